@@ -1,0 +1,38 @@
+"""What a game is written with."""
+
+from kibitz.core.chance import Chance
+from kibitz.core.decisions import Decision
+from kibitz.core.errors import BadInput, BadReply, IllegalAction
+from kibitz.core.events import EVERYONE, REFEREE, Audience, Event, Told, events_in
+from kibitz.core.game import Bot, Game, Occasion, Options, Outcome, State, View
+from kibitz.core.match import Match
+from kibitz.core.seats import MAX_SEATS, listing, name, names, seat_of
+from kibitz.core.table import Table
+
+__all__ = [
+    "EVERYONE",
+    "MAX_SEATS",
+    "REFEREE",
+    "Audience",
+    "BadInput",
+    "BadReply",
+    "Bot",
+    "Chance",
+    "Decision",
+    "Event",
+    "Game",
+    "IllegalAction",
+    "Match",
+    "Occasion",
+    "Options",
+    "Outcome",
+    "State",
+    "Table",
+    "Told",
+    "View",
+    "events_in",
+    "listing",
+    "name",
+    "names",
+    "seat_of",
+]

@@ -1,0 +1,40 @@
+"""The errors that users meet."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class BadInput(ValueError):
+    """Something the user gave is wrong. The message names the cause and the fix."""
+
+
+class IllegalAction(ValueError):
+    """`Match.submit` was given something that the seat may not do now."""
+
+
+class BadReply(ValueError):
+    """A reply holds no usable answer. `kind` is "unreadable", "illegal" or "empty".
+
+    The message is written to be shown to whoever replied.
+    """
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+
+
+class Paused(Exception):
+    """Play cannot go on for a reason that is no player's loss. The message says what to do."""
+
+
+class PlayerPaused(Paused):
+    """Only the matches of the player being asked have to wait."""
+
+
+def unknown(what: str, given: str, valid: Iterable[str]) -> BadInput:
+    """The error for a mistyped name, with the nearest valid one."""
+    choices = list(valid)
+    near = get_close_matches(given.lower()[:100], choices, n=1, cutoff=0.5)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    listed = f" Choose from: {', '.join(choices)}." if 0 < len(choices) <= 24 else ""
+    return BadInput(f"Unknown {what} {given!r}.{hint}{listed}")

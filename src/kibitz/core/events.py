@@ -1,0 +1,84 @@
+"""Everything that happens is an event, and every event names its audience."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from types import ModuleType
+from typing import Any, ClassVar, Self
+
+from pydantic import TypeAdapter
+
+from kibitz.core.seats import name, names
+
+
+class _Public(Enum):
+    EVERYONE = "everyone"
+
+
+EVERYONE = _Public.EVERYONE
+REFEREE: tuple[int, ...] = ()
+Audience = _Public | int | Iterable[int]
+
+
+@dataclass(frozen=True)
+class Event:
+    """Subclasses are frozen dataclasses of JSON values and tuples. The class name is stored."""
+
+    closes_round: ClassVar[bool] = False
+    """After such an event, a seat with summary memory rewrites its notes."""
+
+    def text(self) -> str:
+        """What its audience is told. An event for one seat may say "you"."""
+        raise NotImplementedError
+
+    @classmethod
+    def load(cls, data: Mapping[str, Any]) -> Self:
+        kind: type = cls
+        event: Self = _adapter(kind).validate_python(data)
+        return event
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+@dataclass(frozen=True)
+class Seated(Event):
+    seat: int
+    seats: int
+
+    def text(self) -> str:
+        return f"You are {name(self.seat)}. The players, in order, are {names(range(self.seats))}."
+
+
+@dataclass(frozen=True)
+class Forfeited(Event):
+    seat: int
+
+    def text(self) -> str:
+        return f"{name(self.seat)} gave no legal move and forfeits."
+
+
+@dataclass(frozen=True)
+class Told:
+    """An event, who heard it (None is everyone), and how many steps were complete by then."""
+
+    event: Event
+    audience: tuple[int, ...] | None
+    step: int
+
+    def reaches(self, seat: int | None) -> bool:
+        """Seat None is a spectator."""
+        return self.audience is None or seat in self.audience
+
+
+def events_in(*modules: ModuleType) -> dict[str, type[Event]]:
+    """The core's own events, and those that `modules` define or import, by name."""
+    found = [Seated, Forfeited, *(value for module in modules for value in vars(module).values())]
+    return {
+        kind.__name__: kind
+        for kind in found
+        if isinstance(kind, type) and issubclass(kind, Event) and kind is not Event
+    }

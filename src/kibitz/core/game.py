@@ -1,0 +1,104 @@
+"""What a game is made of."""
+
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from kibitz.core.chance import Chance
+from kibitz.core.decisions import Decision
+from kibitz.core.events import Event
+from kibitz.core.settings import Settings
+
+if TYPE_CHECKING:
+    from kibitz.core.table import Table
+
+ALL = "all"
+"""The side and team of every seat in a game without teams."""
+
+
+class Options(Settings):
+    """A game's options, all public. Give each field a default and a description."""
+
+    seats: int
+
+
+class State(Protocol):
+    """A fold of events. The referee's is fed them all, and a seat's only what that seat heard."""
+
+    def apply(self, event: Event) -> None: ...
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+StateT = TypeVar("StateT", bound=State)
+
+
+@dataclass(frozen=True)
+class View(Generic[StateT]):
+    """All that one seat knows. It holds no seed, step number or player name."""
+
+    game: "Game[Any, StateT]"
+    options: Options
+    seat: int
+    events: Sequence[Event]
+    state: StateT
+
+
+Bot = Callable[[View[StateT], Decision, Chance], str]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: tuple[float, ...]
+    """From 0 to 1, by seat."""
+    reason: str
+    teams: tuple[str, ...] = ()
+    """Where each seat ended. Left out, it is where the seat started."""
+    sides: tuple[str, ...] = ()
+    """Where each seat started. `Match` fills it in."""
+    footing: str = ""
+    """Names a kind of deal whose odds are unlike the rest, which ratings then fit apart."""
+    rounds: int | None = None
+    """The match's length, in the game's own unit."""
+
+
+class Occasion(NamedTuple):
+    """One chance that a seat had to show a habit, and whether it did."""
+
+    seat: int
+    metric: str
+    hit: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(Generic[OptionsT, StateT]):
+    name: str
+    title: str
+    summary: str
+    version: int
+    """Raise it with any change to the rules, or to a word that a seat sees."""
+    options: type[OptionsT]
+    state: Callable[[OptionsT], StateT]
+    events: Mapping[str, type[Event]]
+    play: Callable[["Table[OptionsT, StateT]"], Coroutine[Any, Any, Outcome]]
+    rulebook: Callable[[OptionsT], str]
+    situation: Callable[[View[StateT]], str]
+    """Where things stand, for a seat that is not shown the whole history."""
+    bots: Mapping[str, Bot[StateT]]
+    """Played as `bot/NAME`. Every game has `random` and `baseline`."""
+    metrics: Mapping[str, str] = field(default_factory=dict)
+    """The habits that reports count, each with a one-sentence definition."""
+    occasions: Callable[[OptionsT, Sequence[Event]], Iterable[Occasion]] = lambda _, __: ()
+    """Finds them in all the events of a finished match."""
+    engines: Mapping[str, Bot[StateT]] = field(default_factory=dict)
+    """Played as `engine/NAME`, in a thread."""
+    ladder: Mapping[str, float] = field(default_factory=dict)
+    """The measured ratings of engines, by the same names."""
+    sides: tuple[str, ...] = ()
+    """The two sides of a team game. Its rules call `table.take_sides` after the deal."""
+    cooperative: bool = False
+    memory: Literal["full", "summary", "turn"] = "full"
+    """What a model is shown unless its player says otherwise; "turn" is only the situation."""
+    forfeits: bool = False
+    """Whether a seat that gives no legal move loses, rather than have one drawn for it."""
+    opening: Callable[[str, int], Mapping[str, Any]] | None = None
+    """Options for a block, from the run's seed and the block's number."""

@@ -1,0 +1,110 @@
+"""One match, stepped by hand: no event loop and no I/O."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from kibitz.core.chance import Chance
+from kibitz.core.decisions import Decision
+from kibitz.core.errors import IllegalAction
+from kibitz.core.events import EVERYONE, Event, Forfeited, Seated, Told
+from kibitz.core.game import Game, Outcome, View
+from kibitz.core.reading import MAX_SPEECH
+from kibitz.core.table import Table
+
+
+class Match:
+    """The referee's side of a match. Hand players a `view`, never this."""
+
+    def __init__(
+        self,
+        game: Game[Any, Any],
+        seed: str,
+        options: Mapping[str, Any] | None = None,
+        *,
+        chance: Callable[[str, str], Chance] = Chance,
+    ) -> None:
+        self.game = game
+        self.options = game.options.parse(options or {}, game.name)
+        self.state = game.state(self.options)
+        self.outcome: Outcome | None = None
+        self._table = Table(self.options, self.state, lambda stream: chance(seed, stream))
+        self._asked: dict[int, Decision] = {}
+        self._answers: dict[int, str] = {}
+        self._views: dict[int, tuple[int, list[Event], Any]] = {}
+        for seat in self._table.seats:
+            self._table.tell(Seated(seat, self.options.seats), to=seat)
+        self._rules = game.play(self._table)
+        self._advance(None)
+
+    @property
+    def pending(self) -> dict[int, Decision]:
+        """The decisions that are waiting for an answer, by seat."""
+        return {seat: asked for seat, asked in self._asked.items() if seat not in self._answers}
+
+    @property
+    def step(self) -> int:
+        """The number of the pending decisions, from 0. Simultaneous ones share it."""
+        return self._table.step
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return self._table.sides
+
+    @property
+    def log(self) -> list[Told]:
+        return self._table.log
+
+    def submit(self, seat: int, action: str) -> None:
+        """Answer a pending decision with one of its options, or with a speech."""
+        options = self._waiting(seat).options
+        if options is not None and action not in options:
+            raise IllegalAction(f"{action!r} is not one of: {' | '.join(options)}")
+        if not isinstance(action, str) or len(action) > MAX_SPEECH:
+            raise IllegalAction(f"A speech is text of at most {MAX_SPEECH} characters.")
+        self._answers[seat] = action
+        if len(self._answers) == len(self._asked):
+            self._table.step += 1
+            self._advance({asked: self._answers[asked] for asked in self._asked})
+
+    def forfeit(self, seat: int) -> None:
+        """End the match as a loss for a seat that was asked to move."""
+        self._waiting(seat)
+        self._rules.close()
+        self._table.step += 1
+        self._table.tell(Forfeited(seat), to=EVERYONE)
+        self._finish(Outcome(tuple(float(other != seat) for other in self._table.seats), "forfeit"))
+
+    def view(self, seat: int) -> View[Any]:
+        """What `seat` knows now. Its state moves on with the next view of that seat."""
+        read, heard, state = self._views.get(seat) or (0, [], self.game.state(self.options))
+        for told in self.log[read:]:
+            if told.reaches(seat):
+                heard.append(told.event)
+                state.apply(told.event)
+        self._views[seat] = (len(self.log), heard, state)
+        return View(self.game, self.options, seat, tuple(heard), state)
+
+    def transcript(self, seat: int | None) -> str:
+        """The text that `seat` has seen; for None, what a spectator has."""
+        if seat is not None and seat not in self._table.seats:
+            raise ValueError(f"There is no seat {seat}: seats are 0 to {self.options.seats - 1}.")
+        return "\n".join(told.event.text() for told in self.log if told.reaches(seat))
+
+    def _waiting(self, seat: int) -> Decision:
+        if seat not in self._asked or seat in self._answers:
+            raise IllegalAction(f"Seat {seat} has no pending decision.")
+        return self._asked[seat]
+
+    def _advance(self, answers: dict[int, str] | None) -> None:
+        try:
+            asking = self._rules.send(answers)
+        except StopIteration as end:
+            self._finish(end.value)
+        else:
+            self._asked = {decision.seat: decision for decision in asking.decisions}
+            self._answers = {}
+
+    def _finish(self, outcome: Outcome) -> None:
+        self._asked, self._answers = {}, {}
+        self.outcome = replace(outcome, sides=self.sides, teams=outcome.teams or self.sides)

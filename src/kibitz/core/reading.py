@@ -1,0 +1,132 @@
+"""Reads a reply: what follows its last `Answer:` marker, and never anything mined from prose."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+
+from kibitz.core.errors import BadReply
+
+MAX_SPEECH = 2_000
+_MAX_CHOICE = 200
+_MAX_MOVE_WORDS = 6
+
+_COLON = r"[*_`\"']{0,3}[ \t]?[:\uff1a]"
+_ANY_MARKER = re.compile(rf"(?<![^\W_])answer{_COLON}", re.IGNORECASE)
+# In a speech, "give me a straight answer: ..." is talk. Lower case marks only a sentence's start.
+_SPEECH_MARKER = re.compile(
+    rf"(?:(?<![^\W_])(?:Answer|ANSWER)"
+    rf"|(?:^|[.!?][ \t]|(?i:\bfinal[ ]))[ \t*_`#>-]{{0,8}}(?i:(?:my[ ])?answer)){_COLON}",
+    re.MULTILINE,
+)
+_LATEX = re.compile(r"\\(?:boxed|text(?:bf|tt)?|mathrm)\b")
+# Marks that are left out, such as ~ | / and emoji, may negate or offer two answers.
+_DECORATION = (
+    r"\s*_`#$\\\"'\u2018\u2019\u201c\u201d\u00ab\u00bb()\[\]{}<>.,;:!?\u3002\-\u2010-\u2015\u2192"
+)
+_TOKEN = re.compile(rf"[^\W\d_]+|\d+|[^{_DECORATION}]")
+_FILLERS = frozenset(
+    {"i", "ll", "will", "my", "is", "to", "for", "the", "choose", "choice", "pick", "select"}
+    | {"play", "move", "option"}
+)
+_WRAPPERS = (("```", "```"), ("**", "**"), ('"', '"'), ("\u201c", "\u201d"), ("`", "`"))
+
+Key = tuple[str, ...]
+
+
+def split_thinking(reply: str) -> tuple[str, str]:
+    """Separate inline `<think>` text from the rest. A tag left open swallows the answer."""
+    thinking, _, rest = reply.rpartition("</think>")
+    if "<think>" in rest:
+        thinking, rest = reply, ""
+    return thinking.replace("<think>", "").strip(), rest.strip()
+
+
+def read_choice(
+    reply: str,
+    options: Sequence[str],
+    spellings: Callable[[str], Iterable[str]],
+    fillers: Iterable[str],
+) -> str:
+    text = _visible(reply)
+    marker = _last(_ANY_MARKER, text)
+    answer = text[marker.end() :].strip() if marker else text
+    if answer in options:
+        return answer
+    key = _key(answer) if len(answer) <= _MAX_CHOICE else ()
+    if key and (option := _look_up(key, options, spellings, _FILLERS.union(fillers))):
+        return option
+    if marker is None:
+        raise BadReply("unreadable", 'Your reply had no "Answer:" line.')
+    if not key or len(key) > _MAX_MOVE_WORDS or "\n" in answer.strip("`\n"):
+        raise BadReply("unreadable", 'One option, and nothing more, must follow "Answer:".')
+    raise BadReply("illegal", "Your answer is not one of the options.")
+
+
+def read_speech(reply: str) -> str:
+    text = _visible(reply)
+    marker = _last(_SPEECH_MARKER, text)
+    if marker is None:
+        raise BadReply("unreadable", 'Your reply had no "Answer:" line, so nobody heard it.')
+    speech = _unwrap(text[: marker.end()], text[marker.end() :])
+    if not speech:
+        raise BadReply("unreadable", 'Nothing followed "Answer:".')
+    if len(speech) > MAX_SPEECH:
+        raise BadReply("illegal", f"Your speech is longer than {MAX_SPEECH} characters.")
+    return speech
+
+
+def _visible(reply: str) -> str:
+    _, text = split_thinking(reply)
+    if not text:
+        raise BadReply("empty", "Your reply was empty.")
+    return text
+
+
+def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    found = None
+    for found in pattern.finditer(text):  # noqa: B007
+        pass
+    return found
+
+
+def _key(text: str) -> Key:
+    return tuple(_TOKEN.findall(_LATEX.sub(" ", unicodedata.normalize("NFKC", text).casefold())))
+
+
+def _look_up(
+    key: Key,
+    options: Sequence[str],
+    spellings: Callable[[str], Iterable[str]],
+    fillers: frozenset[str],
+) -> str | None:
+    """The only option that `key` spells, trying the strictest reading first."""
+
+    def bare(words: Key) -> Key:
+        return tuple(word for word in words if word not in fillers)
+
+    own = [(_key(option), option) for option in options]
+    others = [(_key(text), option) for option in options for text in spellings(option)]
+    loose = [(bare(words), option) for words, option in own + others]
+    for wanted, known in ((key, own), (key, others), (bare(key), loose)):
+        found = {option for words, option in known if words and words == wanted}
+        if found:
+            return found.pop() if len(found) == 1 else None
+    return None
+
+
+def _unwrap(before: str, speech: str) -> str:
+    """Drop the Markdown that closes the marker, and quotes around the whole speech."""
+    line = before.rpartition("\n")[2]
+    for mark in ("**", "__", "*", "`"):
+        if line.count(mark) % 2:
+            opened = speech.startswith(mark)
+            speech = speech[len(mark) :] if opened else speech.rstrip().removesuffix(mark)
+            break
+    speech = speech.strip()
+    if before.count("```") % 2:
+        speech = speech.removesuffix("```").strip()
+    for left, right in _WRAPPERS:
+        inner = speech[len(left) : -len(right)]
+        if speech == left + inner + right and left not in inner and right not in inner:
+            speech = inner.strip()
+    return speech

@@ -1,0 +1,27 @@
+"""Seats go by fixed names, so that nobody learns who is playing them."""
+
+from collections.abc import Iterable
+
+NAMES = (
+    *("Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"),
+    *("Ivy", "Jo", "Kit", "Lev", "Mia", "Ned", "Oz", "Pam"),
+)
+MAX_SEATS = len(NAMES)
+
+
+def name(seat: int) -> str:
+    return NAMES[seat]
+
+
+def seat_of(seat_name: str) -> int:
+    return NAMES.index(seat_name)
+
+
+def listing(items: Iterable[str]) -> str:
+    """Join as in prose: "a, b and c"."""
+    words = list(items)
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def names(seats: Iterable[int]) -> str:
+    return listing(map(name, seats))

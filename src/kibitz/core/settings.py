@@ -1,0 +1,59 @@
+"""Settings that people type, and the messages for their mistakes."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from kibitz.core.errors import BadInput, unknown
+
+
+def plain(word: Any) -> Any:
+    """Letter case and stray spaces carry no meaning in our own names."""
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+AnyCase = BeforeValidator(plain)
+Word = Annotated[str, AnyCase]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, allow_inf_nan=False
+    )
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any], where: str) -> Self:
+        """Validate `given`, or raise `BadInput`. `where` says whose settings these are."""
+        values = cls.known(given, where)
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise BadInput(_explain(cls, error.errors()[0], where)) from None
+
+    @classmethod
+    def known(cls, given: Mapping[str, Any], where: str) -> dict[str, Any]:
+        """`given` under the keys' proper spellings."""
+        if not isinstance(given, Mapping):
+            raise BadInput(f"Expected a table of settings for {where}.")
+        values: dict[str, Any] = {}
+        for typed, value in given.items():
+            key = str(typed).strip().lower().replace("-", "_")
+            if key not in cls.model_fields:
+                raise unknown(f"setting for {where}:", str(typed), cls.model_fields)
+            if key in values:
+                raise BadInput(f"{key!r} is set twice for {where}. Keep one.")
+            values[key] = value
+        return values
+
+
+def _explain(model: type[Settings], error: ErrorDetails, where: str) -> str:
+    path = ".".join(str(part) for part in error["loc"])
+    if error["type"] == "literal_error":
+        valid = get_args(model.model_fields[str(error["loc"][0])].annotation)
+        if valid and all(isinstance(choice, str) for choice in valid):
+            return str(unknown(f"{path} for {where}:", str(error["input"]), valid))
+    # The value is left out because it may be a key pasted into the wrong place.
+    problem = error["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"Bad {path or 'settings'} for {where}: {problem}."

@@ -1,0 +1,56 @@
+"""What a game's rules can do: tell, ask and draw lots."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from kibitz.core.chance import Chance
+from kibitz.core.decisions import Decision
+from kibitz.core.events import EVERYONE, Audience, Event, Told
+from kibitz.core.game import ALL, OptionsT, StateT
+
+
+@dataclass(frozen=True)
+class Asking:
+    """Suspends the rules until `Match` has every answer."""
+
+    decisions: Sequence[Decision]
+
+    def __await__(self) -> Generator["Asking", dict[int, str], dict[int, str]]:
+        return (yield self)
+
+
+class Table(Generic[OptionsT, StateT]):
+    def __init__(self, options: OptionsT, state: StateT, chance: Callable[[str], Chance]) -> None:
+        self.options = options
+        self.state = state
+        self.seats = range(options.seats)
+        self.sides = (ALL,) * options.seats
+        self.log: list[Told] = []
+        self.step = 0
+        self._new_stream = chance
+        self._streams: dict[str, Chance] = {}
+
+    def chance(self, stream: str) -> Chance:
+        """One stream for each purpose. The hidden set-up is the first shuffle of "deal"."""
+        if stream not in self._streams:
+            self._streams[stream] = self._new_stream(stream)
+        return self._streams[stream]
+
+    def take_sides(self, sides: Iterable[str]) -> None:
+        """Say where each seat starts, before the first question. No seat is told."""
+        self.sides = tuple(sides)
+
+    def tell(self, event: Event, *, to: Audience) -> None:
+        """`to` is `EVERYONE`, `REFEREE`, a seat or several seats."""
+        audience = None if to is EVERYONE else (to,) if isinstance(to, int) else tuple(sorted(to))
+        self.state.apply(event)
+        self.log.append(Told(event, audience, self.step))
+
+    async def ask(self, decision: Decision) -> str:
+        return (await Asking([decision]))[decision.seat]
+
+    async def ask_all(self, decisions: Iterable[Decision]) -> dict[int, str]:
+        """Ask different seats at once. The answers come back by seat, in asking order."""
+        asked = list(decisions)
+        return await Asking(asked) if asked else {}

@@ -1,0 +1,52 @@
+"""Naming a player: alone, or in a sealed vote."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.core import EVERYONE, Audience, Decision, Event, Table, name, seat_of
+
+_VOTING = ("vote", "voting", "am", "m", "going", "eliminate", "kill", "out", "player")
+
+
+@dataclass(frozen=True)
+class Voted(Event):
+    ballots: tuple[tuple[int, int], ...]
+    """(voter, candidate) pairs."""
+    private: bool = False
+
+    def text(self) -> str:
+        cast = "; ".join(f"{name(voter)} for {name(choice)}" for voter, choice in self.ballots)
+        return f"The {'private ' * self.private}votes: {cast}."
+
+
+def naming(
+    seat: int, kind: str, prompt: str, candidates: Iterable[int], verbs: tuple[str, ...] = _VOTING
+) -> Decision:
+    """A secret choice of one player. `verbs` may come with the name, as in "vote for Bo"."""
+    return Decision(seat, kind, prompt, tuple(map(name, candidates)), secret=True, fillers=verbs)
+
+
+async def vote(
+    table: Table[Any, Any],
+    candidates: Mapping[int, Iterable[int]],
+    prompt: str,
+    *,
+    to: Audience,
+    kind: str = "vote",
+) -> dict[int, int]:
+    """Each voter picks one of its own `candidates`. Ballots are sealed, then shown together."""
+    answers = await table.ask_all(
+        naming(voter, kind, prompt, choices) for voter, choices in candidates.items()
+    )
+    ballots = {voter: seat_of(answer) for voter, answer in answers.items()}
+    table.tell(Voted(tuple(ballots.items()), private=to is not EVERYONE), to=to)
+    return ballots
+
+
+def leaders(ballots: Mapping[int, int]) -> tuple[list[int], int]:
+    """The seats with the most votes, in seat order, and how many each has."""
+    counts = Counter(ballots.values())
+    most = max(counts.values())
+    return sorted(seat for seat, count in counts.items() if count == most), most
