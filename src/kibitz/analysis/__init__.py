@@ -1,0 +1,1 @@
+"""Ratings, reports and exports: functions of the journal."""

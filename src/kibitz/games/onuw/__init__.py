@@ -1,0 +1,26 @@
+"""One Night Ultimate Werewolf: one night of swaps, one day of talk, one vote."""
+
+from kibitz.core import Game, events_in
+from kibitz.games.onuw import asks, events, rules
+from kibitz.games.onuw.cards import VILLAGE, WOLF, OnuwOptions
+from kibitz.games.onuw.rulebook import rulebook
+from kibitz.games.onuw.state import OnuwState
+from kibitz.kit import ballots, talk
+from kibitz.kit.bots import random_bot
+
+GAMES = [
+    Game(
+        name="onuw",
+        title="One Night Ultimate Werewolf",
+        summary="Cards move in the night; find a wolf in one vote. Rated as village and as wolf.",
+        version=1,
+        options=OnuwOptions,
+        state=OnuwState,
+        events=events_in(events, talk, ballots),
+        play=rules.play,
+        rulebook=rulebook,
+        situation=asks.situation,
+        bots={"random": random_bot},
+        sides=(VILLAGE, WOLF),
+    )
+]

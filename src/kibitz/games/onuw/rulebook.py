@@ -1,0 +1,59 @@
+"""Fills in the rulebook with the roles that are in the deck."""
+
+from kibitz.core import listing
+from kibitz.games.onuw.cards import BOX, OnuwOptions
+from kibitz.kit.rulebooks import rulebook_of
+
+_ROLES = {
+    "Doppelganger": "looks at another player's card and takes on that role and its team. As Seer, "
+    "Robber, Troublemaker, Drunk or Minion it acts at once, and only then; as Werewolf, Mason or "
+    "Insomniac it wakes with that role. The copied role travels with the Doppelganger card, but "
+    "whoever looks at that card sees only Doppelganger. If it was dealt to the centre, it has no "
+    "power and is on the village team.",
+    "Werewolf": "(wolf team) sees who else woke as a Werewolf.",
+    "Minion": "(wolf team, but not a Werewolf) sees who woke as a Werewolf, and is not seen.",
+    "Mason": "(village team) sees who else woke as a Mason.",
+    "Seer": "(village team) may look at one other player's card, or at two centre cards.",
+    "Robber": "(village team) may swap cards with another player, then looks at the new card.",
+    "Troublemaker": "(village team) may swap the cards of two other players, without looking.",
+    "Drunk": "(village team) must swap their own card with a centre card, without looking.",
+    "Insomniac": "(village team) looks at their own card at the end of the night.",
+    "Hunter": "(village team) does not wake. If the player who ends with this card dies, so does "
+    "the player they voted for.",
+    "Tanner": "(on no team) does not wake, and wins only by dying.",
+    "Villager": "(village team) does not wake.",
+}
+
+
+def rulebook(options: OnuwOptions) -> str:
+    cards = options.cards
+    used = [role for role in BOX if role in cards]
+    peek = " A Werewolf who wakes alone may look at one centre card." * options.lone_wolf
+    return rulebook_of(
+        "kibitz.games.onuw",
+        seats=options.seats,
+        rounds=options.rounds,
+        deck=listing(f"{cards.count(role)} {role}" for role in used),
+        roles="\n".join(f"- {role} {_ROLES[role]}{peek * (role == 'Werewolf')}" for role in used),
+        endings="\n".join(f"- {ending}" for ending in _endings(options)),
+    )
+
+
+def _endings(options: OnuwOptions) -> list[str]:
+    endings = [
+        "If at least one Werewolf dies, the village team wins.",
+        "If some player is a Werewolf and no Werewolf dies, the wolf team wins.",
+        "If no player is a Werewolf, the village team wins if nobody dies, and otherwise loses.",
+    ]
+    if "Minion" in options.cards:
+        alone = "the village team" if options.minion_dies_alone == "village" else "nobody"
+        endings.append(
+            "If no player is a Werewolf, a Minion wins if a player who is not a Minion dies. "
+            f"If only Minions die, {alone} wins."
+        )
+    if "Tanner" in options.cards:
+        endings.append(
+            "A Tanner who dies wins, and then the wolf team cannot. The village team wins beside "
+            "that Tanner only if a Werewolf died too."
+        )
+    return endings

@@ -1,0 +1,1 @@
+"""The one file that holds a run."""

@@ -1,0 +1,1 @@
+"""Whatever can take a seat."""

@@ -1,0 +1,1 @@
+"""Model APIs: two wire protocols, their faults, limits and prices."""

@@ -1,0 +1,1 @@
+"""Experiments, schedules, the budget and the match loop."""
