@@ -1,0 +1,54 @@
+"""The rules of Connect Four."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+from kibitz.kit.board import MARKS, Position, Result, grid
+
+COLUMNS, ROWS = 7, 6
+STRIDE = ROWS + 1
+"""Bits to a column, from the bottom. The spare one on top stops lines from wrapping round."""
+LABELS = tuple(f"C{column + 1}" for column in range(COLUMNS))
+
+
+@dataclass(frozen=True)
+class ConnectFour(Position):
+    discs: tuple[int, int] = (0, 0)
+    """A bitboard for each seat."""
+    mover: int = 0
+
+    def height(self, column: int) -> int:
+        return ((self.discs[0] | self.discs[1]) >> column * STRIDE & (1 << ROWS) - 1).bit_count()
+
+    def text(self) -> str:
+        return grid(LABELS, (("", row) for row in reversed(self._rows())))
+
+    def canonical(self) -> Hashable:
+        rows = self._rows()
+        return min(rows, tuple(row[::-1] for row in rows))
+
+    def _judge(self) -> Result | None:
+        last = 1 - self.mover
+        for step in (1, STRIDE - 1, STRIDE, STRIDE + 1):
+            pairs = self.discs[last] & self.discs[last] >> step
+            if pairs & pairs >> 2 * step:
+                return Result(last, "four in a row")
+        full = (self.discs[0] | self.discs[1]).bit_count() == COLUMNS * ROWS
+        return Result(None, "the board is full") if full else None
+
+    def _offer(self) -> Iterable[str]:
+        return (label for column, label in enumerate(LABELS) if self.height(column) < ROWS)
+
+    def _play(self, move: str) -> "ConnectFour":
+        column = LABELS.index(move)
+        disc = 1 << column * STRIDE + self.height(column)
+        x, o = self.discs
+        return ConnectFour((x, o | disc) if self.mover else (x | disc, o), 1 - self.mover)
+
+    def _rows(self) -> tuple[str, ...]:
+        def mark(bit: int) -> str:
+            return next((MARKS[seat] for seat in (0, 1) if self.discs[seat] >> bit & 1), ".")
+
+        return tuple(
+            "".join(mark(column * STRIDE + row) for column in range(COLUMNS)) for row in range(ROWS)
+        )

@@ -1,0 +1,67 @@
+"""Engines as players.
+
+A game's `engine` module is imported on first use, since it needs Numba. It has one function:
+
+    think(position, level, seed) -> (move, score)
+
+`think` searches within `level` and scores from the mover's side. It may use `seed`, a whole
+number below 2**62, to break ties and draw noise, and must depend on nothing else. It is called
+from many threads at once, so it keeps nothing between calls.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from kibitz.core import Bot, Chance, Decision, View
+from kibitz.kit.board.position import Position
+from kibitz.kit.board.state import BoardState
+from kibitz.kit.bots import random_bot
+
+WIN = 100_000
+"""A win that search has proved scores this, less the plies that it takes."""
+MAX_FIXED_DEPTH = 12
+
+
+@dataclass(frozen=True)
+class Level:
+    """How hard an engine tries. Limits are counts and never time, so that matches replay."""
+
+    depth: int = 64
+    """Plies."""
+    nodes: int = 1_000_000
+    """Positions, or playouts, after which the search stops."""
+    noise: int = 0
+    """The most by which it misjudges a move, in the units of its evaluation."""
+    slips: float = 0.0
+    """The share of its moves that it picks at random instead."""
+
+
+Think = Callable[[Position, Level, int], tuple[str, int]]
+
+
+def thinker(package: str) -> Think:
+    def think(position: Position, level: Level, seed: int) -> tuple[str, int]:
+        if position.result is not None:
+            raise ValueError("The game is over, so there is nothing to search.")
+        found: tuple[str, int] = import_module(f"{package}.engine").think(position, level, seed)
+        return found
+
+    return think
+
+
+def choose(think: Think, level: Level, position: Position, chance: Chance) -> str:
+    """The move that an engine of this level plays."""
+    moves = position.moves()
+    if len(moves) == 1 or chance.fraction() < level.slips:
+        return chance.pick(moves)
+    return think(position, level, chance.below(2**62))[0]
+
+
+def engine(move: Callable[[Position, Chance], str]) -> Bot[BoardState]:
+    def bot(view: View[BoardState], decision: Decision, chance: Chance) -> str:
+        if decision.options is None:
+            return random_bot(view, decision, chance)
+        return move(view.state.position, chance)
+
+    return bot

@@ -1,0 +1,136 @@
+"""Makes a `Game` of a position, its notation and its engine."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.resources import files
+from typing import Any, TypeVar
+
+from kibitz.core import BadInput, Bot, Chance, Decision, Game, events_in
+from kibitz.kit import talk
+from kibitz.kit.board import rules, state
+from kibitz.kit.board.bots import baseline
+from kibitz.kit.board.engines import MAX_FIXED_DEPTH, Level, Think, choose, engine, thinker
+from kibitz.kit.board.position import MARKS, Position
+from kibitz.kit.board.state import BoardOptions, BoardState
+from kibitz.kit.bots import random_bot
+from kibitz.kit.rulebooks import rulebook_of
+
+P = TypeVar("P", bound=Position)
+
+_FORFEIT = "\n\nA player who keeps giving answers that are not legal moves forfeits the game."
+_TALK = "\n\n## Talk\nYou speak before each of your moves. Nothing said is binding."
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoardGame(Game[BoardOptions, BoardState]):
+    start: Position
+    package: str
+    """The game's folder, as a module name."""
+    think: Think
+    levels: Mapping[str, Level]
+    """What the ladder's engines search, by name."""
+    fixed_nodes: int
+    openings: Sequence[Sequence[str]]
+
+    def search(self, position: Position, depth: int) -> tuple[str, int]:
+        """The best move at a fixed depth, always the same, and its score for the mover.
+
+        A search that would pass `fixed_nodes` positions ends at a lesser depth.
+        """
+        return _search(self.think, self.fixed_nodes, position, depth)
+
+
+def board_game(
+    package: str,
+    *,
+    name: str,
+    title: str,
+    summary: str,
+    version: int,
+    start: P,
+    goals: tuple[str, str],
+    appeal: Callable[[P, str], float],
+    levels: Sequence[Level],
+    fixed_nodes: int = 2_000_000,
+    spellings: Callable[[str], Iterable[str]] = lambda _: (),
+    fillers: tuple[str, ...] = (),
+    described: str = "",
+    rulebook_values: Mapping[str, object] | None = None,
+) -> BoardGame:
+    """`goals` tells each seat its own aim. `appeal` ranks moves for the baseline bot.
+
+    `levels` is the ladder, weakest first. `spellings`, `fillers` and `described` are as in
+    `Decision`, and `rulebook_values` fill the gaps in the package's rulebook.md.
+    """
+    first = start
+
+    class Options(BoardOptions):
+        start = first
+
+        @classmethod
+        def asking(cls, position: Position) -> Decision:
+            return Decision(
+                position.mover,
+                "move",
+                f"It is your move, as {MARKS[position.mover]}.",
+                position.moves(),
+                described=described,
+                spellings=spellings,
+                fillers=fillers,
+            )
+
+    def rulebook(options: BoardOptions) -> str:
+        return rulebook_of(package, **(rulebook_values or {})) + _FORFEIT + _TALK * options.talk
+
+    def fixed(depth: int) -> Bot[BoardState]:
+        return engine(lambda position, _: _search(think, fixed_nodes, position, depth)[0])
+
+    think = thinker(package)
+    ladder = {str(number): level for number, level in enumerate(levels, 1)}
+    measured = _measured(package, f"{name}.openings.json").get("openings", ())
+    openings = tuple(tuple(entry["moves"].split()) for entry in measured)
+    return BoardGame(
+        name=name,
+        title=title,
+        summary=summary,
+        version=version,
+        options=Options,
+        state=BoardState,
+        events=events_in(state, talk),
+        play=rules.play,
+        rulebook=rulebook,
+        situation=partial(rules.situation, goals),
+        bots={"random": random_bot, "baseline": baseline(appeal)},
+        engines={key: engine(partial(choose, think, level)) for key, level in ladder.items()}
+        | {f"depth-{depth}": fixed(depth) for depth in range(1, MAX_FIXED_DEPTH + 1)},
+        ladder=_measured(package, f"{name}.ladder.json").get("ratings", {}),
+        memory="turn",
+        forfeits=True,
+        opening=partial(_draw, name, openings) if openings else None,
+        start=start,
+        package=package,
+        think=think,
+        levels=ladder,
+        fixed_nodes=fixed_nodes,
+        openings=openings,
+    )
+
+
+def _search(think: Think, nodes: int, position: Position, depth: int) -> tuple[str, int]:
+    if depth < 1:
+        raise BadInput(f"A search depth must be 1 or more, not {depth}.")
+    return think(position, Level(min(depth, Level.depth), nodes), 0)
+
+
+def _measured(package: str, file: str) -> dict[str, Any]:
+    """Empty for a new game, which has to be playable before it can be measured."""
+    path = files(package).joinpath(file)
+    return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+
+
+def _draw(name: str, openings: Sequence[Sequence[str]], seed: str, block: int) -> dict[str, Any]:
+    """Blocks go through the openings in a shuffled order, and then through a new shuffle."""
+    shuffle, place = divmod(block, len(openings))
+    return {"opening": list(Chance(seed, f"openings/{name}/{shuffle}").shuffled(openings)[place])}

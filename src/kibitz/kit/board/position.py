@@ -1,0 +1,81 @@
+"""A position: whose move it is, what may be played, and how the board looks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from kibitz.core import IllegalAction
+
+MARKS = "XO"
+"""By seat. X moves first."""
+
+
+class Result(NamedTuple):
+    winner: int | None
+    """A seat, or None for a draw."""
+    reason: str
+    """A phrase such as "four in a row"."""
+
+    @property
+    def scores(self) -> tuple[float, float]:
+        first = 0.5 if self.winner is None else float(self.winner == 0)
+        return first, 1 - first
+
+
+class Position(ABC):
+    """Subclasses are frozen dataclasses, so positions can be compared, hashed and shared."""
+
+    mover: int
+
+    @cached_property
+    def result(self) -> Result | None:
+        """None while the game goes on."""
+        return self._judge()
+
+    def moves(self) -> tuple[str, ...]:
+        """The labels of the legal moves; none once the game is over."""
+        return self._legal
+
+    def after(self, *moves: str) -> Self:
+        """The position once `moves` are played. Raises `IllegalAction` for any other label."""
+        position = self
+        for move in moves:
+            if move not in position.moves():
+                raise IllegalAction(f"{move!r} is not a legal move here.")
+            position = position._play(move)
+        return position
+
+    @abstractmethod
+    def text(self) -> str:
+        """The board, with its rows and columns labelled."""
+
+    @abstractmethod
+    def canonical(self) -> Hashable:
+        """A value shared by just the positions that a symmetry of the rules makes alike."""
+
+    @abstractmethod
+    def _judge(self) -> Result | None: ...
+
+    @abstractmethod
+    def _offer(self) -> Iterable[str]:
+        """The legal moves, given that the game is not over."""
+
+    @abstractmethod
+    def _play(self, move: str) -> Self:
+        """Play a move that is known to be legal."""
+
+    @cached_property
+    def _legal(self) -> tuple[str, ...]:
+        return tuple(self._offer()) if self.result is None else ()
+
+
+def grid(columns: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]) -> str:
+    """A board as text, from its column labels and (label, cells) for each row, top first."""
+    lines = [("", list(columns)), *((label, list(cells)) for label, cells in rows)]
+    margin = max(len(label) for label, _ in lines)
+    width = max(map(len, columns))
+    return "\n".join(
+        " ".join([label.rjust(margin)] * bool(margin) + [cell.rjust(width) for cell in cells])
+        for label, cells in lines
+    )

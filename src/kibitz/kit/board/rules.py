@@ -1,0 +1,44 @@
+"""Taking turns, and what a seat is shown on its turn."""
+
+from collections.abc import Sequence
+
+from kibitz.core import EVERYONE, Outcome, Table, View
+from kibitz.kit.board.position import MARKS
+from kibitz.kit.board.state import BoardOptions, BoardState, Ended, Moved, player
+from kibitz.kit.talk import talk
+
+_SPEECHES_SHOWN = 6
+
+
+async def play(table: Table[BoardOptions, BoardState]) -> Outcome:
+    state = table.state
+    for move in table.options.opening:
+        table.tell(Moved(state.position.mover, move, opening=True), to=EVERYONE)
+    while (result := state.position.result) is None:
+        seat = state.position.mover
+        if table.options.talk:
+            await talk(table, [seat], "Say something to your opponent.", to=EVERYONE)
+        move = await table.ask(table.options.asking(state.position))
+        table.tell(Moved(seat, move), to=EVERYONE)
+    table.tell(Ended(*result), to=EVERYONE)
+    return Outcome(result.scores, result.reason, rounds=len(state.moves))
+
+
+def situation(goals: Sequence[str], view: View[BoardState]) -> str:
+    """A whole turn's context: nothing from earlier turns is needed beside the rulebook."""
+    state = view.state
+    lines = [f"You are {player(view.seat)}, playing {player(1 - view.seat)}. {goals[view.seat]}"]
+    given = [move for move in state.moves if move.opening]
+    chosen = state.moves[len(given) :]
+    if given:
+        lines.append(f"Opening, set by the referee: {_listed(given)}")
+    lines.append(f"Moves {'since' if given else 'so far'}: {_listed(chosen) or 'none'}")
+    if state.speeches:
+        lines.append("Latest talk:")
+        lines += [said.text() for said in state.speeches[-_SPEECHES_SHOWN:]]
+    return "\n".join([*lines, "", "The board now:", state.position.text()])
+
+
+def _listed(moves: Sequence[Moved]) -> str:
+    # Semicolons, because some labels hold commas.
+    return "; ".join(f"{MARKS[move.seat]} {move.move}" for move in moves)

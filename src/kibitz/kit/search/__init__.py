@@ -1,0 +1,1 @@
+"""What compiled engines share. These modules import Numba, so import them only when searching."""
