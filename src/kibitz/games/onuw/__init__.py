@@ -2,6 +2,7 @@
 
 from kibitz.core import Game, events_in
 from kibitz.games.onuw import asks, events, rules
+from kibitz.games.onuw.bots import baseline
 from kibitz.games.onuw.cards import VILLAGE, WOLF, OnuwOptions
 from kibitz.games.onuw.rulebook import rulebook
 from kibitz.games.onuw.state import OnuwState
@@ -20,7 +21,7 @@ GAMES = [
         play=rules.play,
         rulebook=rulebook,
         situation=asks.situation,
-        bots={"random": random_bot},
+        bots={"random": random_bot, "baseline": baseline},
         sides=(VILLAGE, WOLF),
     )
 ]
