@@ -1,0 +1,34 @@
+"""The Gang: rank your poker hands together, without a word."""
+
+from kibitz.core import Game, events_in
+from kibitz.games.gang import asks, bots, events, metrics, rules
+from kibitz.games.gang.cards import GangOptions
+from kibitz.games.gang.state import GangState
+from kibitz.kit.bots import random_bot
+from kibitz.kit.rulebooks import rulebook_of
+
+
+def _rulebook(options: GangOptions) -> str:
+    return rulebook_of(
+        __name__, seats=options.seats, top=options.seats - 1, last_round=options.rounds
+    )
+
+
+GAMES = [
+    Game(
+        name="gang",
+        title="The Gang",
+        summary="Rank your poker hands by taking tokens, in silence. All win or lose together.",
+        version=1,
+        options=GangOptions,
+        state=GangState,
+        events=events_in(events),
+        play=rules.play,
+        rulebook=_rulebook,
+        situation=asks.situation,
+        bots={"random": random_bot, "honest": bots.honest, "baseline": bots.baseline},
+        metrics=metrics.METRICS,
+        occasions=metrics.occasions,
+        cooperative=True,
+    )
+]

@@ -1,0 +1,72 @@
+"""The one question that The Gang puts to a seat, and the ways to spell its answers."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from kibitz.core import Decision, View, listing, name
+from kibitz.games.gang.cards import spoken
+from kibitz.games.gang.state import GangState, Tokens
+
+_FILLERS = ("token", "number", "it", "this", "turn", "action")
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five")
+
+
+def situation(view: View[GangState]) -> str:
+    return _standing(view.state, view.seat)
+
+
+def turn(state: GangState, seat: int) -> Decision:
+    held = state.tokens[seat]
+    options = ["pass", *(f"take {token}" for token in range(state.seats) if token != held)]
+    if held is not None:
+        options.append("return")
+    prompt = f"{_standing(state, seat)}\nIt is your turn. Choose your action."
+    spellings = partial(_spellings, state.tokens, seat)
+    return Decision(seat, "turn", prompt, tuple(options), spellings=spellings, fillers=_FILLERS)
+
+
+def token_in(option: str) -> int:
+    return int(option.removeprefix("take "))
+
+
+def to_hold(state: GangState, seat: int, token: int | None) -> str:
+    """The option that leaves `seat` holding `token`."""
+    if token == state.tokens[seat]:
+        return "pass"
+    return "return" if token is None else f"take {token}"
+
+
+def _standing(state: GangState, seat: int) -> str:
+    holdings = (
+        f"{'You hold' if other == seat else f'{name(other)} holds'} "
+        f"{'no token' if token is None else f'token {token}'}."
+        for other, token in enumerate(state.tokens)
+    )
+    pool = listing(f"token {token}" for token in state.pool) or "nothing"
+    return (
+        f"You are {name(seat)}. This is round {state.round} of at most {state.last_round}.\n"
+        f"Your hidden cards: {spoken(state.hands[seat])}. The board: {spoken(state.board)}.\n"
+        f"{' '.join(holdings)} In the pool: {pool}."
+    )
+
+
+def _spellings(tokens: Tokens, seat: int, option: str) -> Iterator[str]:
+    """A source or an old token may be named, but only truly: a false one leaves the aim unclear."""
+    held = tokens[seat]
+    if option == "pass":
+        yield from ("wait", "skip", "do nothing")
+        if held is not None:
+            yield from ("keep", f"keep {held}", f"hold {held}", f"pass and keep {held}")
+    elif option == "return":
+        for what in ("", held):
+            for verb in ("return", "drop", "put back"):
+                yield from (f"{verb} {what}", f"{verb} {what} to pool")
+            yield f"put {what} back"
+    else:
+        token = token_in(option)
+        source = name(tokens.index(token)) if token in tokens else "pool"
+        for verb in ("", "take", "steal", "grab"):
+            for what in (token, _NUMBER_WORDS[token], f"{token} from {source}"):
+                yield f"{verb} {what}"
+        if token in tokens:
+            yield from (f"take {source}'s token", f"take {source}'s token {token}")
