@@ -1,7 +1,7 @@
 """Coup: claim any character, and hope that nobody calls it."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.coup import asks, events, rules
+from kibitz.games.coup import asks, bots, events, rules
 from kibitz.games.coup.cards import CoupOptions
 from kibitz.games.coup.state import CoupState
 from kibitz.kit import talk
@@ -36,6 +36,6 @@ GAMES = [
         play=rules.play,
         rulebook=_rulebook,
         situation=asks.situation,
-        bots={"random": random_bot},
+        bots={"random": random_bot, "baseline": bots.baseline},
     )
 ]
