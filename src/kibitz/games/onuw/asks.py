@@ -7,14 +7,16 @@ from kibitz.core import Decision, View, name, seat_of
 from kibitz.games.onuw import events as ev
 from kibitz.games.onuw.state import OnuwState
 
-VOTE = "The talk is over. Vote for the player who should die."
-_FILLERS = ("at", "and", "with", "s", "card", "cards", "of", "in", "from", "player")
+VOTE = "The day is over. Vote for the player who should die."
+# "card" and "player" are no fillers: "look at 1 card" and "player 1" name no centre card.
+_FILLERS = ("at", "and", "with", "s", "of", "in", "from")
+_ORDINALS = {"1": "first", "2": "second", "3": "third"}
 _VERBS = {
     "copy": ("look", "view"),
     "look": ("view", "see", "check", "peek", "inspect"),
-    "rob": ("swap", "steal", "take"),
+    "rob": ("swap", "steal", "take", "switch", "swap card", "swap cards", "switch cards"),
     "swap": ("switch", "exchange"),
-    "take": ("swap", "exchange"),
+    "take": ("swap", "exchange", "switch", "swap card", "exchange card"),
 }
 _NIGHT = (ev.Dealt, ev.Copied, ev.Met, ev.Saw, ev.Swapped, ev.Slept)
 
@@ -86,8 +88,24 @@ def _spellings(option: str) -> Iterator[str]:
         return
     verb, *words = option.split()
     centre = words[0] == "centre"
-    for order in (words[centre:], words[centre:][::-1]):
-        targets = [" ".join(order)]
-        for middle in ("centre", "center") if centre else ():
-            targets += [f"{middle} {targets[0]}", " ".join(f"{middle} {n}" for n in order)]
+    for order in dict.fromkeys((tuple(words[centre:]), tuple(words[centre:][::-1]))):
+        targets = _centre_cards(order) if centre else _players(order)
         yield from (f"{said} {target}" for said in ("", verb, *_VERBS[verb]) for target in targets)
+
+
+def _players(order: tuple[str, ...]) -> list[str]:
+    both, cards = " ".join(order), "cards" if order[1:] else "card"
+    each = [" ".join(form.format(who) for who in order) for form in ("player {}", "{} card")]
+    return [both, f"{both} {cards}", f"{cards} {both}", *each]
+
+
+def _centre_cards(order: tuple[str, ...]) -> list[str]:
+    numbers, cards = " ".join(order), "cards" if order[1:] else "card"
+    ordinals = " ".join(_ORDINALS[number] for number in order)
+    forms = [numbers, f"{cards} {numbers}", " ".join(f"card {number}" for number in order)]
+    for centre in ("centre", "center"):
+        forms += [f"{centre} {form}" for form in forms[:3]]
+        forms += [f"{cards} {numbers} {centre}", f"{ordinals} {centre} {cards}"]
+        for label in (centre, f"{centre} card"):
+            forms.append(" ".join(f"{label} {number}" for number in order))
+    return forms

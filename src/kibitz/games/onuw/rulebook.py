@@ -5,7 +5,8 @@ from kibitz.games.onuw.cards import BOX, OnuwOptions
 from kibitz.kit.rulebooks import rulebook_of
 
 _ROLES = {
-    "Doppelganger": "looks at another player's card and takes on that role and its team. As Seer, "
+    "Doppelganger": "must look at another player's card, and from then on counts as that role, "
+    "also when deaths and winners are settled. As Seer, "
     "Robber, Troublemaker, Drunk or Minion it acts at once, and only then; as Werewolf, Mason or "
     "Insomniac it wakes with that role. The copied role travels with the Doppelganger card, but "
     "whoever looks at that card sees only Doppelganger. If it was dealt to the centre, it has no "
@@ -32,25 +33,41 @@ def rulebook(options: OnuwOptions) -> str:
     return rulebook_of(
         "kibitz.games.onuw",
         seats=options.seats,
-        rounds=options.rounds,
+        talk=_talk(options.rounds),
         deck=listing(f"{cards.count(role)} {role}" for role in used),
         roles="\n".join(f"- {role} {_ROLES[role]}{peek * (role == 'Werewolf')}" for role in used),
         endings="\n".join(f"- {ending}" for ending in _endings(options)),
     )
 
 
+def _talk(rounds: int) -> str:
+    if not rounds:
+        return "There is no talk in this game."
+    count = "is one round" if rounds == 1 else f"are {rounds} rounds"
+    return (
+        f"There {count} of talk. In a round, each player speaks once. "
+        "You may say anything, true or false."
+    )
+
+
 def _endings(options: OnuwOptions) -> list[str]:
+    # Each line holds as written, so the general ones name the exceptions that this deck has.
+    tanner = " or Tanner" * ("Tanner" in options.cards)
+    minion = "Minion" in options.cards
     endings = [
         "If at least one Werewolf dies, the village team wins.",
-        "If some player is a Werewolf and no Werewolf dies, the wolf team wins.",
-        "If no player is a Werewolf, the village team wins if nobody dies, and otherwise loses.",
+        f"If some player is a Werewolf and no Werewolf{tanner} dies, the wolf team wins.",
+        "If no player is a Werewolf and nobody dies, the village team wins.",
+        "If no player is a Werewolf and somebody dies, nobody wins"
+        + (", except as follows." if minion or tanner else "."),
     ]
-    if "Minion" in options.cards:
+    if minion:
         alone = "the village team" if options.minion_dies_alone == "village" else "nobody"
         endings.append(
-            "If no player is a Werewolf, a Minion wins if a player who is not a Minion dies. "
-            f"If only Minions die, {alone} wins."
+            "If no player is a Werewolf, a Minion wins if a player who is not a Minion dies"
+            f"{' and no Tanner dies' * bool(tanner)}."
         )
+        endings.append(f"If no player is a Werewolf and only Minions die, {alone} wins.")
     if "Tanner" in options.cards:
         endings.append(
             "A Tanner who dies wins, and then the wolf team cannot. The village team wins beside "
