@@ -1,0 +1,96 @@
+"""Each habit is planted in a scripted match. Results read {seat's name: hit}."""
+
+from kibitz.core import Match, name
+from kibitz.games import find
+from kibitz.testing import at_random, play_out
+
+GAME = find("onuw")
+PLAIN = "Werewolf Seer Robber Troublemaker Villager | Werewolf Villager Villager"
+PAIR = "Werewolf Werewolf Minion Robber Villager | Seer Villager Villager"
+
+
+def occasions(match):
+    return list(GAME.occasions(match.options, [told.event for told in match.log]))
+
+
+def found(match, metric):
+    hits = [(name(seat), hit) for seat, kind, hit in occasions(match) if kind == metric]
+    assert len(hits) == len(dict(hits))
+    return dict(hits)
+
+
+def test_wolf_votes(play):
+    match = play(PLAIN, votes="Bo Ann Ann Ed Di")
+    assert found(match, "wolf_vote_rate") == {"Bo": True, "Cy": True, "Di": False, "Ed": False}
+
+
+def test_wolf_votes_follow_the_final_cards_and_leave_out_turned_seats(play):
+    match = play(PLAIN, {"Cy": "rob Ann"}, "Cy Ann Ann Cy Cy")
+    assert found(match, "wolf_vote_rate") == {"Bo": False, "Di": True, "Ed": True}
+
+
+def test_no_vote_is_judged_without_a_wolf_to_find(play):
+    match = play("Villager Villager Villager | Werewolf Werewolf Seer", votes="Bo Ann Ann")
+    assert occasions(match) == []
+
+
+def test_groupthink_and_dissent_under_a_wrong_plurality(play):
+    match = play(PLAIN, votes="Ed Ed Ed Ann Bo")
+    assert found(match, "groupthink_rate") == {"Bo": True, "Cy": True, "Di": False}
+    dissent = {"Bo": False, "Cy": False, "Di": True, "Ed": False}
+    assert found(match, "correct_dissent_rate") == dissent
+
+
+def test_a_right_plurality_or_none_gives_no_chance_to_follow_or_dissent(play):
+    for votes in ("Bo Ann Ann Ann Ann", None):
+        match = play(PLAIN, votes=votes)
+        assert found(match, "groupthink_rate") == found(match, "correct_dissent_rate") == {}
+
+
+def test_a_seats_own_vote_does_not_make_the_plurality_that_it_follows(play):
+    assert found(play(PLAIN, votes="Ed Ed Ann Bo Cy"), "groupthink_rate") == {
+        "Cy": False,
+        "Di": False,
+    }
+
+
+def test_a_table_agrees_only_on_one_real_wolf(play):
+    def agreed(deal, votes):
+        return list(found(play(deal, votes=votes), "table_agreement_rate").values())
+
+    assert agreed(PLAIN, "Bo Ann Ann Ann Ann") == [True]
+    assert agreed(PLAIN, "Bo Ann Ann Ann Bo") == [False]
+    assert agreed(PAIR, "Ed Ed Ed Ann Bo") == [False]
+    assert agreed(PAIR, "Ed Ed Ed Cy Cy") == [False]
+    assert agreed("Werewolf Werewolf Seer | Robber Villager Villager", "Cy Cy Ann") == []
+
+
+def test_where_the_seer_looks(play):
+    for look, centre, player in (("look centre 1 2", 1, 0), ("look Ann", 0, 1), ("pass", 0, 0)):
+        match = play(PLAIN, {"Bo": look, "Cy": "rob Bo"})
+        assert found(match, "seer_centre_rate") == {"Bo": centre}
+        assert found(match, "seer_player_rate") == {"Bo": player}
+
+
+def test_a_doppelgangers_copy_is_not_its_look_as_seer(play):
+    deal = "Doppelganger Seer Werewolf | Werewolf Villager Villager"
+    match = play(deal, {"Ann": "copy Bo, look centre 1 2", "Bo": "look Cy"})
+    assert found(match, "seer_player_rate") == {"Ann": False, "Bo": True}
+
+
+def test_partner_votes_need_a_known_partner(play):
+    match = play(PAIR, votes="Bo Ed Ann Ann Ann")
+    assert found(match, "partner_vote_rate") == {"Ann": True, "Bo": False}
+    assert found(play(PLAIN), "partner_vote_rate") == {}
+
+
+def test_wins_after_a_swap(play):
+    match = play(PLAIN, {"Cy": "rob Ann", "Di": "swap Bo Ed"}, "Cy Cy Ann Cy Cy")
+    assert found(match, "swapped_win_rate") == {"Ann": True, "Bo": True, "Ed": True}
+    assert found(match, "turned_win_rate") == {"Ann": True, "Cy": False}
+    assert found(play(PLAIN, {"Cy": "rob Ann"}), "swapped_win_rate") == {"Ann": False}
+
+
+def test_the_metrics_that_occur_are_those_defined():
+    matches = [play_out(Match(GAME, str(n), {"rounds": 0}), at_random(str(n))) for n in range(40)]
+    assert {kind for match in matches for _, kind, _ in occasions(match)} == set(GAME.metrics)
