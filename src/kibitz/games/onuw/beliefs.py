@@ -14,10 +14,10 @@ from kibitz.games.onuw.claims import SOME_CENTRE, Claim
 from kibitz.games.onuw.events import CENTRE_PLACES
 
 _CLASH = 0.02
-_CLASH_WITH_LIARS = 0.08  # A Minion or a Tanner lies without being a Werewolf.
+_CLASH_WITH_LIARS = 0.15  # A Minion or a Tanner lies without being a Werewolf.
 _AGAINST_OWN_EYES = 1e-9
 _BLUFFED_DETAIL = 0.3
-_QUIET_WOLF = 2.0  # How much likelier a wolf is than a villager to claim nothing.
+_QUIET_WOLF = 4.0  # How much likelier a wolf is than a villager to claim nothing.
 _WAKING = {card: order for order, card in enumerate(BOX)}
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
-from kibitz.core import Chance, Decision, View, name, names
+from kibitz.core import Chance, Decision, View, listing, name
 from kibitz.games.onuw import events as ev
 from kibitz.games.onuw.beliefs import Beliefs, overclaimed, weigh
 from kibitz.games.onuw.cards import BOX, TANNER, VILLAGE, WOLF, team_of
@@ -96,7 +96,7 @@ class _Mind:
             opening = in_words(self.truth if honest else self._cover(chance), self.me)
             if len(self.claims) + len(self.quiet) < len(self.others):
                 return opening
-        elif self.team == VILLAGE and told.card != self.truth.card:
+        elif self.team == VILLAGE and told != self.truth:
             opening = f"I lied, and my card has since moved. {in_words(self.truth, self.me)}"
         else:
             opening = "I stand by my story."
@@ -111,19 +111,23 @@ class _Mind:
                 f"Let us each name the next player: I will vote for {suspect}.",
             ]
         reasons = [
-            f"{names(claimants)} {'claim' if claimants[1:] else 'claims'} the {card}, "
+            f"{self._call(claimants)} {'claim' if claimants[1:] else 'claims'} the {card}, "
             f"but the deck has {self.deck.count(card) or 'none'}."
             for card, claimants in overclaimed(self.deck, self.claims).items()
             if self.choice in claimants
         ]
         reasons += [
-            f"If {name(seat)} tells the truth, {suspect} has a new card."
+            f"{name(seat)} claims a swap that moved {suspect}'s card."
             for seat, claim in self.claims.items()
-            if seat != self.me and claim.swap and self.choice in claim.swap
+            if seat not in (self.me, self.choice) and claim.swap and self.choice in claim.swap
         ]
         if self.choice in self.quiet:
             reasons.append(f"{suspect} has claimed no role.")
         return [*reasons[:1], f"I will vote for {suspect}."]
+
+    def _call(self, seats: list[int]) -> str:
+        others = [name(seat) for seat in seats if seat != self.me]
+        return listing(others + ["I"] * (self.me in seats))
 
     def _cover(self, chance: Chance) -> Claim:
         """A story for a seat that cannot afford the truth."""

@@ -62,9 +62,10 @@ _SEATS = {seat_name.lower(): seat for seat, seat_name in enumerate(NAMES)}
 _ROLE = rf"\b({'|'.join(_CARDS)})s?\b"
 _NAME = rf"\b({'|'.join(_SEATS)})\b"
 _DOUBT = re.compile(
-    r"\?|n't\b|\b(?:not|never|if|unless|whether|maybe|might|may|could|would|probably|likely|think"
+    r"\?|\b(?:if|unless|whether|maybe|might|may|could|would|probably|likely|think"
     r"|believe|suspect|claim\w*|says?|said|either)\b"
 )
+_DENIAL = re.compile(r"n't\b|\b(?:not|never)\b")
 _SELF = re.compile(
     r"(?:\bi(?: am|'m| was dealt| was| started(?: out| the night)? as| woke(?: up)? as| began as)"
     r"|\bmy (?:\w+ )?role (?:is|was)|\bmy (?:original|starting) card (?:is|was)|^\W*as)"
@@ -118,7 +119,8 @@ def _statements(words: str) -> tuple[str, ...]:
         for clause in re.split(r"(?=, |\b(?:and i|but|so)\b)", sentence.strip()):
             if _DOUBT.search(clause):
                 break  # The doubt covers what follows: "If Bo lies, Cy is a Werewolf."
-            kept.append(clause)
+            if not _DENIAL.search(clause):
+                kept.append(clause)
         kept.append("\n")
     return tuple(line for line in "".join(kept).split("\n") if line)
 
@@ -128,7 +130,7 @@ def _read(words: str, seat: int, seats: int, before: Claim | None) -> Claim | No
     lines = _statements(words)
     text = " ".join(lines)
     own = next(filter(None, (_SELF.search(line) or _HERE.search(line) for line in lines)), None)
-    claim = before
+    claim = None if own and "i lied" in text else before
     if own and (claim is None or _CARDS[own[1]] not in (claim.card, claim.role, *_seen(claim))):
         claim = Claim(_CARDS[own[1]])
     if claim and claim.card == "Doppelganger" and (copy := _COPY.search(text)):
@@ -166,12 +168,15 @@ def _details(role: str, text: str, seat: int, seats: int) -> Claim:
             if got := _GOT.search(text):
                 return replace(claim, seen=((seat, _CARDS[got[1]]),))
         case "Troublemaker":
-            if (pair := _SWAP.search(text)) and other(pair[1]) and other(pair[2]):
+            pair = _SWAP.search(text)
+            if pair and other(pair[1]) and other(pair[2]) and pair[1] != pair[2]:
                 return replace(claim, swap=(_SEATS[pair[1]], _SEATS[pair[2]]))
         case "Drunk":
             if number := re.search(r"\b(?:centre|center|card) ([123])\b", text):
                 return replace(claim, swap=(seat, -int(number[1])))
         case "Mason" | "Werewolf" | "Minion":
+            if role == "Werewolf" and (peek := _CENTRE.search(text)):
+                claim = replace(claim, seen=_sightings(text[peek.start() :], seat, seats)[:1])
             for sentence in text.split("."):
                 if re.search(r"\b(?:wake|woke|partner|other|fellow|with|alone|only)\b", sentence):
                     met = [_SEATS[word] for word in re.findall(_NAME, sentence) if other(word)]
