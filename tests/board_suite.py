@@ -101,7 +101,7 @@ class BoardSuite(GameSuite):
         ever_legal = sorted({move for position in positions for move in position.moves()})
         for position in (positions[0], positions[len(positions) // 2], positions[-1]):
             decision = self.asked(position)
-            for move in Chance("spelling", "").shuffled(ever_legal)[:40] + [decision.options[0]]:
+            for move in [*Chance("spelling", "").shuffled(ever_legal)[:40], decision.options[0]]:
                 for text in [move, move.swapcase(), f"**{move}**.", *self.spelled(move)]:
                     if move in decision.options:
                         assert decision.read(f"Answer: {text}") == move
