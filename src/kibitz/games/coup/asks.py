@@ -1,19 +1,16 @@
-"""The questions that Coup puts to a seat, and the ways to spell their answers."""
+"""The questions that Coup puts to a seat."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 
 from kibitz.core import Decision, View, listing, name, seat_of
+from kibitz.games.coup import spellings
 from kibitz.games.coup.cards import ACTIONS, CHARACTERS, MUST_COUP
 from kibitz.games.coup.events import coins
 from kibitz.games.coup.state import CoupState
 
 SPEECH = "Before you take your turn, you may speak to the table."
-_FILLERS = (
-    *("a", "an", "as", "with", "and", "on", "from", "against", "by", "it", "card", "cards"),
-    *("take", "use", "using", "claim", "claiming", "declare", "action"),
-)
-_DECLINING = ("allow", "accept", "no", "decline", "do nothing")
 
 
 def situation(view: View[CoupState]) -> str:
@@ -22,14 +19,19 @@ def situation(view: View[CoupState]) -> str:
 
 def action(state: CoupState, seat: int) -> Decision:
     purse = state.coins[seat]
-    options = [
+    must_coup = purse >= MUST_COUP
+    options = tuple(
         f"{verb} {name(target)}" if target is not None else verb
         for verb, rule in ACTIONS.items()
-        if rule.cost <= purse and (purse < MUST_COUP or verb == "coup")
+        if rule.cost <= purse and (not must_coup or verb == "coup")
         for target in (state.after(seat) if rule.targeted else [None])
-    ]
+    )
+
+    def spelled(option: str) -> Iterator[str]:
+        return spellings.action(option, *read_action(option), must_coup=must_coup)
+
     prompt = f"{_standing(state, seat)}\nIt is your turn. Choose your action."
-    return _choice(seat, "action", prompt, options)
+    return Decision(seat, "action", prompt, options, spellings=spelled, fillers=spellings.ACTING)
 
 
 def read_action(option: str) -> tuple[str, int | None]:
@@ -43,40 +45,45 @@ def challenge(
     state: CoupState, seat: int, claimant: int, card: str, blocks: tuple[str, ...] = ()
 ) -> Decision:
     """With `blocks`, one question covers both challenging and blocking."""
+    purpose = f"{'to block' if state.block else 'for'} {_deed(state, seat, claimant)}"
     question = "Do you challenge, block or pass?" if blocks else "Do you challenge or pass?"
-    prompt = f"{_hand(state, seat)} {name(claimant)} claims the {card}. {question}"
-    options = ["pass", "challenge", *(f"block {blocker}" for blocker in blocks)]
-    extra = {
-        "challenge": [f"challenge {name(claimant)}{end}" for end in ("", "'s claim", f"'s {card}")],
-        "pass": [] if blocks else ["no challenge", "do not challenge", "don't challenge"],
-    }
-    return _choice(seat, "respond" if blocks else "challenge", prompt, options, extra)
+    prompt = f"{name(claimant)} claims the {card} {purpose}. {question}"
+    options = ("pass", "challenge", *(f"block {blocker}" for blocker in blocks))
+    return _response(state, seat, "respond" if blocks else "challenge", prompt, options)
 
 
-def block(state: CoupState, seat: int, actor: int, verb: str) -> Decision:
-    prompt = f"{_hand(state, seat)} Do you block {name(actor)}'s {verb} or pass?"
-    options = ["pass", *(f"block {card}" for card in ACTIONS[verb].blocked_by)]
-    extra = {"pass": ["no block", "do not block", "don't block"]}
-    return _choice(seat, "block", prompt, options, extra)
+def block(state: CoupState, seat: int, verb: str) -> Decision:
+    options = ("pass", *(f"block {card}" for card in ACTIONS[verb].blocked_by))
+    return _response(state, seat, "block", f"Do you block {_deed(state, seat)} or pass?", options)
 
 
 def prove(state: CoupState, seat: int, card: str) -> Decision:
     prompt = f"You are challenged. Show the {card}, or concede and lose a card."
-    options = ["show", "concede"] if card in state.hands[seat] else ["concede"]
-    extra = {"show": ["reveal", f"show {card}", f"reveal {card}"]}
-    return _choice(seat, "prove", prompt, options, extra, secret=True)
+    options = ("show", "concede") if card in state.hands[seat] else ("concede",)
+    return _about_cards(seat, "prove", prompt, options, partial(spellings.proof, card=card))
 
 
 def lose(state: CoupState, seat: int) -> Decision:
-    options = [f"lose {card}" for card in CHARACTERS if card in state.hands[seat]]
-    return _choice(seat, "lose", "You must lose a card. Which one?", options, secret=True)
+    options = tuple(f"lose {card}" for card in CHARACTERS if card in state.hands[seat])
+    return _about_cards(seat, "lose", "You must lose a card. Which one?", options, spellings.loss)
 
 
 def keep(state: CoupState, seat: int) -> Decision:
     cards, count = sorted(state.hands[seat], key=CHARACTERS.index), state.influence(seat)
     options = dict.fromkeys(f"keep {' '.join(kept)}" for kept in combinations(cards, count))
     prompt = f"{_hand(state, seat)} Keep {count}; the other two go back into the deck."
-    return _choice(seat, "keep", prompt, list(options), secret=True)
+    return _about_cards(seat, "keep", prompt, tuple(options), spellings.kept)
+
+
+def _deed(state: CoupState, seat: int, subject: int | None = None) -> str:
+    """This turn's action, as told to `seat` in a sentence about `subject`."""
+    declared = state.declared
+    assert declared
+    owner = {seat: "your", subject: "their"}.get(declared.seat, f"{name(declared.seat)}'s")
+    deed = f"{owner} {spellings.noun(declared.action)}"
+    if declared.target is None or declared.target == subject:
+        return deed
+    return f"{deed} against {'you' if declared.target == seat else name(declared.target)}"
 
 
 def _hand(state: CoupState, seat: int) -> str:
@@ -93,37 +100,30 @@ def _standing(state: CoupState, seat: int) -> str:
     return " ".join(lines)
 
 
-def _choice(
+def _response(
+    state: CoupState, seat: int, kind: str, question: str, options: tuple[str, ...]
+) -> Decision:
+    declared, block = state.declared, state.block
+    assert declared
+    spelled = partial(
+        spellings.response,
+        offered=options,
+        claimant=(block or declared).seat,
+        card=block.card if block else ACTIONS[declared.action].claim,
+        deed="block" if block else declared.action,
+    )
+    prompt = f"{_hand(state, seat)} {question}"
+    return Decision(seat, kind, prompt, options, spellings=spelled, fillers=spellings.RESPONDING)
+
+
+def _about_cards(
     seat: int,
     kind: str,
     prompt: str,
-    options: list[str],
-    extra: dict[str, list[str]] | None = None,
-    *,
-    secret: bool = False,
+    options: tuple[str, ...],
+    spelled: Callable[[str], Iterator[str]],
 ) -> Decision:
-    def spellings(option: str) -> Iterator[str]:
-        yield from (extra or {}).get(option, ())
-        yield from _spellings(option)
-
+    """Secret, because the options, and whether there is a choice at all, give the hand away."""
     return Decision(
-        seat, kind, prompt, tuple(options), secret=secret, spellings=spellings, fillers=_FILLERS
+        seat, kind, prompt, options, secret=True, spellings=spelled, fillers=spellings.HANDLING
     )
-
-
-def _spellings(option: str) -> Iterator[str]:
-    """A short form that fits two options, such as "steal" with two targets, reads as neither."""
-    verb, *rest = option.split()
-    if verb == "pass":
-        yield from _DECLINING
-    elif verb == "block":
-        yield from ("block", rest[0], f"{rest[0]} block")
-    elif verb == "lose":
-        yield from (f"{other} {rest[0]}" for other in ("", "reveal", "discard", "give up"))
-    elif verb == "keep":
-        for cards in (" ".join(rest), " ".join(reversed(rest))):
-            yield from (cards, f"keep {cards}")
-    elif verb in ACTIONS:
-        yield verb
-        if claim := ACTIONS[verb].claim:
-            yield from (f"{option} {claim}", f"{claim} {option}")

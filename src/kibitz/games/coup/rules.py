@@ -57,7 +57,7 @@ async def _turn(table: CoupTable, actor: int) -> None:
     for seat in blockers if action.blocked_by else []:
         if seat in table.state.out:
             continue
-        answer = answered.get(seat) or await table.ask(asks.block(table.state, seat, actor, verb))
+        answer = answered.get(seat) or await table.ask(asks.block(table.state, seat, verb))
         if answer == "pass":
             table.tell(ev.Unblocked(seat), to=EVERYONE)
         elif await _block_stands(table, seat, answer.removeprefix("block ")):
