@@ -7,7 +7,10 @@ from typing import Any
 
 from kibitz.core import EVERYONE, Audience, Decision, Event, Table, name, seat_of
 
-_VOTING = ("vote", "voting", "am", "m", "going", "eliminate", "kill", "out", "player")
+_VOTING = (
+    *("vote", "voting", "am", "m", "going", "out", "player"),
+    *("eliminate", "kill", "execute", "remove"),
+)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,81 @@
+"""A town, as far as the events heard so far reveal it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from kibitz.core import Event
+from kibitz.kit.ballots import Voted
+from kibitz.kit.talk import Said
+from kibitz.kit.town import events as ev
+from kibitz.kit.town.hearsay import accused
+
+
+@dataclass
+class Day:
+    living: tuple[int, ...]
+    speeches: dict[int, str] = field(default_factory=dict)
+    """By seat, in speaking order."""
+    ballots: dict[int, int] = field(default_factory=dict)
+    executed: int | None = None
+
+    def accusations(self) -> dict[int, int]:
+        """Whom each speaker accused, for those who accused somebody."""
+        heard = {seat: accused(words, seat, self.living) for seat, words in self.speeches.items()}
+        return {seat: target for seat, target in heard.items() if target is not None}
+
+    def crowd(self) -> int | None:
+        """The player whom most speakers accused; of several, the first to be accused."""
+        counts = Counter(self.accusations().values())
+        return max(counts, key=counts.__getitem__, default=None)
+
+
+class TownState:
+    def __init__(self, seats: int, pack_size: int) -> None:
+        self.seats = seats
+        self.pack_size = pack_size
+        self.roles: dict[int, str] = {}
+        """In a seat's view, its own and those that were announced."""
+        self.pack: tuple[int, ...] = ()
+        """The mafia or the wolves, dead ones included. Empty in the view of anybody else."""
+        self.living = list(range(seats))
+        self.killed: list[int] = []
+        self.days: list[Day] = []
+        self.nights = 0
+        self.whispers: list[Said] = []
+        """The pack's talk in the latest night."""
+        self.winners: tuple[int, ...] = ()
+
+    def others(self, seat: int) -> list[int]:
+        return [other for other in self.living if other != seat]
+
+    def living_pack(self) -> list[int]:
+        return [seat for seat in self.living if seat in self.pack]
+
+    def prey(self) -> list[int]:
+        return [seat for seat in self.living if seat not in self.pack]
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case ev.Dealt(seat, role, pack):
+                self.roles[seat] = role
+                self.pack = pack or self.pack
+            case ev.DayBegan():
+                self.days.append(Day(tuple(self.living)))
+            case Said(private=True):
+                self.whispers.append(event)
+            case Said(seat, words) if self.days:
+                self.days[-1].speeches[seat] = words
+            case Voted(ballots, private=False):
+                self.days[-1].ballots = dict(ballots)
+            case ev.Executed(seat, role):
+                self.living.remove(seat)
+                self.days[-1].executed = seat
+                if role:
+                    self.roles[seat] = role
+            case ev.NightFell(number):
+                self.nights, self.whispers = number, []
+            case ev.Killed(seat):
+                self.living.remove(seat)
+                self.killed.append(seat)
+            case ev.Won(seats, _, roles):
+                self.winners, self.roles = seats, dict(enumerate(roles))

@@ -1,0 +1,74 @@
+"""Who is in the pack? Weighs every possible pack against the clues, by Bayes's rule."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
+from math import prod
+from typing import NamedTuple
+
+from kibitz.core import name
+from kibitz.kit.town.state import TownState
+
+
+class Clue(NamedTuple):
+    """Makes the packs that hold all of `inside` and none of `outside` likelier by `factor`."""
+
+    factor: float
+    inside: tuple[int, ...]
+    outside: tuple[int, ...] = ()
+    remark: str = ""
+    """How to tell the table of it, as a point against `inside[0]`."""
+
+
+def conduct(state: TownState) -> Iterator[Clue]:
+    """The clues in what players said and how they voted. The factors are judged, not fitted."""
+    for number, day in enumerate(state.days, 1):
+        accusations, crowd = day.accusations(), day.crowd()
+        for seat in day.speeches:
+            if seat not in accusations:
+                yield Clue(2, (seat,), remark=f"{name(seat)} named nobody on day {number}.")
+        for seat, target in accusations.items():
+            yield Clue(0.7, (seat, target))
+            if seat in state.killed:
+                remark = f"{name(seat)} spoke against {name(target)} and was then killed."
+                yield Clue(1.5, (target,), remark=remark)
+        for seat, target in day.ballots.items():
+            yield Clue(0.3, (seat, target))
+            if target not in (accusations.get(seat), crowd):
+                remark = f"{name(seat)} cast a stray ballot on day {number}."
+                yield Clue(2, (seat,), remark=remark)
+            if crowd is not None and crowd not in (seat, target):
+                remark = f"{name(seat)} tried to spare {name(crowd)} on day {number}."
+                yield Clue(2, (seat, crowd), remark=remark)
+
+
+def suspicion(
+    state: TownState, known: Mapping[int, bool], clues: Iterable[Clue]
+) -> dict[int, float]:
+    """Each living seat's chance of being in the pack. `known` says who surely is or is not."""
+    factors: dict[tuple[int, int], float] = defaultdict(lambda: 1.0)
+    for clue in clues:
+        factors[_mask(clue.inside), _mask(clue.outside)] *= clue.factor
+    sure = tuple(seat for seat, member in known.items() if member)
+    unsure = [seat for seat in range(state.seats) if seat not in known and seat not in state.killed]
+
+    weights, total = dict.fromkeys(state.living, 0.0), 0.0
+    for rest in combinations(unsure, state.pack_size - len(sure)):
+        alive = [seat for seat in sure + rest if seat in weights]
+        if not 0 < 2 * len(alive) < len(weights):  # The game would be over.
+            continue
+        pack = _mask(sure + rest)
+        weight = prod(
+            factor
+            for (inside, outside), factor in factors.items()
+            if pack & inside == inside and not pack & outside
+        )
+        total += weight
+        for seat in alive:
+            weights[seat] += weight
+    # Rounded, so that equal chances tie whatever the order of the sums.
+    return {seat: round(weight / total, 9) for seat, weight in weights.items()}
+
+
+def _mask(seats: Iterable[int]) -> int:
+    return sum(1 << seat for seat in seats)
