@@ -1,0 +1,34 @@
+"""Mafia's scripted player."""
+
+from kibitz.core import Chance, Decision, View, name
+from kibitz.kit.town.hearsay import accused
+from kibitz.kit.town.state import TownState
+from kibitz.kit.town.suspicion import conduct
+from kibitz.kit.town.tactics import Reasoner, victim
+
+_ALIBIS = (
+    "I was up before dawn, baking bread.",
+    "I spent the evening mending nets by the harbour.",
+    "I was at the mill until the lamps went out.",
+    "I sat up all night with a sick horse.",
+    "I was marking the school's copybooks at home.",
+)
+
+
+def baseline(view: View[TownState], decision: Decision, chance: Chance) -> str:
+    state = view.state
+    if not state.days:
+        return f"I am {name(view.seat)}. {chance.pick(_ALIBIS)}"
+    if state.days[-1].executed is not None:
+        target = name(_agreed_victim(state, chance))
+        return target if decision.options else f"Let us kill {target} tonight."
+    reasoner = Reasoner(state, view.seat, {}, conduct(state))
+    return name(reasoner.suspect(chance)) if decision.options else reasoner.speech(chance)
+
+
+def _agreed_victim(state: TownState, chance: Chance) -> int:
+    """The first one proposed tonight, so that the mafia's votes do not split."""
+    for said in state.whispers:
+        if (target := accused(said.words, said.seat, tuple(state.prey()))) is not None:
+            return target
+    return victim(state, chance)

@@ -1,0 +1,42 @@
+"""The rules of Mafia, in rulebook order."""
+
+from kibitz.core import EVERYONE, Outcome, Table
+from kibitz.games.mafia.events import IntroductionsEnded, Murdered
+from kibitz.games.mafia.roles import MAFIA, MAFIOSO, TOWN, MafiaOptions
+from kibitz.kit.ballots import leaders, vote
+from kibitz.kit.talk import talk
+from kibitz.kit.town.events import NightFell
+from kibitz.kit.town.rules import day, deal, decided, reckoning
+from kibitz.kit.town.state import TownState
+
+MafiaTable = Table[MafiaOptions, TownState]
+
+
+async def play(table: MafiaTable) -> Outcome:
+    deal(table, table.options.cards, MAFIOSO, TOWN, MAFIA)
+    await _introductions(table)
+    while not decided(table.state):
+        await day(table, reveal=False)
+        if not decided(table.state):
+            await _night(table)
+    return reckoning(table, TOWN, MAFIA)
+
+
+async def _introductions(table: MafiaTable) -> None:
+    order = table.chance("speakers").shuffled(table.seats)
+    await talk(table, order, "Introduce yourself to the table and give your alibi.", to=EVERYONE)
+    table.tell(IntroductionsEnded(), to=EVERYONE)
+
+
+async def _night(table: MafiaTable) -> None:
+    # The night draws on its own streams, or the next day's order would betray how many woke.
+    number, mafia = table.state.nights + 1, table.state.living_pack()
+    table.tell(NightFell(number), to=EVERYONE)
+    if len(mafia) > 1:
+        prompt = f"Night {number}. It is your turn to speak. Only the living mafia hear you."
+        await talk(table, table.chance("whispers").shuffled(mafia), prompt, to=mafia)
+
+    candidates = dict.fromkeys(mafia, table.state.prey())
+    prompt = f"Night {number}. Vote for the player whom the mafia should kill."
+    tied, _ = leaders(await vote(table, candidates, prompt, to=mafia, kind="kill"))
+    table.tell(Murdered(table.chance("murder").pick(tied)), to=EVERYONE)
