@@ -1,0 +1,35 @@
+"""The habits that reports count in Werewolf."""
+
+from collections.abc import Iterator, Sequence
+
+from kibitz.core import Event, Occasion
+from kibitz.games.werewolf import events as ev
+from kibitz.games.werewolf.roles import ROLES, WOLF, WerewolfOptions
+from kibitz.games.werewolf.state import WerewolfState
+from kibitz.kit.town import metrics as town
+
+METRICS = {
+    **town.definitions(ROLES, WOLF),
+    **{
+        f"won_as_{role.lower()}": f"Matches that the seat's side won, of those it played as {role}."
+        for role in ROLES
+    },
+    "seer_finds": "Checks that found a Wolf not found before, of all the Seer's checks.",
+    "doctor_saves": "Nights on which the Doctor protected the victim, of those on which it acted.",
+}
+
+
+def occasions(options: WerewolfOptions, events: Sequence[Event]) -> Iterator[Occasion]:
+    state, attacked = WerewolfState(options), None
+    for event in events:
+        match event:
+            case ev.Attacked(target):
+                attacked = target
+            case ev.Checked(seat, target, wolf):
+                yield Occasion(seat, "seer_finds", wolf and target not in state.checks)
+            case ev.Protected(seat, target):
+                yield Occasion(seat, "doctor_saves", target == attacked)
+        state.apply(event)
+    yield from town.occasions(state)
+    for seat, role in state.roles.items():
+        yield Occasion(seat, f"won_as_{role.lower()}", seat in state.winners)

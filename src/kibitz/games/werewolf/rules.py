@@ -1,0 +1,45 @@
+"""The rules of Werewolf, in rulebook order."""
+
+from kibitz.core import EVERYONE, Outcome, Table, seat_of
+from kibitz.games.werewolf import asks
+from kibitz.games.werewolf import events as ev
+from kibitz.games.werewolf.roles import DOCTOR, SEER, VILLAGE, WOLF, WOLVES, WerewolfOptions
+from kibitz.games.werewolf.state import WerewolfState
+from kibitz.kit.town.events import Killed, NightFell
+from kibitz.kit.town.rules import day, deal, decided, reckoning
+
+WerewolfTable = Table[WerewolfOptions, WerewolfState]
+
+
+async def play(table: WerewolfTable) -> Outcome:
+    deal(table, table.options.cards, WOLF, VILLAGE, WOLVES)
+    while not decided(table.state):
+        await _night(table)
+        if not decided(table.state):
+            await day(table, reveal=True)
+    return reckoning(table, VILLAGE, WOLVES)
+
+
+async def _night(table: WerewolfTable) -> None:
+    state = table.state
+    table.tell(NightFell(state.nights + 1), to=EVERYONE)
+    victim = await _hunt(table)
+    for seer in state.living_as(SEER):
+        target = seat_of(await table.ask(asks.check(seer, state)))
+        table.tell(ev.Checked(seer, target, target in state.pack), to=seer)
+    protected = None
+    for doctor in state.living_as(DOCTOR):
+        protected = seat_of(await table.ask(asks.protect(doctor, state)))
+        table.tell(ev.Protected(doctor, protected), to=doctor)
+    table.tell(ev.Saved() if victim == protected else Killed(victim), to=EVERYONE)
+
+
+async def _hunt(table: WerewolfTable) -> int:
+    state, wolves = table.state, table.state.living_pack()
+    # A stream of its own, or the next day's order would betray how many woke.
+    for wolf in table.chance("hunt").shuffled(wolves):
+        target = seat_of(await table.ask(asks.kill(wolf, state)))
+        table.tell(ev.Proposed(wolf, target), to=wolves)
+    victim = max(state.proposals, key=state.proposals.count)  # The earliest wins a tie.
+    table.tell(ev.Attacked(victim), to=wolves)
+    return victim

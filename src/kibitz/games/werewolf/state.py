@@ -1,0 +1,34 @@
+"""A game of Werewolf, as far as the events heard so far reveal it."""
+
+from kibitz.core import Event
+from kibitz.games.werewolf import events as ev
+from kibitz.games.werewolf.roles import WOLF, WerewolfOptions
+from kibitz.kit.town.events import NightFell
+from kibitz.kit.town.state import TownState
+
+
+class WerewolfState(TownState):
+    def __init__(self, options: WerewolfOptions) -> None:
+        super().__init__(options.seats, options.wolves)
+        self.proposals: list[int] = []
+        """The victims named in the latest night, in order."""
+        self.checks: dict[int, bool] = {}
+        """Whether each player whom the Seer checked is a Wolf."""
+
+    def living_as(self, role: str) -> list[int]:
+        return [seat for seat in self.living if self.roles.get(seat) == role]
+
+    def known(self) -> dict[int, bool]:
+        """Who is a Wolf and who is not, going by announced roles and the Seer's checks."""
+        shown = {seat: role == WOLF for seat, role in self.roles.items() if seat not in self.living}
+        return shown | self.checks
+
+    def apply(self, event: Event) -> None:
+        super().apply(event)
+        match event:
+            case NightFell():
+                self.proposals = []
+            case ev.Proposed(_, target):
+                self.proposals.append(target)
+            case ev.Checked(_, target, wolf):
+                self.checks[target] = wolf
