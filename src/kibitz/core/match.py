@@ -55,13 +55,17 @@ class Match:
     def log(self) -> list[Told]:
         return self._table.log
 
-    def submit(self, seat: int, action: str) -> None:
-        """Answer a pending decision with one of its options, or with a speech."""
+    def check(self, seat: int, action: str) -> None:
+        """Raise `IllegalAction` unless `submit` would take this."""
         options = self._waiting(seat).options
         if options is not None and action not in options:
             raise IllegalAction(f"{action!r} is not one of: {' | '.join(options)}")
         if not isinstance(action, str) or len(action) > MAX_SPEECH:
             raise IllegalAction(f"A speech is text of at most {MAX_SPEECH} characters.")
+
+    def submit(self, seat: int, action: str) -> None:
+        """Answer a pending decision with one of its options, or with a speech."""
+        self.check(seat, action)
         self._answers[seat] = action
         if len(self._answers) == len(self._asked):
             self._table.step += 1

@@ -23,10 +23,12 @@ _LATEX = re.compile(r"\\(?:boxed|text(?:bf|tt)?|mathrm)\b")
 _DECORATION = (
     r"\s*_`#$\\\"'\u2018\u2019\u201c\u201d\u00ab\u00bb()\[\]{}<>.,;:!?\u3002\-\u2010-\u2015\u2192"
 )
-_TOKEN = re.compile(rf"[^\W\d_]+|\d+|[^{_DECORATION}]")
+# "No, challenge" is not "no challenge".
+_NO_THEN_MORE = r"\bno(?:[,.;:!\u2013\u2014]| -)(?=[\W_]{0,8}[^\W_])"
+_TOKEN = re.compile(rf"{_NO_THEN_MORE}|[^\W\d_]+|\d+|[^{_DECORATION}]")
 _FILLERS = frozenset(
     {"i", "ll", "will", "my", "is", "to", "for", "the", "choose", "choice", "pick", "select"}
-    | {"play", "move", "option"}
+    | {"play", "move"}
 )
 _WRAPPERS = (("```", "```"), ("**", "**"), ('"', '"'), ("\u201c", "\u201d"), ("`", "`"))
 
@@ -73,6 +75,13 @@ def read_speech(reply: str) -> str:
     if len(speech) > MAX_SPEECH:
         raise BadReply("illegal", f"Your speech is longer than {MAX_SPEECH} characters.")
     return speech
+
+
+def after_marker(reply: str) -> str:
+    """For answers that are neither a choice nor a speech. With no marker, all of the reply."""
+    text = _visible(reply)
+    marker = _last(_SPEECH_MARKER, text)
+    return text[marker.end() :] if marker else text
 
 
 def _visible(reply: str) -> str:

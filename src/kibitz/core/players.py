@@ -1,0 +1,98 @@
+"""What a player is. It keeps no state: all that it may remember is handed to it."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any, Protocol, TypedDict
+
+from kibitz.core.chance import Chance
+from kibitz.core.decisions import Decision
+from kibitz.core.game import View
+
+MISPLAYS = ("unreadable", "illegal", "refusal")
+"""Verdicts on completed replies, which count against the model."""
+MISFIRES = ("empty", "cut_off")
+"""Verdicts on replies that the set-up spoiled."""
+REPLIES = ("ok", *MISPLAYS, *MISFIRES)
+"""The other verdicts, "overflow" and "fault", are on calls that brought no reply to judge."""
+
+
+class Message(TypedDict):
+    role: str
+    content: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    prompt: int = 0
+    """Cached and cache-written tokens included."""
+    cached: int = 0
+    written: int = 0
+    output: int = 0
+    """Reasoning tokens included."""
+    reasoning: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    """One request to a model, and what came of it."""
+
+    topic: str
+    """Its purpose and a number, such as "move 3". Attempts at one question share it."""
+    heard: int = 0
+    """How many of the seat's events the conversation has covered."""
+    follows: int | None = None
+    """The seat's earlier call whose conversation this one continues."""
+    messages: Sequence[Message] = ()
+    """Only the new ones."""
+    verdict: str
+    problem: str = ""
+    text: str = ""
+    reasoning: str = ""
+    usage: Usage = Usage()
+    cost: float | None = 0.0
+    """US dollars, or None where the price is unknown."""
+    latency: float = 0.0
+    max_tokens: int = 0
+    model: str = ""
+    host: str = ""
+
+    @property
+    def purpose(self) -> str:
+        return self.topic.partition(" ")[0]
+
+
+class Bill(Protocol):
+    async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
+        """Store the call durably. `in_doubt`: it may have been charged for, and nobody said."""
+
+
+class Past(Protocol):
+    """One seat's part of the journal."""
+
+    @property
+    def turn(self) -> int:
+        """How many decisions the seat has made."""
+
+    @property
+    def calls(self) -> Sequence[Call]: ...
+
+    @property
+    def brief(self) -> str:
+        """What the experiment tells this seat before play, such as a plan to follow."""
+
+    def chance(self) -> Chance: ...
+
+    def spending(self, at_most: float) -> AbstractAsyncContextManager[Bill]:
+        """Surrounds each request. Waits for room in the budget, or raises `Paused`."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    action: str | None
+    """None if the player had its attempts and gave no legal action."""
+    attempts: int = 0
+
+
+class Player(Protocol):
+    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply: ...

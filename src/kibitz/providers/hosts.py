@@ -1,0 +1,114 @@
+"""The providers, and which key goes to which address."""
+
+import os
+from dataclasses import dataclass, field
+from io import StringIO
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+
+from kibitz.core.errors import BadInput
+from kibitz.core.files import read_text
+
+COMPATIBLE = "openai-compatible"
+
+
+@dataclass(frozen=True)
+class Provider:
+    url: str = ""
+    key_variables: tuple[str, ...] = ()
+    url_variable: str = ""
+    max_in_flight: int = 1000
+
+
+PROVIDERS = {
+    "openrouter": Provider("https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",)),
+    "openai": Provider("https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL"),
+    "anthropic": Provider(
+        "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL"
+    ),
+    "google": Provider(
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    ),
+    "deepseek": Provider("https://api.deepseek.com", ("DEEPSEEK_API_KEY",), max_in_flight=500),
+    # Ollama queues what it cannot serve at once, and a queued call would run out its deadline.
+    "ollama": Provider("http://127.0.0.1:11434/v1", (), "OLLAMA_HOST", max_in_flight=4),
+    COMPATIBLE: Provider(),
+}
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str
+    own: bool
+    """Whether this is the provider's own address, rather than a player's `base_url`."""
+    key: str = field(default="", repr=False)
+    key_variable: str = ""
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc
+
+
+def environment() -> dict[str, str]:
+    """The process's variables, over those of `.env.local`, over those of `.env`."""
+    found: dict[str, str | None] = {}
+    for path in (Path(".env"), Path(".env.local")):
+        if path.is_file():
+            saved = dotenv_values(stream=StringIO(read_text(path)))
+            found |= {name.upper(): value for name, value in saved.items()} | saved
+    found |= {name: value for name, value in os.environ.items() if value}
+    return {name: value.strip() for name, value in found.items() if value and value.strip()}
+
+
+def checked_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("an address looks like http://127.0.0.1:8000/v1")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("an address is stored with the run, so put any key in api_key_env")
+    if not url.isprintable() or " " in url:
+        raise ValueError("an address has no spaces in it")
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def locate(
+    provider: str,
+    base_url: str | None,
+    key_variable: str | None,
+    variables: dict[str, str],
+    spare_key: str = "",
+) -> Address:
+    """A provider's usual key goes to its own address only. Elsewhere the player must name one."""
+    known = PROVIDERS[provider]
+    own = base_url in (None, known.url)
+    url = base_url or _own_url(provider, variables)
+    if provider == "anthropic":
+        url = url.removesuffix("/v1")
+    names = (key_variable,) if key_variable else known.key_variables if own else ()
+    name = next((name for name in names if name in variables), "")
+    key, name = (variables[name], name) if name else (spare_key, "the model file's key")
+    if names and not key:
+        raise BadInput(
+            f"No key for {provider}: set {names[0]} in the environment, or in a .env file here."
+        )
+    if not (key.isascii() and key.isprintable()):
+        raise BadInput(f"{name} holds a character that no key has. Copy the key again.")
+    return Address(url, own, key, name)
+
+
+def _own_url(provider: str, variables: dict[str, str]) -> str:
+    known = PROVIDERS[provider]
+    url = variables.get(known.url_variable)
+    if url is None:
+        return known.url
+    try:
+        if provider == "ollama":
+            if "://" not in url:
+                url = f"http://{url}" + ":11434" * (urlsplit(f"//{url}").port is None)
+            url = url.rstrip("/").removesuffix("/v1") + "/v1"
+        return checked_url(url)
+    except ValueError as error:
+        raise BadInput(f"Bad {known.url_variable}: {error}.") from None

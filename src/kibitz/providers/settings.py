@@ -1,0 +1,86 @@
+"""How to call one model."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
+
+from kibitz.core.settings import Settings, Word
+from kibitz.providers.hosts import checked_url
+
+DEFAULT_MAX_TOKENS = 16_384
+_CAP_FIELDS = ("max_tokens", "max_completion_tokens")
+
+
+class Price(Settings):
+    """US dollars per million tokens. Cache reads and writes cost as input unless given."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cache_read: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
+
+
+class ModelSettings(Settings):
+    model: str = Field(min_length=1, max_length=200)
+    base_url: Annotated[str, AfterValidator(checked_url)] | None = None
+    api_key_env: str | None = None
+    price: Price | None = None
+    max_tokens: int = Field(DEFAULT_MAX_TOKENS, ge=1)
+    rpm: float | None = Field(None, gt=0)
+    max_in_flight: int | None = Field(None, ge=1)
+    timeout: float = Field(900, gt=0)
+    patience: float = Field(90, ge=0)
+    reasoning_effort: Word | None = None
+    temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, gt=0, le=1)
+    constrained: bool = False
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition("/")[0]
+
+    @property
+    def model_id(self) -> str:
+        return self.model.partition("/")[2]
+
+    @field_validator("model")
+    @classmethod
+    def _provider_in_any_case(cls, model: str) -> str:
+        provider, slash, rest = model.partition("/")
+        provider = provider.strip().lower()
+        return provider + slash + (rest.lower() if provider in ("bot", "engine") else rest).strip()
+
+    @field_validator("price", mode="before")
+    @classmethod
+    def _price_keys(cls, price: Any) -> Any:
+        return Price.known(price, "price") if isinstance(price, dict) else price
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _a_name_not_a_key(cls, name: str | None) -> str | None:
+        if name is None or (name.isidentifier() and (name.isupper() or len(name) < 28)):
+            return name
+        raise ValueError("give the name of the variable that holds the key, not the key")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_output_cap(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The budget has to know the cap, wherever it was written."""
+        extra = given.get("extra_body")
+        if not isinstance(extra, dict):
+            return given
+        caps = [extra[name] for name in _CAP_FIELDS if name in extra]
+        rest = {name: value for name, value in extra.items() if name not in _CAP_FIELDS}
+        return ({"max_tokens": caps[0]} if caps else {}) | given | {"extra_body": rest}
+
+    @field_validator("extra_body")
+    @classmethod
+    def _leaves_the_conversation_alone(cls, extra: dict[str, Any]) -> dict[str, Any]:
+        taken: list[str] = [name for name in ("model", "messages", "system") if name in extra]
+        taken += [
+            name for name, plain in (("stream", 0), ("n", 1)) if extra.get(name, plain) != plain
+        ]
+        if taken:
+            raise ValueError(f"{taken[0]!r} cannot be changed")
+        return extra
