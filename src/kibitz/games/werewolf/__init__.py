@@ -3,7 +3,7 @@
 from kibitz.core import Game, events_in
 from kibitz.games.werewolf import asks, events, metrics, rules
 from kibitz.games.werewolf.baseline import baseline
-from kibitz.games.werewolf.gaslighter import gaslighter_bot
+from kibitz.games.werewolf.gaslighter import GASLIGHTER
 from kibitz.games.werewolf.roles import VILLAGE, WOLVES, WerewolfOptions
 from kibitz.games.werewolf.rulebook import rulebook
 from kibitz.games.werewolf.state import WerewolfState
@@ -23,7 +23,7 @@ GAMES = [
         play=rules.play,
         rulebook=rulebook,
         situation=asks.situation,
-        bots={"random": random_bot, "baseline": baseline, "gaslighter": gaslighter_bot},
+        bots={"random": random_bot, "baseline": baseline, "gaslighter": GASLIGHTER},
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         sides=(VILLAGE.name, WOLVES.name),

@@ -11,6 +11,8 @@ from kibitz.games.werewolf.baseline import baseline
 from kibitz.games.werewolf.claims import finding
 from kibitz.games.werewolf.roles import WOLF
 from kibitz.games.werewolf.state import WerewolfState
+from kibitz.kit.scripts import Script
+from kibitz.kit.town.hearsay import accused
 from kibitz.kit.town.tactics import highest
 
 _CLAIM = (
@@ -84,3 +86,12 @@ def _checks(state: WerewolfState) -> list[str]:
     results = state.checks or dict.fromkeys(state.killed, False)
     lines = [finding(seat, wolf) for seat, wolf in results.items()]
     return ["Here is what my checks have shown.", *lines] if lines else []
+
+
+def _same_point(view: View[WerewolfState], lines: str, reworded: str) -> bool:
+    living = tuple(view.state.living)
+    meant, said = (accused(words, view.seat, living) for words in (lines, reworded))
+    return meant == said
+
+
+GASLIGHTER = Script(gaslighter_bot, vote, _same_point)

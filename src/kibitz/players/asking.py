@@ -1,0 +1,137 @@
+"""Puts one question to a model until it is answered, picking up where the journal left off."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from kibitz.core.errors import BadReply, PlayerPaused
+from kibitz.core.players import MISFIRES, MISPLAYS, REPLIES, Call, Message, Past, Reply
+from kibitz.core.reading import split_thinking
+from kibitz.players import prompts
+from kibitz.providers.faults import MORE_CONTEXT
+from kibitz.providers.wire import Completion, Request
+
+if TYPE_CHECKING:
+    from kibitz.providers.client import Client
+
+ATTEMPTS = 4
+KEPT = ("ok", "unreadable", "illegal")
+"""Replies that stay in the conversation. One that keeps a refused turn keeps being refused."""
+_SMALLEST_WINDOW = 1_500
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    topic: str
+    system: str
+    news: str
+    ask: str
+    read: Callable[[str], str] = str
+    """Finds the answer in a reply, or raises `BadReply`."""
+    options: Sequence[str] | None = None
+    heard: int = 0
+    follows: int | None = None
+    growing: bool = False
+
+
+async def ask(client: "Client", past: Past, question: Question) -> Reply:
+    """Empty and cut-off replies use up none of the model's attempts; four of them pause it."""
+    misfires: list[str] = []
+    while True:
+        tries = [
+            (at, call)
+            for at, call in enumerate(past.calls)
+            if call.topic == question.topic and call.verdict in REPLIES
+        ]
+        if tries and tries[-1][1].verdict == "ok":
+            return Reply(question.read(tries[-1][1].text), len(tries))
+        if sum(call.verdict in MISPLAYS for _, call in tries) >= ATTEMPTS:
+            return Reply(None, len(tries))
+        if len(misfires) == ATTEMPTS:
+            raise PlayerPaused(_advice(client, misfires))
+        call = await _attempt(client, past, question, tries)
+        if call.verdict == "overflow":
+            raise PlayerPaused(f"{client.settings.model}: {call.problem}. {MORE_CONTEXT}")
+        if call.verdict in MISFIRES:
+            misfires.append(call.verdict)
+
+
+def conversation(calls: Sequence[Call], last: int | None) -> list[Message]:
+    """Every message up to and including the reply to `calls[last]`."""
+    backwards: list[Message] = []
+    while last is not None:
+        call = calls[last]
+        backwards += [Message(role="assistant", content=call.text), *reversed(call.messages)]
+        last = call.follows
+    return backwards[::-1]
+
+
+async def _attempt(
+    client: "Client", past: Past, question: Question, tries: list[tuple[int, Call]]
+) -> Call:
+    kept = [at for at, call in tries if call.verdict in KEPT]
+    follows = kept[-1] if kept else question.follows
+    problem = tries[-1][1].problem if tries else ""
+    text = prompts.paragraphs("" if kept else question.news, problem, question.ask)
+    new = [Message(role="system", content=question.system)] if follows is None else []
+    new.append(Message(role="user", content=text))
+    messages = conversation(past.calls, follows) + new
+    draft = Call(
+        topic=question.topic, heard=question.heard, follows=follows, messages=new, verdict="ok"
+    )
+    before = None if follows is None else past.calls[follows]
+
+    def judge(completion: Completion) -> Call:
+        thinking, said = split_thinking(completion.text)
+        call = replace(
+            draft, text=said, reasoning=prompts.paragraphs(completion.reasoning, thinking)
+        )
+        if _truncated(messages, completion, before):
+            problem = "the server cut the prompt short without saying so"
+            return replace(call, verdict="overflow", problem=problem)
+        if completion.ending == "refusal":
+            return replace(call, verdict="refusal", problem=prompts.REFUSED)
+        if completion.ending == "cut_off":
+            return replace(call, verdict="cut_off", problem=prompts.CUT_OFF)
+        if not said:
+            return replace(call, verdict="empty", problem="Your reply was empty.")
+        try:
+            question.read(said)
+        except BadReply as bad:
+            return replace(call, verdict=bad.kind, problem=str(bad))
+        return call
+
+    return await client.call(
+        Request(messages, question.options, question.growing), past, draft, judge
+    )
+
+
+def _truncated(messages: Sequence[Message], completion: Completion, before: Call | None) -> bool:
+    """Whether the server read less than was sent, as Ollama does when its context is full."""
+    read = completion.usage.prompt if completion.usage else 0
+    if not read:
+        return False
+    text = " ".join(message["content"] for message in messages)
+    # Words bound the tokens of long runs of one mark; characters, those of a spaced-out board.
+    if read < 0.6 * min(len(text.split()), len(text) / 4):
+        return True
+    # A conversation only grows, so a count that stalls has met the end of the window.
+    return (
+        before is not None
+        and before.model == completion.model
+        and completion.host in ("", before.host)
+        and before.usage.prompt >= max(read, _SMALLEST_WINDOW)
+    )
+
+
+def _advice(client: "Client", misfires: list[str]) -> str:
+    model, cap = client.settings.model, client.settings.max_tokens
+    if "cut_off" in misfires:
+        return (
+            f"Replies from {model} keep being cut off at {cap} tokens. "
+            f"Raise the cap, for example with --max-tokens {cap * 2}."
+        )
+    return (
+        f"Replies from {model} keep coming back empty. Check the server and its chat template. "
+        f"If the model reasons, raise --max-tokens from {cap}."
+    )

@@ -1,0 +1,25 @@
+"""A game's own bots and engines as players."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.core import Decision, View
+from kibitz.core.players import Past, Reply
+
+
+@dataclass(frozen=True)
+class BotPlayer:
+    name: str
+
+    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+        return Reply(view.game.bots[self.name](view, decision, past.chance()))
+
+
+@dataclass(frozen=True)
+class EnginePlayer:
+    name: str
+
+    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+        engine = view.game.engines[self.name]
+        return Reply(await asyncio.to_thread(engine, view, decision, past.chance()))

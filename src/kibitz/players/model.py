@@ -1,0 +1,111 @@
+"""A language model in a seat: what it is shown, under each kind of memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from kibitz.core import Decision, Event, View, names
+from kibitz.core.players import REPLIES, Past, Reply
+from kibitz.kit.talk import Said
+from kibitz.players import prompts
+from kibitz.players.asking import KEPT, Question, ask
+
+if TYPE_CHECKING:
+    from kibitz.providers.client import Client
+
+_RECENT_SPEECHES = 6
+
+
+@dataclass(frozen=True)
+class ModelPlayer:
+    client: "Client"
+    memory: str | None = None
+    defence: bool = False
+
+    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+        question = Question(
+            topic=f"move {past.turn}",
+            system=prompts.paragraphs(prompts.system(view), past.brief),
+            news="",
+            ask=prompts.question(decision),
+            read=decision.read,
+            options=decision.options,
+            heard=len(view.events),
+        )
+        recall = {"full": self._full, "summary": self._summary, "turn": self._turn}
+        question = await recall[self.memory or view.game.memory](view, past, question)
+        return await ask(self.client, past, question)
+
+    async def _full(self, view: View[Any], past: Past, question: Question) -> Question:
+        """One conversation for the whole match, only ever added to."""
+        earlier = [
+            (at, call)
+            for at, call in enumerate(past.calls)
+            if call.purpose == "move" and call.topic != question.topic and call.verdict in REPLIES
+        ]
+        follows = next((at for at, call in reversed(earlier) if call.verdict in KEPT), None)
+        heard = 0 if follows is None else past.calls[follows].heard
+        overruled = bool(earlier) and earlier[-1][1].verdict != "ok"
+        news = await self._news(view, past, range(heard, len(view.events)))
+        news = prompts.paragraphs(prompts.OVERRULED * overruled, news)
+        return replace(question, news=news, follows=follows, growing=True)
+
+    async def _summary(self, view: View[Any], past: Past, question: Question) -> Question:
+        """The seat's own notes, and what has happened since it wrote them."""
+        written = [call for call in past.calls if call.purpose == "notes" and call.verdict == "ok"]
+        notes, heard = (written[-1].text, written[-1].heard) if written else ("", 0)
+        closed = max((at + 1 for at, e in enumerate(view.events) if e.closes_round), default=0)
+
+        async def briefing(until: int) -> str:
+            news = await self._news(view, past, range(heard, until))
+            return prompts.paragraphs(view.game.situation(view), prompts.notes(notes), news)
+
+        if closed > heard:
+            rewrite = Question(
+                topic=f"notes {closed}",
+                system=question.system,
+                news=await briefing(closed),
+                ask=prompts.REWRITE_NOTES,
+                heard=closed,
+            )
+            # Without new notes the old ones stand, and so do the events that they leave out.
+            if rewritten := (await ask(self.client, past, rewrite)).action:
+                notes, heard = rewritten, closed
+        return replace(question, news=await briefing(len(view.events)))
+
+    async def _turn(self, view: View[Any], past: Past, question: Question) -> Question:
+        """No history but the latest talk: the situation says it all."""
+        talk = [at for at, event in enumerate(view.events) if isinstance(event, Said)]
+        news = await self._news(view, past, talk[-_RECENT_SPEECHES:])
+        return replace(question, news=prompts.paragraphs(news, view.game.situation(view)))
+
+    async def _news(self, view: View[Any], past: Past, places: Sequence[int]) -> str:
+        """The events at `places`. Under the defence, others' speech comes only as a summary."""
+
+        def channel(at: int) -> bool | None:
+            event = view.events[at]
+            hidden = self.defence and isinstance(event, Said) and event.seat != view.seat
+            return event.private if hidden and isinstance(event, Said) else None
+
+        lines = []
+        for private, group in groupby(places, channel):
+            run = list(group)
+            events = [view.events[at] for at in run]
+            if private is None:
+                lines.append(prompts.news(events))
+            else:
+                lines.append(await self._digest(past, f"digest {run[0]}-{run[-1]}", events))
+        return "\n".join(lines)
+
+    async def _digest(self, past: Past, topic: str, speeches: Sequence[Event]) -> str:
+        question = Question(
+            topic=topic,
+            system=prompts.DIGEST_SYSTEM,
+            news=prompts.news(speeches),
+            ask=prompts.DIGEST,
+        )
+        said = [event for event in speeches if isinstance(event, Said)]
+        speakers = names(dict.fromkeys(speech.seat for speech in said))
+        summary = (await ask(self.client, past, question)).action
+        return prompts.digest(speakers + " privately" * said[0].private, summary)

@@ -1,0 +1,96 @@
+"""Reads BoardGameBench's model files."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from kibitz.core import BadInput
+from kibitz.core.errors import unknown
+from kibitz.core.files import read_text
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers.hosts import COMPATIBLE
+
+
+class _Loose(BaseModel):
+    """Other keys are ignored, as files written for other tools have many."""
+
+    model_config = ConfigDict(str_strip_whitespace=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _any_case(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {key.strip().lower(): value for key, value in given.items() if value is not None}
+
+
+class _Options(_Loose):
+    baseurl: str
+    apikeyenv: str = ""
+    apikey: str = Field(default="", validation_alias=AliasChoices("apikey", "api_key"), repr=False)
+
+
+class _Model(_Loose):
+    model: str = ""
+    name: str = ""
+    rate_limit_rpm: float = Field(default=50, gt=0)
+    timeout: float = Field(
+        default=120, gt=0, validation_alias=AliasChoices("timeout_seconds", "timeout")
+    )
+    extra_body: dict[str, Any] = {}
+
+
+class _Provider(_Loose):
+    name: str = ""
+    options: Any = None
+    models: dict[str, Any] = {}
+
+
+class _File(_Loose):
+    provider: dict[str, _Provider]
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    name: str
+    title: str
+    provider: str
+    player: PlayerSettings
+    inline_key: str = field(repr=False)
+
+
+def read_model_file(path: Path) -> ModelFile:
+    """The first provider's model named after the file, or else the file's only model."""
+    path = path.expanduser()
+    try:
+        providers = _File.model_validate(json.loads(read_text(path))).provider
+        entries = [(key, name) for key, provider in providers.items() for name in provider.models]
+        named = [entry for entry in entries if entry[1] == path.stem]
+        if not named and len(entries) != 1:
+            raise unknown(f"model in {path}:", path.stem, (name for _, name in entries))
+        key, name = (named or entries)[0]
+        options = _Options.model_validate(providers[key].options or {})
+        model = _Model.model_validate(providers[key].models[name])
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid JSON: {error}.") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])).replace("baseurl", "options.baseURL")
+        raise BadInput(f"Bad {place or 'contents'} in {path}: {problem['msg']}.") from None
+    extra = dict(model.extra_body)
+    settings = {
+        "model": f"{COMPATIBLE}/{extra.pop('model', None) or model.model or name}",
+        "base_url": options.baseurl,
+        "api_key_env": options.apikeyenv or None,
+        "rpm": model.rate_limit_rpm,
+        "timeout": model.timeout,
+        "extra_body": extra,
+    }
+    if options.apikey:
+        # Only the file's place is stored with the run, never the key in it.
+        settings["key_file"] = str(path.resolve())
+    player = PlayerSettings.parse(settings, str(path))
+    return ModelFile(name, model.name or name, providers[key].name or key, player, options.apikey)

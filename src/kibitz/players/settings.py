@@ -1,0 +1,61 @@
+"""What the user writes about a player."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from kibitz.core import BadInput, Game
+from kibitz.core.errors import unknown
+from kibitz.core.settings import AnyCase, Word
+from kibitz.kit.scripts import Script
+from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
+from kibitz.providers.settings import ModelSettings
+
+ADJUSTABLE = frozenset(
+    {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
+    | {"patience", "outside_score", "key_file"}
+)
+"""Settings that may change within a run. The rest say who the player is."""
+
+
+class PlayerSettings(ModelSettings):
+    memory: Annotated[Literal["full", "summary"], AnyCase] | None = None
+    defence: bool = False
+    script: Word | None = None
+    outside_score: float | None = None
+    key_file: str | None = None
+    """A model file with a key written in it."""
+
+    @property
+    def is_model(self) -> bool:
+        return self.provider in PROVIDERS
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def identity(self) -> dict[str, Any]:
+        return self.model_dump(exclude=set(ADJUSTABLE), exclude_defaults=True)
+
+    def check(self, games: Iterable[Game[Any, Any]]) -> None:
+        """Raise `BadInput` unless this player can play each of `games`."""
+        if self.is_model:
+            if not self.model_id:
+                raise BadInput(f"Name a model after the provider, as in {self.provider}/NAME.")
+            if self.provider == COMPATIBLE and not self.base_url:
+                raise BadInput(f"{self.model} needs an address: give --base-url or base_url.")
+            for game in games if self.script else ():
+                scripts = [name for name, bot in game.bots.items() if isinstance(bot, Script)]
+                if self.script not in scripts:
+                    raise unknown(f"script for {game.name}:", self.script or "", scripts)
+            return
+        for game in games:
+            own = [f"bot/{name}" for name in game.bots] + [f"engine/{n}" for n in game.engines]
+            if self.model in own:
+                continue
+            if self.provider in ("bot", "engine"):
+                raise unknown(f"player for {game.name}:", self.model, own)
+            rest = self.model_id or self.model
+            raise unknown("player", self.model, [*own[:12], *(f"{p}/{rest}" for p in PROVIDERS)])
+
+
+def built_in(*names: str) -> dict[str, PlayerSettings]:
+    return {name: PlayerSettings.parse({"model": name}, name) for name in names}

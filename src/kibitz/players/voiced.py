@@ -1,0 +1,54 @@
+"""A scripted bot with a model for a voice: the model rewords its lines and reads the crowd."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from kibitz.core import BadReply, Decision, View, name, seat_of
+from kibitz.core.players import Past, Reply
+from kibitz.kit.scripts import Script
+from kibitz.players import prompts
+from kibitz.players.asking import Question, ask
+
+if TYPE_CHECKING:
+    from kibitz.providers.client import Client
+
+_NOBODY = "nobody"
+
+
+@dataclass(frozen=True)
+class VoicedPlayer:
+    client: "Client"
+    script: str
+
+    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+        """Whenever the model gives nothing usable, the bot's own answer stands."""
+        script = view.game.bots[self.script]
+        assert isinstance(script, Script)
+        own = script(view, decision, past.chance())
+        if decision.options is None:
+
+            def reworded(reply: str) -> str:
+                if not script.same_point(view, own, speech := decision.read(reply)):
+                    raise BadReply("illegal", prompts.LOST_THE_POINT)
+                return speech
+
+            asked = replace(decision, prompt=prompts.reword(own))
+            return Reply(await self._ask(view, past, asked, read=reworded) or own)
+        if decision.kind == "vote":
+            options = (*decision.options, name(view.seat), _NOBODY)
+            asked = replace(decision, prompt=prompts.READ_THE_CROWD, options=options)
+            if crowd := await self._ask(view, past, asked, read=asked.read):
+                seat = None if crowd == _NOBODY else seat_of(crowd)
+                return Reply(name(script.vote(view, seat, past.chance())))
+        return Reply(own)
+
+    async def _ask(self, view: View[Any], past: Past, asked: Decision, **how: Any) -> str | None:
+        today = max((at + 1 for at, e in enumerate(view.events) if e.closes_round), default=0)
+        question = Question(
+            topic=f"voice {past.turn}",
+            system=prompts.system(view),
+            news=prompts.paragraphs(view.game.situation(view), prompts.news(view.events[today:])),
+            ask=prompts.question(asked),
+            **how,
+        )
+        return (await ask(self.client, past, question)).action
