@@ -1,0 +1,237 @@
+"""Reads a journal, even while a run is writing it. No game's rules are run."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import fields
+from pathlib import Path
+from types import TracebackType
+from typing import Any, NamedTuple, Self
+
+from kibitz.core import BadInput, Outcome
+from kibitz.core.errors import unknown
+from kibitz.core.players import Call, Usage
+from kibitz.journal import schema
+from kibitz.journal.records import Answer, Block, Fixture, Played, StoredEvent
+
+_PLAYED = """
+    SELECT m.*, o.outcome, b.rated,
+        b.size = (SELECT count(*) FROM outcomes WHERE outcomes.block = m.block) AS whole
+    FROM matches m LEFT JOIN blocks b ON b.id = m.block LEFT JOIN outcomes o ON o.match = m.id
+"""
+
+
+class Damaged(BadInput):
+    """The file is not what a run left behind."""
+
+
+class NoRun(BadInput):
+    pass
+
+
+class Spend(NamedTuple):
+    """The totals of one player's calls in one game with one purpose and verdict."""
+
+    game: str
+    player: str
+    purpose: str
+    verdict: str
+    calls: int
+    dollars: float
+    unpriced: int
+    seconds: float
+    usage: Usage
+
+
+class Journal:
+    def __init__(self, folder: Path, *, live: bool = False) -> None:
+        """Unless `live`, every read sees the journal as it was at the first."""
+        self.folder = folder
+        self._path = path = folder / schema.FILE
+        missing = NoRun(f"There is no run in {folder}. Give the folder that a run wrote.")
+        if not path.is_file():
+            raise missing
+        try:
+            # Not read-only: after a crash, SQLite may have a transaction to roll back.
+            self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)
+            self._db.row_factory = sqlite3.Row
+            if not live:
+                self._db.execute("BEGIN")
+            if not schema.is_started(self._db, path):
+                raise missing
+        except (sqlite3.Error, BadInput) as error:
+            with suppress(AttributeError):
+                self.close()
+            raise self._unreadable(error) if isinstance(error, sqlite3.Error) else error from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _unreadable(self, error: Exception) -> BadInput:
+        if getattr(error, "sqlite_errorname", "").startswith(
+            ("SQLITE_READONLY", "SQLITE_CANTOPEN")
+        ):
+            return BadInput(
+                f"Cannot open {self._path} ({error}). Copy the run to a writable folder."
+            )
+        return Damaged(f"{self._path} is damaged ({error}). Restore it from a copy.")
+
+    def _rows(self, query: str, *values: object) -> Iterator[sqlite3.Row]:
+        try:
+            yield from self._db.execute(query, values)
+        except sqlite3.Error as error:
+            raise self._unreadable(error) from None
+
+    def settings(self) -> list[dict[str, Any]]:
+        """The experiment, each time that it was changed. The last is in force."""
+        rows = self._rows("SELECT experiment FROM settings ORDER BY number")
+        return [json.loads(row[0]) for row in rows]
+
+    def guests(self) -> dict[str, Any]:
+        """The settings of the players that the schedule added to the experiment's own."""
+        rows = self._rows("SELECT guests FROM settings ORDER BY number")
+        return {name: player for row in rows for name, player in json.loads(row[0]).items()}
+
+    def blocks(self) -> Iterator[Block]:
+        for row in self._rows("SELECT * FROM blocks ORDER BY rowid"):
+            yield Block(
+                id=row["id"],
+                game=row["game"],
+                lineup=tuple(json.loads(row["lineup"])),
+                size=row["size"],
+                rated=bool(row["rated"]),
+                tags=json.loads(row["tags"]),
+            )
+
+    def matches(self, game: str | None = None) -> Iterator[Played]:
+        """In the order of planning."""
+        query = f"{_PLAYED} WHERE ?1 IS NULL OR m.game = ?1 ORDER BY m.rowid"
+        return map(_played, self._rows(query, game))
+
+    def unfinished(self) -> Iterator[Fixture]:
+        rows = self._rows(f"{_PLAYED} WHERE o.outcome IS NULL ORDER BY m.rowid")
+        return (_played(row).fixture for row in rows)
+
+    def match(self, match_id: str) -> Played:
+        for row in self._rows(f"{_PLAYED} WHERE m.id = ?", match_id.strip().lower()):
+            return _played(row)
+        raise unknown("match", match_id, (row[0] for row in self._rows("SELECT id FROM matches")))
+
+    def matches_with(self, event: str) -> set[str]:
+        return {row[0] for row in self._rows("SELECT match FROM events WHERE kind = ?", event)}
+
+    def answers(self, match_id: str) -> list[Answer]:
+        query = "SELECT step, seat, kind, action, attempts, verdict FROM answers WHERE match = ?"
+        return [Answer(*row) for row in self._rows(f"{query} ORDER BY step, seat", match_id)]
+
+    def events(self, match_id: str) -> list[StoredEvent]:
+        query = (
+            "SELECT step, kind, audience, data, text FROM events WHERE match = ? ORDER BY number"
+        )
+        return [
+            StoredEvent(step, kind, _tuple(json.loads(audience)), json.loads(data), text)
+            for step, kind, audience, data, text in self._rows(query, match_id)
+        ]
+
+    def calls(self, job: str) -> list[tuple[int, int, Call]]:
+        """(step, seat, call), each seat's in order."""
+        rows = self._rows("SELECT * FROM calls WHERE job = ? ORDER BY seat, number", job)
+        plain = [field.name for field in fields(Call) if field.name not in ("messages", "usage")]
+        return [
+            (
+                row["step"],
+                row["seat"],
+                Call(
+                    messages=json.loads(row["messages"]),
+                    usage=Usage(*(row[f"{name}_tokens"] for name in vars(Usage()))),
+                    **{name: row[name] for name in plain},
+                ),
+            )
+            for row in rows
+        ]
+
+    def verdicts(self, match_id: str) -> list[tuple[int, str]]:
+        """(seat, verdict) of each call for a move, without its text."""
+        query = "SELECT seat, verdict FROM calls WHERE job = ? AND topic LIKE 'move %'"
+        return [(row[0], row[1]) for row in self._rows(query, match_id)]
+
+    def spending(self) -> list[Spend]:
+        tokens = ", ".join(f"sum({name}_tokens)" for name in vars(Usage()))
+        rows = self._rows(
+            "SELECT game, player, substr(topic, 1, instr(topic || ' ', ' ') - 1), verdict,"
+            f" count(*), total(cost), sum(cost IS NULL), total(latency), {tokens}"
+            " FROM calls GROUP BY 1, 2, 3, 4"
+        )
+        return [Spend._make((*row[:8], Usage(*row[8:]))) for row in rows]
+
+    def decisions_asked(self) -> Iterator[tuple[str, str, int]]:
+        """(game, player, how many decisions were put to it as a model)."""
+        rows = self._rows(
+            "SELECT game, player, count(*) FROM (SELECT DISTINCT game, player, job, seat, topic"
+            " FROM calls WHERE topic LIKE 'move %') GROUP BY game, player"
+        )
+        return ((row[0], row[1], row[2]) for row in rows)
+
+    def costs(self) -> Iterator[tuple[str, str, float]]:
+        """(job, player, known dollars)."""
+        query = "SELECT job, player, total(cost) FROM calls GROUP BY job, player"
+        return ((row[0], row[1], row[2]) for row in self._rows(query))
+
+    def answered_by(self) -> Iterator[tuple[str, str, str]]:
+        """(player, model, host), for each that has replied."""
+        query = "SELECT DISTINCT player, model, host FROM calls WHERE model != '' ORDER BY 1, 2, 3"
+        return ((row[0], row[1], row[2]) for row in self._rows(query))
+
+    def holds(self) -> dict[int, float]:
+        """The worst case of each call that is in flight, or whose cost never became known."""
+        return {row[0]: row[1] for row in self._rows("SELECT id, dollars FROM holds")}
+
+    def findings(self, kind: str) -> dict[str, Any]:
+        rows = self._rows("SELECT job, data FROM findings WHERE kind = ? ORDER BY job", kind)
+        return {job: json.loads(data) for job, data in rows}
+
+    def altered(self) -> Iterator[str]:
+        """Describes each row that is not as it was written."""
+        for table in schema.TABLES:
+            if table not in schema.UNSEALED:
+                for *values, stored in self._rows(f"SELECT * FROM {table}"):
+                    if bytes in map(type, values) or schema.seal(values) != stored:
+                        yield f"{values[0]}: a row of {table} has been changed"
+        gaps = "SELECT job FROM calls GROUP BY job, seat HAVING count(*) != max(number) + 1"
+        yield from (f"{row[0]}: a call has been removed" for row in self._rows(gaps))
+        for table in ("outcomes", "answers", "events"):
+            orphans = f"SELECT DISTINCT match FROM {table} EXCEPT SELECT id FROM matches"
+            yield from (f"{row[0]}: the match has been removed" for row in self._rows(orphans))
+
+
+def _tuple(items: list[int] | None) -> tuple[int, ...] | None:
+    return None if items is None else tuple(items)
+
+
+def _played(row: sqlite3.Row) -> Played:
+    fixture = Fixture(
+        id=row["id"],
+        block=row["block"],
+        game=row["game"],
+        seed=row["seed"],
+        options=json.loads(row["options"]),
+        players=tuple(json.loads(row["players"])),
+        rules_version=row["rules_version"],
+        prompt_version=row["prompt_version"],
+        briefs=tuple(json.loads(row["briefs"])),
+        tags=json.loads(row["tags"]),
+    )
+    outcome = None
+    if row["outcome"]:
+        stored = json.loads(row["outcome"])
+        outcome = Outcome(
+            **stored | {name: tuple(stored[name]) for name in ("scores", "teams", "sides")}
+        )
+    return Played(fixture, outcome, bool(row["whole"]), bool(row["whole"] and row["rated"]))

@@ -1,0 +1,93 @@
+"""What a journal holds, as plain values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.core import Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fixture:
+    """A match as planned: everything that fixes it but the players' answers."""
+
+    id: str
+    block: str
+    game: str
+    seed: str
+    options: Mapping[str, Any]
+    players: tuple[str, ...]
+    """By seat."""
+    rules_version: int
+    prompt_version: int
+    briefs: tuple[str, ...] = ()
+    """By seat, if the experiment tells seats anything before play."""
+    tags: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Block:
+    """One deal or opening, with its players rotated through the seats."""
+
+    id: str
+    game: str
+    lineup: tuple[str, ...]
+    size: int
+    rated: bool = True
+    tags: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    block: Block
+    fixtures: tuple[Fixture, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    step: int
+    seat: int
+    kind: str
+    action: str
+    attempts: int
+    verdict: str
+    """One of "ok", "fallback" and "forfeit"."""
+
+
+@dataclass(frozen=True)
+class StoredEvent:
+    step: int
+    kind: str
+    audience: tuple[int, ...] | None
+    data: Mapping[str, Any]
+    text: str
+
+
+@dataclass(frozen=True)
+class Played:
+    fixture: Fixture
+    outcome: Outcome | None
+    whole: bool
+    """Every match of its block has finished."""
+    rated: bool
+    """It is whole, and of a kind that counts towards ratings."""
+
+    def row(self) -> dict[str, Any]:
+        """As `export matches` writes it and `kibitz.rate` reads it."""
+        fixture, outcome = self.fixture, self.outcome
+        assert outcome is not None
+        seats = zip(fixture.players, outcome.sides, outcome.teams, outcome.scores, strict=True)
+        return {
+            "id": fixture.id,
+            "game": fixture.game,
+            "block": fixture.block,
+            "rated": self.rated,
+            "reason": outcome.reason,
+            "footing": outcome.footing,
+            "rounds": outcome.rounds,
+            "tags": dict(fixture.tags),
+            "seats": [
+                {"player": player, "side": side, "team": team, "score": score}
+                for player, side, team, score in seats
+            ],
+        }

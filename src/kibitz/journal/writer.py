@@ -1,0 +1,152 @@
+"""The one writer of a journal. Writes queue up in order, and are committed in groups."""
+
+import asyncio
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from kibitz.core import BadInput, Outcome, Told
+from kibitz.core.errors import Paused
+from kibitz.core.players import Call
+from kibitz.journal import schema
+from kibitz.journal.records import Answer, Plan
+
+_LOCK = "journal.lock"
+_Write = tuple[str, Sequence[Any]]
+_dump = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+
+
+class Writer:
+    def __init__(self, folder: Path) -> None:
+        """Take the run's lock, which the system frees if this process dies."""
+        self._path = folder / schema.FILE
+        self._lock = FileLock(folder / _LOCK)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise BadInput(f"Another process is playing {folder}. Wait for it to end.") from None
+        except OSError as error:
+            raise BadInput(f"Cannot write in {folder}: {error.strerror}.") from None
+        self._db: sqlite3.Connection | None = None
+        self._thread = ThreadPoolExecutor(1, "journal")
+        self._queue: list[_Write] = []
+        self._queued = self._committed = 0
+        self._committing: asyncio.Task[None] | None = None
+        self._failure: Paused | None = None
+
+    async def durable(self) -> None:
+        """Return once everything written so far is on disk. Raises `Paused` if it cannot be."""
+        wanted = self._queued
+        while self._committed < wanted:
+            if self._failure:
+                raise Paused(*self._failure.args)
+            self._committing = self._committing or asyncio.create_task(self._commit_queue())
+            await asyncio.shield(self._committing)
+
+    async def close(self) -> None:
+        try:
+            self._failure = None  # Room may have been freed, and the queue holds paid calls.
+            await self.durable()
+        finally:
+            self._thread.shutdown()
+            if self._db is not None:
+                # One plain file opens anywhere, even read-only. An open reader prevents it.
+                with suppress(sqlite3.Error):
+                    self._db.execute("PRAGMA busy_timeout = 0")
+                    self._db.execute("PRAGMA journal_mode = DELETE")
+                self._db.close()
+            self._lock.release()
+
+    async def _commit_queue(self) -> None:
+        group, self._queue = self._queue, []
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._commit, group)
+            self._committed += len(group)
+        except sqlite3.OperationalError as error:
+            self._queue[:0] = group
+            self._failure = Paused(
+                f"Cannot write to {self._path} ({error}). Check that the disk has room and is "
+                "writable. All that was stored before is safe."
+            )
+        finally:
+            self._committing = None
+
+    def _commit(self, group: list[_Write]) -> None:
+        if self._db is None:
+            db = sqlite3.connect(self._path, 30, isolation_level=None, check_same_thread=False)
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = FULL")
+            self._db = db
+        by_statement: dict[str, list[Sequence[Any]]] = {}
+        for statement, values in group:
+            by_statement.setdefault(statement, []).append(values)
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            if not self._committed and not schema.is_started(db, self._path):
+                schema.create(db)
+            for statement in sorted(by_statement, key=lambda sql: sql.startswith("DELETE")):
+                db.executemany(statement, by_statement[statement])
+
+    def _write(self, statement: str, values: Sequence[Any]) -> None:
+        self._queue.append((statement, values))
+        self._queued += 1
+
+    def _insert(self, table: str, *values: Any) -> None:
+        if table not in schema.UNSEALED:
+            values = (*values, schema.seal(values))
+        self._write(f"INSERT INTO {table} VALUES (?{', ?' * (len(values) - 1)})", values)
+
+    def settings(
+        self, number: int, experiment: Mapping[str, Any], guests: Mapping[str, Any]
+    ) -> None:
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        self._insert("settings", number, now, _dump(experiment), _dump(guests))
+
+    def plan(self, plan: Plan) -> None:
+        b = plan.block
+        self._insert("blocks", b.id, b.game, _dump(b.lineup), b.size, int(b.rated), _dump(b.tags))
+        for f in plan.fixtures:
+            deal = (f.id, f.block, f.game, f.seed, _dump(f.options), _dump(f.players))
+            versions = (f.rules_version, f.prompt_version)
+            self._insert("matches", *deal, *versions, _dump(f.briefs), _dump(f.tags))
+
+    def answer(self, match_id: str, answer: Answer) -> None:
+        self._insert("answers", match_id, *vars(answer).values())
+
+    def events(self, match_id: str, first: int, log: Iterable[Told]) -> None:
+        for number, told in enumerate(log, first):
+            event = told.event
+            stored = (type(event).__name__, _dump(told.audience), _dump(vars(event)), event.text())
+            self._insert("events", match_id, number, told.step, *stored)
+
+    def outcome(self, match_id: str, block_id: str, outcome: Outcome) -> None:
+        self._insert("outcomes", match_id, block_id, _dump(vars(outcome)))
+
+    def call(
+        self, job: str, seat: int, number: int, step: int, game: str, player: str, call: Call
+    ) -> None:
+        # Adding 0.0 stores what SQLite will hand back, so that the seal still fits.
+        cost = None if call.cost is None else call.cost + 0.0
+        self._insert(
+            *("calls", job, seat, number, step, game, player, call.topic, call.verdict),
+            *(*vars(call.usage).values(), cost, call.latency + 0.0, call.max_tokens),
+            *(call.model, call.host, call.heard, call.follows, call.problem),
+            *(call.text, call.reasoning, _dump(call.messages)),
+        )
+
+    def hold(self, hold_id: int, job: str, dollars: float) -> None:
+        self._insert("holds", hold_id, job, dollars)
+
+    def release(self, hold_id: int) -> None:
+        self._write("DELETE FROM holds WHERE id = ?", (hold_id,))
+
+    def finding(self, job: str, kind: str, data: Any) -> None:
+        self._insert("findings", job, kind, _dump(data))
