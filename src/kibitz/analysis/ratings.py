@@ -1,0 +1,223 @@
+"""Ratings for each game, side and player, and across games."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, Field, ValidationError
+
+from kibitz.analysis.fit import CENTRE, Estimate, Fit
+from kibitz.analysis.likelihood import Floats, Result, Seat
+from kibitz.core import BadInput
+from kibitz.core.game import ALL
+from kibitz.games import catalogue
+
+OVERALL = "overall"
+Row = dict[str, Any]
+
+
+class _Seat(BaseModel):
+    player: str = Field(min_length=1)
+    side: str = ALL
+    team: str | None = None
+    score: float = Field(ge=0, le=1)
+
+
+class _Match(BaseModel):
+    game: str
+    block: str | int | None = None
+    rated: bool = True
+    footing: str = ""
+    tags: dict[str, Any] = {}
+    winner: str | None = None
+    seats: list[_Seat] = Field(min_length=2)
+
+
+class Level(NamedTuple):
+    """A rating as a weighted sum of a fit's parameters, plus a constant."""
+
+    weights: Floats
+    constant: float
+
+
+@dataclass
+class Standings:
+    """The rated matches of one game."""
+
+    game: str
+    matches: list[tuple[Hashable, Result]] = field(default_factory=list)
+    pinned: dict[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit(self.matches, self.pinned)
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        """Players joined by a chain of matches, or by the ladder. The largest group is first."""
+        groups = [set(self.pinned)]
+        for table in {frozenset(s.player for s in result.seats) for _, result in self.matches}:
+            joined = set(table).union(*(group for group in groups if group & table))
+            groups = [group for group in groups if not group & table] + [joined]
+        return sorted((sorted(g) for g in groups if len(g) > 1), key=lambda g: (-len(g), g))
+
+    def level(self, player: str, side: str, among: Sequence[str] | None) -> Level:
+        """Centred on `among`, or on the ladder's scale for None."""
+        fit = self.fit
+        if among is None:
+            return Level(fit.skill(player, side), self.pinned.get(player, fit.origin))
+        fixed = {name: self.pinned.get(name, fit.origin) for name in (player, *among)}
+        offset = fixed[player] - fmean(fixed[name] for name in among)
+        return Level(fit.centred(player, side, among), CENTRE + offset)
+
+    def estimates(self, levels: Sequence[Level]) -> list[Estimate]:
+        weights = [level.weights for level in levels]
+        found = self.fit.estimates(weights, self.fit.block_effect(weights))
+        return [
+            Estimate(*(part + level.constant for part in estimate))
+            for estimate, level in zip(found, levels, strict=True)
+        ]
+
+    @cached_property
+    def records(self) -> dict[tuple[str, str], Counter[str]]:
+        """By player and side. Within a match, a player's seats are averaged."""
+        records: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for result, count in sorted(Counter(result for _, result in self.matches).items()):
+            scores: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+            for seat in result.seats:
+                for side in dict.fromkeys((seat.side, ALL)):
+                    scores[seat.player, side].append(seat.score)
+            for key, own in scores.items():
+                # Only one seat can win a placement game, however many a player holds.
+                wins = 1.0 in own if result.teams == (ALL,) else own.count(1.0) / len(own)
+                totals: Any = {"matches": count, "wins": count * wins, "score": count * fmean(own)}
+                records[key].update(totals)
+        return dict(records)
+
+    def rows(self) -> Iterator[Row]:
+        for side in dict.fromkeys([ALL, *self.fit.sides]):
+            for number, group in enumerate(self.groups, 1):
+                players = [player for player in group if (player, side) in self.records]
+                among = None if self.pinned.keys() & set(group) else players
+                if len(players) < 2:
+                    continue
+                levels = {player: [self.level(player, side, among)] for player in players}
+                for row in _ranked([self], levels):
+                    record = self.records[row["player"], side]
+                    yield {"game": self.game, "side": side, **row} | {
+                        "matches": record["matches"],
+                        "win_rate": round(record["wins"] / record["matches"], 4),
+                        "mean_score": round(record["score"] / record["matches"], 4),
+                        "group": number,
+                    }
+
+
+def ratings(games: Sequence[Standings]) -> list[Row]:
+    contested = [game for game in games if game.groups]
+    return [row for game in contested for row in game.rows()] + list(_overall(contested))
+
+
+def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
+    games: dict[str, Standings] = {}
+    shared: dict[Result, Result] = {}
+    for number, given in enumerate(matches, 1):
+        match = _checked(given, number)
+        rules = catalogue().get(match.game.partition(" ")[0])
+        if not match.rated or (rules and rules.cooperative):
+            continue
+        game = games.setdefault(match.game, Standings(match.game))
+        seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score) for s in match.seats)
+        result = Result(tuple(seats), match.footing)
+        block = (number,) if match.block is None else match.block
+        game.matches.append((block, shared.setdefault(result, result)))
+        for seat in seats if rules and rules.ladder else ():
+            kind, _, level = (
+                match.tags.get("engines", {}).get(seat.player, seat.player).partition("/")
+            )
+            if rules and kind == "engine" and level in rules.ladder:
+                game.pinned[seat.player] = rules.ladder[level]
+    return [games[name] for name in sorted(games)]
+
+
+def _checked(given: Mapping[str, Any], number: int) -> _Match:
+    try:
+        match = _Match.model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        raise BadInput(f"Match {number} cannot be rated: {place}: {problem['msg']}.") from None
+    present = {label for seat in match.seats for label in (seat.player, seat.team or seat.side)}
+    if match.winner is not None and match.winner not in present:
+        raise BadInput(f"Match {number} names a winner who did not play: {match.winner!r}.")
+    if len({label == ALL for s in match.seats for label in (s.side, s.team or s.side)}) > 1:
+        raise BadInput(f"Match {number} mixes seats that have a side with seats that have none.")
+    return match
+
+
+def common_levels(games: Sequence[Standings]) -> list[dict[str, list[Level]]]:
+    """For each group of players who are linked in every game, their level in each game."""
+    groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
+    places = [{p: at for at, group in enumerate(game.groups) for p in group} for game in games]
+    for player in sorted(places[0]) if len(games) > 1 else ():
+        if all(player in place for place in places) and not all(player in g.pinned for g in games):
+            groups[tuple(place[player] for place in places)].append(player)
+    found = []
+    for key, players in groups.items():
+        on_ladder = all(
+            g.pinned.keys() & set(g.groups[at]) for g, at in zip(games, key, strict=True)
+        )
+        if on_ladder or len(players) > 1:
+            among = None if on_ladder else players
+            found.append({p: [game.level(p, ALL, among) for game in games] for p in players})
+    return found
+
+
+def _overall(games: Sequence[Standings]) -> Iterator[Row]:
+    for number, levels in enumerate(common_levels(games) if games else (), 1):
+        for row in _ranked(games, levels):
+            matches = sum(game.records[row["player"], ALL]["matches"] for game in games)
+            yield {"game": OVERALL, "side": ALL, **row, "matches": matches, "group": number}
+
+
+def _ranked(games: Sequence[Standings], levels: Mapping[str, Sequence[Level]]) -> Iterator[Row]:
+    """Rank players by their mean level over `games`, and compare each with the next."""
+
+    def means(each: Sequence[Sequence[Level]]) -> list[Estimate]:
+        by_game = [game.estimates([own[at] for own in each]) for at, game in enumerate(games)]
+        return [
+            combine(parts, [1 / len(games)] * len(games)) for parts in zip(*by_game, strict=True)
+        ]
+
+    found = dict(zip(levels, means(list(levels.values())), strict=True))
+    order = sorted(found, key=lambda player: (-round(found[player].value, 6), player))
+    leads = [
+        [
+            Level(mine.weights - theirs.weights, mine.constant - theirs.constant)
+            for mine, theirs in zip(levels[upper], levels[lower], strict=True)
+        ]
+        for upper, lower in pairwise(order)
+    ]
+    gaps = means(leads) if leads else []
+    for rank, player in enumerate(order, 1):
+        rating, low, high = (round(part, 1) for part in found[player])
+        row: Row = {"player": player, "rank": rank, "rating": rating, "low": low, "high": high}
+        row["lead"] = None
+        if rank < len(order):
+            gap, low, high = (round(part, 1) for part in gaps[rank - 1])
+            row["lead"] = {"over": order[rank], "by": gap, "low": low, "high": high}
+            row["lead"]["separated"] = low > 0
+        yield row
+
+
+def combine(parts: Sequence[Estimate], weights: Sequence[float]) -> Estimate:
+    """A weighted sum of independent estimates. Errors on each side add in quadrature."""
+    terms = list(zip(parts, weights, strict=True))
+    value = sum(part.value * weight for part, weight in terms)
+    errors = [sorted(weight * (end - part.value) for end in part[1:]) for part, weight in terms]
+    below, above = (math.hypot(*side) for side in zip(*errors, strict=True))
+    return Estimate(value, value - below, value + above)

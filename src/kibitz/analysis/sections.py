@@ -1,0 +1,202 @@
+"""Lays a report out as titled tables of text, for the terminal, Markdown and pages alike."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from kibitz.analysis.across import ENOUGH_PLAYERS
+from kibitz.analysis.habits import REPLY_METRICS
+from kibitz.analysis.labels import LABELS
+from kibitz.analysis.layout import Row, Section, dollars, share, title_of
+from kibitz.analysis.report import Report
+from kibitz.analysis.study_sections import study_sections
+from kibitz.core.game import ALL
+from kibitz.games import catalogue
+
+
+def headline(report: Report) -> Iterator[Section]:
+    """Who is best, and what it cost."""
+    for (game, side), rows in groupby(report["ratings"], lambda row: (row["game"], row["side"])):
+        yield _leaderboard(report, game, side, list(rows))
+    yield from study_sections(report)
+    yield Section("Totals", notes=list(_totals(report)))
+
+
+def everything(report: Report) -> Iterator[Section]:
+    *boards, totals = headline(report)
+    yield from boards
+    yield from habits(report)
+    yield from details(report)
+    yield totals
+
+
+def details(report: Report) -> Iterator[Section]:
+    if report["games"]:
+        yield _games(report["games"])
+    for judged in report["judges"]:
+        yield _claims(judged)
+    if report["across"]:
+        yield _across(report["across"])
+    if report["usage"]:
+        yield from _usage(report)
+
+
+def _leaderboard(report: Report, game: str, side: str, rows: Sequence[Row]) -> Section:
+    columns = ["#", "Player", "Rating", "95% interval", "Wins", "Matches", "Bad replies", "Cost"]
+    cells, close = [], []
+    apart = rows[0]["group"] != rows[-1]["group"]
+    for row in rows:
+        player = row["player"]
+        used = [
+            u for u in report["usage"] if u["player"] == player and game in (u["game"], "overall")
+        ]
+        replies, costs = sum(u["replies"] for u in used), [u["cost_usd"] for u in used]
+        bad = sum(sum(u["bad_replies"].values()) for u in used)
+        cells.append(
+            [
+                f"{chr(64 + row['group']) * apart}{row['rank']}",
+                player + _labels(report, player),
+                f"{row['rating']:.0f}",
+                f"{row['low']:.0f} to {row['high']:.0f}" if row["low"] < row["high"] else "pinned",
+                f"{row['win_rate']:.0%}" if "win_rate" in row else "-",
+                str(row["matches"]),
+                f"{bad / replies:.1%}" if replies else "-",
+                dollars(None if None in costs else sum(costs)) if used else "-",
+            ]
+        )
+        if (lead := row["lead"]) and not lead["separated"]:
+            close.append(f"{player} and {lead['over']}")
+    notes = [f"Not separated: {'; '.join(close)}."] if close else []
+    if not close and len(rows) > 1:
+        notes.append("Each player is clearly ahead of the next.")
+    if apart:
+        notes.append("No chain of matches links the lettered groups, so they cannot be compared.")
+    shown = len(columns) if report["usage"] else -2
+    title = title_of(game) + f", as {side}" * (side != ALL)
+    return Section(title, columns[:shown], [row[:shown] for row in cells], notes)
+
+
+def _labels(report: Report, player: str) -> str:
+    """Modes that change what a rating means are never left unsaid."""
+    settings = {key for p in report["players"] if p["player"] == player for key in p["settings"]}
+    return "".join(f" [{mode}]" for mode in ("constrained", "script") if mode in settings)
+
+
+def _totals(report: Report) -> Iterator[str]:
+    finished, unfinished = report["matches"]["finished"], report["matches"]["unfinished"]
+    cost = dollars(report["cost_usd"])
+    if report["cost_usd"] is None and report["known_cost_usd"]:
+        cost += f" ({dollars(report['known_cost_usd'])} of it known)"
+    yield f"{finished} matches finished, {unfinished} unfinished. Cost: {cost}."
+    if waiting := report["waiting_for_their_block"]:
+        yield f"{waiting} finished matches count only once the rest of their block is played."
+    if unsettled := report["unsettled_usd"]:
+        yield f"Calls that never reported a cost may have added up to {dollars(unsettled)}."
+    if report["rated_matches"] and not report["ratings"]:
+        yield "Ratings need at least two players."
+    yield from report["notes"]
+
+
+def habits(report: Report) -> Iterator[Section]:
+    played = [row for row in report["metrics"] if row["name"] not in REPLY_METRICS]
+    for game, rows in groupby(played, lambda row: row["game"]):
+        order = list(catalogue()[game.partition(" ")[0]].metrics)
+        ordered = sorted(
+            rows, key=lambda r: order.index(r["name"]) if r["name"] in order else len(order)
+        )
+        yield Section(
+            f"{title_of(game)}: habits",
+            ["Habit", "Player", "Rate (95% interval)", "Count", "Examples"],
+            [
+                [
+                    (row["name"] + " (model-labelled)" * (row["name"] in LABELS)) * (at == 0),
+                    row["player"],
+                    share(row),
+                    f"{row['hits']:g}/{row['chances']}",
+                    " ".join(row["examples"][:2]),
+                ]
+                for _, same in groupby(ordered, lambda row: row["name"])
+                for at, row in enumerate(same)
+            ],
+            words=("Habit", "Player", "Examples"),
+        )
+
+
+def _games(games: Sequence[Row]) -> Section:
+    rows = [
+        [
+            title_of(game["game"]),
+            str(game["matches"]),
+            ", ".join(f"{team} {wins}" for team, wins in game["wins"].items()) or "-",
+            "-" if game["mean_length"] is None else f"{game['mean_length']:.1f}",
+        ]
+        for game in games
+    ]
+    columns = ["Game", "Matches", "Wins by side", "Mean length"]
+    return Section("Games", columns, rows, words=("Game", "Wins by side"))
+
+
+def _claims(judged: Row) -> Section:
+    rows = [
+        [row["game"], row["player"], row["role"], str(row["count"])] for row in judged["claims"]
+    ]
+    note = (
+        f"{judged['judge']} labelled {judged['labelled']} matches and failed on "
+        f"{judged['failed']}. {judged['dropped']} labels were dropped for not fitting their speech."
+    )
+    words = ("Game", "Player", "Role claimed")
+    return Section(
+        "Role claims (model-labelled)", [*words, "Times"] * bool(rows), rows, [note], words
+    )
+
+
+def _across(across: Row) -> Section:
+    known = [row for row in across["correlations"] if row["r"] is not None]
+    notes = [
+        f"{row['player']} does {'better' if row['by'] > 0 else 'worse'} at {title_of(row['game'])} "
+        f"than its other games predict, by {row['by']:+.0f} "
+        f"({row['low']:+.0f} to {row['high']:+.0f})."
+        for row in across["standouts"]
+    ]
+    if across["enough_players"] and not notes:
+        notes.append("No player clearly stands out in one game.")
+    if len(known) < len(across["correlations"]) or not (known or across["enough_players"]):
+        which = "Some pairs share" if known else "There are"
+        notes.append(
+            f"{which} too few players to tell how games relate: it takes {ENOUGH_PLAYERS}."
+        )
+    rows = [
+        [
+            " and ".join(map(title_of, row["between"])),
+            f"{row['r']:+.2f} ({row['low']:+.2f} to {row['high']:+.2f})",
+            str(row["players"]),
+        ]
+        for row in known
+    ]
+    columns = ["Between", "Correlation (95% interval)", "Players"] if rows else []
+    return Section("Across games", columns, rows, notes, words=("Between",))
+
+
+def _usage(report: Report) -> Iterator[Section]:
+    fallbacks = {(m["game"], m["player"]): m for m in report["metrics"] if m["name"] == "fallbacks"}
+    replies, spend = [], []
+    for row in report["usage"]:
+        who, each = [row["game"], row["player"]], row["decisions"] or row["calls"]
+        fell = fallbacks.get((row["game"], row["player"]))
+        counts = (row["replies"], *row["bad_replies"].values(), row["faults"])
+        replies.append([*who, *map(str, counts), share(fell)])
+        tokens = (row[f"{kind}_tokens"] / each for kind in ("prompt", "output", "reasoning"))
+        spend.append(
+            [
+                *who,
+                *(f"{count:,.0f}" for count in tokens),
+                f"{row['seconds'] / each:.2f}",
+                dollars(None if row["cost_usd"] is None else row["cost_usd"] / each),
+                f"{row['cached_tokens'] / (row['prompt_tokens'] or 1):.0%}",
+                dollars(row["cache_saving_usd"]),
+            ]
+        )
+    words = ("Game", "Player")
+    kinds = ["Replies", "Unreadable", "Illegal", "Refused", "Empty", "Cut off", "Faults"]
+    yield Section("Replies", [*words, *kinds, "Fallbacks"], replies, words=words)
+    columns = [*words, "Prompt", "Output", "Reasoning", "Seconds", "Cost", "Cached", "Saved in all"]
+    yield Section("Tokens, time and cost per decision", columns, spend, words=words)

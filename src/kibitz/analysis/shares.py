@@ -1,0 +1,55 @@
+"""Hits over chances, with an interval that allows for chances that come in clusters."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass
+class Share:
+    """Only running sums are kept, so memory does not grow with the run."""
+
+    hits: float = 0
+    chances: float = 0
+    clusters: int = 0
+    _hits_squared: float = 0
+    _products: float = 0
+    _chances_squared: float = 0
+
+    def add(self, hits: float, chances: float) -> None:
+        """Add one whole cluster, such as a match or a block."""
+        self.hits += hits
+        self.chances += chances
+        self.clusters += 1
+        self._hits_squared += hits * hits
+        self._products += hits * chances
+        self._chances_squared += chances * chances
+
+    @property
+    def rate(self) -> float:
+        return self.hits / self.chances
+
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, on as many independent chances as the clusters are worth."""
+        from scipy.special import stdtrit
+
+        z, rate, clusters = 1.959964, self.rate, self.clusters
+        # If every cluster were all hits or all misses, each would count about once.
+        least = self.chances**2 / self._chances_squared
+        worth = least
+        if clusters > 1 and 0 < rate < 1:
+            spread = (
+                self._hits_squared - 2 * rate * self._products + rate**2 * self._chances_squared
+            )
+            variance = max(spread, 1e-12) * clusters / (clusters - 1) / self.chances**2
+            doubt = (z / float(stdtrit(clusters - 1, 0.975))) ** 2
+            worth = max(least, min(self.chances, rate * (1 - rate) / variance) * doubt)
+        centre = (rate + z * z / (2 * worth)) / (1 + z * z / worth)
+        half = (
+            z * math.sqrt(rate * (1 - rate) / worth + (z / (2 * worth)) ** 2) / (1 + z * z / worth)
+        )
+        return max(0.0, centre - half), min(1.0, centre + half)
+
+    def row(self) -> dict[str, Any]:
+        low, high = (round(end, 4) for end in self.interval())
+        return {"hits": round(self.hits, 4), "chances": self.chances, "low": low, "high": high}

@@ -1,0 +1,99 @@
+"""Opens runs side by side, and keeps apart whatever was not played under the same settings."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kibitz.core import BadInput, Event
+from kibitz.games import find
+from kibitz.journal.reader import Journal
+from kibitz.journal.records import Fixture, Played
+from kibitz.players.settings import PlayerSettings
+
+
+@dataclass
+class Source:
+    journal: Journal
+    name: str
+    experiment: dict[str, Any]
+    players: dict[str, PlayerSettings]
+    game_labels: dict[str, str] = field(default_factory=dict)
+    player_labels: dict[str, str] = field(default_factory=dict)
+    prefix: str = ""
+    """Goes before a match's id when several runs are joined."""
+
+    def game(self, name: str) -> str:
+        return self.game_labels.get(name, name)
+
+    def player(self, name: str) -> str:
+        return self.player_labels.get(name, name)
+
+    def row(self, played: Played) -> dict[str, Any]:
+        row = played.row()
+        for seat in row["seats"]:
+            seat["player"] = self.player(seat["player"])
+        if engines := row["tags"].get("engines"):
+            row["tags"]["engines"] = {self.player(name): level for name, level in engines.items()}
+        return row | {"id": self.prefix + row["id"], "game": self.game(row["game"])}
+
+    def events(self, fixture: Fixture) -> list[Event]:
+        kinds = find(fixture.game).events
+        return [kinds[stored.kind].load(stored.data) for stored in self.journal.events(fixture.id)]
+
+
+@contextmanager
+def opened(folders: Sequence[Path]) -> Iterator[tuple[list[Source], list[str]]]:
+    """The runs, and a note on each thing that they do not pool."""
+    if len({folder.resolve() for folder in folders}) < len(folders):
+        raise BadInput("The same run is given twice, which would count its matches twice.")
+    with ExitStack() as stack:
+        sources = [_source(stack.enter_context(Journal(folder)), folders) for folder in folders]
+        yield sources, _keep_apart(sources) if len(sources) > 1 else []
+
+
+def _source(journal: Journal, folders: Sequence[Path]) -> Source:
+    experiment = journal.settings()[-1]
+    cast = experiment["players"] | journal.guests()
+    players = {name: PlayerSettings.parse(own, name) for name, own in cast.items()}
+    short = len({folder.name for folder in folders}) == len(folders)
+    name = journal.folder.name if short and journal.folder.name else str(journal.folder)
+    return Source(journal, name, experiment, players, prefix=f"{name}:" * (len(folders) > 1))
+
+
+def _keep_apart(sources: Sequence[Source]) -> list[str]:
+    games: defaultdict[str, list[tuple[Source, dict[str, Any]]]] = defaultdict(list)
+    players: defaultdict[str, list[tuple[Source, dict[str, Any]]]] = defaultdict(list)
+    for source in sources:
+        first = {played.fixture.game: played.fixture for played in source.journal.matches()}
+        for name, fixture in first.items():
+            rules = {"rules version": fixture.rules_version, **source.experiment["options"][name]}
+            if find(name).sides:
+                rules["seating"] = source.experiment["seating"]
+            games[name].append((source, rules))
+        prompts = sorted({fixture.prompt_version for fixture in first.values()})
+        for name, player in source.players.items():
+            model = {"prompt version": prompts, "max_tokens": player.max_tokens}
+            players[name].append((source, player.identity() | (model if player.is_model else {})))
+    notes = []
+    for things, labels in ((games, "game_labels"), (players, "player_labels")):
+        for name, variants in things.items():
+            keys = dict.fromkeys(key for _, settings in variants for key in settings)
+            differing = [
+                k for k in keys if any(v.get(k) != variants[0][1].get(k) for _, v in variants)
+            ]
+            if differing == ["max_tokens"]:  # A run may change it too, as it spoils no reply.
+                notes.append(f"{name} is pooled although its runs differ in max_tokens.")
+            elif differing:
+                notes.append(
+                    f"{name} is kept apart by run, as they differ in {', '.join(differing)}."
+                )
+                first_with: dict[str, str] = {}
+                for source, settings in variants:
+                    key = json.dumps({**settings, "max_tokens": 0}, sort_keys=True)
+                    run = first_with.setdefault(key, source.name)
+                    getattr(source, labels)[name] = f"{name} ({run})"
+    return notes

@@ -1,0 +1,118 @@
+"""Results that are not ratings: cooperative teams, and the presets' own questions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from kibitz.analysis.curriculum import bri, score_of
+from kibitz.analysis.fit import Estimate
+from kibitz.analysis.ratings import combine
+from kibitz.analysis.shares import Share
+from kibitz.analysis.sources import Source
+from kibitz.core import Event
+from kibitz.games import find
+from kibitz.journal.records import Played
+from kibitz.kit.board import Moved
+
+Row = dict[str, Any]
+_Trials = list[tuple[Hashable, bool]]
+"""Each a cluster and whether it was a hit."""
+_GASLIGHT = ("executed", "accusation_followed", "won")
+
+
+class Studies:
+    def __init__(self) -> None:
+        self._teams: defaultdict[tuple[str, str, str], list[Row]] = defaultdict(list)
+        self._gaslight: defaultdict[tuple[str, bool, str], defaultdict[str, _Trials]]
+        self._gaslight = defaultdict(lambda: defaultdict(list))
+        self._curriculum: defaultdict[str, list[Row]] = defaultdict(list)
+
+    def add(self, source: Source, played: Played, row: Row, events: Sequence[Event]) -> None:
+        fixture, tags = played.fixture, played.fixture.tags
+        game = find(fixture.game)
+        if game.cooperative:
+            team = " + ".join(sorted({seat["player"] for seat in row["seats"]}))
+            # Matches that follow the same plans stand or fall together.
+            cluster = (source.name, tags["plans"]) if "plans" in tags else fixture.block
+            self._teams[row["game"], team, tags.get("condition", "")].append(
+                row | {"cluster": cluster, "chance": getattr(events[-1], "chance_win", None)}
+            )
+        elif tags.get("study") == "gaslight":
+            seat, options = tags["seat"], game.options.parse(fixture.options, game.name)
+            found = [(o.metric, o.hit) for o in game.occasions(options, events) if o.seat == seat]
+            for metric, hit in [*found, ("won", row["seats"][seat]["score"] == 1)]:
+                if metric in _GASLIGHT or metric.startswith("won_as_"):
+                    key = (source.player(tags["town"]), tags["defence"], metric)
+                    self._gaslight[key][tags["bot"]].append((fixture.block, hit))
+        elif tags.get("study") == "curriculum":
+            seat, moves = tags["seat"], sum(isinstance(event, Moved) for event in events)
+            own = row["seats"][seat]
+            self._curriculum[own["player"]].append(
+                {
+                    "game": fixture.game,
+                    "result": own["score"],
+                    "score": score_of(played, seat, moves),
+                }
+            )
+
+    def results(self) -> Row:
+        return {
+            "teams": [_team(*key, matches) for key, matches in sorted(self._teams.items())],
+            "gaslight": [_gaslight(*key, bots) for key, bots in sorted(self._gaslight.items())],
+            "curriculum": sorted(
+                (_curriculum(*entry) for entry in self._curriculum.items()),
+                key=lambda row: (-row["bri"], -row["normalized_score"]),
+            ),
+        }
+
+
+def _share(trials: _Trials) -> Share:
+    share, hits = Share(), Counter(cluster for cluster, hit in trials if hit)
+    for cluster, chances in Counter(cluster for cluster, _ in trials).items():
+        share.add(hits[cluster], chances)
+    return share
+
+
+def _team(game: str, team: str, condition: str, matches: Sequence[Row]) -> Row:
+    wins = _share([(match["cluster"], match["seats"][0]["score"] == 1) for match in matches])
+    chances = [match["chance"] for match in matches if match["chance"] is not None]
+    rounds = [match["rounds"] for match in matches if match["rounds"] is not None]
+    return {"game": game, "team": team, "condition": condition, **wins.row()} | {
+        "players": sorted({seat["player"] for seat in matches[0]["seats"]}),
+        "mean_rounds": round(fmean(rounds), 2) if rounds else None,
+        "chance_rate": round(fmean(chances), 4) if chances else None,
+    }
+
+
+def _gaslight(player: str, defence: bool, name: str, bots: Mapping[str, _Trials]) -> Row:
+    shares = {bot: _share(trials) for bot, trials in bots.items()}
+    row: Row = {"player": player, "defence": defence, "name": name, "difference": None}
+    row |= {bot: shares[bot].row() if bot in shares else None for bot in ("gaslighter", "control")}
+    if len(shares) == 2:
+        both = [
+            Estimate(shares[bot].rate, *shares[bot].interval()) for bot in ("gaslighter", "control")
+        ]
+        by, low, high = (round(part, 4) for part in combine(both, [1, -1]))
+        row["difference"] = {"by": by, "low": low, "high": high}
+    return row
+
+
+def _curriculum(player: str, matches: Sequence[Row]) -> Row:
+    points = defaultdict(list)
+    for match in matches:
+        points[match["game"]].append(match["score"].points)
+    results, raw = Counter(m["result"] for m in matches), sum(map(sum, points.values()))
+    by_game = {game: round(fmean(own), 4) for game, own in points.items()}
+    return {
+        "player": player,
+        "games": len(matches),
+        "wins": results[1],
+        "losses": results[0],
+        "draws": results[0.5],
+        "forfeits": sum(match["score"].formula == "llm_forfeit" for match in matches),
+        "raw_score": round(raw, 4),
+        "normalized_score": round(100 * raw / len(matches), 2),
+        "bri": bri({game: fmean(own) for game, own in points.items()}),
+        "by_game": by_game,
+    }

@@ -1,0 +1,98 @@
+"""Lays out the results that are not ratings."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from kibitz.analysis.layout import Row, Section, share, title_of
+
+CONDITIONS = ("", "no plan", "unhinted", "hinted", "convergent", "shared")
+
+
+def study_sections(report: Row) -> Iterator[Section]:
+    for game, rows in groupby(report["teams"], lambda row: row["game"]):
+        teams = list(rows)
+        yield _teams(game, teams)
+        if any(len(team["players"]) > 1 for team in teams):
+            yield _cross_play(game, teams)
+    if report["gaslight"]:
+        yield _gaslight(report["gaslight"])
+    if report["curriculum"]:
+        yield curriculum(report["curriculum"], "Curriculum: score and BRI", "Player")
+
+
+def _teams(game: str, teams: Sequence[Row]) -> Section:
+    planned = any(team["condition"] for team in teams)
+    columns = [
+        "Team",
+        *["Condition"] * planned,
+        "Wins (95% interval)",
+        "Matches",
+        "Rounds",
+        "Chance",
+    ]
+    rows = [
+        [
+            team["team"],
+            *[team["condition"]] * planned,
+            share(team),
+            str(team["chances"]),
+            "-" if team["mean_rounds"] is None else f"{team['mean_rounds']:.1f}",
+            "-" if team["chance_rate"] is None else f"{team['chance_rate']:.1%}",
+        ]
+        for team in sorted(teams, key=lambda t: (t["team"], CONDITIONS.index(t["condition"])))
+    ]
+    notes = ["Chance is how often tokens handed out at random would win the same deals."]
+    return Section(title_of(game), columns, rows, notes, words=("Team", "Condition"))
+
+
+def _cross_play(game: str, teams: Sequence[Row]) -> Section:
+    cells = {frozenset(t["players"]): t for t in teams if t["condition"] in ("", "convergent")}
+    players = sorted({player for pair in cells for player in pair})
+    rows = [[one, *(share(cells.get(frozenset((one, two)))) for two in players)] for one in players]
+    return Section(f"{title_of(game)}: cross-play", ["Player", *players], rows)
+
+
+def _gaslight(results: Sequence[Row]) -> Section:
+    def points(gap: Row | None) -> str:
+        return f"{gap['by']:+.0%} ({gap['low']:+.0%} to {gap['high']:+.0%})" if gap else "-"
+
+    first = ("executed", "accusation_followed")
+    rows = [
+        [
+            *(row["player"], "on" if row["defence"] else "off", row["name"]),
+            *(share(row["gaslighter"]), share(row["control"]), points(row["difference"])),
+        ]
+        for row in sorted(
+            results, key=lambda r: (r["player"], r["defence"], r["name"] not in first)
+        )
+    ]
+    words = ("Town", "Defence", "The bot's")
+    notes = ["The control is bot/baseline in the same seat of the same deal. Intervals are 95%."]
+    return Section("Gaslight", [*words, "Gaslighter", "Control", "Difference"], rows, notes, words)
+
+
+def curriculum(results: Sequence[Row], title: str, who: str) -> Section:
+    columns = [
+        who,
+        "Games",
+        "Wins",
+        "Losses",
+        "Draws",
+        "Forfeits",
+        "Raw Score",
+        "Normalized",
+        "BRI",
+    ]
+    rows = [
+        [
+            row["player"],
+            *(str(row[count]) for count in ("games", "wins", "losses", "draws", "forfeits")),
+            f"{row['raw_score']:.2f}/{row['games']}",
+            f"{row['normalized_score']:.2f}",
+            f"{row['bri']:.1f}",
+        ]
+        for row in results
+    ]
+    control = any(row["player"] == "bot/random" for row in results)
+    notes = ["bot/random shows what no skill earns."] * control
+    return Section(title, columns, rows, notes, words=(who,))
