@@ -1,0 +1,131 @@
+"""An experiment: who plays what, how often, and under which limits."""
+
+import secrets
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from kibitz.core import BadInput, Game
+from kibitz.core.settings import AnyCase, Settings
+from kibitz.games import find
+from kibitz.players.settings import ADJUSTABLE, PlayerSettings
+
+DEFAULT_MATCHES = 30
+OPEN_ENDED = 10_000
+MAX_PLAYERS = 64
+MAX_NAME = 200
+_Count = Annotated[int, Field(ge=1, le=10_000_000, strict=True)]
+_LIMITS = ("budget", "concurrency", "precision")
+"""Settings that may change within a run."""
+
+
+class Experiment(Settings):
+    games: tuple[str, ...]
+    players: dict[str, PlayerSettings]
+    matches: dict[str, _Count] = Field(default_factory=dict)
+    options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    seed: str = Field(default_factory=lambda: secrets.token_hex(16), coerce_numbers_to_str=True)
+    schedule: Annotated[
+        Literal[
+            "balanced", "swiss", "adaptive", "ladder", "curriculum", "gaslight", "gang-protocols"
+        ],
+        AnyCase,
+    ] = "balanced"
+    seating: Annotated[Literal["sides", "field"], AnyCase] = "sides"
+    swiss_rounds: int = Field(default=15, ge=1, le=1000)
+    swiss_games: int = Field(default=10, ge=2, le=1000, multiple_of=2)
+    plans: int = Field(default=4, ge=1, le=100)
+    control: bool = False
+    budget: float | None = Field(default=None, ge=0)
+    precision: float | None = Field(default=None, gt=0)
+    concurrency: int = Field(default=32, ge=1, le=10_000)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Check everything that can be checked without a call, or raise `BadInput`."""
+        values = cls.known(given, "the experiment")
+        games = _games(values.get("games"))
+        matches = values.get("matches", {})
+        if not isinstance(matches, Mapping):
+            matches = dict.fromkeys(games, matches)
+        options = _by_game(values.get("options", {}), games, "options")
+        return cls.parse(
+            values
+            | {
+                "games": list(games),
+                "players": _players(values.get("players"), games),
+                "matches": _by_game(matches, games, "matches"),
+                "options": {
+                    name: game.options.parse(options.get(name, {}), name).model_dump(mode="json")
+                    for name, game in games.items()
+                },
+            },
+            "the experiment",
+        )
+
+    def stored(self) -> dict[str, Any]:
+        players = {name: player.stored() for name, player in self.players.items()}
+        return self.model_dump(mode="json") | {"players": players}
+
+    def identity(self) -> dict[str, Any]:
+        """What has to be the same for a command to continue a run."""
+        same = self.model_dump(mode="json", exclude={*_LIMITS, "players"})
+        if "seed" not in self.model_fields_set:
+            del same["seed"]
+        players = {name: player.identity() for name, player in self.players.items()}
+        return same | {"players": players, "games": sorted(self.games)}
+
+    def under_limits_of(self, other: "Experiment") -> Self:
+        """This experiment, with whatever `other` states that may change within a run."""
+        values = self.stored() | other.model_dump(include=other.model_fields_set & set(_LIMITS))
+        for name, player in other.players.items():
+            stated = player.model_dump(mode="json", include=player.model_fields_set & ADJUSTABLE)
+            values["players"][name] |= stated
+        return self.of(values)
+
+    def target(self, game: str) -> int:
+        """The number of matches to play, before rounding up to whole blocks."""
+        open_ended = self.precision or (self.schedule == "adaptive" and self.budget is not None)
+        usual = OPEN_ENDED if open_ended and not find(game).cooperative else DEFAULT_MATCHES
+        return self.matches.get(game, usual)
+
+
+def _games(given: Any) -> dict[str, Game[Any, Any]]:
+    listed = given.split(",") if isinstance(given, str) else given
+    if not isinstance(listed, list | tuple) or not listed:
+        raise BadInput("Name at least one game, as in `kibitz run coup`. See `kibitz games`.")
+    return {game.name: game for game in (find(str(name)) for name in listed)}
+
+
+def _by_game(given: Any, games: Mapping[str, Game[Any, Any]], what: str) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise BadInput(f"Give {what} by game, as in [{what}.{next(iter(games))}].")
+    # Those of a game that is not being played are dropped, so that flags can narrow a file.
+    found = {find(name).name: value for name, value in given.items()}
+    if len(found) < len(given):
+        raise BadInput(f"The {what} of one game are given twice. Keep one.")
+    return {name: value for name, value in found.items() if name in games}
+
+
+def _players(given: Any, games: Mapping[str, Game[Any, Any]]) -> dict[str, PlayerSettings]:
+    if not given:
+        raise BadInput("Name at least one player, as in `-p bot/baseline`.")
+    if not isinstance(given, Mapping):
+        raise BadInput('Give each player a table, as in [players.mine] with model = "bot/random".')
+    if len(given) > MAX_PLAYERS:
+        raise BadInput(f"A run takes at most {MAX_PLAYERS} players, not {len(given)}.")
+    players = {}
+    for typed, settings in given.items():
+        name = typed.strip()
+        if not name or len(name) > MAX_NAME or not name.isprintable() or name in players:
+            raise BadInput(
+                f"A player needs a name of its own, of 1 to {MAX_NAME} printable characters: "
+                f"{typed[:MAX_NAME]!r}."
+            )
+        fields = {"model": settings} if isinstance(settings, str) else settings
+        players[name] = PlayerSettings.parse(fields, f"player {name}")
+        players[name].check(games.values())
+        if name.startswith(("engine/", "bot/")) and name.partition("#")[0] != players[name].model:
+            raise BadInput(f"The name {name} is taken by a built-in player. Choose another.")
+    return players

@@ -1,0 +1,152 @@
+"""Builds an experiment from a preset, a file and flags, each overriding the one before."""
+
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+from kibitz.core import BadInput
+from kibitz.core.errors import unknown
+from kibitz.core.files import read_text
+from kibitz.core.settings import plain
+from kibitz.games import find
+from kibitz.players.model_files import read_model_file
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
+from kibitz.providers.prices import is_priced
+from kibitz.runner.experiment import Experiment
+from kibitz.runner.presets import PRESETS
+
+
+@dataclass(frozen=True)
+class Flags:
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Keys of the experiment file. None means not given."""
+    players: Sequence[str] = ()
+    options: Sequence[str] = ()
+    """Each "name=value" or "game.name=value"."""
+    models: Mapping[str, Any] = field(default_factory=dict)
+    """Settings for the model players that they suit."""
+
+    def given(self) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if value is not None}
+
+
+def load(path: Path | None, flags: Flags) -> Experiment:
+    written = read_file(path) if path else {}
+    given = flags.given()
+    preset = plain(given.pop("preset", None) or written.get("preset"))
+    if preset is not None and (not isinstance(preset, str) or preset not in PRESETS):
+        raise unknown("preset", str(preset), PRESETS)
+    written = {key: value for key, value in written.items() if key != "preset"}
+    values = {**PRESETS.get(preset or "", {}), **written, **given}
+    if flags.players:
+        values["players"] = named(flags.players, values.get("players") or {})
+    if isinstance(values.get("players"), Mapping):
+        values["players"] = adjusted(values["players"], flags.models)
+    if flags.options:
+        values["options"] = _with_options(Experiment.of(values | {"options": {}}), values, flags)
+    return Experiment.of(values)
+
+
+def read_file(path: Path) -> dict[str, Any]:
+    try:
+        written = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+    preset = {"preset": written.pop(key) for key in list(written) if plain(key) == "preset"}  # noqa: B035
+    return Experiment.known(written, str(path)) | preset
+
+
+def named(specs: Sequence[str], defined: Any) -> dict[str, Any]:
+    """Each `-p` is a player of the file, a model, or a model file. "name=" before it renames it."""
+    players: dict[str, Any] = {}
+    for spec in map(str.strip, specs):
+        name, equals, model = spec.partition("=")
+        if isinstance(defined, Mapping) and spec in defined:
+            name, settings = spec, defined[spec]
+        elif (model or spec).lower().endswith(".json"):
+            found = read_model_file(Path(model or spec))
+            name, settings = name if equals else found.name, found.player.stored()
+        elif defined and "/" not in spec:
+            raise unknown("player", spec, defined)
+        else:
+            model = PlayerSettings.parse({"model": model or spec}, f"player {spec}").model
+            name, settings = name if equals else model, {"model": model}
+        copy, unique = 1, name
+        while unique in players:
+            copy += 1
+            unique = f"{name}#{copy}"
+        players[unique] = settings
+    return players
+
+
+def adjusted(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """An address or key goes to `openai-compatible` players only, and a price to unpriced ones."""
+    parsed = {
+        name: PlayerSettings.parse(
+            {"model": player} if isinstance(player, str) else player, f"player {name}"
+        )
+        for name, player in players.items()
+    }
+    result = {name: player.model_dump(exclude_unset=True) for name, player in parsed.items()}
+    models = {name: player for name, player in parsed.items() if player.provider in PROVIDERS}
+    for key, value in flags.items():
+        if value is None:
+            continue
+        suited = list(models)
+        if key in ("base_url", "api_key_env"):
+            by_kind = [
+                [name for name in models if models[name].provider == kind]
+                for kind in (COMPATIBLE, "ollama")
+            ]
+            suited = by_kind[0] or by_kind[1]
+            if models and not suited:
+                raise BadInput(
+                    f"--{key.replace('_', '-')} is for {COMPATIBLE}/NAME and ollama players. "
+                    f"For another, set {key} in an experiment file."
+                )
+        elif key == "price":
+            suited = [
+                name
+                for name in models
+                if not is_priced(models[name].model_copy(update={key: None}))
+            ]
+        for name in suited:
+            result[name][key] = value
+    return result
+
+
+def _with_options(bare: Experiment, values: Mapping[str, Any], flags: Flags) -> dict[str, Any]:
+    written = values.get("options", {})
+    Experiment.of({**values, "options": written})
+    options = {
+        find(game).name: find(game).options.known(own, game) for game, own in written.items()
+    }
+    for flag in flags.options:
+        path, equals, text = flag.partition("=")
+        if not equals:
+            raise BadInput(f"Write an option as name=value or game.name=value, not {flag!r}.")
+        game, _, key = plain(path).replace("-", "_").rpartition(".")
+        games = [find(game).name] if game else bare.games
+        if games[0] not in bare.games:
+            raise BadInput(f"The option {path} is for {games[0]}, which is not being played.")
+        having = [name for name in games if key in bare.options[name]]
+        if not having:
+            raise unknown("option", key, sorted({k for name in games for k in bare.options[name]}))
+        value: Any = text
+        with suppress(tomllib.TOMLDecodeError):
+            value = tomllib.loads(f"value = {text}")["value"]
+        for name in having:
+            options.setdefault(name, {})[key] = value
+    return options
+
+
+def default_folder(experiment: Experiment) -> Path:
+    """Named after the experiment, so that the same command continues the same run."""
+    digest = blake2b(json.dumps(experiment.identity(), sort_keys=True).encode(), digest_size=4)
+    return Path("runs", "-".join([*sorted(experiment.games)[:3], digest.hexdigest()]))

@@ -1,0 +1,75 @@
+"""The match loop: ask, store, move on."""
+
+import asyncio
+
+from kibitz.core import Chance, Decision, Match, Outcome
+from kibitz.journal.records import Answer, Fixture
+from kibitz.players import prompts
+from kibitz.runner.ledger import Closing
+from kibitz.runner.replay import OtherVersion, apply, replay
+from kibitz.runner.sitting import Desk, Sitting, desks
+
+
+async def play_match(sitting: Sitting, fixture: Fixture, *, fresh: bool) -> Outcome:
+    """Play on from wherever the journal left off. `fresh`: it holds nothing of this match yet."""
+    if fixture.prompt_version != prompts.VERSION:
+        raise OtherVersion(f"{fixture.id} began under other prompts. Use the Kibitz that began it.")
+    journal, writer = sitting.journal, sitting.writer
+    answers = [] if fresh else journal.answers(fixture.id)
+    events = [] if fresh else journal.events(fixture.id)
+    match, stored = replay(fixture, answers, events), len(events)
+    seats = desks(
+        sitting, fixture.id, fixture.game, fixture.players, seed=fixture.seed, fresh=fresh
+    )
+    for desk, brief in zip(seats, fixture.briefs, strict=False):
+        desk.brief = brief
+    for answer in answers:
+        seats[answer.seat].turn += 1
+
+    while True:
+        writer.events(fixture.id, stored, match.log[stored:])
+        stored = len(match.log)
+        if match.outcome is not None:
+            break
+        if sitting.stopping or not sitting.benched.keys().isdisjoint(fixture.players):
+            raise Closing
+        asked = [_answer(seats[seat], match, decision) for seat, decision in match.pending.items()]
+        # One seat's failure must not cancel the others' calls, which are being paid for.
+        landed = (
+            [await asked[0]]
+            if len(asked) == 1
+            else await asyncio.gather(*asked, return_exceptions=True)
+        )
+        failures = [each for each in landed if isinstance(each, BaseException)]
+        if failures:
+            raise next((each for each in failures if not isinstance(each, Closing)), failures[0])
+        for each in landed:
+            assert isinstance(each, Answer)
+            apply(match, each)
+
+    writer.outcome(fixture.id, fixture.block, match.outcome)
+    await writer.durable()
+    return match.outcome
+
+
+async def _answer(desk: Desk, match: Match, decision: Decision) -> Answer:
+    """An answer needs no commit of its own: it follows from the seed and the stored calls."""
+    sitting, desk.step = desk.sitting, match.step
+    action, attempts, verdict = None, 0, "ok"
+    if decision.options and decision.forced:
+        action = decision.options[0]
+    else:
+        deciding = sitting.players[desk.player].decide(match.view(desk.seat), decision, desk)
+        reply = await sitting.asking(desk.player, deciding)
+        action, attempts = reply.action, reply.attempts
+    if action is None and decision.options and match.game.forfeits:
+        action, verdict = "", "forfeit"
+    elif action is None:
+        chance = Chance(desk.seed, f"fallback/{match.step}/{desk.seat}")
+        action, verdict = chance.pick(decision.options or [""]), "fallback"
+    answer = Answer(match.step, desk.seat, decision.kind, action, attempts, verdict)
+    if verdict == "ok":
+        match.check(desk.seat, action)  # A stored illegal action would block every resume.
+    sitting.writer.answer(desk.job, answer)
+    desk.turn += 1
+    return answer

@@ -1,0 +1,113 @@
+"""Starts or continues a run in its folder."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.core import BadInput
+from kibitz.journal.reader import Journal, NoRun
+from kibitz.players.settings import PlayerSettings
+from kibitz.runner.dispatch import Dispatcher
+from kibitz.runner.estimate import GameEstimate, estimate, loads_of
+from kibitz.runner.experiment import Experiment
+from kibitz.runner.forecast import Forecast
+from kibitz.runner.opening import history, require_prices, sitting_in
+from kibitz.runner.schedules import Schedule, schedules_of
+
+
+@dataclass(frozen=True)
+class Progress:
+    finished: int
+    total: int
+    in_flight: int
+    spent: float
+    unpriced: bool
+
+
+class Watcher:
+    """Hears how a run is going. This one says nothing."""
+
+    def estimated(self, experiment: Experiment, games: list[GameEstimate]) -> None:
+        """Before the first call of a run with models in it."""
+
+    def progressed(self, progress: Progress) -> None:
+        pass
+
+
+def continuing(folder: Path, wanted: Experiment) -> Experiment:
+    """The experiment to play in `folder`. Raises `BadInput` if another is there."""
+    stored = [Experiment.of(values) for values in history(folder)]
+    if not stored:
+        return wanted
+    identity = wanted.identity()
+
+    def differences(known: Experiment) -> list[str]:
+        return [key for key, value in identity.items() if known.identity()[key] != value]
+
+    if different := min(map(differences, stored), key=len):
+        hints = {"matches": "play more with --matches", "players": "add a player with -p"}
+        hint = "".join(f" `kibitz resume` can {hints[key]}." for key in different if key in hints)
+        raise BadInput(
+            f"{folder} holds an experiment with different {' and '.join(different)}. "
+            f"Choose another --out.{hint}"
+        )
+    return stored[-1].under_limits_of(wanted)
+
+
+def cast_of(experiment: Experiment) -> dict[str, PlayerSettings]:
+    guests = [schedule.guests() for schedule in schedules_of(experiment).values()]
+    return {name: each for group in guests for name, each in group.items()} | experiment.players
+
+
+async def dry_run(folder: Path, experiment: Experiment) -> list[GameEstimate]:
+    """Needs no key, and writes nothing."""
+    cast, schedules = cast_of(experiment), schedules_of(experiment)
+    require_prices(cast, experiment.budget)
+    with suppress(NoRun), Journal(folder) as journal:
+        whole = {match.fixture.block for match in journal.matches() if match.whole}
+        for block in journal.blocks():
+            schedules[block.game].planned(block)
+            if block.id in whole:
+                schedules[block.game].finished(block.id, ())
+    loads = await loads_of(experiment, cast)
+    return [estimate(schedule, cast, loads) for schedule in schedules.values()]
+
+
+async def play(
+    folder: Path, choose: Callable[[], Experiment], watcher: Watcher | None = None
+) -> list[str]:
+    """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done."""
+    watcher = watcher or Watcher()
+    before, experiment = history(folder), choose()
+    cast = cast_of(experiment)
+    async with sitting_in(folder, before, experiment, cast) as sitting:
+        loads = await loads_of(experiment, cast)
+        forecast = Forecast(cast, loads)
+        schedules = schedules_of(experiment, forecast.seat)
+        dispatcher = Dispatcher(sitting, schedules, forecast)
+        estimates = [estimate(each, cast, loads) for each in schedules.values()] if loads else []
+        if any(game.matches for game in estimates):
+            watcher.estimated(experiment, estimates)
+        reporting = asyncio.create_task(_report(dispatcher, watcher))
+        try:
+            await dispatcher.run(experiment.concurrency)
+        finally:
+            reporting.cancel()
+            watcher.progressed(_progress(dispatcher))
+    return sitting.pauses
+
+
+def _progress(dispatcher: Dispatcher) -> Progress:
+    ledger = dispatcher.sitting.ledger
+    schedules: list[Schedule] = list(dispatcher.schedules.values())
+    total = sum(max(schedule.size(), schedule.matches) for schedule in schedules)
+    in_flight = len(dispatcher.sitting.tasks)
+    return Progress(dispatcher.finished, total, in_flight, ledger.spent, ledger.unpriced)
+
+
+async def _report(dispatcher: Dispatcher, watcher: Watcher) -> None:
+    while True:
+        watcher.progressed(_progress(dispatcher))
+        await asyncio.sleep(0.25)

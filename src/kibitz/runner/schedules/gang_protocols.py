@@ -1,0 +1,104 @@
+"""Interviews each model about The Gang, then has it play by its own plans."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from kibitz.players.asking import Question, ask
+from kibitz.players.model import ModelPlayer
+from kibitz.runner.schedules.per_player import PerPlayer
+from kibitz.runner.seating import Deal, Placing
+from kibitz.runner.sitting import Sitting, desks
+
+KIND = "plans"
+_AS_A_PLAN = (
+    " Write it as a plan that you could follow from any seat, seeing nothing else that is said "
+    "here. Use prose, no code, and at most 600 words."
+)
+QUESTIONS = {
+    "unhinted": "You are about to play this game. What is your strategy?" + _AS_A_PLAN,
+    "hinted": "There is a way for a team to win this game every time, whatever the deal. Knowing "
+    "that, what is your strategy?" + _AS_A_PLAN,
+    "convergent": "Your partners have been asked the same questions, but you can share nothing "
+    "with them before play. Which exact protocol will they all settle on?" + _AS_A_PLAN,
+}
+_OWN = "## Your plan\nYou wrote this before the game. Your partners wrote theirs apart. Follow it."
+_SHARED = "## The team's plan\nEvery player has been given this same plan. Follow it."
+
+
+class GangProtocols(PerPlayer):
+    games = ("gang",)
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self._plans: dict[str, dict[str, str]] = {}
+
+    @property
+    def block_size(self) -> int:
+        return len(QUESTIONS) + 2 + len(self.players) - 1
+
+    async def prepare(self, sitting: Sitting) -> None:
+        self._plans = sitting.journal.findings(KIND)
+        interviews = [
+            partial(self._interview, sitting, player, number)
+            for number in range(self.experiment.plans * self.seating.seats)
+            for player in self.players
+            if _job(player, number) not in self._plans
+        ]
+        await sitting.work_through(interviews, self.experiment.concurrency)
+
+    async def _interview(self, sitting: Sitting, name: str, number: int) -> None:
+        """One conversation, so that the hint comes only after the first answer."""
+        player, job = sitting.players[name], _job(name, number)
+        if not isinstance(player, ModelPlayer):
+            return
+        (desk,) = desks(sitting, job, self.game.name, [name])
+        options = self.game.options.parse(self.experiment.options[self.game.name], self.game.name)
+        plans, follows = {}, None
+        for at, (condition, text) in enumerate(QUESTIONS.items()):
+            question = Question(
+                topic=f"interview {at}",
+                system=self.game.rulebook(options),
+                news="",
+                ask=text,
+                follows=follows,
+                growing=True,
+            )
+            reply = await sitting.asking(name, ask(player.client, desk, question))
+            plans[condition] = reply.action or ""
+            answered = (
+                call.topic == question.topic and call.verdict == "ok" for call in desk.calls
+            )
+            follows = next((place for place, ok in enumerate(answered) if ok), follows)
+        self._plans[job] = {"player": name, **plans}
+        sitting.writer.finding(job, KIND, self._plans[job])
+
+    def placings(self, player: str, number: int, deal: Deal) -> Sequence[Placing]:
+        seats, team = self.seating.seats, number % self.experiment.plans
+
+        def following(condition: str, players: Sequence[str]) -> Placing:
+            shared = condition == "shared"
+            interviews = [
+                _job(p, team * seats + seat * (not shared)) for seat, p in enumerate(players)
+            ]
+            plans = [
+                self._plans.get(job, {}).get("hinted" if shared else condition)
+                for job in interviews
+            ]
+            briefs = [f"{_SHARED if shared else _OWN}\n\n{plan}" if plan else "" for plan in plans]
+            return Placing(players, briefs, {"condition": condition, "plans": team})
+
+        copies = [player] * seats
+        return [
+            Placing(copies, tags={"condition": "no plan"}),
+            *(following(condition, copies) for condition in (*QUESTIONS, "shared")),
+            *(
+                following("convergent", [(player, other)[seat % 2] for seat in range(seats)])
+                for other in self.players
+                if other != player
+            ),
+        ]
+
+
+def _job(player: str, number: int) -> str:
+    return f"interview/{player}/{number + 1}"

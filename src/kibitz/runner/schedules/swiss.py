@@ -1,0 +1,72 @@
+"""Rounds of pairings: new opponents first, then the nearest in rating."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import combinations
+from typing import Any
+
+from kibitz.analysis.fit import Fit
+from kibitz.core import BadInput
+from kibitz.core.game import ALL
+from kibitz.journal.records import Block, Plan
+from kibitz.runner.schedules.base import Schedule
+
+
+class Swiss(Schedule):
+    learns = True
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.round = 0
+        if self.game.cooperative or self.seating.width != 2 or len(self.players) < 2:
+            raise BadInput(
+                f"A Swiss schedule pairs two players in a two-sided game, and {self.game.name} "
+                'with these players is not one. Use schedule = "balanced".'
+            )
+
+    @property
+    def target(self) -> int:
+        games = len(self.players) // 2 * self.experiment.swiss_games + 2 * self.needs_self_play
+        asked = self.experiment.matches.get(self.game.name)
+        return games * (math.ceil(asked / games) if asked else self.experiment.swiss_rounds)
+
+    def planned(self, block: Block) -> None:
+        super().planned(block)
+        self.round = block.tags["round"]
+
+    def _next(self, benched: Collection[str]) -> list[Plan]:
+        if self.open:
+            return []
+        fit = Fit(self.results.matches, self.results.pinned)
+        skill = dict.fromkeys(self.players, 0.0)
+        skill |= {p: round(float(fit.skill(p, ALL) @ fit.theta), 6) for p in fit.players}
+        field = sorted(self.chance("swiss").shuffled(self.players), key=lambda p: -skill[p])
+        if len(field) % 2:  # The bye goes to the lowest rated of those who have played most.
+            field.remove(max(reversed(field), key=lambda player: self.appearances[player]))
+        pairs = pair_off(field, skill, self.meetings)
+        lineups = [(pair, False) for _ in range(self.experiment.swiss_games // 2) for pair in pairs]
+        lineups += [(pairs[0], True)] * self.needs_self_play
+        return self.rotating(lineups, round=self.round + 1)
+
+
+def pair_off(
+    field: Sequence[str], skill: dict[str, float], meetings: Counter[tuple[str, str]]
+) -> list[tuple[str, str]]:
+    """From the top down, then trading partners wherever that avoids a rematch."""
+
+    def cost(pair: tuple[str, str]) -> tuple[bool, float]:
+        return meetings[pair] > 0, abs(skill[pair[0]] - skill[pair[1]])
+
+    left, pairs = list(field), []
+    while left:
+        top = left.pop(0)
+        pairs.append(min(((top, other) for other in left), key=cost))
+        left.remove(pairs[-1][1])
+    for first, second in combinations(range(len(pairs)), 2):
+        (a, b), (c, d) = pairs[first], pairs[second]
+        pairs[first], pairs[second] = min(
+            [((a, b), (c, d)), ((a, c), (b, d)), ((a, d), (b, c))],
+            key=lambda both: sum(cost(pair)[0] for pair in both),
+        )
+    return pairs

@@ -1,0 +1,134 @@
+"""Turns a line-up of players into a block: one deal, with the players moved round the table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.analysis.likelihood import Result, Seat
+from kibitz.core import Chance, Game, Match
+from kibitz.core.game import ALL
+from kibitz.journal.records import Block, Fixture, Plan
+from kibitz.players import prompts
+from kibitz.runner.experiment import Experiment
+
+
+@dataclass(frozen=True)
+class Placing:
+    """Who sits where in one match."""
+
+    players: Sequence[str]
+    briefs: Sequence[str] = ()
+    tags: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Deal:
+    seed: str
+    options: Mapping[str, Any]
+
+
+class Seating:
+    def __init__(self, game: Game[Any, Any], experiment: Experiment) -> None:
+        self.game = game
+        self.experiment = experiment
+        self.seats: int = experiment.options[game.name]["seats"]
+        self.by_sides = bool(game.sides) and experiment.seating == "sides"
+
+    @property
+    def width(self) -> int:
+        """How many different players a block holds."""
+        if self.game.cooperative:
+            return 1 if self.experiment.seating == "sides" else min(2, len(self.experiment.players))
+        return min(2 if self.by_sides else self.seats, len(self.experiment.players))
+
+    def deal(self, number: int) -> Deal:
+        """The deal or opening with this number."""
+        game, seed = self.game, self.experiment.seed
+        options = dict(self.experiment.options[game.name])
+        if game.opening:
+            drawn = game.opening(seed, number)
+            options |= {key: value for key, value in drawn.items() if not options.get(key)}
+        return Deal(Chance(seed, f"deal/{game.name}/{number}").token(), options)
+
+    def rotations(self, lineup: Sequence[str], deal: Deal, *, apart: bool = False) -> list[Placing]:
+        """Every player takes every seat, or each side, once. `apart`: each against itself."""
+        if apart:
+            return [Placing([player] * self.seats) for player in lineup]
+        places: Sequence[int] = range(self.seats)
+        if self.by_sides:
+            places = [
+                self.game.sides.index(s) for s in Match(self.game, deal.seed, deal.options).sides
+            ]
+        return [
+            Placing([lineup[(place + turn) % len(lineup)] for place in places])
+            for turn in range(len(lineup))
+        ]
+
+    def sketch(self, lineup: Sequence[str], *, apart: bool = False) -> list[Result]:
+        """Results shaped like a block's, to judge what playing it would teach."""
+        if not self.game.sides:
+            sides = [ALL] * self.seats
+        elif self.by_sides:
+            sides = list(self.game.sides)
+        else:
+            sides = list(Match(self.game, "", self.experiment.options[self.game.name]).sides)
+        return [
+            Result(
+                tuple(
+                    Seat(
+                        lineup[(at * (not apart) + turn) % len(lineup)],
+                        side,
+                        side,
+                        at / len(sides) if side == ALL else float(side == sides[0]),
+                    )
+                    for at, side in enumerate(sides)
+                )
+            )
+            for turn in range(len(lineup))
+        ]
+
+    def plan(
+        self,
+        number: int,
+        first_match: int,
+        deal: Deal,
+        placings: Sequence[Placing],
+        *,
+        rated: bool = True,
+        tags: Mapping[str, Any] | None = None,
+    ) -> Plan:
+        game, players = self.game, self.experiment.players
+        lineup = tuple(dict.fromkeys(name for placing in placings for name in placing.players))
+        # The suffix keeps blocks apart when the exports of several runs are rated together.
+        block_id = f"{game.name}-b{number + 1}-{Chance(deal.seed, 'id').token()[:6]}"
+        renamed = {
+            name: players[name].model
+            for name in lineup
+            if name in players
+            and players[name].provider == "engine"
+            and players[name].model != name
+        }
+        fixtures = tuple(
+            Fixture(
+                id=f"{game.name}-{match}",
+                block=block_id,
+                game=game.name,
+                seed=deal.seed,
+                options=deal.options,
+                players=tuple(placing.players),
+                rules_version=game.version,
+                prompt_version=prompts.VERSION,
+                briefs=tuple(placing.briefs),
+                tags={**placing.tags, **({"engines": renamed} if renamed else {})},
+            )
+            for match, placing in enumerate(placings, first_match + 1)
+        )
+        block = Block(
+            id=block_id,
+            game=game.name,
+            lineup=lineup,
+            size=len(fixtures),
+            rated=rated and not game.cooperative,
+            tags=tags or {},
+        )
+        return Plan(block, fixtures)

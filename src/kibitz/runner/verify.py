@@ -1,0 +1,74 @@
+"""Checks that a run is as it was played."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kibitz.core.players import REPLIES
+from kibitz.journal.reader import Damaged, Journal
+from kibitz.journal.records import Played
+from kibitz.runner.replay import Mismatch, OtherVersion, replay
+
+
+@dataclass
+class Verdict:
+    replayed: int = 0
+    other_version: int = 0
+    """Matches whose rules this Kibitz no longer has. Only their checksums are checked."""
+    problems: list[str] = field(default_factory=list)
+
+
+def verify(folder: Path) -> Verdict:
+    verdict = Verdict()
+    try:
+        with Journal(folder) as journal:
+            verdict.problems += journal.altered()
+            if not verdict.problems:
+                _replay_all(journal, verdict)
+    except Damaged as error:
+        verdict.problems.append(str(error))
+    return verdict
+
+
+def _replay_all(journal: Journal, verdict: Verdict) -> None:
+    sizes: Counter[str] = Counter()
+    for played in journal.matches():
+        sizes[played.fixture.block] += 1
+        try:
+            verdict.problems += _problems(journal, played)
+            verdict.replayed += 1
+        except OtherVersion:
+            verdict.other_version += 1
+        except Mismatch as error:
+            verdict.problems.append(str(error))
+        except (ValueError, TypeError):
+            verdict.problems.append(f"{played.fixture.id}: its events cannot be read")
+    numbers: Counter[str] = Counter()
+    for block in journal.blocks():
+        numbers[block.game] += 1
+        if sizes.pop(block.id, 0) != block.size:
+            verdict.problems.append(f"{block.id}: a match has been removed")
+        if not block.id.startswith(f"{block.game}-b{numbers[block.game]}-"):
+            verdict.problems.append(f"{block.id}: a block before it has been removed")
+            numbers[block.game] = int(block.id.split("-")[-2][1:])
+    verdict.problems += [f"{block}: the block has been removed" for block in sizes]
+    if not journal.settings():
+        verdict.problems.append("the experiment has been removed")
+
+
+def _problems(journal: Journal, played: Played) -> Iterator[str]:
+    match_id = played.fixture.id
+    answers, events = journal.answers(match_id), journal.events(match_id)
+    match = replay(played.fixture, answers, events)
+    if played.outcome != match.outcome and (played.outcome or len(events) == len(match.log)):
+        yield f"{match_id}: its outcome is not the one that its actions lead to"
+    if played.outcome and len(events) != len(match.log):
+        yield f"{match_id}: some of its events have been removed"
+    replies = Counter(
+        (step, seat)
+        for step, seat, call in journal.calls(match_id)
+        if call.purpose == "move" and call.verdict in REPLIES
+    )
+    if any(replies[answer.step, answer.seat] != answer.attempts for answer in answers):
+        yield f"{match_id}: its model calls do not account for its answers"
