@@ -1,7 +1,19 @@
+import json
 import os
+import subprocess
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from fake_provider import FakeProvider
+from hypothesis import settings
+
+from kibitz.cli import main
+
+SOURCE = Path(__file__).parents[1] / "src"
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +22,78 @@ def reference():
     if not os.environ.get("KIBITZ_REFERENCE"):
         pytest.skip("KIBITZ_REFERENCE is not set")
     return Path(os.environ["KIBITZ_REFERENCE"])
+
+
+@pytest.fixture
+def fake():
+    with FakeProvider() as server:
+        yield server
+
+
+@dataclass
+class Done:
+    code: int
+    out: str
+    err: str
+
+
+class Cli:
+    """Runs commands in an empty folder, where no key or provider's address is set."""
+
+    def __init__(self, capsys, monkeypatch):
+        self._capsys, self._monkeypatch = capsys, monkeypatch
+
+    def __call__(self, *args, code=0, main=main):
+        self._monkeypatch.setattr(sys, "argv", ["kibitz", *map(str, args)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        done = Done(ended.value.code or 0, *self._capsys.readouterr())
+        assert done.code == code, done.err
+        return done
+
+    def report(self, *runs):
+        return json.loads(self("report", *(runs or ["run"]), "--json").out)
+
+    def export(self, what, *flags, run="run"):
+        return [json.loads(line) for line in self("export", run, what, *flags).out.splitlines()]
+
+    def start(self, *args, **how):
+        """As a process of its own."""
+        command = [sys.executable, "-m", "kibitz", *map(str, args)]
+        env = os.environ | {"PYTHONPATH": str(SOURCE)} | how.pop("env", {})
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(command, env=env, **pipes | how)
+
+    def experiment(self, players, path="experiment.toml", **settings):
+        def toml(value):
+            if isinstance(value, dict):
+                return "{" + ", ".join(f'"{k}" = {toml(v)}' for k, v in value.items()) + "}"
+            return json.dumps(value)
+
+        values = {"games": ["coup"], "seed": "test", "matches": 1} | settings | {"players": players}
+        lines = (f"{key} = {toml(value)}\n" for key, value in values.items() if value is not None)
+        Path(path).write_text("".join(lines), encoding="utf-8")
+        return path
+
+    def play(self, players, *flags, code=0, out="run", **settings):
+        return self("run", self.experiment(players, **settings), "--out", out, *flags, code=code)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        providers = ("OPENAI", "OPENROUTER", "ANTHROPIC", "GEMINI", "GOOGLE", "DEEPSEEK", "OLLAMA")
+        if name.startswith(providers) or name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
+    return Cli(capsys, monkeypatch)
+
+
+@pytest.fixture
+def model(fake):
+    """Settings for a player on the fake provider."""
+
+    def settings(name="openai-compatible/fake", **more):
+        return {"model": name, "base_url": fake.url, "patience": 0.4} | more
+
+    return settings

@@ -1,7 +1,7 @@
 from statistics import mean
 
 import pytest
-from games.coup.coup_strength import among_random, self_play
+from coup_bots import among_random, self_play
 from games.coup.coup_table import ANN, BO, COUP, Scene
 
 from kibitz.core import Chance

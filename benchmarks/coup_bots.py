@@ -1,4 +1,4 @@
-"""Measures the baseline for docs/games/coup.md: `python tests/games/coup/coup_strength.py`."""
+"""Measures the baseline for docs/games/coup.md: `python benchmarks/coup_bots.py`."""
 
 from collections import Counter
 from statistics import mean, stdev

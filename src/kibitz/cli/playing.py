@@ -1,0 +1,215 @@
+"""The commands that play matches."""
+
+import shlex
+from collections.abc import Callable, Coroutine, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from kibitz.cli.terminal import INTERRUPTED, PAUSED, say, show_sections, tell
+from kibitz.core import BadInput
+
+if TYPE_CHECKING:
+    from kibitz.cli.progress import Display
+    from kibitz.runner.experiment import Experiment
+
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="The folder of a run.")]
+Players = Annotated[
+    list[str] | None,
+    Option("--player", "-p", help="provider/model, bot/NAME or engine/N. NAME=... renames it."),
+]
+Matches = Annotated[int | None, Option(help="Matches per game, rounded up to whole blocks.")]
+Budget = Annotated[float | None, Option(help="A hard cap on the whole run, in US dollars.")]
+Precision = Annotated[
+    float | None, Option(help="Stop once every interval is within this many points.")
+]
+Concurrency = Annotated[int | None, Option(help="Matches in flight.  [default: 32]")]
+BaseUrl = Annotated[str | None, Option(help="The address of openai-compatible players.")]
+KeyVariable = Annotated[str | None, Option(help="The variable that holds their key.")]
+Price = Annotated[
+    str | None,
+    Option(metavar="IN,OUT", help="Dollars per million tokens, for models of unknown price."),
+]
+MaxTokens = Annotated[int | None, Option(help="The models' output cap.  [default: 16384]")]
+Rpm = Annotated[float | None, Option(help="The most requests a minute to each model.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Only estimate calls, cost and intervals.")]
+
+_DEMO_MATCHES = 16
+_DEMO_SHOWN = {"coup": 60, "onuw": 240}
+
+
+def demo(
+    out: Annotated[Path, Option(help="The folder to write.")] = Path("runs/demo"),
+) -> None:
+    """Bots play every game. It needs no key and no network."""
+    from kibitz.games import catalogue
+    from kibitz.runner.loading import Flags, load
+    from kibitz.runner.running import continuing
+
+    matches = dict.fromkeys(catalogue(), _DEMO_MATCHES) | _DEMO_SHOWN
+    settings = {"games": list(catalogue()), "matches": matches, "seed": "demo"}
+    experiment = load(None, Flags(settings, players=["bot/baseline", "bot/random"]))
+    _play(out, lambda: continuing(out, experiment), only=[*_DEMO_SHOWN, "overall"])
+
+
+def run(
+    what: Annotated[
+        list[str] | None,
+        Argument(metavar="[GAME]... [FILE.toml]", help="Games, an experiment file, or both."),
+    ] = None,
+    player: Players = None,
+    preset: Annotated[str | None, Option(help="A ready-made study, such as coup-onuw.")] = None,
+    matches: Matches = None,
+    budget: Budget = None,
+    out: Annotated[Path | None, Option(help="The run's folder.  [default: under runs/]")] = None,
+    option: Annotated[
+        list[str] | None, Option("--option", "-o", help="A game option, as in coup.seats=4.")
+    ] = None,
+    seed: Annotated[str | None, Option(help="Any text.  [default: random]")] = None,
+    schedule: Annotated[str | None, Option(help="balanced, swiss, adaptive or ladder.")] = None,
+    seating: Annotated[str | None, Option(help="In team games: sides or field.")] = None,
+    precision: Precision = None,
+    concurrency: Concurrency = None,
+    base_url: BaseUrl = None,
+    api_key_env: KeyVariable = None,
+    price: Price = None,
+    max_tokens: MaxTokens = None,
+    rpm: Rpm = None,
+    reasoning_effort: Annotated[str | None, Option(help="Such as low or high.")] = None,
+    memory: Annotated[str | None, Option(help="full or summary.")] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Play an experiment. The same command again continues it."""
+    from kibitz.runner.loading import Flags, default_folder, load
+    from kibitz.runner.running import continuing
+
+    files = [Path(word) for word in what or () if set(word) & set("./\\")]
+    games = [name for word in what or () if Path(word) not in files for name in word.split(",")]
+    if len(files) > 1:
+        raise BadInput(f"Give one experiment file, not {len(files)}. Players go after -p.")
+    settings = {"games": games or None, "preset": preset, "seed": seed, "schedule": schedule}
+    limits = {"matches": matches, "budget": budget, "precision": precision}
+    models = _models(base_url, api_key_env, price, max_tokens, rpm)
+    flags = Flags(
+        {**settings, **limits, "seating": seating, "concurrency": concurrency},
+        player or (),
+        option or (),
+        models | {"reasoning_effort": reasoning_effort, "memory": memory},
+    )
+    experiment = load(files[0] if files else None, flags)
+    folder = out or default_folder(experiment)
+    (_estimate if dry_run else _play)(folder, lambda: continuing(folder, experiment))
+
+
+def resume(
+    folder: RunFolder,
+    budget: Budget = None,
+    matches: Matches = None,
+    player: Players = None,
+    players_from: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="An experiment file with players to add.")
+    ] = None,
+    precision: Precision = None,
+    concurrency: Concurrency = None,
+    base_url: BaseUrl = None,
+    api_key_env: KeyVariable = None,
+    price: Price = None,
+    max_tokens: MaxTokens = None,
+    rpm: Rpm = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Continue a run, with higher limits, more matches or new players if given."""
+    from kibitz.runner.loading import Flags
+    from kibitz.runner.resuming import changed
+
+    flags = Flags(
+        {"budget": budget, "matches": matches, "precision": precision, "concurrency": concurrency},
+        player or (),
+        models=_models(base_url, api_key_env, price, max_tokens, rpm),
+    )
+    (_estimate if dry_run else _play)(folder, lambda: changed(folder, flags, players_from))
+
+
+def annotate(
+    folder: RunFolder,
+    judge: Annotated[str, Option(help="A model, or a player of the run.")],
+    budget: Budget = None,
+    base_url: BaseUrl = None,
+    api_key_env: KeyVariable = None,
+    price: Price = None,
+    max_tokens: MaxTokens = None,
+    rpm: Rpm = None,
+) -> None:
+    """Have a model label the speeches: role claims, lies, slips and invented rules."""
+    from kibitz.runner.annotating import annotate as label
+    from kibitz.runner.loading import Flags
+
+    flags = Flags({"budget": budget}, models=_models(base_url, api_key_env, price, max_tokens, rpm))
+    again = "the same command"
+    pauses = work(lambda display: label(folder, judge, flags, display.progressed), again)
+    say(f"The labels are saved. See: kibitz report {shlex.quote(str(folder))}")
+    exit_if_paused(pauses, again)
+
+
+def _models(
+    base_url: str | None, key: str | None, price: str | None, cap: int | None, rpm: float | None
+) -> dict[str, Any]:
+    parts = [] if price is None else price.split(",")
+    if len(parts) not in (0, 2):
+        raise BadInput("Give --price as two numbers, input then output, as in 0.3,1.2.")
+    priced = dict(zip(("input", "output"), parts, strict=False)) or None
+    return {
+        "base_url": base_url,
+        "api_key_env": key,
+        "price": priced,
+        "max_tokens": cap,
+        "rpm": rpm,
+    }
+
+
+def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
+    import asyncio
+
+    from kibitz.cli.progress import estimate_section
+    from kibitz.runner.running import dry_run
+
+    experiment = choose()
+    show_sections([estimate_section(experiment, asyncio.run(dry_run(folder, experiment)))])
+
+
+def _play(folder: Path, choose: Callable[[], "Experiment"], only: Sequence[str] = ()) -> None:
+    from kibitz.analysis.report import report
+    from kibitz.analysis.sections import headline
+    from kibitz.runner.running import play
+
+    path = shlex.quote(str(folder))
+    pauses = work(lambda display: play(folder, choose, display), f"kibitz resume {path}")
+    found = report([folder])
+    for part in ("ratings", "teams") if only else ():
+        found[part] = [row for row in found[part] if row["game"] in only]
+    show_sections(headline(found))
+    say(f"Saved in {folder}. For the whole report: kibitz report {path}")
+    exit_if_paused(pauses, f"kibitz resume {path}")
+
+
+def work(begin: Callable[["Display"], Coroutine[Any, Any, list[str]]], again: str) -> list[str]:
+    """Run paid work with its progress shown. `again` is how to continue it."""
+    import asyncio
+
+    from kibitz.cli.progress import Display
+
+    try:
+        with Display() as display:
+            return asyncio.run(begin(display))
+    except KeyboardInterrupt:
+        tell(f"Interrupted. Continue with {again}")
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def exit_if_paused(pauses: list[str], again: str) -> None:
+    if pauses:
+        tell("\n".join(f"Paused: {reason}" for reason in pauses))
+        tell(f"Nothing is lost. Continue with {again}")
+        raise typer.Exit(PAUSED)

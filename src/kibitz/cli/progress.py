@@ -1,0 +1,94 @@
+"""Shows an estimate, and then how a run is going."""
+
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+from types import TracebackType
+from typing import Self
+
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from kibitz.analysis.layout import Section, dollars
+from kibitz.cli.terminal import console, show_sections, tell
+from kibitz.runner.estimate import GameEstimate, Range
+from kibitz.runner.experiment import Experiment
+from kibitz.runner.running import Progress, Watcher
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def estimate_section(experiment: Experiment, games: Sequence[GameEstimate]) -> Section:
+    def counts(span: Range) -> str:
+        low, high = (f"{float(f'{end:.2g}'):,.0f}" for end in span)
+        return low if low == high else f"{low} to {high}"
+
+    def money(span: Range | None) -> str:
+        return " to ".join(dict.fromkeys(map(dollars, span))) if span else "unknown"
+
+    rows = [
+        [
+            *(game.game, str(game.matches)),
+            *map(counts, (game.calls, game.prompt_tokens, game.output_tokens)),
+            money(game.cost),
+            f"\u00b1{counts(game.margin)}" if game.margin else "-",
+        ]
+        for game in games
+    ]
+    costs = [game.cost for game in games if game.cost]
+    total = Range(*map(sum, zip(*costs, strict=True))) if len(costs) == len(games) else None
+    notes = [
+        f"Estimated cost: {money(total)}, from terse, cached replies to long ones with reasoning."
+    ]
+    if experiment.budget is not None and total and total.high > experiment.budget:
+        surely = "will" if total.low > experiment.budget else "may"
+        notes.append(
+            f"The budget of {dollars(experiment.budget)} {surely} stop play first, which leaves "
+            "wider intervals."
+        )
+    columns = ["Game", "Matches", "Calls", "Prompt tokens", "Output tokens", "Cost", "Interval"]
+    return Section("Estimate", columns, rows, notes, words=("Game",))
+
+
+class Display(Watcher):
+    """One live line on a terminal; in a log, a line now and then."""
+
+    def __init__(self) -> None:
+        self._console = console(stderr=True)
+        self._live = Live(console=self._console, auto_refresh=False, redirect_stdout=False)
+        self._began: tuple[float, int] | None = None
+        self._logged_at = 0.0
+        self._line = self._logged = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        self._live.stop()
+        if not self._console.is_terminal and self._line != self._logged:
+            tell(self._line)
+
+    def estimated(self, experiment: Experiment, games: list[GameEstimate]) -> None:
+        show_sections([estimate_section(experiment, games)], stderr=True)
+
+    def progressed(self, progress: Progress) -> None:
+        now = time.monotonic()
+        since, before = self._began = self._began or (now, progress.finished)
+        done, left = progress.finished - before, progress.total - progress.finished
+        spent = dollars(progress.spent) + " + unknown" * progress.unpriced
+        self._line = (
+            f"{progress.finished}/{progress.total} matches, {progress.in_flight} in flight, "
+            f"{spent} spent"
+        )
+        if done and left and progress.in_flight:
+            self._line += f", about {timedelta(seconds=round((now - since) / done * left))} left"
+        if self._console.is_terminal:
+            line = Table.grid(padding=(0, 1))
+            line.add_row(ProgressBar(progress.total, progress.finished, 16), Text(self._line))
+            self._live.start()
+            self._live.update(line, refresh=True)
+        elif now - self._logged_at > _SECONDS_BETWEEN_LINES:
+            self._logged_at, self._logged = now, self._line
+            tell(self._line)

@@ -1,0 +1,80 @@
+"""Writing to the terminal. Whatever a user or a model wrote is printed as text and nothing more."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from kibitz.core.errors import BadInput, Paused
+
+if TYPE_CHECKING:
+    from kibitz.analysis.layout import Section
+
+FAILED, BAD_INPUT, PAUSED, INTERRUPTED = 1, 2, 3, 130
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: str) -> str:
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def say(text: str = "") -> None:
+    print(safe(text))
+
+
+def tell(text: str) -> None:
+    """Progress and problems, which are not results."""
+    print(safe(text), file=sys.stderr, flush=True)
+
+
+def console(*, stderr: bool = False) -> Console:
+    piped = not (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, width=200 if piped else None, highlight=False, markup=False)
+
+
+def show_sections(sections: Iterable["Section"], *, stderr: bool = False) -> None:
+    out = console(stderr=stderr)
+    for section in sections:
+        out.print(Text(safe(section.title), "bold"))
+        if section.columns:
+            table = Table(
+                box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, header_style="dim"
+            )
+            for column in section.columns:
+                words = column in section.words
+                table.add_column(
+                    Text(safe(column)), justify="left" if words else "right", overflow="fold"
+                )
+            for row in section.rows:
+                table.add_row(*(Text(safe(cell)) for cell in row))
+            out.print(table)
+        for note in section.notes:
+            out.print(Text(safe(note)), soft_wrap=True)
+        out.print()
+
+
+def run_app(app: typer.Typer, name: str) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # For a locale that lacks a character.
+    try:
+        try:
+            app(prog_name=name)
+        finally:
+            sys.stdout.flush()
+    except BadInput as error:
+        tell(f"Error: {error}")
+        sys.exit(BAD_INPUT)
+    except Paused as pause:
+        tell(f"Paused: {pause}")
+        sys.exit(PAUSED)
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,173 @@
+"""A loopback server that speaks both wire protocols and fails on request.
+
+Its usual reply depends only on the prompt, so a run against it can be repeated.
+"""
+
+import asyncio
+import json
+import re
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+from aiohttp import web
+
+
+@dataclass
+class Seen:
+    """One request."""
+
+    path: str
+    headers: dict
+    body: dict
+    at: float = field(default_factory=time.monotonic)
+
+    @property
+    def anthropic(self):
+        return self.path.endswith("/messages")
+
+    @property
+    def messages(self):
+        system = [{"role": "system", "content": self.body["system"]}] if self.anthropic else []
+        return [
+            (m["role"], m["content"] if isinstance(m["content"], str) else m["content"][0]["text"])
+            for m in system + self.body["messages"]
+        ]
+
+    @property
+    def text(self):
+        return "\n".join(text for _, text in self.messages)
+
+    @property
+    def last(self):
+        return self.messages[-1][1]
+
+    @property
+    def options(self):
+        found = re.findall(r"^Options: (.*)$", self.last, re.MULTILINE)
+        return found[-1].split(" | ") if found else None
+
+    def number(self, limit):
+        return int.from_bytes(blake2b(self.text.encode(), digest_size=8).digest()) % limit
+
+
+def usual(seen):
+    if seen.options:
+        return f"Thinking it over.\nAnswer: {seen.options[seen.number(len(seen.options))]}"
+    if "x,y" in seen.last:
+        return f"Answer: {seen.number(19) + 1},{seen.number(361) // 19 + 1}"
+    return f"A private thought.\nAnswer: I have a hunch, number {seen.number(1000)}."
+
+
+def completion(seen, text=None, finish="stop", *, message=None, usage=None, **extra):
+    """The body of a reply in the protocol that `seen` came in. A token is four characters."""
+    text = usual(seen) if text is None else text
+    prompt, output = len(seen.text) // 4, len(text) // 4
+    model = f"{seen.body['model']}-2026"
+    if seen.anthropic:
+        reason = {"stop": "end_turn", "length": "max_tokens"}.get(finish, finish)
+        counts = {"input_tokens": prompt, "output_tokens": output} | (usage or {})
+        content = [{"type": "text", "text": text}] if text else []
+        return {"model": model, "content": content, "stop_reason": reason, "usage": counts} | extra
+    said = {"role": "assistant", "content": text} | (message or {})
+    counts = {"prompt_tokens": prompt, "completion_tokens": output} | (usage or {})
+    choices = [{"message": said, "finish_reason": finish}]
+    return {"model": model, "choices": choices, "usage": counts} | extra
+
+
+def says(*args, **kwargs):
+    return lambda seen: completion(seen, *args, **kwargs)
+
+
+def fails(status, message="no", headers=None, **error):
+    body = {"error": {"message": message, **error}}
+    return lambda seen: web.json_response(body, status=status, headers=headers)
+
+
+def raw(text, status=200):
+    return lambda seen: web.Response(text=text, status=status, content_type="application/json")
+
+
+HANG, DROP, TRICKLE = "hang", "drop", "trickle"
+
+
+class FakeProvider:
+    def __init__(self, latency=0.0, keep=True):
+        self.latency = latency
+        self.seen = []
+        self.count = 0
+        self.script = deque()
+        """What to do with the next requests, one each, before `respond` takes over."""
+        self.respond = usual
+        """From a request to reply text, a body, a response, or HANG, DROP or TRICKLE."""
+        self.billed = []
+        """The usage of each reply that was sent."""
+        self.models = None
+        self.in_flight = self.most_in_flight = 0
+        self._keep = keep
+
+    def __enter__(self):
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        self.port = asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
+        self.url = f"http://127.0.0.1:{self.port}/v1"
+        return self
+
+    def __exit__(self, *_):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _start(self):
+        app = web.Application(client_max_size=2**26)
+        app.add_routes([web.post("/{path:.*}", self._post), web.get("/{path:.*}", self._list)])
+        self._runner = web.AppRunner(
+            app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05
+        )
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
+        return self._runner.addresses[0][1]
+
+    async def _list(self, request):
+        if self.models is None:
+            raise web.HTTPNotFound
+        return web.json_response({"data": [{"id": name} for name in self.models]})
+
+    async def _post(self, request):
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        seen = Seen(request.path, headers, await request.json())
+        self.count += 1
+        self.seen += [seen] * self._keep
+        self.in_flight += 1
+        self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        try:
+            planned = self.script.popleft() if self.script else self.respond
+            reply = planned(seen) if callable(planned) else planned
+            if not isinstance(reply, web.StreamResponse):
+                await asyncio.sleep(self.latency)
+            return await self._send(request, seen, reply)
+        finally:
+            self.in_flight -= 1
+
+    async def _send(self, request, seen, reply):
+        if reply == HANG:
+            await asyncio.Event().wait()
+        if reply == DROP:
+            request.transport.close()
+            return web.Response()
+        if reply == TRICKLE:
+            stream = web.StreamResponse()
+            await stream.prepare(request)
+            while True:
+                await stream.write(b"\n")
+                await asyncio.sleep(0.02)
+        if isinstance(reply, web.StreamResponse):
+            return reply
+        body = completion(seen, reply) if isinstance(reply, str) else reply
+        if isinstance(body, dict) and body.get("usage"):
+            self.billed.append((seen.body["model"], body["usage"]))
+        return web.Response(text=json.dumps(body), content_type="application/json")

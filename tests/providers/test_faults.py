@@ -1,0 +1,201 @@
+"""Each way that a provider fails, through the real SDKs."""
+
+import json
+import socket
+import time
+from email.utils import formatdate
+
+import pytest
+from fake_provider import DROP, HANG, TRICKLE, completion, fails, raw, says, usual
+
+from kibitz.providers.faults import retry_after
+
+OPENAI, ANTHROPIC = "openrouter/vendor/fake", "anthropic/fake"
+SHORT = {"coup": {"seats": 2, "max_turns": 2}}
+NOW = {"Retry-After": "0"}
+
+
+def play(cli, player, code=0, out="run"):
+    return cli.play({"m": player}, options=SHORT, code=code, out=out)
+
+
+def moves(cli, run="run"):
+    return [(d["action"], d["attempts"], d["verdict"]) for d in cli.export("decisions", run=run)]
+
+
+def partial(seen):
+    body = completion(seen, "Answer: income", "error")
+    body["choices"][0]["error"] = {"code": 502, "message": "upstream died"}
+    return body
+
+
+TEMPORARY = {
+    **{f"HTTP {status}": (OPENAI, fails(status)) for status in (408, 409, 500, 502, 503, 504)},
+    "too fast": (OPENAI, fails(429, code="rate_limit_exceeded")),
+    "slow down": (OPENAI, fails(429, code="slow_down", headers={"retry-after-ms": "20"})),
+    "told to retry": (OPENAI, fails(400, headers={"x-should-retry": "true"})),
+    "in-flight budget": (
+        OPENAI,
+        fails(402, headers=NOW, metadata={"limit_source": "openrouter_in_flight_budget"}),
+    ),
+    "typed by OpenRouter": (OPENAI, fails(400, metadata={"error_type": "provider_unavailable"})),
+    "Gemini's array": (
+        OPENAI,
+        raw('[{"error": {"code": 429, "message": "You exceeded your current quota"}}]', 429),
+    ),
+    "error in a 200": (OPENAI, raw('{"error": {"code": 502, "message": "down"}}')),
+    "partial text": (OPENAI, partial),
+    "no resources": (OPENAI, says("Answer: income", "insufficient_system_resource")),
+    "aborted": (OPENAI, says("Answer: income", "aborted")),
+    "unknown ending": (OPENAI, says("Answer: income", "novel")),
+    "no ending": (OPENAI, says("Answer: income", None)),
+    "only padding": (OPENAI, raw("\n\n   \n")),
+    "a gateway's page": (OPENAI, raw("<html>Bad gateway</html>", 502)),
+    "wrong shape": (OPENAI, raw('{"choices": "none"}')),
+    "dropped connection": (OPENAI, DROP),
+    "silence": (OPENAI, HANG),
+    "keep-alive for ever": (OPENAI, TRICKLE),
+    "overloaded": (ANTHROPIC, fails(529, type="overloaded_error")),
+    "Anthropic 500": (ANTHROPIC, fails(500, type="api_error")),
+    "Anthropic 429": (ANTHROPIC, fails(429, type="rate_limit_error", headers=NOW)),
+    "Anthropic paused turn": (ANTHROPIC, says("Answer: income", "pause_turn")),
+    "Anthropic dropped": (ANTHROPIC, DROP),
+}
+
+
+@pytest.mark.parametrize("name", TEMPORARY)
+def test_a_temporary_fault_leaves_no_mark_on_play(cli, fake, model, name):
+    provider, fault = TEMPORARY[name]
+    player = model(provider, timeout=1.5 if fault in (HANG, TRICKLE) else 60)
+    play(cli, player, out="clean")
+    calls = fake.count
+    fake.script.append(fault)
+    play(cli, player)
+    assert moves(cli) == moves(cli, "clean")
+    assert fake.count == 2 * calls + 1, "the SDK's own retries must be off"
+    assert cli.report()["usage"][0]["faults"] == 1
+
+
+PAUSING = {
+    "refused key": (OPENAI, fails(401), "key"),
+    "no permission": (ANTHROPIC, fails(403, type="permission_error"), "key"),
+    "Gemini's bad key": (OPENAI, raw('[{"error": {"message": "API key not valid."}}]', 400), "key"),
+    "quota": (OPENAI, fails(429, type="insufficient_quota"), "out of money"),
+    **{
+        code: (OPENAI, fails(429, code=code), "out of money")
+        for code in (
+            "credit_balance_exhausted",
+            "organization_spend_limit_exceeded",
+            "project_spend_limit_exceeded",
+            "organization_usage_limit_exceeded",
+        )
+    },
+    "no credit": (OPENAI, fails(402), "out of money"),
+    "spent key": (OPENAI, fails(403, "Key limit exceeded (total limit)"), "out of money"),
+    "spent budget": (OPENAI, fails(403, "Budget limit exceeded (monthly)"), "out of money"),
+    "tier cap": (
+        ANTHROPIC,
+        fails(429, type="rate_limit_error", details={"error_code": "enforced_spend_limit_reached"}),
+        "out of money",
+    ),
+    "low balance": (ANTHROPIC, fails(400, "Your credit balance is too low"), "out of money"),
+    "own limit": (ANTHROPIC, fails(400, "You have reached your API usage limits"), "out of money"),
+    "a very long wait": (OPENAI, fails(429, headers={"Retry-After": "3600"}), "wait of 3600 s"),
+    "no such model": (ANTHROPIC, fails(404, type="not_found_error"), "model's name"),
+    "bad parameter": (OPENAI, fails(422), "settings"),
+    "told not to retry": (OPENAI, fails(500, headers={"x-should-retry": "false"}), "rejected"),
+    "llama.cpp overflow": (OPENAI, fails(400, type="exceed_context_size_error"), "context"),
+    "OpenAI overflow": (OPENAI, fails(400, code="context_length_exceeded"), "context"),
+    "vLLM overflow": (OPENAI, fails(400, "This model's maximum context length is 8"), "context"),
+    "Gemini overflow": (
+        OPENAI,
+        fails(400, "The input exceeds the maximum number of tokens allowed"),
+        "context",
+    ),
+    "Anthropic overflow": (ANTHROPIC, fails(400, "prompt is too long"), "context"),
+    "too large": (ANTHROPIC, fails(413), "context"),
+    "window filled": (
+        ANTHROPIC,
+        says("Answer: income", "model_context_window_exceeded"),
+        "context",
+    ),
+    "silently cut": (
+        OPENAI,
+        says("Answer: income", usage={"prompt_tokens": 100}),
+        "cut the prompt",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PAUSING)
+def test_a_lasting_fault_pauses_and_scores_nothing(cli, fake, model, name):
+    provider, fault, advice = PAUSING[name]
+    fake.respond = fault
+    paused = play(cli, model(provider), code=3)
+    assert advice in paused.err and "kibitz resume run" in paused.err
+    assert fake.count == 1, "sending it again cannot help"
+    assert cli.export("matches") == cli.export("decisions") == []
+
+    fake.respond = usual
+    cli("resume", "run")
+    play(cli, model(provider), out="clean")
+    assert moves(cli) == moves(cli, "clean")
+
+
+def test_an_outage_pauses_after_some_tries(cli, fake, model):
+    fake.respond = fails(503)
+    assert "not serving" in play(cli, model(), code=3).err
+    assert 3 <= fake.count <= 30
+    assert cli.report()["matches"] == {"finished": 0, "unfinished": 1}
+
+
+def test_a_server_that_is_not_there_is_reported_without_a_long_wait(cli, model):
+    with socket.socket() as unheard:  # Ours, and not listening.
+        unheard.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unheard.getsockname()[1]}/v1"
+        assert "cannot connect" in play(cli, model(base_url=url, patience=600), code=3).err
+    assert cli.report()["usage"][0]["faults"] == 3
+
+
+def test_padding_and_comments_around_a_reply_are_skipped(cli, fake, model):
+    padding = "\n \n: OPENROUTER PROCESSING\n\n: keep-alive\n"
+    fake.respond = lambda seen: raw(padding + json.dumps(completion(seen)))(seen)
+    play(cli, model())
+    assert cli.report()["usage"][0]["faults"] == 0
+
+
+def test_a_pause_is_shared_by_every_model_of_the_provider(cli, fake, model):
+    fake.latency = 0.3
+    fake.script.append(fails(429, headers={"Retry-After": "1"}))
+    players = {"a": model("openai-compatible/a"), "b": model("openai-compatible/b")}
+    cli.play(players, options=SHORT, matches=2)
+    # Two matches began together. The one that was served must wait as well.
+    assert all(seen.at >= fake.seen[0].at + 1 for seen in fake.seen[2:])
+
+
+def test_a_full_in_flight_budget_lowers_concurrency(cli, fake, model):
+    fake.latency = 0.05
+    full = fails(402, headers=NOW, metadata={"limit_source": "openrouter_in_flight_budget"})
+    fake.respond = lambda seen: full(seen) if fake.in_flight > 4 else usual(seen)
+    cli.play({"m": model(patience=60)}, options=SHORT, matches=24)
+    usage = cli.report()["usage"][0]
+    assert 0 < usage["faults"] < usage["replies"]
+
+
+def test_rpm_allows_no_burst_and_is_shared_by_a_models_players(cli, fake, model):
+    began = time.monotonic()
+    cli.play({"a": model(rpm=1200), "b": model(memory="full")}, options=SHORT, matches=4)
+    assert all(seen.at - began >= number * 0.05 for number, seen in enumerate(fake.seen))
+
+
+def test_max_in_flight(cli, fake, model):
+    fake.latency = 0.03
+    cli.play({"m": model(max_in_flight=2)}, options=SHORT, matches=6)
+    assert fake.most_in_flight == 2
+
+
+def test_retry_after_in_each_form():
+    assert retry_after({"retry-after-ms": "250", "retry-after": "9"}) == 0.25
+    assert retry_after({"retry-after": "1.5"}) == 1.5
+    assert 3000 < retry_after({"retry-after": formatdate(time.time() + 3600, usegmt=True)}) <= 3600
+    assert retry_after({"retry-after": "soon"}) is retry_after({"retry-after": "nan"}) is None
