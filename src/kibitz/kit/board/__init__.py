@@ -5,13 +5,14 @@ measured files: NAME.openings.json and NAME.ladder.json, written by the scripts 
 `board_game` puts them together.
 """
 
-from kibitz.kit.board.engines import WIN, Level
+from kibitz.kit.board.engines import PROVED, WIN, Level
 from kibitz.kit.board.game import BoardGame, board_game
 from kibitz.kit.board.position import MARKS, Position, Result, grid
 from kibitz.kit.board.state import BoardOptions, BoardState, Ended, Moved
 
 __all__ = [
     "MARKS",
+    "PROVED",
     "WIN",
     "BoardGame",
     "BoardOptions",

@@ -20,6 +20,8 @@ from kibitz.kit.bots import random_bot
 
 WIN = 100_000
 """A win that search has proved scores this, less the plies that it takes."""
+PROVED = WIN // 2
+"""Estimates stay below this."""
 MAX_FIXED_DEPTH = 12
 
 

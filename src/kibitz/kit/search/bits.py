@@ -32,11 +32,16 @@ def _shift_down(_context: Any, bits: Any, by: Any) -> Any:
     return types.int64(types.int64, types.int64), lambda _c, builder, _s, args: builder.lshr(*args)
 
 
+def _swap_bytes(_context: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _c, builder, _s, args: builder.bswap(args[0])
+
+
 popcount = cast(Callable[[int], int], intrinsic(_popcount))
 lowest = cast(Callable[[int], int], intrinsic(_lowest))
 """The index of the lowest set bit, or 64 if there is none."""
 shift_down = cast(Callable[[int, int], int], intrinsic(_shift_down))
 """`>>` that brings in zeros, where Numba's own copies the sign bit."""
+swap_bytes = cast(Callable[[int], int], intrinsic(_swap_bytes))
 
 _FIRST, _SECOND = signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
 

@@ -17,6 +17,8 @@ import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_INNER: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+LEAN: Any = _INNER | {"_nrt": False}
 _CONFIG_LOCK = threading.Lock()
 
 
@@ -36,8 +38,12 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """For a function that only compiled code calls. Having no Python wrapper, it compiles fast."""
-    options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(F, numba.njit(**options)(function))
+    return cast(F, numba.njit(**_INNER)(function))
+
+
+def lean(function: F) -> F:
+    """A `helper` that makes no arrays, and so need not count references to those it is given."""
+    return cast(F, numba.njit(**LEAN)(function))
 
 
 @cache
