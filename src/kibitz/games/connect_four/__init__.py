@@ -3,6 +3,17 @@
 from kibitz.games.connect_four.position import LABELS, ConnectFour
 from kibitz.kit.board import MARKS, Level, board_game
 
+_LEVELS = (
+    Level(depth=1, noise=200, slips=0.8),
+    Level(depth=1, noise=200, slips=0.4),
+    Level(depth=2, noise=150, slips=0.15),
+    Level(depth=3, noise=120, slips=0.03),
+    Level(depth=4, noise=40),
+    Level(nodes=40_000, noise=10),
+    Level(nodes=1_500_000),
+    Level(nodes=25_000_000),
+)
+
 
 def _goal(mark: str) -> str:
     return f"You win with four {mark} discs in a line: across, up or diagonal."
@@ -25,6 +36,6 @@ GAMES = [
         spellings=lambda move: [move[1:]],
         fillers=("column", "col", "drop", "disc", "in", "into"),
         appeal=_appeal,
-        levels=[Level(depth=depth) for depth in (1, 2, 3, 4, 6, 8, 12, 16)],
+        levels=_LEVELS,
     )
 ]
