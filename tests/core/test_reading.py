@@ -64,6 +64,11 @@ def test_nothing_is_guessed(reply, kind):
     assert bad.value.kind == kind
 
 
+def test_half_an_answer_is_told_what_it_lacks():
+    with pytest.raises(BadReply, match="steal Bo or steal Cy"):
+        ACTION.read("Answer: steal")
+
+
 @pytest.mark.parametrize("answer", ["No, challenge", "No. Challenge!", "no - challenge"])
 def test_a_no_that_stands_alone_negates_nothing(answer):
     match = Match("coup", "reading")

@@ -14,6 +14,8 @@ from kibitz.core.game import ALL
 ELO = 400 / math.log(10)
 CENTRE = 1500.0
 PRIOR_SD = 500.0
+SIDE_PRIOR_SD = 300.0
+"""Luck and teammates keep a team game's ratings closer, and each side has half the matches."""
 Z = 1.959964
 _PRIOR_BLOCKS = 6
 """With few blocks, their effect is pulled towards none, as if this many had shown none."""
@@ -33,7 +35,7 @@ class Fit:
         pinned: Mapping[str, float] | None = None,
         *,
         expected: Iterable[Result] = (),
-        prior_sd: float = PRIOR_SD,
+        prior_sd: float | None = None,
     ) -> None:
         """`matches` are (block, result). `expected` results add parameters but no evidence."""
         tally = Counter(result for _, result in matches)
@@ -58,7 +60,10 @@ class Fit:
         kinds = sorted({result.kind for result in known if result.teams != (ALL,)})
         keys += [("advantage", kind, team) for kind in kinds for team in kind[1]]
         self._index = {key: at for at, key in enumerate(keys)}
-        self._prior = np.eye(len(keys)) * (ELO / prior_sd) ** 2
+        skill_sd = prior_sd or (PRIOR_SD if self.sides == [ALL] else SIDE_PRIOR_SD)
+        skills = (len(self.players) - len(self.pinned)) * len(self.sides)
+        spreads = [skill_sd] * skills + [PRIOR_SD] * (len(keys) - skills)
+        self._prior = np.diag([(ELO / spread) ** 2 for spread in spreads])
         self._design = self.design(self._results)
         self.theta, self.precision = self._peak(np.zeros(len(keys)), self._counts)
 

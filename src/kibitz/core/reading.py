@@ -9,6 +9,7 @@ from kibitz.core.errors import BadReply
 MAX_SPEECH = 2_000
 _MAX_CHOICE = 200
 _MAX_MOVE_WORDS = 6
+_MOST_COMPLETIONS = 10
 
 _COLON = r"[*_`\"']{0,3}[ \t]?[:\uff1a]"
 _ANY_MARKER = re.compile(rf"(?<![^\W_])answer{_COLON}", re.IGNORECASE)
@@ -61,6 +62,11 @@ def read_choice(
         raise BadReply("unreadable", 'Your reply had no "Answer:" line.')
     if not key or len(key) > _MAX_MOVE_WORDS or "\n" in answer.strip("`\n"):
         raise BadReply("unreadable", 'One option, and nothing more, must follow "Answer:".')
+    begun = [option for option in options if _key(option)[: len(key)] == key]
+    if 0 < len(begun) <= _MOST_COMPLETIONS:
+        raise BadReply(
+            "illegal", f"Your answer is incomplete. Say all of it: {' or '.join(begun)}."
+        )
     raise BadReply("illegal", "Your answer is not one of the options.")
 
 

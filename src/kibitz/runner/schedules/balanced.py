@@ -11,9 +11,10 @@ class Balanced(Schedule):
         waiting, lineup = self.chance("lineup").shuffled(self.players), list[str]()
         width = self.seating.width
 
-        def wear(player: str) -> float:
+        def wear(player: str) -> tuple[int, int]:
             met = sum(self.meetings[player, other] for other in lineup)
-            return self.appearances[player] / width + met * width
+            played = self.appearances[player] // width
+            return met + played, played
 
         for _ in range(width):
             lineup.append(min(waiting, key=wear))

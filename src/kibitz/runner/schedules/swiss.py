@@ -1,8 +1,7 @@
 """Rounds of pairings: new opponents first, then the nearest in rating."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -12,6 +11,8 @@ from kibitz.core.game import ALL
 from kibitz.journal.records import Block, Plan
 from kibitz.runner.schedules.base import Schedule
 
+Pair = tuple[str, str]
+
 
 class Swiss(Schedule):
     learns = True
@@ -19,6 +20,7 @@ class Swiss(Schedule):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.round = 0
+        self._last_met: dict[frozenset[str], int] = {}
         if self.game.cooperative or self.seating.width != 2 or len(self.players) < 2:
             raise BadInput(
                 f"A Swiss schedule pairs two players in a two-sided game, and {self.game.name} "
@@ -33,7 +35,7 @@ class Swiss(Schedule):
 
     def planned(self, block: Block) -> None:
         super().planned(block)
-        self.round = block.tags["round"]
+        self.round = self._last_met[frozenset(block.lineup)] = block.tags["round"]
 
     def _next(self, benched: Collection[str]) -> list[Plan]:
         if self.open:
@@ -44,29 +46,31 @@ class Swiss(Schedule):
         field = sorted(self.chance("swiss").shuffled(self.players), key=lambda p: -skill[p])
         if len(field) % 2:  # The bye goes to the lowest rated of those who have played most.
             field.remove(max(reversed(field), key=lambda player: self.appearances[player]))
-        pairs = pair_off(field, skill, self.meetings)
+        pairs = _pair_off(field, skill, self._staleness)
         lineups = [(pair, False) for _ in range(self.experiment.swiss_games // 2) for pair in pairs]
         lineups += [(pairs[0], True)] * self.needs_self_play
         return self.rotating(lineups, round=self.round + 1)
 
+    def _staleness(self, pair: Pair) -> int:
+        """Pairs that met round after round would never be compared with the rest again."""
+        last = self._last_met.get(frozenset(pair))
+        return 0 if last is None else 1 if last < self.round else len(self.players)
 
-def pair_off(
-    field: Sequence[str], skill: dict[str, float], meetings: Counter[tuple[str, str]]
-) -> list[tuple[str, str]]:
-    """From the top down, then trading partners wherever that avoids a rematch."""
 
-    def cost(pair: tuple[str, str]) -> tuple[bool, float]:
-        return meetings[pair] > 0, abs(skill[pair[0]] - skill[pair[1]])
-
-    left, pairs = list(field), []
+def _pair_off(
+    field: Sequence[str], skill: Mapping[str, float], staleness: Callable[[Pair], int]
+) -> list[Pair]:
+    """From the top down, then trading partners wherever that gives fresher pairs."""
+    left, pairs = list(field), list[Pair]()
     while left:
         top = left.pop(0)
-        pairs.append(min(((top, other) for other in left), key=cost))
+        choices = [(top, other) for other in left]
+        pairs.append(min(choices, key=lambda p: (staleness(p), abs(skill[p[0]] - skill[p[1]]))))
         left.remove(pairs[-1][1])
     for first, second in combinations(range(len(pairs)), 2):
         (a, b), (c, d) = pairs[first], pairs[second]
         pairs[first], pairs[second] = min(
             [((a, b), (c, d)), ((a, c), (b, d)), ((a, d), (b, c))],
-            key=lambda both: sum(cost(pair)[0] for pair in both),
+            key=lambda both: sum(map(staleness, both)),
         )
     return pairs

@@ -1,0 +1,98 @@
+"""The budget is checked against what the fake provider itself billed."""
+
+import re
+import sys
+
+import pytest
+from fake_provider import HANG, completion, usual
+from runner.test_resuming import settled, until
+
+PRICE = {"input": 1, "output": 5}
+
+
+def billed(fake):
+    return sum(u["prompt_tokens"] + 5 * u["completion_tokens"] for _, u in fake.billed) / 1e6
+
+
+@pytest.fixture
+def priced(model):
+    return {n: model(f"openai-compatible/{n}", price=PRICE, max_tokens=1000) for n in "ab"}
+
+
+@pytest.mark.parametrize("concurrency", [1, 200])
+@pytest.mark.parametrize("output", [20, 1000])
+def test_the_cap_holds_and_the_money_buys_rated_matches(cli, fake, priced, concurrency, output):
+    fake.respond = lambda seen: completion(seen, usage={"completion_tokens": output})
+    budget = 0.6 if output == 20 else 2.5
+    settings = {"games": ["coup", "onuw"], "matches": 500, "concurrency": concurrency}
+    assert "Raise --budget" in cli.play(priced, budget=budget, code=3, **settings).err
+    assert 0.6 * budget < billed(fake) <= budget
+    assert cli.report()["cost_usd"] == pytest.approx(billed(fake))
+    rated = {match["id"] for match in cli.export("matches") if match["rated"]}
+    assert sum(
+        d["cost_usd"] for d in cli.export("decisions") if d["match"] in rated
+    ) >= 0.9 * billed(fake)
+
+
+def test_the_cap_holds_when_calls_cost_far_more_than_forecast(cli, fake, model):
+    fake.latency = 0.01
+    fake.respond = lambda s: completion(
+        s, "Hmm." if s.number(2) else None, usage={"completion_tokens": 30_000}
+    )
+    player = model(price=PRICE, max_tokens=30_000, memory="summary", defence=True)
+    cli.play({"m": player}, games=["onuw"], matches=50, budget=3, code=3)
+    assert 2.5 < billed(fake) <= 3
+
+
+def test_resume_raises_the_cap_and_otherwise_keeps_it(cli, fake, priced):
+    cli.play(priced, matches=20, budget=0.15, code=3)
+    calls = fake.count
+    cli("resume", "run", code=3)
+    cli.play(priced, matches=20, code=3)
+    assert fake.count == calls
+    cli("resume", "run", "--budget", 50)
+    assert cli.report()["matches"] == {"finished": 20, "unfinished": 0}
+
+
+def test_a_timed_out_call_counts_at_its_worst(cli, fake, model):
+    fake.respond = HANG
+    player = model(price={"input": 0, "output": 1}, max_tokens=1_000_000, timeout=0.3)
+    assert "Raise --budget" in cli.play({"m": player}, budget=2.5, code=3).err
+    assert fake.count == 2 and cli.report()["unsettled_usd"] == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs kill -9")
+def test_a_call_lost_to_a_crash_counts_at_its_worst(cli, fake, model):
+    fake.respond = HANG
+    player = model(price={"input": 0, "output": 1}, max_tokens=1_000_000)
+    with cli.start("run", cli.experiment({"m": player}, budget=1.9), "--out", "run") as process:
+        until(lambda: fake.count)
+        assert settled(fake) == 1
+        process.kill()
+    fake.respond = usual
+    cli("resume", "run", code=3)
+    assert fake.count == 1
+
+
+def test_a_budget_needs_a_price(cli, fake, model):
+    assert "--price" in cli.play({"m": model()}, budget=1, code=2).err
+    assert not fake.seen
+    cli.play({"m": model()}, "--price", "0,0", budget=1)
+    cli.play({"m": model("ollama/local")}, budget=0, out="free")
+
+
+def test_a_dry_run_calls_nobody_and_brackets_the_real_run(cli, fake, priced, tmp_path):
+    settings = {"games": ["coup", "onuw"], "matches": 12}
+    fake.respond = lambda seen: f"{'Let me think. ' * 20}{usual(seen)}"
+    dry = cli.play(priced, "--dry-run", **settings).out
+    assert not fake.seen and not (tmp_path / "run").exists()
+    low, high = map(float, re.search(r"cost: \$([\d.]+) to \$([\d.]+)", dry).groups())
+    assert dry.strip() in cli.play(priced, **settings).err
+    assert low < billed(fake) < high
+    widths = re.search(r"coup .*±(\d+) to (\d+)", dry).groups()
+    row = cli.report()["ratings"][0]
+    assert 0.7 * int(widths[0]) < (row["high"] - row["low"]) / 2 < 1.3 * int(widths[1])
+
+
+def test_a_dry_run_needs_no_key(cli):
+    assert "$" in cli("run", "coup", "-p", "openai/gpt-4o", "--dry-run").out
