@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Protocol, T
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
 from kibitz.core.events import Event
+from kibitz.core.scenes import Scene
 from kibitz.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -89,6 +90,13 @@ class Game(Generic[OptionsT, StateT]):
     """The habits that reports count, each with a one-sentence definition."""
     occasions: Callable[[OptionsT, Sequence[Event]], Iterable[Occasion]] = lambda _, __: ()
     """Finds them in all the events of a finished match."""
+    draw: Callable[[StateT, Sequence[Event], int | None], Scene] | None = None
+    """Pictures a state, given the events that made it and whose view it is.
+
+    The seat is None for a spectator and for the referee: what shows is whatever the state knows.
+    """
+    bluffs: Callable[[OptionsT, Sequence[Event]], Iterable[int]] = lambda _, __: ()
+    """The places, among all the events of a match, of claims that their makers knew to be false."""
     engines: Mapping[str, Bot[StateT]] = field(default_factory=dict)
     """Played as `engine/NAME`, in a thread."""
     ladder: Mapping[str, float] = field(default_factory=dict)

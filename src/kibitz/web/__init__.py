@@ -1,0 +1,1 @@
+"""The static report, replays and the live server."""
