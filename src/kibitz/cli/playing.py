@@ -91,7 +91,7 @@ def run(
         raise BadInput(f"Give one experiment file, not {len(files)}. Players go after -p.")
     settings = {"games": games or None, "preset": preset, "seed": seed, "schedule": schedule}
     limits = {"matches": matches, "budget": budget, "precision": precision}
-    models = _models(base_url, api_key_env, price, max_tokens, rpm)
+    models = model_flags(base_url, api_key_env, price, max_tokens, rpm)
     flags = Flags(
         {**settings, **limits, "seating": seating, "concurrency": concurrency},
         player or (),
@@ -127,7 +127,7 @@ def resume(
     flags = Flags(
         {"budget": budget, "matches": matches, "precision": precision, "concurrency": concurrency},
         player or (),
-        models=_models(base_url, api_key_env, price, max_tokens, rpm),
+        models=model_flags(base_url, api_key_env, price, max_tokens, rpm),
     )
     (_estimate if dry_run else _play)(folder, lambda: changed(folder, flags, players_from))
 
@@ -146,14 +146,16 @@ def annotate(
     from kibitz.runner.annotating import annotate as label
     from kibitz.runner.loading import Flags
 
-    flags = Flags({"budget": budget}, models=_models(base_url, api_key_env, price, max_tokens, rpm))
+    flags = Flags(
+        {"budget": budget}, models=model_flags(base_url, api_key_env, price, max_tokens, rpm)
+    )
     again = "the same command"
     pauses = work(lambda display: label(folder, judge, flags, display.progressed), again)
     say(f"The labels are saved. See: kibitz report {shlex.quote(str(folder))}")
     exit_if_paused(pauses, again)
 
 
-def _models(
+def model_flags(
     base_url: str | None, key: str | None, price: str | None, cap: int | None, rpm: float | None
 ) -> dict[str, Any]:
     parts = [] if price is None else price.split(",")

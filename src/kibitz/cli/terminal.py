@@ -61,6 +61,16 @@ def show_sections(sections: Iterable["Section"], *, stderr: bool = False) -> Non
         out.print()
 
 
+def new_app(purpose: str) -> typer.Typer:
+    return typer.Typer(
+        help=purpose,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # They print local variables, which may hold a key.
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
 def run_app(app: typer.Typer, name: str) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -78,3 +88,6 @@ def run_app(app: typer.Typer, name: str) -> None:
         sys.exit(PAUSED)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        tell(f"Error: cannot use {error.filename or 'the output'}: {error.strerror}.")
+        sys.exit(BAD_INPUT)

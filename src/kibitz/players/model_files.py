@@ -62,15 +62,15 @@ class ModelFile:
     inline_key: str = field(repr=False)
 
 
-def read_model_file(path: Path) -> ModelFile:
-    """The first provider's model named after the file, or else the file's only model."""
-    path = path.expanduser()
+def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
+    """The first model named `wanted`, or after the file; failing that, its only model."""
+    path, wanted = path.expanduser(), wanted or path.stem
     try:
         providers = _File.model_validate(json.loads(read_text(path))).provider
         entries = [(key, name) for key, provider in providers.items() for name in provider.models]
-        named = [entry for entry in entries if entry[1] == path.stem]
+        named = [entry for entry in entries if entry[1] == wanted]
         if not named and len(entries) != 1:
-            raise unknown(f"model in {path}:", path.stem, (name for _, name in entries))
+            raise unknown(f"model in {path}:", wanted, (name for _, name in entries))
         key, name = (named or entries)[0]
         options = _Options.model_validate(providers[key].options or {})
         model = _Model.model_validate(providers[key].models[name])
@@ -81,7 +81,7 @@ def read_model_file(path: Path) -> ModelFile:
         place = ".".join(map(str, problem["loc"])).replace("baseurl", "options.baseURL")
         raise BadInput(f"Bad {place or 'contents'} in {path}: {problem['msg']}.") from None
     extra = dict(model.extra_body)
-    settings = {
+    settings: dict[str, Any] = {
         "model": f"{COMPATIBLE}/{extra.pop('model', None) or model.model or name}",
         "base_url": options.baseurl,
         "api_key_env": options.apikeyenv or None,
@@ -91,6 +91,6 @@ def read_model_file(path: Path) -> ModelFile:
     }
     if options.apikey:
         # Only the file's place is stored with the run, never the key in it.
-        settings["key_file"] = str(path.resolve())
+        settings["key_file"] = (str(path.resolve()), name)
     player = PlayerSettings.parse(settings, str(path))
     return ModelFile(name, model.name or name, providers[key].name or key, player, options.apikey)

@@ -26,8 +26,9 @@ async def seated(players: Mapping[str, PlayerSettings]) -> AsyncIterator[dict[st
         return
     from kibitz.providers.pool import Pool
 
-    files = {name: Path(model.key_file) for name, model in models.items() if model.key_file}
-    pool = Pool(models, {name: read_model_file(path).inline_key for name, path in files.items()})
+    files = {name: model.key_file for name, model in models.items() if model.key_file}
+    keys = {name: read_model_file(Path(at), key).inline_key for name, (at, key) in files.items()}
+    pool = Pool(models, keys)
     try:
         for name, client in pool.by_player.items():
             await client.check_name()

@@ -22,8 +22,8 @@ class PlayerSettings(ModelSettings):
     defence: bool = False
     script: Word | None = None
     outside_score: float | None = None
-    key_file: str | None = None
-    """A model file with a key written in it."""
+    key_file: tuple[str, str] | None = None
+    """A model file with a key written in it, and the model's name there."""
 
     @property
     def is_model(self) -> bool:

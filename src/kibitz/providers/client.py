@@ -133,7 +133,7 @@ class Client:
         return text.encode(errors="replace").decode()
 
     def _slow_down(self, fault: Fault) -> None:
-        if fault.kind is Kind.CROWDED:
+        if fault.kind in (Kind.CROWDED, Kind.TIMEOUT):  # A server that queues calls times out.
             self._gate.crowded()
         if fault.kind in (Kind.BUSY, Kind.CROWDED) and fault.wait and fault.wait <= LONGEST_WAIT:
             self._gate.pause.hold(fault.wait)

@@ -1,0 +1,1 @@
+"""Lets `python -m boardgamebench` run the command of that name."""

@@ -1,0 +1,3 @@
+from kibitz.cli.boardgamebench import main
+
+main()

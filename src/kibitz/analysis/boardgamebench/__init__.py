@@ -1,0 +1,1 @@
+"""BoardGameBench's result files, and its report on them."""
