@@ -1,7 +1,7 @@
 """Coup: claim any character, and hope that nobody calls it."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.coup import asks, bots, events, metrics, rules
+from kibitz.games.coup import asks, bluffs, bots, drawing, events, metrics, rules
 from kibitz.games.coup.cards import CoupOptions
 from kibitz.games.coup.state import CoupState
 from kibitz.kit import talk
@@ -39,5 +39,7 @@ GAMES = [
         bots={"random": random_bot, "baseline": bots.baseline},
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
+        draw=drawing.draw,
+        bluffs=bluffs.bluffs,
     )
 ]

@@ -1,0 +1,172 @@
+"""Coup's table: each seat's cards and coins, and the latest turn in the middle."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from kibitz.core import Event, listing, name, names
+from kibitz.core.scenes import Group, Label, Rect, Scene, Shape
+from kibitz.games.coup import events as ev
+from kibitz.games.coup.cards import ACTIONS
+from kibitz.games.coup.state import CoupState
+from kibitz.kit import tableau
+from kibitz.kit.emblems import emblem
+from kibitz.kit.pieces import Face, Size, badge, card, coin
+from kibitz.kit.tableau import PLATE, WIDTH, Box, Spot
+from kibitz.kit.talk import Said
+
+FACES = {
+    face.title: face
+    for face in (
+        Face("Duke", "crown", "violet"),
+        Face("Assassin", "dagger", "soot"),
+        Face("Captain", "anchor", "blue"),
+        Face("Ambassador", "letter", "green"),
+        Face("Contessa", "fan", "red"),
+    )
+}
+_CLAIM = Size(64, 76)
+_PANEL = 92
+
+
+def draw(state: CoupState, events: Sequence[Event], seat: int | None) -> Scene:
+    size = Size(76, 96) if state.seats <= 4 else Size(60, 80)
+    table = tableau.ring(state.seats, Size(2 * size.width + 4, size.height + PLATE), 3, 164)
+    turn = _latest_turn(events)
+    began = tableau.latest(events, ev.TurnBegan)
+    winners = events[-1].survivors if events and isinstance(events[-1], ev.Ended) else ()
+    actor = began.seat if began and not winners else None
+    target = state.declared.target if state.declared and not winners else None
+    title = f"Turn {state.turn}" if state.turn else "The deal"
+    note = "" if actor is None else f"{name(actor)}'s turn"
+    if winners:
+        note = f"{names(winners)} {'wins' if len(winners) == 1 else 'tie'}"
+
+    shapes: list[Shape] = [tableau.cloth(table.height), tableau.heading(title, note)]
+    words, drawn = [title, note], list[str]()
+    for at, spot in enumerate(table.spots):
+        hand, lost, coins = state.hands[at], tuple(state.lost[at]), state.coins[at]
+        held = tuple(hand[: state.influence(at)])
+        drawn += hand[state.influence(at) :]
+        sign = "star" if at in winners else "target" if at == target else ""
+        shapes.append(_seat(at, spot, size, held, lost, coins, at == seat, at == actor, sign))
+        words.append(_described(at, held, lost, coins))
+
+    box = table.middle
+    top = box.y + (box.height - _PANEL) / 2
+    said = next((event for event in reversed(turn) if isinstance(event, Said)), None)
+    if said:
+        front = table.spots[said.seat].front
+        above = front[1] < box.y
+        top = box.y + (box.height - _PANEL) * above
+        room = Box(box.x, box.y + (_PANEL + 6) * (not above), box.width, box.height - _PANEL - 6)
+        shapes.append(tableau.bubble(said, room, front))
+    story = tuple(filter(None, map(_line, turn)))
+    shapes.append(Group((_panel(story, _exhibits(turn, drawn)),), box.x, top))
+    return Scene(WIDTH, table.height, shapes, tableau.in_words([*words, *story]))
+
+
+def _latest_turn(events: Sequence[Event]) -> Sequence[Event]:
+    """From the latest action and the speech before it. A new turn alone leaves it on show."""
+    for at in range(len(events) - 1, 0, -1):
+        if isinstance(events[at], ev.Declared):
+            return events[at - isinstance(events[at - 1], Said) :]
+    return events
+
+
+def _line(event: Event) -> str:
+    match event:
+        case ev.Declared(seat, action, target):
+            return f"{name(seat)}: {action}{'' if target is None else f' against {name(target)}'}"
+        case ev.Challenged(seat, claimant, claimed):
+            return f"{name(seat)} challenges {name(claimant)}'s {claimed}"
+        case ev.Blocked(seat, claimed):
+            return f"{name(seat)} blocks as the {claimed}"
+        case ev.Showed(seat, shown):
+            return f"{name(seat)} shows the {shown}"
+        case ev.Conceded(seat, claimed):
+            return f"{name(seat)} shows no {claimed}"
+        case ev.Lost(seat, lost):
+            return f"{name(seat)} loses the {lost}"
+        case ev.BlockStood():
+            return "The block stands"
+        case ev.Exchanged(seat):
+            return f"{name(seat)} exchanges with the deck"
+        case ev.Gained() | ev.Refunded() | ev.Eliminated():
+            return event.text().removesuffix(".")
+    return ""
+
+
+def _exhibits(turn: Sequence[Event], drawn: Sequence[str]) -> tuple[tuple[str, str], ...]:
+    """What lies beside the story: cards drawn to exchange, the latest claim, or else the action."""
+    if drawn:
+        return tuple((held, "") for held in drawn)
+    match tableau.latest(turn, (ev.Declared, ev.Blocked, ev.Showed, ev.Conceded)):
+        case ev.Declared(_, action):
+            return ((ACTIONS[action].claim or action, "doubtful"),)
+        case ev.Blocked(_, claimed):
+            return ((claimed, "doubtful"),)
+        case ev.Showed(_, shown):
+            return ((shown, ""),)
+        case ev.Conceded(_, claimed):
+            return ((claimed, "lost"),)
+    return ()
+
+
+@lru_cache(maxsize=4096)
+def _panel(story: tuple[str, ...], exhibits: tuple[tuple[str, str], ...]) -> Group:
+    shapes: list[Shape] = [Rect(0, 0, WIDTH - 32, _PANEL, "well", 12)]
+    for at, (what, mark) in enumerate(exhibits):
+        x = 42 + 68 * at
+        if what in FACES:
+            shapes.append(card(FACES[what], _CLAIM, x, 8, mark=mark))
+        elif what == "coup":
+            shapes.append(Group((emblem("target", 50, "gilt"),), x, _PANEL / 2))
+        else:
+            count = ACTIONS[what].gain
+            shapes += (coin(x + 18 * n - 9 * (count - 1), _PANEL / 2, 19) for n in range(count))
+    if not exhibits:
+        shapes.append(card(None, _CLAIM, 42, 8))
+    lines = (*story[:1], *story[1:][-3:]) or ("The cards are dealt",)
+    left, top = 20 + 68 * max(1, len(exhibits)), _PANEL / 2 - 9.5 * (len(lines) - 1)
+    for at, line in enumerate(lines):
+        style = "chalk" if at else "gilt bold"
+        shapes.append(Label(left, top + 19 * at, line, style, 13 if at else 14, "start"))
+    return Group(tuple(shapes))
+
+
+@lru_cache(maxsize=8192)
+def _seat(
+    seat: int,
+    spot: Spot,
+    size: Size,
+    held: tuple[str, ...],
+    lost: tuple[str, ...],
+    coins: int,
+    own: bool,
+    lit: bool,
+    sign: str,
+) -> Group:
+    width, height = size
+    cards = [(FACES[title], "") for title in held]
+    hidden = [(None, "")] * (2 - len(held) - len(lost))
+    row = [*cards, *hidden, *((FACES[title], "lost") for title in lost)]
+    shapes: list[Shape] = [
+        card(face, size, (width + 4) * (at - 0.5), mark=mark) for at, (face, mark) in enumerate(row)
+    ]
+    shapes += [
+        tableau.plate(seat, 2 * width - 38, height, own=own, out=len(lost) == 2, lit=lit, x=-21),
+        coin(width - 27, height + 16),
+        Label(width - 16, height + 16, str(coins), "chalk bold", 14, "start"),
+    ]
+    if sign:
+        shapes.append(badge(sign, "hue-amber" if sign == "star" else "hue-red", 5 - width, 7))
+    return Group(tuple(shapes), spot.x, spot.y)
+
+
+@lru_cache(maxsize=4096)
+def _described(seat: int, held: tuple[str, ...], lost: tuple[str, ...], coins: int) -> str:
+    if len(lost) == 2:
+        return f"{name(seat)} is out"
+    cards = listing(held) or ("one hidden card" if lost else "two hidden cards")
+    gone = f", and has lost the {lost[0]}" if lost else ""
+    return f"{name(seat)} has {ev.coins(coins)} and {cards}{gone}"
