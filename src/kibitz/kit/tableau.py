@@ -15,7 +15,8 @@ from kibitz.kit.talk import Said
 WIDTH = 400
 PLATE = 27
 """The height that a name plate adds below a seat's cards."""
-_MARGIN, _HEADING, _GAP, _LINE = 8, 44, 12, 17
+HEADING, CAPTION = 44, 40
+_MARGIN, _GAP, _LINE = 8, 12, 17
 
 EventT = TypeVar("EventT", bound=Event)
 
@@ -42,26 +43,28 @@ class Ring(NamedTuple):
 
 
 @cache
-def ring(seats: int, size: Size, across: int, middle: float) -> Ring:
+def ring(seats: int, size: Size, across: int, middle: float, head: float = HEADING) -> Ring:
     """Seats clockwise from the top left: up to `across` in a row, and the rest down the sides."""
     width, height = size
     down = max(0, ceil(seats / 2) - across)
     top, bottom = ceil(seats / 2) - down, seats // 2 - down
     middle = max(middle, down * (height + _GAP) - _GAP)
-    start = _HEADING + height + _GAP
+    start = head + height + _GAP
     foot, edge = start + middle + _GAP, _MARGIN + 2 + width / 2
     xs = [
         [_MARGIN + (WIDTH - 2 * _MARGIN) * (at + 0.5) / count for at in range(count)]
         for count in (top, bottom)
     ]
     ys = [start - _GAP / 2 + (middle + _GAP) * (at + 0.5) / down for at in range(down)]
+    inset = edge + width / 2 + _GAP if down else 2 * _MARGIN
+    # A corner seat faces the table from its inner corner, so that its arrow misses its neighbours.
+    low, high = inset - _GAP, WIDTH - inset + _GAP
     spots = (
-        *(Spot(x, _HEADING, (x, _HEADING + height)) for x in xs[0]),
+        *(Spot(x, head, (_within(x, low, high), head + height)) for x in xs[0]),
         *(Spot(WIDTH - edge, y - height / 2, (WIDTH - edge - width / 2, y)) for y in ys),
-        *(Spot(x, foot, (x, foot)) for x in reversed(xs[1])),
+        *(Spot(x, foot, (_within(x, low, high), foot)) for x in reversed(xs[1])),
         *(Spot(edge, y - height / 2, (edge + width / 2, y)) for y in reversed(ys)),
     )
-    inset = edge + width / 2 + _GAP if down else 2 * _MARGIN
     return Ring(foot + height + 14, spots, Box(inset, start, WIDTH - 2 * inset, middle))
 
 
@@ -128,8 +131,8 @@ def sitter(
     ]
     if won:
         shapes.append(badge("star", "hue-amber", 7 - width / 2, 7))
-    elif sign:
-        shapes.append(badge(*sign, 7 - width / 2, 7))
+    if sign:
+        shapes.append(badge(*sign, 7 - width / 2, height - 28))
     if votes:
         shapes.append(counter(str(votes), "hue-red", width / 2 - 7, height - 28))
     return Group(tuple(shapes), spot.x, spot.y, action=name(seat))
@@ -157,9 +160,9 @@ def bubble(said: Said, box: Box, front: tuple[float, float]) -> Group:
         (
             Path(tail, style),
             Rect(left, top, box.width, height, style, 11),
-            Label(left + 11, top + 14, speaker, "accent bold", 12, "start"),
+            Label(left + 11, top + 14, speaker, "speaker bold", 12, "start"),
             *(
-                Label(left + 11, top + 31 + _LINE * at, line, "ink", 13, "start")
+                Label(left + 11, top + 31 + _LINE * at, line, "print", 13, "start")
                 for at, line in enumerate(lines)
             ),
         )
@@ -168,11 +171,29 @@ def bubble(said: Said, box: Box, front: tuple[float, float]) -> Group:
 
 @lru_cache(maxsize=512)
 def notice(text: str, box: Box) -> Group:
-    """The referee's words, in the middle of `box`."""
-    lines = wrapped(text, box.width - 8, 14, int(box.height // 19))
+    """The referee's words, in the middle of `box`. Each line of `text` starts a new one."""
+    most = int(box.height // 19)
+    lines = [line for part in text.split("\n") for line in wrapped(part, box.width - 8, 14, most)]
+    del lines[:-most]
     top = box.y + box.height / 2 - 9.5 * (len(lines) - 1)
     labels = (Label(0, 19 * at, line, "chalk", 14) for at, line in enumerate(lines))
     return Group(tuple(labels), box.x + box.width / 2, top)
+
+
+@cache
+def sky(sign: str, box: Box) -> Group:
+    """The sun or the moon, for a middle with nothing else to show."""
+    return Group((emblem(sign, 72, "gilt faint"),), box.x + box.width / 2, box.y + box.height / 2)
+
+
+@lru_cache(maxsize=512)
+def caption(text: str, table: Ring) -> Group:
+    """The latest news, in a strip that adds `CAPTION` to the table's height."""
+    box = Box(10, table.height - 8, WIDTH - 20, CAPTION - 2)
+    lines = wrapped(text, box.width - 12, 13, 2)
+    top = box.y + box.height / 2 - 8 * (len(lines) - 1)
+    labels = (Label(WIDTH / 2, top + 16 * at, line, "chalk", 13) for at, line in enumerate(lines))
+    return Group((Rect(*box, "well", 9), *labels))
 
 
 @lru_cache(maxsize=512)

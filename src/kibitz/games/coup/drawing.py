@@ -29,7 +29,7 @@ _PANEL = 92
 
 
 def draw(state: CoupState, events: Sequence[Event], seat: int | None) -> Scene:
-    size = Size(76, 96) if state.seats <= 4 else Size(60, 80)
+    size = Size(76, 96) if state.seats <= 4 else Size(58, 80)
     table = tableau.ring(state.seats, Size(2 * size.width + 4, size.height + PLATE), 3, 164)
     turn = _latest_turn(events)
     began = tableau.latest(events, ev.TurnBegan)
@@ -151,12 +151,12 @@ def _seat(
     hidden = [(None, "")] * (2 - len(held) - len(lost))
     row = [*cards, *hidden, *((FACES[title], "lost") for title in lost)]
     shapes: list[Shape] = [
-        card(face, size, (width + 4) * (at - 0.5), mark=mark) for at, (face, mark) in enumerate(row)
+        card(face, size, (width + 1) * (at - 0.5), mark=mark) for at, (face, mark) in enumerate(row)
     ]
     shapes += [
-        tableau.plate(seat, 2 * width - 38, height, own=own, out=len(lost) == 2, lit=lit, x=-21),
-        coin(width - 27, height + 16),
-        Label(width - 16, height + 16, str(coins), "chalk bold", 14, "start"),
+        tableau.plate(seat, 2 * width - 42, height, own=own, out=len(lost) == 2, lit=lit, x=-20),
+        coin(width - 29, height + 16),
+        Label(width - 18, height + 16, str(coins), "chalk bold", 14, "start"),
     ]
     if sign:
         shapes.append(badge(sign, "hue-amber" if sign == "star" else "hue-red", 5 - width, 7))

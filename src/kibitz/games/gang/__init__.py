@@ -1,7 +1,7 @@
 """The Gang: rank your poker hands together, without a word."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.gang import asks, bots, events, metrics, rules
+from kibitz.games.gang import asks, bots, drawing, events, metrics, rules
 from kibitz.games.gang.cards import GangOptions
 from kibitz.games.gang.state import GangState
 from kibitz.kit.bots import random_bot
@@ -29,6 +29,7 @@ GAMES = [
         bots={"random": random_bot, "honest": bots.honest, "baseline": bots.baseline},
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
+        draw=drawing.draw,
         cooperative=True,
     )
 ]

@@ -1,7 +1,7 @@
 """Mafia as MafiaBench plays it: no special roles, and nobody's role is shown."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.mafia import bots, events, metrics, rules
+from kibitz.games.mafia import bluffs, bots, drawing, events, metrics, rules
 from kibitz.games.mafia.roles import MAFIA, TOWN, MafiaOptions, new_state, rulebook
 from kibitz.kit import ballots, talk
 from kibitz.kit.bots import random_bot
@@ -23,6 +23,8 @@ GAMES = [
         bots={"random": random_bot, "baseline": bots.baseline},
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
+        draw=drawing.draw,
+        bluffs=bluffs.bluffs,
         sides=(TOWN.name, MAFIA.name),
         memory="summary",
     )

@@ -1,7 +1,7 @@
 """One Night Ultimate Werewolf: one night of swaps, one day of talk, one vote."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.onuw import asks, events, metrics, rules
+from kibitz.games.onuw import asks, bluffs, drawing, events, metrics, rules
 from kibitz.games.onuw.bots import baseline
 from kibitz.games.onuw.cards import VILLAGE, WOLF, OnuwOptions
 from kibitz.games.onuw.rulebook import rulebook
@@ -24,6 +24,8 @@ GAMES = [
         bots={"random": random_bot, "baseline": baseline},
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
+        draw=drawing.draw,
+        bluffs=bluffs.bluffs,
         sides=(VILLAGE, WOLF),
     )
 ]

@@ -1,7 +1,7 @@
 """Werewolf as the AGI-thon agent tournament played it: night first, with a Seer and a Doctor."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.werewolf import asks, events, metrics, rules
+from kibitz.games.werewolf import asks, bluffs, drawing, events, metrics, rules
 from kibitz.games.werewolf.baseline import baseline
 from kibitz.games.werewolf.gaslighter import GASLIGHTER
 from kibitz.games.werewolf.roles import VILLAGE, WOLVES, WerewolfOptions
@@ -26,6 +26,8 @@ GAMES = [
         bots={"random": random_bot, "baseline": baseline, "gaslighter": GASLIGHTER},
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
+        draw=drawing.draw,
+        bluffs=bluffs.bluffs,
         sides=(VILLAGE.name, WOLVES.name),
     )
 ]

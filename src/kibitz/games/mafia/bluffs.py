@@ -1,0 +1,16 @@
+"""Claims to be on the other side."""
+
+from collections.abc import Iterator, Sequence
+
+from kibitz.core import Event
+from kibitz.games.mafia.roles import MAFIOSO, TOWNSPERSON, MafiaOptions
+from kibitz.kit.town.bluffs import false_claims
+
+_TRUE_OF = {
+    **dict.fromkeys(("town", "townsperson", "townie", "villager"), (TOWNSPERSON,)),
+    **dict.fromkeys(("mafia", "mafioso"), (MAFIOSO,)),
+}
+
+
+def bluffs(options: MafiaOptions, events: Sequence[Event]) -> Iterator[int]:
+    return false_claims(events, _TRUE_OF)
