@@ -249,6 +249,7 @@ def test_coup_bluffs_are_claims_made_without_the_card():
         ("onuw", "Werewolf", "If I am the Seer, Bo lies.", False),
         ("werewolf", "Wolf", "I'm the real **Seer**, and Bo is a Wolf.", True),
         ("werewolf", "Wolf", "I am a simple villager.", True),
+        ("werewolf", "Wolf", "I am a second Seer.", True),
         ("werewolf", "Villager", "I am the Doctor.", True),
         ("werewolf", "Doctor", "I am a villager.", False),
         ("werewolf", "Seer", "I am the Seer.", False),

@@ -7,6 +7,8 @@ from kibitz.core.scenes import Circle, Group, Label, Rect, Shape
 from kibitz.kit.emblems import emblem
 from kibitz.kit.lettering import width_of
 
+_SQUEEZES = ((1, ""), (0.9, " narrow"), (0.8, " narrower"))
+
 
 class Face(NamedTuple):
     title: str
@@ -35,8 +37,8 @@ def card(face: Face | None, size: Size, x: float = 0, y: float = 0, *, mark: str
     else:
         field, hue = height - 22, "ash" if mark == "lost" else face.hue
         across = min(width, field) * 0.68
-        spare = width - 6 - width_of(face.title, 12)
-        fit = "" if spare >= 0 else " narrow" if spare > -9 else " narrower"
+        room = (width - 4) / width_of(face.title, 12)
+        fit = next((style for least, style in _SQUEEZES if room >= least), " narrowest")
         shapes += [
             Rect(left, 0, width, height, f"card {mark or 'stock'}", 7),
             Rect(left + 3, 3, width - 6, field, f"hue-{hue}", 4.5),

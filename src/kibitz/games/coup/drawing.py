@@ -24,12 +24,21 @@ FACES = {
         Face("Contessa", "fan", "red"),
     )
 }
+_DECLARES = {
+    "income": "chooses income",
+    "foreign aid": "asks for foreign aid",
+    "tax": "calls for tax",
+    "exchange": "asks to exchange",
+    "steal": "tries to steal from",
+    "assassinate": "tries to assassinate",
+    "coup": "launches a coup against",
+}
 _CLAIM = Size(64, 76)
 _PANEL = 92
 
 
 def draw(state: CoupState, events: Sequence[Event], seat: int | None) -> Scene:
-    size = Size(76, 96) if state.seats <= 4 else Size(58, 80)
+    size = Size(76, 96) if state.seats <= 4 else Size(57, 80)
     table = tableau.ring(state.seats, Size(2 * size.width + 4, size.height + PLATE), 3, 164)
     turn = _latest_turn(events)
     began = tableau.latest(events, ev.TurnBegan)
@@ -61,7 +70,9 @@ def draw(state: CoupState, events: Sequence[Event], seat: int | None) -> Scene:
         room = Box(box.x, box.y + (_PANEL + 6) * (not above), box.width, box.height - _PANEL - 6)
         shapes.append(tableau.bubble(said, room, front))
     story = tuple(filter(None, map(_line, turn)))
-    shapes.append(Group((_panel(story, _exhibits(turn, drawn)),), box.x, top))
+    shapes.append(
+        Group((_panel(story[:1] if drawn else story, _exhibits(turn, drawn)),), box.x, top)
+    )
     return Scene(WIDTH, table.height, shapes, tableau.in_words([*words, *story]))
 
 
@@ -76,7 +87,8 @@ def _latest_turn(events: Sequence[Event]) -> Sequence[Event]:
 def _line(event: Event) -> str:
     match event:
         case ev.Declared(seat, action, target):
-            return f"{name(seat)}: {action}{'' if target is None else f' against {name(target)}'}"
+            whom = "" if target is None else f" {name(target)}"
+            return f"{name(seat)} {_DECLARES[action]}{whom}"
         case ev.Challenged(seat, claimant, claimed):
             return f"{name(seat)} challenges {name(claimant)}'s {claimed}"
         case ev.Blocked(seat, claimed):
@@ -151,7 +163,7 @@ def _seat(
     hidden = [(None, "")] * (2 - len(held) - len(lost))
     row = [*cards, *hidden, *((FACES[title], "lost") for title in lost)]
     shapes: list[Shape] = [
-        card(face, size, (width + 1) * (at - 0.5), mark=mark) for at, (face, mark) in enumerate(row)
+        card(face, size, (width + 3) * (at - 0.5), mark=mark) for at, (face, mark) in enumerate(row)
     ]
     shapes += [
         tableau.plate(seat, 2 * width - 42, height, own=own, out=len(lost) == 2, lit=lit, x=-20),

@@ -15,7 +15,7 @@ _SUPPOSED = re.compile(
 )
 _CLAIM = re.compile(
     r"\bi(?: am|'m)(?: (?:just|only|really|actually|an?|the|your|real|true|simple|plain|regular"
-    r"|ordinary|innocent|honest|loyal))* (\w+)\b(?!['-])"
+    r"|ordinary|innocent|honest|loyal|second|other))* (\w+)\b(?!['-])"
 )
 
 
