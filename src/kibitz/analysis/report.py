@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, permutations
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -55,6 +55,7 @@ def report(folders: Sequence[Path]) -> Report:
             "unsettled_usd": round(sum(sum(s.journal.holds().values()) for s in sources), 8),
             "ratings": ratings(games),
             "metrics": habits.rows(),
+            "head_to_head": _head_to_head(rows),
             "judges": judges,
             "games": _totals(rows),
             "players": players,
@@ -82,6 +83,23 @@ def _players(sources: Sequence[Source]) -> list[dict[str, Any]]:
             if {"model": model, "host": host} not in seen:
                 seen.append({"model": model, "host": host})
     return list(players.values())
+
+
+def _head_to_head(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    records: defaultdict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        scores = defaultdict(list)
+        for seat in row["seats"] if row["rated"] else ():
+            scores[seat["player"]].append(seat["score"])
+        for player, opponent in permutations(scores, 2):
+            lead = round(fmean(scores[player]) - fmean(scores[opponent]), 9)
+            result = "wins" if lead > 0 else "losses" if lead < 0 else "draws"
+            records[row["game"], player, opponent][result] += 1
+    return [
+        {"game": game, "player": player, "opponent": opponent}
+        | {result: record[result] for result in ("wins", "draws", "losses")}
+        for (game, player, opponent), record in sorted(records.items())
+    ]
 
 
 def _totals(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

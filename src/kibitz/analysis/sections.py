@@ -15,18 +15,23 @@ from kibitz.games import catalogue
 
 def headline(report: Report) -> Iterator[Section]:
     """Who is best, and what it cost."""
-    for (game, side), rows in groupby(report["ratings"], lambda row: (row["game"], row["side"])):
-        yield _leaderboard(report, game, side, list(rows))
+    yield from (board for board, _ in leaderboards(report))
     yield from study_sections(report)
-    yield Section("Totals", notes=list(_totals(report)))
+    yield Section("Totals", notes=list(totals(report)))
+
+
+def leaderboards(report: Report) -> Iterator[tuple[Section, list[Row]]]:
+    for (game, side), same in groupby(report["ratings"], lambda row: (row["game"], row["side"])):
+        rows = list(same)
+        yield _leaderboard(report, game, side, rows), rows
 
 
 def everything(report: Report) -> Iterator[Section]:
-    *boards, totals = headline(report)
+    *boards, ending = headline(report)
     yield from boards
     yield from habits(report)
     yield from details(report)
-    yield totals
+    yield ending
 
 
 def details(report: Report) -> Iterator[Section]:
@@ -81,7 +86,7 @@ def _labels(report: Report, player: str) -> str:
     return "".join(f" [{mode}]" for mode in ("constrained", "script") if mode in settings)
 
 
-def _totals(report: Report) -> Iterator[str]:
+def totals(report: Report) -> Iterator[str]:
     finished, unfinished = report["matches"]["finished"], report["matches"]["unfinished"]
     cost = dollars(report["cost_usd"])
     if report["cost_usd"] is None and report["known_cost_usd"]:

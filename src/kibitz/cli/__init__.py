@@ -1,13 +1,21 @@
 """Arguments and terminal output. Each command imports what it needs, so that help is instant."""
 
-from kibitz.cli import playing, reading
+from kibitz.cli import hosting, playing, reading
 from kibitz.cli.terminal import new_app, run_app
 
 app = new_app("Language models play tabletop games, and get ratings with error bars.")
 app.info.no_args_is_help = True
 for command in (
     *(playing.demo, reading.games, playing.run, playing.resume),
-    *(reading.report, reading.show, reading.verify, reading.export, playing.annotate),
+    *(
+        reading.report,
+        reading.show,
+        reading.verify,
+        reading.export,
+        playing.annotate,
+        hosting.play,
+        hosting.serve,
+    ),
 ):
     app.command()(command)
 

@@ -20,6 +20,12 @@ Players = Annotated[
     list[str] | None,
     Option("--player", "-p", help="provider/model, bot/NAME or engine/N. NAME=... renames it."),
 ]
+PlayersFrom = Annotated[
+    Path | None, Option(metavar="FILE.toml", help="An experiment file that describes players.")
+]
+GameOptions = Annotated[
+    list[str] | None, Option("--option", "-o", help="A game option, as in coup.seats=4.")
+]
 Matches = Annotated[int | None, Option(help="Matches per game, rounded up to whole blocks.")]
 Budget = Annotated[float | None, Option(help="A hard cap on the whole run, in US dollars.")]
 Precision = Annotated[
@@ -64,9 +70,7 @@ def run(
     matches: Matches = None,
     budget: Budget = None,
     out: Annotated[Path | None, Option(help="The run's folder.  [default: under runs/]")] = None,
-    option: Annotated[
-        list[str] | None, Option("--option", "-o", help="A game option, as in coup.seats=4.")
-    ] = None,
+    option: GameOptions = None,
     seed: Annotated[str | None, Option(help="Any text.  [default: random]")] = None,
     schedule: Annotated[str | None, Option(help="balanced, swiss, adaptive or ladder.")] = None,
     seating: Annotated[str | None, Option(help="In team games: sides or field.")] = None,
@@ -108,9 +112,7 @@ def resume(
     budget: Budget = None,
     matches: Matches = None,
     player: Players = None,
-    players_from: Annotated[
-        Path | None, Option(metavar="FILE.toml", help="An experiment file with players to add.")
-    ] = None,
+    players_from: PlayersFrom = None,
     precision: Precision = None,
     concurrency: Concurrency = None,
     base_url: BaseUrl = None,
@@ -182,16 +184,27 @@ def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
 
 
 def _play(folder: Path, choose: Callable[[], "Experiment"], only: Sequence[str] = ()) -> None:
+    """With `only`, just those games are printed, and the whole site is written for the rest."""
     from kibitz.analysis.report import report
     from kibitz.analysis.sections import headline
     from kibitz.runner.running import play
+    from kibitz.web.site import write_site, write_summary
 
     path = shlex.quote(str(folder))
     pauses = work(lambda display: play(folder, choose, display), f"kibitz resume {path}")
     found = report([folder])
-    for part in ("ratings", "teams") if only else ():
-        found[part] = [row for row in found[part] if row["game"] in only]
-    show_sections(headline(found))
+    parts = ("ratings", "teams") if only else ()
+    shown = {part: [row for row in found[part] if row["game"] in only] for part in parts}
+    show_sections(headline(found | shown))
+    try:
+        if only:
+            tell("Drawing the report and a replay of every match...")
+            page = write_site(found, [folder], folder / "site")
+        else:
+            page = write_summary(found, folder / "summary.html")
+        say(f"Open {page}")
+    except OSError as error:  # A full disk must not hide why the run paused.
+        tell(f"The report's pages could not be written: {error.strerror}.")
     say(f"Saved in {folder}. For the whole report: kibitz report {path}")
     exit_if_paused(pauses, f"kibitz resume {path}")
 

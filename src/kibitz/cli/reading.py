@@ -47,16 +47,23 @@ def report(
     folders: Annotated[list[Path], Argument(metavar="RUN...", help="One or more runs.")],
     as_json: Annotated[bool, Option("--json", help="Write JSON.")] = False,
     as_markdown: Annotated[bool, Option("--markdown", help="Write Markdown.")] = False,
+    html: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a static site, with replays.")
+    ] = None,
 ) -> None:
     """Show ratings, habits and costs. Several runs are joined."""
     from kibitz.analysis.markdown import markdown
     from kibitz.analysis.report import report as build
     from kibitz.analysis.sections import everything
 
-    if as_json and as_markdown:
-        raise BadInput("Choose one of --json and --markdown.")
+    if as_json + as_markdown + bool(html) > 1:
+        raise BadInput("Choose one of --json, --markdown and --html.")
     found = build(folders)
-    if as_json:
+    if html:
+        from kibitz.web.site import write_site
+
+        say(f"Open {write_site(found, folders, html)}")
+    elif as_json:
         print(json.dumps(found, indent=2))
     elif as_markdown:
         say(markdown(everything(found)))

@@ -92,6 +92,8 @@ class Reply:
     action: str | None
     """None if the player had its attempts and gave no legal action."""
     attempts: int = 0
+    repeatable: bool = True
+    """Whether asking again gives the same, from the seed and the stored calls."""
 
 
 class Player(Protocol):

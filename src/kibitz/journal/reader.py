@@ -127,6 +127,9 @@ class Journal:
     def matches_with(self, event: str) -> set[str]:
         return {row[0] for row in self._rows("SELECT match FROM events WHERE kind = ?", event)}
 
+    def matches_with_fallbacks(self) -> set[str]:
+        return {row[0] for row in self._rows("SELECT match FROM answers WHERE verdict != 'ok'")}
+
     def answers(self, match_id: str) -> list[Answer]:
         query = "SELECT step, seat, kind, action, attempts, verdict FROM answers WHERE match = ?"
         return [Answer(*row) for row in self._rows(f"{query} ORDER BY step, seat", match_id)]

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from kibitz.core import BadInput
 from kibitz.core.players import Player
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.model import ModelPlayer
@@ -13,13 +14,18 @@ from kibitz.players.voiced import VoicedPlayer
 
 
 @asynccontextmanager
-async def seated(players: Mapping[str, PlayerSettings]) -> AsyncIterator[dict[str, Player]]:
+async def seated(
+    players: Mapping[str, PlayerSettings], people: Mapping[str, Player]
+) -> AsyncIterator[dict[str, Player]]:
     """The players, by name, with their connections open. Bots alone load no SDK."""
     ready: dict[str, Player] = {
         name: (BotPlayer if settings.provider == "bot" else EnginePlayer)(settings.model_id)
         for name, settings in players.items()
         if not settings.is_model
     }
+    if any(settings.is_person and name not in people for name, settings in players.items()):
+        raise BadInput("People take their seats through `kibitz play` or `kibitz serve`.")
+    ready |= people
     models = {name: settings for name, settings in players.items() if settings.is_model}
     if not models:
         yield ready

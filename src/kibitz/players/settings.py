@@ -10,6 +10,7 @@ from kibitz.kit.scripts import Script
 from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
 from kibitz.providers.settings import ModelSettings
 
+HUMAN = "human"
 ADJUSTABLE = frozenset(
     {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
     | {"patience", "outside_score", "key_file"}
@@ -28,6 +29,10 @@ class PlayerSettings(ModelSettings):
     @property
     def is_model(self) -> bool:
         return self.provider in PROVIDERS
+
+    @property
+    def is_person(self) -> bool:
+        return self.model == HUMAN
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
@@ -49,7 +54,7 @@ class PlayerSettings(ModelSettings):
             return
         for game in games:
             own = [f"bot/{name}" for name in game.bots] + [f"engine/{n}" for n in game.engines]
-            if self.model in own:
+            if self.model in own or self.is_person:
                 continue
             if self.provider in ("bot", "engine"):
                 raise unknown(f"player for {game.name}:", self.model, own)

@@ -28,7 +28,14 @@ class Experiment(Settings):
     seed: str = Field(default_factory=lambda: secrets.token_hex(16), coerce_numbers_to_str=True)
     schedule: Annotated[
         Literal[
-            "balanced", "swiss", "adaptive", "ladder", "curriculum", "gaslight", "gang-protocols"
+            "balanced",
+            "swiss",
+            "adaptive",
+            "ladder",
+            "curriculum",
+            "gaslight",
+            "gang-protocols",
+            "table",
         ],
         AnyCase,
     ] = "balanced"

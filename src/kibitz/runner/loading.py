@@ -48,9 +48,11 @@ def load(path: Path | None, flags: Flags) -> Experiment:
         values["players"] = named(flags.players, values.get("players") or {})
     if isinstance(values.get("players"), Mapping):
         values["players"] = adjusted(values["players"], flags.models)
+    experiment = Experiment.of(values)
     if flags.options:
-        values["options"] = _with_options(Experiment.of(values | {"options": {}}), values, flags)
-    return Experiment.of(values)
+        options = options_from(flags.options, experiment.games, values.get("options", {}))
+        return Experiment.of(values | {"options": options})
+    return experiment
 
 
 def read_file(path: Path) -> dict[str, Any]:
@@ -60,6 +62,14 @@ def read_file(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is not valid TOML: {error}.") from None
     preset = {"preset": written.pop(key) for key in list(written) if plain(key) == "preset"}  # noqa: B035
     return Experiment.known(written, str(path)) | preset
+
+
+def chosen(specs: Sequence[str], file: Path | None) -> dict[str, Any]:
+    """The players that `-p` names, or else all those of an experiment file."""
+    defined = read_file(file).get("players", {}) if file else {}
+    if not isinstance(defined, dict):
+        raise BadInput(f"Give each player in {file} a table, as in [players.mine].")
+    return named(specs, defined) if specs else defined
 
 
 def named(specs: Sequence[str], defined: Any) -> dict[str, Any]:
@@ -121,23 +131,28 @@ def adjusted(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, 
     return result
 
 
-def _with_options(bare: Experiment, values: Mapping[str, Any], flags: Flags) -> dict[str, Any]:
-    written = values.get("options", {})
-    Experiment.of({**values, "options": written})
+def options_from(
+    flags: Sequence[str], played: Sequence[str], written: Mapping[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """A file's options by game, with flags laid over them."""
     options = {
         find(game).name: find(game).options.known(own, game) for game, own in written.items()
     }
-    for flag in flags.options:
+    for flag in flags:
         path, equals, text = flag.partition("=")
         if not equals:
             raise BadInput(f"Write an option as name=value or game.name=value, not {flag!r}.")
         game, _, key = plain(path).replace("-", "_").rpartition(".")
-        games = [find(game).name] if game else bare.games
-        if games[0] not in bare.games:
+        games = [find(game).name] if game else played
+        if games[0] not in played:
             raise BadInput(f"The option {path} is for {games[0]}, which is not being played.")
-        having = [name for name in games if key in bare.options[name]]
+        having = [name for name in games if key in find(name).options.model_fields]
         if not having:
-            raise unknown("option", key, sorted({k for name in games for k in bare.options[name]}))
+            raise unknown(
+                "option",
+                key,
+                sorted({k for name in games for k in find(name).options.model_fields}),
+            )
         value: Any = text
         with suppress(tomllib.TOMLDecodeError):
             value = tomllib.loads(f"value = {text}")["value"]

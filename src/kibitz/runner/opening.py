@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.core import BadInput
+from kibitz.core.players import Player
 from kibitz.journal.reader import Journal, NoRun
 from kibitz.journal.writer import Writer
 from kibitz.players.roster import seated
@@ -37,7 +38,11 @@ def require_prices(cast: Cast, budget: float | None) -> None:
 
 @asynccontextmanager
 async def sitting_in(
-    folder: Path, before: list[dict[str, Any]], experiment: Experiment, cast: Cast
+    folder: Path,
+    before: list[dict[str, Any]],
+    experiment: Experiment,
+    cast: Cast,
+    people: Mapping[str, Player] | None = None,
 ) -> AsyncIterator[Sitting]:
     """`before` is the history that `experiment` was checked against.
 
@@ -46,7 +51,7 @@ async def sitting_in(
     require_prices(cast, experiment.budget)
     guests = {name: cast[name].stored() for name in cast if name not in experiment.players}
     async with AsyncExitStack() as stack:
-        players = await stack.enter_async_context(seated(cast))
+        players = await stack.enter_async_context(seated(cast, people or {}))
         writer = Writer(folder)
         stack.push_async_callback(writer.close)
         if history(folder) != before:

@@ -3,6 +3,7 @@
 import asyncio
 
 from kibitz.core import Chance, Decision, Match, Outcome
+from kibitz.core.players import Reply
 from kibitz.journal.records import Answer, Fixture
 from kibitz.players import prompts
 from kibitz.runner.ledger import Closing
@@ -29,6 +30,7 @@ async def play_match(sitting: Sitting, fixture: Fixture, *, fresh: bool) -> Outc
     while True:
         writer.events(fixture.id, stored, match.log[stored:])
         stored = len(match.log)
+        sitting.moved(fixture, match)
         if match.outcome is not None:
             break
         if sitting.stopping or not sitting.benched.keys().isdisjoint(fixture.players):
@@ -53,23 +55,24 @@ async def play_match(sitting: Sitting, fixture: Fixture, *, fresh: bool) -> Outc
 
 
 async def _answer(desk: Desk, match: Match, decision: Decision) -> Answer:
-    """An answer needs no commit of its own: it follows from the seed and the stored calls."""
     sitting, desk.step = desk.sitting, match.step
-    action, attempts, verdict = None, 0, "ok"
+    reply, verdict = Reply(None), "ok"
     if decision.options and decision.forced:
-        action = decision.options[0]
+        reply = Reply(decision.options[0])
     else:
         deciding = sitting.players[desk.player].decide(match.view(desk.seat), decision, desk)
         reply = await sitting.asking(desk.player, deciding)
-        action, attempts = reply.action, reply.attempts
+    action = reply.action
     if action is None and decision.options and match.game.forfeits:
         action, verdict = "", "forfeit"
     elif action is None:
         chance = Chance(desk.seed, f"fallback/{match.step}/{desk.seat}")
         action, verdict = chance.pick(decision.options or [""]), "fallback"
-    answer = Answer(match.step, desk.seat, decision.kind, action, attempts, verdict)
+    answer = Answer(match.step, desk.seat, decision.kind, action, reply.attempts, verdict)
     if verdict == "ok":
         match.check(desk.seat, action)  # A stored illegal action would block every resume.
     sitting.writer.answer(desk.job, answer)
+    if not reply.repeatable:
+        await sitting.writer.durable()
     desk.turn += 1
     return answer

@@ -6,7 +6,7 @@ from statistics import fmean
 from kibitz.core import BadInput
 from kibitz.journal.reader import Journal
 from kibitz.runner.experiment import Experiment
-from kibitz.runner.loading import Flags, adjusted, named, read_file
+from kibitz.runner.loading import Flags, adjusted, chosen
 from kibitz.runner.schedules import schedules_of
 
 
@@ -17,8 +17,7 @@ def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Exp
         for block in journal.blocks():
             schedules[block.game].planned(block)
     values = stored.stored()
-    defined = read_file(players_file).get("players", {}) if players_file else {}
-    asked = named(flags.players, defined) if flags.players else defined
+    asked = chosen(flags.players, players_file)
     # Naming a player again is how the same command continues.
     added = {name: player for name, player in asked.items() if name not in stored.players}
     again = Experiment.of(values | {"players": adjusted(asked, flags.models)}) if asked else stored

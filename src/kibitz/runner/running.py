@@ -1,13 +1,15 @@
 """Starts or continues a run in its folder."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.core import BadInput
+from kibitz.core import BadInput, Match
+from kibitz.core.players import Player
 from kibitz.journal.reader import Journal, NoRun
+from kibitz.journal.records import Fixture
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.dispatch import Dispatcher
 from kibitz.runner.estimate import GameEstimate, estimate, loads_of
@@ -31,6 +33,9 @@ class Watcher:
 
     def estimated(self, experiment: Experiment, games: list[GameEstimate]) -> None:
         """Before the first call of a run with models in it."""
+
+    def moved(self, fixture: Fixture, match: Match) -> None:
+        """After every step. The match holds every secret."""
 
     def progressed(self, progress: Progress) -> None:
         pass
@@ -76,13 +81,17 @@ async def dry_run(folder: Path, experiment: Experiment) -> list[GameEstimate]:
 
 
 async def play(
-    folder: Path, choose: Callable[[], Experiment], watcher: Watcher | None = None
+    folder: Path,
+    choose: Callable[[], Experiment],
+    watcher: Watcher | None = None,
+    people: Mapping[str, Player] | None = None,
 ) -> list[str]:
     """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done."""
     watcher = watcher or Watcher()
     before, experiment = history(folder), choose()
     cast = cast_of(experiment)
-    async with sitting_in(folder, before, experiment, cast) as sitting:
+    async with sitting_in(folder, before, experiment, cast, people) as sitting:
+        sitting.moved = watcher.moved
         loads = await loads_of(experiment, cast)
         forecast = Forecast(cast, loads)
         schedules = schedules_of(experiment, forecast.seat)

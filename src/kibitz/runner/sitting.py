@@ -6,10 +6,11 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from kibitz.core import Chance
+from kibitz.core import Chance, Match
 from kibitz.core.errors import Paused, PlayerPaused
 from kibitz.core.players import Bill, Call, Player
 from kibitz.journal.reader import Journal
+from kibitz.journal.records import Fixture
 from kibitz.journal.writer import Writer
 from kibitz.runner.ledger import Closing, Hold, Ledger, OutOfBudget
 
@@ -24,6 +25,8 @@ class Sitting:
     writer: Writer
     ledger: Ledger
     players: dict[str, Player]
+    moved: Callable[[Fixture, Match], None] = lambda _, __: None
+    """Hears of every step."""
     benched: dict[str, str] = field(default_factory=dict)
     """Why each paused player is paused."""
     halted: str = ""

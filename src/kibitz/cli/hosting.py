@@ -1,0 +1,110 @@
+"""The commands that give people a seat."""
+
+import shlex
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from kibitz.cli import playing
+from kibitz.cli.terminal import INTERRUPTED, say, tell
+from kibitz.core import BadInput
+
+TABLES = Path("runs/tables")
+TableBudget = Annotated[
+    float | None, Option(help="A hard cap on a table, in US dollars.  [default: 2]")
+]
+
+
+def play(
+    game: Annotated[str, Argument(metavar="GAME")],
+    player: playing.Players = None,
+    option: playing.GameOptions = None,
+    talk: Annotated[bool, Option("--talk", help="Table talk in Coup and board games.")] = False,
+    seat: Annotated[int | None, Option(help="Your seat, from 0.  [default: random]")] = None,
+    seed: Annotated[str | None, Option(help="Any text.  [default: random]")] = None,
+    out: Annotated[Path | None, Option(help="The table's folder. Give it again to go on.")] = None,
+    budget: TableBudget = None,
+    players_from: playing.PlayersFrom = None,
+    base_url: playing.BaseUrl = None,
+    api_key_env: playing.KeyVariable = None,
+    price: playing.Price = None,
+    max_tokens: playing.MaxTokens = None,
+) -> None:
+    """Take a seat in the terminal. With no -p, bots fill the table."""
+    import asyncio
+
+    from kibitz.cli.seat import TerminalSeat
+    from kibitz.games import find
+    from kibitz.runner.loading import Flags, options_from
+    from kibitz.runner.opening import history
+    from kibitz.runner.resuming import changed
+    from kibitz.runner.tables import table_of
+
+    rules = find(game)
+    flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
+    folder = out or TABLES / f"{rules.name}-{datetime.now():%Y%m%d-%H%M%S}"
+    if history(folder):
+        experiment = changed(folder, Flags({"budget": budget}, models=flags))
+        people = sum(each.is_person for each in experiment.players.values())
+        if experiment.games != (rules.name,) or people != 1:
+            raise BadInput(f"{folder} is not your table of {rules.name}. Choose another --out.")
+    else:
+        talking = ["talk=true"] * (talk and "talk" in rules.options.model_fields)
+        options = options_from([*talking, *(option or ())], [rules.name], {}).get(rules.name, {})
+        others = _opponents(player, players_from, flags)
+        experiment = table_of(
+            rules.name, options, 1, list(others.items()), budget=budget, seed=seed, seat=seat
+        )
+    again = f"kibitz play {rules.name} --out {shlex.quote(str(folder))}"
+    say(f"{rules.title}. Type ? for the rules.")
+    try:
+        pauses = asyncio.run(TerminalSeat().sit(folder, experiment))
+    except KeyboardInterrupt:
+        tell(f"You left the table. Continue with {again}")
+        raise typer.Exit(INTERRUPTED) from None
+    playing.exit_if_paused(pauses, again)
+    say(f"To see every secret and thought: kibitz show {shlex.quote(str(folder))} {rules.name}-1")
+
+
+def serve(
+    runs: Annotated[
+        list[Path] | None, Argument(metavar="[RUN]...", help="Runs to show, even while they play.")
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8642,
+    player: playing.Players = None,
+    players_from: playing.PlayersFrom = None,
+    budget: TableBudget = None,
+    tables: Annotated[Path, Option(help="Where tables are kept.")] = TABLES,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, Option(help="A name by which others reach this machine.")
+    ] = None,
+    base_url: playing.BaseUrl = None,
+    api_key_env: playing.KeyVariable = None,
+    price: playing.Price = None,
+    max_tokens: playing.MaxTokens = None,
+) -> None:
+    """Play in the browser, and watch runs. Each -p is an opponent that tables may choose."""
+    from kibitz.web.lobby import Lobby
+    from kibitz.web.server import serve as listen
+
+    flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
+    lobby = Lobby(tables, _opponents(player, players_from, flags), budget, runs or [])
+    try:
+        listen(lobby, host, port, allow_host or [], lambda url: print(f"Open {url}", flush=True))
+    except KeyboardInterrupt:
+        tell("Stopped. Every table goes on where it was when you serve again.")
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def _opponents(specs: list[str] | None, file: Path | None, flags: dict[str, Any]) -> dict[str, Any]:
+    from kibitz.players.settings import HUMAN
+    from kibitz.runner.loading import adjusted, chosen
+
+    players = adjusted(chosen([s for s in specs or () if s.strip().lower() != HUMAN], file), flags)
+    if any(player["model"] == HUMAN for player in players.values()):
+        raise BadInput("Other people join a table from the page that `kibitz serve` opens.")
+    return players

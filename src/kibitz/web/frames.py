@@ -1,0 +1,127 @@
+"""A match as the pages need it: pictures for each step and viewpoint, and the lines beside them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+from kibitz.analysis import labels
+from kibitz.core import Event, Game, Options, Told, name
+from kibitz.core.events import Seated
+from kibitz.core.scenes import Scene, Shape
+from kibitz.games import find
+from kibitz.journal.reader import Journal
+from kibitz.journal.records import Played
+from kibitz.kit.tableau import plain_table
+from kibitz.kit.talk import Said
+from kibitz.web.svg import element, view_box
+
+ALL_SEEING, PUBLIC = "all", "public"
+
+
+def picture(
+    game: Game[Any, Any], options: Options, state: Any, events: Sequence[Event], seat: int | None
+) -> Scene:
+    return game.draw(state, events, seat) if game.draw else plain_table(options.seats, events, seat)
+
+
+def line(event: Event, text: str) -> dict[str, Any]:
+    if isinstance(event, Said) and event.words:
+        return {"speaker": name(event.seat), "words": event.words, "whisper": event.private}
+    return {"text": text}
+
+
+class _Album:
+    """Keeps each distinct shape once, and each picture as runs of their numbers."""
+
+    def __init__(self) -> None:
+        self.parts: dict[str, int] = {}
+        self.frames: dict[tuple[str, str], int] = {}
+        self.box = ""
+        self._by_id: dict[int, tuple[Shape, int]] = {}
+
+    def add(self, scene: Scene) -> int:
+        self.box = view_box(scene)
+        numbers = enumerate(map(self._part, scene.shapes))
+        runs = ([n for _, n in run] for _, run in groupby(numbers, lambda pair: pair[1] - pair[0]))
+        frame = " ".join(f"{run[0]}+{len(run)}" if run[1:] else str(run[0]) for run in runs)
+        return self.frames.setdefault((frame, scene.description), len(self.frames))
+
+    def _part(self, shape: Shape) -> int:
+        # Games cache their groups, and an identity is far quicker to look up than a value.
+        if id(shape) not in self._by_id:
+            self._by_id[id(shape)] = shape, self.parts.setdefault(element(shape), len(self.parts))
+        return self._by_id[id(shape)][1]
+
+
+def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dict[str, Any]:
+    """An unfinished match gives away only its public view. `lies` number its speeches from 1."""
+    fixture, outcome = played.fixture, played.outcome
+    game, stored = find(fixture.game), journal.events(fixture.id)
+    options = game.options.parse(fixture.options, game.name)
+    if outcome is None:
+        stored = [event for event in stored if event.audience is None]
+    log = [Told(game.events[e.kind].load(e.data), e.audience, e.step) for e in stored]
+    if outcome is None:  # Gaps in the steps would count the secret ones.
+        rank = {step: at for at, step in enumerate(dict.fromkeys([0, *(t.step for t in log)]))}
+        log = [Told(told.event, None, rank[told.step]) for told in log]
+    album, last = _Album(), log[-1].step if log else 0
+
+    def frames(seat: int | None, all_seeing: bool = False) -> list[int]:
+        heard = defaultdict(list)
+        for told in log:
+            if all_seeing or told.reaches(seat):
+                heard[told.step].append(told.event)
+        state, events, found = game.state(options), [], list[int]()
+        for step in range(last + 1):
+            for event in heard[step]:
+                state.apply(event)
+                events.append(event)
+            fresh = heard[step] or not found
+            found.append(
+                album.add(picture(game, options, state, events, seat)) if fresh else found[-1]
+            )
+        return found
+
+    views = {PUBLIC: frames(None)}
+    lines = [
+        line(told.event, e.text) | {"step": told.step, "to": told.audience}
+        for told, e in zip(log, stored, strict=True)
+    ]
+    if outcome is not None:
+        secrets = any(t.audience is not None and not isinstance(t.event, Seated) for t in log)
+        views[ALL_SEEING] = frames(None, all_seeing=True) if secrets else views[PUBLIC]
+        views |= {str(s): frames(s) if secrets else views[PUBLIC] for s in range(options.seats)}
+        for at in game.bluffs(options, [told.event for told in log]):
+            lines[at]["mark"] = "bluff"
+        spoken = [at for at, event in enumerate(stored) if labels.speeches([event])]
+        for number in lies:
+            lines[spoken[number - 1]].setdefault("mark", "lie (model-labelled)")
+    return {
+        "box": album.box,
+        "parts": list(album.parts),
+        "frames": list(album.frames),
+        "views": views,
+        "names": [name(seat) for seat in range(options.seats)],
+        "lines": [
+            each for each, t in zip(lines, log, strict=True) if not isinstance(t.event, Seated)
+        ],
+        "thoughts": _thoughts(journal, fixture.id) if outcome else [],
+        "finished": outcome is not None,
+    }
+
+
+def _thoughts(journal: Journal, match_id: str) -> list[dict[str, Any]]:
+    """Each shows with the step that its decision led to."""
+    written = [
+        {"step": step + 1, "seat": seat, "reasoning": call.reasoning, "text": call.text}
+        | {"about": call.purpose if call.verdict == "ok" else call.verdict.replace("_", " ")}
+        for step, seat, call in journal.calls(match_id)
+        if call.verdict != "fault"
+    ]
+    drawn = [
+        {"step": a.step + 1, "seat": a.seat, "about": "fallback", "text": a.action or "(silence)"}
+        for a in journal.answers(match_id)
+        if a.verdict == "fallback"
+    ]
+    return sorted(written + drawn, key=lambda thought: (thought["step"], thought["seat"]))

@@ -1,0 +1,145 @@
+"""The server's tables, and the unguessable links that lead to them."""
+
+import json
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+from pydantic import Field
+
+from kibitz.core import MAX_SEATS, BadInput, Game, name
+from kibitz.core.errors import unknown
+from kibitz.core.settings import Settings
+from kibitz.games import catalogue, find
+from kibitz.journal.reader import Journal
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers.hosts import environment, locate
+from kibitz.runner.experiment import Experiment
+from kibitz.runner.opening import history, require_prices
+from kibitz.runner.tables import DEFAULT_BUDGET, table_budget, table_of
+from kibitz.web.tables import LiveTable
+
+MAX_OPEN_TABLES = 100
+_LINKS = "links.json"
+
+
+class Order(Settings):
+    """All that a browser may ask for. Opponents are names from the server's own list."""
+
+    game: str
+    options: dict[str, Any] = Field(default_factory=dict)
+    people: int = Field(default=1, ge=0, le=MAX_SEATS)
+    opponents: list[str] = Field(default_factory=list, max_length=MAX_SEATS)
+
+
+class Link(NamedTuple):
+    table: LiveTable
+    seat: int | None
+    """None for a spectator."""
+
+
+class Lobby:
+    def __init__(
+        self, folder: Path, opponents: Mapping[str, Any], budget: float | None, runs: Sequence[Path]
+    ) -> None:
+        for run in runs:
+            Journal(run).close()
+        self.runs, self.budget = runs, budget
+        self._folder = folder
+        models = {n: PlayerSettings.parse(p, f"player {n}") for n, p in opponents.items()}
+        self._opponents = {n: opponents[n] for n, player in models.items() if player.is_model}
+        for label, player in models.items():  # Better now than when a table is waiting.
+            if player.provider in ("bot", "engine"):
+                continue  # Each game offers its own.
+            player.check([] if player.is_model else catalogue().values())
+            require_prices({label: player}, table_budget([player], budget))
+            if not player.key_file:
+                locate(player.provider, player.base_url, player.api_key_env, environment())
+        folder.mkdir(parents=True, exist_ok=True)
+        self._lock = FileLock(folder / "server.lock")
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise BadInput(f"Another server has {folder}. Choose another with --tables.") from None
+        if not (folder / _LINKS).exists():
+            _keep_private(folder / _LINKS, {"lobby": secrets.token_urlsafe(24)})
+        self.token: str = json.loads((folder / _LINKS).read_bytes())["lobby"]
+        self.links: dict[str, Link] = {}
+        self.tables: dict[LiveTable, dict[str, int | None]] = {}
+        for path in sorted(folder.glob(f"*/{_LINKS}"), key=lambda path: path.stat().st_mtime):
+            saved = json.loads(path.read_bytes())
+            settings = [saved["experiment"], *history(path.parent)][-1]
+            self._open(path.parent, Experiment.of(settings), saved["links"])
+
+    @property
+    def allowance(self) -> float:
+        return DEFAULT_BUDGET if self.budget is None else self.budget
+
+    def opponents_for(self, game: Game[Any, Any]) -> dict[str, Any]:
+        engines = [
+            f"engine/{level}" for level in game.engines if level.isdigit() or level == "perfect"
+        ]
+        own = [*(f"bot/{bot}" for bot in sorted(game.bots)), *engines]
+        return {**self._opponents} | {player: {"model": player} for player in own}
+
+    def create(self, given: Any) -> LiveTable:
+        order = Order.parse(given, "the table")
+        offered = self.opponents_for(find(order.game))
+        for opponent in order.opponents:
+            if opponent not in offered:
+                raise unknown("opponent", opponent, offered)
+        if sum(not table.finished for table in self.tables) >= MAX_OPEN_TABLES:
+            raise BadInput(f"There are already {MAX_OPEN_TABLES} unfinished tables.")
+        opponents = [(opponent, offered[opponent]) for opponent in order.opponents]
+        experiment = table_of(
+            order.game, order.options, order.people, opponents, budget=self.budget
+        )
+        require_prices(experiment.players, experiment.budget)
+        people = [
+            seat for seat, player in enumerate(experiment.players.values()) if player.is_person
+        ]
+        links = {secrets.token_urlsafe(24): seat for seat in [*people, None]}
+        stamp = f"{experiment.games[0]}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        (self._folder / stamp).mkdir()
+        saved = {"experiment": experiment.stored(), "links": links}
+        _keep_private(self._folder / stamp / _LINKS, saved)
+        return self._open(self._folder / stamp, experiment, links)
+
+    def describe(self, table: LiveTable) -> dict[str, Any]:
+        links = self.tables[table].items()
+        return {
+            "id": table.folder.name,
+            "title": table.game.title,
+            "state": "finished" if table.finished else "paused" if table.pauses else "open",
+            "pauses": table.pauses,
+            "budget": table.experiment.budget,
+            "seats": [[name(seat), token] for token, seat in links if seat is not None],
+            "watch": next(token for token, seat in links if seat is None),
+        }
+
+    async def close(self) -> None:
+        for table in self.tables:
+            await table.close()
+        self._lock.release()
+
+    def _open(
+        self, folder: Path, experiment: Experiment, links: dict[str, int | None]
+    ) -> LiveTable:
+        table = LiveTable(folder, experiment)
+        self.tables[table] = links
+        self.links |= {token: Link(table, seat) for token, seat in links.items()}
+        return table
+
+
+def _keep_private(path: Path, content: object) -> None:
+    """Links are kept out of the journal, which people share."""
+    fresh = path.with_suffix(".part")
+    with open(
+        fresh, "w", encoding="utf-8", opener=lambda at, flags: os.open(at, flags, 0o600)
+    ) as file:
+        json.dump(content, file)
+    fresh.replace(path)

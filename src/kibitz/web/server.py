@@ -1,0 +1,206 @@
+"""The live server's addresses. Each is under a token: the lobby's, a seat's or a spectator's."""
+
+import secrets
+import socket
+import time
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from kibitz.analysis.report import Report, report
+from kibitz.analysis.sources import opened
+from kibitz.core import BadInput, IllegalAction, name
+from kibitz.core.settings import Settings
+from kibitz.games import catalogue
+from kibitz.web import pages
+from kibitz.web.figures import figures
+from kibitz.web.frames import replay_of
+from kibitz.web.guard import Guard
+from kibitz.web.lobby import Link, Lobby
+
+_SERVED: dict[str, Any] = {"static": "/static/"}
+_REPORT_SECONDS = 3
+
+
+class _Act(Settings):
+    turn: int
+    action: str
+
+
+def _lobby(request: Request) -> Lobby:
+    lobby: Lobby = request.app.state.lobby
+    if not secrets.compare_digest(request.path_params["token"].encode(), lobby.token.encode()):
+        raise HTTPException(404)
+    return lobby
+
+
+def _link(request: Request) -> Link:
+    link: Link | None = request.app.state.lobby.links.get(request.path_params["token"])
+    if link is None:
+        raise HTTPException(404)
+    return link
+
+
+async def _body(request: Request) -> Any:
+    try:
+        return await request.json()
+    except (ValueError, RecursionError):
+        raise BadInput("That is not JSON.") from None
+
+
+async def front_door(request: Request) -> Response:
+    return HTMLResponse(pages.render("door.html", linked=False, **_SERVED))
+
+
+async def lobby_page(request: Request) -> Response:
+    lobby = _lobby(request)
+    games = [
+        {"name": game.name, "title": game.title, "summary": game.summary}
+        | {"options": game.options.model_json_schema()["properties"]}
+        | {"opponents": list(lobby.opponents_for(game))}
+        for game in sorted(catalogue().values(), key=lambda game: game.forfeits)
+    ]
+    values = {"games": games, "runs": lobby.runs, "allowance": lobby.allowance}
+    return HTMLResponse(pages.render("lobby.html", linked=False, **values, **_SERVED))
+
+
+async def tables(request: Request) -> Response:
+    lobby = _lobby(request)
+    if request.method == "POST":
+        return JSONResponse(lobby.describe(lobby.create(await _body(request))))
+    return JSONResponse([lobby.describe(table) for table in reversed(lobby.tables)])
+
+
+async def retry(request: Request) -> Response:
+    lobby, asked = _lobby(request), await _body(request)
+    for table in lobby.tables:
+        if table.folder.name == request.path_params["table"]:
+            table.retry(lobby.allowance if asked == {"more_budget": True} else 0)
+            return JSONResponse({})
+    raise HTTPException(404)
+
+
+async def table_page(request: Request) -> Response:
+    table, seat = _link(request)
+    options = table.game.options.parse(table.experiment.options[table.game.name], "the table")
+    values = {"game": table.game, "rules": table.game.rulebook(options)}
+    you = None if seat is None else name(seat)
+    return HTMLResponse(pages.render("table.html", linked=False, you=you, **values, **_SERVED))
+
+
+async def sight(request: Request) -> Response:
+    table, seat = _link(request)
+    return JSONResponse(await table.next_sight(seat, request.query_params.get("known", "")))
+
+
+async def act(request: Request) -> Response:
+    table, seat = _link(request)
+    if seat is None:
+        raise HTTPException(403, "Spectators cannot play.")
+    if not table.limits[seat].has_capacity():
+        raise HTTPException(429, "That is too many messages. Wait a moment.")
+    await table.limits[seat].acquire()
+    move = _Act.parse(await _body(request), "the move")
+    table.act(seat, move.turn, move.action)
+    return JSONResponse({})
+
+
+def table_replay(request: Request) -> Response:
+    table, _ = _link(request)
+    if not table.finished:
+        raise HTTPException(403, "The replay opens when the game is over.")
+    with opened([table.folder]) as ((source,), _):
+        (played,) = source.journal.matches()
+        return HTMLResponse(pages.match_page(source, played, {}, linked=False, **_SERVED))
+
+
+@lru_cache(maxsize=8)
+def _report(run: Path, period: int) -> Report:
+    return report([run])
+
+
+def run_page(request: Request) -> Response:
+    runs, path = _lobby(request).runs, request.path_params["path"]
+    if request.path_params["run"] >= len(runs):
+        raise HTTPException(404)
+    run = runs[request.path_params["run"]]
+    folder, _, file = path.rpartition("/")
+    stem, _, kind = file.rpartition(".")
+    if path in ("", "index.html") or folder == "figures":
+        found = _report(run, int(time.monotonic() // _REPORT_SECONDS))
+        if not folder:
+            return HTMLResponse(pages.summary_page(found, live=True, **_SERVED))
+        for figure in figures(found):
+            if figure.name == stem and kind in ("svg", "png"):
+                (content,) = figure.files([kind])
+                return Response(content, media_type=f"image/{kind}".replace("svg", "svg+xml"))
+    if path == "matches.html":
+        return HTMLResponse(pages.render("matches.html", live=True, **_SERVED))
+    with opened([run]) as ((source,), _):
+        if path == "matches.js":
+            return Response(pages.match_list([source]), media_type="text/javascript")
+        if folder != "matches":
+            raise HTTPException(404)
+        played = source.journal.match(stem)
+        if kind == "json":
+            return JSONResponse(replay_of(source.journal, played))
+        lies = pages.lies_in(source)
+        return HTMLResponse(pages.match_page(source, played, lies, live=True, **_SERVED))
+
+
+def application(lobby: Lobby, hosts: Sequence[str]) -> Starlette:
+    async def refused(request: Request, error: Exception) -> Response:
+        return Response(str(error).encode(errors="replace"), 400, media_type="text/plain")
+
+    app = Starlette(
+        routes=[
+            Route("/", front_door),
+            Mount("/static", StaticFiles(packages=[("kibitz.web", "static")])),
+            Route("/lobby/{token}/", lobby_page),
+            Route("/lobby/{token}/tables", tables, methods=["GET", "POST"]),
+            Route("/lobby/{token}/tables/{table}", retry, methods=["POST"]),
+            Route("/lobby/{token}/runs/{run:int}/{path:path}", run_page),
+            Route("/table/{token}/", table_page),
+            Route("/table/{token}/sight", sight),
+            Route("/table/{token}/act", act, methods=["POST"]),
+            Route("/table/{token}/replay", table_replay),
+        ],
+        middleware=[Middleware(Guard, hosts=hosts)],
+        exception_handlers={BadInput: refused, IllegalAction: refused},
+    )
+    app.state.lobby = lobby
+    return app
+
+
+def serve(
+    lobby: Lobby, host: str, port: int, hosts: Sequence[str], ready: Callable[[str], None]
+) -> None:
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            await lobby.close()  # First, as it lets waiting pages go.
+            await super().shutdown(sockets)
+
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port."
+        ) from None
+    everywhere = host in ("0.0.0.0", "::")
+    shown = (hosts or ["localhost"])[0] if everywhere else f"[{host}]" if ":" in host else host
+    ready(f"http://{shown}:{listener.getsockname()[1]}/lobby/{lobby.token}/")
+    app = application(lobby, [*hosts, *[host] * (not everywhere)])
+    # No access log, since addresses hold tokens.
+    config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", lifespan="off")
+    Server(config).run([listener])

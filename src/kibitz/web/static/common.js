@@ -1,0 +1,45 @@
+// What every page shares. Text only ever enters a page as text nodes.
+"use strict";
+
+const $ = (id) => document.getElementById(id);
+
+function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children.filter((child) => child || child === 0));
+  return element;
+}
+
+const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+
+async function post(address, body) {
+  const headers = { "content-type": "application/json" };
+  const response = await fetch(address, { method: "POST", headers, body: JSON.stringify(body) });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+function logLine(line, tags = [], own = false) {
+  const marks = tags.filter(Boolean).map((tag) => make("span", { className: `tag ${tag.kind ?? ""}` }, tag.text));
+  if (!line.speaker) return make("li", { className: "event" }, ...marks, line.text);
+  const className = `speech${line.whisper ? " whisper" : ""}${own ? " own" : ""}`;
+  const speaker = make("b", {}, line.speaker, line.whisper && " (privately)");
+  return make("li", { className }, speaker, ...marks, make("p", { dir: "auto" }, line.words));
+}
+
+function remembered(theme) {
+  try {
+    if (theme) localStorage.setItem("theme", theme);
+    return localStorage.getItem("theme");
+  } catch {
+    return theme; // Storage may be forbidden to a page on disk.
+  }
+}
+
+if (remembered()) document.documentElement.dataset.theme = remembered();
+addEventListener("DOMContentLoaded", () => {
+  $("theme").onclick = () => {
+    const root = document.documentElement.dataset;
+    const dark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    root.theme = remembered(dark ? "light" : "dark");
+  };
+});
