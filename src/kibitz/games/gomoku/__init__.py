@@ -1,0 +1,45 @@
+"""Gomoku: place stones, and line up five."""
+
+from kibitz.games.gomoku.appeal import appeal
+from kibitz.games.gomoku.position import Gomoku
+from kibitz.kit.board import MARKS, Level, board_game
+
+# Against random play any aim at all wins, so the ladder is long and most of it rests on slips.
+_LEVELS = (
+    Level(depth=1, noise=30, slips=0.9),
+    Level(depth=1, noise=30, slips=0.74),
+    Level(depth=2, noise=30, slips=0.53),
+    Level(nodes=500, noise=20, slips=0.32),
+    Level(nodes=1_000, noise=10, slips=0.13),
+    Level(nodes=4_000, noise=10, slips=0.03),
+    Level(nodes=60_000, noise=4),
+    Level(nodes=2_500_000, noise=2),
+)
+
+
+def _goal(mark: str) -> str:
+    return f"You win with five or more {mark} stones in a line: across, down or diagonal."
+
+
+def _spellings(move: str) -> tuple[str, ...]:
+    """Names for the axes are spelled out, never fillers: "row 3, column 7" is not 3,7."""
+    x, y = move.split(",")
+    return f"x={x} y={y}", f"x {x} y {y}", f"column {x} row {y}", f"row {y} column {x}"
+
+
+GAMES = [
+    board_game(
+        __name__,
+        name="gomoku_19x19",
+        title="Gomoku 19x19",
+        summary="Place stones on a large board and line up five.",
+        version=1,
+        start=Gomoku(),
+        goals=(_goal(MARKS[0]), _goal(MARKS[1])),
+        spellings=_spellings,
+        fillers=("point", "place", "stone", "at", "on", "x", "o"),
+        described="any empty point, as its column number, a comma and its row number",
+        appeal=appeal,
+        levels=_LEVELS,
+    )
+]
