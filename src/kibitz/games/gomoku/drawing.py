@@ -11,14 +11,17 @@ from kibitz.kit.board.state import BoardState
 from kibitz.kit.gameboard import TOP, Layout
 from kibitz.kit.tableau import WIDTH
 
-_PITCH = 18.5
-_XS = [43 + _PITCH * column for column in range(SIZE)]
-_YS = [TOP + 32 + _PITCH * row for row in range(SIZE)]
+_PITCH = 19
+_LEFT, _HEAD = 37, TOP + 27
+_SPAN = _PITCH * (SIZE - 1)
 _LAYOUT = Layout(
-    TOP + WIDTH - 20,
-    {bit: (_XS[bit % STRIDE], _YS[bit // STRIDE]) for bit in POINTS.values()},
+    _HEAD + _SPAN + 12,
+    {
+        bit: (_LEFT + _PITCH * (bit % STRIDE), _HEAD + _PITCH * (bit // STRIDE))
+        for bit in POINTS.values()
+    },
     {bit: label for label, bit in POINTS.items()},
-    8.5,
+    8.8,
     gameboard.BLACK_WHITE,
 )
 
@@ -36,13 +39,16 @@ def draw(state: BoardState, events: Sequence[Event], seat: int | None) -> Scene:
 
 @cache
 def _board() -> Group:
-    shapes: list[Shape] = [Rect(10, TOP, WIDTH - 20, WIDTH - 20, "maple", 10)]
-    for number, (x, y) in enumerate(zip(_XS, _YS, strict=True), 1):
-        shapes += (
-            Path(f"M{x:g} {_YS[0]:g}V{_YS[-1]:g}M{_XS[0]:g} {y:g}H{_XS[-1]:g}", "ruling"),
-            Label(x, TOP + 13, str(number), "print", 12),
-            Label(22, y, str(number), "print", 12),
-        )
-    target = (Circle(0, 0, _PITCH / 2, "hit inked quiet"),)
+    steps = range(0, _SPAN + 1, _PITCH)
+    lines = "".join(f"M{_LEFT} {_HEAD + at}h{_SPAN}M{_LEFT + at} {_HEAD}v{_SPAN}" for at in steps)
+    shapes: list[Shape] = [
+        Rect(10, TOP, WIDTH - 20, _LAYOUT.foot - TOP, "maple", 10),
+        Path(lines, "ruling"),
+    ]
+    for number, at in enumerate(steps, 1):
+        shapes.append(Label(_LEFT + at, TOP + 11, str(number), "print narrow", 12))
+        shapes.append(Label(20, _HEAD + at, str(number), "print narrow", 12))
+    shapes += (Circle(_LEFT + x, _HEAD + y, 2.5, "print") for x in steps[3::6] for y in steps[3::6])
+    target = (Rect(-_PITCH / 2, -_PITCH / 2, _PITCH, _PITCH, "hit quiet inked", 7),)
     shapes += (Group(target, *_LAYOUT.points[bit], label) for label, bit in POINTS.items())
     return Group(tuple(shapes))
