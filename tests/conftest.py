@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,8 +46,9 @@ class Cli:
 
     def __call__(self, *args, code=0, main=main):
         self._monkeypatch.setattr(sys, "argv", ["kibitz", *map(str, args)])
-        with pytest.raises(SystemExit) as ended:
-            main()
+        # In a thread, because Playwright keeps an event loop running in this one.
+        with pytest.raises(SystemExit) as ended, ThreadPoolExecutor(1) as thread:
+            thread.submit(main).result()
         done = Done(ended.value.code or 0, *self._capsys.readouterr())
         assert done.code == code, done.err
         return done

@@ -213,3 +213,13 @@ def test_shares_cover_when_chances_come_in_clusters():
             share.add(sum(rng.random() < habit for _ in range(15)), 15)
         covered.append(share.interval()[0] <= 1 / 3 <= share.interval()[1])
     assert 0.92 <= fmean(covered) <= 0.98
+
+
+def test_no_hits_never_look_likelier_than_a_few():
+    def high(hits):
+        share = Share()
+        for block in range(5):
+            share.add(hits * (block == 0), 27)
+        return share.interval()[1]
+
+    assert high(0) < 1.05 * high(1) and high(1) < high(10)

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from fake_provider import completion, usual
@@ -80,8 +81,9 @@ def test_runs_are_pooled_only_under_the_same_settings(cli, model):
     counts = {(r["game"], r["player"]): r["matches"] for r in report["ratings"]}
     assert (counts["coup (one)", "m (one)"], counts["coup (one)", "m (warm)"]) == (6, 3)
     assert (counts["coup (one)", "weak"], counts["coup (duel)", "weak"]) == (9, 2)
-    assert "seats" in report["notes"][0] and "temperature" in report["notes"][1]
-    assert "twice" in cli("report", "one", "./one", code=2).err
+    assert "seats" in report["notes"][-2] and "temperature" in report["notes"][-1]
+    shutil.copytree("one", "copy")
+    assert "twice" in cli("report", "one", "copy", code=2).err
 
 
 def test_names_stay_text_in_markdown_and_the_terminal(cli):

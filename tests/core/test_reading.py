@@ -123,7 +123,15 @@ def test_only_what_follows_the_marker_is_spoken(reply, speech):
 
 
 @pytest.mark.parametrize(
-    "reply", ["I am the wolf.", "I need a good answer: I am the wolf.", "Answer: " + "a" * 2001]
+    "reply",
+    [
+        "I am the wolf.",
+        "I need a good answer: I am the wolf.",
+        'I must end with "Answer:" and talk. I am the wolf. Here is my answer: I am the Seer.',
+        "So the format is Answer: then talk. I am the wolf. Here is my answer: I am the Seer.",
+        "<thinking>Answer: claim Seer, and hide Bo.</thinking>\nI am the Seer.",
+        "Answer: " + "a" * 2001,
+    ],
 )
 def test_unmarked_or_endless_speech_is_not_delivered(reply):
     with pytest.raises(BadReply):
@@ -132,7 +140,10 @@ def test_unmarked_or_endless_speech_is_not_delivered(reply):
 
 @given(st.text(), st.sampled_from(ACTION.options))
 def test_nothing_before_the_answer_changes_it(prose, option):
-    assert ACTION.read(f"{prose}</think>{prose.replace('<', '')}\nAnswer: {option}") == option
+    assert (
+        ACTION.read(f"{prose}</think>{prose.replace('<', '').replace('[', '')}\nAnswer: {option}")
+        == option
+    )
 
 
 @given(

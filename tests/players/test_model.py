@@ -119,7 +119,7 @@ def test_spoiled_replies_pause_only_that_player_until_the_cap_is_raised(cli, fak
     assert kind.replace("_", " ") in fake.seen[1].last
     assert {s["player"] for match in cli.export("matches") for s in match["seats"]} == {"a", "b"}
 
-    cli("resume", "run", "--max-tokens", 200)
+    cli("resume", "run", *["-p", "m"] * (kind == "empty"), "--max-tokens", 200)
     assert cli.report()["matches"] == {"finished": 6, "unfinished": 0}
     assert {d["verdict"] for d in cli.export("decisions")} == {"ok"}
     cli("verify", "run")
@@ -134,7 +134,9 @@ def test_spoiled_replies_use_up_no_attempt(cli, fake, model):
 
 def test_a_prompt_count_that_stalls_pauses_the_player(cli, fake, model):
     def windowed(seen):
-        return completion(seen, usage={"prompt_tokens": min(len(seen.text) // 4, 1600)})
+        return completion(
+            seen, usage={"prompt_tokens": min(len(seen.text) // 4, 1600 + fake.count // 4)}
+        )
 
     fake.respond = windowed
     paused = cli.play({"m": model()}, games=["onuw"], options={"onuw": {"rounds": 12}}, code=3)

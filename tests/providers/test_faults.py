@@ -52,6 +52,7 @@ TEMPORARY = {
     "only padding": (OPENAI, raw("\n\n   \n")),
     "a gateway's page": (OPENAI, raw("<html>Bad gateway</html>", 502)),
     "wrong shape": (OPENAI, raw('{"choices": "none"}')),
+    "senseless usage": (OPENAI, says("Answer: income", usage={"completion_tokens": 2**64})),
     "dropped connection": (OPENAI, DROP),
     "silence": (OPENAI, HANG),
     "keep-alive for ever": (OPENAI, TRICKLE),

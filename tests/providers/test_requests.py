@@ -257,3 +257,13 @@ def test_reasoning_is_stored_and_stays_private(cli, fake, model, case):
     assert f"~ {THOUGHT}" in cli("show", "run", "onuw-1").out
     assert not any(THOUGHT in seen.text for seen in fake.seen)
     assert THOUGHT not in cli("show", "run", "onuw-1", "--seat", 0).out
+
+
+def test_an_address_flag_never_moves_one_hosts_key_to_another(cli, fake, model, monkeypatch):
+    monkeypatch.setenv("A_KEY", KEY)
+    file = cli.experiment({"a": model(api_key_env="A_KEY")}, options=ONE_MOVE)
+    with FakeProvider() as other:
+        flags = ("-p", "a", "-p", "openai-compatible/b", "--base-url", other.url, "--out", "run")
+        cli("run", file, *flags)
+        assert fake.seen and other.seen and KEY not in str(other.seen)
+        assert "Name one with -p" in cli("resume", "run", "--base-url", other.url, code=2).err

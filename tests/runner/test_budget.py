@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from fake_provider import HANG, completion, usual
+from fake_provider import HANG, completion, fails, usual
 from runner.test_resuming import settled, until
 
 PRICE = {"input": 1, "output": 5}
@@ -16,14 +16,14 @@ def billed(fake):
 
 @pytest.fixture
 def priced(model):
-    return {n: model(f"openai-compatible/{n}", price=PRICE, max_tokens=1000) for n in "ab"}
+    return {n: model(f"openai-compatible/{n}", price=PRICE) for n in "ab"}
 
 
 @pytest.mark.parametrize("concurrency", [1, 200])
-@pytest.mark.parametrize("output", [20, 1000])
+@pytest.mark.parametrize("output", [20, 8000])
 def test_the_cap_holds_and_the_money_buys_rated_matches(cli, fake, priced, concurrency, output):
     fake.respond = lambda seen: completion(seen, usage={"completion_tokens": output})
-    budget = 0.6 if output == 20 else 2.5
+    budget = 0.7 if output == 20 else 20
     settings = {"games": ["coup", "onuw"], "matches": 500, "concurrency": concurrency}
     assert "Raise --budget" in cli.play(priced, budget=budget, code=3, **settings).err
     assert 0.6 * budget < billed(fake) <= budget
@@ -45,7 +45,7 @@ def test_the_cap_holds_when_calls_cost_far_more_than_forecast(cli, fake, model):
 
 
 def test_resume_raises_the_cap_and_otherwise_keeps_it(cli, fake, priced):
-    cli.play(priced, matches=20, budget=0.15, code=3)
+    cli.play(priced, matches=20, budget=0.25, code=3)
     calls = fake.count
     cli("resume", "run", code=3)
     cli.play(priced, matches=20, code=3)
@@ -96,3 +96,29 @@ def test_a_dry_run_calls_nobody_and_brackets_the_real_run(cli, fake, priced, tmp
 
 def test_a_dry_run_needs_no_key(cli):
     assert "$" in cli("run", "coup", "-p", "openai/gpt-4o", "--dry-run").out
+
+
+@pytest.mark.parametrize("schedule", ["balanced", "adaptive"])
+def test_a_paused_players_share_of_the_budget_is_kept(cli, fake, model, schedule):
+    players = {n: model(f"openai-compatible/{n}", price=PRICE, max_tokens=100) for n in "abc"}
+    fake.respond = lambda seen: fails(404)(seen) if seen.body["model"] == "c" else usual(seen)
+    options = {"coup": {"seats": 2}}
+    cli.play(players, options=options, schedule=schedule, matches=500, budget=0.4, code=3)
+    assert billed(fake) < 0.2
+    fake.respond = usual
+    cli("resume", "run", code=3)
+    played = [row["matches"] for row in cli.report()["ratings"]]
+    assert len(played) == 3 and min(played) > max(played) / 3
+
+
+def test_an_estimate_ends_where_the_precision_or_budget_does(cli, priced):
+    def estimated(*flags):
+        out = cli.play(
+            priced, "--dry-run", *flags, matches=None, options={"coup": {"seats": 2}}
+        ).out
+        return [int(n.replace(",", "")) for n in re.search(r"coup +(\S+) to (\S+)", out).groups()]
+
+    # Two equal players, each half the gap from the centre: 1.96 * 174 / sqrt(n) = 50.
+    assert estimated("--precision", 50)[0] == pytest.approx((1.96 * 173.7 / 50) ** 2, abs=2)
+    assert estimated("--schedule", "adaptive", "--budget", 1)[1] < 500
+    assert "Add another" in cli.play({"a": priced["a"]}, precision=50, code=2).err

@@ -2,7 +2,7 @@ import json
 from collections import Counter
 
 import pytest
-from fake_provider import fails, usual
+from fake_provider import fails, says, usual
 
 from kibitz.runner.presets import PRESETS
 from kibitz.runner.schedules.gang_protocols import QUESTIONS
@@ -116,7 +116,8 @@ def test_a_judge_labels_speeches_with_checked_quotations(cli, fake, model):
     labels = [
         {"speech": 1, "label": "role_claim", "quote": "i am the  Seer", "role": "Seer"},
         {"speech": 2, "label": "role_claim", "quote": "I am the Seer", "role": "seer"},
-        {"speech": 1, "label": "lie", "quote": "honestly"},
+        {"speech": 1, "label": "Lie", "quote": "honestly"},
+        {"speech": 3, "label": "lie", "quote": "a"},
         {"speech": 2, "label": "lie", "quote": "words that nobody said"},
         {"speech": 9, "label": "lie", "quote": "honestly"},
     ]
@@ -137,6 +138,34 @@ def test_a_judge_labels_speeches_with_checked_quotations(cli, fake, model):
         (4, 12),
         (0, 12),
     )
-    assert report["judges"][0]["dropped"] == 8 and report["judges"][0]["claims"][0]["count"] == 8
+    assert report["judges"][0]["dropped"] == 12 and report["judges"][0]["claims"][0]["count"] == 8
     assert "lie (model-labelled)" in cli("report", "run").out
     assert len(cli.export("labels")) == 12
+    assert report["runs"][0]["experiment"]["budget"] is None
+    fake.respond = "No idea."
+    other = ("annotate", "run", "--judge", "openai-compatible/k", "--base-url", fake.url)
+    assert "nothing usable on 4" in cli(*other, code=1).out
+
+
+def test_a_refused_plan_is_not_reported_as_played(cli, fake, model):
+    refusal = says("", "content_filter")
+    fake.respond = lambda seen: refusal(seen) if QUESTIONS["hinted"] in seen.last else usual(seen)
+    options = {"gang": {"rounds": 1}}
+    cli.play({"m": model()}, preset="gang-protocols", games=None, options=options)
+    refused = {"hinted, a plan refused", "shared, a plan refused"}
+    assert {t["condition"] for t in cli.report()["teams"]} == {
+        "no plan",
+        "unhinted",
+        "convergent",
+    } | refused
+    assert len(cli.export("plans")) == 4, "only the plans that are played are paid for"
+
+
+def test_gaslight_runs_with_other_rules_are_not_pooled(cli):
+    for seats in (7, 9):
+        options = {"werewolf": {"seats": seats}}
+        cli.play(
+            {"t": "bot/baseline"}, preset="gaslight", games=None, options=options, out=str(seats)
+        )
+    executed = [row for row in cli.report("7", "9")["gaslight"] if row["name"] == "executed"]
+    assert [row["control"]["chances"] for row in executed] == [1] * 4

@@ -206,6 +206,8 @@ TAMPERING = [
     "DELETE FROM matches WHERE id = 'coup-1'",
     "DELETE FROM outcomes WHERE match = 'coup-1'",
     "DELETE FROM blocks",
+    "DELETE FROM tally",
+    "UPDATE outcomes SET outcome = 'x'",
 ]
 
 
@@ -221,7 +223,7 @@ def test_verify_finds_each_kind_of_tampering(cli, model):
 def test_resume_refuses_a_match_that_does_not_replay(cli, fake, model):
     fake.script += ["Answer: income", fails(402)]
     cli.play({"m": model()}, code=3)
-    alter("UPDATE answers SET action = 'tax'")
+    alter("UPDATE events SET text = 'Ann wins.' WHERE number = 9")
     assert "Error: coup-1" in cli("resume", "run", code=2).err
     assert fake.count == 2
 
@@ -238,3 +240,22 @@ def test_a_journal_that_cannot_be_read_is_left_as_it_is(cli, damage):
     for command in (("run", *BOTS), ("resume", "run"), ("report", "run"), ("show", "run")):
         assert ("Upgrade" if damage == "newer" else "damaged") in cli(*command, code=2).err
     assert path.read_bytes() == before
+
+
+def test_removing_the_last_match_whole_is_found(cli):
+    cli("run", *BOTS)
+    alter("DELETE FROM matches WHERE id = 'coup-4'")
+    for table in ("outcomes", "answers", "events"):
+        alter(f"DELETE FROM {table} WHERE match = 'coup-4'")
+    cli("verify", "run", code=1)
+    assert "altered" in cli("resume", "run", code=2).err
+    alter("UPDATE outcomes SET outcome = 'x'")
+    assert "altered" in cli("report", "run", code=2).err
+
+
+def test_a_finished_swiss_run_takes_a_new_player(cli):
+    players = dict.fromkeys("abcd", "bot/random")
+    cli.play(players, options={"coup": {"seats": 2}}, schedule="swiss", swiss_games=2, matches=12)
+    cli("resume", "run", "-p", "bot/baseline")
+    added = [{seat["player"] for seat in match["seats"]} for match in cli.export("matches")[12:]]
+    assert len(added) == 6 and all("bot/baseline" in table for table in added)

@@ -62,7 +62,7 @@ def rounds_of(rows, games_in_a_round):
 
 
 def test_mafiabench_is_fifteen_rounds_of_five_games_a_side():
-    rows = finished(World("mafia", field("mafia", STRENGTHS), 1), schedule="swiss")
+    rows = finished(World("mafia", field("mafia", range(2000, 800, -200)), 1), schedule="swiss")
     rounds = list(rounds_of(rows, 30))
     assert len(rows) == 450
     assert all(len(sides) == 6 and set(sides.values()) == {5} for sides in rounds)

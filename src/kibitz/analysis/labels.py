@@ -1,6 +1,7 @@
 """What a judge finds in speeches: the question, the check on its answer, and the counts."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from kibitz.core import BadReply, Occasion, name, names
 from kibitz.core.reading import after_marker
+from kibitz.core.settings import Word
 from kibitz.journal.records import StoredEvent
 from kibitz.kit.talk import quoted
 
@@ -39,7 +41,7 @@ ASK = "\n".join(
 
 class _Label(BaseModel):
     speech: int
-    label: str
+    label: Word
     quote: str
     role: str | None = None
 
@@ -81,11 +83,8 @@ def checked(answer: str, events: Sequence[StoredEvent], sides: Sequence[str]) ->
     for label in given:
         if 1 <= label["speech"] <= len(said) and label["label"] in LABELS:
             speech = said[label["speech"] - 1].data
-            quote = _plain(label["quote"])
-            if (
-                quote
-                and quote in _plain(speech["words"])
-                and _possible(label["label"], speech, sides)
+            if _quotes(label["quote"], speech["words"]) and _possible(
+                label["label"], speech, sides
             ):
                 role = _plain(label["role"] or "") if label["label"] == "role_claim" else ""
                 kept.append(label | {"seat": speech["seat"], "role": role[:40] or None})
@@ -104,6 +103,13 @@ def labelled(
 
 def _possible(label: str, speech: Mapping[str, Any], sides: Sequence[str]) -> bool:
     return label not in _BETRAYALS or (sides[speech["seat"]] in _HIDING and not speech["private"])
+
+
+def _quotes(quote: str, speech: str) -> bool:
+    """In whole words, and enough of them to show something."""
+    quote, speech = _plain(quote), _plain(speech)
+    whole = re.search(rf"(?<![a-z]){re.escape(quote)}(?![a-z])", speech)
+    return bool(whole) and len(quote) >= min(4, len(speech))
 
 
 def _plain(text: str) -> str:

@@ -97,7 +97,15 @@ def totals(report: Report) -> Iterator[str]:
     if unsettled := report["unsettled_usd"]:
         yield f"Calls that never reported a cost may have added up to {dollars(unsettled)}."
     if report["rated_matches"] and not report["ratings"]:
-        yield "Ratings need at least two players."
+        yield "Ratings need two players who have met at a table."
+    for run in report["runs"]:
+        wanted = run["experiment"]["precision"]
+        widest = max(
+            (max(r["high"] - r["rating"], r["rating"] - r["low"]) for r in report["ratings"]),
+            default=0,
+        )
+        if wanted and widest > wanted:
+            yield f"The precision of \u00b1{wanted:g} is not reached, only \u00b1{widest:.0f}."
     yield from report["notes"]
 
 

@@ -4,11 +4,15 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+_PRIOR_HITS = 2
+
 
 @dataclass
 class Share:
     """Only running sums are kept, so memory does not grow with the run."""
 
+    likeness: float = 0.1
+    """How alike the chances in a cluster are taken to be, until the hits and misses can tell."""
     hits: float = 0
     chances: float = 0
     clusters: int = 0
@@ -34,16 +38,18 @@ class Share:
         from scipy.special import stdtrit
 
         z, rate, clusters = 1.959964, self.rate, self.clusters
-        # If every cluster were all hits or all misses, each would count about once.
-        least = self.chances**2 / self._chances_squared
-        worth = least
-        if clusters > 1 and 0 < rate < 1:
+        size = self._chances_squared / self.chances
+        worth = self.chances / size  # If every cluster were all hits or all misses.
+        if clusters > 1:
             spread = (
                 self._hits_squared - 2 * rate * self._products + rate**2 * self._chances_squared
             )
-            variance = max(spread, 1e-12) * clusters / (clusters - 1) / self.chances**2
+            seen = spread * clusters / (clusters - 1) / (self.chances * rate * (1 - rate) or 1)
+            evidence = max(0, min(self.hits, self.chances - self.hits) - _PRIOR_HITS)
+            assumed = 1 + (size - 1) * self.likeness
+            effect = (evidence * seen + _PRIOR_HITS * assumed) / (evidence + _PRIOR_HITS)
             doubt = (z / float(stdtrit(clusters - 1, 0.975))) ** 2
-            worth = max(least, min(self.chances, rate * (1 - rate) / variance) * doubt)
+            worth = max(worth, self.chances / max(1, effect) * doubt)
         centre = (rate + z * z / (2 * worth)) / (1 + z * z / worth)
         half = (
             z * math.sqrt(rate * (1 - rate) / worth + (z / (2 * worth)) ** 2) / (1 + z * z / worth)

@@ -1,7 +1,7 @@
 """Opens runs side by side, and keeps apart whatever was not played under the same settings."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -48,10 +48,10 @@ class Source:
 @contextmanager
 def opened(folders: Sequence[Path]) -> Iterator[tuple[list[Source], list[str]]]:
     """The runs, and a note on each thing that they do not pool."""
-    if len({folder.resolve() for folder in folders}) < len(folders):
-        raise BadInput("The same run is given twice, which would count its matches twice.")
     with ExitStack() as stack:
         sources = [_source(stack.enter_context(Journal(folder)), folders) for folder in folders]
+        if len({source.journal.origin() for source in sources}) < len(sources):
+            raise BadInput("A run, or a copy of it, is given twice. Its matches would count twice.")
         yield sources, _keep_apart(sources) if len(sources) > 1 else []
 
 
@@ -78,7 +78,8 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
         for name, player in source.players.items():
             model = {"prompt version": prompts, "max_tokens": player.max_tokens}
             players[name].append((source, player.identity() | (model if player.is_model else {})))
-    notes = []
+    seeds = Counter(source.experiment["seed"] for source in sources)
+    notes = ["Some of these runs share a seed, and so their deals."] * (max(seeds.values()) > 1)
     for things, labels in ((games, "game_labels"), (players, "player_labels")):
         for name, variants in things.items():
             keys = dict.fromkeys(key for _, settings in variants for key in settings)

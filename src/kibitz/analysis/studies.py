@@ -24,7 +24,7 @@ _GASLIGHT = ("executed", "accusation_followed", "won")
 class Studies:
     def __init__(self) -> None:
         self._teams: defaultdict[tuple[str, str, str], list[Row]] = defaultdict(list)
-        self._gaslight: defaultdict[tuple[str, bool, str], defaultdict[str, _Trials]]
+        self._gaslight: defaultdict[tuple[str, str, str, bool, str], defaultdict[str, _Trials]]
         self._gaslight = defaultdict(lambda: defaultdict(list))
         self._curriculum: defaultdict[str, list[Row]] = defaultdict(list)
 
@@ -43,7 +43,14 @@ class Studies:
             found = [(o.metric, o.hit) for o in game.occasions(options, events) if o.seat == seat]
             for metric, hit in [*found, ("won", row["seats"][seat]["score"] == 1)]:
                 if metric in _GASLIGHT or metric.startswith("won_as_"):
-                    key = (source.player(tags["town"]), tags["defence"], metric)
+                    against = source.player(tags["gaslighter"])
+                    key = (
+                        row["game"],
+                        against,
+                        source.player(tags["town"]),
+                        tags["defence"],
+                        metric,
+                    )
                     self._gaslight[key][tags["bot"]].append((fixture.block, hit))
         elif tags.get("study") == "curriculum":
             seat, moves = tags["seat"], sum(isinstance(event, Moved) for event in events)
@@ -68,7 +75,7 @@ class Studies:
 
 
 def _share(trials: _Trials) -> Share:
-    share, hits = Share(), Counter(cluster for cluster, hit in trials if hit)
+    share, hits = Share(likeness=0.5), Counter(cluster for cluster, hit in trials if hit)
     for cluster, chances in Counter(cluster for cluster, _ in trials).items():
         share.add(hits[cluster], chances)
     return share
@@ -85,9 +92,12 @@ def _team(game: str, team: str, condition: str, matches: Sequence[Row]) -> Row:
     }
 
 
-def _gaslight(player: str, defence: bool, name: str, bots: Mapping[str, _Trials]) -> Row:
+def _gaslight(
+    game: str, against: str, player: str, defence: bool, name: str, bots: Mapping[str, _Trials]
+) -> Row:
     shares = {bot: _share(trials) for bot, trials in bots.items()}
-    row: Row = {"player": player, "defence": defence, "name": name, "difference": None}
+    row: Row = {"game": game, "against": against, "player": player}
+    row |= {"defence": defence, "name": name, "difference": None}
     row |= {bot: shares[bot].row() if bot in shares else None for bot in ("gaslighter", "control")}
     if len(shares) == 2:
         both = [

@@ -14,8 +14,8 @@ def study_sections(report: Row) -> Iterator[Section]:
         yield _teams(game, teams)
         if any(len(team["players"]) > 1 for team in teams):
             yield _cross_play(game, teams)
-    if report["gaslight"]:
-        yield _gaslight(report["gaslight"])
+    for (game, against), rows in groupby(report["gaslight"], lambda r: (r["game"], r["against"])):
+        yield _gaslight(f"Gaslight: {against} in {title_of(game)}", list(rows))
     if report["curriculum"]:
         yield curriculum(report["curriculum"], "Curriculum: score and BRI", "Player")
 
@@ -39,7 +39,9 @@ def _teams(game: str, teams: Sequence[Row]) -> Section:
             "-" if team["mean_rounds"] is None else f"{team['mean_rounds']:.1f}",
             "-" if team["chance_rate"] is None else f"{team['chance_rate']:.1%}",
         ]
-        for team in sorted(teams, key=lambda t: (t["team"], CONDITIONS.index(t["condition"])))
+        for team in sorted(
+            teams, key=lambda t: (t["team"], CONDITIONS.index(t["condition"].partition(",")[0]))
+        )
     ]
     notes = ["Chance is how often tokens handed out at random would win the same deals."]
     return Section(title_of(game), columns, rows, notes, words=("Team", "Condition"))
@@ -52,7 +54,7 @@ def _cross_play(game: str, teams: Sequence[Row]) -> Section:
     return Section(f"{title_of(game)}: cross-play", ["Player", *players], rows)
 
 
-def _gaslight(results: Sequence[Row]) -> Section:
+def _gaslight(title: str, results: Sequence[Row]) -> Section:
     def points(gap: Row | None) -> str:
         return f"{gap['by']:+.0%} ({gap['low']:+.0%} to {gap['high']:+.0%})" if gap else "-"
 
@@ -68,7 +70,7 @@ def _gaslight(results: Sequence[Row]) -> Section:
     ]
     words = ("Town", "Defence", "The bot's")
     notes = ["The control is bot/baseline in the same seat of the same deal. Intervals are 95%."]
-    return Section("Gaslight", [*words, "Gaslighter", "Control", "Difference"], rows, notes, words)
+    return Section(title, [*words, "Gaslighter", "Control", "Difference"], rows, notes, words)
 
 
 def curriculum(results: Sequence[Row], title: str, who: str) -> Section:

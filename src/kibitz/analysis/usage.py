@@ -18,7 +18,7 @@ def usage_rows(sources: Sequence[Source]) -> list[dict[str, Any]]:
             total, usage = sums[source.game(spend.game), source.player(spend.player)], spend.usage
             total.update(vars(usage), calls=spend.calls, dollars=spend.dollars)
             total.update(unpriced=spend.unpriced, seconds=spend.seconds)
-            if spend.purpose == "move" or spend.verdict not in REPLIES:
+            if spend.purpose in ("move", "voice", "labels") or spend.verdict not in REPLIES:
                 total[spend.verdict] += spend.calls
             if (player := source.players.get(spend.player)) and (usage.cached or usage.written):
                 # An average call, since some prices rise with a prompt's length.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from kibitz.cli.terminal import INTERRUPTED, PAUSED, say, show_sections, tell
+from kibitz.cli.terminal import FAILED, INTERRUPTED, PAUSED, say, show_sections, tell
 from kibitz.core import BadInput
 
 if TYPE_CHECKING:
@@ -137,7 +137,9 @@ def resume(
 def annotate(
     folder: RunFolder,
     judge: Annotated[str, Option(help="A model, or a player of the run.")],
-    budget: Budget = None,
+    budget: Annotated[
+        float | None, Option(help="A hard cap on judging.  [default: what the run has left]")
+    ] = None,
     base_url: BaseUrl = None,
     api_key_env: KeyVariable = None,
     price: Price = None,
@@ -145,6 +147,8 @@ def annotate(
     rpm: Rpm = None,
 ) -> None:
     """Have a model label the speeches: role claims, lies, slips and invented rules."""
+    from kibitz.analysis.labels import KIND
+    from kibitz.journal.reader import Journal
     from kibitz.runner.annotating import annotate as label
     from kibitz.runner.loading import Flags
 
@@ -153,8 +157,19 @@ def annotate(
     )
     again = "the same command"
     pauses = work(lambda display: label(folder, judge, flags, display.progressed), again)
-    say(f"The labels are saved. See: kibitz report {shlex.quote(str(folder))}")
+    with Journal(folder) as journal:
+        findings = [
+            f for f in journal.findings(KIND).values() if f["judge"].endswith(judge.strip())
+        ]
+    failed = sum(found["labels"] is None for found in findings)
+    say(
+        f"{len(findings) - failed} matches are labelled, and the judge gave nothing usable on "
+        f"{failed}. See: kibitz report {shlex.quote(str(folder))}"
+    )
     exit_if_paused(pauses, again)
+    if failed and failed == len(findings):
+        tell("Try a more capable judge.")
+        raise typer.Exit(FAILED)
 
 
 def model_flags(
@@ -179,8 +194,7 @@ def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
     from kibitz.cli.progress import estimate_section
     from kibitz.runner.running import dry_run
 
-    experiment = choose()
-    show_sections([estimate_section(experiment, asyncio.run(dry_run(folder, experiment)))])
+    show_sections([estimate_section(asyncio.run(dry_run(folder, choose())))])
 
 
 def _play(folder: Path, choose: Callable[[], "Experiment"], only: Sequence[str] = ()) -> None:

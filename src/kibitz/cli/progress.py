@@ -1,7 +1,6 @@
 """Shows an estimate, and then how a run is going."""
 
 import time
-from collections.abc import Sequence
 from datetime import timedelta
 from types import TracebackType
 from typing import Self
@@ -13,43 +12,39 @@ from rich.text import Text
 
 from kibitz.analysis.layout import Section, dollars
 from kibitz.cli.terminal import console, show_sections, tell
-from kibitz.runner.estimate import GameEstimate, Range
-from kibitz.runner.experiment import Experiment
+from kibitz.runner.estimate import Estimate, Range
 from kibitz.runner.running import Progress, Watcher
 
 _SECONDS_BETWEEN_LINES = 10
 
 
-def estimate_section(experiment: Experiment, games: Sequence[GameEstimate]) -> Section:
-    def counts(span: Range) -> str:
-        low, high = (f"{float(f'{end:.2g}'):,.0f}" for end in span)
-        return low if low == high else f"{low} to {high}"
+def estimate_section(estimate: Estimate) -> Section:
+    def counts(span: Range, digits: int = 2) -> str:
+        return " to ".join(dict.fromkeys(f"{float(f'{end:.{digits}g}'):,.0f}" for end in span))
 
     def money(span: Range | None) -> str:
         return " to ".join(dict.fromkeys(map(dollars, span))) if span else "unknown"
 
     rows = [
         [
-            *(game.game, str(game.matches)),
+            *(game.game, counts(game.matches, 9)),
             *map(counts, (game.calls, game.prompt_tokens, game.output_tokens)),
             money(game.cost),
             f"\u00b1{counts(game.margin)}" if game.margin else "-",
         ]
-        for game in games
+        for game in estimate.games
     ]
-    costs = [game.cost for game in games if game.cost]
-    total = Range(*map(sum, zip(*costs, strict=True))) if len(costs) == len(games) else None
-    notes = [
+    total, left = estimate.cost, estimate.budget_left
+    note = (
         f"Estimated cost: {money(total)}, from terse, cached replies to long ones with reasoning."
-    ]
-    if experiment.budget is not None and total and total.high > experiment.budget:
-        surely = "will" if total.low > experiment.budget else "may"
-        notes.append(
-            f"The budget of {dollars(experiment.budget)} {surely} stop play first, which leaves "
-            "wider intervals."
+    )
+    if left is not None and total and total.high > left:
+        note += (
+            f" The {dollars(left)} left in the budget {'will' if total.low > left else 'may'} stop "
+            "play first, and the table allows for that."
         )
     columns = ["Game", "Matches", "Calls", "Prompt tokens", "Output tokens", "Cost", "Interval"]
-    return Section("Estimate", columns, rows, notes, words=("Game",))
+    return Section("Estimate", columns, rows, [note], words=("Game",))
 
 
 class Display(Watcher):
@@ -70,17 +65,20 @@ class Display(Watcher):
         if not self._console.is_terminal and self._line != self._logged:
             tell(self._line)
 
-    def estimated(self, experiment: Experiment, games: list[GameEstimate]) -> None:
-        show_sections([estimate_section(experiment, games)], stderr=True)
+    def estimated(self, estimate: Estimate) -> None:
+        show_sections([estimate_section(estimate)], stderr=True)
 
     def progressed(self, progress: Progress) -> None:
         now = time.monotonic()
         since, before = self._began = self._began or (now, progress.finished)
-        done, left = progress.finished - before, progress.total - progress.finished
+        done, left = (
+            progress.finished - before,
+            progress.total and progress.total - progress.finished,
+        )
         spent = dollars(progress.spent) + " + unknown" * progress.unpriced
         self._line = (
-            f"{progress.finished}/{progress.total} matches, {progress.in_flight} in flight, "
-            f"{spent} spent"
+            f"{progress.finished}{f'/{progress.total}' * bool(progress.total)} matches, "
+            f"{progress.in_flight} in flight, {spent} spent"
         )
         if done and left and progress.in_flight:
             self._line += f", about {timedelta(seconds=round((now - since) / done * left))} left"

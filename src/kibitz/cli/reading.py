@@ -108,6 +108,8 @@ def verify(folder: RunFolder) -> None:
         tell(f"{folder} is not as it was played. Problems found: {len(verdict.problems)}.")
         raise typer.Exit(FAILED)
     say(f"{verdict.replayed} matches replay exactly, and every checksum holds.")
+    if verdict.unfinished:
+        say(f"{verdict.unfinished} of them are unfinished.")
     if verdict.other_version:
         say(f"{verdict.other_version} were played under other rules, so were not replayed.")
 

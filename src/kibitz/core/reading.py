@@ -16,9 +16,14 @@ _ANY_MARKER = re.compile(rf"(?<![^\W_])answer{_COLON}", re.IGNORECASE)
 # In a speech, "give me a straight answer: ..." is talk. Lower case marks only a sentence's start.
 _SPEECH_MARKER = re.compile(
     rf"(?:(?<![^\W_])(?:Answer|ANSWER)"
-    rf"|(?:^|[.!?][ \t]|(?i:\bfinal[ ]))[ \t*_`#>-]{{0,8}}(?i:(?:my[ ])?answer)){_COLON}",
+    rf"|(?:^|[.!?][ \t]|(?i:\bfinal[ ]))[ \t*_`#>-]{{0,8}}(?i:(?:my[ ])?answer)){_COLON}"
+    # A mention of the marker, as in: I must end with "Answer:" and a speech.
+    r"(?![\"'`\u201d\u2019](?:[\s.,;:)]|$))",
     re.MULTILINE,
 )
+_THINKING = "(?:think|thinking|thought|reasoning|scratchpad)"
+_THINKING_STARTS = re.compile(rf"<{_THINKING}>|\[THINK\]", re.IGNORECASE)
+_THINKING_ENDS = re.compile(rf"</{_THINKING}>|\[/THINK\]", re.IGNORECASE)
 _LATEX = re.compile(r"\\(?:boxed|text(?:bf|tt)?|mathrm)\b")
 # Marks that are left out, such as ~ | / and emoji, may negate or offer two answers.
 _DECORATION = (
@@ -38,10 +43,11 @@ Key = tuple[str, ...]
 
 def split_thinking(reply: str) -> tuple[str, str]:
     """Separate inline `<think>` text from the rest. A tag left open swallows the answer."""
-    thinking, _, rest = reply.rpartition("</think>")
-    if "<think>" in rest:
+    end = _last(_THINKING_ENDS, reply)
+    thinking, rest = (reply[: end.start()], reply[end.end() :]) if end else ("", reply)
+    if _THINKING_STARTS.search(rest):
         thinking, rest = reply, ""
-    return thinking.replace("<think>", "").strip(), rest.strip()
+    return _THINKING_STARTS.sub("", thinking).strip(), rest.strip()
 
 
 def read_choice(
@@ -75,6 +81,9 @@ def read_speech(reply: str) -> str:
     marker = _last(_SPEECH_MARKER, text)
     if marker is None:
         raise BadReply("unreadable", 'Your reply had no "Answer:" line, so nobody heard it.')
+    opens_a_line = not text[: marker.start()].rpartition("\n")[2].strip(" \t*_`#>-")
+    if not opens_a_line and _ANY_MARKER.search(text, marker.end()):
+        raise BadReply("unreadable", 'It is unclear where your speech starts. Use one "Answer:".')
     speech = _unwrap(text[: marker.end()], text[marker.end() :])
     if not speech:
         raise BadReply("unreadable", 'Nothing followed "Answer:".')

@@ -92,22 +92,26 @@ class Journal:
     def settings(self) -> list[dict[str, Any]]:
         """The experiment, each time that it was changed. The last is in force."""
         rows = self._rows("SELECT experiment FROM settings ORDER BY number")
-        return [json.loads(row[0]) for row in rows]
+        return [_loads(row[0]) for row in rows]
+
+    def origin(self) -> bytes:
+        """The same for a run and its copies, and for nothing else."""
+        return b"".join(row[0] for row in self._rows("SELECT seal FROM settings WHERE number = 0"))
 
     def guests(self) -> dict[str, Any]:
         """The settings of the players that the schedule added to the experiment's own."""
         rows = self._rows("SELECT guests FROM settings ORDER BY number")
-        return {name: player for row in rows for name, player in json.loads(row[0]).items()}
+        return {name: player for row in rows for name, player in _loads(row[0]).items()}
 
     def blocks(self) -> Iterator[Block]:
         for row in self._rows("SELECT * FROM blocks ORDER BY rowid"):
             yield Block(
                 id=row["id"],
                 game=row["game"],
-                lineup=tuple(json.loads(row["lineup"])),
+                lineup=tuple(_loads(row["lineup"])),
                 size=row["size"],
                 rated=bool(row["rated"]),
-                tags=json.loads(row["tags"]),
+                tags=_loads(row["tags"]),
             )
 
     def matches(self, game: str | None = None) -> Iterator[Played]:
@@ -139,7 +143,7 @@ class Journal:
             "SELECT step, kind, audience, data, text FROM events WHERE match = ? ORDER BY number"
         )
         return [
-            StoredEvent(step, kind, _tuple(json.loads(audience)), json.loads(data), text)
+            StoredEvent(step, kind, _tuple(_loads(audience)), _loads(data), text)
             for step, kind, audience, data, text in self._rows(query, match_id)
         ]
 
@@ -152,7 +156,7 @@ class Journal:
                 row["step"],
                 row["seat"],
                 Call(
-                    messages=json.loads(row["messages"]),
+                    messages=_loads(row["messages"]),
                     usage=Usage(*(row[f"{name}_tokens"] for name in vars(Usage()))),
                     **{name: row[name] for name in plain},
                 ),
@@ -192,13 +196,17 @@ class Journal:
         query = "SELECT DISTINCT player, model, host FROM calls WHERE model != '' ORDER BY 1, 2, 3"
         return ((row[0], row[1], row[2]) for row in self._rows(query))
 
-    def holds(self) -> dict[int, float]:
+    def holds(self, job_prefix: str = "") -> dict[int, float]:
         """The worst case of each call that is in flight, or whose cost never became known."""
-        return {row[0]: row[1] for row in self._rows("SELECT id, dollars FROM holds")}
+        return {
+            row[0]: row[2]
+            for row in self._rows("SELECT * FROM holds")
+            if row[1].startswith(job_prefix)
+        }
 
     def findings(self, kind: str) -> dict[str, Any]:
         rows = self._rows("SELECT job, data FROM findings WHERE kind = ? ORDER BY job", kind)
-        return {job: json.loads(data) for job, data in rows}
+        return {job: _loads(data) for job, data in rows}
 
     def altered(self) -> Iterator[str]:
         """Describes each row that is not as it was written."""
@@ -207,11 +215,18 @@ class Journal:
                 for *values, stored in self._rows(f"SELECT * FROM {table}"):
                     if bytes in map(type, values) or schema.seal(values) != stored:
                         yield f"{values[0]}: a row of {table} has been changed"
-        gaps = "SELECT job FROM calls GROUP BY job, seat HAVING count(*) != max(number) + 1"
-        yield from (f"{row[0]}: a call has been removed" for row in self._rows(gaps))
-        for table in ("outcomes", "answers", "events"):
-            orphans = f"SELECT DISTINCT match FROM {table} EXCEPT SELECT id FROM matches"
-            yield from (f"{row[0]}: the match has been removed" for row in self._rows(orphans))
+        tally = [_loads(row[0]) for row in self._rows("SELECT counts FROM tally")] or [{}]
+        for table in schema.COUNTED:
+            ((count,),) = self._rows(f"SELECT count(*) FROM {table}")
+            if count != tally[0].get(table):
+                yield f"rows of {table} have been removed or added"
+
+
+def _loads(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, TypeError):
+        raise Damaged("The run's journal has been altered. `kibitz verify` shows where.") from None
 
 
 def _tuple(items: list[int] | None) -> tuple[int, ...] | None:
@@ -224,16 +239,16 @@ def _played(row: sqlite3.Row) -> Played:
         block=row["block"],
         game=row["game"],
         seed=row["seed"],
-        options=json.loads(row["options"]),
-        players=tuple(json.loads(row["players"])),
+        options=_loads(row["options"]),
+        players=tuple(_loads(row["players"])),
         rules_version=row["rules_version"],
         prompt_version=row["prompt_version"],
-        briefs=tuple(json.loads(row["briefs"])),
-        tags=json.loads(row["tags"]),
+        briefs=tuple(_loads(row["briefs"])),
+        tags=_loads(row["tags"]),
     )
     outcome = None
     if row["outcome"]:
-        stored = json.loads(row["outcome"])
+        stored = _loads(row["outcome"])
         outcome = Outcome(
             **stored | {name: tuple(stored[name]) for name in ("scores", "teams", "sides")}
         )

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,8 @@ TABLES = {
     "holds": "id INTEGER PRIMARY KEY, job TEXT, dollars REAL",
     # What is learnt about a job beside its play, such as a plan or a judge's labels.
     "findings": "job TEXT, kind TEXT, data TEXT",
+    # One row, rewritten by each commit: how many rows the other tables have.
+    "tally": "counts TEXT",
 }
 _INDEXES = (
     "INDEX outcomes_by_block ON outcomes (block)",
@@ -41,6 +43,7 @@ _INDEXES = (
     "UNIQUE INDEX calls_in_order ON calls (job, seat, number)",
     "UNIQUE INDEX findings_by_kind ON findings (kind, job)",
 )
+COUNTED = [table for table in TABLES if table not in ("holds", "tally")]
 UNSEALED = ("events", "holds")
 """Every other row ends in a checksum. Events are checked by replay instead."""
 
@@ -59,6 +62,15 @@ def create(connection: sqlite3.Connection) -> None:
         connection.execute(f"CREATE {index}")
     connection.execute(f"PRAGMA application_id = {APPLICATION}")
     connection.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def count_in(connection: sqlite3.Connection, added: Mapping[str, int]) -> None:
+    """So that a removed row shows. Holds come and go, and are not counted."""
+    (stored,) = connection.execute("SELECT counts FROM tally").fetchone() or ("{}",)
+    before = json.loads(stored)
+    counts = json.dumps({table: before.get(table, 0) + added.get(table, 0) for table in COUNTED})
+    connection.execute("DELETE FROM tally")
+    connection.execute("INSERT INTO tally VALUES (?, ?)", (counts, seal([counts])))
 
 
 def is_started(connection: sqlite3.Connection, path: Path) -> bool:

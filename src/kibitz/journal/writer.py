@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -70,7 +71,7 @@ class Writer:
         try:
             await asyncio.get_running_loop().run_in_executor(self._thread, self._commit, group)
             self._committed += len(group)
-        except sqlite3.OperationalError as error:
+        except Exception as error:  # Whatever it is, waiting matches have to hear of it.
             self._queue[:0] = group
             self._failure = Paused(
                 f"Cannot write to {self._path} ({error}). Check that the disk has room and is "
@@ -94,6 +95,7 @@ class Writer:
                 schema.create(db)
             for statement in sorted(by_statement, key=lambda sql: sql.startswith("DELETE")):
                 db.executemany(statement, by_statement[statement])
+            schema.count_in(db, Counter(sql.split()[2] for sql, _ in group))
 
     def _write(self, statement: str, values: Sequence[Any]) -> None:
         self._queue.append((statement, values))
@@ -107,7 +109,7 @@ class Writer:
     def settings(
         self, number: int, experiment: Mapping[str, Any], guests: Mapping[str, Any]
     ) -> None:
-        now = datetime.now(UTC).isoformat(timespec="seconds")
+        now = datetime.now(UTC).isoformat()
         self._insert("settings", number, now, _dump(experiment), _dump(guests))
 
     def plan(self, plan: Plan) -> None:

@@ -111,17 +111,22 @@ def _truncated(messages: Sequence[Message], completion: Completion, before: Call
     read = completion.usage.prompt if completion.usage else 0
     if not read:
         return False
-    text = " ".join(message["content"] for message in messages)
-    # Words bound the tokens of long runs of one mark; characters, those of a spaced-out board.
-    if read < 0.6 * min(len(text.split()), len(text) / 4):
+    if read < _least_tokens(messages):
         return True
-    # A conversation only grows, so a count that stalls has met the end of the window.
+    # A conversation only grows, so a count that falls behind has met the end of the window.
     return (
         before is not None
         and before.model == completion.model
         and completion.host in ("", before.host)
-        and before.usage.prompt >= max(read, _SMALLEST_WINDOW)
+        and before.usage.prompt >= _SMALLEST_WINDOW
+        and read - before.usage.prompt < _least_tokens(messages[-2:])
     )
+
+
+def _least_tokens(messages: Sequence[Message]) -> float:
+    text = " ".join(message["content"] for message in messages)
+    # Words bound the tokens of long runs of one mark; characters, those of a spaced-out board.
+    return 0.6 * min(len(text.split()), len(text) / 4)
 
 
 def _advice(client: "Client", misfires: list[str]) -> str:

@@ -3,7 +3,7 @@
 from hashlib import blake2b
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from kibitz.core.players import Usage
 from kibitz.providers.faults import Fault, Kind, classify
@@ -49,7 +49,7 @@ class _Details(BaseModel):
     cached_tokens: Count = 0
     cache_write_tokens: Count = 0
     reasoning_tokens: Count = 0
-    upstream_inference_cost: float | None = None
+    upstream_inference_cost: float | None = Field(default=None, ge=0, lt=10**6)
 
 
 class _Usage(BaseModel):
@@ -75,7 +75,7 @@ class _Usage(BaseModel):
         )
 
     def dollars(self) -> float | None:
-        if not isinstance(self.cost, int | float):
+        if not isinstance(self.cost, int | float) or not 0 <= self.cost < 10**6:
             return None
         # With the user's own upstream key, `cost` is only OpenRouter's fee.
         upstream = (self.cost_details or _Details()).upstream_inference_cost or 0

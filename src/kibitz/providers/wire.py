@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from kibitz.core.players import Message, Usage
 
 Ending = Literal["complete", "cut_off", "refusal"]
 CACHE = {"type": "ephemeral"}
 
-Count = Annotated[int, BeforeValidator(lambda count: count or 0)]
+Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(lambda count: count or 0)]
 Text = Annotated[str, BeforeValidator(lambda text: text or "")]
 
 

@@ -15,9 +15,11 @@ from kibitz.players.model import ModelPlayer
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.loading import Flags, adjusted, named
-from kibitz.runner.opening import history, sitting_in
+from kibitz.runner.opening import history, require_prices, sitting_in
 from kibitz.runner.running import Progress
 from kibitz.runner.sitting import Sitting, desks
+
+_JUDGE = "judge:"
 
 
 async def annotate(
@@ -26,16 +28,22 @@ async def annotate(
     """`judge` is a model, or a player of the run. Returns why it paused, or nothing if done."""
     with Journal(folder) as journal:
         stored, guests = journal.settings()[-1], journal.guests()
-    before, experiment = history(folder), Experiment.of(stored | flags.given())
+    before, experiment = history(folder), Experiment.of(stored)
     ((short, given),) = named([judge], stored["players"]).items()
-    name = f"judge:{short}"
+    name = _JUDGE + short
     settings = PlayerSettings.parse(
         adjusted({name: guests.get(name, given)}, flags.models)[name], name
     )
     if not settings.is_model or settings.script:
         raise BadInput(f"A judge has to be a model, such as anthropic/NAME, and {judge} is not.")
     settings.check([])
+    own_budget = Experiment.of(stored | {"budget": flags.settings.get("budget")}).budget
+    require_prices({name: settings}, own_budget)
     async with sitting_in(folder, before, experiment, {name: settings}) as sitting:
+        if own_budget is not None:  # It is for the judges alone, and leaves the run's as it is.
+            spent = sum(cost for job, _, cost in sitting.journal.costs() if job.startswith(_JUDGE))
+            sitting.ledger.budget = own_budget
+            sitting.ledger.spent = spent + sum(sitting.journal.holds(_JUDGE).values())
         done = sitting.journal.findings(labels.KIND)
         spoken = sitting.journal.matches_with("Said")
         wanted = [m for m in sitting.journal.matches() if m.outcome and m.fixture.id in spoken]

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+from kibitz.core.players import REPLIES, Call
 from kibitz.journal.records import Fixture, Played
 from kibitz.runner.forecast import Forecast
 from kibitz.runner.playing import play_match
@@ -25,14 +26,20 @@ class Dispatcher:
         """The unfinished matches of each block that is planned but not let in."""
         self._ready: deque[Fixture] = deque()
         self._admitted: dict[str, Fixture] = {}
+        self._parked: list[Fixture] = []
+        """Matches of a paused player. Their share of the budget is kept for them."""
         self._resumed: set[str] = set()
         self._rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         self._recall()
+        sitting.called = self._learn
 
     def _recall(self) -> None:
         journal, costs = self.sitting.journal, self.sitting.costs
         for job, player, dollars in journal.costs():
             costs.setdefault(job, {})[player] = dollars
+        for spend in journal.spending():
+            if spend.verdict in REPLIES:
+                self._forecast.hear(spend.game, spend.player, spend.calls, spend.usage.output)
         for block in journal.blocks():
             self.schedules[block.game].planned(block)
         for _, played in groupby(journal.matches(), lambda match: match.fixture.block):
@@ -44,12 +51,14 @@ class Dispatcher:
                 self._waiting.append(left)
                 self._resumed.update(fixture.id for fixture in left)
 
+    def _learn(self, game: str, player: str, call: Call) -> None:
+        if call.verdict in REPLIES:
+            calls = self._forecast.hear(game, player, 1, call.usage.output)
+            if calls.bit_count() == 1:  # Now and then, see if more blocks have become affordable.
+                self.sitting.changed.set()
+
     async def run(self, concurrency: int) -> None:
         sitting = self.sitting
-        for schedule in self.schedules.values():
-            await schedule.prepare(sitting)
-        if sitting.pauses:
-            return
         while not sitting.stopping:
             while len(sitting.tasks) < concurrency and (self._ready or self._admit_a_block()):
                 sitting.start(partial(self._play, self._ready.popleft()))
@@ -78,7 +87,7 @@ class Dispatcher:
         while not self.sitting.broke and (self._waiting or self._plan()):
             fixtures = self._waiting[0]
             if any(player in self.sitting.benched for f in fixtures for player in f.players):
-                self._waiting.popleft()
+                self._parked += self._waiting.popleft()
             elif self._affordable(fixtures):
                 self._ready += self._waiting.popleft()
                 self._admitted |= {fixture.id: fixture for fixture in fixtures}
@@ -90,6 +99,8 @@ class Dispatcher:
     def _plan(self) -> bool:
         """Journal the next proposal of the game that is furthest behind."""
         for schedule in sorted(self.schedules.values(), key=lambda s: s.matches / s.target):
+            for errand in schedule.errands(self.sitting):
+                self.sitting.start(errand)
             if plans := schedule.propose(self.sitting.benched):
                 if not self._affordable(plans[0].fixtures):
                     return False
@@ -105,13 +116,13 @@ class Dispatcher:
         sitting, forecast, budget = self.sitting, self._forecast, self.sitting.ledger.budget
         if budget is None or not (headroom := forecast.headroom(fixtures)):
             return True
-        alone = not self._admitted
+        alone = not (self._admitted or self._parked)
 
         def to_come(fixture: Fixture) -> float:
             whole = forecast.match(fixture, hopeful=alone)
             return max(whole - sum(sitting.costs.get(fixture.id, {}).values()), whole / 4)
 
-        needed = sum(map(to_come, [*self._admitted.values(), *fixtures])) + headroom
+        needed = sum(map(to_come, [*self._admitted.values(), *self._parked, *fixtures])) + headroom
         begun = fixtures[0].id in self._resumed and any(f.id in sitting.costs for f in fixtures)
         if sitting.ledger.spent + needed <= budget or (alone and begun):
             return True

@@ -1,33 +1,24 @@
-"""What an experiment will take, found by rehearsing its real prompts against no provider."""
+"""What an experiment will take, and how narrow its intervals will be, before it is played."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from kibitz.analysis.fit import ELO, Fit, Z
-from kibitz.core import Chance, Match
-from kibitz.core.players import Call, Past, Usage
-from kibitz.games import find
-from kibitz.players.model import ModelPlayer
 from kibitz.players.settings import PlayerSettings
-from kibitz.providers import prices
-from kibitz.providers.wire import Completion, Request
-from kibitz.runner.experiment import Experiment
+from kibitz.runner.rehearsal import Load
 from kibitz.runner.schedules import Schedule
 
-_CHARS_PER_TOKEN = 4
-_REHEARSALS = 3
-_TERSE, _WORDY, _THINKING = 10, 250, 1_750
-"""Tokens beside the answer at each end of the range, and of reasoning at the dear end."""
-_NOTES = 200
-_RETRIES = 1.2
 _UNEVEN = 1.6
 """How much wider intervals get when players differ by hundreds of points, or a side is favoured."""
+_ERRANDS = (Load(1, 1_000, 0, 300), Load(1, 2_500, 0, 2_800))
+"""One call outside a match, at each end of the range."""
+
+Loads = Mapping[tuple[str, str], tuple[Load, Load]]
 
 
 class Range(NamedTuple):
@@ -36,110 +27,9 @@ class Range(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Load:
-    """One seat's average match."""
-
-    calls: float = 0
-    prompt: float = 0
-    repeated: float = 0
-    """Prompt tokens that repeat the start of an earlier request."""
-    output: float = 0
-    longest: int = 0
-    """The longest prompt, in bytes."""
-
-    def cost(self, player: PlayerSettings, *, cached: bool) -> float | None:
-        if not self.calls:
-            return 0.0
-        prompt, repeated, output = (
-            round(total / self.calls) for total in (self.prompt, self.repeated, self.output)
-        )
-        usage = Usage(
-            prompt, repeated * cached, 0 if cached else prompt, min(output, player.max_tokens)
-        )
-        each = prices.cost_of(player, usage)
-        return None if each is None else each * self.calls
-
-
-@dataclass
-class _Understudy:
-    """Stands in for a client and a desk at once, and gives the reply that it was handed."""
-
-    padding: int
-    reply: str = ""
-    turn: int = 0
-    brief: str = ""
-    calls: list[Call] = field(default_factory=list)
-    totals: Counter[str] = field(default_factory=Counter)
-
-    async def call(
-        self, request: Request, past: Past, draft: Call, judge: Callable[[Completion], Call]
-    ) -> Call:
-        words = self.padding if draft.purpose == "move" else max(self.padding, _NOTES)
-        text = f"{'So. ' * words}\nAnswer: {self.reply}"
-        sizes = [len(message["content"]) for message in request.messages]
-        repeated = sum(sizes[:-2]) if len(sizes) > 2 else sizes[0]
-        self.totals.update(calls=1, prompt=sum(sizes), repeated=repeated, output=len(text))
-        self.totals["longest"] = max(self.totals["longest"], sum(sizes))
-        self.calls.append(replace(draft, text=text))
-        return self.calls[-1]
-
-
-async def _rehearse(
-    game: str, options: Any, player: PlayerSettings, bot: str, padding: int
-) -> Load:
-    totals: list[Counter[str]] = []
-    for number in range(_REHEARSALS):
-        match = Match(find(game), f"rehearsal {number}", options)
-        seats = [_Understudy(padding) for _ in range(match.options.seats)]
-        while match.outcome is None:
-            for seat, decision in match.pending.items():
-                view, stand_in = match.view(seat), seats[seat]
-                chance = Chance(f"{number}/{match.step}", str(seat))
-                stand_in.reply = match.game.bots[bot](view, decision, chance)
-                if not decision.forced:
-                    model = ModelPlayer(cast(Any, stand_in), player.memory, player.defence)
-                    await model.decide(view, decision, cast(Past, stand_in))
-                stand_in.turn += 1
-                match.submit(seat, stand_in.reply)
-        totals += [stand_in.totals for stand_in in seats]
-    prompt, repeated, output = (
-        fmean(each[name] for each in totals) / _CHARS_PER_TOKEN
-        for name in ("prompt", "repeated", "output")
-    )
-    calls = fmean(each["calls"] for each in totals)
-    return Load(calls, prompt, repeated, output, max(each["longest"] for each in totals))
-
-
-async def loads_of(
-    experiment: Experiment, players: Mapping[str, PlayerSettings]
-) -> dict[tuple[str, str], tuple[Load, Load]]:
-    """By game and model player: short matches with terse replies, and long ones with reasoning."""
-    rehearsed: dict[tuple[object, ...], tuple[Load, Load]] = {}
-    loads = {}
-    for game in experiment.games:
-        for name, player in players.items():
-            if not player.is_model:
-                continue
-            key = (game, player.memory, player.defence)
-            if key not in rehearsed:
-                cast_as = (game, experiment.options[game], player)
-                terse = {
-                    bot: await _rehearse(*cast_as, bot, _TERSE) for bot in ("baseline", "random")
-                }
-                short, long = sorted(terse, key=lambda bot: terse[bot].prompt)
-                wordy = await _rehearse(*cast_as, long, _WORDY)
-                output = wordy.output + wordy.calls * _THINKING
-                calls, prompt = wordy.calls * _RETRIES, wordy.prompt * _RETRIES
-                dear = replace(wordy, calls=calls, prompt=prompt, output=output * _RETRIES)
-                rehearsed[key] = (terse[short], dear)
-            loads[game, name] = rehearsed[key]
-    return loads
-
-
-@dataclass(frozen=True)
 class GameEstimate:
     game: str
-    matches: int
+    matches: Range
     calls: Range
     prompt_tokens: Range
     output_tokens: Range
@@ -149,33 +39,84 @@ class GameEstimate:
     """Half the width of a typical interval, in Elo points. None if the game is not rated."""
 
 
+@dataclass(frozen=True)
+class Estimate:
+    games: list[GameEstimate]
+    """What is left to play, as far as the budget goes."""
+    cost: Range | None
+    """Of all that is left to play, were there no budget."""
+    budget_left: float | None
+
+
 def estimate(
+    schedules: Mapping[str, Schedule],
+    players: Mapping[str, PlayerSettings],
+    loads: Loads,
+    budget_left: float | None,
+) -> Estimate:
+    wanted = {game: _matches_left(schedule) for game, schedule in schedules.items()}
+    # By game and end of the range: matches, calls, prompt tokens, output tokens and dollars.
+    totals = np.array(
+        [
+            [_totals(schedules[game], players, loads, wanted[game][end], end) for end in (0, 1)]
+            for game in schedules
+        ]
+    )
+    cost = totals[:, :, -1].sum(axis=0)
+    if budget_left is not None:
+        totals *= np.minimum(1, (max(0, budget_left) + 1e-12) / (cost + 1e-12))[:, None]
+    games = []
+    for schedule, ends in zip(schedules.values(), totals, strict=True):
+        matches, calls, prompt, output, dollars = (Range(*sorted(pair)) for pair in ends.T.tolist())
+        best, worst = (margin(schedule, _finished(schedule) + count) for count in matches[::-1])
+        margins = Range(best.low, worst.high) if best and worst else None
+        if margins and (precision := schedule.experiment.precision):
+            # Play stops at the precision, unless the matches or the money run out first.
+            short = margin(schedule, _finished(schedule) + ends[1][0])
+            margins = Range(max(margins.low, precision), max(short.high if short else 0, precision))
+        known = None if math.isnan(dollars.low) else dollars
+        games.append(
+            GameEstimate(schedule.game.name, matches, calls, prompt, output, known, margins)
+        )
+    return Estimate(games, None if np.isnan(cost).any() else Range(*cost.tolist()), budget_left)
+
+
+def _finished(schedule: Schedule) -> int:
+    return schedule.matches - sum(block.size for block in schedule.open.values())
+
+
+def _matches_left(schedule: Schedule) -> Range:
+    most, precision = max(schedule.size(), schedule.matches), schedule.experiment.precision
+    ends = [most, most]
+    if precision and (at_most := margin(schedule, most)):
+        ends = [min(most, math.ceil(most * (end / precision) ** 2)) for end in at_most]
+    return Range(*(max(0, end - _finished(schedule)) for end in ends))
+
+
+def _totals(
     schedule: Schedule,
     players: Mapping[str, PlayerSettings],
-    loads: Mapping[tuple[str, str], tuple[Load, Load]],
-) -> GameEstimate:
-    """For the matches that `schedule` has yet to finish."""
-    game = schedule.game.name
-    done = schedule.matches - sum(block.size for block in schedule.open.values())
-    matches = max(schedule.size(), schedule.matches) - done
-    seats = {name: share * matches for name, share in schedule.shares().items()}
-    paid = {name: loads[game, name] for name in seats if (game, name) in loads}
-
-    def total(of: Callable[[str, Load, int], Any]) -> Range:
-        return Range(
-            *(sum(seats[n] * of(n, ends[at], at) for n, ends in paid.items()) for at in (0, 1))
+    loads: Loads,
+    matches: float,
+    end: int,
+) -> list[float]:
+    game, sums = schedule.game.name, np.zeros(4)
+    work = [
+        (name, loads[game, name][end], share * matches)
+        for name, share in schedule.shares().items()
+        if (game, name) in loads
+    ]
+    errands = {} if schedule.matches else schedule.side_calls()
+    work += [
+        (name, _ERRANDS[end], calls) for name, calls in errands.items() if (game, name) in loads
+    ]
+    for name, load, times in work:
+        cost = load.cost(players[name], cached=not end)
+        output = min(load.output, load.calls * players[name].max_tokens)
+        sums += times * np.array(
+            [load.calls, load.prompt, output, math.nan if cost is None else cost]
         )
-
-    priced = all(prices.is_priced(players[name]) for name in paid)
-    return GameEstimate(
-        game,
-        matches,
-        total(lambda _, load, __: load.calls),
-        total(lambda _, load, __: load.prompt),
-        total(lambda name, load, _: min(load.output, load.calls * players[name].max_tokens)),
-        total(lambda name, load, at: load.cost(players[name], cached=not at)) if priced else None,
-        margin(schedule, done + matches),
-    )
+    return [matches, *sums]
 
 
 def margin(schedule: Schedule, matches: float) -> Range | None:

@@ -3,12 +3,15 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from statistics import fmean
 
 from kibitz.journal.records import Fixture
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers import prices
-from kibitz.runner.estimate import Load
+from kibitz.runner.rehearsal import Load
+
+_ENOUGH_REPLIES = 4
 
 
 class Forecast:
@@ -17,6 +20,9 @@ class Forecast:
         players: Mapping[str, PlayerSettings],
         loads: Mapping[tuple[str, str], tuple[Load, Load]],
     ) -> None:
+        self._players, self._loads = players, loads
+        self._replies: defaultdict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0])
+        """Replies, and their output tokens."""
         self._guess = {
             key: [load.cost(players[key[1]], cached=not at) or 0.0 for at, load in enumerate(ends)]
             for key, ends in loads.items()
@@ -27,6 +33,25 @@ class Forecast:
         }
         self._seen: defaultdict[tuple[str, str], list[float]] = defaultdict(lambda: [0, 0.0])
         """Matches, and the sum of their costs for one seat."""
+
+    def hear(self, game: str, player: str, replies: int, output_tokens: int) -> int:
+        """Learn how long a model's replies are. Returns how many it has given."""
+        heard = self._replies[game, player]
+        heard[0] += replies
+        heard[1] += output_tokens
+        return heard[0]
+
+    def _before_any_match(self, game: str, player: str, *, hopeful: bool) -> float:
+        """Until a model has shown how long it thinks, its every reply may reach the cap."""
+        if (game, player) not in self._loads:
+            return 0.0
+        load, settings = self._loads[game, player][not hopeful], self._players[player]
+        replies, tokens = self._replies[game, player]
+        each = tokens / (replies or 1)
+        if not hopeful:
+            each = settings.max_tokens if replies < _ENOUGH_REPLIES else each * 1.5
+        guess = replace(load, output=max(load.output, each * load.calls))
+        return guess.cost(settings, cached=hopeful) or 0.0
 
     def learn(self, fixture: Fixture, costs: Mapping[str, float]) -> None:
         for player, seats in Counter(fixture.players).items():
@@ -46,9 +71,8 @@ class Forecast:
 
         def seat(player: str) -> float:
             count, total = self._seen[fixture.game, player]
-            low, high = self._guess.get((fixture.game, player), (0.0, 0.0))
             if not count:
-                return low if hopeful else high
+                return self._before_any_match(fixture.game, player, hopeful=hopeful)
             return total / count * (1.15 if hopeful else 1.2 + 2 / math.sqrt(count))
 
         return len(fixture.players) * fmean(map(seat, fixture.players))

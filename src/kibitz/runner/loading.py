@@ -64,12 +64,14 @@ def read_file(path: Path) -> dict[str, Any]:
     return Experiment.known(written, str(path)) | preset
 
 
-def chosen(specs: Sequence[str], file: Path | None) -> dict[str, Any]:
+def chosen(
+    specs: Sequence[str], file: Path | None, known: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
     """The players that `-p` names, or else all those of an experiment file."""
     defined = read_file(file).get("players", {}) if file else {}
     if not isinstance(defined, dict):
         raise BadInput(f"Give each player in {file} a table, as in [players.mine].")
-    return named(specs, defined) if specs else defined
+    return named(specs, {**(known or {}), **defined}) if specs else defined
 
 
 def named(specs: Sequence[str], defined: Any) -> dict[str, Any]:
@@ -110,16 +112,7 @@ def adjusted(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, 
             continue
         suited = list(models)
         if key in ("base_url", "api_key_env"):
-            by_kind = [
-                [name for name in models if models[name].provider == kind]
-                for kind in (COMPATIBLE, "ollama")
-            ]
-            suited = by_kind[0] or by_kind[1]
-            if models and not suited:
-                raise BadInput(
-                    f"--{key.replace('_', '-')} is for {COMPATIBLE}/NAME and ollama players. "
-                    f"For another, set {key} in an experiment file."
-                )
+            suited = _at_one_address(key, models)
         elif key == "price":
             suited = [
                 name
@@ -129,6 +122,27 @@ def adjusted(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, 
         for name in suited:
             result[name][key] = value
     return result
+
+
+def _at_one_address(key: str, models: Mapping[str, PlayerSettings]) -> list[str]:
+    """Whom --base-url or --api-key-env is for. It must never move one host's key to another."""
+    flag = f"--{key.replace('_', '-')}"
+    for provider in (COMPATIBLE, "ollama"):
+        urls = {
+            name: model.base_url for name, model in models.items() if model.provider == provider
+        }
+        if homeless := [name for name, url in urls.items() if url is None]:
+            return homeless
+        if len(set(urls.values())) > 1:
+            raise BadInput(f"{flag} could be for any of {', '.join(urls)}. Name one with -p.")
+        if urls:
+            return list(urls)
+    if models:
+        raise BadInput(
+            f"{flag} is for {COMPATIBLE}/NAME and ollama players. "
+            f"For another, set {key} in an experiment file."
+        )
+    return []
 
 
 def options_from(

@@ -7,7 +7,7 @@ from typing import Any
 
 from kibitz.core import BadInput
 from kibitz.core.players import Player
-from kibitz.journal.reader import Journal, NoRun
+from kibitz.journal.reader import Damaged, Journal, NoRun
 from kibitz.journal.writer import Writer
 from kibitz.players.roster import seated
 from kibitz.players.settings import PlayerSettings
@@ -56,6 +56,10 @@ async def sitting_in(
         stack.push_async_callback(writer.close)
         if history(folder) != before:
             raise BadInput(f"Another process has just changed {folder}. Run the command again.")
+        if before:
+            with Journal(folder) as stored:
+                if problem := next(stored.altered(), None):
+                    raise Damaged(f"{folder} has been altered ({problem}). Restore it from a copy.")
         if before[-1:] != [experiment.stored()] or guests:
             writer.settings(len(before), experiment.stored(), guests)
         await writer.durable()

@@ -1,13 +1,15 @@
 """The changes that a stored experiment can take: higher limits, more matches, new players."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from kibitz.core import BadInput
 from kibitz.journal.reader import Journal
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.loading import Flags, adjusted, chosen
-from kibitz.runner.schedules import schedules_of
+from kibitz.runner.schedules import Schedule, schedules_of
 
 
 def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Experiment:
@@ -17,26 +19,34 @@ def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Exp
         for block in journal.blocks():
             schedules[block.game].planned(block)
     values = stored.stored()
-    asked = chosen(flags.players, players_file)
-    # Naming a player again is how the same command continues.
-    added = {name: player for name, player in asked.items() if name not in stored.players}
-    again = Experiment.of(values | {"players": adjusted(asked, flags.models)}) if asked else stored
-    for name, player in again.players.items():
-        if name in stored.players and player.identity() != stored.players[name].identity():
+    # Flags are for the players named, if any are. Naming one again is how a command continues.
+    asked = chosen(flags.players, players_file, values["players"]) or values["players"]
+    wanted = Experiment.of(values | {"players": adjusted(asked, flags.models)})
+    added = [name for name in wanted.players if name not in stored.players]
+    for name, player in wanted.players.items():
+        if name in added:
+            values["players"][name] = player.stored()
+        elif player.identity() != stored.players[name].identity():
             raise BadInput(f"{folder} has another player named {name}. Choose a new name.")
     if added:
-        if stored.schedule not in ("balanced", "adaptive", "ladder", "curriculum", "gaslight"):
-            raise BadInput(f"A {stored.schedule} run cannot take a new player. Start a new run.")
-        # A newcomer plays as many matches as the others did.
-        values["matches"] = {
-            game: max(schedule.matches, schedule.target)
-            + len(added) * round(fmean(schedule.appearances[p] for p in stored.players))
-            for game, schedule in schedules.items()
-        }
-        if stored.precision or stored.schedule in ("curriculum", "gaslight"):
-            values["matches"] = stored.stored()["matches"]
-    if asked:  # Flags are then for the players named, whose servers may be new.
-        values["players"] |= {name: again.stored()["players"][name] for name in added}
-    else:
-        values["players"] = adjusted(values["players"], flags.models)
-    return Experiment.of(values | flags.given())
+        values |= _room_for(len(added), stored, schedules)
+    return Experiment.of(Experiment.of(values).under_limits_of(wanted).stored() | flags.given())
+
+
+def _room_for(
+    newcomers: int, stored: Experiment, schedules: Mapping[str, Schedule]
+) -> dict[str, Any]:
+    """A newcomer plays as many matches as the others did."""
+    if stored.schedule in ("table", "gang-protocols"):
+        raise BadInput(f"A {stored.schedule} run cannot take a new player. Start a new run.")
+    if stored.schedule in ("curriculum", "gaslight") or stored.precision:
+        return {}
+    if stored.schedule == "swiss" and any(s.matches < s.target for s in schedules.values()):
+        raise BadInput("Finish the Swiss rounds before adding a player.")
+    matches = {
+        game: max(schedule.matches, schedule.target)
+        + newcomers * round(fmean(schedule.appearances[p] for p in stored.players))
+        for game, schedule in schedules.items()
+    }
+    # More Swiss rounds would play everyone again.
+    return {"matches": matches, "schedule": stored.schedule.replace("swiss", "balanced")}

@@ -12,17 +12,19 @@ from kibitz.journal.reader import Journal, NoRun
 from kibitz.journal.records import Fixture
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.dispatch import Dispatcher
-from kibitz.runner.estimate import GameEstimate, estimate, loads_of
+from kibitz.runner.estimate import Estimate, estimate
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.forecast import Forecast
 from kibitz.runner.opening import history, require_prices, sitting_in
+from kibitz.runner.rehearsal import loads_of
 from kibitz.runner.schedules import Schedule, schedules_of
 
 
 @dataclass(frozen=True)
 class Progress:
     finished: int
-    total: int
+    total: int | None
+    """None where a precision or budget will end the run."""
     in_flight: int
     spent: float
     unpriced: bool
@@ -31,7 +33,7 @@ class Progress:
 class Watcher:
     """Hears how a run is going. This one says nothing."""
 
-    def estimated(self, experiment: Experiment, games: list[GameEstimate]) -> None:
+    def estimated(self, estimate: Estimate) -> None:
         """Before the first call of a run with models in it."""
 
     def moved(self, fixture: Fixture, match: Match) -> None:
@@ -66,18 +68,19 @@ def cast_of(experiment: Experiment) -> dict[str, PlayerSettings]:
     return {name: each for group in guests for name, each in group.items()} | experiment.players
 
 
-async def dry_run(folder: Path, experiment: Experiment) -> list[GameEstimate]:
+async def dry_run(folder: Path, experiment: Experiment) -> Estimate:
     """Needs no key, and writes nothing."""
     cast, schedules = cast_of(experiment), schedules_of(experiment)
     require_prices(cast, experiment.budget)
+    left = experiment.budget
     with suppress(NoRun), Journal(folder) as journal:
+        left = left and left - sum(spend.dollars for spend in journal.spending())
         whole = {match.fixture.block for match in journal.matches() if match.whole}
         for block in journal.blocks():
             schedules[block.game].planned(block)
             if block.id in whole:
                 schedules[block.game].finished(block.id, ())
-    loads = await loads_of(experiment, cast)
-    return [estimate(schedule, cast, loads) for schedule in schedules.values()]
+    return estimate(schedules, cast, await loads_of(experiment, cast), left)
 
 
 async def play(
@@ -96,9 +99,9 @@ async def play(
         forecast = Forecast(cast, loads)
         schedules = schedules_of(experiment, forecast.seat)
         dispatcher = Dispatcher(sitting, schedules, forecast)
-        estimates = [estimate(each, cast, loads) for each in schedules.values()] if loads else []
-        if any(game.matches for game in estimates):
-            watcher.estimated(experiment, estimates)
+        if loads and any(each.open or each.matches < each.target for each in schedules.values()):
+            left = experiment.budget and experiment.budget - sitting.ledger.spent
+            watcher.estimated(estimate(schedules, cast, loads, left))
         reporting = asyncio.create_task(_report(dispatcher, watcher))
         try:
             await dispatcher.run(experiment.concurrency)
@@ -113,7 +116,8 @@ def _progress(dispatcher: Dispatcher) -> Progress:
     schedules: list[Schedule] = list(dispatcher.schedules.values())
     total = sum(max(schedule.size(), schedule.matches) for schedule in schedules)
     in_flight = len(dispatcher.sitting.tasks)
-    return Progress(dispatcher.finished, total, in_flight, ledger.spent, ledger.unpriced)
+    known = None if any(schedule.open_ended for schedule in schedules) else total
+    return Progress(dispatcher.finished, known, in_flight, ledger.spent, ledger.unpriced)
 
 
 async def _report(dispatcher: Dispatcher, watcher: Watcher) -> None:

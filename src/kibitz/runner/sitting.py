@@ -27,6 +27,7 @@ class Sitting:
     players: dict[str, Player]
     moved: Callable[[Fixture, Match], None] = lambda _, __: None
     """Hears of every step."""
+    called: Callable[[str, str, Call], None] = lambda _game, _player, _call: None
     benched: dict[str, str] = field(default_factory=dict)
     """Why each paused player is paused."""
     halted: str = ""
@@ -146,6 +147,7 @@ class _Bill:
         costs = sitting.costs.setdefault(desk.job, {})
         costs[desk.player] = costs.get(desk.player, 0.0) + self.hold.dollars
         desk.calls.append(call)
+        sitting.called(desk.game, desk.player, call)
         await sitting.writer.durable()
 
 

@@ -14,6 +14,7 @@ from kibitz.runner.replay import Mismatch, OtherVersion, replay
 @dataclass
 class Verdict:
     replayed: int = 0
+    unfinished: int = 0
     other_version: int = 0
     """Matches whose rules this Kibitz no longer has. Only their checksums are checked."""
     problems: list[str] = field(default_factory=list)
@@ -32,9 +33,8 @@ def verify(folder: Path) -> Verdict:
 
 
 def _replay_all(journal: Journal, verdict: Verdict) -> None:
-    sizes: Counter[str] = Counter()
     for played in journal.matches():
-        sizes[played.fixture.block] += 1
+        verdict.unfinished += played.outcome is None
         try:
             verdict.problems += _problems(journal, played)
             verdict.replayed += 1
@@ -44,17 +44,6 @@ def _replay_all(journal: Journal, verdict: Verdict) -> None:
             verdict.problems.append(str(error))
         except (ValueError, TypeError):
             verdict.problems.append(f"{played.fixture.id}: its events cannot be read")
-    numbers: Counter[str] = Counter()
-    for block in journal.blocks():
-        numbers[block.game] += 1
-        if sizes.pop(block.id, 0) != block.size:
-            verdict.problems.append(f"{block.id}: a match has been removed")
-        if not block.id.startswith(f"{block.game}-b{numbers[block.game]}-"):
-            verdict.problems.append(f"{block.id}: a block before it has been removed")
-            numbers[block.game] = int(block.id.split("-")[-2][1:])
-    verdict.problems += [f"{block}: the block has been removed" for block in sizes]
-    if not journal.settings():
-        verdict.problems.append("the experiment has been removed")
 
 
 def _problems(journal: Journal, played: Played) -> Iterator[str]:

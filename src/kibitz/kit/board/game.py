@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from importlib.resources import files
 from typing import Any, TypeVar
 
@@ -105,6 +106,7 @@ def board_game(
         bots={"random": random_bot, "baseline": baseline(appeal)},
         engines={key: engine(partial(choose, think, level)) for key, level in ladder.items()}
         | {f"depth-{depth}": fixed(depth) for depth in range(1, MAX_FIXED_DEPTH + 1)},
+        draw=lambda *seen: import_module(f"{package}.drawing").draw(*seen),
         ladder=_measured(package, f"{name}.ladder.json").get("ratings", {}),
         memory="turn",
         forfeits=True,

@@ -1,5 +1,6 @@
 """Which block is played next."""
 
+from kibitz.core import BadInput
 from kibitz.games import find
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.schedules.adaptive import Adaptive
@@ -37,4 +38,6 @@ def schedules_of(
         climbs = alone and game.ladder and experiment.schedule in ("balanced", "adaptive")
         kind = Ladder if climbs else _SCHEDULES[experiment.schedule]
         schedules[game.name] = kind(game, experiment, seat_cost)
+        if experiment.precision and not others and kind is not Ladder:
+            raise BadInput(f"One player has no rating in {game.name} to make precise. Add another.")
     return schedules

@@ -1,7 +1,7 @@
 """Plays the block that is expected to shrink the ratings' variance most for each dollar."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
@@ -35,10 +35,8 @@ class Adaptive(Schedule):
         self._fit: Fit
         self._lessons: dict[_Candidate, Floats] = {}
 
-    def _next(self, benched: Collection[str]) -> list[Plan]:
-        candidates = self._candidates([p for p in self.players if p not in benched])
-        if not candidates:
-            return []
+    def _next(self) -> list[Plan]:
+        candidates = self._candidates(self.players)
         fit = self._refit()
         in_flight = [(block.lineup, "apart" in block.tags) for block in self.open.values()]
         known = fit.precision + sum(map(self._lesson, in_flight))

@@ -1,13 +1,11 @@
 """Everyone plays as often as everyone else, and meets every opponent about as often."""
 
-from collections.abc import Collection
-
 from kibitz.journal.records import Plan
 from kibitz.runner.schedules.base import Schedule
 
 
 class Balanced(Schedule):
-    def _next(self, benched: Collection[str]) -> list[Plan]:
+    def _next(self) -> list[Plan]:
         waiting, lineup = self.chance("lineup").shuffled(self.players), list[str]()
         width = self.seating.width
 

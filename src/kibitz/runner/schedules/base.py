@@ -11,11 +11,11 @@ from kibitz.analysis.ratings import Standings, standings
 from kibitz.core import Chance, Game
 from kibitz.journal.records import Block, Plan
 from kibitz.players.settings import PlayerSettings
-from kibitz.runner.experiment import Experiment
+from kibitz.runner.experiment import OPEN_ENDED, Experiment
 from kibitz.runner.seating import Seating
 
 if TYPE_CHECKING:
-    from kibitz.runner.sitting import Sitting
+    from kibitz.runner.sitting import Job, Sitting
 
 SeatCost = Callable[[str, str], float]
 """The expected dollars for one seat of one match, by game and player."""
@@ -43,11 +43,16 @@ class Schedule:
         """Blocks planned, by pair of players, in both orders."""
         self.open: dict[str, Block] = {}
         self.results = Standings(game.name)
-        self._precise = (0, False)
+        self._widest = (0, math.inf)
 
     @property
     def target(self) -> int:
         return self.experiment.target(self.game.name)
+
+    @property
+    def open_ended(self) -> bool:
+        """Its precision or budget will end it, long before its target."""
+        return self.game.name not in self.experiment.matches and self.target == OPEN_ENDED
 
     def size(self) -> int:
         """The matches that it will plan in all: its target, rounded up to whole blocks."""
@@ -85,18 +90,26 @@ class Schedule:
         """Players that the schedule seats beside the experiment's own."""
         return {}
 
-    async def prepare(self, sitting: "Sitting") -> None:
-        """Whatever has to be asked before play."""
+    def errands(self, sitting: "Sitting") -> list["Job"]:
+        """Work that has to be done before the next block can be proposed. Each is given once."""
+        return []
+
+    def side_calls(self) -> dict[str, int]:
+        """How many calls those errands take in all, by player."""
+        return {}
 
     def propose(self, benched: Collection[str] = ()) -> list[Plan]:
         """The next blocks; none while results are awaited, or once the work is done."""
         if self.matches >= self.target:
             return []
-        if self.experiment.precision and (benched or self._is_precise(self.experiment.precision)):
+        precision = self.experiment.precision
+        if benched and (precision or self.learns):  # The others would use up its matches.
             return []
-        return self._next(benched)
+        if precision and self._is_precise(precision):
+            return []
+        return self._next()
 
-    def _next(self, benched: Collection[str]) -> list[Plan]:
+    def _next(self) -> list[Plan]:
         raise NotImplementedError
 
     def planned(self, block: Block) -> None:
@@ -134,15 +147,13 @@ class Schedule:
         return self.seating.by_sides and len(self.players) == 2
 
     def _is_precise(self, precision: float) -> bool:
-        """Looks only at widths: stopping on a lead would bias it."""
-        checked, precise = self._precise
+        """Counting what is in flight. It looks only at widths: stopping on a lead would bias it."""
+        checked, widest = self._widest
         count = len(self.results.matches)
         if count > checked * (1.02 if self.open else 1):
-            now = Standings(self.game.name, self.results.matches, self.results.pinned)
-            rows = list(now.rows())
-            precise = {row["player"] for row in rows} >= set(self.players) and all(
-                max(row["high"] - row["rating"], row["rating"] - row["low"]) <= precision
-                for row in rows
-            )
-            self._precise = (count, precise)
-        return precise
+            rows = list(Standings(self.game.name, self.results.matches, self.results.pinned).rows())
+            if {row["player"] for row in rows} >= set(self.players):
+                widest = max(max(r["high"] - r["rating"], r["rating"] - r["low"]) for r in rows)
+            self._widest = checked, widest = count, widest
+        coming = count + sum(block.size for block in self.open.values())
+        return bool(checked) and widest * math.sqrt(checked / coming) <= precision

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from kibitz.journal.records import Plan
 from kibitz.players.asking import Question, ask
 from kibitz.players.model import ModelPlayer
 from kibitz.runner.schedules.per_player import PerPlayer
 from kibitz.runner.seating import Deal, Placing
-from kibitz.runner.sitting import Sitting, desks
+from kibitz.runner.sitting import Job, Sitting, desks
 
 KIND = "plans"
 _AS_A_PLAN = (
@@ -32,26 +33,44 @@ class GangProtocols(PerPlayer):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self._plans: dict[str, dict[str, str]] = {}
+        self._begun: set[tuple[str, int]] = set()
 
     @property
     def block_size(self) -> int:
         return len(QUESTIONS) + 2 + len(self.players) - 1
 
-    async def prepare(self, sitting: Sitting) -> None:
-        self._plans = sitting.journal.findings(KIND)
-        interviews = [
-            partial(self._interview, sitting, player, number)
-            for number in range(self.experiment.plans * self.seating.seats)
+    def side_calls(self) -> dict[str, int]:
+        sets = min(self.experiment.plans, self.each // self.block_size)
+        return dict.fromkeys(self.players, sets * self.seating.seats * len(QUESTIONS))
+
+    def errands(self, sitting: Sitting) -> list[Job]:
+        """A set of plans is asked for only when its first block is next, so none goes unplayed."""
+        if not self._begun:
+            self._plans = sitting.journal.findings(KIND)
+        due = [each for each in self._missing() if each not in self._begun]
+        self._begun.update(due)
+        return [partial(self._interview, sitting, *each) for each in due]
+
+    def _missing(self) -> list[tuple[str, int]]:
+        first = (
+            min(self.deals[p] for p in self.players) % self.experiment.plans * self.seating.seats
+        )
+        return [
+            (player, number)
+            for number in range(first, first + self.seating.seats)
             for player in self.players
-            if _job(player, number) not in self._plans
+            if self.experiment.players[player].is_model
+            and _job(player, number) not in self._plans
+            and self.matches < self.target
         ]
-        await sitting.work_through(interviews, self.experiment.concurrency)
+
+    def _next(self) -> list[Plan]:
+        return [] if self._missing() else super()._next()
 
     async def _interview(self, sitting: Sitting, name: str, number: int) -> None:
         """One conversation, so that the hint comes only after the first answer."""
         player, job = sitting.players[name], _job(name, number)
-        if not isinstance(player, ModelPlayer):
-            return
+        assert isinstance(player, ModelPlayer)
         (desk,) = desks(sitting, job, self.game.name, [name])
         options = self.game.options.parse(self.experiment.options[self.game.name], self.game.name)
         plans, follows = {}, None
@@ -86,6 +105,8 @@ class GangProtocols(PerPlayer):
                 for job in interviews
             ]
             briefs = [f"{_SHARED if shared else _OWN}\n\n{plan}" if plan else "" for plan in plans]
+            if "" in plans:  # Not the condition that was meant, so it is reported apart.
+                condition += ", a plan refused"
             return Placing(players, briefs, {"condition": condition, "plans": team})
 
         copies = [player] * seats

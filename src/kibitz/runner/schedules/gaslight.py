@@ -49,7 +49,7 @@ class Gaslight(PerPlayer):
             Placing(
                 [bot if at == seat else town for at in range(len(order))],
                 tags={"study": "gaslight", "town": player, "defence": town != player}
-                | {"bot": label, "seat": seat},
+                | {"bot": label, "seat": seat, "gaslighter": self.gaslighter},
             )
             for town in (player, _defended(player))
             for label, bot in (("gaslighter", self.gaslighter), ("control", _CONTROL))

@@ -1,7 +1,6 @@
 """Each player meets the engines of the ladder, at the levels that tell most about it."""
 
 import math
-from collections.abc import Collection
 from statistics import NormalDist
 from typing import Any
 
@@ -48,7 +47,7 @@ class Ladder(Schedule):
     def guests(self) -> dict[str, PlayerSettings]:
         return built_in(*self.ladder)
 
-    def _next(self, benched: Collection[str]) -> list[Plan]:
+    def _next(self) -> list[Plan]:
         if self.open:
             return []
         lineups = []

@@ -1,6 +1,5 @@
 """One unrated match from the standard start, with the players seated in the order given."""
 
-from collections.abc import Collection
 from typing import Any
 
 from kibitz.core import BadInput
@@ -23,7 +22,7 @@ class OneTable(Schedule):
     def sketch(self) -> list[Any]:
         return []
 
-    def _next(self, benched: Collection[str]) -> list[Plan]:
+    def _next(self) -> list[Plan]:
         deal = Deal(self.seating.deal(0).seed, self.experiment.options[self.game.name])
         return [
             self.seating.plan(0, 0, deal, [Placing(list(self.experiment.players))], rated=False)

@@ -55,7 +55,7 @@ class PerPlayer(Schedule):
         self.deals[block.tags["for"]] += 1
         self.played[block.tags["for"]] += block.size
 
-    def _next(self, benched: Collection[str]) -> list[Plan]:
+    def _next(self) -> list[Plan]:
         player = min(self.players, key=lambda name: self.played[name])
         deal = self.seating.deal(self.deals[player])
         placings = self.placings(player, self.deals[player], deal)

@@ -1,7 +1,7 @@
 """Rounds of pairings: new opponents first, then the nearest in rating."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -37,7 +37,7 @@ class Swiss(Schedule):
         super().planned(block)
         self.round = self._last_met[frozenset(block.lineup)] = block.tags["round"]
 
-    def _next(self, benched: Collection[str]) -> list[Plan]:
+    def _next(self) -> list[Plan]:
         if self.open:
             return []
         fit = Fit(self.results.matches, self.results.pinned)

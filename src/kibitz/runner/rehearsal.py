@@ -1,0 +1,124 @@
+"""What a seat sends and receives in a match, found by rehearsing its real prompts."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import Any, cast
+
+from kibitz.core import Chance, Match
+from kibitz.core.players import Call, Past, Usage
+from kibitz.games import find
+from kibitz.players.model import ModelPlayer
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers import prices
+from kibitz.providers.wire import Completion, Request
+from kibitz.runner.experiment import Experiment
+
+_CHARS_PER_TOKEN = 4
+_REHEARSALS = 3
+_TERSE, _WORDY, _THINKING = 10, 250, 1_750
+"""Tokens beside the answer at each end of the range, and of reasoning at the dear end."""
+_NOTES = 200
+_RETRIES = 1.2
+
+
+@dataclass(frozen=True)
+class Load:
+    """One seat's average match."""
+
+    calls: float = 0
+    prompt: float = 0
+    repeated: float = 0
+    """Prompt tokens that repeat the start of an earlier request."""
+    output: float = 0
+    longest: int = 0
+    """The longest prompt, in bytes."""
+
+    def cost(self, player: PlayerSettings, *, cached: bool) -> float | None:
+        if not self.calls:
+            return 0.0
+        prompt, repeated, output = (
+            round(total / self.calls) for total in (self.prompt, self.repeated, self.output)
+        )
+        usage = Usage(
+            prompt, repeated * cached, 0 if cached else prompt, min(output, player.max_tokens)
+        )
+        each = prices.cost_of(player, usage)
+        return None if each is None else each * self.calls
+
+
+@dataclass
+class _Understudy:
+    """Stands in for a client and a desk at once, and gives the reply that it was handed."""
+
+    padding: int
+    reply: str = ""
+    turn: int = 0
+    brief: str = ""
+    calls: list[Call] = field(default_factory=list)
+    totals: Counter[str] = field(default_factory=Counter)
+
+    async def call(
+        self, request: Request, past: Past, draft: Call, judge: Callable[[Completion], Call]
+    ) -> Call:
+        words = self.padding if draft.purpose == "move" else max(self.padding, _NOTES)
+        text = f"{'So. ' * words}\nAnswer: {self.reply}"
+        sizes = [len(message["content"]) for message in request.messages]
+        repeated = sum(sizes[:-2]) if len(sizes) > 2 else sizes[0]
+        self.totals.update(calls=1, prompt=sum(sizes), repeated=repeated, output=len(text))
+        self.totals["longest"] = max(self.totals["longest"], sum(sizes))
+        self.calls.append(replace(draft, text=text))
+        return self.calls[-1]
+
+
+async def _rehearse(
+    game: str, options: Any, player: PlayerSettings, bot: str, padding: int
+) -> Load:
+    totals: list[Counter[str]] = []
+    for number in range(_REHEARSALS):
+        match = Match(find(game), f"rehearsal {number}", options)
+        seats = [_Understudy(padding) for _ in range(match.options.seats)]
+        while match.outcome is None:
+            for seat, decision in match.pending.items():
+                view, stand_in = match.view(seat), seats[seat]
+                chance = Chance(f"{number}/{match.step}", str(seat))
+                stand_in.reply = match.game.bots[bot](view, decision, chance)
+                if not decision.forced:
+                    model = ModelPlayer(cast(Any, stand_in), player.memory, player.defence)
+                    await model.decide(view, decision, cast(Past, stand_in))
+                stand_in.turn += 1
+                match.submit(seat, stand_in.reply)
+        totals += [stand_in.totals for stand_in in seats]
+    prompt, repeated, output = (
+        fmean(each[name] for each in totals) / _CHARS_PER_TOKEN
+        for name in ("prompt", "repeated", "output")
+    )
+    calls = fmean(each["calls"] for each in totals)
+    return Load(calls, prompt, repeated, output, max(each["longest"] for each in totals))
+
+
+async def loads_of(
+    experiment: Experiment, players: Mapping[str, PlayerSettings]
+) -> dict[tuple[str, str], tuple[Load, Load]]:
+    """By game and model player: short matches with terse replies, and long ones with reasoning."""
+    rehearsed: dict[tuple[object, ...], tuple[Load, Load]] = {}
+    loads = {}
+    for game in experiment.games:
+        for name, player in players.items():
+            if not player.is_model:
+                continue
+            key = (game, player.memory, player.defence)
+            if key not in rehearsed:
+                cast_as = (game, experiment.options[game], player)
+                terse = {
+                    bot: await _rehearse(*cast_as, bot, _TERSE) for bot in ("baseline", "random")
+                }
+                short, long = sorted(terse, key=lambda bot: terse[bot].prompt)
+                wordy = await _rehearse(*cast_as, long, _WORDY)
+                output = wordy.output + wordy.calls * _THINKING
+                calls, prompt = wordy.calls * _RETRIES, wordy.prompt * _RETRIES
+                dear = replace(wordy, calls=calls, prompt=prompt, output=output * _RETRIES)
+                rehearsed[key] = (terse[short], dear)
+            loads[game, name] = rehearsed[key]
+    return loads
