@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from fake_provider import completion, fails, says, usual
 
+from kibitz import Match
+from kibitz.games import find
 from kibitz.players import prompts
 
 ONE_MOVE = {"coup": {"seats": 2, "max_turns": 1}}
@@ -172,7 +174,8 @@ def test_the_prompts_match_the_recording_of_this_version(cli, fake, model):
         cli.play({"m": player}, games=["onuw"], options=SMALL, out=str(run))
         shown = "".join(cli("show", run, "onuw-1", "--seat", s, "--prompts").out for s in range(3))
         lines += [line.strip() for line in shown.splitlines()]
-    game = cli("games", "onuw").out + cli("show", "0", "onuw-1").out
+    game = find("onuw").rulebook(Match("onuw", "", SMALL["onuw"]).options)
+    game += "".join(cli("show", r, "onuw-1", "--seat", s).out for r in "01" for s in range(3))
     ours = [line for line in lines if line not in game and not line.startswith((">", "("))]
     recording = Path(__file__).with_name(f"prompts{prompts.VERSION}.txt")
     text = "\n".join(dict.fromkeys(ours)) + "\n"

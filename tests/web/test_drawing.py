@@ -1,6 +1,5 @@
 import re
 from functools import cache
-from importlib import import_module
 from importlib.resources import files
 from xml.etree import ElementTree
 
@@ -33,10 +32,6 @@ BOARDS = [title for title in catalogue() if title not in TABLES]
 CASES = [(title, at) for title in catalogue() for at in range(len(TABLES.get(title, [{}])))]
 
 
-def drawing(game):
-    return game.draw or import_module(f"{game.package}.drawing").draw
-
-
 @cache
 def played(title, number):
     options = TABLES.get(title, [{"talk": title == "connect_four"}])[number]
@@ -46,7 +41,7 @@ def played(title, number):
 def pictures(match, viewpoint):
     """The events heard and the scene, before any event and then after each."""
     seat = None if viewpoint == ALL else viewpoint
-    state, heard, draw = match.game.state(match.options), [], drawing(match.game)
+    state, heard, draw = match.game.state(match.options), [], match.game.draw
     yield (), draw(state, (), seat)
     for told in match.log:
         if viewpoint == ALL or told.reaches(seat):

@@ -207,19 +207,21 @@ def _play(folder: Path, choose: Callable[[], "Experiment"], only: Sequence[str] 
     path = shlex.quote(str(folder))
     pauses = work(lambda display: play(folder, choose, display), f"kibitz resume {path}")
     found = report([folder])
-    parts = ("ratings", "teams") if only else ()
-    shown = {part: [row for row in found[part] if row["game"] in only] for part in parts}
-    show_sections(headline(found | shown))
+    pages = []
     try:
         if only:
             tell("Drawing the report and a replay of every match...")
-            page = write_site(found, [folder], folder / "site")
+            pages.append(write_site(found, [folder], folder / "site"))
         else:
-            page = write_summary(found, folder / "summary.html")
-        say(f"Open {page}")
+            pages.append(write_summary(found, folder / "summary.html"))
     except OSError as error:  # A full disk must not hide why the run paused.
         tell(f"The report's pages could not be written: {error.strerror}.")
+    for part in ("ratings", "teams") if only else ():
+        found[part] = [row for row in found[part] if row["game"] in only]
+    show_sections(headline(found))
     say(f"Saved in {folder}. For the whole report: kibitz report {path}")
+    for page in pages:
+        say(f"Open {page}")
     exit_if_paused(pauses, f"kibitz resume {path}")
 
 

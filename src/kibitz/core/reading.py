@@ -73,7 +73,7 @@ def read_choice(
         raise BadReply(
             "illegal", f"Your answer is incomplete. Say all of it: {' or '.join(begun)}."
         )
-    raise BadReply("illegal", "Your answer is not one of the options.")
+    raise BadReply("illegal", f'"{" ".join(answer.split())}" is not one of the options.')
 
 
 def read_speech(reply: str) -> str:

@@ -34,7 +34,8 @@ def news(events: Iterable[Event]) -> str:
 def question(decision: Decision) -> str:
     # No example and no placeholder: small models copy them.
     if decision.options is None:
-        return f'{decision.prompt}\nWrite "Answer:" and then what you say, in a few sentences.'
+        how = 'Write "Answer:" and then what you say aloud, in a few sentences of your own.'
+        return f"{decision.prompt}\n{how}"
     if len(decision.options) > MAX_LISTED and decision.described:
         return f'{decision.prompt}\n{decision.described}\nWrite "Answer:" and then your move.'
     options = " | ".join(decision.options)
@@ -50,9 +51,9 @@ CUT_OFF = "Your last reply was cut off at the length limit. Be brief."
 OVERRULED = "None of your replies could be used, so the referee chose for you."
 
 REWRITE_NOTES = (
-    "From now on you will see your notes instead of these events. Rewrite your notes in full, in "
-    "at most 300 words, keeping all that you will need. Nobody else sees them. This reply needs "
-    'no "Answer:" line.'
+    "You will not be shown these events again, only your notes. Write new notes in your own "
+    "words, in at most 300 of them: what you know, whom you trust or suspect, and your plan. They "
+    'replace any earlier notes, and nobody else sees them. This reply needs no "Answer:" line.'
 )
 
 

@@ -8,13 +8,13 @@ from typing import Any
 from kibitz.analysis import labels
 from kibitz.core import Event, Game, Options, Told, name
 from kibitz.core.events import Seated
-from kibitz.core.scenes import Scene, Shape
+from kibitz.core.scenes import Group, Scene, Shape
 from kibitz.games import find
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
 from kibitz.kit.tableau import plain_table
 from kibitz.kit.talk import Said
-from kibitz.web.svg import element, view_box
+from kibitz.web.svg import element, opening, view_box
 
 ALL_SEEING, PUBLIC = "all", "public"
 
@@ -32,25 +32,34 @@ def line(event: Event, text: str) -> dict[str, Any]:
 
 
 class _Album:
-    """Keeps each distinct shape once, and each picture as runs of their numbers."""
+    """Keeps each distinct shape once. Groups and pictures hold their shapes' numbers."""
 
     def __init__(self) -> None:
-        self.parts: dict[str, int] = {}
+        self.parts: dict[str | tuple[str, str], int] = {}
         self.frames: dict[tuple[str, str], int] = {}
         self.box = ""
         self._by_id: dict[int, tuple[Shape, int]] = {}
 
     def add(self, scene: Scene) -> int:
         self.box = view_box(scene)
-        numbers = enumerate(map(self._part, scene.shapes))
+        frame = (self._runs(scene.shapes), scene.description)
+        return self.frames.setdefault(frame, len(self.frames))
+
+    def _runs(self, shapes: Iterable[Shape]) -> str:
+        """Such as "0+12 40": twelve parts from number 0 on, then number 40."""
+        numbers = enumerate(map(self._part, shapes))
         runs = ([n for _, n in run] for _, run in groupby(numbers, lambda pair: pair[1] - pair[0]))
-        frame = " ".join(f"{run[0]}+{len(run)}" if run[1:] else str(run[0]) for run in runs)
-        return self.frames.setdefault((frame, scene.description), len(self.frames))
+        return " ".join(f"{run[0]}+{len(run)}" if run[1:] else str(run[0]) for run in runs)
 
     def _part(self, shape: Shape) -> int:
         # Games cache their groups, and an identity is far quicker to look up than a value.
         if id(shape) not in self._by_id:
-            self._by_id[id(shape)] = shape, self.parts.setdefault(element(shape), len(self.parts))
+            part = (
+                (opening(shape), self._runs(shape.shapes))
+                if isinstance(shape, Group)
+                else element(shape)
+            )
+            self._by_id[id(shape)] = shape, self.parts.setdefault(part, len(self.parts))
         return self._by_id[id(shape)][1]
 
 

@@ -18,10 +18,15 @@ def element(shape: Shape) -> str:
                 f'<text class="{escape(style)}" x="{_number(x)}" y="{_number(y)}" '
                 f'font-size="{_number(size)}" text-anchor="{escape(anchor)}">{escape(text)}</text>'
             )
-        case Group(shapes, x, y, action):
-            moved = f' transform="translate({_number(x)} {_number(y)})"' if x or y else ""
-            chooses = f' data-action="{escape(action)}"' if action else ""
-            return f"<g{moved}{chooses}>{''.join(map(element, shapes))}</g>"
+        case Group(shapes):
+            return f"{opening(shape)}{''.join(map(element, shapes))}</g>"
+
+
+def opening(group: Group) -> str:
+    x, y, action = group.x, group.y, group.action
+    moved = f' transform="translate({_number(x)} {_number(y)})"' if x or y else ""
+    chooses = f' data-action="{escape(action)}"' if action else ""
+    return f"<g{moved}{chooses}>"
 
 
 def view_box(scene: Scene) -> str:

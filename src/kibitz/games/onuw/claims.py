@@ -1,6 +1,6 @@
 """What a player says happened in the night: put into words, and read out of free speech.
 
-Only bots read speech this way. No score or metric depends on it.
+Only bots, and the marks on replays, read speech this way. No score or metric depends on it.
 """
 
 import re

@@ -5,14 +5,18 @@ let replay = JSON.parse($("replay").textContent);
 const lastStep = () => replay.views.public.length - 1;
 let step = 0;
 
-function picture(view) {
-  const [runs, description] = replay.frames[replay.views[view][step]];
-  const parts = runs.split(" ").flatMap((run) => {
+function markup(runs) {
+  const parts = runs.split(" ").filter(Boolean).flatMap((run) => {
     const [first, count = 1] = run.split("+").map(Number);
     return replay.parts.slice(first, first + count);
   });
+  return parts.map((part) => (Array.isArray(part) ? `${part[0]}${markup(part[1])}</g>` : part)).join("");
+}
+
+function picture(view) {
+  const [runs, description] = replay.frames[replay.views[view][step]];
   // The parts are SVG that Python has already escaped.
-  $("picture").innerHTML = `<svg class="scene" role="img" viewBox="${replay.box}">${parts.join("")}</svg>`;
+  $("picture").innerHTML = `<svg class="scene" role="img" viewBox="${replay.box}">${markup(runs)}</svg>`;
   $("picture").firstChild.setAttribute("aria-label", description);
 }
 

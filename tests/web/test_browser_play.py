@@ -1,0 +1,141 @@
+"""People play whole games in a real browser, against a real server process."""
+
+import json
+import re
+import time
+from pathlib import Path
+
+from fake_provider import completion, fails, usual
+from web.test_site import HOSTILE
+
+PERSON = "A person"
+
+
+def open_table(page, game, players, **options):
+    page.get_by_label(game, exact=True).check()
+    for name, value in options.items():
+        field = page.locator(f"#options [name={name}]")
+        field.set_checked(value) if isinstance(value, bool) else field.fill(str(value))
+    for select, player in zip(page.locator("#seats select").all(), players, strict=True):
+        select.select_option(player)
+    page.get_by_text("Open the table").click()
+
+
+def play(pages, say="Good luck.", click="#choices button", turns=500):
+    """Answer whatever is asked, until the game ends or `turns` answers are given."""
+    deadline = time.monotonic() + 240
+    while turns and not all(page.locator("#replay").count() for page in pages):
+        assert time.monotonic() < deadline
+        for page in pages:
+            if not page.locator("#turn.yours").count():
+                page.wait_for_timeout(30)
+                continue
+            turn, turns = page.get_attribute("#turn", "data-turn"), turns - 1
+            if page.locator("#speech").is_visible():
+                page.fill("textarea", say)
+                page.keyboard.press("Enter")
+            else:
+                page.locator(click).first.click()
+            page.locator(f"#turn[data-turn='{turn}']").wait_for(state="detached")
+
+
+def table_folder():
+    (folder,) = (path for path in Path("runs/tables").iterdir() if path.is_dir())
+    return folder
+
+
+def test_coup_with_talk_against_a_model_survives_a_reload_and_a_crash(cli, fake, serve, visit):
+    fake.respond = lambda seen: completion(seen, message={"reasoning": "a cunning plan"})
+    flags = ("-p", "rival=openai-compatible/x", "--base-url", fake.url, "--price", "1,1")
+    server = serve(*flags)
+    page = visit(server.lobby)
+    open_table(page, "Coup", [PERSON, "rival"], seats=2, talk=True)
+    play([page], turns=1)
+    page.wait_for_selector("#turn.yours")
+    log, calls = page.inner_text("#log"), fake.count
+    page.reload()
+    page.wait_for_selector("#turn.yours")
+    assert page.inner_text("#log") == log
+
+    server.kill()
+    page.wait_for_selector("text=Reconnecting")
+    serve(*flags, port=server.port)
+    page.wait_for_selector("text=Reconnecting", state="detached")
+    assert (page.inner_text("#log"), fake.count) == (log, calls)
+    play([page])
+    assert any('says: "Good luck."' in seen.last for seen in fake.seen)
+    assert "I have a hunch" in page.inner_text("#log") and "cunning" not in page.content()
+    page.click("#replay")
+    assert "a cunning plan" in page.inner_text("#log")
+    cli("verify", table_folder())
+
+
+def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, visit):
+    server = serve()
+    lobby = visit(server.lobby)
+    open_table(lobby, "One Night Ultimate Werewolf", [PERSON] * 2 + ["bot/baseline"] * 3, rounds=1)
+    lobby.wait_for_selector("#tables a")
+    links = lobby.locator("#tables a").evaluate_all("all => all.map(a => a.href)")
+    pages, sights = [visit("about:blank") for _ in links], [[] for _ in links]
+    for page, link, seen in zip(pages, links, sights, strict=True):
+        page.on("response", lambda r, seen=seen: "/sight" in r.url and seen.append(r.text()))
+        page.goto(link)
+    play(pages, say=HOSTILE)
+    assert all(page.inner_text("#log").count(HOSTILE) == 2 for page in pages)
+    assert not any(page.locator("img").count() for page in pages)
+
+    everything = cli("show", table_folder(), "onuw-1").out
+    for page, link, seen in zip(pages, links, sights, strict=True):
+        you = page.get_attribute("#you", "data-name")
+        own = re.findall(rf"^\[{you}\] (.*)", everything, re.M)
+        before = [text for text in seen if "The cards are turned up" not in text]
+        assert before and len(own) >= bool(you)
+        for sight in map(json.loads, before):
+            private = [
+                t
+                for line in sight["lines"]
+                if re.match("You (?!are [A-Z])", t := line.get("text", ""))
+            ]
+            assert private == own[: len(private)]
+            assert "The centre cards are" not in str(sight) and "bot/" not in str(sight)
+            roles = set(re.findall("Werewolf|Seer|Robber|Troublemaker|Villager", sight["picture"]))
+            spoken = " ".join(line.get("words", "") for line in sight["lines"])
+            assert all(role in " ".join(own) + spoken for role in roles)
+            assert not sight["waiting"] or "Day breaks" in str(sight["lines"])
+        tokens = [other.split("/")[-2] for other in (*links, server.lobby) if other != link]
+        assert not any(token in "".join(seen) + page.content() for token in tokens)
+
+
+def test_connect_four_by_clicking_the_board(cli, serve, visit):
+    page = visit(serve().lobby, viewport={"width": 375, "height": 700})
+    open_table(page, "Connect Four", [PERSON, "engine/2"])
+    play([page], click="#picture .offered")
+    assert re.search("wins|drawn", page.locator("#log li").last.inner_text())
+    assert {d["player"] for d in cli.export("decisions", run=table_folder())} == {
+        "human",
+        "engine/2",
+    }
+
+
+def test_breakthrough_takes_two_clicks(serve, visit):
+    lobby = visit(serve().lobby)
+    open_table(lobby, "Breakthrough 6x6", [PERSON] * 2)
+    page = visit(lobby.get_by_text("Play as Ann").evaluate("a => a.href"))
+    for square in ("a2", "b3"):
+        page.click(f".offered[data-action={square}]")
+    page.wait_for_selector("#log >> text=plays a2-b3")
+
+
+def test_a_running_experiment_is_shown_live(cli, fake, model, serve, visit):
+    fake.respond = lambda seen: fails(402)(seen) if "Round 2" in seen.last else usual(seen)
+    cli.play({"m": model()}, games=["onuw"], code=3)
+    page = visit(serve("run").lobby)
+    page.get_by_text("Matches").click()
+    page.get_by_text("onuw-1").click()
+    page.wait_for_selector(".speech")
+    assert page.locator(".speech").count() == 5 and "You are dealt" not in page.content()
+    fake.respond = usual
+    cli("resume", "run")
+    page.wait_for_selector("#log >> text=Winners")
+    page.get_by_text("Report").click()
+    assert page.inner_text(".stats dd >> nth=0") == "1"

@@ -1,0 +1,108 @@
+"""The server can spend money and holds secrets, so it is strict about who asks."""
+
+from pathlib import Path
+
+import httpx2
+import pytest
+from fake_provider import completion
+
+from kibitz.web.tables import MESSAGES
+
+
+@pytest.fixture
+def http():
+    with httpx2.Client(trust_env=False, timeout=60) as client:
+        yield client
+
+
+def seat_at(http, server, **order):
+    table = http.post(server.lobby + "tables", json=order).raise_for_status().json()
+    return table, [f"{server.origin}/table/{token}/" for _, token in table["seats"]]
+
+
+def until(http, seat, condition):
+    sight = {"tag": ""}
+    while not sight["tag"] or not condition(sight):
+        sight = http.get(seat + "sight", params={"known": sight["tag"]}).json()
+    return sight
+
+
+def test_every_door_is_guarded(http, serve):
+    server, order = serve(), {"game": "coup", "options": {"talk": True}, "people": 3}
+    tables = server.lobby + "tables"
+    assert server.lobby.split("/")[-2] not in http.get(server.origin).text
+    for address in ("/lobby/guess/", "/lobby/guess/tables", "/table/guess/", "/table/guess/sight"):
+        assert http.get(server.origin + address).status_code == 404
+    assert http.post(server.origin + "/lobby/%C3%A9/tables", json=order).status_code == 404
+    for headers in (
+        {"host": "evil.example"},
+        {"origin": "http://evil.example"},
+        {"origin": "null"},
+    ):
+        assert http.post(tables, json=order, headers=headers).status_code == 403
+    assert http.post(tables, data=order).status_code == 415
+    assert http.post(tables, json={"game": "x" * 40_000}).status_code == 413
+    for wish in (
+        {"opponents": ["openai/gpt-4o"]},
+        {"opponents": ["models/mine.json"]},
+        {"opponents": [{"model": "openai-compatible/x", "base_url": server.origin}]},
+        {"base_url": server.origin},
+        {"budget": 1000},
+        {"seed": "known"},
+        {"game": "../coup"},
+        {"people": 9},
+    ):
+        assert http.post(tables, json={"game": "coup"} | wish).status_code == 400, wish
+    assert http.get(tables).json() == []
+
+    table, (ann, bo, _) = seat_at(http, server, **order)
+    watch = f"{server.origin}/table/{table['watch']}/"
+    until(http, ann, lambda sight: sight["ask"])
+    hello = {"turn": 0, "action": "Hello"}
+    assert (
+        http.get(ann + "replay").status_code
+        == http.post(watch + "act", json=hello).status_code
+        == 403
+    )
+    assert http.post(bo + "act", json=hello).status_code == 400
+    assert "2000" in http.post(ann + "act", json=hello | {"action": "a" * 2001}).text
+    assert [http.post(ann + "act", json=hello).status_code for _ in range(2)] == [200, 400]
+    assert 429 in {http.post(ann + "act", json=hello).status_code for _ in range(MESSAGES * 2)}
+    journal = b"".join(path.read_bytes() for path in Path("runs/tables").glob("*/journal*"))
+    assert ann.split("/")[-2].encode() not in journal
+
+
+def test_nothing_moves_for_a_spectator_while_the_night_goes_on(http, serve):
+    server = serve()
+    deck = "Doppelganger,Seer,Robber,Troublemaker,Drunk,Werewolf"  # Every card acts at night.
+    table, seats = seat_at(http, server, game="onuw", options={"deck": deck}, people=3)
+    watch, at_night = f"{server.origin}/table/{table['watch']}/sight", []
+    while "Day breaks" not in (public := http.get(watch).text):
+        for seat in seats:
+            if (ask := http.get(seat + "sight").json()["ask"]) and ask["options"]:
+                at_night.append(public)
+                http.post(seat + "act", json={"turn": ask["turn"], "action": ask["options"][0]})
+                break
+    assert len(at_night) >= 3 and len(set(at_night)) == 1
+
+
+def test_a_table_stops_at_its_budget_until_the_host_adds_to_it(http, fake, serve):
+    fake.respond = lambda seen: completion(seen, usage={"completion_tokens": 100})
+    flags = ("--base-url", fake.url, "--price", "0,100", "--max-tokens", 100, "--budget", 0.12)
+    server = serve("-p", "m=openai-compatible/x", *flags)
+    table, _ = seat_at(http, server, game="onuw", people=0, opponents=["m"])
+    watch = f"{server.origin}/table/{table['watch']}/"
+    until(http, watch, lambda sight: sight["paused"])
+    assert fake.count == 12 and "budget" in http.get(server.lobby + "tables").json()[0]["pauses"][0]
+    http.post(server.lobby + f"tables/{table['id']}", json={"more_budget": True})
+    until(http, watch, lambda sight: "results" in sight)
+    assert 20 <= fake.count <= 24
+
+
+def test_mistakes_are_caught_before_listening(cli, fake, serve):
+    assert "OPENAI_API_KEY" in cli("serve", "-p", "openai/gpt-4o", code=2).err
+    assert "price" in cli("serve", "-p", "openai/unheard-of", code=2).err
+    assert "no run" in cli("serve", "nowhere", code=2).err
+    server = serve()
+    assert "Another server" in cli("serve", "--port", 0, code=2).err
+    assert "--port" in cli("serve", "--port", server.port, "--tables", "other", code=2).err

@@ -1,0 +1,177 @@
+from pathlib import Path
+
+import pytest
+from fake_provider import completion, fails, usual
+
+from kibitz.games import catalogue
+
+BOTS = {"strong": "bot/baseline", "weak": "bot/random"}
+HOSTILE = "</script></text><img src=x onerror=alert(1)><script>alert(2)</script>${alert(3)}"
+
+
+def site(cli, *runs):
+    assert "index.html" in cli("report", *(runs or ["run"]), "--html", "a site").out
+    return Path("a site").resolve().as_uri()
+
+
+def test_a_run_writes_one_page_that_needs_no_other(cli, visit):
+    assert "summary.html" in cli.play(BOTS, matches=4).out
+    assert sorted(path.name for path in Path("run").glob("*.html")) == ["summary.html"]
+    page = visit(Path("run/summary.html").resolve().as_uri())
+    assert page.locator(".board .who").all_inner_texts() == ["strong", "weak"]
+    assert len(page.traffic) == 1
+
+
+def test_the_report_and_its_figures(cli, model, visit):
+    players = BOTS | {"$dear$ 模型": model(price={"input": 1, "output": 1})}
+    cli.play(players, games=["coup", "onuw"], matches=6)
+    page = visit(site(cli) + "/index.html", viewport={"width": 360, "height": 700})
+    assert page.locator(".board .range").count() == len(cli.report()["ratings"])
+    for part in page.locator("summary").all():
+        part.click()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    for text in ("Head to head", "Bluff rate", "Bad replies", "Method and settings"):
+        assert page.get_by_text(text).first.is_visible()
+    links = page.locator("a[href^=figures], a[href^=matches]").evaluate_all(
+        "all => all.map(a => a.getAttribute('href'))"
+    )
+    assert all(Path("a site", link.partition("#")[0]).is_file() for link in links)
+    assert {"figures/onuw-sides.svg", "figures/coup-cost.png", "figures/onuw-wolf.svg"} <= set(
+        links
+    )
+    assert "$dear$ 模型" in Path("a site/figures/coup-all.svg").read_text("utf-8")
+    assert Path("a site/figures/coup-all.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_head_to_head_counts_who_finished_above_whom(cli):
+    cli.play(BOTS, matches=20, options={"coup": {"seats": 2}})
+    wins = sum(
+        s["score"] for m in cli.export("matches") for s in m["seats"] if s["player"] == "strong"
+    )
+    strong, weak = cli.report()["head_to_head"]
+    assert (strong["wins"], strong["losses"], weak["wins"]) == (wins, 20 - wins, 20 - wins)
+
+
+def test_the_first_page_does_not_grow_with_the_matches(cli):
+    sizes = []
+    for matches in (40, 1000):
+        cli.play(BOTS, matches=matches, options={"coup": {"seats": 2}}, out=str(matches))
+        sizes.append(Path(f"{matches}/summary.html").stat().st_size)
+    assert sizes[1] < 1.05 * sizes[0]
+
+
+def test_the_match_list_filters(cli, visit):
+    cli.play(BOTS, games=["coup", "mafia"], matches=60, options={"coup": {"seats": 2}})
+    page = visit(site(cli) + "/matches.html")
+    assert page.locator("#matches li").count() == 100
+    page.click("#more")
+    assert page.locator("#matches li").count() == 120
+    for name, value in (("game", "Coup"), ("player", "weak"), ("result", "won")):
+        page.select_option(f"[name={name}]", value)
+    weak = {"player": "weak", "side": "all", "team": "all", "score": 1}
+    won = [match["id"] for match in cli.export("matches") if weak in match["seats"]]
+    assert page.locator("#matches a").all_inner_texts() == won
+
+
+def test_a_replay_of_every_game_steps_by_key_slider_and_link(cli, visit):
+    cli.play(BOTS, games=list(catalogue()))
+    address, decisions = site(cli), cli.export("decisions")
+    page = visit(address + "/matches.html")
+    for game in catalogue():
+        last = max(d["step"] for d in decisions if d["match"] == f"{game}-1") + 1
+        page.goto(f"{address}/matches/{game}-1.html")
+        pictures = {page.inner_html("#picture")}
+        for step in range(1, 4):
+            page.keyboard.press("ArrowRight")
+            assert page.evaluate("location.hash") == f"#step={step}"
+        page.locator("#step").fill(str(last - 1))
+        pictures.add(page.inner_html("#picture"))
+        page.goto(f"{address}/matches/{game}-1.html#step=last")
+        page.wait_for_function(f"where.textContent == 'Step {last} of {last}'")
+        assert len(pictures | {page.inner_html("#picture")}) == 3, game
+        assert page.locator("#picture svg > *").count() > 3
+        ending = cli("show", "run", f"{game}-1", "--seat", 0).out.splitlines()[-1]
+        assert page.locator("#log li").last.inner_text() == ending
+
+
+def test_viewpoints_bluffs_and_reasoning(cli, fake, model, visit):
+    def greedy(seen):
+        answer = next((o for o in ("tax", "pass") if o in seen.options), seen.options[0])
+        return completion(seen, f"Answer: {answer}", message={"reasoning": "my own plan"})
+
+    fake.respond = greedy
+    cli.play({"m": model()}, options={"coup": {"max_turns": 3}})
+    hands = [cli("show", "run", "coup-1", "--seat", s).out.splitlines()[1] for s in range(3)]
+    page = visit(site(cli) + "/matches/coup-1.html#step=last")
+    assert (
+        page.locator("#log .tag", has_text="bluff").count()
+        == sum("Duke" not in h for h in hands)
+        > 0
+    )
+    assert page.locator(".thought", has_text="my own plan").count() == fake.count
+    for view, draws in (("all", 3), ("1", 1), ("public", 0)):
+        page.select_option("#view", view)
+        log = page.inner_text("#log")
+        assert log.count("You draw") == draws
+        assert ("my own plan" in log) == ("bluff" in log) == (view == "all")
+        assert (hands[1].split()[2] in page.inner_html("#picture")) == (view != "public")
+
+
+def test_hostile_speech_and_names_do_nothing(cli, fake, model, visit):
+    fake.respond = lambda s: completion(
+        s, usual(s) if s.options else f"Answer: {HOSTILE}", message={"reasoning": HOSTILE}
+    )
+    cli.play({HOSTILE: model(), "b": "bot/random"}, games=["onuw"], matches=4)
+    address = site(cli)
+    page = visit(address + "/index.html")
+    for path in (
+        "index.html",
+        "matches.html",
+        "matches/onuw-1.html#step=9",
+        "matches/onuw-2.html#step=last",
+    ):
+        page.goto(f"{address}/{path}")
+        assert HOSTILE in page.inner_text("main") and page.locator("img[src=x]").count() == 0
+    assert "<script" not in Path("a site/figures/onuw-all.svg").read_text("utf-8")
+
+
+def test_an_unfinished_match_publishes_no_secret(cli, fake, model):
+    fake.respond = lambda seen: fails(402)(seen) if "Round 2" in seen.last else usual(seen)
+    cli.play({"m": model()}, games=["onuw"], code=3)
+    site(cli)
+    text = Path("a site/matches/onuw-1.html").read_text("utf-8")
+    assert (
+        "I have a hunch" in text and "You are dealt" not in text and "private thought" not in text
+    )
+
+
+def test_a_site_replaces_only_a_site(cli):
+    for run, game in (("one", "coup"), ("two", "onuw")):
+        cli.play(BOTS, games=[game], out=run)
+    site(cli, "one", "two")
+    assert len(list(Path("a site/matches").iterdir())) == 4
+    site(cli, "two")
+    assert sorted(path.name for path in Path("a site/matches").iterdir()) == [
+        "onuw-1.html",
+        "onuw-2.html",
+    ]
+    Path("mine").mkdir()
+    Path("mine/index.html").write_text("mine", encoding="utf-8")
+    assert "another folder" in cli("report", "one", "--html", "mine", code=2).err
+    assert [path.name for path in Path("mine").iterdir()] == ["index.html"]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_theme_follows_the_system_and_the_button(cli, visit, scheme):
+    cli.play(BOTS)
+    page = visit(site(cli) + "/matches.html", color_scheme=scheme)
+
+    def dark():
+        return (
+            int(page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0])
+            < 99
+        )
+
+    assert dark() == (scheme == "dark")
+    page.click("#theme")
+    assert dark() != (scheme == "dark")
