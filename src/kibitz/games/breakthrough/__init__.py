@@ -4,14 +4,14 @@ from kibitz.games.breakthrough.position import SIZE, Breakthrough, ends
 from kibitz.kit.board import Level, board_game
 
 _LEVELS = (
-    Level(depth=1, noise=300, slips=0.8),
+    Level(depth=1, noise=300, slips=0.86),
     Level(depth=1, noise=300, slips=0.45),
-    Level(depth=1, noise=300, slips=0.12),
-    Level(depth=2, noise=200),
-    Level(depth=4, noise=80),
-    Level(nodes=30_000, noise=20),
-    Level(nodes=1_200_000),
-    Level(nodes=15_000_000),
+    Level(depth=1, noise=200, slips=0.12),
+    Level(depth=2, noise=150, slips=0.03),
+    Level(depth=4, noise=70, slips=0.025),
+    Level(nodes=60_000, noise=20, slips=0.01),
+    Level(nodes=1_600_000),
+    Level(nodes=20_000_000),
 )
 
 

@@ -8,10 +8,10 @@ _LEVELS = (
     Level(depth=1, noise=200, slips=0.4),
     Level(depth=2, noise=150, slips=0.15),
     Level(depth=3, noise=120, slips=0.03),
-    Level(depth=4, noise=40),
-    Level(nodes=40_000, noise=10),
-    Level(nodes=1_500_000),
-    Level(nodes=25_000_000),
+    Level(depth=4, noise=50),
+    Level(depth=8, noise=25),
+    Level(depth=24, nodes=1_000_000),
+    Level(nodes=10_000_000),
 )
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kibitz.games.connect_four import book
 from kibitz.games.connect_four.position import COLUMNS, LABELS, ROWS, STRIDE, ConnectFour
 from kibitz.kit.board import WIN, Level
 from kibitz.kit.search.alphabeta import best_move, deepen
@@ -171,4 +172,7 @@ def numbered(position: ConnectFour) -> dict[int, str]:
 
 
 def think(position: ConnectFour, level: Level, seed: int) -> tuple[str, int]:
-    return best_move(search, encode(position), numbered(position), level, seed)
+    """A level without a depth limit searches only the moves that the book allows."""
+    allowed = book.best_moves(position) if level.depth >= COLUMNS * ROWS else LABELS
+    moves = {cell: label for cell, label in numbered(position).items() if label in allowed}
+    return best_move(search, encode(position), moves, level, seed)

@@ -4,12 +4,12 @@ from kibitz.games.dots_and_boxes.position import DotsAndBoxes
 from kibitz.kit.board import Level, board_game
 
 _LEVELS = (
-    Level(depth=1, noise=50, slips=0.8),
-    Level(depth=1, noise=50, slips=0.55),
+    Level(depth=1, noise=50, slips=0.62),
     Level(depth=1, noise=50, slips=0.3),
-    Level(depth=1, noise=50, slips=0.1),
-    Level(depth=2, noise=50),
-    Level(nodes=3_000),
+    Level(depth=1, noise=50, slips=0.12),
+    Level(depth=2, noise=50, slips=0.04),
+    Level(depth=3, noise=50),
+    Level(nodes=6_000),
     Level(nodes=100_000),
     Level(nodes=30_000_000),
 )

@@ -8,23 +8,23 @@ from kibitz.kit.board import BoardGame, Level, board_game
 from kibitz.kit.board.squares import FILES, NAMES, NUMBERS, members
 
 _LEVELS_6 = (
-    Level(depth=1, noise=300, slips=0.7),
-    Level(depth=1, noise=300, slips=0.25),
-    Level(depth=1, noise=150),
+    Level(depth=1, noise=300, slips=0.55),
+    Level(depth=1, noise=150, slips=0.12),
     Level(depth=2, noise=100),
-    Level(depth=4, noise=80),
-    Level(nodes=10_000, noise=40),
-    Level(nodes=700_000),
-    Level(nodes=10_000_000),
+    Level(depth=3, noise=50),
+    Level(depth=5, noise=40),
+    Level(nodes=20_000, noise=20),
+    Level(nodes=900_000),
+    Level(nodes=12_000_000),
 )
 _LEVELS_8 = (
-    Level(depth=1, noise=100, slips=0.7),
-    Level(depth=1, noise=100, slips=0.3),
-    Level(depth=2, noise=50, slips=0.15),
-    Level(depth=3, noise=30, slips=0.07),
+    Level(depth=1, noise=100, slips=0.62),
+    Level(depth=1, noise=100, slips=0.22),
+    Level(depth=2, noise=50, slips=0.13),
+    Level(depth=3, noise=30, slips=0.045),
     Level(depth=5, noise=20, slips=0.03),
-    Level(nodes=40_000, noise=10, slips=0.01),
-    Level(nodes=500_000),
+    Level(nodes=50_000, noise=10, slips=0.005),
+    Level(nodes=600_000),
     Level(nodes=6_000_000),
 )
 _GOAL = "You win by having more {} discs than there are {} discs when the game ends."
