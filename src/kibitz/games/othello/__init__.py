@@ -13,7 +13,7 @@ _LEVELS_6 = (
     Level(depth=2, noise=100),
     Level(depth=3, noise=50),
     Level(depth=5, noise=40),
-    Level(nodes=20_000, noise=20),
+    Level(nodes=12_000, noise=20),
     Level(nodes=900_000),
     Level(nodes=12_000_000),
 )
