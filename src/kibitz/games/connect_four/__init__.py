@@ -37,5 +37,6 @@ GAMES = [
         fillers=("column", "col", "drop", "disc", "in", "into"),
         appeal=_appeal,
         levels=_LEVELS,
+        solved=True,
     )
 ]

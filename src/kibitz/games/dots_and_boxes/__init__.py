@@ -40,5 +40,6 @@ GAMES = [
         fillers=("draw", "line", "edge"),
         appeal=_appeal,
         levels=_LEVELS,
+        solved=True,
     )
 ]

@@ -1,12 +1,13 @@
 """Two-player board games: immutable positions under one set of turn rules.
 
-A game's folder holds its `Position`, `rulebook.md`, an `engine` module (see `engines`), and two
-measured files: NAME.openings.json and NAME.ladder.json, written by the scripts in benchmarks/.
-`board_game` puts them together.
+A game's folder holds its `Position`, `rulebook.md`, an `engine` module (see `engines`), an
+`oracle` module (see `grades`), and two measured files: NAME.openings.json and NAME.ladder.json,
+written by the scripts in benchmarks/. `board_game` puts them together.
 """
 
 from kibitz.kit.board.engines import PROVED, WIN, Level
 from kibitz.kit.board.game import BoardGame, board_game
+from kibitz.kit.board.grades import Grade
 from kibitz.kit.board.position import MARKS, Position, Result, grid
 from kibitz.kit.board.state import BoardOptions, BoardState, Ended, Moved
 
@@ -18,6 +19,7 @@ __all__ = [
     "BoardOptions",
     "BoardState",
     "Ended",
+    "Grade",
     "Level",
     "Moved",
     "Position",

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from kibitz.core import BadInput, Bot, Chance, Decision, Game, events_in
 from kibitz.kit import talk
-from kibitz.kit.board import rules, state
+from kibitz.kit.board import grades, rules, state
 from kibitz.kit.board.bots import baseline
 from kibitz.kit.board.engines import MAX_FIXED_DEPTH, Level, Think, choose, engine, thinker
 from kibitz.kit.board.position import MARKS, Position
@@ -34,6 +34,12 @@ class BoardGame(Game[BoardOptions, BoardState]):
     """What the ladder's engines search, by name."""
     fixed_nodes: int
     openings: Sequence[Sequence[str]]
+    oracle_version: int
+    """Goes up whenever `analyze` would answer differently, so that stored grades can expire."""
+
+    def analyze(self, position: Position) -> dict[str, grades.Grade]:
+        """A grade for each legal move, in their order, and always the same."""
+        return grades.analyze(self.package, position)
 
     def search(self, position: Position, depth: int) -> tuple[str, int]:
         """The best move at a fixed depth, always the same, and its score for the mover.
@@ -55,6 +61,8 @@ def board_game(
     appeal: Callable[[P, str], float],
     levels: Sequence[Level],
     fixed_nodes: int = 2_000_000,
+    oracle_version: int = 1,
+    solved: bool = False,
     spellings: Callable[[str], Iterable[str]] = lambda _: (),
     fillers: tuple[str, ...] = (),
     described: str = "",
@@ -63,7 +71,8 @@ def board_game(
     """`goals` tells each seat its own aim. `appeal` ranks moves for the baseline bot.
 
     `levels` is the ladder, weakest first. `spellings`, `fillers` and `described` are as in
-    `Decision`, and `rulebook_values` fill the gaps in the package's rulebook.md.
+    `Decision`, and `rulebook_values` fill the gaps in the package's rulebook.md. A game is
+    `solved` if its oracle is exact everywhere, and then has the engine "perfect".
     """
     first = start
 
@@ -105,7 +114,8 @@ def board_game(
         situation=partial(rules.situation, goals),
         bots={"random": random_bot, "baseline": baseline(appeal)},
         engines={key: engine(partial(choose, think, level)) for key, level in ladder.items()}
-        | {f"depth-{depth}": fixed(depth) for depth in range(1, MAX_FIXED_DEPTH + 1)},
+        | {f"depth-{depth}": fixed(depth) for depth in range(1, MAX_FIXED_DEPTH + 1)}
+        | ({"perfect": engine(partial(grades.perfect_move, package))} if solved else {}),
         draw=lambda *seen: import_module(f"{package}.drawing").draw(*seen),
         ladder=_measured(package, f"{name}.ladder.json").get("ratings", {}),
         memory="turn",
@@ -117,6 +127,7 @@ def board_game(
         levels=ladder,
         fixed_nodes=fixed_nodes,
         openings=openings,
+        oracle_version=oracle_version,
     )
 
 

@@ -1,0 +1,44 @@
+"""Exact grades for Connect Four, with Markus Thill's book of 12 plies for the opening."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from bitbully_databases import BitBullyDatabases
+
+from kibitz.games.connect_four.engine import encode
+from kibitz.games.connect_four.position import ConnectFour
+from kibitz.games.connect_four.solver import BOOK_PLIES, BOOK_SIZE, CELLS, MEMORY, solve
+from kibitz.kit.board.grades import Grade, solved
+
+_MOST = CELLS // 2 + 1
+
+
+def analyze(position: ConnectFour) -> dict[str, Grade]:
+    return {move: _grade(position.after(move)) for move in position.moves()}
+
+
+def score(position: ConnectFour) -> int:
+    """The mover's score in an unfinished game, as `solver` counts it."""
+    return solve(_memory(), *encode(position))
+
+
+def _grade(after: ConnectFour) -> Grade:
+    if after.result is not None:
+        return solved(after.result.winner is not None, 1)
+    lead = -score(after)
+    o_wins = (lead > 0) == (after.mover == 0)
+    last_ply = 2 * (_MOST - abs(lead)) - (not o_wins) if lead else CELLS
+    return solved(lead, last_ply + 1 - (after.discs[0] | after.discs[1]).bit_count())
+
+
+@cache
+def _memory() -> Any:
+    path = BitBullyDatabases.get_database_path("12-ply-dist")
+    book = np.fromfile(path, [("code", ">i4"), ("value", "i1")])
+    # The book gives a win as 100 less the plies that it takes.
+    winners_discs = (BOOK_PLIES + 101 - np.abs(book["value"])) // 2
+    memories = np.zeros(1, MEMORY)
+    memories["booked"], memories["codes"] = BOOK_SIZE, book["code"]
+    memories["scores"] = np.sign(book["value"]) * (_MOST - winners_discs)
+    return memories

@@ -1,0 +1,72 @@
+"""What a move is worth against perfect play.
+
+A game's `oracle` module is imported on first use, since it needs Numba. It has one function:
+
+    analyze(position) -> {move: Grade}
+
+It grades every legal move of an unfinished game. Its limits are counts and never time, so a
+position gets the same grades on any machine and in any thread.
+"""
+
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from typing import NamedTuple
+
+from kibitz.core import BadInput, BadReply, Chance
+from kibitz.kit.board.position import Position
+from kibitz.kit.board.state import BoardOptions
+
+
+class Grade(NamedTuple):
+    value: float
+    """For the mover. Exactly 1, 0.5 or 0 for a win, draw or loss; an estimate lies in between."""
+    exact: bool
+    distance: int | None = None
+    """Plies to the end, this one included, if the winner hurries and the loser delays.
+
+    None where unknown. A move that ends the game always has 1, and one that lets the opponent win
+    with the next has 2.
+    """
+    margin: int | None = None
+    """The mover's final lead in boxes or discs with perfect play, where known."""
+
+    @property
+    def merit(self) -> tuple[float, int, int]:
+        """Sorts the better move higher: by value, then by margin, then by haste or delay."""
+        # Without a distance the end is taken to be far away.
+        plies = 1_000 if self.distance is None else self.distance
+        return self.value, self.margin or 0, -plies if self.value > 0.5 else plies
+
+
+def solved(lead: int, distance: int | None = None, margin: int | None = None) -> Grade:
+    """An exact grade. Only the sign of `lead` counts."""
+    return Grade(0.5 if lead == 0 else float(lead > 0), True, distance, margin)
+
+
+def reached(options: type[BoardOptions], moves: str | Iterable[str]) -> Position:
+    """The position after moves that a person has typed."""
+    position = options.start
+    for number, typed in enumerate(moves.split() if isinstance(moves, str) else moves, 1):
+        shown = f"Move {number}, {str(typed)[:20]!r},"
+        if position.result is not None:
+            raise BadInput(f"{shown} comes after the game is over ({position.result.reason}).")
+        try:
+            position = position.after(options.asking(position).read(str(typed)))
+        except BadReply:
+            some = ", ".join(position.moves()[:7])
+            raise BadInput(f"{shown} is not legal there. Legal moves include {some}.") from None
+    return position
+
+
+def analyze(package: str, position: Position) -> dict[str, Grade]:
+    if position.result is not None:
+        raise BadInput(f"The game is over ({position.result.reason}), so no move is left to grade.")
+    grades: Mapping[str, Grade] = import_module(f"{package}.oracle").analyze(position)
+    return {move: grades[move] for move in position.moves()}
+
+
+def perfect_move(package: str, position: Position, chance: Chance) -> str:
+    """One of the best moves, by lot, so that matches differ."""
+    grades = analyze(package, position)
+    best = max(grade.merit for grade in grades.values())
+    return chance.pick([move for move, grade in grades.items() if grade.merit == best])
