@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench test-cluster
 
 demo: .venv/.installed
 	$(BIN)/kibitz demo
@@ -15,6 +15,10 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+# Ray reaches for other hosts by default, so run this with no network but loopback.
+test-cluster: .venv/.cluster
+	$(BIN)/pytest tests/cluster/test_cluster.py
+
 bench: .venv/.dev
 	$(BIN)/python benchmarks/all.py
 
@@ -25,4 +29,8 @@ bench: .venv/.dev
 
 .venv/.dev: .venv/.installed
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	@touch $@
+
+.venv/.cluster: .venv/.dev
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[cluster]'
 	@touch $@

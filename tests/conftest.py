@@ -84,6 +84,7 @@ class Cli:
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path.with_name(f"{tmp_path.name}-state")))
     for name in list(os.environ):
         providers = ("OPENAI", "OPENROUTER", "ANTHROPIC", "GEMINI", "GOOGLE", "DEEPSEEK", "OLLAMA")
         if name.startswith(providers) or name.upper().endswith("_PROXY"):

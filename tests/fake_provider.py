@@ -56,7 +56,7 @@ class Seen:
 def usual(seen):
     if seen.options:
         return f"Thinking it over.\nAnswer: {seen.options[seen.number(len(seen.options))]}"
-    if "x,y" in seen.last:
+    if "any empty point" in seen.last:
         return f"Answer: {seen.number(19) + 1},{seen.number(361) // 19 + 1}"
     return f"A private thought.\nAnswer: I have a hunch, number {seen.number(1000)}."
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from kibitz.api import Run, estimate, open, run, run_async
 from kibitz.core import BadInput, BadReply, Decision, IllegalAction, Outcome
+from kibitz.core.errors import Paused
 from kibitz.games import Match, catalogue, find
 from kibitz.kit.board import BoardGame, Grade
 from kibitz.kit.board.grades import reached
@@ -16,8 +18,14 @@ __all__ = [
     "IllegalAction",
     "Match",
     "Outcome",
+    "Paused",
+    "Run",
     "analyze",
+    "estimate",
+    "open",
     "rate",
+    "run",
+    "run_async",
 ]
 
 

@@ -21,7 +21,7 @@ from typing import Any, ClassVar, TypeVar
 
 from kibitz.core import Chance, Decision, Event, Game, Match, name
 from kibitz.core.decisions import MAX_LISTED
-from kibitz.games import find
+from kibitz.games import find, load_plugins, plugins
 
 T = TypeVar("T")
 Policy = Callable[[Match, Decision], str]
@@ -111,8 +111,9 @@ def experiences(match: Match, policy: Policy) -> list[list[Event | Decision]]:
     ]
 
 
-def fingerprint(game: str, options: str) -> str:
+def fingerprint(game: str, options: str, *files: str) -> str:
     """A digest of whole matches by each bot, to compare between processes."""
+    load_plugins(map(Path, files))
     digest = blake2b()
     for bot in find(game).bots:
         policy = with_bots("replay", lambda _match, _seat, bot=bot: bot)  # type: ignore[misc]
@@ -194,6 +195,7 @@ class GameSuite:
     def test_replay_is_the_same_under_two_hash_seeds(self) -> None:
         code = "import sys, kibitz.testing as t; print(t.fingerprint(*sys.argv[1:]))"
         command = [sys.executable, "-c", code, self.game.name, json.dumps(self.variants[-1])]
+        command += map(str, plugins.files())
         env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         first, second = (
             subprocess.check_output(command, env=env | {"PYTHONHASHSEED": seed}) for seed in "12"

@@ -89,7 +89,7 @@ def test_a_result_has_every_field_and_replays(bench, fake):
     for game in games:
         position = find(game["game_id"]).start.after(*(move["move"] for move in game["moves"]))
         assert position.text() == game["final_board"] and game["final_board"] in out
-        assert (position.result is None) == (game["termination_reason"] == "llm_forfeit")
+        assert position.result is not None and game["termination_reason"] == "terminal_position"
         for move in game["moves"]:
             assert ("response" if move["side"] == game["llm_side"] else "engine_score") in move
             assert not move.get("response") or move["response"].endswith(move["move"])

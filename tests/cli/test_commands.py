@@ -68,7 +68,6 @@ MISTAKES = [
     ("report nowhere", "no run in nowhere"),
     ("verify nowhere", "no run in nowhere"),
     ("resume nowhere", "no run in nowhere"),
-    ("export nowhere decision", "Did you mean 'decisions'"),
 ]
 
 
@@ -124,6 +123,7 @@ def test_show_lists_matches_and_keeps_a_seats_view_to_itself(cli):
     assert [line.split()[0] for line in cli("show", "run").out.splitlines()] == ["onuw-1", "onuw-2"]
     assert cli("show", "run", "onuw-1").out.count("You are dealt") == 5
     assert cli("show", "run", "onuw-1", "--seat", 4).out.count("You are dealt") == 1
+    assert "Did you mean 'decisions'" in cli("export", "run", "decision", code=2).err
     assert "0 to 4" in cli("show", "run", "onuw-1", "--seat", 5, code=2).err
     assert "Did you mean 'onuw-1'" in cli("show", "run", "onw-1", code=2).err
 
@@ -141,4 +141,11 @@ def test_help_and_games_import_nothing_heavy(cli, command):
     with cli.start(command, env={"PYTHONPROFILEIMPORTTIME": "1"}) as process:
         _, imports = process.communicate()
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
-    assert "typer" in loaded and not loaded & {"openai", "anthropic", "numba", "numpy", "scipy"}
+    assert "typer" in loaded and not loaded & {
+        "ray",
+        "openai",
+        "anthropic",
+        "numba",
+        "numpy",
+        "scipy",
+    }

@@ -54,3 +54,11 @@ def test_a_model_answers_talk_and_its_words_stay_text(cli, fake, typing):
 
 def test_a_run_has_no_seat_for_a_person(cli):
     assert "kibitz play" in cli("run", "coup", "-p", "human", "-p", "bot/random", code=2).err
+
+
+def test_a_table_is_continued_only_as_it_was_set(cli, typing):
+    typing()
+    cli("play", "coup", "--seat", 0, "--out", "run", code=130)
+    for change in (["--talk"], ["-p", "bot/random"], ["--seed", "x"]):
+        assert "these settings" in cli("play", "coup", "--out", "run", *change, code=2).err
+    assert "talk" in cli("play", "gang", "--talk", code=2).err

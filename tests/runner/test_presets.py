@@ -11,7 +11,7 @@ from kibitz.runner.schedules.gang_protocols import QUESTIONS
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_runs_against_the_fake(cli, fake, preset):
     players = ("-p", "openai-compatible/a", "-p", "openai-compatible/b", "--base-url", fake.url)
-    games = ["connect_four"] * (preset == "curriculum")
+    games = ["connect_four"] * (preset in ("curriculum", "positions"))
     few = ("-o", "rounds=2") if preset == "gang-protocols" else ()
     if preset == "mafiabench":
         games = [cli.experiment(dict.fromkeys("ab", "bot/random"), games=None, swiss_games=2)]

@@ -109,6 +109,9 @@ def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, vis
 def test_connect_four_by_clicking_the_board(cli, serve, visit):
     page = visit(serve().lobby, viewport={"width": 375, "height": 700})
     open_table(page, "Connect Four", [PERSON, "engine/2"])
+    page.locator("#picture .offered").first.dblclick(delay=90)
+    page.wait_for_timeout(1000)
+    assert page.get_attribute("#turn", "data-turn") in ("", "1"), "one move, not two"
     play([page], click="#picture .offered")
     assert re.search("wins|drawn", page.locator("#log li").last.inner_text())
     assert {d["player"] for d in cli.export("decisions", run=table_folder())} == {

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from fake_provider import completion
+from fake_provider import completion, fails
 
 from kibitz.web.tables import MESSAGES
 
@@ -106,3 +106,24 @@ def test_mistakes_are_caught_before_listening(cli, fake, serve):
     server = serve()
     assert "Another server" in cli("serve", "--port", 0, code=2).err
     assert "--port" in cli("serve", "--port", server.port, "--tables", "other", code=2).err
+
+
+def test_a_pause_at_night_does_not_tell_that_a_model_is_awake(http, fake, serve):
+    fake.respond = fails(402)
+    server = serve("-p", "m=openai-compatible/x", "--base-url", fake.url)
+    deck = "Doppelganger,Seer,Robber,Troublemaker,Drunk,Werewolf"
+    table, _ = seat_at(http, server, game="onuw", options={"deck": deck}, people=0, opponents=["m"])
+    watch = f"{server.origin}/table/{table['watch']}/sight"
+    while http.get(server.lobby + "tables").json()[0]["state"] != "paused":
+        http.get(watch)
+    assert not http.get(watch).json()["paused"]
+
+
+def test_a_closed_or_damaged_table_is_left_out(http, serve):
+    server = serve()
+    closed, damaged, kept = (seat_at(http, server, game="coup")[0] for _ in range(3))
+    http.post(server.lobby + f"tables/{closed['id']}", json={"close": True})
+    assert http.get(f"{server.origin}/table/{closed['watch']}/").status_code == 404
+    server.kill()
+    Path("runs/tables", damaged["id"], "links.json").write_bytes(b"")
+    assert http.get(serve().lobby + "tables").json() == [kept]

@@ -23,7 +23,7 @@ def test_a_run_writes_one_page_that_needs_no_other(cli, visit):
 
 
 def test_the_report_and_its_figures(cli, model, visit):
-    players = BOTS | {"$dear$ 模型": model(price={"input": 1, "output": 1})}
+    players = BOTS | {name: model(price={"input": 1, "output": 1}) for name in ("$dear$ 模型", "m")}
     cli.play(players, games=["coup", "onuw"], matches=6)
     page = visit(site(cli) + "/index.html", viewport={"width": 360, "height": 700})
     assert page.locator(".board .range").count() == len(cli.report()["ratings"])
@@ -175,3 +175,19 @@ def test_the_theme_follows_the_system_and_the_button(cli, visit, scheme):
     assert dark() == (scheme == "dark")
     page.click("#theme")
     assert dark() != (scheme == "dark")
+
+
+def test_a_graded_replay_shows_the_better_move_and_its_forks(cli, visit):
+    options = {"connect_four": {"opening": "C1 C2 C1 C2 C1 C2 C5 C5 C5 C5 C6 C6"}}
+    cli.play({"a": "bot/random", "b": "bot/random"}, games=["connect_four"], options=options)
+    assert cli.export("decisions")[0]["action"] != "C1", "the test needs the win to be missed"
+    cli("grade", "run")
+    cli("fork", "run", "connect_four-1", "--at", 0, "-p", "bot/baseline")
+    page = visit(site(cli) + "/matches/connect_four-1.html#step=1")
+    assert page.get_attribute(".better", "data-action") == "C1"
+    assert page.get_by_text("C1 was better").is_visible() and page.locator(".graph .exact").count()
+    page.get_by_text("Forks of this match").click()
+    page.click(".list a")
+    assert "A fork of connect_four-1" in page.inner_text("main") and "wins" in page.inner_text(
+        "#log"
+    )

@@ -4,6 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from kibitz.analysis import training
+from kibitz.analysis.grades import graded_moves
+from kibitz.core import BadInput
+from kibitz.core.errors import unknown
+from kibitz.core.game import ALL
+from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 
 Rows = Iterator[dict[str, Any]]
@@ -51,6 +57,40 @@ def plans(journal: Journal) -> Rows:
     return ({"interview": job, **found} for job, found in journal.findings("plans").items())
 
 
-EXPORTS: dict[str, Callable[[Journal], Rows]] = {
-    export.__name__: export for export in (matches, decisions, labels, plans)
+_PLAIN: dict[str, Callable[[Journal], Rows]] = {
+    rows.__name__: rows for rows in (matches, decisions, labels, plans)
 }
+_TRAINING = {rows.__name__: rows for rows in (training.sft, training.preferences)}
+
+
+def export(journal: Journal, what: str, filters: training.Filters) -> Rows:
+    if what in _TRAINING:
+        return _TRAINING[what](journal, _checked(journal, filters))
+    if what not in _PLAIN:
+        raise unknown("export", what, [*_PLAIN, *_TRAINING])
+    if filters != training.Filters():
+        raise BadInput(f"Filters are for sft and preferences, not for {what}.")
+    return _PLAIN[what](journal)
+
+
+def _checked(journal: Journal, filters: training.Filters) -> training.Filters:
+    """A mistyped filter would give an empty file and no hint of why."""
+    experiment = journal.settings()[-1]
+    valid = {
+        "game": experiment["games"],
+        "player": [*experiment["players"], *journal.guests()],
+        "result": training.RESULTS,
+    }
+    if filters.side:
+        recall_plugins(experiment)
+        valid["side"] = sorted(
+            {s for game in experiment["games"] for s in find(game).sides or [ALL]}
+        )
+    for key, choices in valid.items():
+        if (given := getattr(filters, key)) is not None and given not in choices:
+            raise unknown(key, given, choices)
+    if filters.max_loss is not None and not any(
+        graded_moves(journal, m.fixture.id) for m in journal.matches()
+    ):
+        raise BadInput("No move of this run is graded yet. Run `kibitz grade` first.")
+    return filters

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from kibitz.analysis.across import across_games
+from kibitz.analysis.grades import Grades, graded_moves
 from kibitz.analysis.habits import Habits, Judged, occasions
 from kibitz.analysis.ratings import ratings, standings
 from kibitz.analysis.sources import Source, opened
@@ -23,10 +24,14 @@ def report(folders: Sequence[Path]) -> Report:
     with opened(folders) as (sources, notes):
         habits, studies, rows, judges = Habits(), Studies(), [], []
         counts: Counter[str] = Counter(finished=0, unfinished=0)
+        grades, forks = Grades(), 0
         for source in sources:
             judged = Judged(source)
             for _, block in groupby(source.journal.matches(), lambda match: match.fixture.block):
                 for played in block:
+                    if "fork" in played.fixture.tags:
+                        forks += 1
+                        continue
                     counts["finished" if played.outcome else "unfinished"] += 1
                     if played.whole:
                         fixture = played.fixture
@@ -34,6 +39,11 @@ def report(folders: Sequence[Path]) -> Report:
                         events = source.events(fixture) if needed else []
                         rows.append(source.row(played))
                         habits.count(source, fixture, occasions(source, fixture, events))
+                        if find(fixture.game).forfeits:
+                            seated = [seat["player"] for seat in rows[-1]["seats"]]
+                            grades.add(
+                                rows[-1]["game"], seated, graded_moves(source.journal, fixture.id)
+                            )
                         studies.add(source, played, rows[-1], events)
                         habits.count(source, fixture, judged.occasions(played))
                 habits.end_block()
@@ -56,6 +66,8 @@ def report(folders: Sequence[Path]) -> Report:
             "ratings": ratings(games),
             "metrics": habits.rows(),
             "head_to_head": _head_to_head(rows),
+            "grades": grades.rows(),
+            "forks": forks,
             "judges": judges,
             "games": _totals(rows),
             "players": players,

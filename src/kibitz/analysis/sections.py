@@ -75,7 +75,8 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[Row]) -> S
         notes.append("Each player is clearly ahead of the next.")
     if apart:
         notes.append("No chain of matches links the lettered groups, so they cannot be compared.")
-    shown = len(columns) if report["usage"] else -2
+    # Replies and cost are the whole game's, so a side's table leaves them out.
+    shown = len(columns) if report["usage"] and side == ALL else -2
     title = title_of(game) + f", as {side}" * (side != ALL)
     return Section(title, columns[:shown], [row[:shown] for row in cells], notes)
 
@@ -92,6 +93,8 @@ def totals(report: Report) -> Iterator[str]:
     if report["cost_usd"] is None and report["known_cost_usd"]:
         cost += f" ({dollars(report['known_cost_usd'])} of it known)"
     yield f"{finished} matches finished, {unfinished} unfinished. Cost: {cost}."
+    if report["forks"]:
+        yield f"{report['forks']} forks are left out of everything but the cost."
     if waiting := report["waiting_for_their_block"]:
         yield f"{waiting} finished matches count only once the rest of their block is played."
     if unsettled := report["unsettled_usd"]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.core import BadInput, Event
-from kibitz.games import find
+from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, Played
 from kibitz.players.settings import PlayerSettings
@@ -57,6 +57,7 @@ def opened(folders: Sequence[Path]) -> Iterator[tuple[list[Source], list[str]]]:
 
 def _source(journal: Journal, folders: Sequence[Path]) -> Source:
     experiment = journal.settings()[-1]
+    recall_plugins(experiment)
     cast = experiment["players"] | journal.guests()
     players = {name: PlayerSettings.parse(own, name) for name, own in cast.items()}
     short = len({folder.name for folder in folders}) == len(folders)

@@ -7,6 +7,7 @@ from typing import Any
 
 from kibitz.analysis.curriculum import bri, score_of
 from kibitz.analysis.fit import Estimate
+from kibitz.analysis.positions import position_rows
 from kibitz.analysis.ratings import combine
 from kibitz.analysis.shares import Share
 from kibitz.analysis.sources import Source
@@ -27,6 +28,7 @@ class Studies:
         self._gaslight: defaultdict[tuple[str, str, str, bool, str], defaultdict[str, _Trials]]
         self._gaslight = defaultdict(lambda: defaultdict(list))
         self._curriculum: defaultdict[str, list[Row]] = defaultdict(list)
+        self._positions: list[Row] = []
 
     def add(self, source: Source, played: Played, row: Row, events: Sequence[Event]) -> None:
         fixture, tags = played.fixture, played.fixture.tags
@@ -52,14 +54,22 @@ class Studies:
                         metric,
                     )
                     self._gaslight[key][tags["bot"]].append((fixture.block, hit))
+        elif tags.get("study") == "positions":
+            moves = [e.move for e in events if isinstance(e, Moved) and not e.opening]
+            self._positions.append(
+                {"game": row["game"], "player": row["seats"][tags["seat"]]["player"]}
+                | {"position": tags["position"], "depth": tags["depth"]}
+                | {"kept": int(any(move in tags["keeping"] for move in moves))}
+                | {"random": len(tags["keeping"]) / tags["legal"]}
+            )
         elif tags.get("study") == "curriculum":
-            seat, moves = tags["seat"], sum(isinstance(event, Moved) for event in events)
+            seat, plies = tags["seat"], sum(isinstance(event, Moved) for event in events)
             own = row["seats"][seat]
             self._curriculum[own["player"]].append(
                 {
                     "game": fixture.game,
                     "result": own["score"],
-                    "score": score_of(played, seat, moves),
+                    "score": score_of(played, seat, plies),
                 }
             )
 
@@ -67,6 +77,7 @@ class Studies:
         return {
             "teams": [_team(*key, matches) for key, matches in sorted(self._teams.items())],
             "gaslight": [_gaslight(*key, bots) for key, bots in sorted(self._gaslight.items())],
+            "positions": list(position_rows(self._positions)),
             "curriculum": sorted(
                 (_curriculum(*entry) for entry in self._curriculum.items()),
                 key=lambda row: (-row["bri"], -row["normalized_score"]),

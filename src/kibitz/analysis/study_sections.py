@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from kibitz.analysis.grades import MEASURES
 from kibitz.analysis.layout import Row, Section, share, title_of
 
 CONDITIONS = ("", "no plan", "unhinted", "hinted", "convergent", "shared")
@@ -16,8 +17,16 @@ def study_sections(report: Row) -> Iterator[Section]:
             yield _cross_play(game, teams)
     for (game, against), rows in groupby(report["gaslight"], lambda r: (r["game"], r["against"])):
         yield _gaslight(f"Gaslight: {against} in {title_of(game)}", list(rows))
+    for game, rows in groupby(report["positions"], lambda row: row["game"]):
+        yield _positions(game, list(rows))
+    yield from graded(report)
     if report["curriculum"]:
         yield curriculum(report["curriculum"], "Curriculum: score and BRI", "Player")
+
+
+def graded(report: Row) -> Iterator[Section]:
+    for game, rows in groupby(report["grades"], lambda row: row["game"]):
+        yield _grades(game, list(rows))
 
 
 def _teams(game: str, teams: Sequence[Row]) -> Section:
@@ -71,6 +80,47 @@ def _gaslight(title: str, results: Sequence[Row]) -> Section:
     words = ("Town", "Defence", "The bot's")
     notes = ["The control is bot/baseline in the same seat of the same deal. Intervals are 95%."]
     return Section(title, [*words, "Gaslighter", "Control", "Difference"], rows, notes, words)
+
+
+def _positions(game: str, results: Sequence[Row]) -> Section:
+    depths = sorted({depth for row in results for depth in row["by_depth"]})
+
+    def by_depth(row: Row | None) -> str:
+        return f"{row['hits']:g}/{row['chances']}" if row else "-"
+
+    rows = [
+        [
+            row["player"],
+            share(row),
+            f"{row['random']:.0%}",
+            *map(by_depth, map(row["by_depth"].get, depths)),
+        ]
+        for row in results
+    ]
+    notes = [
+        f"{row['player']} leads {lead['over']} by {lead['by']:+.0%} ({lead['low']:+.0%} to "
+        f"{lead['high']:+.0%}) on like positions{'' if lead['separated'] else ': not separated'}."
+        for row in results
+        if (lead := row["lead"])
+    ]
+    columns = ["Player", "Kept the result", "Random play", *map(str.capitalize, depths)]
+    return Section(f"{title_of(game)}: positions", columns, rows, notes)
+
+
+def _grades(game: str, results: Sequence[Row]) -> Section:
+    def figures(row: Row) -> list[str]:
+        if row["name"] != "value_lost":
+            return [share(row), f"{row['random']:.0%}"]
+        mean = row["hits"] / row["chances"]
+        return [f"{mean:.3f} ({row['low']:.3f} to {row['high']:.3f})", f"{row['random']:.3f}"]
+
+    rows = [
+        [row["name"].replace("_", " "), row["player"], *figures(row), str(row["chances"])]
+        for row in sorted(results, key=lambda row: list(MEASURES).index(row["name"]))
+    ]
+    columns = ["Measure", "Player", "Per move (95% interval)", "Random play", "Moves"]
+    notes = ["Only moves where the choice mattered count. Value lost includes estimated values."]
+    return Section(f"{title_of(game)}: graded moves", columns, rows, notes, ("Measure", "Player"))
 
 
 def curriculum(results: Sequence[Row], title: str, who: str) -> Section:

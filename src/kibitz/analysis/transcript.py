@@ -35,6 +35,8 @@ def all_seeing(journal: Journal, played: Played) -> Iterator[str]:
     """Every event with its audience, and what models wrote in private."""
     fixture, outcome = played.fixture, played.outcome
     yield f"{fixture.id} (block {fixture.block})"
+    if fork := fixture.tags.get("fork"):
+        yield f"  forked from {fork['parent']} at step {fork['step']}, seat {fork['seat']}"
     for seat, player in enumerate(fixture.players):
         result = f", score {outcome.scores[seat]:g}" if outcome else ""
         yield f"  seat {seat}, {name(seat)}: {player}{result}"

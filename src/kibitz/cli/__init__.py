@@ -1,6 +1,6 @@
 """Arguments and terminal output. Each command imports what it needs, so that help is instant."""
 
-from kibitz.cli import hosting, playing, reading
+from kibitz.cli import hosting, playing, reading, studying
 from kibitz.cli.terminal import new_app, run_app
 
 app = new_app("Language models play tabletop games, and get ratings with error bars.")
@@ -12,7 +12,9 @@ for command in (
         reading.show,
         reading.verify,
         reading.export,
-        playing.annotate,
+        studying.annotate,
+        studying.grade,
+        studying.fork,
         hosting.play,
         hosting.serve,
     ),

@@ -1,6 +1,7 @@
 """The commands that give people a seat."""
 
 import shlex
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ from typer import Argument, Option
 from kibitz.cli import playing
 from kibitz.cli.terminal import INTERRUPTED, say, tell
 from kibitz.core import BadInput
+from kibitz.games import find, load_plugins
 
 TABLES = Path("runs/tables")
 TableBudget = Annotated[
@@ -22,6 +24,7 @@ def play(
     game: Annotated[str, Argument(metavar="GAME")],
     player: playing.Players = None,
     option: playing.GameOptions = None,
+    plugin: playing.Plugins = None,
     talk: Annotated[bool, Option("--talk", help="Table talk in Coup and board games.")] = False,
     seat: Annotated[int | None, Option(help="Your seat, from 0.  [default: random]")] = None,
     seed: Annotated[str | None, Option(help="Any text.  [default: random]")] = None,
@@ -37,27 +40,33 @@ def play(
     import asyncio
 
     from kibitz.cli.seat import TerminalSeat
-    from kibitz.games import find
     from kibitz.runner.loading import Flags, options_from
     from kibitz.runner.opening import history
     from kibitz.runner.resuming import changed
     from kibitz.runner.tables import table_of
 
+    load_plugins(plugin or ())
     rules = find(game)
     flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
     folder = out or TABLES / f"{rules.name}-{datetime.now():%Y%m%d-%H%M%S}"
+    options = options_from(["talk=true"] * talk + (option or []), [rules.name], {}).get(
+        rules.name, {}
+    )
+    others = _opponents(player, players_from, flags)
     if history(folder):
         experiment = changed(folder, Flags({"budget": budget}, models=flags))
+        stored = experiment.options.get(rules.name, {})
+        wanted = rules.options.parse(stored | options, rules.name).model_dump(mode="json")
         people = sum(each.is_person for each in experiment.players.values())
-        if experiment.games != (rules.name,) or people != 1:
-            raise BadInput(f"{folder} is not your table of {rules.name}. Choose another --out.")
+        same = wanted == stored and seed in (None, experiment.seed) and people == 1
+        if not (same and others.keys() <= experiment.players.keys()):
+            raise BadInput(f"{folder} is not your table with these settings. Choose another --out.")
     else:
-        talking = ["talk=true"] * (talk and "talk" in rules.options.model_fields)
-        options = options_from([*talking, *(option or ())], [rules.name], {}).get(rules.name, {})
-        others = _opponents(player, players_from, flags)
         experiment = table_of(
             rules.name, options, 1, list(others.items()), budget=budget, seed=seed, seat=seat
         )
+    if sys.stdin is None:
+        raise BadInput("Playing needs a standard input to read your moves from.")
     again = f"kibitz play {rules.name} --out {shlex.quote(str(folder))}"
     say(f"{rules.title}. Type ? for the rules.")
     try:
@@ -77,6 +86,7 @@ def serve(
     player: playing.Players = None,
     players_from: playing.PlayersFrom = None,
     budget: TableBudget = None,
+    plugin: playing.Plugins = None,
     tables: Annotated[Path, Option(help="Where tables are kept.")] = TABLES,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     allow_host: Annotated[
@@ -92,8 +102,11 @@ def serve(
     from kibitz.web.server import serve as listen
 
     flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
+    load_plugins(plugin or ())
     lobby = Lobby(tables, _opponents(player, players_from, flags), budget, runs or [])
     try:
+        for problem in lobby.skipped:
+            tell(f"A table is left out: {problem}")
         listen(lobby, host, port, allow_host or [], lambda url: print(f"Open {url}", flush=True))
     except KeyboardInterrupt:
         tell("Stopped. Every table goes on where it was when you serve again.")

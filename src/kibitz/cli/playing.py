@@ -2,19 +2,21 @@
 
 import shlex
 from collections.abc import Callable, Coroutine, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 from typer import Argument, Option
 
-from kibitz.cli.terminal import FAILED, INTERRUPTED, PAUSED, say, show_sections, tell
+from kibitz.cli.terminal import INTERRUPTED, PAUSED, say, show_sections, tell
 from kibitz.core import BadInput
 
 if TYPE_CHECKING:
     from kibitz.cli.progress import Display
     from kibitz.runner.experiment import Experiment
 
+T = TypeVar("T")
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="The folder of a run.")]
 Players = Annotated[
     list[str] | None,
@@ -40,6 +42,10 @@ Price = Annotated[
 ]
 MaxTokens = Annotated[int | None, Option(help="The models' output cap.  [default: 16384]")]
 Rpm = Annotated[float | None, Option(help="The most requests a minute to each model.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Work on a Ray cluster.")]
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", help="A Python file with games or bots of your own.")
+]
 DryRun = Annotated[bool, Option("--dry-run", help="Only estimate calls, cost and intervals.")]
 
 _DEMO_MATCHES = 16
@@ -71,6 +77,7 @@ def run(
     budget: Budget = None,
     out: Annotated[Path | None, Option(help="The run's folder.  [default: under runs/]")] = None,
     option: GameOptions = None,
+    plugin: Plugins = None,
     seed: Annotated[str | None, Option(help="Any text.  [default: random]")] = None,
     schedule: Annotated[str | None, Option(help="balanced, swiss, adaptive or ladder.")] = None,
     seating: Annotated[str | None, Option(help="In team games: sides or field.")] = None,
@@ -83,6 +90,7 @@ def run(
     rpm: Rpm = None,
     reasoning_effort: Annotated[str | None, Option(help="Such as low or high.")] = None,
     memory: Annotated[str | None, Option(help="full or summary.")] = None,
+    ray: Ray = None,
     dry_run: DryRun = False,
 ) -> None:
     """Play an experiment. The same command again continues it."""
@@ -97,14 +105,22 @@ def run(
     limits = {"matches": matches, "budget": budget, "precision": precision}
     models = model_flags(base_url, api_key_env, price, max_tokens, rpm)
     flags = Flags(
-        {**settings, **limits, "seating": seating, "concurrency": concurrency},
+        {
+            **settings,
+            **limits,
+            "seating": seating,
+            "plugins": plugin or None,
+            "concurrency": concurrency,
+        },
         player or (),
         option or (),
         models | {"reasoning_effort": reasoning_effort, "memory": memory},
     )
     experiment = load(files[0] if files else None, flags)
     folder = out or default_folder(experiment)
-    (_estimate if dry_run else _play)(folder, lambda: continuing(folder, experiment))
+    (_estimate if dry_run else partial(_play, ray=ray))(
+        folder, lambda: continuing(folder, experiment)
+    )
 
 
 def resume(
@@ -120,6 +136,7 @@ def resume(
     price: Price = None,
     max_tokens: MaxTokens = None,
     rpm: Rpm = None,
+    ray: Ray = None,
     dry_run: DryRun = False,
 ) -> None:
     """Continue a run, with higher limits, more matches or new players if given."""
@@ -131,45 +148,9 @@ def resume(
         player or (),
         models=model_flags(base_url, api_key_env, price, max_tokens, rpm),
     )
-    (_estimate if dry_run else _play)(folder, lambda: changed(folder, flags, players_from))
-
-
-def annotate(
-    folder: RunFolder,
-    judge: Annotated[str, Option(help="A model, or a player of the run.")],
-    budget: Annotated[
-        float | None, Option(help="A hard cap on judging.  [default: what the run has left]")
-    ] = None,
-    base_url: BaseUrl = None,
-    api_key_env: KeyVariable = None,
-    price: Price = None,
-    max_tokens: MaxTokens = None,
-    rpm: Rpm = None,
-) -> None:
-    """Have a model label the speeches: role claims, lies, slips and invented rules."""
-    from kibitz.analysis.labels import KIND
-    from kibitz.journal.reader import Journal
-    from kibitz.runner.annotating import annotate as label
-    from kibitz.runner.loading import Flags
-
-    flags = Flags(
-        {"budget": budget}, models=model_flags(base_url, api_key_env, price, max_tokens, rpm)
+    (_estimate if dry_run else partial(_play, ray=ray))(
+        folder, lambda: changed(folder, flags, players_from)
     )
-    again = "the same command"
-    pauses = work(lambda display: label(folder, judge, flags, display.progressed), again)
-    with Journal(folder) as journal:
-        findings = [
-            f for f in journal.findings(KIND).values() if f["judge"].endswith(judge.strip())
-        ]
-    failed = sum(found["labels"] is None for found in findings)
-    say(
-        f"{len(findings) - failed} matches are labelled, and the judge gave nothing usable on "
-        f"{failed}. See: kibitz report {shlex.quote(str(folder))}"
-    )
-    exit_if_paused(pauses, again)
-    if failed and failed == len(findings):
-        tell("Try a more capable judge.")
-        raise typer.Exit(FAILED)
 
 
 def model_flags(
@@ -197,7 +178,12 @@ def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
     show_sections([estimate_section(asyncio.run(dry_run(folder, choose())))])
 
 
-def _play(folder: Path, choose: Callable[[], "Experiment"], only: Sequence[str] = ()) -> None:
+def _play(
+    folder: Path,
+    choose: Callable[[], "Experiment"],
+    only: Sequence[str] = (),
+    ray: str | None = None,
+) -> None:
     """With `only`, just those games are printed, and the whole site is written for the rest."""
     from kibitz.analysis.report import report
     from kibitz.analysis.sections import headline
@@ -205,7 +191,7 @@ def _play(folder: Path, choose: Callable[[], "Experiment"], only: Sequence[str] 
     from kibitz.web.site import write_site, write_summary
 
     path = shlex.quote(str(folder))
-    pauses = work(lambda display: play(folder, choose, display), f"kibitz resume {path}")
+    pauses = work(lambda display: play(folder, choose, display, ray=ray), f"kibitz resume {path}")
     found = report([folder])
     pages = []
     try:
@@ -225,7 +211,7 @@ def _play(folder: Path, choose: Callable[[], "Experiment"], only: Sequence[str] 
     exit_if_paused(pauses, f"kibitz resume {path}")
 
 
-def work(begin: Callable[["Display"], Coroutine[Any, Any, list[str]]], again: str) -> list[str]:
+def work(begin: Callable[["Display"], Coroutine[Any, Any, T]], again: str) -> T:
     """Run paid work with its progress shown. `again` is how to continue it."""
     import asyncio
 

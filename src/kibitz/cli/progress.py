@@ -75,10 +75,10 @@ class Display(Watcher):
             progress.finished - before,
             progress.total and progress.total - progress.finished,
         )
-        spent = dollars(progress.spent) + " + unknown" * progress.unpriced
+        spent = f", {dollars(progress.spent)}{' + unknown' * progress.unpriced} spent"
         self._line = (
             f"{progress.finished}{f'/{progress.total}' * bool(progress.total)} matches, "
-            f"{progress.in_flight} in flight, {spent} spent"
+            f"{progress.in_flight} in flight{spent * (progress.spent is not None)}"
         )
         if done and left and progress.in_flight:
             self._line += f", about {timedelta(seconds=round((now - since) / done * left))} left"

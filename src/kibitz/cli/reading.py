@@ -1,6 +1,8 @@
 """The commands that only read."""
 
+import io
 import json
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from textwrap import fill
@@ -12,15 +14,17 @@ from typer import Argument, Option
 from kibitz.cli.playing import RunFolder
 from kibitz.cli.terminal import FAILED, say, show_sections, tell
 from kibitz.core import BadInput
-from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
-from kibitz.games import catalogue, find
+from kibitz.games import catalogue, find, load_plugins
 
 _MOST_PROBLEMS = 20
 
 
-def games(game: Annotated[str | None, Argument(metavar="[GAME]")] = None) -> None:
+def games(game: Annotated[str | None, Argument(metavar="[GAME | PLUGIN.py]")] = None) -> None:
     """List the games, or show one game's rules, options and bots."""
+    if game and game.endswith(".py"):
+        load_plugins([Path(game)])
+        game = None
     if game is None:
         for each in catalogue().values():
             say(f"{each.name:<20}{each.summary}")
@@ -115,14 +119,32 @@ def verify(folder: RunFolder) -> None:
 
 
 def export(
-    folder: RunFolder, what: Annotated[str, Argument(metavar="matches|decisions|labels|plans")]
+    folder: RunFolder,
+    what: Annotated[str, Argument(metavar="matches|decisions|sft|preferences|labels|plans")],
+    as_csv: Annotated[bool, Option("--csv", help="Matches or decisions as CSV.")] = False,
+    game: Annotated[str | None, Option(help="Training data: only this game.")] = None,
+    player: Annotated[str | None, Option("--player", "-p", help="Only this player.")] = None,
+    side: Annotated[str | None, Option(help="Only seats that started on this side.")] = None,
+    result: Annotated[str | None, Option(help="Only seats that won, lost or came between.")] = None,
+    max_loss: Annotated[
+        float | None, Option(min=0, max=1, help="Only graded moves that lost at most this value.")
+    ] = None,
 ) -> None:
     """Write a run as JSON Lines."""
-    from kibitz.analysis.export import EXPORTS
+    from kibitz.analysis.export import export as rows_of
+    from kibitz.analysis.spreadsheet import write_csv
+    from kibitz.analysis.training import Filters
     from kibitz.journal.reader import Journal
 
-    if plain(what) not in EXPORTS:
-        raise unknown("export", what, EXPORTS)
+    if as_csv and plain(what) not in ("matches", "decisions"):
+        raise BadInput("Only matches and decisions can be written as CSV.")
     with Journal(folder) as journal:
-        for row in EXPORTS[plain(what)](journal):
-            print(json.dumps(row))
+        filters = Filters(plain(game), player, plain(side), plain(result), max_loss)
+        rows = rows_of(journal, plain(what), filters)
+        if not as_csv:
+            sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
+            return
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        sys.stdout.write("\ufeff")  # Excel takes a file without it for the local code page.
+        write_csv(rows, sys.stdout)

@@ -74,9 +74,12 @@ class Told:
         return self.audience is None or seat in self.audience
 
 
-def events_in(*modules: ModuleType) -> dict[str, type[Event]]:
-    """The core's own events, and those that `modules` define or import, by name."""
-    found = [Seated, Forfeited, *(value for module in modules for value in vars(module).values())]
+def events_in(*sources: ModuleType | type[Event]) -> dict[str, type[Event]]:
+    """The core's own events, those given, and those that the given modules hold, by name."""
+    found = [Seated, Forfeited, *sources]
+    found += [
+        kind for each in sources if isinstance(each, ModuleType) for kind in vars(each).values()
+    ]
     return {
         kind.__name__: kind
         for kind in found

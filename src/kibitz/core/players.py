@@ -83,6 +83,9 @@ class Past(Protocol):
 
     def chance(self) -> Chance: ...
 
+    def alias(self, label: str) -> str:
+        """An id that never changes, differs by match and seat, and gives nothing away."""
+
     def spending(self, at_most: float) -> AbstractAsyncContextManager[Bill]:
         """Surrounds each request. Waits for room in the budget, or raises `Paused`."""
 
@@ -92,6 +95,7 @@ class Reply:
     action: str | None
     """None if the player had its attempts and gave no legal action."""
     attempts: int = 0
+    may_forfeit: bool = True
     repeatable: bool = True
     """Whether asking again gives the same, from the seed and the stored calls."""
 

@@ -1,21 +1,55 @@
 """The games. Each folder here offers its own in `GAMES`; there is no list to edit."""
 
+import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any
 
 from kibitz import core
 from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
+from kibitz.games import plugins
 
 
 @cache
 def catalogue() -> Mapping[str, core.Game[Any, Any]]:
-    folders = (import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__))
-    return {game.name: game for folder in folders for game in folder.GAMES}
+    folders = [
+        import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__) if found.ispkg
+    ]
+    games: dict[str, core.Game[Any, Any]] = {}
+    modules = [*folders, *plugins.modules()]
+    for game in (game for module in modules for game in getattr(module, "GAMES", ())):
+        if game.name in games or not re.fullmatch(r"(?!overall$)[a-z][a-z0-9_]*", game.name):
+            raise core.BadInput(
+                f"A game needs a name of its own, in lower case and underscores: {game.name!r}."
+            )
+        games[game.name] = game
+    for name, bots in (item for module in modules for item in getattr(module, "BOTS", {}).items()):
+        if name not in games:
+            raise unknown("game for a plugin's bots:", name, games)
+        if taken := bots.keys() & games[name].bots.keys():
+            raise core.BadInput(f"{name} already has a bot/{min(taken)}. Give yours another name.")
+        games[name] = replace(games[name], bots={**games[name].bots, **bots})
+    return games
+
+
+def load_plugins(paths: Iterable[Path]) -> None:
+    """Add the games and bots of Python files that the user has named."""
+    for path in paths:
+        if plugins.load(path):
+            catalogue.cache_clear()
+
+
+def recall_plugins(experiment: Mapping[str, Any]) -> list[str]:
+    """Load the plugins of a stored run, if the user has used them before. Returns their paths."""
+    paths = [plugins.trusted(stored) for stored in experiment["plugins"]]
+    load_plugins(paths)
+    return [str(path) for path in paths]
 
 
 def find(name: str) -> core.Game[Any, Any]:

@@ -13,7 +13,7 @@ from kibitz.core import BadInput, Outcome
 from kibitz.core.errors import unknown
 from kibitz.core.players import Call, Usage
 from kibitz.journal import schema
-from kibitz.journal.records import Answer, Block, Fixture, Played, StoredEvent
+from kibitz.journal.records import Answer, Block, Fixture, Played, Recall, StoredEvent
 
 _PLAYED = """
     SELECT m.*, o.outcome, b.rated,
@@ -104,7 +104,8 @@ class Journal:
         return {name: player for row in rows for name, player in _loads(row[0]).items()}
 
     def blocks(self) -> Iterator[Block]:
-        for row in self._rows("SELECT * FROM blocks ORDER BY rowid"):
+        """Those of the schedules. Forks belong to none."""
+        for row in self._rows("SELECT * FROM blocks WHERE id NOT LIKE '%-fork-%' ORDER BY rowid"):
             yield Block(
                 id=row["id"],
                 game=row["game"],
@@ -119,9 +120,9 @@ class Journal:
         query = f"{_PLAYED} WHERE ?1 IS NULL OR m.game = ?1 ORDER BY m.rowid"
         return map(_played, self._rows(query, game))
 
-    def unfinished(self) -> Iterator[Fixture]:
-        rows = self._rows(f"{_PLAYED} WHERE o.outcome IS NULL ORDER BY m.rowid")
-        return (_played(row).fixture for row in rows)
+    def forks_of(self, match_id: str) -> list[Fixture]:
+        query = f"{_PLAYED} WHERE m.id > ?1 || '-fork-' AND m.id < ?1 || '-fork.' ORDER BY m.rowid"
+        return [_played(row).fixture for row in self._rows(query, match_id)]
 
     def match(self, match_id: str) -> Played:
         for row in self._rows(f"{_PLAYED} WHERE m.id = ?", match_id.strip().lower()):
@@ -164,6 +165,17 @@ class Journal:
             for row in rows
         ]
 
+    def recall(self, fixture: Fixture) -> Recall:
+        """In a fork, a seat that keeps its player also keeps the calls made before the fork."""
+        calls = self.calls(fixture.id)
+        if fork := fixture.tags.get("fork"):
+            calls[:0] = [
+                (step, seat, call)
+                for step, seat, call in self.calls(fork["parent"])
+                if seat in fork["heirs"] and step < fork["step"] + (seat != fork["seat"])
+            ]
+        return Recall(self.answers(fixture.id), self.events(fixture.id), calls)
+
     def verdicts(self, match_id: str) -> list[tuple[int, str]]:
         """(seat, verdict) of each call for a move, without its text."""
         query = "SELECT seat, verdict FROM calls WHERE job = ? AND topic LIKE 'move %'"
@@ -203,6 +215,10 @@ class Journal:
             for row in self._rows("SELECT * FROM holds")
             if row[1].startswith(job_prefix)
         }
+
+    def finding(self, kind: str, job: str) -> Any:
+        rows = self._rows("SELECT data FROM findings WHERE kind = ? AND job = ?", kind, job)
+        return next((_loads(row[0]) for row in list(rows)), None)
 
     def findings(self, kind: str) -> dict[str, Any]:
         rows = self._rows("SELECT job, data FROM findings WHERE kind = ? ORDER BY job", kind)

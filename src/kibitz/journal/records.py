@@ -1,10 +1,11 @@
 """What a journal holds, as plain values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.core import Outcome
+from kibitz.core.players import Call
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +62,16 @@ class StoredEvent:
     audience: tuple[int, ...] | None
     data: Mapping[str, Any]
     text: str
+
+
+@dataclass(frozen=True)
+class Recall:
+    """What the journal holds of a match."""
+
+    answers: Sequence[Answer] = ()
+    events: Sequence[StoredEvent] = ()
+    calls: Sequence[tuple[int, int, Call]] = ()
+    """(step, seat, call), each seat's in order."""
 
 
 @dataclass(frozen=True)

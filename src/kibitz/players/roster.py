@@ -1,7 +1,8 @@
 """From what the user wrote about a player to something that can take a seat."""
 
+import shutil
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from kibitz.core import BadInput
@@ -9,8 +10,10 @@ from kibitz.core.players import Player
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.model import ModelPlayer
 from kibitz.players.model_files import read_model_file
+from kibitz.players.outside import OutsideEngine
 from kibitz.players.settings import PlayerSettings
 from kibitz.players.voiced import VoicedPlayer
+from kibitz.providers.hosts import COMPATIBLE, environment, locate
 
 
 @asynccontextmanager
@@ -18,32 +21,52 @@ async def seated(
     players: Mapping[str, PlayerSettings], people: Mapping[str, Player]
 ) -> AsyncIterator[dict[str, Player]]:
     """The players, by name, with their connections open. Bots alone load no SDK."""
-    ready: dict[str, Player] = {
-        name: (BotPlayer if settings.provider == "bot" else EnginePlayer)(settings.model_id)
-        for name, settings in players.items()
-        if not settings.is_model
-    }
-    if any(settings.is_person and name not in people for name, settings in players.items()):
-        raise BadInput("People take their seats through `kibitz play` or `kibitz serve`.")
-    ready |= people
-    models = {name: settings for name, settings in players.items() if settings.is_model}
-    if not models:
+    async with AsyncExitStack() as stack:
+        models = {name: settings for name, settings in players.items() if settings.is_model}
+        ready = {**people, **(await _models(models, stack) if models else {})}
+        for name, settings in players.items():
+            if name not in ready:
+                ready[name] = await _other(name, settings, stack)
         yield ready
-        return
+
+
+async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -> dict[str, Player]:
     from kibitz.providers.pool import Pool
 
     files = {name: model.key_file for name, model in models.items() if model.key_file}
     keys = {name: read_model_file(Path(at), key).inline_key for name, (at, key) in files.items()}
-    pool = Pool(models, keys)
-    try:
-        for name, client in pool.by_player.items():
-            await client.check_name()
-            model = models[name]
-            ready[name] = (
-                VoicedPlayer(client, model.script)
-                if model.script
-                else ModelPlayer(client, model.memory, model.defence)
-            )
-        yield ready
-    finally:
-        await pool.close()
+    pool, ready = Pool(models, keys), dict[str, Player]()
+    stack.push_async_callback(pool.close)
+    for name, client in pool.by_player.items():
+        await client.check_name()
+        model = models[name]
+        ready[name] = (
+            VoicedPlayer(client, model.script)
+            if model.script
+            else ModelPlayer(client, model.memory, model.defence)
+        )
+    return ready
+
+
+async def _other(name: str, settings: PlayerSettings, stack: AsyncExitStack) -> Player:
+    if settings.is_person:
+        raise BadInput("People take their seats through `kibitz play` or `kibitz serve`.")
+    if settings.command:
+        if shutil.which(settings.command[0]) is None:
+            raise BadInput(f"Cannot find {settings.command[0]!r}, the command of {name}.")
+        engine = OutsideEngine(name, settings.provider, settings.command, settings.deadline)
+        stack.push_async_callback(engine.close)
+        return engine
+    if settings.is_remote:
+        import aiohttp
+
+        from kibitz.players.remote import RemotePlayer
+
+        address = locate(COMPATIBLE, settings.base_url, settings.api_key_env, environment())
+        session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+        return RemotePlayer(await stack.enter_async_context(session), address, settings.deadline)
+    return (BotPlayer if settings.provider == "bot" else EnginePlayer)(settings.model_id)

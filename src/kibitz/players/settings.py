@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
 from kibitz.core import BadInput, Game
 from kibitz.core.errors import unknown
 from kibitz.core.settings import AnyCase, Word
 from kibitz.kit.scripts import Script
+from kibitz.players.engine_protocols import PROTOCOLS
 from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
 from kibitz.providers.settings import ModelSettings
 
 HUMAN = "human"
+DEADLINE = 60.0
 ADJUSTABLE = frozenset(
     {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
     | {"patience", "outside_score", "key_file"}
@@ -22,6 +26,7 @@ class PlayerSettings(ModelSettings):
     memory: Annotated[Literal["full", "summary"], AnyCase] | None = None
     defence: bool = False
     script: Word | None = None
+    command: tuple[str, ...] | None = Field(default=None, min_length=1)
     outside_score: float | None = None
     key_file: tuple[str, str] | None = None
     """A model file with a key written in it, and the model's name there."""
@@ -34,14 +39,39 @@ class PlayerSettings(ModelSettings):
     def is_person(self) -> bool:
         return self.model == HUMAN
 
+    @property
+    def is_remote(self) -> bool:
+        return self.provider == "remote"
+
+    @property
+    def deadline(self) -> float:
+        """For a remote agent or an outside engine."""
+        return self.timeout if "timeout" in self.model_fields_set else DEADLINE
+
     def stored(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
+        return self.model_dump(mode="json", exclude_defaults=True) | (
+            {"timeout": self.timeout} if "timeout" in self.model_fields_set else {}
+        )
 
     def identity(self) -> dict[str, Any]:
         return self.model_dump(exclude=set(ADJUSTABLE), exclude_defaults=True)
 
     def check(self, games: Iterable[Game[Any, Any]]) -> None:
         """Raise `BadInput` unless this player can play each of `games`."""
+        if bool(self.command) != (self.provider in PROTOCOLS):
+            raise BadInput(
+                f"An outside engine has a model of {', '.join(PROTOCOLS)}, and a command given as "
+                'a list, as in command = ["gtp-rhino", "-l", "3"].'
+            )
+        if self.command:
+            suited = PROTOCOLS[self.provider].games
+            if unsuited := [game.name for game in games if game.name not in suited]:
+                raise BadInput(f"{self.provider} plays {', '.join(suited)}, not {unsuited[0]}.")
+            return
+        if self.is_remote:
+            if not self.base_url:
+                raise BadInput(f"{self.model} needs a base_url in the experiment file.")
+            return
         if self.is_model:
             if not self.model_id:
                 raise BadInput(f"Name a model after the provider, as in {self.provider}/NAME.")

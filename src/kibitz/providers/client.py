@@ -37,7 +37,7 @@ class Client:
         self.settings = settings
         self._address = address
         self._transport = transport
-        self._gate = gate
+        self.gate = gate
         self._wire = messages if settings.provider == "anthropic" else chat_completions
         self._markup = 1.0
 
@@ -75,7 +75,7 @@ class Client:
     async def _send(
         self, body: dict[str, Any], worst: float, past: Past, draft: Call, judge: Judge
     ) -> Call:
-        async with self._gate.entry(), past.spending(worst * self._markup) as bill:
+        async with self.gate.entry(), past.spending(worst * self._markup) as bill:
             start, fault = time.monotonic(), None
             try:
                 completion = await self._complete(body)
@@ -111,7 +111,7 @@ class Client:
             await bill.settle(call, in_doubt=in_doubt and completion.cost is None)
         if fault is not None:
             raise fault
-        self._gate.answered()
+        self.gate.answered()
         return call
 
     async def _complete(self, body: dict[str, Any]) -> Completion:
@@ -134,9 +134,9 @@ class Client:
 
     def _slow_down(self, fault: Fault) -> None:
         if fault.kind in (Kind.CROWDED, Kind.TIMEOUT):  # A server that queues calls times out.
-            self._gate.crowded()
+            self.gate.crowded()
         if fault.kind in (Kind.BUSY, Kind.CROWDED) and fault.wait and fault.wait <= LONGEST_WAIT:
-            self._gate.pause.hold(fault.wait)
+            self.gate.hold(fault.wait)
 
     def _wait(self, fault: Fault, state: RetryCallState) -> float:
         seconds = min(BACKOFF(state), self.settings.patience / 4)
@@ -144,7 +144,7 @@ class Client:
             # Never sooner than asked, and no hammering of a server that keeps asking for little.
             return max(fault.wait, seconds if state.attempt_number > MIN_TRIES else 0)
         if fault.kind in (Kind.BUSY, Kind.CROWDED) and fault.wait is None:
-            self._gate.pause.hold(seconds)
+            self.gate.hold(seconds)
         return 0 if fault.wait == 0 and state.attempt_number <= MIN_TRIES else seconds
 
     def _lasting(self, faults: list[tuple[float, Fault]]) -> bool:
@@ -155,8 +155,8 @@ class Client:
             return True
         if len(faults) < MIN_TRIES:
             return False
-        never_reached = self._gate.answered_at is None and kinds[Kind.UNREACHABLE] == len(faults)
-        silence = now - max(began, self._gate.answered_at or 0)
+        never_reached = self.gate.answered_at is None and kinds[Kind.UNREACHABLE] == len(faults)
+        silence = now - max(began, self.gate.answered_at or 0)
         return never_reached or kinds[Kind.TIMEOUT] >= MIN_TRIES or silence > self.settings.patience
 
     def _advice(self, fault: Fault) -> Paused:

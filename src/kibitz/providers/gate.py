@@ -26,7 +26,7 @@ class Gate:
     """Shared by the players of one model at one address, as providers' limits are."""
 
     def __init__(self, pause: Pause, rpm: float | None, max_in_flight: int) -> None:
-        self.pause = pause
+        self._pause = pause
         self.answered_at: float | None = None
         # A bucket of one: a bucket of `rpm` would let the first minute run at twice the rate.
         self._limiter = AsyncLimiter(1, 60 / rpm) if rpm else None
@@ -45,15 +45,18 @@ class Gate:
                     await self._landed.wait()
                 if self._limiter is not None:
                     await self._limiter.acquire()
-                if not self.pause.left:
+                if not self._pause.left:
                     break
-                await asyncio.sleep(self.pause.left)
+                await asyncio.sleep(self._pause.left)
             self._in_flight += 1
         try:
             yield
         finally:
             self._in_flight -= 1
             self._landed.set()
+
+    def hold(self, seconds: float) -> None:
+        self._pause.hold(seconds)
 
     def answered(self) -> None:
         self.answered_at = time.monotonic()

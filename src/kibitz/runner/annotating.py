@@ -13,11 +13,12 @@ from kibitz.players import prompts
 from kibitz.players.asking import Question, ask
 from kibitz.players.model import ModelPlayer
 from kibitz.players.settings import PlayerSettings
+from kibitz.runner.desk import Desk
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.loading import Flags, adjusted, named
 from kibitz.runner.opening import history, require_prices, sitting_in
 from kibitz.runner.running import Progress
-from kibitz.runner.sitting import Sitting, desks
+from kibitz.runner.sitting import Sitting
 
 _JUDGE = "judge:"
 
@@ -28,7 +29,7 @@ async def annotate(
     """`judge` is a model, or a player of the run. Returns why it paused, or nothing if done."""
     with Journal(folder) as journal:
         stored, guests = journal.settings()[-1], journal.guests()
-    before, experiment = history(folder), Experiment.of(stored)
+    before, experiment = history(folder), Experiment.recalled(stored)
     ((short, given),) = named([judge], stored["players"]).items()
     name = _JUDGE + short
     settings = PlayerSettings.parse(
@@ -37,7 +38,7 @@ async def annotate(
     if not settings.is_model or settings.script:
         raise BadInput(f"A judge has to be a model, such as anthropic/NAME, and {judge} is not.")
     settings.check([])
-    own_budget = Experiment.of(stored | {"budget": flags.settings.get("budget")}).budget
+    own_budget = Experiment.recalled(stored | {"budget": flags.settings.get("budget")}).budget
     require_prices({name: settings}, own_budget)
     async with sitting_in(folder, before, experiment, {name: settings}) as sitting:
         if own_budget is not None:  # It is for the judges alone, and leaves the run's as it is.
@@ -82,7 +83,7 @@ async def _label(sitting: Sitting, judge: str, match: Played) -> None:
             ask=labels.ASK,
             read=labels.read,
         )
-        (desk,) = desks(sitting, job, game.name, [judge])
+        desk = Desk.for_errand(sitting, job, game.name, judge)
         answer = (await sitting.asking(judge, ask(player.client, desk, question))).action
     # A match that the judge could not label has no labels, which is not the same as none found.
     found = labels.checked(answer, events, match.outcome.sides) if answer else {"labels": None}

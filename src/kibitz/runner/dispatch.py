@@ -1,27 +1,31 @@
 """Keeps matches in flight: first those that were left unfinished, then what schedules propose."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
 
+from kibitz.core import Outcome
 from kibitz.core.players import REPLIES, Call
-from kibitz.journal.records import Fixture, Played
+from kibitz.journal.records import Fixture, Played, Recall
 from kibitz.runner.forecast import Forecast
-from kibitz.runner.playing import play_match
 from kibitz.runner.schedules import Schedule
 from kibitz.runner.sitting import Sitting
 
 
 class Dispatcher:
     def __init__(
-        self, sitting: Sitting, schedules: Mapping[str, Schedule], forecast: Forecast
+        self,
+        sitting: Sitting,
+        schedules: Mapping[str, Schedule],
+        forecast: Forecast,
+        play: Callable[[Fixture, Recall], Awaitable[Outcome]],
     ) -> None:
         self.sitting = sitting
         self.schedules = schedules
         self.finished = 0
-        self._forecast = forecast
+        self._forecast, self._play_match = forecast, play
         self._waiting: deque[list[Fixture]] = deque()
         """The unfinished matches of each block that is planned but not let in."""
         self._ready: deque[Fixture] = deque()
@@ -42,7 +46,8 @@ class Dispatcher:
                 self._forecast.hear(spend.game, spend.player, spend.calls, spend.usage.output)
         for block in journal.blocks():
             self.schedules[block.game].planned(block)
-        for _, played in groupby(journal.matches(), lambda match: match.fixture.block):
+        scheduled = (match for match in journal.matches() if "fork" not in match.fixture.tags)
+        for _, played in groupby(scheduled, lambda match: match.fixture.block):
             matches = list(played)
             for match in matches:
                 if match.outcome is not None:
@@ -68,7 +73,10 @@ class Dispatcher:
 
     async def _play(self, fixture: Fixture) -> None:
         try:
-            outcome = await play_match(self.sitting, fixture, fresh=fixture.id not in self._resumed)
+            begun = fixture.id in self._resumed
+            outcome = await self._play_match(
+                fixture, self.sitting.journal.recall(fixture) if begun else Recall()
+            )
         finally:
             del self._admitted[fixture.id]
         self._record(Played(fixture, outcome, whole=True, rated=True))

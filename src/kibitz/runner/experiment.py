@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
 from kibitz.core import BadInput, Game
 from kibitz.core.settings import AnyCase, Settings
-from kibitz.games import find
+from kibitz.games import find, load_plugins, recall_plugins
 from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 
 DEFAULT_MATCHES = 30
@@ -36,6 +37,7 @@ class Experiment(Settings):
             "gaslight",
             "gang-protocols",
             "table",
+            "positions",
         ],
         AnyCase,
     ] = "balanced"
@@ -43,6 +45,7 @@ class Experiment(Settings):
     swiss_rounds: int = Field(default=15, ge=1, le=1000)
     swiss_games: int = Field(default=10, ge=2, le=1000, multiple_of=2)
     plans: int = Field(default=4, ge=1, le=100)
+    plugins: tuple[str, ...] = ()
     control: bool = False
     budget: float | None = Field(default=None, ge=0)
     precision: float | None = Field(default=None, gt=0)
@@ -52,6 +55,11 @@ class Experiment(Settings):
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Check everything that can be checked without a call, or raise `BadInput`."""
         values = cls.known(given, "the experiment")
+        files = values.get("plugins", ())
+        if not isinstance(files, list | tuple) or not all(isinstance(f, str | Path) for f in files):
+            raise BadInput('Give plugins as a list of Python files, as in plugins = ["mine.py"].')
+        load_plugins(map(Path, files))
+        values["plugins"] = [str(Path(file).resolve()) for file in files]
         games = _games(values.get("games"))
         matches = values.get("matches", {})
         if not isinstance(matches, Mapping):
@@ -71,13 +79,17 @@ class Experiment(Settings):
             "the experiment",
         )
 
+    @classmethod
+    def recalled(cls, stored: Mapping[str, Any]) -> Self:
+        return cls.of({**stored, "plugins": recall_plugins(stored)})
+
     def stored(self) -> dict[str, Any]:
         players = {name: player.stored() for name, player in self.players.items()}
         return self.model_dump(mode="json") | {"players": players}
 
     def identity(self) -> dict[str, Any]:
         """What has to be the same for a command to continue a run."""
-        same = self.model_dump(mode="json", exclude={*_LIMITS, "players"})
+        same = self.model_dump(mode="json", exclude={*_LIMITS, "players", "plugins"})
         if "seed" not in self.model_fields_set:
             del same["seed"]
         players = {name: player.identity() for name, player in self.players.items()}

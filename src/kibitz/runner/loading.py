@@ -31,6 +31,8 @@ class Flags:
     """Each "name=value" or "game.name=value"."""
     models: Mapping[str, Any] = field(default_factory=dict)
     """Settings for the model players that they suit."""
+    defined: Mapping[str, Any] = field(default_factory=dict)
+    """Players that `players` may name, beside a file's."""
 
     def given(self) -> dict[str, Any]:
         return {key: value for key, value in self.settings.items() if value is not None}
@@ -45,7 +47,7 @@ def load(path: Path | None, flags: Flags) -> Experiment:
     written = {key: value for key, value in written.items() if key != "preset"}
     values = {**PRESETS.get(preset or "", {}), **written, **given}
     if flags.players:
-        values["players"] = named(flags.players, values.get("players") or {})
+        values["players"] = named(flags.players, flags.defined or values.get("players") or {})
     if isinstance(values.get("players"), Mapping):
         values["players"] = adjusted(values["players"], flags.models)
     experiment = Experiment.of(values)
@@ -61,7 +63,10 @@ def read_file(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from None
     preset = {"preset": written.pop(key) for key in list(written) if plain(key) == "preset"}  # noqa: B035
-    return Experiment.known(written, str(path)) | preset
+    known = Experiment.known(written, str(path))
+    if isinstance(known.get("plugins"), list):  # They lie beside the file, wherever it is run from.
+        known["plugins"] = [str(path.parent / str(plugin)) for plugin in known["plugins"]]
+    return known | preset
 
 
 def chosen(

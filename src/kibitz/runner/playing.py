@@ -4,27 +4,31 @@ import asyncio
 
 from kibitz.core import Chance, Decision, Match, Outcome
 from kibitz.core.players import Reply
-from kibitz.journal.records import Answer, Fixture
+from kibitz.journal.records import Answer, Fixture, Recall
 from kibitz.players import prompts
+from kibitz.runner.desk import Desk
 from kibitz.runner.ledger import Closing
 from kibitz.runner.replay import OtherVersion, apply, replay
-from kibitz.runner.sitting import Desk, Sitting, desks
+from kibitz.runner.sitting import Sitting
 
 
-async def play_match(sitting: Sitting, fixture: Fixture, *, fresh: bool) -> Outcome:
-    """Play on from wherever the journal left off. `fresh`: it holds nothing of this match yet."""
+async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outcome:
+    """Play on from wherever the journal left off."""
     if fixture.prompt_version != prompts.VERSION:
         raise OtherVersion(f"{fixture.id} began under other prompts. Use the Kibitz that began it.")
-    journal, writer = sitting.journal, sitting.writer
-    answers = [] if fresh else journal.answers(fixture.id)
-    events = [] if fresh else journal.events(fixture.id)
-    match, stored = replay(fixture, answers, events), len(events)
-    seats = desks(
-        sitting, fixture.id, fixture.game, fixture.players, seed=fixture.seed, fresh=fresh
-    )
+    writer, stored = sitting.writer, len(recall.events)
+    match = replay(fixture, recall.answers, recall.events)
+    # Forks share their parent's deal, but their players draw lots afresh.
+    seed = fixture.seed + fixture.id * ("fork" in fixture.tags)
+    seats = [
+        Desk(sitting, fixture.id, fixture.game, player, seat, seed)
+        for seat, player in enumerate(fixture.players)
+    ]
+    for _, seat, call in recall.calls:
+        seats[seat].calls.append(call)
     for desk, brief in zip(seats, fixture.briefs, strict=False):
         desk.brief = brief
-    for answer in answers:
+    for answer in recall.answers:
         seats[answer.seat].turn += 1
 
     while True:
@@ -63,7 +67,7 @@ async def _answer(desk: Desk, match: Match, decision: Decision) -> Answer:
         deciding = sitting.players[desk.player].decide(match.view(desk.seat), decision, desk)
         reply = await sitting.asking(desk.player, deciding)
     action = reply.action
-    if action is None and decision.options and match.game.forfeits:
+    if action is None and decision.options and match.game.forfeits and reply.may_forfeit:
         action, verdict = "", "forfeit"
     elif action is None:
         chance = Chance(desk.seed, f"fallback/{match.step}/{desk.seat}")

@@ -110,7 +110,8 @@ async def loads_of(
                 continue
             key = (game, player.memory, player.defence)
             if key not in rehearsed:
-                cast_as = (game, experiment.options[game], player)
+                one_move = {"plies": 2} if experiment.schedule == "positions" else {}
+                cast_as = (game, experiment.options[game] | one_move, player)
                 terse = {
                     bot: await _rehearse(*cast_as, bot, _TERSE) for bot in ("baseline", "random")
                 }

@@ -14,13 +14,18 @@ from kibitz.runner.schedules import Schedule, schedules_of
 
 def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Experiment:
     with Journal(folder) as journal:
-        stored = Experiment.of(journal.settings()[-1])
+        stored = Experiment.recalled(journal.settings()[-1])
         schedules = schedules_of(stored)
         for block in journal.blocks():
             schedules[block.game].planned(block)
     values = stored.stored()
+    if fixed := flags.given().keys() - {"budget", "matches", "precision", "concurrency"}:
+        raise BadInput(f"A run's {min(fixed)} cannot be changed. Start a new run.")
     # Flags are for the players named, if any are. Naming one again is how a command continues.
-    asked = chosen(flags.players, players_file, values["players"]) or values["players"]
+    asked = (
+        chosen(flags.players, players_file, {**values["players"], **flags.defined})
+        or values["players"]
+    )
     wanted = Experiment.of(values | {"players": adjusted(asked, flags.models)})
     added = [name for name in wanted.players if name not in stored.players]
     for name, player in wanted.players.items():
@@ -39,7 +44,7 @@ def _room_for(
     """A newcomer plays as many matches as the others did."""
     if stored.schedule in ("table", "gang-protocols"):
         raise BadInput(f"A {stored.schedule} run cannot take a new player. Start a new run.")
-    if stored.schedule in ("curriculum", "gaslight") or stored.precision:
+    if stored.schedule in ("curriculum", "gaslight", "positions") or stored.precision:
         return {}
     if stored.schedule == "swiss" and any(s.matches < s.target for s in schedules.values()):
         raise BadInput("Finish the Swiss rounds before adding a player.")

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from kibitz.core import BadInput, Match
 from kibitz.core.players import Player
@@ -16,6 +18,7 @@ from kibitz.runner.estimate import Estimate, estimate
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.forecast import Forecast
 from kibitz.runner.opening import history, require_prices, sitting_in
+from kibitz.runner.playing import play_match
 from kibitz.runner.rehearsal import loads_of
 from kibitz.runner.schedules import Schedule, schedules_of
 
@@ -26,7 +29,7 @@ class Progress:
     total: int | None
     """None where a precision or budget will end the run."""
     in_flight: int
-    spent: float
+    spent: float | None
     unpriced: bool
 
 
@@ -45,7 +48,7 @@ class Watcher:
 
 def continuing(folder: Path, wanted: Experiment) -> Experiment:
     """The experiment to play in `folder`. Raises `BadInput` if another is there."""
-    stored = [Experiment.of(values) for values in history(folder)]
+    stored = [Experiment.recalled(values) for values in history(folder)]
     if not stored:
         return wanted
     identity = wanted.identity()
@@ -88,17 +91,28 @@ async def play(
     choose: Callable[[], Experiment],
     watcher: Watcher | None = None,
     people: Mapping[str, Player] | None = None,
+    *,
+    ray: str | None = None,
 ) -> list[str]:
     """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done."""
     watcher = watcher or Watcher()
     before, experiment = history(folder), choose()
     cast = cast_of(experiment)
-    async with sitting_in(folder, before, experiment, cast, people) as sitting:
+    async with AsyncExitStack() as stack:
+        sitting = await stack.enter_async_context(
+            sitting_in(folder, before, experiment, cast, people)
+        )
+        play_one: Any = partial(play_match, sitting)
+        if ray:
+            from kibitz.runner.cluster.driver import workers
+
+            far = workers(ray, sitting, cast, list(experiment.plugins), experiment.concurrency)
+            play_one = await stack.enter_async_context(far)
         sitting.moved = watcher.moved
         loads = await loads_of(experiment, cast)
         forecast = Forecast(cast, loads)
         schedules = schedules_of(experiment, forecast.seat)
-        dispatcher = Dispatcher(sitting, schedules, forecast)
+        dispatcher = Dispatcher(sitting, schedules, forecast, play_one)
         if loads and any(each.open or each.matches < each.target for each in schedules.values()):
             left = experiment.budget and experiment.budget - sitting.ledger.spent
             watcher.estimated(estimate(schedules, cast, loads, left))

@@ -13,18 +13,20 @@ from kibitz.runner.experiment import Experiment
 
 
 @dataclass(frozen=True)
+class Deal:
+    seed: str
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class Placing:
     """Who sits where in one match."""
 
     players: Sequence[str]
     briefs: Sequence[str] = ()
     tags: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Deal:
-    seed: str
-    options: Mapping[str, Any]
+    deal: Deal | None = None
+    """Where it is not the block's."""
 
 
 class Seating:
@@ -52,17 +54,22 @@ class Seating:
 
     def rotations(self, lineup: Sequence[str], deal: Deal, *, apart: bool = False) -> list[Placing]:
         """Every player takes every seat, or each side, once. `apart`: each against itself."""
-        if apart:
-            return [Placing([player] * self.seats) for player in lineup]
-        places: Sequence[int] = range(self.seats)
-        if self.by_sides:
-            places = [
-                self.game.sides.index(s) for s in Match(self.game, deal.seed, deal.options).sides
-            ]
-        return [
-            Placing([lineup[(place + turn) % len(lineup)] for place in places])
-            for turn in range(len(lineup))
-        ]
+        players, placings = self.experiment.players, []
+        remembers = any(name in players and players[name].is_remote for name in lineup)
+        for turn in range(len(lineup)):
+            # A remote agent could recall the deal from an earlier match of the block.
+            own = (
+                Deal(Chance(deal.seed, f"fresh/{turn}").token(), deal.options)
+                if remembers
+                else deal
+            )
+            places: Sequence[int] = range(self.seats)
+            if self.by_sides:
+                sides = Match(self.game, own.seed, own.options).sides
+                places = [self.game.sides.index(side) for side in sides]
+            seated = [lineup[(place * (not apart) + turn) % len(lineup)] for place in places]
+            placings.append(Placing(seated, deal=own))
+        return placings
 
     def sketch(self, lineup: Sequence[str], *, apart: bool = False) -> list[Result]:
         """Results shaped like a block's, to judge what playing it would teach."""
@@ -113,8 +120,8 @@ class Seating:
                 id=f"{game.name}-{match}",
                 block=block_id,
                 game=game.name,
-                seed=deal.seed,
-                options=deal.options,
+                seed=(placing.deal or deal).seed,
+                options=(placing.deal or deal).options,
                 players=tuple(placing.players),
                 rules_version=game.version,
                 prompt_version=prompts.VERSION,

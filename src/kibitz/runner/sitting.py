@@ -1,14 +1,14 @@
 """One process's time with a run: its lock, journal, ledger and players."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from kibitz.core import Chance, Match
+from kibitz.core import Match
 from kibitz.core.errors import Paused, PlayerPaused
-from kibitz.core.players import Bill, Call, Player
+from kibitz.core.players import Call, Player
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture
 from kibitz.journal.writer import Writer
@@ -17,6 +17,17 @@ from kibitz.runner.ledger import Closing, Hold, Ledger, OutOfBudget
 T = TypeVar("T")
 Job = Callable[[], Awaitable[None]]
 GRACE_SECONDS = 5
+
+
+class Place(NamedTuple):
+    """Where a call goes in the journal."""
+
+    job: str
+    seat: int
+    number: int
+    step: int
+    game: str
+    player: str
 
 
 @dataclass
@@ -83,11 +94,32 @@ class Sitting:
                 return
             await self.next_change()
 
+    @asynccontextmanager
+    async def holding(self, job: str, player: str, dollars: float) -> AsyncIterator[Hold]:
+        if player in self.benched or self.stopping:
+            raise Closing
+        async with self.ledger.holding(job, dollars) as hold:
+            yield hold
+
+    def record(self, hold: Hold, place: Place, call: Call, in_doubt: bool) -> None:
+        self.writer.call(*place, call)
+        self.ledger.settle(hold, call.cost, in_doubt=in_doubt)
+        costs = self.costs.setdefault(place.job, {})
+        costs[place.player] = costs.get(place.player, 0.0) + hold.dollars
+        self.called(place.game, place.player, call)
+
+    async def store(self, hold: Hold, place: Place, call: Call, in_doubt: bool) -> None:
+        self.record(hold, place, call, in_doubt)
+        await self.writer.durable()
+
+    def bench(self, player: str, reason: str) -> None:
+        self.benched.setdefault(player, f"{player} is paused. {reason}")
+
     async def asking(self, player: str, question: Awaitable[T]) -> T:
         try:
             return await question
         except PlayerPaused as pause:
-            self.benched.setdefault(player, f"{player} is paused. {pause}")
+            self.bench(player, str(pause))
             raise
 
     @asynccontextmanager
@@ -106,65 +138,3 @@ class Sitting:
             await asyncio.gather(*self.tasks, return_exceptions=True)
         if self._crash:
             raise self._crash
-
-
-@dataclass(kw_only=True)
-class Desk:
-    """One seat's part of one job: the `Past` that its player is handed."""
-
-    sitting: Sitting
-    job: str
-    game: str
-    player: str
-    seat: int = 0
-    seed: str = ""
-    step: int = 0
-    calls: list[Call] = field(default_factory=list)
-    brief: str = ""
-    turn: int = 0
-
-    def chance(self) -> Chance:
-        return Chance(self.seed, f"seat/{self.seat}/{self.turn}")
-
-    @asynccontextmanager
-    async def spending(self, at_most: float) -> AsyncIterator[Bill]:
-        if self.player in self.sitting.benched or self.sitting.stopping:
-            raise Closing
-        async with self.sitting.ledger.holding(self.job, at_most) as hold:
-            yield _Bill(self, hold)
-
-
-@dataclass(frozen=True)
-class _Bill:
-    desk: Desk
-    hold: Hold
-
-    async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
-        desk, sitting = self.desk, self.desk.sitting
-        place = (desk.job, desk.seat, len(desk.calls), desk.step, desk.game, desk.player)
-        sitting.writer.call(*place, call)
-        sitting.ledger.settle(self.hold, call.cost, in_doubt=in_doubt)
-        costs = sitting.costs.setdefault(desk.job, {})
-        costs[desk.player] = costs.get(desk.player, 0.0) + self.hold.dollars
-        desk.calls.append(call)
-        sitting.called(desk.game, desk.player, call)
-        await sitting.writer.durable()
-
-
-def desks(
-    sitting: Sitting,
-    job: str,
-    game: str,
-    players: Sequence[str],
-    *,
-    seed: str = "",
-    fresh: bool = False,
-) -> list[Desk]:
-    """A desk for each seat, with the calls that the journal holds for it."""
-    made = [
-        Desk(sitting=sitting, job=job, game=game, player=player, seat=seat, seed=seed)
-        for seat, player in enumerate(players)
-    ]
-    for _, seat, call in () if fresh else sitting.journal.calls(job):
-        made[seat].calls.append(call)
-    return made

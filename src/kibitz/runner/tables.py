@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from typing import Any
 
 from kibitz.core import BadInput, Chance
-from kibitz.games import find
+from kibitz.games import find, plugins
 from kibitz.players.settings import HUMAN, PlayerSettings
 from kibitz.providers.hosts import COMPATIBLE
 from kibitz.providers.prices import is_priced
@@ -29,9 +29,7 @@ def table_of(
     rules, seed = find(game), seed or secrets.token_hex(16)
     seats = rules.options.parse(options, rules.name).seats
     if people + len(opponents) > seats:
-        raise BadInput(
-            f"{people + len(opponents)} players do not fit {seats} seats. Raise the seats option."
-        )
+        raise BadInput(f"{people + len(opponents)} players do not fit at a table of {seats} seats.")
     others = islice(
         cycle(opponents or [("bot/baseline", {"model": "bot/baseline"})]), seats - people
     )
@@ -47,6 +45,7 @@ def table_of(
     parsed = [PlayerSettings.parse(settings, f"player {name}") for name, settings in opponents]
     budget = table_budget(parsed, budget)
     settings = {"games": [rules.name], "options": {rules.name: options}, "schedule": "table"}
+    settings["plugins"] = [str(path) for path in plugins.files()]
     return Experiment.of(settings | {"players": players, "seed": seed, "budget": budget})
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kibitz.core.players import REPLIES
+from kibitz.games import recall_plugins
 from kibitz.journal.reader import Damaged, Journal
 from kibitz.journal.records import Played
 from kibitz.runner.replay import Mismatch, OtherVersion, replay
@@ -33,6 +34,7 @@ def verify(folder: Path) -> Verdict:
 
 
 def _replay_all(journal: Journal, verdict: Verdict) -> None:
+    recall_plugins(journal.settings()[-1])
     for played in journal.matches():
         verdict.unfinished += played.outcome is None
         try:

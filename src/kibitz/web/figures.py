@@ -75,7 +75,7 @@ def figures(report: Row) -> Iterator[Figure]:
             across, up = sorted(teams, key=lambda side: side in ("wolf", "mafia"))
             heading = f"{up.capitalize()} against {across} rating"
             yield Figure(game, "sides", heading, 3.8, partial(_sides, sides, across, up))
-        if costs := _costs(report, game, sides.get(ALL, ())):
+        if len(costs := _costs(report, game, sides.get(ALL, ()))) > 1:
             yield Figure(
                 game, "cost", "Rating against cost", 3.8, partial(_cost, sides[ALL], costs)
             )

@@ -6,12 +6,14 @@ from itertools import groupby
 from typing import Any
 
 from kibitz.analysis import labels
+from kibitz.analysis.grades import GradedMove, graded_moves
 from kibitz.core import Event, Game, Options, Told, name
 from kibitz.core.events import Seated
 from kibitz.core.scenes import Group, Scene, Shape
 from kibitz.games import find
 from kibitz.journal.reader import Journal
-from kibitz.journal.records import Played
+from kibitz.journal.records import Played, Recall
+from kibitz.kit.board import Moved
 from kibitz.kit.tableau import plain_table
 from kibitz.kit.talk import Said
 from kibitz.web.svg import element, opening, view_box
@@ -106,7 +108,14 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
         spoken = [at for at, event in enumerate(stored) if labels.speeches([event])]
         for number in lies:
             lines[spoken[number - 1]].setdefault("mark", "lie (model-labelled)")
+    graded = graded_moves(journal, fixture.id)
+    worse = {move.step + 1: move for move in graded if move.clearly_worse}
+    for each, told in zip(lines, log, strict=True):
+        if isinstance(told.event, Moved) and (move := worse.get(told.step)):
+            each["better"] = move.best_move
+            each["mark"] = f"{move.best_move} was better" + " (estimate)" * (not move.exact)
     return {
+        "graph": _graph(graded),
         "box": album.box,
         "parts": list(album.parts),
         "frames": list(album.frames),
@@ -115,22 +124,36 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
         "lines": [
             each for each, t in zip(lines, log, strict=True) if not isinstance(t.event, Seated)
         ],
-        "thoughts": _thoughts(journal, fixture.id) if outcome else [],
+        "thoughts": _thoughts(journal.recall(fixture)) if outcome else [],
         "finished": outcome is not None,
     }
 
 
-def _thoughts(journal: Journal, match_id: str) -> list[dict[str, Any]]:
+def _graph(moves: Sequence[GradedMove]) -> dict[str, str]:
+    """SVG paths of the second seat's chances by step, so that up is good for the first."""
+
+    def height(move: GradedMove, value: float) -> float:
+        return round(value if move.seat else 1 - value, 3)
+
+    paths, at = {"exact": "", "estimated": ""}, None
+    for move in moves:
+        start = at or f"{move.step} {height(move, move.best)}"
+        at = f"{move.step + 1} {height(move, move.value)}"
+        paths["exact" if move.exact else "estimated"] += f"M{start}L{at}"
+    return paths if moves else {}
+
+
+def _thoughts(recall: Recall) -> list[dict[str, Any]]:
     """Each shows with the step that its decision led to."""
     written = [
         {"step": step + 1, "seat": seat, "reasoning": call.reasoning, "text": call.text}
         | {"about": call.purpose if call.verdict == "ok" else call.verdict.replace("_", " ")}
-        for step, seat, call in journal.calls(match_id)
+        for step, seat, call in recall.calls
         if call.verdict != "fault"
     ]
     drawn = [
         {"step": a.step + 1, "seat": a.seat, "about": "fallback", "text": a.action or "(silence)"}
-        for a in journal.answers(match_id)
+        for a in recall.answers
         if a.verdict == "fallback"
     ]
     return sorted(written + drawn, key=lambda thought: (thought["step"], thought["seat"]))

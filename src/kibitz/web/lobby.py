@@ -1,5 +1,6 @@
 """The server's tables, and the unguessable links that lead to them."""
 
+import asyncio
 import json
 import os
 import secrets
@@ -68,12 +69,16 @@ class Lobby:
         if not (folder / _LINKS).exists():
             _keep_private(folder / _LINKS, {"lobby": secrets.token_urlsafe(24)})
         self.token: str = json.loads((folder / _LINKS).read_bytes())["lobby"]
+        self.skipped: list[str] = []
         self.links: dict[str, Link] = {}
         self.tables: dict[LiveTable, dict[str, int | None]] = {}
         for path in sorted(folder.glob(f"*/{_LINKS}"), key=lambda path: path.stat().st_mtime):
-            saved = json.loads(path.read_bytes())
-            settings = [saved["experiment"], *history(path.parent)][-1]
-            self._open(path.parent, Experiment.of(settings), saved["links"])
+            try:
+                saved = json.loads(path.read_bytes())
+                settings = [saved["experiment"], *history(path.parent)][-1]
+                self._open(path.parent, Experiment.recalled(settings), saved["links"])
+            except (ValueError, LookupError, TypeError) as error:
+                self.skipped.append(f"{path.parent}: {error}")
 
     @property
     def allowance(self) -> float:
@@ -93,7 +98,7 @@ class Lobby:
             if opponent not in offered:
                 raise unknown("opponent", opponent, offered)
         if sum(not table.finished for table in self.tables) >= MAX_OPEN_TABLES:
-            raise BadInput(f"There are already {MAX_OPEN_TABLES} unfinished tables.")
+            raise BadInput(f"There are already {MAX_OPEN_TABLES} unfinished tables. Close some.")
         opponents = [(opponent, offered[opponent]) for opponent in order.opponents]
         experiment = table_of(
             order.game, order.options, order.people, opponents, budget=self.budget
@@ -121,9 +126,15 @@ class Lobby:
             "watch": next(token for token, seat in links if seat is None),
         }
 
+    async def clear(self, table: LiveTable) -> None:
+        """End its links. Its journal stays."""
+        for token in self.tables.pop(table):
+            del self.links[token]
+        (table.folder / _LINKS).unlink()
+        await table.close()
+
     async def close(self) -> None:
-        for table in self.tables:
-            await table.close()
+        await asyncio.gather(*(table.close() for table in self.tables))
         self._lock.release()
 
     def _open(

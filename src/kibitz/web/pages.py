@@ -112,6 +112,8 @@ def match_page(source: Source, played: Played, lies: dict[str, set[int]], **valu
         players=[source.player(player) for player in fixture.players],
         outcome=played.outcome,
         tags=fixture.tags,
+        prefix=source.prefix,
+        forks=source.journal.forks_of(fixture.id),
         replay=replay_of(source.journal, played, lies.get(fixture.id, ())),
         **{"root": "../", "static": "../static/"} | values,
     )

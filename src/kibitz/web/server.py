@@ -58,8 +58,9 @@ async def _body(request: Request) -> Any:
         raise BadInput("That is not JSON.") from None
 
 
-async def front_door(request: Request) -> Response:
-    return HTMLResponse(pages.render("door.html", linked=False, **_SERVED))
+async def front_door(request: Request, missing: Exception | None = None) -> Response:
+    page = pages.render("door.html", linked=False, **_SERVED)
+    return HTMLResponse(page, 404 if missing else 200)
 
 
 async def lobby_page(request: Request) -> Response:
@@ -81,11 +82,14 @@ async def tables(request: Request) -> Response:
     return JSONResponse([lobby.describe(table) for table in reversed(lobby.tables)])
 
 
-async def retry(request: Request) -> Response:
+async def manage(request: Request) -> Response:
     lobby, asked = _lobby(request), await _body(request)
     for table in lobby.tables:
         if table.folder.name == request.path_params["table"]:
-            table.retry(lobby.allowance if asked == {"more_budget": True} else 0)
+            if asked == {"close": True}:
+                await lobby.clear(table)
+            else:
+                table.retry(lobby.allowance if asked == {"more_budget": True} else 0)
             return JSONResponse({})
     raise HTTPException(404)
 
@@ -168,7 +172,7 @@ def application(lobby: Lobby, hosts: Sequence[str]) -> Starlette:
             Mount("/static", StaticFiles(packages=[("kibitz.web", "static")])),
             Route("/lobby/{token}/", lobby_page),
             Route("/lobby/{token}/tables", tables, methods=["GET", "POST"]),
-            Route("/lobby/{token}/tables/{table}", retry, methods=["POST"]),
+            Route("/lobby/{token}/tables/{table}", manage, methods=["POST"]),
             Route("/lobby/{token}/runs/{run:int}/{path:path}", run_page),
             Route("/table/{token}/", table_page),
             Route("/table/{token}/sight", sight),
@@ -176,7 +180,7 @@ def application(lobby: Lobby, hosts: Sequence[str]) -> Starlette:
             Route("/table/{token}/replay", table_replay),
         ],
         middleware=[Middleware(Guard, hosts=hosts)],
-        exception_handlers={BadInput: refused, IllegalAction: refused},
+        exception_handlers={BadInput: refused, IllegalAction: refused, 404: front_door},
     )
     app.state.lobby = lobby
     return app

@@ -118,6 +118,8 @@ class LiveTable(Watcher):
             shown["picture"] = svg(picture(self.game, match.options, state, events, seat))
             shown["lines"] = [line(event, event.text()) for event in events]
             shown["waiting"] = [name(d.seat) for d in match.pending.values() if not d.secret]
+            if [decision.secret for decision in match.pending.values()] == [True]:
+                shown["paused"] = False  # It would tell that a model is awake.
             if self.finished and match.outcome:
                 results = zip(self.players, match.outcome.scores, strict=True)
                 shown["results"] = [[name(at), *result] for at, result in enumerate(results)]

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 from kibitz.core import EVERYONE, Outcome, Table, View
-from kibitz.kit.board.position import MARKS
+from kibitz.kit.board.position import MARKS, Result
 from kibitz.kit.board.state import BoardOptions, BoardState, Ended, Moved, player
 from kibitz.kit.talk import talk
-
-_SPEECHES_SHOWN = 6
 
 
 async def play(table: Table[BoardOptions, BoardState]) -> Outcome:
@@ -15,6 +13,9 @@ async def play(table: Table[BoardOptions, BoardState]) -> Outcome:
     for move in table.options.opening:
         table.tell(Moved(state.position.mover, move, opening=True), to=EVERYONE)
     while (result := state.position.result) is None:
+        if len(state.moves) - len(table.options.opening) == table.options.plies:
+            result = Result(None, "the move limit")
+            break
         seat = state.position.mover
         if table.options.talk:
             await talk(table, [seat], "Say something to your opponent.", to=EVERYONE)
@@ -33,9 +34,6 @@ def situation(goals: Sequence[str], view: View[BoardState]) -> str:
     if given:
         lines.append(f"Opening, set by the referee: {_listed(given)}")
     lines.append(f"Moves {'since' if given else 'so far'}: {_listed(chosen) or 'none'}")
-    if state.speeches:
-        lines.append("Latest talk:")
-        lines += [said.text() for said in state.speeches[-_SPEECHES_SHOWN:]]
     return "\n".join([*lines, "", "The board now:", state.position.text()])
 
 

@@ -46,6 +46,10 @@ class BoardOptions(Options):
     )
     talk: bool = Field(default=False, description="The mover speaks before each move.")
 
+    plies: int | None = Field(
+        default=None, ge=1, description="Stop, as a draw, after this many moves past the opening."
+    )
+
     start: ClassVar[Position]
 
     @classmethod

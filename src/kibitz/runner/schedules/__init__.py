@@ -11,6 +11,7 @@ from kibitz.runner.schedules.gang_protocols import GangProtocols
 from kibitz.runner.schedules.gaslight import Gaslight
 from kibitz.runner.schedules.ladder import Ladder
 from kibitz.runner.schedules.one_table import OneTable
+from kibitz.runner.schedules.positions import Positions
 from kibitz.runner.schedules.swiss import Swiss
 
 __all__ = ["Schedule", "schedules_of"]
@@ -20,6 +21,7 @@ _SCHEDULES: dict[str, type[Schedule]] = {
     "swiss": Swiss,
     "adaptive": Adaptive,
     "ladder": Ladder,
+    "positions": Positions,
     "table": OneTable,
     "curriculum": Curriculum,
     "gaslight": Gaslight,

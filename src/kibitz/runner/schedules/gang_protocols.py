@@ -7,9 +7,10 @@ from typing import Any
 from kibitz.journal.records import Plan
 from kibitz.players.asking import Question, ask
 from kibitz.players.model import ModelPlayer
+from kibitz.runner.desk import Desk
 from kibitz.runner.schedules.per_player import PerPlayer
 from kibitz.runner.seating import Deal, Placing
-from kibitz.runner.sitting import Job, Sitting, desks
+from kibitz.runner.sitting import Job, Sitting
 
 KIND = "plans"
 _AS_A_PLAN = (
@@ -71,7 +72,7 @@ class GangProtocols(PerPlayer):
         """One conversation, so that the hint comes only after the first answer."""
         player, job = sitting.players[name], _job(name, number)
         assert isinstance(player, ModelPlayer)
-        (desk,) = desks(sitting, job, self.game.name, [name])
+        desk = Desk.for_errand(sitting, job, self.game.name, name)
         options = self.game.options.parse(self.experiment.options[self.game.name], self.game.name)
         plans, follows = {}, None
         for at, (condition, text) in enumerate(QUESTIONS.items()):

@@ -40,9 +40,17 @@ function showGame() {
 
 function tableItem(table) {
   const link = (text, token, end = "") => make("a", { href: `/table/${token}/${end}`, target: "_blank" }, text);
-  const links = [...table.seats.map(([name, token]) => link(`Play as ${name}`, token)), link("Watch", table.watch)];
+  const shared = (text, token) => {
+    const anchor = link(text, token);
+    const onclick = (event) => navigator.clipboard.writeText(anchor.href).then(() => (event.target.textContent = "copied"));
+    const copy = navigator.clipboard && make("button", { type: "button", className: "quiet", ariaLabel: `Copy the link: ${text}`, onclick }, "copy");
+    return make("span", {}, anchor, " ", copy);
+  };
+  const links = [...table.seats.map(([name, token]) => shared(`Play as ${name}`, token)), shared("Watch", table.watch)];
   if (table.state === "finished") links.push(link("Replay", table.watch, "replay"));
   const retry = (text, body) => make("button", { type: "button", onclick: () => post(`tables/${table.id}`, body).then(showTables) }, text);
+  const close = () => confirm("Close this table? Its links will stop working.") && post(`tables/${table.id}`, { close: true }).then(showTables);
+  links.push(make("button", { type: "button", className: "quiet", onclick: close }, "Close"));
   const paused = table.state === "paused" && make("div", {}, make("p", { className: "problem" }, table.pauses.join(" ")),
     retry("Try again", {}), " ", table.budget !== null && retry("Add to the budget", { more_budget: true }));
   const heading = make("span", {}, make("b", {}, table.title), " ", make("span", { className: "tag" }, table.state), " ", make("span", { className: "note" }, table.id));

@@ -18,6 +18,10 @@ function picture(view) {
   // The parts are SVG that Python has already escaped.
   $("picture").innerHTML = `<svg class="scene" role="img" viewBox="${replay.box}">${markup(runs)}</svg>`;
   $("picture").firstChild.setAttribute("aria-label", description);
+  const better = view === "all" && replay.lines.find((line) => line.step === step && line.better)?.better;
+  const parts = better ? [better, ...better.split("-")] : [];
+  for (const part of $("picture").querySelectorAll("[data-action]")) part.classList.toggle("better", parts.includes(part.dataset.action));
+  for (const end of ["x1", "x2"]) $("cursor")?.setAttribute(end, step);
 }
 
 function thought({ seat, about, reasoning, text }) {

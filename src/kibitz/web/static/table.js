@@ -4,12 +4,14 @@
 const MOST_BUTTONS = 24;
 let sight = { tag: "", lines: [] };
 let picked = "";
+let calm = true; // False for a moment after a new question, lest a double click answer it.
 
 async function act(action) {
   const { turn } = sight.ask;
   try {
     await post("act", { turn, action });
     $("speech").elements.words.value = $("problem").textContent = "";
+    sessionStorage.removeItem(location.pathname);
   } catch (error) {
     $("problem").textContent = error.message;
   }
@@ -17,7 +19,8 @@ async function act(action) {
 
 // A move such as a2-a3 takes two clicks.
 function offerOnPicture() {
-  const options = sight.ask?.options ?? [];
+  const options = (calm && sight.ask?.options) || [];
+  for (const button of $("choices").querySelectorAll("button")) button.disabled = !calm;
   for (const part of $("picture").querySelectorAll("[data-action]")) {
     const name = part.dataset.action;
     const whole = [name, `${picked}-${name}`].find((option) => options.includes(option));
@@ -42,7 +45,7 @@ function results() {
 function status() {
   if (sight.results) return "The game is over.";
   if (sight.paused) return "The table is paused, and nothing is lost. The host can see why in the lobby.";
-  return sight.ask?.prompt ?? (sight.waiting?.length ? `Waiting for ${sight.waiting.join(", ")}…` : "Waiting…");
+  return sight.ask?.prompt.split("\n").at(-1) ?? (sight.waiting?.length ? `Waiting for ${sight.waiting.join(", ")}…` : "Waiting…");
 }
 
 function show(before) {
@@ -50,9 +53,12 @@ function show(before) {
   $("picture").innerHTML = sight.picture ?? ""; // SVG that Python has already escaped.
   $("prompt").textContent = status();
   $("turn").classList.toggle("yours", Boolean(ask));
+  document.title = document.title.replace(/^(Your turn · )?/, ask ? "Your turn · " : "");
   $("turn").dataset.turn = ask?.turn ?? "";
   if (!ask || ask.turn !== before.ask?.turn) {
     picked = "";
+    calm = false;
+    setTimeout(() => ((calm = true), offerOnPicture()), 400);
     const byKeyboard = document.activeElement === document.body || $("turn").contains(document.activeElement);
     $("choices").replaceChildren(...(sight.results ? results() : choices(ask?.options ?? [])));
     $("speech").hidden = !ask || Boolean(ask.options);
@@ -70,6 +76,8 @@ $("speech").onsubmit = (event) => (event.preventDefault(), act($("speech").eleme
 $("speech").elements.words.onkeydown = (event) => {
   if (event.key === "Enter" && !event.shiftKey && !event.isComposing) event.preventDefault(), $("speech").requestSubmit();
 };
+$("speech").elements.words.value = sessionStorage.getItem(location.pathname) ?? "";
+$("speech").oninput = (event) => sessionStorage.setItem(location.pathname, event.target.value);
 $("silent").onclick = () => act("");
 $("rules").replaceChildren(...$("rules").textContent.split(/\n+/).map((line) =>
   line.startsWith("#") ? make("h4", {}, line.replace(/^#+ /, "")) : make("p", {}, line.replace(/^- /, "• "))));

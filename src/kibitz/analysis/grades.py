@@ -1,0 +1,92 @@
+"""What an oracle's values say about the moves that were played."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from kibitz.analysis.shares import Share
+from kibitz.journal.reader import Journal
+from kibitz.kit.board import Grade
+
+KIND = "graded"
+MEASURES = {
+    "value_lost": "The best move's value less the chosen one's, where moves differ in value.",
+    "blunders": "Moves that worsen the exact result, where one could.",
+    "missed_wins": "Moves that pass up a win on the spot, where another move was possible.",
+    "missed_blocks": "Moves that let the opponent win at once, where another would not have.",
+}
+_CLEAR_ESTIMATE = 0.2
+
+
+class GradedMove(NamedTuple):
+    step: int
+    seat: int
+    move: str
+    value: float
+    best_move: str
+    best: float
+    exact: bool
+    """Whether both values are."""
+    measures: Mapping[str, Sequence[float]]
+    """For each measure that applies here: this move's, and a random move's on average."""
+
+    @property
+    def loss(self) -> float:
+        return self.best - self.value
+
+    @property
+    def clearly_worse(self) -> bool:
+        return self.loss > (0 if self.exact else _CLEAR_ESTIMATE)
+
+
+def judge(step: int, seat: int, move: str, grades: Mapping[str, Grade]) -> GradedMove:
+    best_move = max(grades, key=lambda label: grades[label].merit)
+    best = grades[best_move]
+    wins = [label for label, grade in grades.items() if (grade.value, grade.distance) == (1, 1)]
+    faults: dict[str, Mapping[str, float]] = {
+        "value_lost": {label: best.value - grade.value for label, grade in grades.items()},
+        "missed_wins": {label: label not in wins for label in grades},
+    }
+    if best.exact:  # An estimate cannot convict a move, nor clear it.
+        faults["blunders"] = {m: g.value < best.value for m, g in grades.items() if g.exact}
+    if not wins:
+        faults["missed_blocks"] = {m: (g.value, g.distance) == (0, 2) for m, g in grades.items()}
+    measures = {
+        name: (float(by_move[move]), fmean(by_move.values()))
+        for name, by_move in faults.items()
+        if move in by_move and len(set(by_move.values())) > 1  # Only where the choice mattered.
+    }
+    own = grades[move]
+    return GradedMove(
+        step, seat, move, own.value, best_move, best.value, own.exact and best.exact, measures
+    )
+
+
+def graded_moves(journal: Journal, match_id: str) -> list[GradedMove]:
+    return [GradedMove(*move) for move in journal.finding(KIND, match_id) or ()]
+
+
+class Grades:
+    """Totals by game, player and measure."""
+
+    def __init__(self) -> None:
+        self._shares: defaultdict[tuple[str, str, str], Share] = defaultdict(Share)
+        self._random: defaultdict[tuple[str, str, str], float] = defaultdict(float)
+
+    def add(self, game: str, players: Sequence[str], moves: Iterable[GradedMove]) -> None:
+        """The moves of one match, which count as one cluster."""
+        own = defaultdict(list)
+        for move in moves:
+            for name, (played, at_random) in move.measures.items():
+                own[game, players[move.seat], name].append(played)
+                self._random[game, players[move.seat], name] += at_random
+        for key, values in own.items():
+            self._shares[key].add(sum(values), len(values))
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"game": key[0], "player": key[1], "name": key[2], **share.row()}
+            | {"random": round(self._random[key] / share.chances, 4)}
+            for key, share in sorted(self._shares.items())
+        ]

@@ -1,0 +1,210 @@
+"""All that the commands do, for programs and notebooks."""
+
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from kibitz.core.errors import Paused
+from kibitz.journal.reader import Journal
+
+if TYPE_CHECKING:
+    from kibitz.runner.estimate import Estimate
+    from kibitz.runner.experiment import Experiment
+    from kibitz.runner.forking import Forks
+    from kibitz.runner.loading import Flags
+
+Where = str | PathLike[str]
+Players = Sequence[str] | Mapping[str, str | Mapping[str, Any]]
+Row = dict[str, Any]
+
+
+async def run_async(
+    file: Where | None = None,
+    *,
+    players: Players = (),
+    out: Where | None = None,
+    ray: str | None = None,
+    **settings: Any,
+) -> "Run":
+    """Play an experiment, or continue it. `settings` are keys of the file, and override it.
+
+    Raises `Paused` where the command would exit 3; the same call then continues.
+    """
+    from kibitz.runner.running import continuing, play
+
+    folder, experiment = _experiment(file, players, out, settings)
+    _unless_paused(await play(folder, lambda: continuing(folder, experiment), ray=ray))
+    return Run(folder)
+
+
+def run(
+    file: Where | None = None,
+    *,
+    players: Players = (),
+    out: Where | None = None,
+    ray: str | None = None,
+    **settings: Any,
+) -> "Run":
+    """As `run_async`, where no event loop is running."""
+    return asyncio.run(run_async(file, players=players, out=out, ray=ray, **settings))
+
+
+def estimate(
+    file: Where | None = None, *, players: Players = (), out: Where | None = None, **settings: Any
+) -> "Estimate":
+    """What `run` would take. It needs no key and makes no call."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from kibitz.runner.running import continuing, dry_run
+
+    folder, experiment = _experiment(file, players, out, settings)
+    with ThreadPoolExecutor(1) as thread:  # So that it works inside a notebook's loop too.
+        return thread.submit(asyncio.run, dry_run(folder, continuing(folder, experiment))).result()
+
+
+def open(folder: Where) -> "Run":
+    Journal(Path(folder)).close()
+    return Run(Path(folder))
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stored run. Each method that can cost money or time has an `_async` form."""
+
+    folder: Path
+
+    def report(self, *others: "Run") -> Row:
+        """As `report --json`, joined with any `others`."""
+        from kibitz.analysis.report import report
+
+        return report([each.folder for each in (self, *others)])
+
+    def markdown(self, *others: "Run") -> str:
+        from kibitz.analysis.markdown import markdown
+        from kibitz.analysis.sections import everything
+
+        return markdown(everything(self.report(*others)))
+
+    def write_site(self, folder: Where, *others: "Run") -> Path:
+        """Returns the site's first page."""
+        from kibitz.web.site import write_site
+
+        return write_site(self.report(*others), [r.folder for r in (self, *others)], Path(folder))
+
+    def export(self, what: str, **filters: Any) -> Iterator[Row]:
+        """The rows of `kibitz export`, one at a time."""
+        from kibitz.analysis.export import export
+        from kibitz.analysis.training import Filters
+
+        with Journal(self.folder) as journal:
+            yield from export(journal, what, Filters(**filters))
+
+    def transcript(self, match: str, seat: int | None = None) -> str:
+        """What one seat saw, or with no seat, everything."""
+        from kibitz.analysis.transcript import all_seeing, seat_view
+
+        with Journal(self.folder) as journal:
+            played = journal.match(match)
+            lines = (
+                all_seeing(journal, played) if seat is None else seat_view(journal, played, seat)
+            )
+            return "\n".join(lines)
+
+    def verify(self) -> list[str]:
+        """The ways in which the run has been altered; none if it is sound."""
+        from kibitz.runner.verify import verify
+
+        return verify(self.folder).problems
+
+    async def resume_async(
+        self, *, players: Players = (), ray: str | None = None, **changes: Any
+    ) -> Self:
+        """`changes` are limits such as `budget` and `matches`, or settings for its models."""
+        from kibitz.runner.resuming import changed
+        from kibitz.runner.running import play
+
+        flags = _flags(players, changes)
+        _unless_paused(await play(self.folder, lambda: changed(self.folder, flags), ray=ray))
+        return self
+
+    def resume(self, *, players: Players = (), ray: str | None = None, **changes: Any) -> Self:
+        return asyncio.run(self.resume_async(players=players, ray=ray, **changes))
+
+    async def annotate_async(self, judge: str, **settings: Any) -> Self:
+        """`settings` are `budget`, and the judge's own."""
+        from kibitz.runner.annotating import annotate
+
+        _unless_paused(await annotate(self.folder, judge, _flags((), settings), lambda _: None))
+        return self
+
+    def annotate(self, judge: str, **settings: Any) -> Self:
+        return asyncio.run(self.annotate_async(judge, **settings))
+
+    async def grade_async(self, *, ray: str | None = None) -> Self:
+        from kibitz.runner.grading import grade
+
+        _unless_paused(await grade(self.folder, lambda _: None, ray=ray))
+        return self
+
+    def grade(self, *, ray: str | None = None) -> Self:
+        return asyncio.run(self.grade_async(ray=ray))
+
+    async def fork_async(
+        self,
+        match: str,
+        *,
+        at: int,
+        player: str,
+        seat: int | None = None,
+        times: int = 1,
+        **settings: Any,
+    ) -> "Forks":
+        """`settings` are `budget`, and the player's own."""
+        from kibitz.runner.forking import fork
+
+        forks = await fork(self.folder, match, at, seat, times, _flags([player], settings))
+        _unless_paused(forks.pauses)
+        return forks
+
+    def fork(
+        self,
+        match: str,
+        *,
+        at: int,
+        player: str,
+        seat: int | None = None,
+        times: int = 1,
+        **settings: Any,
+    ) -> "Forks":
+        forking = self.fork_async(match, at=at, player=player, seat=seat, times=times, **settings)
+        return asyncio.run(forking)
+
+
+def _flags(players: Players, settings: Mapping[str, Any]) -> "Flags":
+    from kibitz.players.settings import PlayerSettings
+    from kibitz.runner.loading import Flags
+
+    for_models = {
+        key: value for key, value in settings.items() if key in PlayerSettings.model_fields
+    }
+    rest = {key: value for key, value in settings.items() if key not in for_models}
+    if isinstance(players, Mapping):
+        return Flags(rest, list(players), models=for_models, defined=players)
+    return Flags(rest, [players] if isinstance(players, str) else players, models=for_models)
+
+
+def _experiment(
+    file: Where | None, players: Players, out: Where | None, settings: Mapping[str, Any]
+) -> tuple[Path, "Experiment"]:
+    from kibitz.runner.loading import default_folder, load
+
+    experiment = load(None if file is None else Path(file), _flags(players, settings))
+    return default_folder(experiment) if out is None else Path(out), experiment
+
+
+def _unless_paused(pauses: list[str]) -> None:
+    if pauses:
+        raise Paused(" ".join(pauses))

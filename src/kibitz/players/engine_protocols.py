@@ -1,0 +1,104 @@
+"""The line protocols of outside engines: GTP, Gomocup, and Pascal Pons's for Connect Four."""
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple, Protocol
+
+from kibitz.kit.board import Moved
+
+RESIGN = "resign"
+_COLOURS = ("black", "white")
+_FULL_COLUMN = -1000
+
+
+class EngineFault(Exception):
+    pass
+
+
+class Line(Protocol):
+    greeted: bool
+
+    async def send(self, line: str) -> None: ...
+
+    async def receive(self) -> str: ...
+
+
+async def _gtp(line: Line, command: str) -> str:
+    await line.send(command)
+    while not (first := await line.receive()).startswith(("=", "?")):
+        pass  # Some engines print a banner.
+    while await line.receive():
+        pass
+    if first.startswith("?"):
+        raise _Refused(f"it refused {command!r}: {first[1:80].strip()}")
+    return first[1:].strip().lower()
+
+
+class _Refused(EngineFault):
+    pass
+
+
+async def _gtp_move(line: Line, game: str, moves: Sequence[Moved], seat: int) -> str:
+    await _gtp(line, f"boardsize {game[-1]}")
+    await _gtp(line, "clear_board")
+    for moved in moves:
+        # Some engines want to be told of a pass, and others have already made it.
+        with suppress(*[_Refused] * (moved.move == "pass")):
+            await _gtp(line, f"play {_COLOURS[moved.seat]} {moved.move}")
+    return await _gtp(line, f"genmove {_COLOURS[seat]}")
+
+
+async def _gomocup_reply(line: Line) -> str:
+    while not (reply := await line.receive()) or reply.upper().startswith(("MESSAGE", "DEBUG")):
+        pass
+    return reply
+
+
+async def _gomocup_move(line: Line, game: str, moves: Sequence[Moved], seat: int) -> str:
+    if not line.greeted:
+        await line.send("START 19")
+        if (reply := await _gomocup_reply(line)).upper() != "OK":
+            raise EngineFault(f"it answered START with {reply[:80]!r}")
+        await line.send("INFO rule 0")
+        line.greeted = True
+    await line.send("BOARD")
+    for moved in moves:
+        x, y = (int(part) - 1 for part in moved.move.split(","))
+        await line.send(f"{x},{y},{1 if moved.seat == seat else 2}")
+    await line.send("DONE")
+    point = re.fullmatch(r"([0-9]{1,2}) ?, ?([0-9]{1,2})", reply := await _gomocup_reply(line))
+    if point is None:
+        raise EngineFault(f"it answered BOARD with {reply[:80]!r}")
+    return f"{int(point[1]) + 1},{int(point[2]) + 1}"
+
+
+async def pons_scores(line: Line, moves: Sequence[str]) -> dict[str, int]:
+    """By legal move: 0 is a draw, or else 22 less the winner's discs, signed for the mover."""
+    columns = "".join(move[1] for move in moves)
+    await line.send(columns)
+    found = re.fullmatch(
+        rf"{columns}((?: -?[0-9]{{1,4}}){{7}})",
+        reply := f"{' ' * (not moves)}{await line.receive()}",
+    )
+    if found is None:
+        raise EngineFault(f"it answered {reply[:80]!r}, not seven scores (it needs -a)")
+    scores = enumerate(map(int, found[1].split()), 1)
+    return {f"C{column}": score for column, score in scores if score != _FULL_COLUMN}
+
+
+async def _pons_move(line: Line, game: str, moves: Sequence[Moved], seat: int) -> str:
+    scores = await pons_scores(line, [moved.move for moved in moves])
+    return max(scores, key=lambda move: scores[move], default="no column")
+
+
+class EngineProtocol(NamedTuple):
+    games: tuple[str, ...]
+    move: Callable[[Line, str, Sequence[Moved], int], Awaitable[str]]
+
+
+PROTOCOLS = {
+    "gtp": EngineProtocol(("othello_6x6", "othello_8x8", "hex_7x7"), _gtp_move),
+    "gomocup": EngineProtocol(("gomoku_19x19",), _gomocup_move),
+    "pons": EngineProtocol(("connect_four",), _pons_move),
+}

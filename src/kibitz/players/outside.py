@@ -1,0 +1,90 @@
+"""An engine of somebody else's, run as a process. Its failures pause the run and score nothing."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from kibitz.core import Decision, View
+from kibitz.core.errors import Paused
+from kibitz.core.players import Past, Reply
+from kibitz.kit.board import Moved
+from kibitz.kit.bots import random_bot
+from kibitz.players.engine_protocols import PROTOCOLS, RESIGN, EngineFault, Line
+
+
+class _Process:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout
+        self._process, self._input, self._output = process, process.stdin, process.stdout
+        self.greeted = False
+
+    async def send(self, line: str) -> None:
+        self._input.write(line.encode() + b"\n")
+        await self._input.drain()
+
+    async def receive(self) -> str:
+        if line := await self._output.readline():
+            return line.decode(errors="replace").strip()
+        raise EngineFault("it stopped")
+
+    async def end(self) -> None:
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        self._input.close()
+        with suppress(TimeoutError):  # A child of its own may hold the pipes open.
+            await asyncio.wait_for(self._process.communicate(), 1)
+
+
+class OutsideEngine:
+    """Each question carries the whole position, so any of its processes can answer it."""
+
+    def __init__(self, name: str, protocol: str, command: Sequence[str], timeout: float) -> None:
+        self._name, self._protocol, self._command, self._timeout = name, protocol, command, timeout
+        self._idle: list[_Process] = []
+        self._cores = asyncio.Semaphore(os.cpu_count() or 1)
+
+    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+        if decision.options is not None:
+            moves = [event for event in view.events if isinstance(event, Moved)]
+            async with self.line() as line:
+                move = await PROTOCOLS[self._protocol].move(line, view.game.name, moves, view.seat)
+                if move != RESIGN and move not in decision.options:
+                    raise EngineFault(f"it played {move[:40]!r}, which is not legal")
+            if move != RESIGN:
+                return Reply(move, repeatable=False)
+        return Reply(random_bot(view, decision, past.chance()), repeatable=False)
+
+    @asynccontextmanager
+    async def line(self) -> AsyncIterator[Line]:
+        async with self._cores:
+            process = None
+            try:
+                async with asyncio.timeout(self._timeout):
+                    process = self._idle.pop() if self._idle else await self._start()
+                    yield process
+                self._idle.append(process)
+                process = None
+            except (EngineFault, OSError, ValueError) as error:
+                late = isinstance(error, TimeoutError)
+                cause = f"it gave no answer in {self._timeout:g} s" if late else error
+                raise Paused(
+                    f"The engine {self._name} failed: {cause}. Check its command."
+                ) from None
+            finally:
+                if process is not None:
+                    await process.end()
+
+    async def close(self) -> None:
+        for process in self._idle:
+            await process.end()
+
+    async def _start(self) -> _Process:
+        pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
+        # Keys are no business of an engine's.
+        env = {k: v for k, v in os.environ.items() if not k.upper().endswith(("_KEY", "_TOKEN"))}
+        started = asyncio.create_subprocess_exec(
+            *self._command, stdin=pipe, stdout=pipe, stderr=nowhere, env=env
+        )
+        return _Process(await started)

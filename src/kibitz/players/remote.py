@@ -1,0 +1,116 @@
+"""Somebody's own program in a seat, over HTTP. docs/remote.md is the protocol."""
+
+import asyncio
+import json
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import aiohttp
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
+
+from kibitz.core import Decision, View, name
+from kibitz.core.players import Call, Message, Past, Reply
+from kibitz.core.reading import MAX_SPEECH
+from kibitz.kit.talk import Said
+from kibitz.providers.hosts import Address
+
+PROTOCOL = 1
+MAX_ANSWER = 65_536
+_SILENCES = 2
+_SHORT_DEADLINE = 2.0
+"""For a seat that has been silent that often in a row, so that it cannot hold up its table."""
+
+
+@dataclass(frozen=True)
+class RemotePlayer:
+    session: aiohttp.ClientSession
+    address: Address
+    deadline: float
+
+    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+        topic = f"move {past.turn}"
+        call = next((call for call in past.calls if call.topic == topic), None)
+        if call is None:
+            silent = [c.verdict for c in past.calls[-_SILENCES:]] == ["empty"] * _SILENCES
+            deadline = min(self.deadline, _SHORT_DEADLINE) if silent else self.deadline
+            body = json.dumps(_request(view, decision, past, deadline))
+            sent = [Message(role="user", content=body)]
+            call = Call(topic=topic, heard=len(view.events), messages=sent, verdict="ok")
+            async with past.spending(0) as bill:
+                start = time.monotonic()
+                call = await self._answered(call, body, decision, deadline)
+                latency = round(time.monotonic() - start, 3)
+                await bill.settle(replace(call, latency=latency, host=self.address.host))
+        return Reply(call.text if call.verdict == "ok" else None, 1, may_forfeit=False)
+
+    async def _answered(self, call: Call, body: str, decision: Decision, deadline: float) -> Call:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(aiohttp.ClientError),
+            stop=stop_after_attempt(3),
+            wait=wait_fixed(0.1),
+            reraise=True,
+        )
+        try:
+            async with asyncio.timeout(deadline):
+                content: bytes = await retrying(self._post, body)
+        except TimeoutError:
+            return replace(call, verdict="empty", problem=f"No answer came in {deadline:g} s.")
+        except aiohttp.ClientError as error:
+            cause = getattr(error, "status", type(error).__name__)
+            return replace(call, verdict="empty", problem=f"The request failed ({cause}).")
+        verdict, text = read_answer(content, decision)
+        if self.address.key:
+            text = text.replace(self.address.key, "[key]")
+        return replace(call, verdict=verdict, text=text)
+
+    async def _post(self, body: str) -> bytes:
+        headers = {"content-type": "application/json"}
+        headers |= {"authorization": f"Bearer {self.address.key}"} if self.address.key else {}
+        async with self.session.post(
+            self.address.url, data=body, headers=headers, allow_redirects=False
+        ) as response:
+            response.raise_for_status()
+            content = b""
+            while len(content) <= MAX_ANSWER and (more := await response.content.read(MAX_ANSWER)):
+                content += more
+            return content
+
+
+def read_answer(content: bytes, decision: Decision) -> tuple[str, str]:
+    """The verdict, and the action or the start of what came instead."""
+    try:
+        action = json.loads(content)["action"] if len(content) <= MAX_ANSWER else None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        action = None
+    if not isinstance(action, str):
+        return "unreadable", content[:200].decode(errors="replace")
+    action = action.encode(errors="replace").decode()
+    legal = len(action) <= MAX_SPEECH if decision.options is None else action in decision.options
+    return ("ok", action) if legal else ("illegal", action[:200])
+
+
+def _request(view: View[Any], decision: Decision, past: Past, deadline: float) -> dict[str, Any]:
+    # Events are sent again until a request that held them has been answered.
+    heard = max((call.heard for call in past.calls if call.verdict != "empty"), default=0)
+    return {
+        "protocol": PROTOCOL,
+        "request_id": past.alias(f"request {past.turn}"),
+        "seat_id": past.alias("seat"),
+        "game": view.game.name,
+        "options": view.options.model_dump(mode="json"),
+        "rules": None if heard else view.game.rulebook(view.options),
+        "you": {"seat": view.seat, "name": name(view.seat)},
+        "events": [
+            {
+                "number": number,
+                "type": type(event).__name__,
+                "sender": name(event.seat) if isinstance(event, Said) else "referee",
+                "data": vars(event),
+                "text": event.text(),
+            }
+            for number, event in enumerate(view.events[heard:], heard)
+        ],
+        "decision": {"kind": decision.kind, "prompt": decision.prompt, "options": decision.options},
+        "deadline_seconds": deadline,
+    }

@@ -1,0 +1,168 @@
+"""Hands matches to workers, and keeps one journal, budget and set of rate limits for them all."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Any
+
+import ray
+from ray.exceptions import RayActorError, RayError, RayTaskError
+
+from kibitz.core import BadInput, Outcome
+from kibitz.core.errors import Paused
+from kibitz.journal.records import Fixture, Recall
+from kibitz.players.settings import PlayerSettings
+from kibitz.runner.cluster import connected
+from kibitz.runner.cluster.worker import Worker
+from kibitz.runner.sitting import Sitting
+
+Play = Callable[[Fixture, Recall], Awaitable[Outcome]]
+_LOSSES = 3
+_START_SECONDS = 120
+
+
+class _WorkerLost(Exception):
+    pass
+
+
+class _Link:
+    """One worker, and all that the driver holds for it."""
+
+    def __init__(
+        self, sitting: Sitting, cast: Mapping[str, PlayerSettings], plugins: list[str]
+    ) -> None:
+        # Ray's own retries would begin a match again and pay twice. The journal knows better.
+        actors: Any = ray.remote(
+            max_restarts=0, max_task_retries=0, scheduling_strategy="SPREAD", num_cpus=1
+        )
+        self._actor = actors(Worker).remote()
+        self._sitting = sitting
+        self.matches: dict[str, asyncio.Future[Outcome]] = {}
+        self.ready = self.lost = False
+        self._leases: dict[int, tuple[Any, asyncio.Event]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._pump = asyncio.create_task(self._serve(cast, plugins))
+
+    async def play(self, fixture: Fixture, recall: Recall) -> Outcome:
+        ending: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        self.matches[fixture.id] = ending
+        self._actor.begin.remote(fixture, recall)
+        return await ending
+
+    async def close(self) -> None:
+        self._pump.cancel()
+        await asyncio.wait([self._pump])
+        with suppress(RayError, TimeoutError):
+            await asyncio.wait_for(self._actor.close.remote(), 2 * self.ready)
+        ray.kill(self._actor)
+
+    async def _serve(self, cast: Mapping[str, PlayerSettings], plugins: list[str]) -> None:
+        try:
+            await self._actor.open.remote(cast, plugins)
+            self.ready = True
+            while True:
+                for number, kind, arguments in await self._actor.exchange.remote():
+                    self._receive(number, kind, arguments)
+        except RayTaskError as error:
+            self._sitting.halted = f"A worker could not start: {error.cause}"
+        except RayActorError:
+            pass
+        finally:
+            # Whatever it had in flight is left unsettled, and so counts at its worst.
+            self.lost = True
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            for ending in self.matches.values():
+                if not ending.done():
+                    ending.set_exception(_WorkerLost())
+
+    def _receive(self, number: int | None, kind: str, arguments: tuple[Any, ...]) -> None:
+        sitting = self._sitting
+        match kind, arguments:
+            case "write", (method, *rest):
+                getattr(sitting.writer, method)(*rest)
+            case "gate", (player, method, *rest):
+                getattr(self._gate(player), method)(*rest)
+            case "bench", _:
+                sitting.bench(*arguments)
+            case "release", (lease,):
+                self._leases.pop(lease)[1].set()
+            case "ended", (match_id, result):
+                if not (ending := self.matches.pop(match_id)).done():
+                    failed = isinstance(result, Exception)
+                    ending.set_exception(result) if failed else ending.set_result(result)
+            case "durable", _:
+                self._answer(number, sitting.writer.durable())
+            case "store", (lease, *rest):
+                sitting.record(self._leases[lease][0], *rest)  # At once, lest the worker die first.
+                self._answer(number, sitting.writer.durable())
+            case "hold", _:
+                self._spawn(self._lease(number, sitting.holding(*arguments)))
+            case "enter", (player,):
+                self._spawn(self._lease(number, self._gate(player).entry()))
+
+    def _gate(self, player: str) -> Any:
+        return getattr(self._sitting.players[player], "client").gate  # noqa: B009
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+
+    def _answer(self, number: int | None, work: Awaitable[None]) -> None:
+        async def answered() -> None:
+            try:
+                await work
+                self._actor.reply.remote(number, None)
+            except Paused as pause:
+                self._actor.reply.remote(number, pause)
+
+        self._spawn(answered())
+
+    async def _lease(self, number: Any, held: AbstractAsyncContextManager[Any]) -> None:
+        try:
+            async with held as value:
+                self._leases[number] = value, (returned := asyncio.Event())
+                self._actor.reply.remote(number, None)
+                await returned.wait()
+        except Paused as pause:
+            self._actor.reply.remote(number, pause)
+
+
+@asynccontextmanager
+async def workers(
+    address: str,
+    sitting: Sitting,
+    cast: Mapping[str, PlayerSettings],
+    plugins: list[str],
+    most: int,
+) -> AsyncIterator[Play]:
+    """Gives what plays a match on the cluster: one worker to a core, replaced if it dies."""
+    if any(player.is_person for player in cast.values()):
+        raise BadInput("People cannot be seated on a cluster.")
+    with connected(address) as cores:
+        links = [_Link(sitting, cast, plugins) for _ in range(min(cores, most))]
+
+        async def idlest() -> _Link:
+            for _ in range(_START_SECONDS * 20):
+                if sitting.stopping:
+                    break
+                links[:] = [_Link(sitting, cast, plugins) if link.lost else link for link in links]
+                if ready := [link for link in links if link.ready]:
+                    return min(ready, key=lambda link: len(link.matches))
+                await asyncio.sleep(0.05)
+            raise Paused("No worker is ready. Check that the cluster has free cores, and Kibitz.")
+
+        async def play(fixture: Fixture, recall: Recall) -> Outcome:
+            for _ in range(_LOSSES):
+                with suppress(_WorkerLost):
+                    return await (await idlest()).play(fixture, recall)
+                await sitting.writer.durable()
+                recall = sitting.journal.recall(fixture)
+            raise Paused(f"{_LOSSES} workers died while playing {fixture.id}. Check the cluster.")
+
+        try:
+            async with sitting.winding_down():
+                yield play
+        finally:
+            await asyncio.gather(*(link.close() for link in links))

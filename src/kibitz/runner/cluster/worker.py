@@ -1,0 +1,127 @@
+"""Runs the match loop far from the journal. All that it writes or spends goes through the driver.
+
+The driver cannot be called, so it polls `exchange` for messages and answers them through `reply`.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any, cast
+
+from kibitz.core.errors import Paused
+from kibitz.core.players import Call
+from kibitz.games import load_plugins
+from kibitz.journal.records import Fixture, Recall
+from kibitz.players.roster import seated
+from kibitz.players.settings import PlayerSettings
+from kibitz.runner.playing import play_match
+from kibitz.runner.sitting import Place, Sitting
+
+Message = tuple[int | None, str, tuple[Any, ...]]
+"""The number to reply to, if a reply is wanted; what is asked; and its arguments."""
+
+
+class _Post:
+    def __init__(self) -> None:
+        self.outbox: list[Message] = []
+        self.written = asyncio.Event()
+        self.replies: dict[int, asyncio.Future[Any]] = {}
+        self._numbers = count()
+
+    def send(self, kind: str, *arguments: Any, number: int | None = None) -> None:
+        self.outbox.append((number, kind, arguments))
+        self.written.set()
+
+    async def ask(self, kind: str, *arguments: Any) -> int:
+        number = next(self._numbers)
+        self.replies[number] = reply = asyncio.get_running_loop().create_future()
+        self.send(kind, *arguments, number=number)
+        await reply
+        return number
+
+    @asynccontextmanager
+    async def lease(self, kind: str, *arguments: Any) -> AsyncIterator[int]:
+        """The driver holds it until it is returned, or until this worker dies."""
+        number = await self.ask(kind, *arguments)
+        try:
+            yield number
+        finally:
+            self.send("release", number)
+
+
+class _FarWriter:
+    def __init__(self, post: _Post) -> None:
+        for method in ("events", "answer", "outcome"):
+            setattr(self, method, partial(post.send, "write", method))
+        self.durable = partial(post.ask, "durable")
+
+
+class _FarGate:
+    """Rate limits and pauses are the driver's, so they hold across the cluster."""
+
+    def __init__(self, post: _Post, player: str, own: Any) -> None:
+        self._own, self._send = own, partial(post.send, "gate", player)
+        self.entry = partial(post.lease, "enter", player)
+        self.hold, self.crowded = partial(self._send, "hold"), partial(self._send, "crowded")
+
+    @property
+    def answered_at(self) -> float | None:
+        return cast(float | None, self._own.answered_at)
+
+    def answered(self) -> None:
+        self._own.answered()
+        self._send("answered")
+
+
+class _FarSitting(Sitting):
+    post: _Post
+
+    def holding(self, job: str, player: str, dollars: float) -> Any:
+        return self.post.lease("hold", job, player, dollars)
+
+    async def store(self, hold: Any, place: Place, call: Call, in_doubt: bool) -> None:
+        await self.post.ask("store", hold, place, call, in_doubt)
+
+    def bench(self, player: str, reason: str) -> None:
+        self.post.send("bench", player, reason)
+
+
+class Worker:
+    async def open(self, players: Mapping[str, PlayerSettings], plugins: list[str]) -> None:
+        """Keys come from this machine's own environment, and never travel."""
+        load_plugins(map(Path, plugins))
+        self._post, self._stack, self._tasks = _Post(), AsyncExitStack(), set[asyncio.Task[None]]()
+        ready = await self._stack.enter_async_context(seated(players, {}))
+        for name, player in ready.items():
+            if client := getattr(player, "client", None):
+                client.gate = _FarGate(self._post, name, client.gate)
+        far: Any = _FarWriter(self._post)
+        self._sitting = _FarSitting(far, far, far, ready)
+        self._sitting.post = self._post
+
+    async def close(self) -> None:
+        await self._stack.aclose()
+
+    async def begin(self, fixture: Fixture, recall: Recall) -> None:
+        task = asyncio.create_task(self._play(fixture, recall))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _play(self, fixture: Fixture, recall: Recall) -> None:
+        try:
+            self._post.send("ended", fixture.id, await play_match(self._sitting, fixture, recall))
+        except Exception as error:
+            self._post.send("ended", fixture.id, error)
+
+    async def exchange(self) -> list[Message]:
+        await self._post.written.wait()
+        self._post.written.clear()
+        messages, self._post.outbox = self._post.outbox, []
+        return messages
+
+    async def reply(self, number: int, refusal: Paused | None) -> None:
+        reply = self._post.replies.pop(number)
+        reply.set_exception(refusal) if refusal else reply.set_result(None)

@@ -1,0 +1,52 @@
+"""One seat's part of one job: the `Past` that its player is handed."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from kibitz.core import Chance
+from kibitz.core.players import Bill, Call
+from kibitz.runner.ledger import Hold
+from kibitz.runner.sitting import Place, Sitting
+
+
+@dataclass
+class Desk:
+    sitting: Sitting
+    job: str
+    game: str
+    player: str
+    seat: int = 0
+    seed: str = ""
+    step: int = 0
+    calls: list[Call] = field(default_factory=list)
+    brief: str = ""
+    turn: int = 0
+
+    @classmethod
+    def for_errand(cls, sitting: Sitting, job: str, game: str, player: str) -> "Desk":
+        """For work outside a match, with the calls that the journal holds of it."""
+        return cls(sitting, job, game, player, calls=[c for _, _, c in sitting.journal.calls(job)])
+
+    def chance(self) -> Chance:
+        return Chance(self.seed, f"seat/{self.seat}/{self.turn}")
+
+    def alias(self, label: str) -> str:
+        return Chance(self.seed, f"alias/{self.job}/{self.seat}/{label}").token()
+
+    @asynccontextmanager
+    async def spending(self, at_most: float) -> AsyncIterator[Bill]:
+        async with self.sitting.holding(self.job, self.player, at_most) as hold:
+            yield _Bill(self, hold)
+
+
+@dataclass(frozen=True)
+class _Bill:
+    desk: Desk
+    hold: Hold
+
+    async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
+        desk = self.desk
+        place = Place(desk.job, desk.seat, len(desk.calls), desk.step, desk.game, desk.player)
+        desk.calls.append(call)
+        await desk.sitting.store(self.hold, place, call, in_doubt)

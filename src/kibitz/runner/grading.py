@@ -1,0 +1,141 @@
+"""Grades a run's board moves, solving each position once."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from functools import partial
+from hashlib import blake2b
+from pathlib import Path
+
+from kibitz.analysis import grades
+from kibitz.core import BadInput
+from kibitz.games import find
+from kibitz.journal.reader import Journal
+from kibitz.journal.records import Fixture
+from kibitz.kit.board import BoardGame, Grade
+from kibitz.players.engine_protocols import EngineFault, pons_scores
+from kibitz.players.outside import OutsideEngine
+from kibitz.players.settings import PlayerSettings
+from kibitz.runner.experiment import Experiment
+from kibitz.runner.opening import history, sitting_in
+from kibitz.runner.running import Progress
+from kibitz.runner.sitting import Sitting
+
+Values = dict[str, Grade]
+Solver = Callable[[str, Sequence[str]], Awaitable[Values]]
+_SOLVED = "solved"
+
+
+def analyze(game: str, moves: Sequence[str]) -> Values:
+    rules = find(game)
+    assert isinstance(rules, BoardGame)
+    return rules.analyze(rules.start.after(*moves))
+
+
+async def _in_a_thread(game: str, moves: Sequence[str]) -> Values:
+    return await asyncio.to_thread(analyze, game, moves)
+
+
+async def grade(
+    folder: Path,
+    progressed: Callable[[Progress], None],
+    oracle: PlayerSettings | None = None,
+    ray: str | None = None,
+) -> list[str]:
+    """`oracle` is an outside solver for Connect Four. Returns why it paused, or nothing if done."""
+    with Journal(folder) as journal:
+        experiment = Experiment.recalled(journal.settings()[-1])
+    if not any(isinstance(find(game), BoardGame) for game in experiment.games):
+        raise BadInput(f"{folder} has no board game, and only board moves can be graded.")
+    if oracle and oracle.provider != "pons":
+        raise BadInput('Only an engine with model = "pons" gives the values that an oracle needs.')
+    async with AsyncExitStack() as stack:
+        solve: Solver = _in_a_thread
+        cores = os.cpu_count() or 1
+        if ray:
+            from kibitz.runner.cluster import connected, solver
+
+            cores, solve = stack.enter_context(connected(ray)), solver(analyze)
+        cast = {"oracle": oracle} if oracle else {}
+        sitting = await stack.enter_async_context(
+            sitting_in(folder, history(folder), experiment, cast)
+        )
+        if isinstance(engine := sitting.players.get("oracle"), OutsideEngine):
+            solve = partial(_ask_pons, engine, solve)
+        wanted = [
+            played.fixture
+            for played in sitting.journal.matches()
+            if played.outcome and isinstance(find(played.fixture.game), BoardGame)
+        ]
+        left = [each for each in wanted if sitting.journal.finding(grades.KIND, each.id) is None]
+        grader, finished = _Grader(sitting, solve), len(wanted) - len(left)
+
+        async def one(fixture: Fixture) -> None:
+            nonlocal finished
+            await grader.match(fixture)
+            finished += 1
+            progressed(Progress(finished, len(wanted), len(sitting.tasks) - 1, None, False))
+
+        progressed(Progress(finished, len(wanted), 0, None, False))
+        await sitting.work_through((partial(one, fixture) for fixture in left), cores)
+    return sitting.pauses
+
+
+class _Grader:
+    def __init__(self, sitting: Sitting, solve: Solver) -> None:
+        self._sitting, self._solve = sitting, solve
+        self._solving: dict[str, asyncio.Task[Values]] = {}
+
+    async def match(self, fixture: Fixture) -> None:
+        game, moves, graded = find(fixture.game), list[str](), []
+        assert isinstance(game, BoardGame)
+        position = game.start
+        for event in self._sitting.journal.events(fixture.id):
+            if event.kind != "Moved":
+                continue
+            if not event.data["opening"]:
+                digest = blake2b(f"{position.mover}\n{position.text()}".encode(), digest_size=12)
+                key = f"{game.name}/{game.oracle_version}/{digest.hexdigest()}"
+                values = await self._values(key, game.name, tuple(moves))
+                graded.append(
+                    grades.judge(event.step - 1, position.mover, event.data["move"], values)
+                )
+            moves.append(event.data["move"])
+            position = position.after(moves[-1])
+        self._sitting.writer.finding(fixture.id, grades.KIND, graded)
+        await self._sitting.writer.durable()
+
+    async def _values(self, key: str, game: str, moves: Sequence[str]) -> Values:
+        if key not in self._solving:
+            if stored := self._sitting.journal.finding(_SOLVED, key):
+                return {move: Grade(*fields) for move, fields in stored.items()}
+            self._solving[key] = asyncio.create_task(self._store(key, game, moves))
+        return await self._solving[key]
+
+    async def _store(self, key: str, game: str, moves: Sequence[str]) -> Values:
+        values = await self._solve(game, moves)
+        self._sitting.writer.finding(key, _SOLVED, values)
+        await self._sitting.writer.durable()
+        del self._solving[key]
+        return values
+
+
+async def _ask_pons(
+    engine: OutsideEngine, usual: Solver, game: str, moves: Sequence[str]
+) -> Values:
+    rules = find(game)
+    if game != "connect_four" or not isinstance(rules, BoardGame):
+        return await usual(game, moves)
+    async with engine.line() as line:
+        scores = await pons_scores(line, moves)
+        if sorted(scores) != sorted(rules.start.after(*moves).moves()):
+            raise EngineFault("it scored other columns than the legal ones")
+
+    def grade_of(score: int) -> Grade:
+        if not score:
+            return Grade(0.5, True, 42 - len(moves))
+        winner = (len(moves) + (score < 0)) % 2
+        return Grade(float(score > 0), True, 2 * (22 - abs(score)) - 1 + winner - len(moves))
+
+    return {move: grade_of(score) for move, score in scores.items()}

@@ -1,0 +1,39 @@
+"""Speaks just enough of a protocol to test ours: `stand_in_engine.py PROTOCOL [FAULT]`."""
+
+import sys
+import time
+
+protocol, fault = sys.argv[1], "".join(sys.argv[2:])
+taken = []
+
+
+def answer(move):
+    if len(taken) >= 4:
+        if fault == "crash":
+            sys.exit(1)
+        time.sleep(60 * (fault == "hang"))
+        return {"illegal": taken[0], "resign": "resign", "flood": "x" * 10**6}.get(fault, move)
+    return move
+
+
+for line in map(str.strip, sys.stdin):
+    reply = None
+    if protocol == "gtp":
+        command, *words = line.split()
+        taken = [] if command == "clear_board" else taken + words[1:2]
+        free = [f"{x}{y}" for x in "abcdefg" for y in range(1, 8) if f"{x}{y}" not in taken]
+        reply = f"= {answer(free[0]).upper() if command == 'genmove' else ''}\n"
+    elif protocol == "gomocup":
+        taken = [] if line == "BOARD" else taken + [line[:-2]] * line[0].isdigit()
+        if line.startswith("START"):
+            reply = "MESSAGE hello\nOK"
+        elif line == "DONE":
+            free = [f"{x},{y}" for y in range(19) for x in range(19) if f"{x},{y}" not in taken]
+            reply = f"DEBUG thinking\n{answer(free[0])}"
+    else:  # It takes the fourth column for a win and the first for a draw.
+        scores = [
+            -1000 if line.count(str(c)) == 6 else {1: 0, 4: 1}.get(c, -1) for c in range(1, 8)
+        ]
+        reply = " ".join([line, *map(str, scores)])
+    if reply is not None:
+        print(reply, flush=True)

@@ -1,0 +1,81 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+RHINO = shutil.which("gtp-rhino") or shutil.which("gtp-rhino", path="/usr/games")
+
+
+def stand_in(protocol, *fault, **more):
+    command = [
+        sys.executable,
+        str(Path(__file__).with_name("stand_in_engine.py")),
+        protocol,
+        *fault,
+    ]
+    return {"model": protocol, "command": command} | more
+
+
+def own_moves(cli):
+    return [d["action"] for d in cli.export("decisions") if d["player"] == "e"]
+
+
+@pytest.mark.skipif(not RHINO, reason="gtp-rhino is not installed")
+def test_the_real_rhino_beats_random_play_with_both_colours(cli):
+    rhino = {"model": "gtp", "command": [RHINO, "-l", "1"]}
+    cli.play({"e": rhino, "r": "bot/random"}, games=["othello_8x8"], matches=6)
+    scores = [s["score"] for m in cli.export("matches") for s in m["seats"] if s["player"] == "e"]
+    assert len(scores) == 6 and sum(scores) >= 5
+    assert "pass" in {decision["action"] for decision in cli.export("decisions")}
+    cli("verify", "run")
+
+
+@pytest.mark.parametrize(
+    ("protocol", "game", "opening", "first"),
+    [
+        ("gtp", "hex_7x7", "a1 a2", "a3"),
+        ("gomocup", "gomoku_19x19", "1,1 2,1", "3,1"),
+        ("pons", "connect_four", "C1 C2", "C4"),
+    ],
+)
+def test_each_protocol_carries_the_position_and_the_move(cli, protocol, game, opening, first):
+    options = {game: {"opening": opening}}
+    cli.play({"e": stand_in(protocol)} | {"f": stand_in(protocol)}, games=[game], options=options)
+    assert {d["action"] for d in cli.export("decisions") if d["step"] == 0} == {first}
+    assert cli.report()["matches"]["finished"] == 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [("crash", "stopped"), ("hang", "no answer"), ("illegal", "not legal"), ("flood", "failed")],
+)
+def test_a_failing_engine_pauses_the_run_and_scores_nothing(cli, fault, said):
+    players = {"e": stand_in("gtp", fault, timeout=3), "r": "bot/random"}
+    assert said in cli.play(players, games=["hex_7x7"], code=3).err
+    assert cli.export("matches") == []
+
+
+def test_an_engine_that_resigns_plays_on(cli):
+    cli.play({"e": stand_in("gtp", "resign"), "r": "bot/random"}, games=["hex_7x7"])
+    assert len(own_moves(cli)) > 8
+
+
+@pytest.mark.parametrize(
+    ("player", "hint"),
+    [
+        ({"model": "gtp"}, "command"),
+        ({"model": "gtp", "command": "gtp-rhino; true"}, "command"),
+        ({"model": "gtp", "command": ["no-such-engine"]}, "Cannot find"),
+        ({"model": "pons", "command": [sys.executable]}, "connect_four"),
+    ],
+)
+def test_a_bad_engine_setting_is_exit_2(cli, player, hint):
+    assert hint in cli.play({"e": player, "r": "bot/random"}, games=["hex_7x7"], code=2).err
+
+
+def test_an_outside_solver_can_be_the_oracle(cli):
+    cli.play({"e": stand_in("pons"), "r": "bot/random"}, games=["connect_four"], matches=4)
+    cli("grade", "run", "--oracle", "e")
+    blunders = {r["player"]: r for r in cli.report()["grades"] if r["name"] == "blunders"}
+    assert blunders["e"]["hits"] == 0 < blunders["r"]["hits"]

@@ -1,0 +1,138 @@
+import json
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kibitz import Match
+from kibitz.players.remote import read_answer
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "remote_agent"
+
+
+def first_option(request):
+    return json.dumps({"action": (request["decision"]["options"] or ["Referee: I win."])[0]})
+
+
+@pytest.fixture
+def agent():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            server.requests.append(request)
+            answer = server.respond(request)
+            self.send_response(200 if answer else 500)
+            self.end_headers()
+            self.wfile.write((answer or "").encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.respond, server.handle_error = [], first_option, lambda *_: None
+        server.player = {"model": "remote/x", "base_url": f"http://127.0.0.1:{server.server_port}"}
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_seat_is_sent_its_own_events_once_under_opaque_ids(cli, agent):
+    cli.play(
+        {"entrant": agent.player, "b": "bot/baseline"}, games=["onuw"], seating="field", seed="hush"
+    )
+    seats = {}
+    for request in agent.requests:
+        seats.setdefault(request["seat_id"], []).append(request)
+    views = [cli("show", "run", f"onuw-{m}", "--seat", s).out for m in (1, 2) for s in range(5)]
+    for requests in seats.values():
+        events = [event for request in requests for event in request["events"]]
+        assert [event["number"] for event in events] == list(range(len(events)))
+        assert any(view.startswith("\n".join(event["text"] for event in events)) for view in views)
+        assert [bool(request["rules"]) for request in requests[:2]] == [True, False]
+        assert all((e["sender"] == "referee") == (e["type"] != "Said") for e in events)
+    assert len(seats) == 5 and len({r["request_id"] for r in agent.requests}) == len(agent.requests)
+    assert not any(
+        word in json.dumps(agent.requests) for word in ("hush", "onuw-", "bot/", "entrant")
+    )
+    assert {request["deadline_seconds"] for request in agent.requests} == {60}
+
+
+def test_a_remote_agent_never_meets_a_deal_twice(cli, agent):
+    cli.play({"entrant": agent.player, "b": "bot/random"})
+    assert len({cli("show", "run", f"coup-{n}").out.split("[referee]")[1] for n in (1, 2)}) == 2
+
+
+def test_a_failed_request_is_repeated_as_it_was(cli, agent):
+    agent.respond = lambda request: len(agent.requests) > 1 and first_option(request)
+    cli.play({"entrant": agent.player}, options={"coup": {"max_turns": 1}})
+    assert agent.requests[0] == agent.requests[1] and cli.export("decisions")[0]["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"),
+    [
+        (lambda: time.sleep(1), "empty"),
+        (lambda: None, "empty"),
+        (lambda: "C1", "unreadable"),
+        (lambda: json.dumps({"action": "C1", "pad": "x" * 70_000}), "unreadable"),
+        (lambda: '{"action": "C9"}', "illegal"),
+    ],
+)
+def test_a_late_or_bad_answer_is_a_flagged_fallback_even_on_a_board(cli, agent, answer, kind):
+    agent.respond = lambda request: answer()
+    players = {"entrant": agent.player | {"timeout": 0.3}, "b": "bot/baseline"}
+    cli.play(players, games=["connect_four"], options={"connect_four": {"plies": 4}})
+    own = [d for d in cli.export("decisions") if d["player"] == "entrant"]
+    assert {(d["verdict"], *d["calls"]) for d in own} == {("fallback", kind)}
+    cli("verify", "run")
+
+
+def test_a_silent_seat_soon_gets_a_short_deadline_and_its_events_again(cli, agent):
+    agent.respond = lambda request: None
+    cli.play(
+        {"entrant": agent.player, "b": "bot/random"}, options={"coup": {"seats": 2}}, concurrency=1
+    )
+    first = [r for r in agent.requests if r["seat_id"] == agent.requests[0]["seat_id"]][::3]
+    assert [request["deadline_seconds"] for request in first[:3]] == [60, 60, 2]
+    assert all(request["events"][0]["number"] == 0 for request in first)
+
+
+@given(
+    st.binary()
+    | st.recursive(st.none() | st.text() | st.floats(), st.lists).map(
+        lambda v: json.dumps({"action": v}).encode()
+    )
+)
+def test_no_answer_reads_as_a_move_that_it_does_not_name(content):
+    decision = Match("coup", "x").pending[0]
+    verdict, text = read_answer(content, decision)
+    assert verdict != "ok" or (text in decision.options and text.encode() in content)
+
+
+def test_the_example_tournament(cli, fake, monkeypatch):
+    command = [sys.executable, EXAMPLE / "agent.py", "0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as example:
+        try:
+            text = (EXAMPLE / "tournament.toml").read_text("utf-8")
+            text = text.replace("8700", example.stdout.readline().split()[-1])
+            for model in ("anthropic/claude-sonnet-5", "deepseek/deepseek-chat"):
+                text = text.replace(f'"{model}"', f'"{model}"\nbase_url = "{fake.url}"')
+            Path("t.toml").write_text(text, encoding="utf-8")
+            cli("run", "t.toml", "--matches", 4, "--budget", 50, "--out", "run")
+        finally:
+            example.kill()
+    assert {row["player"] for row in cli.report()["ratings"]} == {
+        "entrant",
+        "sonnet",
+        "deepseek",
+        "gaslighter",
+    }
+    assert {decision["verdict"] for decision in cli.export("decisions")} == {"ok"}

@@ -1,0 +1,62 @@
+"""A game from outside gets all that ours have. A plugin stays loaded, so each has a process."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from test_packaging import run
+
+ROOT = Path(__file__).parents[1]
+EXAMPLE = ROOT / "examples" / "liars_dice"
+
+
+def kibitz(cli, *arguments, code=0, typed="", **env):
+    with cli.start(*arguments, stdin=subprocess.PIPE, env=env) as process:
+        out, err = process.communicate(typed)
+    assert process.returncode == code, err
+    return out + err * bool(code)
+
+
+def test_liars_dice_installed_from_its_own_package(cli, fake):
+    shutil.copytree(EXAMPLE, "package")
+    offline = ("--no-deps", "--no-index", "--no-build-isolation", "--target", "site")
+    run(sys.executable, "-m", "pip", "install", *offline, "./package")
+    path = {"PYTHONPATH": os.pathsep.join([str(Path("site").resolve()), str(ROOT / "src")])}
+
+    players = ("-p", "bot/baseline", "-p", "bot/random", "-p", "openai-compatible/x")
+    kibitz(cli, "run", "liars_dice", *players, "--base-url", fake.url, "--out", "run", **path)
+    best = json.loads(kibitz(cli, "report", "run", "--json", **path))["ratings"][0]
+    assert best["player"] == "bot/baseline" and "# Liar's Dice" in fake.seen[0].text
+    kibitz(cli, "report", "run", "--html", "pages", **path)
+    assert "loses a die" in Path("pages/matches/liars_dice-1.html").read_text("utf-8")
+    assert "Scores" in kibitz(cli, "play", "liars_dice", typed="1\n" * 99, **path)
+    suite = run(
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "--import-mode=importlib",
+        "package",
+        env=os.environ | path,
+    )
+    assert "7 passed" in suite
+
+
+def test_a_local_file_adds_a_game_and_a_bot_and_runs_only_where_it_was_named(cli):
+    Path("study").mkdir()
+    source = (EXAMPLE / "liars_dice.py").read_text("utf-8")
+    source += 'BOTS = {"coup": {"first": lambda view, decision, chance: decision.options[0]}}\n'
+    Path("study/mine.py").write_text(source + 'open("ran", "w").close()\n', encoding="utf-8")
+    cli.experiment({"f": "bot/first", "r": "bot/random"}, "study/e.toml", plugins=["mine.py"])
+    kibitz(cli, "run", "study/e.toml", "--out", "run")
+    assert "replay exactly" in kibitz(cli, "verify", "run")
+
+    Path("ran").unlink()
+    elsewhere = {"XDG_STATE_HOME": str(Path("another user").resolve())}
+    assert "If you trust it" in kibitz(cli, "report", "run", code=2, **elsewhere)
+    assert not Path("ran").exists()
+    assert "liars_dice" in kibitz(cli, "games", "study/mine.py", **elsewhere)
+    kibitz(cli, "report", "run", **elsewhere)
