@@ -12,9 +12,9 @@ from kibitz.kit.board.state import BoardState
 from kibitz.kit.gameboard import TOP, Layout, Point
 from kibitz.kit.tableau import WIDTH
 
-_PITCH = 34
+_PITCH = 32
 _SIDE = _PITCH / sqrt(3)
-_HEIGHT = 280
+_HEIGHT = 264
 _MIDDLE = SIZE // 2
 
 
@@ -32,7 +32,7 @@ _LAYOUT = Layout(
     TOP + _HEIGHT,
     {cell: _centre(*divmod(cell, STRIDE)) for cell in CELLS.values()},
     {cell: label for label, cell in CELLS.items()},
-    13,
+    12.5,
     gameboard.RED_BLUE,
 )
 
