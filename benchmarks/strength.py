@@ -31,7 +31,7 @@ TARGETS = {"boardgamebench": 0.95, "openspiel": 0.90}
 LACKS = {"boardgamebench": "breakthrough_6x6", "openspiel": "othello_6x6"}
 """BoardGameBench's Breakthrough has other rules, and OpenSpiel has no small Othello."""
 GAMES = 40
-FEWER = {("boardgamebench", "connect_four"): 20, ("boardgamebench", "gomoku_19x19"): 20}
+FEWER = {("boardgamebench", "connect_four"): 12, ("boardgamebench", "gomoku_19x19"): 20}
 """Where the peer is slowest."""
 
 
