@@ -48,6 +48,9 @@ def test_grading_solves_each_position_once_and_finds_no_fault_in_perfect_play(cl
     assert rows["perfect", "blunders"]["hits"] == 0 < rows["perfect", "blunders"]["random"]
     chance = rows["random", "blunders"]
     assert chance["low"] <= chance["random"] <= chance["high"]
+    lead = rows["perfect", "blunders"]["lead"]
+    assert lead["over"] == "random" and lead["separated"] and chance["lead"] is None
+    assert lead["by"] == pytest.approx(chance["hits"] / chance["chances"], abs=1e-4)
     cli("verify", "run")
 
 

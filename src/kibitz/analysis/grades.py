@@ -1,7 +1,8 @@
 """What an oracle's values say about the moves that were played."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -84,9 +85,15 @@ class Grades:
         for key, values in own.items():
             self._shares[key].add(sum(values), len(values))
 
-    def rows(self) -> list[dict[str, Any]]:
-        return [
-            {"game": key[0], "player": key[1], "name": key[2], **share.row()}
-            | {"random": round(self._random[key] / share.chances, 4)}
-            for key, share in sorted(self._shares.items())
-        ]
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The best player first in each game and measure, each with its lead over the next."""
+        shares = self._shares
+        order = sorted(shares, key=lambda key: (key[0], key[2], shares[key].rate, key[1]))
+        for key, after in zip_longest(order, order[1:]):
+            (game, player, name), share, lead = key, shares[key], None
+            if after and (after[0], after[2]) == (game, name):
+                gap = shares[after].less(share)
+                lead = {"over": after[1], **gap, "separated": gap["low"] > 0}
+            yield {"game": game, "player": player, "name": name, **share.row(), "lead": lead} | {
+                "random": round(self._random[key] / share.chances, 4)
+            }

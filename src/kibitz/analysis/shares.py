@@ -59,3 +59,11 @@ class Share:
     def row(self) -> dict[str, Any]:
         low, high = (round(end, 4) for end in self.interval())
         return {"hits": round(self.hits, 4), "chances": self.chances, "low": low, "high": high}
+
+    def less(self, other: "Share") -> dict[str, float]:
+        """The difference of the rates, with Newcombe's interval."""
+        (low, high), (under, over) = self.interval(), other.interval()
+        by = self.rate - other.rate
+        below = math.hypot(self.rate - low, over - other.rate)
+        above = math.hypot(high - self.rate, other.rate - under)
+        return {"by": round(by, 4), "low": round(by - below, 4), "high": round(by + above, 4)}

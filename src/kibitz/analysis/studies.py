@@ -6,9 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from kibitz.analysis.curriculum import bri, score_of
-from kibitz.analysis.fit import Estimate
 from kibitz.analysis.positions import position_rows
-from kibitz.analysis.ratings import combine
 from kibitz.analysis.shares import Share
 from kibitz.analysis.sources import Source
 from kibitz.core import Event
@@ -111,11 +109,7 @@ def _gaslight(
     row |= {"defence": defence, "name": name, "difference": None}
     row |= {bot: shares[bot].row() if bot in shares else None for bot in ("gaslighter", "control")}
     if len(shares) == 2:
-        both = [
-            Estimate(shares[bot].rate, *shares[bot].interval()) for bot in ("gaslighter", "control")
-        ]
-        by, low, high = (round(part, 4) for part in combine(both, [1, -1]))
-        row["difference"] = {"by": by, "low": low, "high": high}
+        row["difference"] = shares["gaslighter"].less(shares["control"])
     return row
 
 
