@@ -1,0 +1,49 @@
+"""Runs a command as its users do, beside the tests' fake provider, and measures it."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from fake_provider import FakeProvider, usual
+
+__all__ = ["Cost", "FakeProvider", "kibitz", "measured", "usual", "verdict"]
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+    """At the peak."""
+
+
+def measured(*command: object, cwd: Path | str) -> Cost:
+    began, cpu, peak = time.monotonic(), 0.0, 0
+    with tempfile.TemporaryFile() as errors:
+        words = [str(word) for word in command]
+        process = psutil.Popen(words, cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+        if process.returncode:
+            errors.seek(0)
+            raise SystemExit(f"{' '.join(words)} failed:\n{errors.read().decode()}")
+    return Cost(time.monotonic() - began, cpu, peak / 1e6)
+
+
+def kibitz(*arguments: object, cwd: Path | str) -> Cost:
+    return measured(sys.executable, "-m", "kibitz", *arguments, cwd=cwd)
+
+
+def verdict(what: str, ratio: float, *, most: float | None = None, least: float = 0) -> bool:
+    met = least <= ratio <= (most or ratio)
+    target = f"at most {most:g}" if most else f"at least {least:g}"
+    print(f"{what}: {ratio:.2f} times ({target}: {'met' if met else 'MISSED'})", flush=True)
+    return met

@@ -1,0 +1,26 @@
+"""A study takes about as long as one match: 250 One Night matches at once, against 20."""
+
+import sys
+from tempfile import TemporaryDirectory
+
+from commands import FakeProvider, kibitz, verdict
+
+LATENCY = 2.0
+
+
+def seconds(matches: int) -> float:
+    """The whole command, from start-up to the printed report, with every call priced."""
+    with FakeProvider(LATENCY, keep=False) as fake, TemporaryDirectory() as folder:
+        cost = kibitz(
+            *("run", "onuw", "-p", "openai-compatible/a", "-p", "openai-compatible/b"),
+            *("--base-url", fake.url, "--price", "1,1", "--seed", "speed"),
+            *("--matches", matches, "--concurrency", matches),
+            cwd=folder,
+        )
+    print(f"{matches} matches, {fake.count} calls: {cost.wall:.1f} s, {cost.cpu:.1f} s of CPU")
+    return cost.wall
+
+
+if __name__ == "__main__":
+    few, many = seconds(20), seconds(250)
+    sys.exit(not verdict("Wall time", many / few, most=1.25))

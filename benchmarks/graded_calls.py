@@ -1,0 +1,116 @@
+"""The calls that graded moves need to tell two players apart, against those that results need.
+
+Two scripted players play perfectly, but for a known share of random moves. Studies of growing size
+are drawn from a pool of their blocks, or of positions as the preset makes them. A method needs the
+calls of the first size at which 80% of studies separate the players the right way round.
+"""
+
+import random
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from selfplay import BOARD_GAMES
+
+import kibitz
+from kibitz.analysis.grades import GradedMove, Grades, judge
+from kibitz.analysis.positions import position_rows
+from kibitz.runner.schedules.positions import draw_position
+
+POOLS = {"dots_and_boxes_3x3": 400, "connect_four": 100}
+SLIPS = [(0.1, 0.2), (0.3, 0.5), (0.6, 0.9)]
+STUDIES = 100
+TARGET = 0.2
+Row = dict[str, Any]
+
+
+class Played(NamedTuple):
+    players: list[str]
+    scores: tuple[float, float]
+    moves: list[GradedMove]
+
+
+def blocks_of(name: str, slips: Mapping[str, float]) -> list[list[Played]]:
+    game, rng = BOARD_GAMES[name], random.Random(name)
+
+    def play(moves: tuple[str, ...], players: list[str]) -> Played:
+        graded, position = [], game.start.after(*moves)
+        while position.result is None:
+            grades = analyze(name, moves)
+            best = max(grade.merit for grade in grades.values())
+            slip = rng.random() < slips[players[position.mover]]
+            move = rng.choice([m for m, grade in grades.items() if slip or grade.merit == best])
+            if len(grades) > 1:  # A forced move costs no call.
+                graded.append(judge(len(moves), position.mover, move, grades))
+            moves, position = (*moves, move), position.after(move)
+        return Played(players, position.result.scores, graded)
+
+    openings = (tuple(game.opening("graded", n)["opening"]) for n in range(POOLS[name]))
+    return [[play(each, list(slips)[::turn]) for turn in (1, -1)] for each in openings]
+
+
+analyze = cache(kibitz.analyze)
+
+
+def by_results(blocks: list[list[Played]]) -> Row:
+    return kibitz.rate(
+        {"game": "board", "block": number}
+        | {"seats": [{"player": p, "score": s} for p, s in zip(m.players, m.scores, strict=True)]}
+        for number, block in enumerate(blocks)
+        for m in block
+    )[0]
+
+
+def by_blunders(blocks: list[list[Played]]) -> Row:
+    grades = Grades()
+    for block in blocks:
+        for match in block:
+            grades.add("board", match.players, match.moves)
+    return next(row for row in grades.rows() if row["name"] == "blunders")
+
+
+def by_positions(slips: Mapping[str, float]) -> Callable[[list[Row]], Row]:
+    rng = random.Random(0)
+
+    def best(positions: list[Row]) -> Row:
+        answers = [
+            {"game": "board", "player": player, "position": number, "depth": "", "random": 0}
+            | {"kept": rng.random() >= slip or rng.randrange(p["legal"]) < len(p["keeping"])}
+            for number, p in enumerate(positions)
+            for player, slip in slips.items()
+        ]
+        return next(position_rows(answers))
+
+    return best
+
+
+def size_needed(pool: Sequence[Any], best: Callable[[list[Any]], Row]) -> int:
+    rng, size = random.Random(0), 4
+    while True:
+        found = (best(rng.choices(pool, k=size)) for _ in range(STUDIES))
+        right = (r["player"] == "better" and r["lead"] and r["lead"]["separated"] for r in found)
+        if fmean(map(bool, right)) >= 0.8:
+            return size
+        size = round(size * 1.15)
+
+
+def compare(name: str) -> bool:
+    positions = [draw_position(BOARD_GAMES[name], "graded", number) for number in range(150)]
+    met = True
+    for better, worse in SLIPS:
+        slips = {"better": better, "worse": worse}
+        blocks = blocks_of(name, slips)
+        per_block = fmean(sum(len(match.moves) for match in block) for block in blocks)
+        results, graded = (per_block * size_needed(blocks, by) for by in (by_results, by_blunders))
+        asked = 2 * size_needed(positions, by_positions(slips))
+        cells = [f"{calls:,.0f} ({calls / results:.2f})" for calls in (graded, asked)]
+        print(f"| {name} | {better:.0%}, {worse:.0%} | {results:,.0f} | {' | '.join(cells)} |")
+        met &= graded <= TARGET * results
+    return met
+
+
+if __name__ == "__main__":
+    print("| Game | Random moves | Results | Graded matches | Positions |\n|---|---|--:|--:|--:|")
+    sys.exit(not min(map(compare, sys.argv[1:] or POOLS)))

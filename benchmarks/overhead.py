@@ -1,0 +1,39 @@
+"""Our whole cost per model call, against Inspect AI's model layer alone on the same messages.
+
+Each side runs a small study and a large one, and the difference in CPU time is divided by the
+difference in calls, so that neither is charged for starting up.
+"""
+
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import peers
+from commands import FakeProvider, kibitz, measured, verdict
+
+AT_ONCE = 32
+
+
+def study(matches: int) -> tuple[int, float, float]:
+    """The calls, and our CPU seconds and theirs."""
+    with FakeProvider() as fake, TemporaryDirectory() as folder:
+        ours = kibitz(
+            *("run", "onuw", "-p", "openai-compatible/a", "-p", "openai-compatible/b"),
+            *("--base-url", fake.url, "--price", "1,1", "--budget", 1000, "--seed", "speed"),
+            *("--matches", matches, "--concurrency", AT_ONCE),
+            cwd=folder,
+        )
+        sent, recorded = [seen.messages for seen in fake.seen], Path(folder, "sent.json")
+        recorded.write_text(json.dumps(sent), encoding="utf-8")
+        script = Path(__file__).with_name("peer_inspect.py")
+        theirs = measured(peers.python(), "-I", script, fake.url, recorded, AT_ONCE, cwd=folder)
+        assert fake.count == 2 * len(sent)
+    return len(sent), ours.cpu, theirs.cpu
+
+
+if __name__ == "__main__":
+    small, large = study(10), study(160)
+    calls, ours, theirs = (more - less for less, more in zip(small, large, strict=True))
+    print(f"{calls} calls: ours {ours / calls * 1e3:.2f} ms, theirs {theirs / calls * 1e3:.2f} ms")
+    sys.exit(not verdict("CPU time a call", ours / theirs, most=1))
