@@ -20,7 +20,7 @@ test-cluster: .venv/.cluster
 	$(BIN)/pytest tests/cluster/test_cluster.py
 
 bench: .venv/.dev
-	$(BIN)/python benchmarks/all.py
+	$(BIN)/python benchmarks/all.py $(ONLY)
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

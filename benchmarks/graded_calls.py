@@ -8,7 +8,7 @@ calls of the first size at which 80% of studies separate the players the right w
 import random
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -63,12 +63,12 @@ def by_results(blocks: list[list[Played]]) -> Row:
     )[0]
 
 
-def by_blunders(blocks: list[list[Played]]) -> Row:
+def by_grades(measure: str, blocks: list[list[Played]]) -> Row:
     grades = Grades()
     for block in blocks:
         for match in block:
             grades.add("board", match.players, match.moves)
-    return next(row for row in grades.rows() if row["name"] == "blunders")
+    return next(row for row in grades.rows() if row["name"] == measure)
 
 
 def by_positions(slips: Mapping[str, float]) -> Callable[[list[Row]], Row]:
@@ -87,13 +87,13 @@ def by_positions(slips: Mapping[str, float]) -> Callable[[list[Row]], Row]:
 
 
 def size_needed(pool: Sequence[Any], best: Callable[[list[Any]], Row]) -> int:
-    rng, size = random.Random(0), 4
+    rng, size = random.Random(0), 2
     while True:
         found = (best(rng.choices(pool, k=size)) for _ in range(STUDIES))
         right = (r["player"] == "better" and r["lead"] and r["lead"]["separated"] for r in found)
         if fmean(map(bool, right)) >= 0.8:
             return size
-        size = round(size * 1.15)
+        size = max(size + 1, round(size * 1.15))
 
 
 def compare(name: str) -> bool:
@@ -103,14 +103,16 @@ def compare(name: str) -> bool:
         slips = {"better": better, "worse": worse}
         blocks = blocks_of(name, slips)
         per_block = fmean(sum(len(match.moves) for match in block) for block in blocks)
-        results, graded = (per_block * size_needed(blocks, by) for by in (by_results, by_blunders))
+        methods = (by_results, partial(by_grades, "blunders"), partial(by_grades, "inaccuracies"))
+        results, *graded = (per_block * size_needed(blocks, method) for method in methods)
         asked = 2 * size_needed(positions, by_positions(slips))
-        cells = [f"{calls:,.0f} ({calls / results:.2f})" for calls in (graded, asked)]
+        cells = [f"{calls:,.0f} ({calls / results:.2f})" for calls in (*graded, asked)]
         print(f"| {name} | {better:.0%}, {worse:.0%} | {results:,.0f} | {' | '.join(cells)} |")
-        met &= graded <= TARGET * results
+        met &= min(graded) <= TARGET * results
     return met
 
 
 if __name__ == "__main__":
-    print("| Game | Random moves | Results | Graded matches | Positions |\n|---|---|--:|--:|--:|")
+    print("| Game | Random moves | Results | Blunders | Inaccuracies | Positions |")
+    print("|---|---|--:|--:|--:|--:|")
     sys.exit(not min(map(compare, sys.argv[1:] or POOLS)))

@@ -15,9 +15,13 @@ LOSS, AT_ONCE, GUESS = Grade(0, True, 8), Grade(0, True, 2), Grade(0.7, False)
 @pytest.mark.parametrize(
     ("grades", "measures"),
     [
-        ([LOSS, SLOW_WIN, DRAW, DRAW], {"value_lost": (1, 0.5), "blunders": (1, 0.75)}),
-        ([SLOW_WIN, WIN], {"missed_wins": (1, 0.5)}),
-        ([AT_ONCE, LOSS, AT_ONCE, AT_ONCE], {"missed_blocks": (1, 0.75)}),
+        (
+            [LOSS, SLOW_WIN, DRAW, DRAW],
+            {"value_lost": (1, 0.5), "blunders": (1, 0.75), "inaccuracies": (1, 0.75)},
+        ),
+        ([SLOW_WIN, WIN], {"missed_wins": (1, 0.5), "inaccuracies": (1, 0.5)}),
+        ([AT_ONCE, LOSS, *[AT_ONCE] * 2], {"missed_blocks": (1, 0.75), "inaccuracies": (1, 0.75)}),
+        ([LOSS, Grade(0, True, 4)], {"inaccuracies": (0, 0.5)}),
         ([AT_ONCE, AT_ONCE], {}),
         ([DRAW, DRAW], {}),
         ([LOSS, GUESS], {"value_lost": (0.7, 0.35)}),

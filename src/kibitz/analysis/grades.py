@@ -14,6 +14,7 @@ KIND = "graded"
 MEASURES = {
     "value_lost": "The best move's value less the chosen one's, where moves differ in value.",
     "blunders": "Moves that worsen the exact result, where one could.",
+    "inaccuracies": "Moves worse than the best in exact result, margin or distance to the end.",
     "missed_wins": "Moves that pass up a win on the spot, where another move was possible.",
     "missed_blocks": "Moves that let the opponent win at once, where another would not have.",
 }
@@ -51,6 +52,8 @@ def judge(step: int, seat: int, move: str, grades: Mapping[str, Grade]) -> Grade
     }
     if best.exact:  # An estimate cannot convict a move, nor clear it.
         faults["blunders"] = {m: g.value < best.value for m, g in grades.items() if g.exact}
+    if all(grade.exact for grade in grades.values()):  # This one goes on after the game is lost.
+        faults["inaccuracies"] = {m: g.merit < best.merit for m, g in grades.items()}
     if not wins:
         faults["missed_blocks"] = {m: (g.value, g.distance) == (0, 2) for m, g in grades.items()}
     measures = {

@@ -121,11 +121,10 @@ def _grades(game: str, results: Sequence[Row]) -> Section:
     columns = ["Measure", "Player", "Per move (95% interval)", "Random play", "Moves"]
     notes = ["Only moves where the choice mattered count. Value lost includes estimated values."]
     notes += [
-        f"{row['player']} blunders less than {lead['over']}, by "
-        f"{lead['by']:.0%} ({lead['low']:+.0%} to {lead['high']:+.0%})"
-        f"{'' if lead['separated'] else ': not separated'}."
+        f"{row['player']} makes fewer {row['name']} than {lead['over']}, by {lead['by']:.0%} "
+        f"({lead['low']:+.0%} to {lead['high']:+.0%}){': not separated' * (not lead['separated'])}."
         for row in results
-        if row["name"] == "blunders" and (lead := row["lead"])
+        if row["name"] in ("blunders", "inaccuracies") and (lead := row["lead"])
     ]
     return Section(f"{title_of(game)}: graded moves", columns, rows, notes, ("Measure", "Player"))
 

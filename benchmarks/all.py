@@ -1,0 +1,21 @@
+"""Runs every benchmark that has a target, or those named, and lists the ones that miss."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+BENCHMARKS = {
+    "speed": ("concurrency", "overhead", "scale", "drop_in"),
+    "faults": ("soak",),
+    "statistics": ("intervals", "equal_models", "schedules", "graded_calls"),
+    "bots": ("coup_bots", "onuw_bots", "town_bots", "gang"),
+    "engines": ("oracles", "strength", "rhino"),
+}
+
+if __name__ == "__main__":
+    missed = []
+    for name in (n for asked in sys.argv[1:] or BENCHMARKS for n in BENCHMARKS.get(asked, [asked])):
+        print(f"\n## {name}", flush=True)
+        if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
+            missed.append(name)
+    sys.exit(f"\nMissed: {', '.join(missed)}" if missed else 0)
