@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-REQUIREMENTS = ("boardgamebench==0.1.2", "open-spiel==2.0.2")
+REQUIREMENTS = ("bitbully==0.0.79", "boardgamebench==0.1.2", "open-spiel==2.0.2")
 HOME = Path(__file__).parent / ".venv"
 
 

@@ -1,8 +1,9 @@
 """Two-player board games: immutable positions under one set of turn rules.
 
 A game's folder holds its `Position`, `rulebook.md`, an `engine` module (see `engines`), an
-`oracle` module (see `grades`), and two measured files: NAME.openings.json and NAME.ladder.json,
-written by the scripts in benchmarks/. `board_game` puts them together.
+`oracle` module (see `grades`), and the files that scripts in benchmarks/ measure:
+NAME.openings.json, NAME.ladder.json and, where the oracle estimates, NAME.oracle.json.
+`board_game` puts them together.
 """
 
 from kibitz.kit.board.engines import PROVED, WIN, Level

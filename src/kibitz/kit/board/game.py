@@ -36,10 +36,11 @@ class BoardGame(Game[BoardOptions, BoardState]):
     openings: Sequence[Sequence[str]]
     oracle_version: int
     """Goes up whenever `analyze` would answer differently, so that stored grades can expire."""
+    calibration: grades.Calibration
 
     def analyze(self, position: Position) -> dict[str, grades.Grade]:
         """A grade for each legal move, in their order, and always the same."""
-        return grades.analyze(self.package, position)
+        return grades.analyze(self.package, self.calibration, position)
 
     def search(self, position: Position, depth: int) -> tuple[str, int]:
         """The best move at a fixed depth, always the same, and its score for the mover.
@@ -128,6 +129,7 @@ def board_game(
         fixed_nodes=fixed_nodes,
         openings=openings,
         oracle_version=oracle_version,
+        calibration=grades.Calibration(**_measured(package, f"{name}.oracle.json").get("fit", {})),
     )
 
 

@@ -2,12 +2,14 @@
 
 A game's `oracle` module is imported on first use, since it needs Numba. It has one function:
 
-    analyze(position) -> {move: Grade}
+    analyze(position) -> {move: Grade or score}
 
-It grades every legal move of an unfinished game. Its limits are counts and never time, so a
-position gets the same grades on any machine and in any thread.
+It gives each legal move of an unfinished game an exact grade, or else a score for the mover, in
+which 100 is about one unit of log odds. Its limits are counts and never time, so a position gets
+the same grades on any machine and in any thread.
 """
 
+import math
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import NamedTuple
@@ -38,6 +40,22 @@ class Grade(NamedTuple):
         return self.value, self.margin or 0, -plies if self.value > 0.5 else plies
 
 
+class Calibration(NamedTuple):
+    """Turns scores into expected results. benchmarks/calibrate.py fits it."""
+
+    intercept: float = 0.0
+    slope: float = 1.0
+
+    @staticmethod
+    def damped(score: float) -> float:
+        """A large score says less than its size suggests."""
+        return math.asinh(score / 100)
+
+    def estimate(self, score: float) -> Grade:
+        value = 1 / (1 + math.exp(-self.intercept - self.slope * self.damped(score)))
+        return Grade(min(max(round(value, 3), 0.001), 0.999), False)
+
+
 def solved(lead: int, distance: int | None = None, margin: int | None = None) -> Grade:
     """An exact grade. Only the sign of `lead` counts."""
     return Grade(0.5 if lead == 0 else float(lead > 0), True, distance, margin)
@@ -58,15 +76,18 @@ def reached(options: type[BoardOptions], moves: str | Iterable[str]) -> Position
     return position
 
 
-def analyze(package: str, position: Position) -> dict[str, Grade]:
+def analyze(package: str, calibration: Calibration, position: Position) -> dict[str, Grade]:
     if position.result is not None:
         raise BadInput(f"The game is over ({position.result.reason}), so no move is left to grade.")
-    grades: Mapping[str, Grade] = import_module(f"{package}.oracle").analyze(position)
-    return {move: grades[move] for move in position.moves()}
+    found: Mapping[str, Grade | float] = import_module(f"{package}.oracle").analyze(position)
+    return {
+        move: known if isinstance(known := found[move], Grade) else calibration.estimate(known)
+        for move in position.moves()
+    }
 
 
 def perfect_move(package: str, position: Position, chance: Chance) -> str:
     """One of the best moves, by lot, so that matches differ."""
-    grades = analyze(package, position)
+    grades = analyze(package, Calibration(), position)
     best = max(grade.merit for grade in grades.values())
     return chance.pick([move for move, grade in grades.items() if grade.merit == best])

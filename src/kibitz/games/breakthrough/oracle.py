@@ -1,0 +1,25 @@
+"""Grades for Breakthrough: exact where alpha-beta proves a win or a loss."""
+
+from collections.abc import Mapping
+
+from kibitz.games.breakthrough.engine import encode, numbered, search
+from kibitz.games.breakthrough.position import Breakthrough
+from kibitz.kit.board import PROVED, WIN, Level
+from kibitz.kit.board.grades import Grade, solved
+from kibitz.kit.search.alphabeta import best_move
+
+_SHALLOW = Level(depth=5, nodes=100_000_000)
+"""It always reaches its depth, so a win found one ply beyond that is still the shortest."""
+_DEEP = Level(depth=10, nodes=300_000)
+
+
+def analyze(position: Breakthrough) -> Mapping[str, Grade | float]:
+    def judge(number: int, move: str) -> Grade | float:
+        for level in (_SHALLOW, _DEEP):
+            _, score = best_move(search, encode(position), {number: move}, level, 0)
+            if abs(score) > PROVED:
+                plies = WIN - abs(score)
+                return solved(score, plies if plies <= _SHALLOW.depth + 1 else None)
+        return score
+
+    return {move: judge(number, move) for number, move in numbered(position).items()}

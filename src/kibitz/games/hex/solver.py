@@ -1,0 +1,218 @@
+"""Solves Hex by proof-number search over virtual connections, after Philip Henderson.
+
+A *proof* is the cells that a winner needs, its own stones among them: it still wins if the loser
+has all the rest. So one proof refutes every move outside it, and settles other positions too.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from kibitz.games.hex.circuit import CIRCUIT, add_currents
+from kibitz.games.hex.links import LINKS, must_play
+from kibitz.games.hex.paths import SPAN, around, chain, int64, joined
+from kibitz.games.hex.patterns import fill_in
+from kibitz.games.hex.position import BOARD
+from kibitz.kit.search.bits import lowest, mix, popcount
+from kibitz.kit.search.jit import kernel, lean
+
+UNKNOWN, WON, LOST = 0, 1, -1
+CAPACITY = 1 << 16
+_SLOTS = 2 * CAPACITY
+
+NODE = np.dtype(
+    [
+        ("own", np.int64),  # the mover's stones, with the cells that it has captured
+        ("other", np.int64),
+        ("seat", np.int64),
+        ("result", np.int64),  # for the mover
+        ("open", np.int64),  # moves not yet refuted
+        ("proof", np.int64),
+        ("to_win", np.float64),  # the work that a proof of each result is thought to need
+        ("to_lose", np.float64),
+        ("order", np.int8, SPAN),  # the open moves, best first
+        ("children", np.int32, SPAN),
+    ],
+    align=True,
+)
+WORK = np.dtype(
+    [
+        ("used", np.int64),  # nodes, not counting the one at 0, which stands for none
+        ("slots", np.int32, _SLOTS),
+        ("proved", np.int64, (2, 2)),  # by the winner's seat, and whether it moves first
+        ("stones", np.int64, (2, 2, CAPACITY)),
+        ("cells", np.int64, (2, 2, CAPACITY)),
+        ("currents", np.float64, SPAN),
+        ("links", LINKS),
+        ("circuit", CIRCUIT),
+    ],
+    align=True,
+)
+
+
+@kernel
+def solve(works: Any, nodes: Any, own: int, other: int, seat: int, budget: int) -> int:
+    """The mover's result, if `budget` more steps prove it. Later calls build on earlier ones.
+
+    `works` is one `WORK` and `nodes` are `CAPACITY` of `NODE`, all zeroed at first.
+    """
+    work = works[0]
+    if work.used == CAPACITY - 1:
+        return UNKNOWN
+    root = _node(work, nodes, own, other, seat)
+    for _ in range(min(budget, CAPACITY - 1 - work.used)):
+        if nodes[root].result != UNKNOWN:
+            break
+        _step(work, nodes, root)
+    return int(nodes[root].result)
+
+
+@lean
+def _step(work: Any, nodes: Any, index: int) -> None:
+    """Add the node that would do most for a proof."""
+    node = nodes[index]
+    move = _update(work, nodes, node)
+    if node.result != UNKNOWN:
+        return
+    if node.children[move]:
+        _step(work, nodes, int64(node.children[move]))
+    else:
+        node.children[move] = _node(work, nodes, node.other, node.own | 1 << move, 1 - node.seat)
+    _update(work, nodes, node)
+
+
+@lean
+def _update(work: Any, nodes: Any, node: Any) -> int:
+    """Bring a node up to date with its children, and return its most promising move."""
+    if node.result != UNKNOWN:
+        return 0
+    moves = node.open
+    while moves:
+        move = lowest(moves)
+        child = nodes[node.children[move]]
+        moves &= moves - 1
+        if child.result == LOST:
+            _settle(
+                work, node, int64(WON), _unfilled(child.proof, child.other, node.own | 1 << move)
+            )
+            return 0
+        if child.result == WON:
+            proof = _unfilled(child.proof, child.own, node.other)
+            node.open &= proof
+            node.proof |= proof
+    if not node.open:
+        _settle(work, node, int64(LOST), node.proof)
+        return 0
+    # Only the best few moves count, and more come in as those are refuted.
+    live = popcount(node.open)
+    width = min(live, 1 + (live + 3) // 4)
+    best, rank = 0, 0
+    node.to_win, node.to_lose = np.inf, 0.0
+    for place in range(SPAN):
+        move = int64(node.order[place])
+        if node.open >> move & 1:
+            child = nodes[node.children[move]]
+            to_win, to_lose = (child.to_lose, child.to_win) if node.children[move] else (1.0, 1.0)
+            node.to_lose += to_lose
+            if to_win < node.to_win:
+                best, node.to_win = move, to_win
+            rank += 1
+            if rank == width:
+                break
+    return best
+
+
+@lean
+def _unfilled(proof: int, filled: int, stones: int) -> int:
+    """A proof that counts on cells filled in for the winner needs the stones that captured them."""
+    captured = chain(proof, filled & ~stones)
+    return proof | captured | around(captured) & stones
+
+
+@lean
+def _node(work: Any, nodes: Any, own: int, other: int, seat: int) -> int:
+    """The index of a position's node, which is made if need be."""
+    own, other = fill_in(own, other, seat)
+    slot = mix(mix(own + seat) ^ other) & _SLOTS - 1
+    while work.slots[slot]:
+        node = nodes[work.slots[slot]]
+        if node.own == own and node.other == other and node.seat == seat:
+            return int64(work.slots[slot])
+        slot = slot + 1 & _SLOTS - 1
+    work.used += 1
+    work.slots[slot] = work.used
+    node = nodes[work.used]
+    node.own, node.other, node.seat = own, other, seat
+    _examine(work, node)
+    if node.result == UNKNOWN:
+        _update(work, nodes, node)
+    return int64(work.used)
+
+
+@lean
+def _examine(work: Any, node: Any) -> None:
+    """Settle a new node if that needs no search, or else list the moves that might save it."""
+    own, other, seat = node.own, node.other, node.seat
+    empty = BOARD & ~(own | other)
+    if joined(own, seat):
+        node.result, node.proof = WON, own
+        return
+    if joined(other, 1 - seat):
+        node.result, node.proof = LOST, other
+        return
+    # Plain scans are fast enough: they cost less than finding links does.
+    for index in range(work.proved[seat, 1]):
+        if not (work.stones[seat, 1, index] & ~own | work.cells[seat, 1, index] & other):
+            node.result, node.proof = WON, work.cells[seat, 1, index]
+            return
+    for index in range(work.proved[1 - seat, 0]):
+        if not (work.stones[1 - seat, 0, index] & ~other | work.cells[1 - seat, 0, index] & own):
+            node.result, node.proof = LOST, work.cells[1 - seat, 0, index]
+            return
+    # Whatever the opponent could win by if it were to move now, the mover must spoil.
+    moves, proof = empty, 0
+    for index in range(work.proved[1 - seat, 1]):
+        cells = work.cells[1 - seat, 1, index]
+        if not (work.stones[1 - seat, 1, index] & ~other | cells & own) and moves & ~cells:
+            moves, proof = moves & cells, proof | cells
+
+    for cell in range(SPAN):
+        work.currents[cell] = 0
+    if moves:
+        defences, needed = must_play(work.links, other, empty, 1 - seat)
+        if moves & ~defences:
+            moves, proof = moves & defences, proof | needed | other
+    if not moves:
+        _settle(work, node, int64(LOST), proof)
+        return
+    add_currents(work.circuit, work.links, other, empty, 1 - seat, work.currents)
+    defences, needed = must_play(work.links, own, empty, seat)
+    if needed:
+        _settle(work, node, int64(WON), needed | own)
+        return
+    add_currents(work.circuit, work.links, own, empty, seat, work.currents)
+
+    node.open, node.proof = moves, proof
+    for count in range(popcount(moves)):
+        move, place = lowest(moves), count
+        moves &= moves - 1
+        while place and work.currents[node.order[place - 1]] < work.currents[move]:
+            node.order[place] = node.order[place - 1]
+            place -= 1
+        node.order[place] = move
+
+
+@lean
+def _settle(work: Any, node: Any, result: int, proof: int) -> None:
+    """Record a result, with its proof cut down to the cells that matter."""
+    first = int64(result == WON)
+    winner = node.seat ^ 1 - first
+    stones, against = (node.own, node.other) if first else (node.other, node.own)
+    wide = proof & ~against
+    tight = wide & ~fill_in(BOARD & ~wide, stones & wide, 1 - winner)[0]
+    cells = tight & ~stones
+    needed = chain(around(cells), stones & tight) if cells else tight
+    node.result, node.proof = result, cells | needed
+    count = work.proved[winner, first]
+    work.stones[winner, first, count], work.cells[winner, first, count] = needed, node.proof
+    work.proved[winner, first] += 1
