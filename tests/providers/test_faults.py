@@ -6,13 +6,12 @@ import time
 from email.utils import formatdate
 
 import pytest
-from fake_provider import DROP, HANG, TRICKLE, completion, fails, raw, says, usual
+from fake_provider import HANG, TRICKLE, completion, fails, raw, usual
+from provider_faults import NOW, PAUSING, TEMPORARY
 
 from kibitz.providers.faults import retry_after
 
-OPENAI, ANTHROPIC = "openrouter/vendor/fake", "anthropic/fake"
 SHORT = {"coup": {"seats": 2, "max_turns": 2}}
-NOW = {"Retry-After": "0"}
 
 
 def play(cli, player, code=0, out="run"):
@@ -21,47 +20,6 @@ def play(cli, player, code=0, out="run"):
 
 def moves(cli, run="run"):
     return [(d["action"], d["attempts"], d["verdict"]) for d in cli.export("decisions", run=run)]
-
-
-def partial(seen):
-    body = completion(seen, "Answer: income", "error")
-    body["choices"][0]["error"] = {"code": 502, "message": "upstream died"}
-    return body
-
-
-TEMPORARY = {
-    **{f"HTTP {status}": (OPENAI, fails(status)) for status in (408, 409, 500, 502, 503, 504)},
-    "too fast": (OPENAI, fails(429, code="rate_limit_exceeded")),
-    "slow down": (OPENAI, fails(429, code="slow_down", headers={"retry-after-ms": "20"})),
-    "told to retry": (OPENAI, fails(400, headers={"x-should-retry": "true"})),
-    "in-flight budget": (
-        OPENAI,
-        fails(402, headers=NOW, metadata={"limit_source": "openrouter_in_flight_budget"}),
-    ),
-    "typed by OpenRouter": (OPENAI, fails(400, metadata={"error_type": "provider_unavailable"})),
-    "Gemini's array": (
-        OPENAI,
-        raw('[{"error": {"code": 429, "message": "You exceeded your current quota"}}]', 429),
-    ),
-    "error in a 200": (OPENAI, raw('{"error": {"code": 502, "message": "down"}}')),
-    "partial text": (OPENAI, partial),
-    "no resources": (OPENAI, says("Answer: income", "insufficient_system_resource")),
-    "aborted": (OPENAI, says("Answer: income", "aborted")),
-    "unknown ending": (OPENAI, says("Answer: income", "novel")),
-    "no ending": (OPENAI, says("Answer: income", None)),
-    "only padding": (OPENAI, raw("\n\n   \n")),
-    "a gateway's page": (OPENAI, raw("<html>Bad gateway</html>", 502)),
-    "wrong shape": (OPENAI, raw('{"choices": "none"}')),
-    "senseless usage": (OPENAI, says("Answer: income", usage={"completion_tokens": 2**64})),
-    "dropped connection": (OPENAI, DROP),
-    "silence": (OPENAI, HANG),
-    "keep-alive for ever": (OPENAI, TRICKLE),
-    "overloaded": (ANTHROPIC, fails(529, type="overloaded_error")),
-    "Anthropic 500": (ANTHROPIC, fails(500, type="api_error")),
-    "Anthropic 429": (ANTHROPIC, fails(429, type="rate_limit_error", headers=NOW)),
-    "Anthropic paused turn": (ANTHROPIC, says("Answer: income", "pause_turn")),
-    "Anthropic dropped": (ANTHROPIC, DROP),
-}
 
 
 @pytest.mark.parametrize("name", TEMPORARY)
@@ -75,57 +33,6 @@ def test_a_temporary_fault_leaves_no_mark_on_play(cli, fake, model, name):
     assert moves(cli) == moves(cli, "clean")
     assert fake.count == 2 * calls + 1, "the SDK's own retries must be off"
     assert cli.report()["usage"][0]["faults"] == 1
-
-
-PAUSING = {
-    "refused key": (OPENAI, fails(401), "key"),
-    "no permission": (ANTHROPIC, fails(403, type="permission_error"), "key"),
-    "Gemini's bad key": (OPENAI, raw('[{"error": {"message": "API key not valid."}}]', 400), "key"),
-    "quota": (OPENAI, fails(429, type="insufficient_quota"), "out of money"),
-    **{
-        code: (OPENAI, fails(429, code=code), "out of money")
-        for code in (
-            "credit_balance_exhausted",
-            "organization_spend_limit_exceeded",
-            "project_spend_limit_exceeded",
-            "organization_usage_limit_exceeded",
-        )
-    },
-    "no credit": (OPENAI, fails(402), "out of money"),
-    "spent key": (OPENAI, fails(403, "Key limit exceeded (total limit)"), "out of money"),
-    "spent budget": (OPENAI, fails(403, "Budget limit exceeded (monthly)"), "out of money"),
-    "tier cap": (
-        ANTHROPIC,
-        fails(429, type="rate_limit_error", details={"error_code": "enforced_spend_limit_reached"}),
-        "out of money",
-    ),
-    "low balance": (ANTHROPIC, fails(400, "Your credit balance is too low"), "out of money"),
-    "own limit": (ANTHROPIC, fails(400, "You have reached your API usage limits"), "out of money"),
-    "a very long wait": (OPENAI, fails(429, headers={"Retry-After": "3600"}), "wait of 3600 s"),
-    "no such model": (ANTHROPIC, fails(404, type="not_found_error"), "model's name"),
-    "bad parameter": (OPENAI, fails(422), "settings"),
-    "told not to retry": (OPENAI, fails(500, headers={"x-should-retry": "false"}), "rejected"),
-    "llama.cpp overflow": (OPENAI, fails(400, type="exceed_context_size_error"), "context"),
-    "OpenAI overflow": (OPENAI, fails(400, code="context_length_exceeded"), "context"),
-    "vLLM overflow": (OPENAI, fails(400, "This model's maximum context length is 8"), "context"),
-    "Gemini overflow": (
-        OPENAI,
-        fails(400, "The input exceeds the maximum number of tokens allowed"),
-        "context",
-    ),
-    "Anthropic overflow": (ANTHROPIC, fails(400, "prompt is too long"), "context"),
-    "too large": (ANTHROPIC, fails(413), "context"),
-    "window filled": (
-        ANTHROPIC,
-        says("Answer: income", "model_context_window_exceeded"),
-        "context",
-    ),
-    "silently cut": (
-        OPENAI,
-        says("Answer: income", usage={"prompt_tokens": 100}),
-        "cut the prompt",
-    ),
-}
 
 
 @pytest.mark.parametrize("name", PAUSING)

@@ -1,0 +1,308 @@
+"""Plays every game against a failing fake provider: `python benchmarks/soak.py [faults|replies]`.
+
+docs/reliability.md says what the two soaks check.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from fake_provider import HANG, TRICKLE, FakeProvider, usual
+from provider_faults import ANTHROPIC, PAUSING, SPOILED, TEMPORARY, UNHEARD
+
+from kibitz.core.players import MISPLAYS, REPLIES
+from kibitz.games import catalogue
+from kibitz.journal.reader import Journal
+from kibitz.runner.verify import verify
+
+SHARE = 0.2
+PRICE = {"input": 1, "output": 4}
+IN_FLIGHT = 8
+MODELS = {
+    "router": {"model": "openrouter/vendor/router"},
+    "claude": {"model": "anthropic/claude"},
+    "scribe": {"model": "openai-compatible/scribe", "memory": "summary", "defence": True},
+}
+# Small tables and short games: a fault meets a call, however long its match.
+SHORT = {
+    "coup": {"seats": 3, "max_turns": 6},
+    "onuw": {"seats": 3, "rounds": 1},
+    "mafia": {"seats": 4, "mafia": 1},
+    "werewolf": {"seats": 5, "wolves": 1},
+    "gang": {"seats": 2, "rounds": 4},
+}
+TALKATIVE = ("mafia", "werewolf", "gang")
+PAUSED = 3
+
+
+@dataclass(frozen=True)
+class Size:
+    matches: int
+    """Of each game, or a third as many of the talkative ones."""
+    pauses: int
+    kills: int = 0
+    plies: int = 10
+    timeout: float = 3
+
+
+class Bench:
+    """One experiment, played by the real command in processes of its own."""
+
+    def __init__(self, folder, fake, size):
+        self.folder, self.fake, self.size, self.process = folder, fake, size, None
+
+    def start(self, out, *flags, timeout=None):
+        games, size = list(catalogue()), self.size
+        lines = [f"games = {json.dumps(games)}", 'seed = "soak"', "concurrency = 48"]
+        for game in games:
+            lines.append(
+                f"matches.{game} = {max(1, size.matches // (1 + 2 * (game in TALKATIVE)))}"
+            )
+            options = SHORT.get(game, {"plies": size.plies})
+            lines += [f"options.{game}.{key} = {value}" for key, value in options.items()]
+        lines.append('players.bot = "bot/random"')
+        for name, model in MODELS.items():
+            limits = {"max_tokens": 200, "max_in_flight": IN_FLIGHT, "patience": 1}
+            limits |= {"timeout": timeout or size.timeout, "base_url": f"{self.fake.url}/{name}"}
+            prices = {f"price.{key}": value for key, value in PRICE.items()}
+            settings = (model | limits | prices).items()
+            lines += [f"players.{name}.{key} = {json.dumps(value)}" for key, value in settings]
+        (self.folder / "soak.toml").write_text("\n".join(lines), encoding="utf-8")
+        env = {k: v for k, v in os.environ.items() if not k.upper().endswith("_PROXY")}
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "kibitz", "run", "soak.toml", "--out", out, *map(str, flags)],
+            cwd=self.folder,
+            env=env | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    def end(self, expecting=lambda: False):
+        """The exit status, and what was said. `expecting` tells whether a kill is due."""
+        _, said = self.process.communicate()
+        status = self.process.returncode
+        if "Traceback" in said or (status not in (0, PAUSED) and not expecting()):
+            raise RuntimeError(f"kibitz ended with {status}:\n{said}")
+        while self.fake.in_flight:
+            time.sleep(0.01)
+        return status, said
+
+    def billed(self):
+        """Dollars, by the fake's own count. A senseless count is billed at the output cap."""
+        return 1e-6 * sum(
+            usage.get("prompt_tokens", usage.get("input_tokens")) * PRICE["input"]
+            + min(200, usage.get("completion_tokens", usage.get("output_tokens"))) * PRICE["output"]
+            for _, usage in self.fake.billed
+        )
+
+
+def suits(model, seen):
+    return (model == ANTHROPIC) == seen.anthropic
+
+
+def sloppy(seen):
+    """The usual reply, or now and then a bad one. Either depends only on the prompt."""
+    return {0: "Hmm.", 1: "Answer: pineapple"}.get(seen.number(23)) or usual(seen)
+
+
+def record(folder):
+    """By match: all that was played, said, sent to a model and replied."""
+    with Journal(folder) as journal:
+        return {
+            (match := played.fixture.id): (
+                played,
+                journal.answers(match),
+                journal.events(match),
+                [
+                    (step, seat, call.topic, call.messages, call.text, call.verdict, call.cost)
+                    for step, seat, call in journal.calls(match)
+                    if call.verdict in REPLIES
+                ],
+            )
+            for played in journal.matches()
+        }
+
+
+def stored_calls(folder):
+    with Journal(folder) as journal:
+        for played in journal.matches():
+            yield from (call for _, _, call in journal.calls(played.fixture.id))
+
+
+def accounted(folder):
+    with Journal(folder) as journal:
+        return sum(spend.dollars for spend in journal.spending()) + sum(journal.holds().values())
+
+
+class Storm:
+    """Fails a fifth of the requests, and sets off each pause and kill after so many replies."""
+
+    def __init__(self, bench, replies_needed):
+        self.bench, self.chance, size = bench, random.Random("storm"), bench.size
+        self.met, self.replies = Counter(), 0
+        stops = self.chance.sample(list(PAUSING), size.pauses) + ["kill"] * size.kills
+        marks = self.chance.sample(range(replies_needed * 9 // 10), len(stops))
+        self.stops = sorted(zip(marks, stops, strict=True), reverse=True)
+        self.killing = None
+
+    def __call__(self, seen):
+        mark, stop = self.stops[-1] if self.stops else (None, None)
+        if stop and self.replies >= mark and not self.killing:
+            if stop == "kill":
+                self.kill_within(0.05)
+            elif suits(PAUSING[stop][0], seen):
+                self.met[self.stops.pop()[1]] += 1
+                return PAUSING[stop][1](seen)
+        if self.chance.random() < SHARE:
+            name = self.chance.choice([n for n, (m, _) in TEMPORARY.items() if suits(m, seen)])
+            self.met[name] += 1
+            fault = TEMPORARY[name][1]
+            return fault(seen) if callable(fault) else fault
+        self.replies += 1
+        return sloppy(seen)
+
+    def kill_within(self, seconds):
+        self.killing = threading.Timer(self.chance.uniform(0, seconds), self.bench.process.kill)
+        self.killing.start()
+
+    def sit(self, budget):
+        """One process's time with the run. Returns what ended it."""
+        self.bench.start("stormy", "--budget", budget)
+        status, said = self.bench.end(expecting=lambda: self.killing)
+        if self.killing:
+            self.killing.cancel()
+            self.killing = None
+        if status not in (0, PAUSED):
+            self.stops.pop()
+            return "kill"
+        return "done" if not status else "budget" if "Raise --budget" in said else "pause"
+
+
+def faults(folder, size):
+    """Faults that leave no mark on play. Returns the figures, and what went wrong."""
+    with FakeProvider(keep=False) as fake:
+        bench, problems, ends = Bench(folder, fake, size), [], Counter()
+        fake.respond = sloppy
+        bench.start("calm", timeout=600)
+        bench.end()
+        needed, cost = fake.count, bench.billed()
+        fake.count, fake.billed, budget = 0, [], cost / 2
+        storm = fake.respond = Storm(bench, needed)
+        while not ends["done"]:
+            ends[end := storm.sit(budget)] += 1
+            # Reading a killed run would repair it, and that is for the next process to do.
+            counted = budget if end == "kill" else accounted(folder / "stormy")
+            if not bench.billed() - 1e-9 <= counted <= budget:
+                problems.append(f"billed ${bench.billed()}, counted ${counted}, budget ${budget}")
+            budget += cost * (end == "budget")
+            if ends.total() > 50 + size.kills + size.pauses:
+                raise RuntimeError(f"The run does not end: {ends}")
+    calm, stormy = record(folder / "calm"), record(folder / "stormy")
+    problems += [f"{m} differs" for m in calm | stormy if calm.get(m) != stormy.get(m)]
+    problems += [f"{m} is unfinished" for m, (played, *_) in stormy.items() if not played.outcome]
+    problems += verify(folder / "stormy").problems
+    problems += [f"{stop} was never met" for _, stop in storm.stops]
+    # A busy machine can miss a deadline by itself, and that reply is lost too.
+    silences = sum(storm.met[n] for n, (_, fault) in TEMPORARY.items() if fault in (HANG, TRICKLE))
+    late = sum("no reply in" in call.problem for call in stored_calls(folder / "stormy")) - silences
+    lost = storm.replies - needed
+    if lost > ends["kill"] * IN_FLIGHT * len(MODELS) + max(0, late):
+        problems.append(f"{lost} replies were bought twice, which is more than were in flight")
+    figures = {
+        "matches": len(stormy),
+        "games": len({played.fixture.game for played, *_ in stormy.values()}),
+        "requests": fake.count,
+        "faults": storm.met.total(),
+        "kinds of fault": len(storm.met),
+        "kills": ends["kill"],
+        "other stops": ends["pause"],
+        "stops at the budget": ends["budget"],
+        "replies needed": needed,
+        "replies bought twice": lost,
+        "dollars without faults": round(cost, 2),
+        "dollars billed": round(bench.billed(), 2),
+        "dollars counted": round(counted, 2),
+        "last budget": round(budget, 2),
+    }
+    return figures, problems
+
+
+class Spoiler:
+    """Spoils a fifth of the replies, and overflows now and then."""
+
+    def __init__(self, overflows, every):
+        self.chance, self.overflows, self.every = random.Random("spoiler"), overflows, every
+        self.sent, self.echoes = Counter(), 0
+
+    def __call__(self, seen):
+        self.echoes += UNHEARD.removeprefix("Answer: ") in seen.text
+        verdict, count = "ok", self.sent.total() + 1
+        if count % self.every == 0 and count <= self.every * self.overflows:
+            verdict = "overflow"
+        elif self.chance.random() < SHARE:
+            verdict = self.chance.choice(["empty", "cut_off", "refusal"])
+        self.sent[seen.body["model"].removeprefix("vendor/"), verdict] += 1
+        if verdict == "ok":
+            return usual(seen)
+        return self.chance.choice([f for model, f in SPOILED[verdict] if suits(model, seen)])(seen)
+
+
+def replies(folder, size):
+    """Faults that change the conversation. Returns the figures, and what went wrong."""
+    with FakeProvider(keep=False) as fake:
+        bench, stops = Bench(folder, fake, replace(size, timeout=600)), 0
+        spoiler = fake.respond = Spoiler(size.pauses, every=40 * size.matches)
+        while bench.start("spoiled") or bench.end()[0]:
+            if (stops := stops + 1) > 50 + size.pauses:
+                raise RuntimeError("The run does not end.")
+    run, stored, problems = folder / "spoiled", Counter(), []
+    with Journal(run) as journal:
+        for spend in journal.spending():
+            # The fake's usual reply can be illegal, such as a point that is taken.
+            verdict = spend.verdict if spend.verdict in (*SPOILED, "fault") else "ok"
+            stored[spend.player, verdict] += spend.calls
+    if stored != spoiler.sent:
+        problems.append(f"not stored: {spoiler.sent - stored}; never sent: {stored - spoiler.sent}")
+    if spoiler.echoes:
+        problems.append(f"{spoiler.echoes} prompts held the text of a spoiled reply")
+    matches, overruled = record(run), 0
+    for match, (played, answers, _, calls) in matches.items():
+        problems += [f"{match} is unfinished"] * (played.outcome is None)
+        misplays = Counter(
+            (step, seat)
+            for step, seat, topic, _, _, verdict, _ in calls
+            if topic.startswith("move") and verdict in MISPLAYS
+        )
+        for answer in answers:
+            overruled += answer.verdict != "ok"
+            if (answer.verdict != "ok") != (misplays[answer.step, answer.seat] == 4):
+                problems.append(f"{match}, step {answer.step}: a wrong {answer.verdict}")
+    figures = {"matches": len(matches), "requests": fake.count, "stops": stops}
+    figures |= {kind: sum(stored[name, kind] for name in MODELS) for kind in SPOILED}
+    return figures | {"fallbacks and forfeits": overruled}, problems + verify(run).problems
+
+
+FULL = {faults: Size(100, pauses=len(PAUSING), kills=20), replies: Size(30, pauses=5)}
+
+if __name__ == "__main__":
+    failed = False
+    for soak, size in FULL.items():
+        if soak.__name__ in (sys.argv[1:] or [soak.__name__]):
+            with tempfile.TemporaryDirectory() as scratch:
+                figures, problems = soak(Path(scratch), size)
+            print(f"{soak.__name__}:", ", ".join(f"{v:,} {k}" for k, v in figures.items()))
+            print("\n".join(problems[:20]) or "Every check holds.", flush=True)
+            failed |= bool(problems)
+    sys.exit(failed)
