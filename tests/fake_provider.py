@@ -90,7 +90,7 @@ def raw(text, status=200):
     return lambda seen: web.Response(text=text, status=status, content_type="application/json")
 
 
-HANG, DROP, TRICKLE = "hang", "drop", "trickle"
+HANG, DROP, TRICKLE, FLOOD = "hang", "drop", "trickle", "flood"
 
 
 class FakeProvider:
@@ -101,7 +101,7 @@ class FakeProvider:
         self.script = deque()
         """What to do with the next requests, one each, before `respond` takes over."""
         self.respond = usual
-        """From a request to reply text, a body, a response, or HANG, DROP or TRICKLE."""
+        """From a request to reply text, a body, a response, raw bytes, or one of HANG to FLOOD."""
         self.billed = []
         """The usage of each reply that was sent."""
         self.models = None
@@ -156,14 +156,15 @@ class FakeProvider:
     async def _send(self, request, seen, reply):
         if reply == HANG:
             await asyncio.Event().wait()
-        if reply == DROP:
+        if reply == DROP or isinstance(reply, bytes):
+            request.transport.write(b"" if reply == DROP else reply)
             request.transport.close()
             return web.Response()
-        if reply == TRICKLE:
+        if reply in (TRICKLE, FLOOD):
             stream = web.StreamResponse()
             await stream.prepare(request)
             while True:
-                await stream.write(b"\n")
+                await stream.write(b"\n" * (1 if reply == TRICKLE else 2**21))
                 await asyncio.sleep(0.02)
         if isinstance(reply, web.StreamResponse):
             return reply

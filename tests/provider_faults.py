@@ -6,6 +6,10 @@ OPENAI, ANTHROPIC = "openrouter/vendor/fake", "anthropic/fake"
 NOW = {"Retry-After": "0"}
 
 
+def typed(status, error_type):
+    return fails(status, metadata={"error_type": error_type})
+
+
 def partial(seen):
     body = completion(seen, "Answer: income", "error")
     body["choices"][0]["error"] = {"code": 502, "message": "upstream died"}
@@ -21,7 +25,7 @@ TEMPORARY = {
         OPENAI,
         fails(402, headers=NOW, metadata={"limit_source": "openrouter_in_flight_budget"}),
     ),
-    "typed by OpenRouter": (OPENAI, fails(400, metadata={"error_type": "provider_unavailable"})),
+    "typed by OpenRouter": (OPENAI, typed(400, "provider_unavailable")),
     "Gemini's array": (
         OPENAI,
         raw('[{"error": {"code": 429, "message": "You exceeded your current quota"}}]', 429),
@@ -36,6 +40,7 @@ TEMPORARY = {
     "a gateway's page": (OPENAI, raw("<html>Bad gateway</html>", 502)),
     "wrong shape": (OPENAI, raw('{"choices": "none"}')),
     "senseless usage": (OPENAI, says("Answer: income", usage={"completion_tokens": 2**64})),
+    "nested without end": (OPENAI, raw("[" * 100_000)),
     "dropped connection": (OPENAI, DROP),
     "silence": (OPENAI, HANG),
     "keep-alive for ever": (OPENAI, TRICKLE),
@@ -43,6 +48,7 @@ TEMPORARY = {
     "Anthropic 500": (ANTHROPIC, fails(500, type="api_error")),
     "Anthropic 429": (ANTHROPIC, fails(429, type="rate_limit_error", headers=NOW)),
     "Anthropic paused turn": (ANTHROPIC, says("Answer: income", "pause_turn")),
+    "schema not kept": (ANTHROPIC, says("Answer: income", "schema_enforcement_failed")),
     "Anthropic dropped": (ANTHROPIC, DROP),
 }
 
@@ -68,6 +74,14 @@ PAUSING = {
         fails(429, type="rate_limit_error", details={"error_code": "enforced_spend_limit_reached"}),
         "out of money",
     ),
+    "contract cap": (
+        ANTHROPIC,
+        fails(429, type="rate_limit_error", error_code="contract_spend_limit_reached"),
+        "out of money",
+    ),
+    "credit-based cap": (OPENAI, typed(400, "token_limit_exceeded"), "out of money"),
+    "malformed message": (OPENAI, typed(400, "invalid_prompt"), "rejected"),
+    "long field": (OPENAI, typed(400, "string_too_long"), "context"),
     "low balance": (ANTHROPIC, fails(400, "Your credit balance is too low"), "out of money"),
     "own limit": (ANTHROPIC, fails(400, "You have reached your API usage limits"), "out of money"),
     "a very long wait": (OPENAI, fails(429, headers={"Retry-After": "3600"}), "wait of 3600 s"),
@@ -105,12 +119,20 @@ SPOILED = {
         (ANTHROPIC, says("")),
     ],
     "cut_off": [
-        *((model, says(text, "length")) for model in (OPENAI, ANTHROPIC) for text in ("", UNHEARD))
+        *((model, says(text, "length")) for model in (OPENAI, ANTHROPIC) for text in ("", UNHEARD)),
+        (OPENAI, says(UNHEARD, "MAX_TOKENS")),
+        (OPENAI, typed(400, "max_tokens_exceeded")),
+        (OPENAI, fails(400, "max_tokens or model output limit was reached")),
     ],
     "refusal": [
         (OPENAI, says(UNHEARD, "content_filter")),
         (OPENAI, says("", message={"content": None, "refusal": UNHEARD})),
-        (OPENAI, fails(403, metadata={"error_type": "content_policy_violation"})),
+        (OPENAI, typed(403, "content_policy_violation")),
+        (OPENAI, fails(400, "flagged as violating our usage policy", code="invalid_prompt")),
+        (OPENAI, fails(400, "Content Exists Risk", type="invalid_request_error")),
+        (OPENAI, says("", "SAFETY")),
+        (OPENAI, says("", choices=[{"message": None, "finish_reason": "content_filter: OTHER"}])),
+        (ANTHROPIC, fails(400, "Output blocked by content filtering policy")),
         (ANTHROPIC, says("", "refusal")),
         (ANTHROPIC, says(UNHEARD, "refusal")),
     ],

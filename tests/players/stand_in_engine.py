@@ -29,7 +29,7 @@ for line in map(str.strip, sys.stdin):
             reply = "MESSAGE hello\nOK"
         elif line == "DONE":
             free = [f"{x},{y}" for y in range(19) for x in range(19) if f"{x},{y}" not in taken]
-            reply = f"DEBUG thinking\n{answer(free[0])}"
+            reply = f"DEBUG thinking\n{answer(free[0])}" + "\n18,18" * (fault == "twice")
     else:  # It takes the fourth column for a win and the first for a draw.
         scores = [
             -1000 if line.count(str(c)) == 6 else {1: 0, 4: 1}.get(c, -1) for c in range(1, 8)

@@ -48,12 +48,24 @@ def test_each_protocol_carries_the_position_and_the_move(cli, protocol, game, op
 
 @pytest.mark.parametrize(
     ("fault", "said"),
-    [("crash", "stopped"), ("hang", "no answer"), ("illegal", "not legal"), ("flood", "failed")],
+    [
+        ("crash", "stopped"),
+        ("hang", "no answer"),
+        ("illegal", "not legal"),
+        ("flood", "a line of more than"),
+    ],
 )
 def test_a_failing_engine_pauses_the_run_and_scores_nothing(cli, fault, said):
     players = {"e": stand_in("gtp", fault, timeout=3), "r": "bot/random"}
     assert said in cli.play(players, games=["hex_7x7"], code=3).err
     assert cli.export("matches") == []
+
+
+def test_a_line_left_over_from_one_question_does_not_answer_the_next(cli):
+    players = {"e": stand_in("gomocup", "twice"), "r": "bot/random"}
+    options = {"gomoku_19x19": {"opening": "9,9 9,10", "plies": 6}}
+    cli.play(players, games=["gomoku_19x19"], options=options, concurrency=1)
+    assert own_moves(cli) == ["1,1", "2,1", "3,1"] * 2
 
 
 def test_an_engine_that_resigns_plays_on(cli):

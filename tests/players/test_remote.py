@@ -93,6 +93,12 @@ def test_a_late_or_bad_answer_is_a_flagged_fallback_even_on_a_board(cli, agent, 
     cli("verify", "run")
 
 
+def test_a_short_key_changes_no_action(cli, agent, monkeypatch):
+    monkeypatch.setenv("ITS_KEY", "in")
+    cli.play({"e": agent.player | {"api_key_env": "ITS_KEY"}}, options={"coup": {"max_turns": 1}})
+    assert cli.export("decisions")[0]["action"] == "income"
+
+
 def test_a_silent_seat_soon_gets_a_short_deadline_and_its_events_again(cli, agent):
     agent.respond = lambda request: None
     cli.play(

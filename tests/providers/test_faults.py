@@ -6,10 +6,11 @@ import time
 from email.utils import formatdate
 
 import pytest
-from fake_provider import HANG, TRICKLE, completion, fails, raw, usual
-from provider_faults import NOW, PAUSING, TEMPORARY
+from fake_provider import FLOOD, HANG, TRICKLE, completion, fails, raw, says, usual
+from provider_faults import ANTHROPIC, NOW, OPENAI, PAUSING, SPOILED, TEMPORARY
 
 from kibitz.providers.faults import retry_after
+from kibitz.providers.transport import MAX_REPLY
 
 SHORT = {"coup": {"seats": 2, "max_turns": 2}}
 
@@ -48,6 +49,42 @@ def test_a_lasting_fault_pauses_and_scores_nothing(cli, fake, model, name):
     cli("resume", "run")
     play(cli, model(provider), out="clean")
     assert moves(cli) == moves(cli, "clean")
+
+
+@pytest.mark.parametrize("verdict", ["empty", "cut_off", "refusal"])
+@pytest.mark.parametrize("provider", [OPENAI, ANTHROPIC])
+def test_each_form_of_a_spoiled_reply_gets_its_verdict(cli, fake, model, provider, verdict):
+    forms = [form for name, form in SPOILED[verdict] if name == provider]
+    fake.script += [reply for form in forms for reply in (form, usual)]
+    cli.play({"m": model(provider)}, options=SHORT, matches=6, concurrency=1)
+    asked = [d["calls"] for d in cli.export("decisions") if d["calls"]]
+    assert asked[: len(forms)] == [[verdict, "ok"]] * len(forms)
+
+
+@pytest.mark.parametrize("provider", [OPENAI, ANTHROPIC])
+@pytest.mark.parametrize("reply", [FLOOD, says("x" * MAX_REPLY)], ids=["endless", "long"])
+def test_a_reply_past_the_limit_pauses_its_player(cli, fake, model, provider, reply):
+    fake.respond = reply
+    assert f"more than {MAX_REPLY:,} bytes" in play(cli, model(provider), code=3).err
+    assert fake.count == 1
+
+
+@pytest.mark.parametrize("provider", [OPENAI, ANTHROPIC])
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"HTTP/1.1 502 Passerelle erron\xe9e\r\nContent-Length: 0\r\n\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{",
+        b"HTTP/1.1 500 No\r\nContent-Length: 99\r\n\r\n{",
+        b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 2\r\n\r\n{}",
+        b"SSH-2.0-Server\r\n",
+    ],
+    ids=["Latin-1", "cut short", "error cut short", "not gzip", "not HTTP"],
+)
+def test_broken_http_is_retried(cli, fake, model, provider, sent):
+    fake.script.append(sent)
+    play(cli, model(provider))
+    assert cli.report()["usage"][0]["faults"] == 1
 
 
 def test_an_outage_pauses_after_some_tries(cli, fake, model):

@@ -13,6 +13,8 @@ from kibitz.kit.board import Moved
 from kibitz.kit.bots import random_bot
 from kibitz.players.engine_protocols import PROTOCOLS, RESIGN, EngineFault, Line
 
+MAX_LINE = 65_536
+
 
 class _Process:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
@@ -25,9 +27,20 @@ class _Process:
         await self._input.drain()
 
     async def receive(self) -> str:
-        if line := await self._output.readline():
-            return line.decode(errors="replace").strip()
-        raise EngineFault("it stopped")
+        try:
+            line = await self._output.readline()
+        except ValueError:
+            raise EngineFault(f"it printed a line of more than {MAX_LINE:,} bytes") from None
+        if not line:
+            raise EngineFault("it stopped")
+        return line.decode(errors="replace").strip()
+
+    async def skip_unread(self) -> None:
+        """What it printed before a question is no answer to it, though it may look like one."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0):
+                while True:
+                    await self.receive()
 
     async def end(self) -> None:
         with suppress(ProcessLookupError):
@@ -62,7 +75,10 @@ class OutsideEngine:
             process = None
             try:
                 async with asyncio.timeout(self._timeout):
-                    process = self._idle.pop() if self._idle else await self._start()
+                    if self._idle:
+                        await (process := self._idle.pop()).skip_unread()
+                    else:
+                        process = await self._start()
                     yield process
                 self._idle.append(process)
                 process = None
@@ -85,6 +101,6 @@ class OutsideEngine:
         # Keys are no business of an engine's.
         env = {k: v for k, v in os.environ.items() if not k.upper().endswith(("_KEY", "_TOKEN"))}
         started = asyncio.create_subprocess_exec(
-            *self._command, stdin=pipe, stdout=pipe, stderr=nowhere, env=env
+            *self._command, stdin=pipe, stdout=pipe, stderr=nowhere, env=env, limit=MAX_LINE
         )
         return _Process(await started)

@@ -60,9 +60,7 @@ class RemotePlayer:
             cause = getattr(error, "status", type(error).__name__)
             return replace(call, verdict="empty", problem=f"The request failed ({cause}).")
         verdict, text = read_answer(content, decision)
-        if self.address.key:
-            text = text.replace(self.address.key, "[key]")
-        return replace(call, verdict=verdict, text=text)
+        return replace(call, verdict=verdict, text=self.address.scrubbed(text))
 
     async def _post(self, body: str) -> bytes:
         headers = {"content-type": "application/json"}

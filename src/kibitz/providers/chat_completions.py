@@ -15,8 +15,10 @@ PATH = "/chat/completions"
 MODELS = "/models"
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "tool_calls"), "complete"),
-    **dict.fromkeys(("length", "model_length"), "cut_off"),
+    **dict.fromkeys(("length", "model_length", "max_tokens"), "cut_off"),
     "content_filter": "refusal",
+    # Gemini's own names, which its compatible endpoint has been seen to pass on.
+    **dict.fromkeys(("safety", "recitation", "blocklist", "prohibited_content", "spii"), "refusal"),
 }
 
 
@@ -96,7 +98,7 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message = _Message()
+    message: _Message | None = None
     finish_reason: Text = ""
     error: Any = None
 
@@ -114,8 +116,8 @@ def parse(raw: Any) -> Completion:
     usage = response.usage.tokens() if response.usage else None
     cost = response.usage.dollars() if response.usage else None
     choice = response.choices[0] if response.choices else _Choice()
-    message = choice.message
-    ending = "refusal" if message.refusal else _ENDINGS.get(choice.finish_reason.partition(":")[0])
+    message, finish = choice.message or _Message(), choice.finish_reason.lower().partition(":")[0]
+    ending = "refusal" if message.refusal else _ENDINGS.get(finish)
     if (error := response.error or choice.error) or ending is None:
         # Any text here is partial, so no move is read from it.
         unfinished = Fault(Kind.PASSING, f"the reply ended with {choice.finish_reason or None!r}")

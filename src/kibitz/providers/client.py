@@ -20,7 +20,7 @@ from kibitz.providers.gate import Gate
 from kibitz.providers.hosts import COMPATIBLE, Address
 from kibitz.providers.settings import ModelSettings
 from kibitz.providers.transport import Transport
-from kibitz.providers.wire import Completion, Request
+from kibitz.providers.wire import Completion, Ending, Request
 
 Judge = Callable[[Completion], Call]
 BACKOFF = wait_exponential_jitter(multiplier=0.5, max=20, jitter=0.25)
@@ -82,9 +82,10 @@ class Client:
                 call, in_doubt = judge(completion), completion.usage is None
             except Fault as error:
                 fault, in_doubt = error, error.in_doubt
-                fault.message = self._scrubbed(fault.message, shortest=4)[:300]
-                completion = Completion("refusal", "", usage=fault.usage, cost=fault.cost)
-                if fault.kind is Kind.REFUSAL:
+                fault.message = self._address.scrubbed(fault.message, shortest=4)[:300]
+                ending: Ending = "cut_off" if fault.kind is Kind.CUT_OFF else "refusal"
+                completion = Completion(ending, "", usage=fault.usage, cost=fault.cost)
+                if fault.kind in (Kind.REFUSAL, Kind.CUT_OFF):
                     call, fault = judge(completion), None
                 else:
                     self._slow_down(fault)
@@ -122,15 +123,9 @@ class Client:
             completion: Completion = self._wire.parse(raw)
         except ValidationError:
             raise Fault(Kind.PASSING, "the reply had an unknown shape", in_doubt=True) from None
-        texts = ("text", "reasoning", "model", "host")
-        clean: dict[str, Any] = {name: self._scrubbed(getattr(completion, name)) for name in texts}
+        texts, scrubbed = ("text", "reasoning", "model", "host"), self._address.scrubbed
+        clean: dict[str, Any] = {name: scrubbed(getattr(completion, name)) for name in texts}
         return replace(completion, **clean)
-
-    def _scrubbed(self, text: str, shortest: int = 12) -> str:
-        """Without the key, unless it is a dummy such as "none", and without broken characters."""
-        key = self._address.key
-        text = text.replace(key, "[key]") if len(key) >= shortest else text
-        return text.encode(errors="replace").decode()
 
     def _slow_down(self, fault: Fault) -> None:
         if fault.kind in (Kind.CROWDED, Kind.TIMEOUT):  # A server that queues calls times out.
@@ -170,6 +165,8 @@ class Client:
                 return Paused(f"The account at {host} is out of money ({said}). Top it up.")
             case Kind.OVERFLOW:
                 return PlayerPaused(f"{model} ran out of context ({said}). {MORE_CONTEXT}")
+            case Kind.OVERSIZE:
+                return PlayerPaused(f"{host} sent {said} for {model}. Check its address.")
             case Kind.REJECTED:
                 return PlayerPaused(
                     f"{host} rejected the request for {model} ({said}). "

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
@@ -27,6 +28,9 @@ class Kind(Enum):
     """The request itself is at fault, so sending it again cannot help."""
     OVERFLOW = auto()
     REFUSAL = auto()
+    CUT_OFF = auto()
+    """Some providers send an error in place of a reply that reached the output cap."""
+    OVERSIZE = auto()
 
 
 TEMPORARY = (Kind.PASSING, Kind.BUSY, Kind.CROWDED, Kind.UNREACHABLE, Kind.TIMEOUT)
@@ -52,13 +56,17 @@ _MONEY = (
     *("insufficient_quota", "credit_balance", "spend_limit", "usage_limit", "billing_error"),
     *("credit balance", "spend limit", "usage limit", "insufficient balance", "payment_required"),
     *("insufficient credit", "key limit exceeded", "budget limit", "budget exceeded"),
+    "token_limit_exceeded",
 )
 _OVERFLOW = (
     *("context_length_exceeded", "exceed_context_size", "maximum context length"),
     *("prompt is too long", "exceeds the maximum number of tokens", "context window"),
-    *("context size", "context limit", "request_too_large"),
+    *("context size", "context limit", "request_too_large", "string_too_long"),
 )
-_REFUSAL = ("content_policy_violation", "refusal", "content_filter", "invalid_prompt")
+_REFUSAL = ("content_policy_violation", "refusal", "content_filter")
+# Under a general code. OpenAI's is "invalid_prompt", which at OpenRouter is a malformed message.
+_FILTERED = ("violating our usage polic", "content filtering policy", "content exists risk")
+_CUT_OFF = ("max_tokens_exceeded", "model output limit was reached")
 _BAD_KEY = ("api key not valid", "api_key_invalid", "invalid_api_key", "pass a valid api key")
 _STATUS_OF_TYPE = {
     "rate_limit_exceeded": 429,
@@ -68,7 +76,11 @@ _STATUS_OF_TYPE = {
     "timeout": 504,
     "server": 500,
     "authentication": 401,
+    "permission_denied": 403,
     "payment_required": 402,
+    "payload_too_large": 413,
+    **dict.fromkeys(("invalid_request", "invalid_prompt", "not_found", "unprocessable"), 400),
+    **dict.fromkeys(("token_limit_exceeded", "precondition_failed"), 400),
 }
 
 
@@ -87,9 +99,9 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
         status = int(labels[1]) if labels[1].isdecimal() and len(labels[1]) == 3 else 502
     status = _STATUS_OF_TYPE.get(labels[0], status)
     wait = retry_after(headers)
-    message = f"HTTP {status}: {error.get('message') or 'no message'}"
+    message = f"HTTP {status}: {error.get('message') or error.get('detail') or 'no message'}"
     # Not the whole metadata: a moderation notice quotes the prompt, which players write.
-    said = [*labels, error.get("message"), error.get("details"), metadata.get("raw")]
+    said = [*labels, message, error.get("error_code"), error.get("details"), metadata.get("raw")]
     words = " ".join(map(str, said)).lower()
 
     def says(phrases: tuple[str, ...]) -> bool:
@@ -97,10 +109,13 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
 
     in_flight = metadata.get("limit_source") == "openrouter_in_flight_budget"
     told_to_retry = headers.get("x-should-retry")
+    filtered = "flagged_input" in metadata or (status == 400 and says(_FILTERED))
     if status == 402 and (wait is not None or in_flight):
         kind = Kind.CROWDED
-    elif any(label in _REFUSAL for label in labels) or "flagged_input" in metadata:
+    elif any(label in _REFUSAL for label in labels) or filtered:
         kind = Kind.REFUSAL
+    elif says(_CUT_OFF):
+        kind = Kind.CUT_OFF
     elif status == 402 or (status < 500 and says(_MONEY)):
         kind = Kind.MONEY
     elif status == 413 or (status != 429 and says(_OVERFLOW)):
@@ -114,7 +129,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     else:
         kind = Kind.REJECTED
     # A 401 often quotes part of the key.
-    return Fault(kind, "HTTP 401" if status == 401 else message, wait)
+    return Fault(kind, "HTTP 401" if status == 401 else message, wait, kind is Kind.CUT_OFF)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -122,6 +137,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         with suppress(KeyError, ValueError):
             if math.isfinite(seconds := float(headers[name]) * unit):
                 return max(0.0, seconds)
-    with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    with suppress(KeyError, ValueError, OverflowError):
+        at = parsedate_to_datetime(headers["retry-after"])
+        return max(0.0, at.replace(tzinfo=at.tzinfo or UTC).timestamp() - time.time())
     return None

@@ -51,6 +51,11 @@ class Address:
     def host(self) -> str:
         return urlsplit(self.url).netloc
 
+    def scrubbed(self, text: str, shortest: int = 12) -> str:
+        """Without the key, unless it is a dummy such as "none", and without broken characters."""
+        text = text.replace(self.key, "[key]") if len(self.key) >= shortest else text
+        return text.encode(errors="replace").decode()
+
 
 def environment() -> dict[str, str]:
     """The process's variables, over those of `.env.local`, over those of `.env`."""

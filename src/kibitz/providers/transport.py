@@ -3,7 +3,7 @@
 import asyncio
 import json
 import socket
-from collections.abc import Awaitable
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -19,6 +19,9 @@ _PLAIN_HEADERS = (
     *("user-agent", "anthropic-version"),
 )
 _CONNECT_SECONDS = 30
+MAX_REPLY = 16_000_000
+# The SDKs' transport raises UnicodeError for a status line in Latin-1, as some proxies send.
+_BREAKS = (httpx2.HTTPError, aiohttp.ClientError, OSError, UnicodeError)
 
 
 class Transport:
@@ -28,7 +31,8 @@ class Transport:
         self._sdk: Any = import_module("anthropic" if self._anthropic else "openai")
         at_home = address.own and provider in ("openai", "anthropic")
         http = self._sdk.DefaultAioHttpClient(
-            follow_redirects=False, event_hooks={"request": [] if at_home else [self._strip]}
+            follow_redirects=False,
+            event_hooks={"request": [] if at_home else [self._strip], "response": [_cap]},
         )
         # The aiohttp transport drops socket options, but takes a session of ours.
         for transport in filter(None, (http._transport, *http._mounts.values())):
@@ -72,18 +76,47 @@ class Transport:
             raise Fault(Kind.TIMEOUT, f"no reply in {timeout:g} s", in_doubt=True) from None
         except self._sdk.APIStatusError as error:
             raise classify(error.status_code, error.body, error.response.headers) from None
-        except (self._sdk.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError) as error:
+        except (self._sdk.APIConnectionError, *_BREAKS) as error:
             raise _broken(error) from None
-        with suppress(ValueError):
+        if len(content) > MAX_REPLY:  # It came compressed.
+            raise _oversize()
+        with suppress(ValueError, RecursionError):
             text = content.decode(errors="replace")
             return json.loads("\n".join(line for line in text.split("\n") if line[:1] != ":"))
         raise Fault(Kind.PASSING, "the reply was not JSON", in_doubt=True)
+
+
+class _Capped(httpx2.AsyncByteStream):
+    """Stops reading at the limit, so that an endless reply cannot fill the memory."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            if (size := size + len(chunk)) > MAX_REPLY:
+                raise _oversize()
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def _cap(response: httpx2.Response) -> None:
+    response.stream = _Capped(response.stream)
+
+
+def _oversize() -> Fault:
+    return Fault(Kind.OVERSIZE, f"a reply of more than {MAX_REPLY:,} bytes", in_doubt=True)
 
 
 def _broken(error: BaseException) -> Fault:
     unsent = aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError
     while error.__cause__ and not isinstance(error, unsent):
         error = error.__cause__
+    if isinstance(error, Fault):  # One SDK wraps whatever is raised while it reads.
+        return error
     if isinstance(error, unsent):
         reason = getattr(error, "os_error", None) or "no answer"
         return Fault(Kind.UNREACHABLE, f"cannot connect: {reason}")
