@@ -7,11 +7,11 @@ _LEVELS = (
     Level(depth=1, noise=300, slips=0.86),
     Level(depth=1, noise=300, slips=0.45),
     Level(depth=1, noise=200, slips=0.12),
-    Level(depth=2, noise=150, slips=0.03),
+    Level(depth=2, noise=130, slips=0.02),
     Level(depth=4, noise=70, slips=0.025),
-    Level(nodes=60_000, noise=20, slips=0.01),
-    Level(nodes=1_600_000),
-    Level(nodes=20_000_000),
+    Level(nodes=90_000, noise=20, slips=0.005),
+    Level(nodes=700_000),
+    Level(nodes=10_000_000),
 )
 
 
