@@ -79,6 +79,27 @@ def test_the_mover_speaks_first_and_the_turn_quotes_it():
     assert GAME.engines["8"](view, decision, Chance("", "")).endswith(".")
 
 
+def pictured(match):
+    view = match.view(0)
+    return view.game.draw(view.state, view.events, 0).description
+
+
+@pytest.mark.parametrize("name", BOARD_GAMES)
+def test_nobody_is_to_move_in_the_picture_of_a_game_that_was_cut_short(name):
+    forfeited, limited = Match(name, ""), Match(name, "", {"plies": 1})
+    assert "Ann to move." in pictured(forfeited)
+    forfeited.forfeit(0)
+    limited.submit(0, limited.pending[0].options[0])
+    assert pictured(forfeited).startswith("Ann gave no legal move and forfeits. Bo wins.")
+    assert pictured(limited).startswith("The game is drawn: the move limit. Drawn.")
+    assert "to move" not in pictured(forfeited) + pictured(limited)
+
+
+def test_the_picture_of_a_won_game_names_the_winner():
+    won = pictured(played("C1", opening="1 2 1 2 1 2"))
+    assert won.startswith("Ann (X) wins: four in a row. Ann wins.")
+
+
 def test_positions_refuse_illegal_moves():
     with pytest.raises(IllegalAction):
         GAME.start.after(*["C1"] * 7)

@@ -9,9 +9,10 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from kibitz.core import Event, name
+from kibitz.core.events import Forfeited
 from kibitz.core.scenes import Circle, Group, Label, Path, Rect, Scene, Shape
 from kibitz.kit import tableau
-from kibitz.kit.board.position import MARKS
+from kibitz.kit.board.position import MARKS, Result
 from kibitz.kit.board.squares import FILES, members
 from kibitz.kit.board.state import BoardState, Ended, Moved
 from kibitz.kit.pieces import badge
@@ -122,8 +123,13 @@ def framed(
     counts: Sequence[int] = (),
 ) -> Scene:
     """`board` on a table, above the two seats and the latest speech or else the latest move."""
-    result, mover = state.position.result, state.position.mover
-    news = tableau.latest(events, (Moved, Ended))
+    news, mover = tableau.latest(events, (Moved, Ended, Forfeited)), state.position.mover
+    # A forfeit or the move limit ends a game whose position is still open.
+    result = state.position.result
+    if isinstance(news, Ended):
+        result = Result(news.winner, news.reason)
+    elif isinstance(news, Forfeited):
+        result = Result(1 - news.seat, "forfeit")
     told = news.text() if news else "X moves first."
     title = f"Move {len(state.moves)}" if state.moves else "The start"
     if result is None:
@@ -138,7 +144,7 @@ def framed(
         count = str(counts[at]) if counts else ""
         shapes.append(_seat(at, layout.foot, layout.colours[at], count, at == seat, lit, won))
     box = Box(10, layout.foot + 48, WIDTH - 20, 64)
-    if state.speeches and not isinstance(news, Ended):
+    if state.speeches and not isinstance(news, Ended | Forfeited):
         said = state.speeches[-1]
         shapes.append(tableau.bubble(said, box, (_SEAT_XS[said.seat], layout.foot + 37)))
     else:
