@@ -38,7 +38,7 @@ GAMES = [
         goals=(_goal(MARKS[0]), _goal(MARKS[1])),
         spellings=_spellings,
         fillers=("point", "place", "stone", "at", "on", "x", "o"),
-        described="any empty point, as its column number, a comma and its row number",
+        described="Choose any empty point: its column number, a comma and its row number.",
         appeal=appeal,
         levels=_LEVELS,
     )
