@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.resources import files
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ import pytest
 
 from kibitz.core import BadReply, Chance, Match
 from kibitz.kit.board import MARKS
+from kibitz.kit.board.engines import choose
 from kibitz.testing import GameSuite, at_random, play_out, with_bots
 
 _SEARCH_IN_A_NEW_PROCESS = """
@@ -60,6 +61,8 @@ class BoardSuite(GameSuite):
     """OpenSpiel's name for the same game."""
     goal_words = None
     """For each seat, words of its goal that are wrong for the other."""
+    labels = None
+    """How many different moves the rules allow."""
     misreadings = ()
     """Answers that look like moves and must never be read as one."""
 
@@ -109,6 +112,22 @@ class BoardSuite(GameSuite):
                         with pytest.raises(BadReply) as refusal:
                             decision.read(f"I could play {decision.options[0]}.\nAnswer: {text}")
                         assert refusal.value.kind == "illegal"
+
+    def test_every_move_of_the_game_is_told_from_those_most_like_it(self):
+        moves = set()
+        for seed in range(300):
+            moves.update(*(position.moves() for position in random_game(self.game, seed)))
+            if len(moves) >= self.labels:
+                break
+        assert len(moves) == self.labels
+        asked = self.asked(self.game.start)
+        for move in moves:
+            others = sorted(moves - {move}, key=lambda other: (len({*other} ^ {*move}), other))[:12]
+            legal, illegal = (replace(asked, options=(*others, *extra)) for extra in ([move], []))
+            for text in [move, move.swapcase(), *self.spelled(move)]:
+                assert legal.read(f"Answer: {text}") == move
+                with pytest.raises(BadReply):
+                    illegal.read(f"Answer: {text}")
 
     def test_near_misses_and_prose_are_not_moves(self):
         decision = self.asked(self.game.start)
@@ -166,8 +185,18 @@ class BoardSuite(GameSuite):
             assert min(entry["x_wins"], entry["o_wins"]) >= measured["games"] / 4
             assert Match(self.game, "", {"opening": entry["moves"]}).pending
 
+    def test_each_colour_wins_a_quarter_of_fresh_games_from_the_openings(self):
+        level, winners = self.game.levels[self.measured("openings")["level"]], []
+        for moves in self.game.openings:
+            position, chance = self.game.start.after(*moves), Chance("fresh", " ".join(moves))
+            while position.result is None:
+                position = position.after(choose(self.game.think, level, position, chance))
+            winners.append(position.result.winner)
+        assert min(winners.count(0), winners.count(1)) >= len(winners) / 4
+
     def test_the_ladder_rates_the_levels_that_are_shipped(self):
         levels = [asdict(level) for level in self.game.levels.values()]
         assert [step["level"] for step in self.measured("ladder")["steps"]] == levels
+        assert min(step["games"] for step in self.measured("ladder")["steps"]) >= 20
         assert list(self.game.ladder) == list("12345678")
         assert all(low < high for low, high in pairwise([1000, *self.game.ladder.values()]))

@@ -21,6 +21,7 @@ def placed(x, o, mover=0):
 class TestBreakthrough(AlphaBetaSuite):
     game = GAME
     golden = Path(__file__).parent
+    labels = 2 * 5 * (6 + 5 + 5)
     spiel = "breakthrough(rows=6,columns=6)"
     goal_words = (
         "up the board, and you win by reaching rank 6",

@@ -34,6 +34,7 @@ class TestConnectFour(AlphaBetaSuite):
     game = GAME
     golden = Path(__file__).parent
     variants = ({}, {"opening": ["C4", "C3"], "talk": True})
+    labels = 7
     spiel = "connect_four"
     goal_words = ("four X discs", "four O discs")
     misreadings = ("C10", "C0", "8", "44", "D4", "row 4")

@@ -22,6 +22,7 @@ def every_move(rules, mine, theirs):
 class TestDotsAndBoxes(AlphaBetaSuite):
     game = GAME
     golden = Path(__file__).parent
+    labels = 2 * 3 * 4
     spiel = "dots_and_boxes(num_rows=3,num_cols=3)"
     goal_words = ("marked X", "marked O")
     misreadings = ("1,1", "H1,4", "V4,1", "H1", "H0,0", "H1,11", "H11,1")

@@ -15,6 +15,7 @@ class TestGomoku(BoardSuite):
     game = GAME
     golden = Path(__file__).parent
     matches = 1
+    labels = 19 * 19
     spiel = "gomoku(size=19)"
     goal_words = ("X stones", "O stones")
     misreadings = ("10", "1011", "0,5", "20,5", "5,20", "1,2,3", "j10", "row 3", "y=3, 7")

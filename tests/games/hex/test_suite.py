@@ -14,6 +14,7 @@ class TestHex(BoardSuite):
     game = GAME
     golden = Path(__file__).parent
     variants = ({}, {"opening": ["a4", "d4"]})
+    labels = 7 * 7
     spiel = "hex(board_size=7)"
     goal_words = ("rank 1 (top) to rank 7 (bottom)", "file a (left) to file g (right)")
     misreadings = ("d", "4", "4,4", "h4", "d8", "d0", "d44", "d4 d5", "dd4")

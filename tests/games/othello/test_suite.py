@@ -36,6 +36,7 @@ class OthelloSuite(AlphaBetaSuite):
 
 class TestSmall(OthelloSuite):
     game = SMALL
+    labels = 6 * 6 - 4 + 1
     rules = engine.Rules(6, area(6))
     # OpenSpiel has no 6x6 board. The known counts and the perfect line stand in for it.
     test_random_games_agree_with_openspiel_at_every_ply = None
@@ -46,6 +47,7 @@ class TestSmall(OthelloSuite):
 class TestLarge(OthelloSuite):
     game = LARGE
     spiel = "othello"
+    labels = 8 * 8 - 4 + 1
     rules = engine.Rules(8, -1)
 
 
