@@ -155,13 +155,15 @@ class Storm:
         stops = self.chance.sample(list(PAUSING), size.pauses) + ["kill"] * size.kills
         marks = self.chance.sample(range(replies_needed * 9 // 10), len(stops))
         self.stops = sorted(zip(marks, stops, strict=True), reverse=True)
-        self.killing = None
+        self.killing, self.kills = None, 0
+        self.began = self.first_request = None
 
     def __call__(self, seen):
+        self.first_request = self.first_request or seen.at
         mark, stop = self.stops[-1] if self.stops else (None, None)
         if stop and self.replies >= mark and not self.killing:
             if stop == "kill":
-                self.kill_within(0.05)
+                self.kill_in(self.chance.uniform(0, 0.05))
             elif suits(PAUSING[stop][0], seen):
                 self.met[self.stops.pop()[1]] += 1
                 return PAUSING[stop][1](seen)
@@ -173,19 +175,29 @@ class Storm:
         self.replies += 1
         return sloppy(seen)
 
-    def kill_within(self, seconds):
-        self.killing = threading.Timer(self.chance.uniform(0, seconds), self.bench.process.kill)
+    def kill_in(self, seconds):
+        self.killing = threading.Timer(seconds, self.bench.process.kill)
         self.killing.start()
 
     def sit(self, budget):
         """One process's time with the run. Returns what ended it."""
         self.bench.start("stormy", "--budget", budget)
+        if (
+            self.kills % 4 == 3
+            and self.first_request
+            and self.stops
+            and self.stops[-1][1] == "kill"
+        ):
+            # This one is meant for a process that is still taking up the journal.
+            self.kill_in(self.chance.uniform(0.5, 1) * (self.first_request - self.began))
+        self.began, self.first_request = time.monotonic(), None
         status, said = self.bench.end(expecting=lambda: self.killing)
         if self.killing:
             self.killing.cancel()
             self.killing = None
         if status not in (0, PAUSED):
             self.stops.pop()
+            self.kills += 1
             return "kill"
         return "done" if not status else "budget" if "Raise --budget" in said else "pause"
 

@@ -59,11 +59,12 @@ class Cli:
     def export(self, what, *flags, run="run"):
         return [json.loads(line) for line in self("export", run, what, *flags).out.splitlines()]
 
-    def start(self, *args, **how):
+    def start(self, *args, command=None, **how):
         """As a process of its own."""
-        command = [sys.executable, "-m", "kibitz", *map(str, args)]
-        env = os.environ | {"PYTHONPATH": str(SOURCE)} | how.pop("env", {})
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = command or [sys.executable, "-m", "kibitz", *map(str, args)]
+        env = os.environ | {"PYTHONPATH": str(SOURCE), "PYTHONIOENCODING": "utf-8"}
+        env |= how.pop("env", {})
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         return subprocess.Popen(command, env=env, **pipes | how)
 
     def experiment(self, players, path="experiment.toml", **settings):
@@ -84,7 +85,8 @@ class Cli:
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path.with_name(f"{tmp_path.name}-state")))
+    for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path.with_name(f"{tmp_path.name}-state")))
     for name in list(os.environ):
         providers = ("OPENAI", "OPENROUTER", "ANTHROPIC", "GEMINI", "GOOGLE", "DEEPSEEK", "OLLAMA")
         if name.startswith(providers) or name.upper().endswith("_PROXY"):

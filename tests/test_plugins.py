@@ -55,7 +55,8 @@ def test_a_local_file_adds_a_game_and_a_bot_and_runs_only_where_it_was_named(cli
     assert "replay exactly" in kibitz(cli, "verify", "run")
 
     Path("ran").unlink()
-    elsewhere = {"XDG_STATE_HOME": str(Path("another user").resolve())}
+    home = str(Path("another user").resolve())
+    elsewhere = {"XDG_STATE_HOME": home, "WIN_PD_OVERRIDE_LOCAL_APPDATA": home}
     assert "If you trust it" in kibitz(cli, "report", "run", code=2, **elsewhere)
     assert not Path("ran").exists()
     assert "liars_dice" in kibitz(cli, "games", "study/mine.py", **elsewhere)

@@ -1,7 +1,6 @@
 """The budget is checked against what the fake provider itself billed."""
 
 import re
-import sys
 
 import pytest
 from fake_provider import HANG, completion, fails, usual
@@ -61,7 +60,6 @@ def test_a_timed_out_call_counts_at_its_worst(cli, fake, model):
     assert fake.count == 2 and cli.report()["unsettled_usd"] == 2
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs kill -9")
 def test_a_call_lost_to_a_crash_counts_at_its_worst(cli, fake, model):
     fake.respond = HANG
     player = model(price={"input": 0, "output": 1}, max_tokens=1_000_000)

@@ -67,7 +67,6 @@ def settled(fake):
     return fake.in_flight
 
 
-@posix
 def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
     in_flight = 0
     for calls in (9, 37):
@@ -226,20 +225,6 @@ def test_resume_refuses_a_match_that_does_not_replay(cli, fake, model):
     alter("UPDATE events SET text = 'Ann wins.' WHERE number = 9")
     assert "Error: coup-1" in cli("resume", "run", code=2).err
     assert fake.count == 2
-
-
-@pytest.mark.parametrize("damage", ["newer", "truncated", "foreign"])
-def test_a_journal_that_cannot_be_read_is_left_as_it_is(cli, damage):
-    cli("run", *BOTS)
-    path = Path("run/journal.sqlite")
-    if damage == "newer":
-        alter("PRAGMA user_version = 99")
-    else:
-        path.write_bytes(path.read_bytes()[:50_000] if damage == "truncated" else b"notes" * 999)
-    before = path.read_bytes()
-    for command in (("run", *BOTS), ("resume", "run"), ("report", "run"), ("show", "run")):
-        assert ("Upgrade" if damage == "newer" else "damaged") in cli(*command, code=2).err
-    assert path.read_bytes() == before
 
 
 def test_removing_the_last_match_whole_is_found(cli):

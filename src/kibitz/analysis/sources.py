@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.core import BadInput, Event
+from kibitz.core.files import legible
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, Played
@@ -61,7 +62,7 @@ def _source(journal: Journal, folders: Sequence[Path]) -> Source:
     cast = experiment["players"] | journal.guests()
     players = {name: PlayerSettings.parse(own, name) for name, own in cast.items()}
     short = len({folder.name for folder in folders}) == len(folders)
-    name = journal.folder.name if short and journal.folder.name else str(journal.folder)
+    name = legible(journal.folder.name if short and journal.folder.name else str(journal.folder))
     return Source(journal, name, experiment, players, prefix=f"{name}:" * (len(folders) > 1))
 
 

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from kibitz.cli.playing import Budget, MaxTokens, Price, exit_if_paused, model_flags, work
-from kibitz.cli.terminal import FAILED, new_app, run_app, say, tell
+from kibitz.cli.terminal import FAILED, new_app, run_app, say, tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
@@ -123,6 +123,7 @@ def report() -> None:
     from kibitz.analysis.markdown import markdown
 
     sections, skipped = tables(RESULTS)
+    writing_a_file()
     say(markdown(sections) or f"There are no results in {RESULTS}/.")
     if skipped:
         tell(f"Skipped, as they are not results: {', '.join(skipped)}")

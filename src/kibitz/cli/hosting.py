@@ -1,6 +1,5 @@
 """The commands that give people a seat."""
 
-import shlex
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from kibitz.cli import playing
-from kibitz.cli.terminal import INTERRUPTED, say, tell
+from kibitz.cli.terminal import INTERRUPTED, say, tell, typed
 from kibitz.core import BadInput
 from kibitz.games import find, load_plugins
 
@@ -67,7 +66,7 @@ def play(
         )
     if sys.stdin is None:
         raise BadInput("Playing needs a standard input to read your moves from.")
-    again = f"kibitz play {rules.name} --out {shlex.quote(str(folder))}"
+    again = f"kibitz play {rules.name} --out {typed(folder)}"
     say(f"{rules.title}. Type ? for the rules.")
     try:
         pauses = asyncio.run(TerminalSeat().sit(folder, experiment))
@@ -75,7 +74,7 @@ def play(
         tell(f"You left the table. Continue with {again}")
         raise typer.Exit(INTERRUPTED) from None
     playing.exit_if_paused(pauses, again)
-    say(f"To see every secret and thought: kibitz show {shlex.quote(str(folder))} {rules.name}-1")
+    say(f"To see every secret and thought: kibitz show {typed(folder)} {rules.name}-1")
 
 
 def serve(

@@ -1,6 +1,5 @@
 """The commands that play matches."""
 
-import shlex
 from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 from typer import Argument, Option
 
-from kibitz.cli.terminal import INTERRUPTED, PAUSED, say, show_sections, tell
+from kibitz.cli.terminal import INTERRUPTED, PAUSED, say, show_sections, tell, typed
 from kibitz.core import BadInput
 
 if TYPE_CHECKING:
@@ -190,7 +189,7 @@ def _play(
     from kibitz.runner.running import play
     from kibitz.web.site import write_site, write_summary
 
-    path = shlex.quote(str(folder))
+    path = typed(folder)
     pauses = work(lambda display: play(folder, choose, display, ray=ray), f"kibitz resume {path}")
     found = report([folder])
     pages = []

@@ -1,6 +1,5 @@
 """The commands that only read."""
 
-import io
 import json
 import sys
 from collections.abc import Iterable
@@ -12,8 +11,9 @@ import typer
 from typer import Argument, Option
 
 from kibitz.cli.playing import RunFolder
-from kibitz.cli.terminal import FAILED, say, show_sections, tell
+from kibitz.cli.terminal import FAILED, say, show_sections, tell, writing_a_file
 from kibitz.core import BadInput
+from kibitz.core.files import legible
 from kibitz.core.settings import plain
 from kibitz.games import catalogue, find, load_plugins
 
@@ -70,6 +70,7 @@ def report(
     elif as_json:
         print(json.dumps(found, indent=2))
     elif as_markdown:
+        writing_a_file()
         say(markdown(everything(found)))
     else:
         show_sections(everything(found))
@@ -139,12 +140,12 @@ def export(
     if as_csv and plain(what) not in ("matches", "decisions"):
         raise BadInput("Only matches and decisions can be written as CSV.")
     with Journal(folder) as journal:
+        player = player and legible(player)
         filters = Filters(plain(game), player, plain(side), plain(result), max_loss)
         rows = rows_of(journal, plain(what), filters)
         if not as_csv:
             sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
             return
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        writing_a_file(newline="")
         sys.stdout.write("\ufeff")  # Excel takes a file without it for the local code page.
         write_csv(rows, sys.stdout)

@@ -1,6 +1,5 @@
 """The commands that learn more from matches already played."""
 
-import shlex
 from typing import Annotated
 
 import typer
@@ -21,7 +20,7 @@ from kibitz.cli.playing import (
     model_flags,
     work,
 )
-from kibitz.cli.terminal import FAILED, say, show_sections, tell
+from kibitz.cli.terminal import FAILED, say, show_sections, tell, typed
 from kibitz.core import name
 
 _AGAIN = "the same command"
@@ -56,7 +55,7 @@ def annotate(
     failed = sum(found["labels"] is None for found in findings)
     say(
         f"{len(findings) - failed} matches are labelled, and the judge gave nothing usable on "
-        f"{failed}. See: kibitz report {shlex.quote(str(folder))}"
+        f"{failed}. See: kibitz report {typed(folder)}"
     )
     exit_if_paused(pauses, _AGAIN)
     if failed and failed == len(findings):

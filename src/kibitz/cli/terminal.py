@@ -1,10 +1,15 @@
 """Writing to the terminal. Whatever a user or a model wrote is printed as text and nothing more."""
 
+import codecs
 import io
 import os
 import re
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -33,6 +38,18 @@ def say(text: str = "") -> None:
 def tell(text: str) -> None:
     """Progress and problems, which are not results."""
     print(safe(text), file=sys.stderr, flush=True)
+
+
+def typed(path: Path) -> str:
+    """As it has to be typed in a command. Single quotes mean nothing to Windows's cmd."""
+    windows = sys.platform == "win32"
+    return subprocess.list2cmdline([path]) if windows else shlex.quote(str(path))
+
+
+def writing_a_file(newline: str | None = None) -> None:
+    """Standard output is about to hold a file, and our files are UTF-8 in any locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline=newline)
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -71,10 +88,20 @@ def new_app(purpose: str) -> typer.Typer:
     )
 
 
+def _escape(error: UnicodeError) -> tuple[str | bytes, int]:
+    """What the locale lacks is escaped, but an argument's undecoded bytes go out as they came."""
+    assert isinstance(error, UnicodeEncodeError)
+    if any(error.object[error.start : error.end] in argument for argument in sys.argv):
+        with suppress(UnicodeError):
+            return codecs.lookup_error("surrogateescape")(error)
+    return codecs.backslashreplace_errors(error)
+
+
 def run_app(app: typer.Typer, name: str) -> None:
+    codecs.register_error("kibitz", _escape)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # For a locale that lacks a character.
+            stream.reconfigure(errors="kibitz")
     try:
         try:
             app(prog_name=name)
@@ -86,6 +113,9 @@ def run_app(app: typer.Typer, name: str) -> None:
     except Paused as pause:
         tell(f"Paused: {pause}")
         sys.exit(PAUSED)
+    except UnicodeEncodeError as error:  # Such as a path from a file, on its way to the system.
+        tell(f"Error: this locale cannot express {error.object[:200]!r}. Set PYTHONUTF8=1.")
+        sys.exit(BAD_INPUT)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:

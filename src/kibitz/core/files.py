@@ -1,4 +1,4 @@
-"""Reading a file that a person wrote."""
+"""Reading what a person wrote: a file, or its name."""
 
 from pathlib import Path
 
@@ -19,3 +19,8 @@ def read_text(path: Path) -> str:
     if len(text) > MAX_FILE:
         raise BadInput(f"{path} is longer than the limit of {MAX_FILE:,} characters.")
     return text
+
+
+def legible(name: str) -> str:
+    """A path or argument as text, though it held bytes that the locale could not decode."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")

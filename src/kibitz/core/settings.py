@@ -54,6 +54,8 @@ def _explain(model: type[Settings], error: ErrorDetails, where: str) -> str:
         valid = get_args(model.model_fields[str(error["loc"][0])].annotation)
         if valid and all(isinstance(choice, str) for choice in valid):
             return str(unknown(f"{path} for {where}:", str(error["input"]), valid))
+    if error["type"] == "string_unicode":
+        return f"Bad {path} for {where}: it is not valid text in this locale. Set PYTHONUTF8=1."
     # The value is left out because it may be a key pasted into the wrong place.
     problem = error["msg"].removeprefix("Value error, ").rstrip(".")
     return f"Bad {path or 'settings'} for {where}: {problem}."

@@ -5,12 +5,14 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
+from itertools import chain
 from pathlib import Path
 from types import TracebackType
 from typing import Any, NamedTuple, Self
 
 from kibitz.core import BadInput, Outcome
 from kibitz.core.errors import unknown
+from kibitz.core.files import legible
 from kibitz.core.players import Call, Usage
 from kibitz.journal import schema
 from kibitz.journal.records import Answer, Block, Fixture, Played, Recall, StoredEvent
@@ -54,12 +56,13 @@ class Journal:
             raise missing
         try:
             # Not read-only: after a crash, SQLite may have a transaction to roll back.
-            self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)
+            self._db = sqlite3.connect(path.absolute())
             self._db.row_factory = sqlite3.Row
             if not live:
                 self._db.execute("BEGIN")
             if not schema.is_started(self._db, path):
                 raise missing
+            self._check_length()
         except (sqlite3.Error, BadInput) as error:
             with suppress(AttributeError):
                 self.close()
@@ -74,18 +77,27 @@ class Journal:
     def close(self) -> None:
         self._db.close()
 
+    def _check_length(self) -> None:
+        """SQLite takes a missing end of a page for zeros. With a log, the page is in there."""
+        (page,), log = self._db.execute("PRAGMA page_size").fetchone(), Path(f"{self._path}-wal")
+        if self._path.stat().st_size % page and not (log.exists() and log.stat().st_size):
+            raise sqlite3.DatabaseError("its end is missing")
+
     def _unreadable(self, error: Exception) -> BadInput:
-        if getattr(error, "sqlite_errorname", "").startswith(
-            ("SQLITE_READONLY", "SQLITE_CANTOPEN")
-        ):
+        cause = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
+        if cause.startswith(("BUSY", "LOCKED")):
+            return BadInput(f"Another program has locked {self._path}. Close it, or wait for it.")
+        if cause.startswith(("READONLY", "CANTOPEN", "PERM", "IOERR", "FULL")):
             return BadInput(
-                f"Cannot open {self._path} ({error}). Copy the run to a writable folder."
+                f"Cannot open {self._path} ({error}). Copy the run to a folder that is writable, "
+                "on a disk that has room."
             )
         return Damaged(f"{self._path} is damaged ({error}). Restore it from a copy.")
 
     def _rows(self, query: str, *values: object) -> Iterator[sqlite3.Row]:
         try:
-            yield from self._db.execute(query, values)
+            # Not the cursor itself: abandoning this would close it, perhaps after its journal.
+            yield from chain(self._db.execute(query, values))
         except sqlite3.Error as error:
             raise self._unreadable(error) from None
 
@@ -125,7 +137,7 @@ class Journal:
         return [_played(row).fixture for row in self._rows(query, match_id)]
 
     def match(self, match_id: str) -> Played:
-        for row in self._rows(f"{_PLAYED} WHERE m.id = ?", match_id.strip().lower()):
+        for row in self._rows(f"{_PLAYED} WHERE m.id = ?", legible(match_id).strip().lower()):
             return _played(row)
         raise unknown("match", match_id, (row[0] for row in self._rows("SELECT id FROM matches")))
 

@@ -9,7 +9,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
-from kibitz.core.files import read_text
+from kibitz.core.files import legible, read_text
+from kibitz.core.settings import plain
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import COMPATIBLE
 
@@ -64,22 +65,28 @@ class ModelFile:
 
 def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
     """The first model named `wanted`, or after the file; failing that, its only model."""
-    path, wanted = path.expanduser(), wanted or path.stem
+    path, wanted = path.expanduser(), legible(wanted or path.stem)
+    text = read_text(path)
     try:
-        providers = _File.model_validate(json.loads(read_text(path))).provider
+        written = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        rules = "JSON has no comments, and no comma after a last item"
+        raise BadInput(f"{path} is not valid JSON: {error}. {rules}.") from None
+    try:
+        providers = _File.model_validate(written).provider
         entries = [(key, name) for key, provider in providers.items() for name in provider.models]
         named = [entry for entry in entries if entry[1] == wanted]
+        named = named or [entry for entry in entries if plain(entry[1]) == plain(wanted)]
         if not named and len(entries) != 1:
             raise unknown(f"model in {path}:", wanted, (name for _, name in entries))
         key, name = (named or entries)[0]
         options = _Options.model_validate(providers[key].options or {})
         model = _Model.model_validate(providers[key].models[name])
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid JSON: {error}.") from None
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"])).replace("baseurl", "options.baseURL")
-        raise BadInput(f"Bad {place or 'contents'} in {path}: {problem['msg']}.") from None
+        cause = "it should be an object" if problem["type"] == "model_type" else problem["msg"]
+        raise BadInput(f"Bad {place or 'contents'} in {path}: {cause}.") from None
     extra = dict(model.extra_body)
     settings: dict[str, Any] = {
         "model": f"{COMPATIBLE}/{extra.pop('model', None) or model.model or name}",

@@ -1,12 +1,14 @@
 """The providers, and which key goes to which address."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
 from kibitz.core.errors import BadInput
 from kibitz.core.files import read_text
@@ -62,10 +64,25 @@ def environment() -> dict[str, str]:
     found: dict[str, str | None] = {}
     for path in (Path(".env"), Path(".env.local")):
         if path.is_file():
-            saved = dotenv_values(stream=StringIO(read_text(path)))
+            text = read_text(path)
+            _check_lines(path, text)
+            saved = dotenv_values(stream=StringIO(text))
             found |= {name.upper(): value for name, value in saved.items()} | saved
     found |= {name: value for name, value in os.environ.items() if value}
     return {name: value.strip() for name, value in found.items() if value and value.strip()}
+
+
+def _check_lines(path: Path, text: str) -> None:
+    """A key or address that was skipped would send calls to another account or host.
+
+    Lines about anything else may be another program's.
+    """
+    for line in parse_stream(StringIO(text)):
+        written, number = line.original
+        unread = line.error or (line.key or "").startswith("$env:")
+        if unread and re.search("_(KEY|TOKEN|URL|HOST)", written, re.IGNORECASE):
+            number += written.removesuffix(written.lstrip()).count("\n")
+            raise BadInput(f"{path}, line {number}, cannot be read. Write it as NAME=value.")
 
 
 def checked_url(url: str) -> str:
@@ -93,7 +110,8 @@ def locate(
     if provider == "anthropic":
         url = url.removesuffix("/v1")
     names = (key_variable,) if key_variable else known.key_variables if own else ()
-    name = next((name for name in names if name in variables), "")
+    # Windows has every variable's name in capitals.
+    name = next((form for name in names for form in (name, name.upper()) if form in variables), "")
     key, name = (variables[name], name) if name else (spare_key, "the model file's key")
     if names and not key:
         raise BadInput(

@@ -25,7 +25,7 @@ class ModelSettings(Settings):
     base_url: Annotated[str, AfterValidator(checked_url)] | None = None
     api_key_env: str | None = None
     price: Price | None = None
-    max_tokens: int = Field(DEFAULT_MAX_TOKENS, ge=1)
+    max_tokens: int = Field(DEFAULT_MAX_TOKENS, ge=1, le=10**9)
     rpm: float | None = Field(None, gt=0)
     max_in_flight: int | None = Field(None, ge=1)
     timeout: float = Field(900, gt=0)

@@ -1,5 +1,6 @@
 """An experiment: who plays what, how often, and under which limits."""
 
+import re
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,8 @@ DEFAULT_MATCHES = 30
 OPEN_ENDED = 10_000
 MAX_PLAYERS = 64
 MAX_NAME = 200
+_WITHIN_NAMES = re.compile("[\u00a0\u3000\u200c\u200d]")
+"""Spaces and joiners that Japanese, Persian or emoji need, and that Python calls unprintable."""
 _Count = Annotated[int, Field(ge=1, le=10_000_000, strict=True)]
 _LIMITS = ("budget", "concurrency", "precision")
 """Settings that may change within a run."""
@@ -137,7 +140,8 @@ def _players(given: Any, games: Mapping[str, Game[Any, Any]]) -> dict[str, Playe
     players = {}
     for typed, settings in given.items():
         name = typed.strip()
-        if not name or len(name) > MAX_NAME or not name.isprintable() or name in players:
+        printable = _WITHIN_NAMES.sub("", name).isprintable()
+        if not name or len(name) > MAX_NAME or not printable or name in players:
             raise BadInput(
                 f"A player needs a name of its own, of 1 to {MAX_NAME} printable characters: "
                 f"{typed[:MAX_NAME]!r}."

@@ -1,6 +1,7 @@
 """Builds an experiment from a preset, a file and flags, each overriding the one before."""
 
 import json
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import Any
 
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
-from kibitz.core.files import read_text
+from kibitz.core.files import legible, read_text
 from kibitz.core.settings import plain
 from kibitz.games import find
 from kibitz.players.model_files import read_model_file
@@ -20,6 +21,17 @@ from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
 from kibitz.providers.prices import is_priced
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.presets import PRESETS
+
+_SLIPS = {
+    r"^\s*```": "Remove the code fence.",
+    "[\u2018\u2019\u201c\u201d]": "Use straight quotes.",
+    r"[^\S \t]|[\u200b\ufeff]": "The line has a no-break or invisible space. Type it again.",
+    r'"[^"]*\\': "Put a path with backslashes in single quotes.",
+    r"^\s*\[": 'Quote a name that is more than A-Z, digits, - and _, as in [players."a/b"].',
+    r"=\s*(True|TRUE|False|FALSE)\b": "Write true and false in lower case.",
+    r"=\s*(\$|\d+,)\d": "Write a number with no comma or currency sign, as in 1000.5.",
+    r"=\s*[A-Za-z]": "Put text in quotes.",
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +47,8 @@ class Flags:
     """Players that `players` may name, beside a file's."""
 
     def given(self) -> dict[str, Any]:
-        return {key: value for key, value in self.settings.items() if value is not None}
+        given = {key: value for key, value in self.settings.items() if value is not None}
+        return {key: legible(v) if isinstance(v, str) else v for key, v in given.items()}
 
 
 def load(path: Path | None, flags: Flags) -> Experiment:
@@ -58,15 +71,37 @@ def load(path: Path | None, flags: Flags) -> Experiment:
 
 
 def read_file(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        written = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+        written = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.{_hint(text, str(error))}") from None
     preset = {"preset": written.pop(key) for key in list(written) if plain(key) == "preset"}  # noqa: B035
     known = Experiment.known(written, str(path))
+    if isinstance(known.get("players"), dict):
+        _check_tables(path, known["players"])
     if isinstance(known.get("plugins"), list):  # They lie beside the file, wherever it is run from.
         known["plugins"] = [str(path.parent / str(plugin)) for plugin in known["plugins"]]
     return known | preset
+
+
+def _hint(text: str, problem: str) -> str:
+    """The line itself is not shown, as it may hold a key."""
+    number = re.search(r"at line (\d+)", problem)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    return next((f" {hint}" for slip, hint in _SLIPS.items() if re.search(slip, line)), "")
+
+
+def _check_tables(path: Path, players: Mapping[str, Any]) -> None:
+    """Two slips that are valid TOML, and would only be reported as unknown settings."""
+    for name, table in players.items():
+        for key, value in table.items() if isinstance(table, dict) else ():
+            if isinstance(value, dict) and len(table) == 1 and "model" in value:
+                raise BadInput(f'In {path}, quote a name with a dot: [players."{name}.{key}"].')
+            if plain(key) in Experiment.model_fields:
+                raise BadInput(
+                    f"In {path}, {key} is under [players.{name}]. Move it above the first table."
+                )
 
 
 def chosen(
@@ -82,12 +117,12 @@ def chosen(
 def named(specs: Sequence[str], defined: Any) -> dict[str, Any]:
     """Each `-p` is a player of the file, a model, or a model file. "name=" before it renames it."""
     players: dict[str, Any] = {}
-    for spec in map(str.strip, specs):
-        name, equals, model = spec.partition("=")
+    for typed in map(str.strip, specs):
+        name, equals, model = (spec := legible(typed)).partition("=")
         if isinstance(defined, Mapping) and spec in defined:
             name, settings = spec, defined[spec]
         elif (model or spec).lower().endswith(".json"):
-            found = read_model_file(Path(model or spec))
+            found = read_model_file(Path(typed.partition("=")[2] or typed))
             name, settings = name if equals else found.name, found.player.stored()
         elif defined and "/" not in spec:
             raise unknown("player", spec, defined)
