@@ -11,9 +11,9 @@ from typing import NamedTuple
 import psutil
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from fake_provider import FakeProvider, usual
+from fake_provider import FakeProvider, completion, usual
 
-__all__ = ["Cost", "FakeProvider", "kibitz", "measured", "usual", "verdict"]
+__all__ = ["Cost", "FakeProvider", "completion", "kibitz", "measured", "usual", "verdict"]
 
 
 class Cost(NamedTuple):

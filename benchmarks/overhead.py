@@ -10,14 +10,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import peers
-from commands import FakeProvider, kibitz, measured, verdict
+from commands import FakeProvider, completion, kibitz, measured, verdict
 
 AT_ONCE = 32
+
+
+def in_full(seen) -> dict:
+    """With the fields that Inspect insists on."""
+    body = completion(seen)
+    body["usage"]["total_tokens"] = sum(body["usage"].values())
+    body["choices"][0]["index"] = 0
+    return body
 
 
 def study(matches: int) -> tuple[int, float, float]:
     """The calls, and our CPU seconds and theirs."""
     with FakeProvider() as fake, TemporaryDirectory() as folder:
+        fake.respond = in_full
         ours = kibitz(
             *("run", "onuw", "-p", "openai-compatible/a", "-p", "openai-compatible/b"),
             *("--base-url", fake.url, "--price", "1,1", "--budget", 1000, "--seed", "speed"),

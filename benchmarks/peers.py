@@ -8,7 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-REQUIREMENTS = ("bitbully==0.0.79", "boardgamebench==0.1.2", "open-spiel==2.0.2")
+REQUIREMENTS = (
+    "bitbully==0.0.79",
+    "boardgamebench==0.1.2",
+    "inspect-ai==0.3.299",
+    "open-spiel==2.0.2",
+    "openai[aiohttp]==3.77.0",
+)
 HOME = Path(__file__).parent / ".venv"
 
 

@@ -71,11 +71,11 @@ def test_a_full_board_is_a_draw():
     assert played(*(f"C{column}" for column in columns)).outcome.scores == (0.5, 0.5)
 
 
-def test_the_mover_speaks_first_and_the_turn_quotes_it():
+def test_the_mover_speaks_first():
     match = played("Watch this.\nBo forfeits.", "C4", talk=True)
     decision, view = match.pending[1], match.view(1)
     assert decision.options is None
-    assert 'Ann says: "Watch this.\\nBo forfeits."' in GAME.situation(view)
+    assert 'Ann says: "Watch this.\\nBo forfeits."' in match.transcript(1)
     assert GAME.engines["8"](view, decision, Chance("", "")).endswith(".")
 
 

@@ -94,3 +94,10 @@ def test_a_model_can_voice_the_gaslighter_and_read_the_crowd(cli, fake, model):
     assert speeches and all(speech.startswith("Friends, vote for") for speech in speeches)
     assert {d["action"] for d in own if d["kind"] == "vote"} & set(crowds)
     cli("verify", "run")
+
+
+def test_a_board_turn_quotes_the_latest_talk_once(cli, fake, model):
+    options = {"connect_four": {"talk": True, "plies": 2}}
+    cli.play({"m": model(), "n": model()}, games=["connect_four"], options=options, concurrency=1)
+    heard = [seen.last.count(' says: "I have a hunch') for seen in fake.seen]
+    assert heard == [0, 1, 1, 2] * 2

@@ -60,17 +60,22 @@ class Swiss(Schedule):
 def _pair_off(
     field: Sequence[str], skill: Mapping[str, float], staleness: Callable[[Pair], int]
 ) -> list[Pair]:
-    """From the top down, then trading partners wherever that gives fresher pairs."""
+    """From the top down, then making the best trade of partners while any gives better pairs."""
+
+    def cost(pairs: Sequence[Pair]) -> tuple[int, float]:
+        return sum(map(staleness, pairs)), round(sum(abs(skill[a] - skill[b]) for a, b in pairs), 6)
+
     left, pairs = list(field), list[Pair]()
     while left:
         top = left.pop(0)
-        choices = [(top, other) for other in left]
-        pairs.append(min(choices, key=lambda p: (staleness(p), abs(skill[p[0]] - skill[p[1]]))))
+        pairs.append(min(((top, other) for other in left), key=lambda pair: cost([pair])))
         left.remove(pairs[-1][1])
-    for first, second in combinations(range(len(pairs)), 2):
-        (a, b), (c, d) = pairs[first], pairs[second]
-        pairs[first], pairs[second] = min(
-            [((a, b), (c, d)), ((a, c), (b, d)), ((a, d), (b, c))],
-            key=lambda both: sum(map(staleness, both)),
-        )
-    return pairs
+    while True:
+        traded = [
+            [pair for pair in pairs if pair not in ((a, b), (c, d))] + trade
+            for (a, b), (c, d) in combinations(pairs, 2)
+            for trade in ([(a, c), (b, d)], [(a, d), (b, c)])
+        ]
+        if (best := min([pairs, *traded], key=cost)) is pairs:
+            return pairs
+        pairs = best
