@@ -6,7 +6,7 @@ from pathlib import Path
 
 BENCHMARKS = {
     "speed": ("concurrency", "overhead", "scale", "drop_in"),
-    "faults": ("soak",),
+    "faults": ("soak", "linear_reading"),
     "statistics": ("intervals", "equal_models", "schedules", "graded_calls"),
     "bots": ("coup_bots", "onuw_bots", "town_bots", "gang"),
     "engines": ("oracles", "strength", "rhino"),

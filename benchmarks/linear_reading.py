@@ -6,7 +6,6 @@ Each input repeats a piece that would make a careless pattern backtrack or scan 
 import asyncio
 import sys
 import time
-import timeit
 from contextlib import suppress
 from functools import partial
 
@@ -60,16 +59,20 @@ def engines(text):
 
 
 READERS = {
-    "choices": (partial(reply, CHOICE), PIECES, 500_000),
-    "speeches": (partial(reply, SPEECH), PIECES, 500_000),
+    "choices": (partial(reply, CHOICE), PIECES, 200_000),
+    "speeches": (partial(reply, SPEECH), PIECES, 200_000),
     "remote agents": (agent, ["a", " ", "[", "[],", "1", "\\u0041", '{"a":'], MAX_ANSWER - 20),
-    "engines": (engines, ["\n", "MESSAGE\n", "=\n", "x\n", " 1", "1", "1, "], 500_000),
+    "engines": (engines, ["\n", "MESSAGE\n", "=\n", "x\n", " 1", "1", "1, "], 200_000),
 }
 
 
 def seconds(read, piece, size):
     text = piece * (size // len(piece.encode()))
-    return min(timeit.repeat(partial(read, text), timer=time.process_time, number=2, repeat=3))
+    start, times = time.process_time(), 0
+    while (spent := time.process_time() - start) < 0.05:
+        read(text)
+        times += 1
+    return spent / times
 
 
 if __name__ == "__main__":

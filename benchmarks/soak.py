@@ -23,6 +23,7 @@ from provider_faults import ANTHROPIC, PAUSING, SPOILED, TEMPORARY, UNHEARD
 from kibitz.core.players import MISPLAYS, REPLIES
 from kibitz.games import catalogue
 from kibitz.journal.reader import Journal
+from kibitz.players.prompts import REFUSED
 from kibitz.runner.verify import verify
 
 SHARE = 0.2
@@ -51,8 +52,8 @@ class Size:
     """Of each game, or a third as many of the talkative ones."""
     pauses: int
     kills: int = 0
-    plies: int = 10
     timeout: float = 3
+    games: tuple[str, ...] = tuple(catalogue())
 
 
 class Bench:
@@ -62,13 +63,13 @@ class Bench:
         self.folder, self.fake, self.size, self.process = folder, fake, size, None
 
     def start(self, out, *flags, timeout=None):
-        games, size = list(catalogue()), self.size
+        games, size = self.size.games, self.size
         lines = [f"games = {json.dumps(games)}", 'seed = "soak"', "concurrency = 48"]
         for game in games:
             lines.append(
                 f"matches.{game} = {max(1, size.matches // (1 + 2 * (game in TALKATIVE)))}"
             )
-            options = SHORT.get(game, {"plies": size.plies})
+            options = SHORT.get(game, {"plies": 10})
             lines += [f"options.{game}.{key} = {value}" for key, value in options.items()]
         lines.append('players.bot = "bot/random"')
         for name, model in MODELS.items():
@@ -263,6 +264,8 @@ class Spoiler:
         verdict, count = "ok", self.sent.total() + 1
         if count % self.every == 0 and count <= self.every * self.overflows:
             verdict = "overflow"
+        elif REFUSED in seen.last and not seen.anthropic:  # Or four in a row would be too rare.
+            verdict = "refusal"
         elif self.chance.random() < SHARE:
             verdict = self.chance.choice(["empty", "cut_off", "refusal"])
         self.sent[seen.body["model"].removeprefix("vendor/"), verdict] += 1
@@ -275,7 +278,7 @@ def replies(folder, size):
     """Faults that change the conversation. Returns the figures, and what went wrong."""
     with FakeProvider(keep=False) as fake:
         bench, stops = Bench(folder, fake, replace(size, timeout=600)), 0
-        spoiler = fake.respond = Spoiler(size.pauses, every=40 * size.matches)
+        spoiler = fake.respond = Spoiler(size.pauses, every=3 * size.matches * len(size.games))
         while bench.start("spoiled") or bench.end()[0]:
             if (stops := stops + 1) > 50 + size.pauses:
                 raise RuntimeError("The run does not end.")
