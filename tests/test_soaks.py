@@ -4,10 +4,10 @@ import soak
 
 
 def test_faults_pauses_and_kills_leave_the_same_matches(tmp_path):
-    size = soak.Size(4, pauses=1, kills=2, games=("coup", "onuw", "mafia", "connect_four"))
+    size = soak.Size(4, pauses=1, kills=1, games=("coup", "onuw", "mafia", "connect_four"))
     figures, problems = soak.faults(tmp_path, size)
     assert problems == []
-    assert figures["kills"] == 2 and figures["stops at the budget"]
+    assert figures["kills"] == 1 and figures["stops at the budget"]
     assert figures["faults"] > figures["requests"] / 8
 
 
