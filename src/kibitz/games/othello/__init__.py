@@ -14,8 +14,8 @@ _LEVELS_6 = (
     Level(depth=3, noise=50),
     Level(depth=5, noise=40),
     Level(nodes=12_000, noise=20),
-    Level(nodes=900_000),
-    Level(nodes=12_000_000),
+    Level(nodes=250_000),
+    Level(nodes=6_000_000),
 )
 _LEVELS_8 = (
     Level(depth=1, noise=100, slips=0.62),
@@ -23,9 +23,9 @@ _LEVELS_8 = (
     Level(depth=2, noise=50, slips=0.13),
     Level(depth=3, noise=30, slips=0.045),
     Level(depth=5, noise=20, slips=0.03),
-    Level(nodes=50_000, noise=10, slips=0.005),
-    Level(nodes=600_000),
-    Level(nodes=6_000_000),
+    Level(nodes=25_000, noise=10, slips=0.005),
+    Level(nodes=300_000),
+    Level(nodes=4_000_000),
 )
 _GOAL = "You win by having more {} discs than there are {} discs when the game ends."
 # By a square's distances from the two nearest edges.
