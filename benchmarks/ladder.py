@@ -22,7 +22,7 @@ from selfplay import BOARD_GAMES, RANDOM, Clock, play, save, shipped
 from kibitz.kit.board import BoardGame, Level
 
 ANCHOR = 1000
-GAMES = [600, 600, 600, 600, 400, 300, 100, 50]
+GAMES = [600, 600, 600, 600, 400, 200, 40, 20]
 
 
 def measure(game: BoardGame, lower: Level, upper: Level, games: int) -> dict[str, Any]:
