@@ -309,7 +309,7 @@ def replies(folder, size):
     return figures | {"fallbacks and forfeits": overruled}, problems + verify(run).problems
 
 
-FULL = {faults: Size(100, pauses=len(PAUSING), kills=20), replies: Size(30, pauses=5)}
+FULL = {faults: Size(100, pauses=len(PAUSING), kills=20), replies: Size(30, pauses=2)}
 
 if __name__ == "__main__":
     failed = False

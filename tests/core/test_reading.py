@@ -64,6 +64,15 @@ def test_nothing_is_guessed(reply, kind):
     assert bad.value.kind == kind
 
 
+def test_a_squares_letter_is_not_taken_for_a_filler():
+    with pytest.raises(BadReply):
+        Match("connect_four", "reading").pending[0].read("Answer: i1")
+    square = Decision(0, "move", "", ("h1", "i1"))
+    assert square.read("Answer: I play I1") == "i1"
+    with pytest.raises(BadReply):
+        square.read("Answer: 1")
+
+
 def test_half_an_answer_is_told_what_it_lacks():
     with pytest.raises(BadReply, match="steal Bo or steal Cy"):
         ACTION.read("Answer: steal")

@@ -126,7 +126,12 @@ def _look_up(
     """The only option that `key` spells, trying the strictest reading first."""
 
     def bare(words: Key) -> Key:
-        return tuple(word for word in words if word not in fillers)
+        # In "i1", the "i" is a file of the board.
+        return tuple(
+            word
+            for word, following in zip(words, (*words[1:], ""), strict=False)
+            if word not in fillers or (word == "i" and following.isdecimal())
+        )
 
     own = [(_key(option), option) for option in options]
     others = [(_key(text), option) for option in options for text in spellings(option)]
