@@ -1,17 +1,21 @@
 """Rounds of pairings: new opponents first, then the nearest in rating."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any
 
-from kibitz.analysis.fit import Fit
+import numpy as np
+
+from kibitz.analysis.fit import ELO, Fit, Z
 from kibitz.core import BadInput
 from kibitz.core.game import ALL
 from kibitz.journal.records import Block, Plan
 from kibitz.runner.schedules.base import Schedule
 
 Pair = tuple[str, str]
+Cost = tuple[int, ...]
 
 
 class Swiss(Schedule):
@@ -46,7 +50,19 @@ class Swiss(Schedule):
         field = sorted(self.chance("swiss").shuffled(self.players), key=lambda p: -skill[p])
         if len(field) % 2:  # The bye goes to the lowest rated of those who have played most.
             field.remove(max(reversed(field), key=lambda player: self.appearances[player]))
-        pairs = _pair_off(field, skill, self._staleness)
+        covariance = np.linalg.inv(fit.precision)
+
+        @cache
+        def cost(pair: Pair) -> Cost:
+            """A gap within its error is none, or luck would keep equals apart and so persist."""
+            error = 0.0
+            if set(pair) <= set(fit.players):
+                contrast = fit.skill(pair[0], ALL) - fit.skill(pair[1], ALL)
+                error = Z * math.sqrt(contrast @ covariance @ contrast)
+            gap = max(0.0, abs(skill[pair[0]] - skill[pair[1]]) - error)
+            return self._staleness(pair), round(gap * ELO), self.meetings[pair]
+
+        pairs = _pair_off(field, cost)
         lineups = [(pair, False) for _ in range(self.experiment.swiss_games // 2) for pair in pairs]
         lineups += [(pairs[0], True)] * self.needs_self_play
         return self.rotating(lineups, round=self.round + 1)
@@ -57,18 +73,16 @@ class Swiss(Schedule):
         return 0 if last is None else 1 if last < self.round else len(self.players)
 
 
-def _pair_off(
-    field: Sequence[str], skill: Mapping[str, float], staleness: Callable[[Pair], int]
-) -> list[Pair]:
+def _pair_off(field: Sequence[str], cost: Callable[[Pair], Cost]) -> list[Pair]:
     """From the top down, then making the best trade of partners while any gives better pairs."""
 
-    def cost(pairs: Sequence[Pair]) -> tuple[int, float]:
-        return sum(map(staleness, pairs)), round(sum(abs(skill[a] - skill[b]) for a, b in pairs), 6)
+    def total(pairs: Sequence[Pair]) -> Cost:
+        return tuple(map(sum, zip(*map(cost, pairs), strict=True)))
 
     left, pairs = list(field), list[Pair]()
     while left:
         top = left.pop(0)
-        pairs.append(min(((top, other) for other in left), key=lambda pair: cost([pair])))
+        pairs.append(min(((top, other) for other in left), key=cost))
         left.remove(pairs[-1][1])
     while True:
         traded = [
@@ -76,6 +90,6 @@ def _pair_off(
             for (a, b), (c, d) in combinations(pairs, 2)
             for trade in ([(a, c), (b, d)], [(a, d), (b, c)])
         ]
-        if (best := min([pairs, *traded], key=cost)) is pairs:
+        if (best := min([pairs, *traded], key=total)) is pairs:
             return pairs
         pairs = best
