@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from test_packaging import run
 
 ROOT = Path(__file__).parents[1]
@@ -61,3 +62,33 @@ def test_a_local_file_adds_a_game_and_a_bot_and_runs_only_where_it_was_named(cli
     assert not Path("ran").exists()
     assert "liars_dice" in kibitz(cli, "games", "study/mine.py", **elsewhere)
     kibitz(cli, "report", "run", **elsewhere)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "said"),
+    [
+        ("count / (seats - 1) for", "count for", "from 0 to 1"),
+        ("for count in outlasted)", "for count in outlasted[1:])", "for each seat"),
+        ("events_in(Rolled, Bid, Challenged)", "events_in(Rolled, Bid)", "List Challenged"),
+        ("return max(chance", "return 'pass' or max(chance", "bot/baseline broke the rules"),
+    ],
+)
+def test_a_mistake_in_a_game_is_named_before_a_result_is_stored(cli, right, wrong, said):
+    source = (EXAMPLE / "liars_dice.py").read_text("utf-8")
+    Path("mine.py").write_text(source.replace(right, wrong), encoding="utf-8")
+    game = ("liars_dice", "--plugin", "mine.py", "-p", "bot/baseline", "--out", "run")
+    assert said in kibitz(cli, "run", *game, code=2)
+    assert cli.export("matches") == []
+
+
+@pytest.mark.parametrize("peeker", [0, 2])
+def test_the_suite_finds_a_seat_that_sees_every_cup(cli, peeker):
+    source = (EXAMPLE / "liars_dice.py").read_text("utf-8")
+    leaky = source.replace("to=roller", f"to={{roller, {peeker}}}")
+    Path("liars_dice.py").write_text(leaky, encoding="utf-8")
+    test = (EXAMPLE / "test_liars_dice.py").read_text("utf-8")
+    test = test.replace('find("liars_dice")', '__import__("liars_dice").GAMES[0]')
+    check = "TestLiarsDice().test_twins_differ_first_where_the_secrecy_rule_allows()"
+    Path("check.py").write_text(test + check, encoding="utf-8")
+    done = subprocess.run([sys.executable, "check.py"], capture_output=True, text=True)
+    assert "a secret reaches" in done.stderr

@@ -162,3 +162,25 @@ def test_speech_arrives_whole_on_one_attributed_line(words):
     text = Said(1, words).text()
     assert len(text.splitlines()) == 1 and "<|" not in text and "[INST]" not in text
     assert json.loads(text.removeprefix("Bo says: ")) == words
+
+
+@pytest.mark.parametrize(
+    ("options", "reply", "action"),
+    [
+        (("-1", "0", "1", "2"), "**-1**", "-1"),
+        (("-1", "0", "1", "2"), "\u22121", "-1"),
+        (("-1", "0", "1", "2"), "1.", "1"),
+        (("-1", "0", "1", "2"), "-2", None),
+        (("bet 5", "fold"), "bet .5", None),
+        (("bid 1 5", "fold"), "bid 1.5", None),
+        (("bid 1 5", "bid 1.5"), "Bid 1.5.", "bid 1.5"),
+        (("bid 1 5", "fold"), "bid 1-5", "bid 1 5"),
+    ],
+)
+def test_signs_and_decimal_points_are_part_of_a_number(options, reply, action):
+    decision = Decision(0, "bid", "", options)
+    if action:
+        assert decision.read(f"Answer: {reply}") == action
+    else:
+        with pytest.raises(BadReply):
+            decision.read(f"Answer: {reply}")

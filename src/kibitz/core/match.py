@@ -6,7 +6,7 @@ from typing import Any
 
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
-from kibitz.core.errors import IllegalAction
+from kibitz.core.errors import BadInput, IllegalAction
 from kibitz.core.events import EVERYONE, Event, Forfeited, Seated, Told
 from kibitz.core.game import Game, Outcome, View
 from kibitz.core.reading import MAX_SPEECH
@@ -28,7 +28,9 @@ class Match:
         self.options = game.options.parse(options or {}, game.name)
         self.state = game.state(self.options)
         self.outcome: Outcome | None = None
-        self._table = Table(self.options, self.state, lambda stream: chance(seed, stream))
+        self._table = Table(
+            self.options, self.state, game.events, lambda stream: chance(seed, stream)
+        )
         self._asked: dict[int, Decision] = {}
         self._answers: dict[int, str] = {}
         self._views: dict[int, tuple[int, list[Event], Any]] = {}
@@ -110,5 +112,18 @@ class Match:
             self._answers = {}
 
     def _finish(self, outcome: Outcome) -> None:
+        scores = getattr(outcome, "scores", None)
+        if not (
+            isinstance(scores, tuple | list)
+            and len(scores) == self.options.seats
+            and all(isinstance(score, int | float) and 0 <= score <= 1 for score in scores)
+            and len(outcome.teams) in (0, len(scores))
+        ):
+            raise BadInput(
+                f"The rules of {self.game.name} must return an Outcome whose scores are a tuple, "
+                f"with one from 0 to 1 for each seat. They returned {outcome!r}."
+            )
         self._asked, self._answers = {}, {}
-        self.outcome = replace(outcome, sides=self.sides, teams=outcome.teams or self.sides)
+        self.outcome = replace(
+            outcome, scores=tuple(scores), sides=self.sides, teams=outcome.teams or self.sides
+        )

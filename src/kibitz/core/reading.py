@@ -31,7 +31,9 @@ _DECORATION = (
 )
 # "No, challenge" is not "no challenge".
 _NO_THEN_MORE = r"\bno(?:[,.;:!\u2013\u2014]| -)(?=[\W_]{0,8}[^\W_])"
-_TOKEN = re.compile(rf"{_NO_THEN_MORE}|[^\W\d_]+|\d+|[^{_DECORATION}]")
+# A sign or a decimal point belongs to its number, unless it only joins two things, as in a2-3.
+_NUMBER = r"(?:(?<![\w.)-])-(?=\.?\d))?(?:\d+\.\d+|(?<![\w.])\.\d+|\d+)"
+_TOKEN = re.compile(rf"{_NO_THEN_MORE}|[^\W\d_]+|{_NUMBER}|[^{_DECORATION}]")
 _FILLERS = frozenset(
     {"i", "ll", "will", "my", "is", "to", "for", "the", "choose", "choice", "pick", "select"}
     | {"play", "move"}
@@ -114,7 +116,8 @@ def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 
 
 def _key(text: str) -> Key:
-    return tuple(_TOKEN.findall(_LATEX.sub(" ", unicodedata.normalize("NFKC", text).casefold())))
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2212", "-")
+    return tuple(_TOKEN.findall(_LATEX.sub(" ", plain)))
 
 
 def _look_up(

@@ -1,11 +1,12 @@
 """What a game's rules can do: tell, ask and draw lots."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
+from kibitz.core.errors import BadInput
 from kibitz.core.events import EVERYONE, Audience, Event, Told
 from kibitz.core.game import ALL, OptionsT, StateT
 
@@ -21,18 +22,25 @@ class Asking:
 
 
 class Table(Generic[OptionsT, StateT]):
-    def __init__(self, options: OptionsT, state: StateT, chance: Callable[[str], Chance]) -> None:
+    def __init__(
+        self,
+        options: OptionsT,
+        state: StateT,
+        events: Container[str],
+        chance: Callable[[str], Chance],
+    ) -> None:
         self.options = options
         self.state = state
         self.seats = range(options.seats)
         self.sides = (ALL,) * options.seats
         self.log: list[Told] = []
         self.step = 0
+        self._events = events
         self._new_stream = chance
         self._streams: dict[str, Chance] = {}
 
     def chance(self, stream: str) -> Chance:
-        """One stream for each purpose. The hidden set-up is the first shuffle of "deal"."""
+        """One stream for each purpose. The hidden set-up comes from "deal"."""
         if stream not in self._streams:
             self._streams[stream] = self._new_stream(stream)
         return self._streams[stream]
@@ -43,6 +51,8 @@ class Table(Generic[OptionsT, StateT]):
 
     def tell(self, event: Event, *, to: Audience) -> None:
         """`to` is `EVERYONE`, `REFEREE`, a seat or several seats."""
+        if (kind := type(event).__name__) not in self._events:  # No report could read it back.
+            raise BadInput(f"List {kind} in its game's events, as in events=events_in({kind}).")
         audience = None if to is EVERYONE else (to,) if isinstance(to, int) else tuple(sorted(to))
         self.state.apply(event)
         self.log.append(Told(event, audience, self.step))

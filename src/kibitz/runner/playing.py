@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kibitz.core import Chance, Decision, Match, Outcome
+from kibitz.core import BadInput, Chance, Decision, IllegalAction, Match, Outcome
 from kibitz.core.players import Reply
 from kibitz.journal.records import Answer, Fixture, Recall
 from kibitz.players import prompts
@@ -74,7 +74,10 @@ async def _answer(desk: Desk, match: Match, decision: Decision) -> Answer:
         action, verdict = chance.pick(decision.options or [""]), "fallback"
     answer = Answer(match.step, desk.seat, decision.kind, action, reply.attempts, verdict)
     if verdict == "ok":
-        match.check(desk.seat, action)  # A stored illegal action would block every resume.
+        try:
+            match.check(desk.seat, action)  # A stored illegal action would block every resume.
+        except IllegalAction as error:
+            raise BadInput(f"{desk.player} broke the rules in {desk.job}: {error}") from error
     sitting.writer.answer(desk.job, answer)
     if not reply.repeatable:
         await sitting.writer.durable()

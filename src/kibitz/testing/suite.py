@@ -1,114 +1,21 @@
-"""The suite that every game must pass, and tools for testing rules.
-
-class TestCoup(GameSuite):
-    game = find("coup")
-    golden = Path(__file__).parent / "golden"
-
-    def may_differ(self, seat, event): ...
-"""
+"""The tests that every game inherits."""
 
 import json
 import os
 import subprocess
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import unified_diff
 from hashlib import blake2b
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from kibitz.core import Chance, Decision, Event, Game, Match, name
 from kibitz.core.decisions import MAX_LISTED
 from kibitz.games import find, load_plugins, plugins
-
-T = TypeVar("T")
-Policy = Callable[[Match, Decision], str]
-MAX_STEPS = 5_000
-
-
-def dealing(arrange: Callable[[list[Any]], list[Any]]) -> Callable[[str, str], Chance]:
-    """A `chance` for `Match` that passes the first shuffle of the deal through `arrange`."""
-
-    class Arranged(Chance):
-        done = False
-
-        def shuffled(self, items: Any) -> list[Any]:
-            pile, first, self.done = super().shuffled(items), not self.done, True
-            return arrange(pile) if first else pile
-
-    return lambda seed, stream: (Arranged if stream == "deal" else Chance)(seed, stream)
-
-
-def stacked(game: Game[Any, Any], top: Sequence[Any], seed: str = "", **options: Any) -> Match:
-    """A match whose deal starts with the cards in `top`."""
-
-    def arrange(pile: list[Any]) -> list[Any]:
-        for card in top:
-            pile.remove(card)
-        return [*top, *pile]
-
-    return Match(game, seed, options, chance=dealing(arrange))
-
-
-def at_random(seed: str) -> Policy:
-    """Uniform play that picks the same option wherever two matches both offer it."""
-    asked: Counter[tuple[int, str]] = Counter()
-
-    def policy(match: Match, decision: Decision) -> str:
-        asked[decision.seat, decision.kind] += 1
-        salt = f"{seed}/{decision.seat}/{decision.kind}/{asked[decision.seat, decision.kind]}/"
-        return min(
-            decision.options or ["Hello."],
-            key=lambda option: blake2b((salt + option).encode()).digest(),
-        )
-
-    return policy
-
-
-def with_bots(seed: str, bots: Callable[[Match, int], str]) -> Policy:
-    """Play by the game's bots. `bots(match, seat)` names the one that takes a seat."""
-
-    def policy(match: Match, decision: Decision) -> str:
-        bot = match.game.bots[bots(match, decision.seat)]
-        chance = Chance(seed, f"bot/{match.step}/{decision.seat}")
-        return bot(match.view(decision.seat), decision, chance)
-
-    return policy
-
-
-def steps(match: Match, policy: Policy) -> Iterator[tuple[Decision, str]]:
-    """Play to the end, yielding each decision and its answer just before it is submitted."""
-    while match.outcome is None:
-        assert match.step < MAX_STEPS, "the match does not end"
-        for seat, decision in match.pending.items():
-            action = policy(match, decision)
-            yield decision, action
-            match.submit(seat, action)
-
-
-def play_out(match: Match, policy: Policy) -> Match:
-    for _ in steps(match, policy):
-        pass
-    return match
-
-
-def experiences(match: Match, policy: Policy) -> list[list[Event | Decision]]:
-    """Play to the end, and return all that each seat was told and asked, in order."""
-    seats = range(match.options.seats)
-    asked = [(len(match.log), 0, decision) for decision, _ in steps(match, policy)]
-    return [
-        [
-            item
-            for _, _, item in sorted(
-                [entry for entry in asked if entry[2].seat == seat]
-                + [(at, 1, told.event) for at, told in enumerate(match.log) if told.reaches(seat)],
-                key=lambda entry: entry[:2],
-            )
-        ]
-        for seat in seats
-    ]
+from kibitz.testing.scripts import at_random, dealing, experiences, play_out, steps, with_bots
+from kibitz.testing.twins import except_once, redrawing, swap_two
 
 
 def fingerprint(game: str, options: str, *files: str) -> str:
@@ -193,7 +100,7 @@ class GameSuite:
                     assert self.game.situation(match.view(decision.seat))
 
     def test_replay_is_the_same_under_two_hash_seeds(self) -> None:
-        code = "import sys, kibitz.testing as t; print(t.fingerprint(*sys.argv[1:]))"
+        code = "import sys, kibitz.testing.suite as t; print(t.fingerprint(*sys.argv[1:]))"
         command = [sys.executable, "-c", code, self.game.name, json.dumps(self.variants[-1])]
         command += map(str, plugins.files())
         env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
@@ -223,12 +130,13 @@ class GameSuite:
         return "\n".join(lines) + "\n"
 
     def test_twins_differ_first_where_the_secrecy_rule_allows(self) -> None:
-        """Two matches that differ in two hidden cards, or in one secret choice."""
+        """Two matches that differ in two hidden cards, one draw of the deal, or a secret choice."""
         differing = 0
         for seed, options in self._deals():
             original = experiences(Match(self.game, seed, options), at_random(seed))
-            swapped = Match(self.game, seed, options, chance=dealing(_swap_two(seed)))
-            twins = [(experiences(swapped, at_random(seed)), -1)]
+            swapped = Match(self.game, seed, options, chance=dealing(swap_two(seed)))
+            redrawn = Match(self.game, seed, options, chance=redrawing(self.game, seed, options))
+            twins = [(experiences(twin, at_random(seed)), -1) for twin in (swapped, redrawn)]
             secret = [
                 item
                 for items in original
@@ -236,14 +144,17 @@ class GameSuite:
                 if isinstance(item, Decision) and item.secret and len(item.options or "ab") > 1
             ]
             for changed in Chance(seed, "twin").shuffled(secret)[:3]:
-                policy = _except_once(changed, at_random(seed))
+                policy = except_once(changed, at_random(seed))
                 twins.append((experiences(Match(self.game, seed, options), policy), changed.seat))
             for twin, chooser in twins:
                 differing += twin != original
                 for seat, (mine, theirs) in enumerate(zip(original, twin, strict=True)):
                     if seat != chooser:
                         self._check_first_difference(seat, mine, theirs, f"{seed} {options}")
-        assert bool(differing) == self.has_secrets
+        assert bool(differing) == self.has_secrets, (
+            'Secrets come from table.chance("deal") before the first question, or from a secret '
+            "Decision. A game with neither sets has_secrets = False."
+        )
 
     def _check_first_difference(
         self, seat: int, mine: Sequence[object], theirs: Sequence[object], where: str
@@ -259,26 +170,3 @@ def _asked(decision: Decision) -> str:
     options = decision.options or ()
     offer = decision.described if len(options) > MAX_LISTED else " | ".join(options)
     return f"? {decision.prompt} [{offer or 'speech'}]"
-
-
-def _swap_two(seed: str) -> Callable[[list[T]], list[T]]:
-    def swap(pile: list[T]) -> list[T]:
-        first, *rest = Chance(seed, "twin").shuffled(range(len(pile)))
-        second = next((place for place in rest if pile[place] != pile[first]), first)
-        pile[first], pile[second] = pile[second], pile[first]
-        return pile
-
-    return swap
-
-
-def _except_once(changed: Decision, policy: Policy) -> Policy:
-    waiting = [changed]
-
-    def twin(match: Match, decision: Decision) -> str:
-        action = policy(match, decision)
-        if decision in waiting:
-            waiting.clear()
-            return next(other for other in decision.options or ["Psst."] if other != action)
-        return action
-
-    return twin
