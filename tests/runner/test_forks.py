@@ -80,3 +80,11 @@ def test_forks_with_different_results_make_a_preference(cli, fake, model):
 def test_a_bad_fork_is_exit_2(cli, flags, hint):
     cli.play({"a": "bot/random"})
     assert hint in cli(*FORK, *flags.split(), code=2).err
+
+
+def test_a_forks_calls_count_only_in_the_total_cost(cli, fake, model):
+    cli.play({"m": model(price={"input": 1, "output": 1}), "b": "bot/random"})
+    before, fake.respond = cli.report(), lambda _: "No idea."
+    cli(*FORK, "--at", 0, "-p", "m")
+    after = cli.report()
+    assert after["usage"] == before["usage"] and after["cost_usd"] > before["cost_usd"]

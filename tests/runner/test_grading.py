@@ -101,3 +101,17 @@ def test_graded_moves_filter_training_data_and_make_preferences(cli, fake, model
             values(pair["prompt"])[pair[k][0]["content"][-2:]] for k in ("chosen", "rejected")
         )
         assert chosen.value - rejected.value == pair["margin"] > 0
+
+
+def test_every_move_of_a_long_conversation_is_filtered_and_paired(cli, fake, model):
+    game = "dots_and_boxes_3x3"
+    cli.play({"m": model(memory="full"), "r": "bot/random"}, games=[game], matches=4)
+    cli("grade", "run")
+    (blunders,) = (
+        r["hits"] for r in cli.report()["grades"] if (r["player"], r["name"]) == ("m", "blunders")
+    )
+    pairs = cli.export("preferences")
+    assert len(pairs) == blunders > 0
+    sound = {row["match"]: row["messages"] for row in cli.export("sft", "--max-loss", 0)}
+    assert all(len(sound.get(pair["match"], ())) < len(pair["prompt"]) for pair in pairs)
+    assert "margin" in cli("export", "run", "preferences", "--max-loss", 0, code=2).err

@@ -64,6 +64,8 @@ _TRAINING = {rows.__name__: rows for rows in (training.sft, training.preferences
 
 
 def export(journal: Journal, what: str, filters: training.Filters) -> Rows:
+    if what == "preferences" and filters.max_loss is not None:
+        raise BadInput("The most value lost is a filter for sft. Filter preferences on `margin`.")
     if what in _TRAINING:
         return _TRAINING[what](journal, _checked(journal, filters))
     if what not in _PLAIN:

@@ -65,7 +65,8 @@ def report(folders: Sequence[Path]) -> Report:
         rows = (row for source in sources for row in tally.rows(source))
         games, counts = [game for game in standings(rows) if game.groups], tally.counts
         usage = usage_rows(sources)
-        known = sum(spend.dollars for source in sources for spend in source.journal.spending())
+        spends = [spend for source in sources for spend in source.journal.spending()]
+        known = sum(spend.dollars for spend in spends)
         players = _players(sources)
         outside = {
             p["player"]: p["outside_score"] for p in players if p["outside_score"] is not None
@@ -78,7 +79,7 @@ def report(folders: Sequence[Path]) -> Report:
             },
             "rated_matches": int(counts["rated"]),
             "waiting_for_their_block": counts["waiting"],
-            "cost_usd": None if any(row["cost_usd"] is None for row in usage) else round(known, 8),
+            "cost_usd": None if any(spend.unpriced for spend in spends) else round(known, 8),
             "known_cost_usd": round(known, 8),
             "unsettled_usd": round(sum(sum(s.journal.holds().values()) for s in sources), 8),
             "ratings": ratings(games),

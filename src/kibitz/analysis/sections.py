@@ -94,7 +94,7 @@ def totals(report: Report) -> Iterator[str]:
         cost += f" ({dollars(report['known_cost_usd'])} of it known)"
     yield f"{finished} matches finished, {unfinished} unfinished. Cost: {cost}."
     if report["forks"]:
-        yield f"{report['forks']} forks are left out of everything but the cost."
+        yield f"{report['forks']} forks are left out of everything but the total cost."
     if waiting := report["waiting_for_their_block"]:
         yield f"{waiting} finished matches count only once the rest of their block is played."
     if unsettled := report["unsettled_usd"]:

@@ -1,9 +1,9 @@
 """Training data, in TRL's conversational formats."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
 from statistics import fmean
 from typing import Any
 
@@ -40,8 +40,14 @@ class Filters:
 @dataclass(frozen=True)
 class _Chat:
     messages: list[Message]
-    step: int
-    """Of its last decision."""
+    """A system message, then a question and a reply for each of `steps`."""
+    steps: tuple[int, ...] = ()
+
+    def first(self, count: int) -> "_Chat":
+        return _Chat(self.messages[: 1 + 2 * count], self.steps[:count])
+
+    def up_to(self, step: int) -> "_Chat":
+        return self.first(self.steps.index(step) + 1)
 
 
 def sft(journal: Journal, filters: Filters) -> Rows:
@@ -50,30 +56,45 @@ def sft(journal: Journal, filters: Filters) -> Rows:
             continue
         losses = {move.step: move.loss for move in graded_moves(journal, played.fixture.id)}
         for chat in _chats(calls):
-            if filters.max_loss is None or losses.get(chat.step, 2) <= filters.max_loss:
+            if filters.max_loss is not None:
+                chat = _sound_start(chat, losses, filters.max_loss)
+            if chat.steps:
                 assert played.outcome is not None
                 reward = played.outcome.scores[seat]
                 yield {"messages": chat.messages, **_about(played, seat), "reward": reward}
 
 
+def _sound_start(chat: _Chat, losses: Mapping[int, float], most: float) -> _Chat:
+    """A conversation cannot skip a turn, so it ends before the first that is not good enough."""
+    return chat.first(len(list(takewhile(lambda step: losses.get(step, 2) <= most, chat.steps))))
+
+
 def preferences(journal: Journal, filters: Filters) -> Rows:
     """A graded move against the best one, and the best choice in forks against the worst."""
     forks: defaultdict[tuple[object, ...], list[tuple[Played, int]]] = defaultdict(list)
-    for played, seat, calls in _seats(journal, filters):
+    for played, seat, calls in _seats(journal, replace(filters, result=None)):
         if fork := played.fixture.tags.get("fork"):
-            if seat == fork["seat"]:
-                forks[fork["parent"], fork["step"], seat, played.fixture.players[seat]].append(
-                    (played, seat)
-                )
-            continue
-        graded = {move.step: move for move in graded_moves(journal, played.fixture.id)}
-        for chat in _chats(calls) if graded else ():
-            if (move := graded.get(chat.step)) and move.clearly_worse:
-                # Both are bare answers, or the pair would teach brevity rather than play.
-                replies = (f"Answer: {move.best_move}", f"Answer: {move.move}")
-                yield _pair(chat, *replies, played, seat, "grade", move.loss)
+            # The result is the parent's: choosing forks by their own would bias their scores.
+            parent, player = journal.match(fork["parent"]), played.fixture.players[seat]
+            by_result = Filters(result=filters.result)
+            if seat == fork["seat"] and (not filters.result or by_result.admit(parent, seat)):
+                forks[fork["parent"], fork["step"], seat, player].append((played, seat))
+        elif filters.admit(played, seat):
+            yield from _from_grades(journal, played, seat, calls)
     for group in forks.values():
         yield from _from_forks(journal, group)
+
+
+def _from_grades(
+    journal: Journal, played: Played, seat: int, calls: Sequence[tuple[int, Call]]
+) -> Rows:
+    graded = {move.step: move for move in graded_moves(journal, played.fixture.id)}
+    for chat in _chats(calls) if graded else ():
+        for move in (graded[step] for step in chat.steps if step in graded):
+            if move.clearly_worse:
+                # Both are bare answers, or the pair would teach brevity rather than play.
+                replies = (f"Answer: {move.best_move}", f"Answer: {move.move}")
+                yield _pair(chat.up_to(move.step), *replies, played, seat, "grade", move.loss)
 
 
 def _from_forks(journal: Journal, group: Sequence[tuple[Played, int]]) -> Rows:
@@ -82,7 +103,7 @@ def _from_forks(journal: Journal, group: Sequence[tuple[Played, int]]) -> Rows:
         fixture, step = played.fixture, played.fixture.tags["fork"]["step"]
         answer = next(a for a in journal.answers(fixture.id) if (a.step, a.seat) == (step, seat))
         calls = [(at, c) for at, s, c in journal.recall(fixture).calls if s == seat and at <= step]
-        found = [chat for chat in _chats(calls) if chat.step == step]
+        found = [chat for chat in _chats(calls) if step in chat.steps]
         if found and played.outcome:
             scores[answer.action].append(played.outcome.scores[seat])
             chats[answer.action] = found[0]
@@ -136,18 +157,18 @@ def _chats(calls: Sequence[tuple[int, Call]]) -> Iterator[_Chat]:
         tries = list(same)
         (step, first), last = tries[0], tries[-1][1]
         if first.follows is None:
-            if chat and chat.messages[1:]:
+            if chat and chat.steps:
                 yield chat
-            chat, unanswered = _Chat(list(first.messages[:-1]), step), ""
+            chat, unanswered = _Chat(list(first.messages[:-1])), ""
         if chat is None or not chat.messages:
             continue
         asked = first.messages[-1]["content"].removeprefix(prompts.OVERRULED).strip()
         if last.verdict == "ok":
             user = Message(role="user", content=prompts.paragraphs(unanswered, asked))
             reply = Message(role="assistant", content=last.text)
-            chat, unanswered = _Chat([*chat.messages, user, reply], step), ""
+            chat, unanswered = _Chat([*chat.messages, user, reply], (*chat.steps, step)), ""
         elif any(call.verdict in KEPT for _, call in tries):
             # The question goes with its fallback, but its news was never sent again.
             unanswered = prompts.paragraphs(unanswered, asked.rpartition("\n\n")[0])
-    if chat and chat.messages[1:]:
+    if chat and chat.steps:
         yield chat

@@ -14,7 +14,7 @@ def usage_rows(sources: Sequence[Source]) -> list[dict[str, Any]]:
     """One row for each game and model. Calls count whether or not their match has finished."""
     sums: defaultdict[tuple[str, str], Any] = defaultdict(Counter)
     for source in sources:
-        for spend in source.journal.spending():
+        for spend in (each for each in source.journal.spending() if not each.in_forks):
             total, usage = sums[source.game(spend.game), source.player(spend.player)], spend.usage
             total.update(vars(usage), calls=spend.calls, dollars=spend.dollars)
             total.update(unpriced=spend.unpriced, seconds=spend.seconds)

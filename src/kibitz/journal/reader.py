@@ -44,6 +44,7 @@ class Spend(NamedTuple):
     unpriced: int
     seconds: float
     usage: Usage
+    in_forks: bool
 
 
 class Journal:
@@ -197,16 +198,17 @@ class Journal:
         tokens = ", ".join(f"sum({name}_tokens)" for name in vars(Usage()))
         rows = self._rows(
             "SELECT game, player, substr(topic, 1, instr(topic || ' ', ' ') - 1), verdict,"
-            f" count(*), total(cost), sum(cost IS NULL), total(latency), {tokens}"
-            " FROM calls GROUP BY 1, 2, 3, 4"
+            f" count(*), total(cost), sum(cost IS NULL), total(latency), {tokens},"
+            " job LIKE '%-fork-%' AS forked FROM calls GROUP BY 1, 2, 3, 4, forked"
         )
-        return [Spend._make((*row[:8], Usage(*row[8:]))) for row in rows]
+        return [Spend._make((*row[:8], Usage(*row[8:-1]), bool(row[-1]))) for row in rows]
 
     def decisions_asked(self) -> Iterator[tuple[str, str, int]]:
         """(game, player, how many decisions were put to it as a model)."""
         rows = self._rows(
             "SELECT game, player, count(*) FROM (SELECT DISTINCT game, player, job, seat, topic"
-            " FROM calls WHERE topic LIKE 'move %') GROUP BY game, player"
+            " FROM calls WHERE topic LIKE 'move %' AND job NOT LIKE '%-fork-%')"
+            " GROUP BY game, player"
         )
         return ((row[0], row[1], row[2]) for row in rows)
 
