@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -62,3 +63,11 @@ def test_an_episode_is_seeded_private_and_rewarded_by_the_score():
         return env.render()
 
     assert episode() == episode() and "I am the Seer." in episode()
+
+
+def test_a_notebook_is_told_to_await(cli):
+    async def cell():
+        kibitz.run(games=["coup"], players=["bot/random"])
+
+    with pytest.raises(kibitz.BadInput, match="run_async"), ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, cell()).result()

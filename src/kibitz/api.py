@@ -1,13 +1,14 @@
 """All that the commands do, for programs and notebooks."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from kibitz.core.errors import Paused
+from kibitz.core.errors import BadInput, Paused
 from kibitz.journal.reader import Journal
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Where = str | PathLike[str]
 Players = Sequence[str] | Mapping[str, str | Mapping[str, Any]]
 Row = dict[str, Any]
+T = TypeVar("T")
 
 
 async def run_async(
@@ -49,7 +51,7 @@ def run(
     **settings: Any,
 ) -> "Run":
     """As `run_async`, where no event loop is running."""
-    return asyncio.run(run_async(file, players=players, out=out, ray=ray, **settings))
+    return _blocking(run_async(file, players=players, out=out, ray=ray, **settings))
 
 
 def estimate(
@@ -94,13 +96,22 @@ class Run:
 
         return write_site(self.report(*others), [r.folder for r in (self, *others)], Path(folder))
 
-    def export(self, what: str, **filters: Any) -> Iterator[Row]:
+    def export(
+        self,
+        what: str,
+        *,
+        game: str | None = None,
+        player: str | None = None,
+        side: str | None = None,
+        result: str | None = None,
+        max_loss: float | None = None,
+    ) -> Iterator[Row]:
         """The rows of `kibitz export`, one at a time."""
         from kibitz.analysis.export import export
         from kibitz.analysis.training import Filters
 
         with Journal(self.folder) as journal:
-            yield from export(journal, what, Filters(**filters))
+            yield from export(journal, what, Filters(game, player, side, result, max_loss))
 
     def transcript(self, match: str, seat: int | None = None) -> str:
         """What one seat saw, or with no seat, everything."""
@@ -131,7 +142,7 @@ class Run:
         return self
 
     def resume(self, *, players: Players = (), ray: str | None = None, **changes: Any) -> Self:
-        return asyncio.run(self.resume_async(players=players, ray=ray, **changes))
+        return _blocking(self.resume_async(players=players, ray=ray, **changes))
 
     async def annotate_async(self, judge: str, **settings: Any) -> Self:
         """`settings` are `budget`, and the judge's own."""
@@ -141,7 +152,7 @@ class Run:
         return self
 
     def annotate(self, judge: str, **settings: Any) -> Self:
-        return asyncio.run(self.annotate_async(judge, **settings))
+        return _blocking(self.annotate_async(judge, **settings))
 
     async def grade_async(self, *, ray: str | None = None) -> Self:
         from kibitz.runner.grading import grade
@@ -150,7 +161,7 @@ class Run:
         return self
 
     def grade(self, *, ray: str | None = None) -> Self:
-        return asyncio.run(self.grade_async(ray=ray))
+        return _blocking(self.grade_async(ray=ray))
 
     async def fork_async(
         self,
@@ -180,7 +191,17 @@ class Run:
         **settings: Any,
     ) -> "Forks":
         forking = self.fork_async(match, at=at, player=player, seat=seat, times=times, **settings)
-        return asyncio.run(forking)
+        return _blocking(forking)
+
+
+def _blocking(work: Coroutine[Any, Any, T]) -> T:
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        work.close()
+        raise BadInput(
+            "An event loop is running, as in a notebook. Await the async form, such as run_async."
+        )
+    return asyncio.run(work)
 
 
 def _flags(players: Players, settings: Mapping[str, Any]) -> "Flags":

@@ -81,3 +81,22 @@ def test_the_budget_and_rate_limit_hold_across_workers(cli, fake, model, address
     assert 0.08 < billed(fake) <= 0.15 and not cli.report()["matches"]["unfinished"]
     times = [seen.at for seen in fake.seen]
     assert times[-1] - times[0] > 0.05 * len(times) - 0.5
+
+
+def test_a_worker_may_die_between_storing_a_result_and_saying_so(cli, address, monkeypatch):
+    import ray
+
+    from kibitz.runner.cluster.driver import _Link
+
+    receive, killed = _Link._receive, []
+
+    def dying(link, number, kind, arguments):
+        if kind == "ended" and not killed:
+            killed.append(ray.kill(link._actor))
+        else:
+            receive(link, number, kind, arguments)
+
+    monkeypatch.setattr(_Link, "_receive", dying)
+    cli.play(BOTS, "--ray", address, matches=4)
+    assert killed and cli.report()["matches"] == {"finished": 4, "unfinished": 0}
+    cli("verify", "run")

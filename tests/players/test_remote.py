@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kibitz import Match
+from kibitz.players import remote
 from kibitz.players.remote import read_answer
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "remote_agent"
@@ -26,6 +27,7 @@ def agent():
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["content-length"])))
             server.requests.append(request)
+            server.paths.add(self.path)
             answer = server.respond(request)
             self.send_response(200 if answer else 500)
             self.end_headers()
@@ -36,6 +38,7 @@ def agent():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.respond, server.handle_error = [], first_option, lambda *_: None
+        server.paths = set()
         server.player = {"model": "remote/x", "base_url": f"http://127.0.0.1:{server.server_port}"}
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -56,7 +59,7 @@ def test_a_seat_is_sent_its_own_events_once_under_opaque_ids(cli, agent):
         assert any(view.startswith("\n".join(event["text"] for event in events)) for view in views)
         assert [bool(request["rules"]) for request in requests[:2]] == [True, False]
         assert all((e["sender"] == "referee") == (e["type"] != "Said") for e in events)
-    assert len(seats) == 5 and len({r["request_id"] for r in agent.requests}) == len(agent.requests)
+    assert len(seats) == 2 and len({r["request_id"] for r in agent.requests}) == len(agent.requests)
     assert not any(
         word in json.dumps(agent.requests) for word in ("hush", "onuw-", "bot/", "entrant")
     )
@@ -70,8 +73,9 @@ def test_a_remote_agent_never_meets_a_deal_twice(cli, agent):
 
 def test_a_failed_request_is_repeated_as_it_was(cli, agent):
     agent.respond = lambda request: len(agent.requests) > 1 and first_option(request)
-    cli.play({"entrant": agent.player}, options={"coup": {"max_turns": 1}})
-    assert agent.requests[0] == agent.requests[1] and cli.export("decisions")[0]["verdict"] == "ok"
+    cli.play({"entrant": agent.player, "b": "bot/random"}, concurrency=1)
+    assert agent.requests[0] == agent.requests[1]
+    assert {decision["verdict"] for decision in cli.export("decisions")} == {"ok"}
 
 
 @pytest.mark.parametrize(
@@ -95,18 +99,59 @@ def test_a_late_or_bad_answer_is_a_flagged_fallback_even_on_a_board(cli, agent, 
 
 def test_a_short_key_changes_no_action(cli, agent, monkeypatch):
     monkeypatch.setenv("ITS_KEY", "in")
-    cli.play({"e": agent.player | {"api_key_env": "ITS_KEY"}}, options={"coup": {"max_turns": 1}})
+    players = {name: agent.player | {"api_key_env": "ITS_KEY"} for name in "efg"}
+    cli.play(players, options={"coup": {"max_turns": 1}})
     assert cli.export("decisions")[0]["action"] == "income"
 
 
-def test_a_silent_seat_soon_gets_a_short_deadline_and_its_events_again(cli, agent):
+def test_a_hung_seat_gets_short_deadlines_but_can_come_back(cli, agent, monkeypatch):
+    monkeypatch.setattr(remote, "_SHORT_DEADLINE", 0.1)
+    agent.respond = lambda request: time.sleep(1)
+    players = {"entrant": agent.player | {"timeout": 0.5}, "b": "bot/random"}
+    cli.play(players, games=["hex_7x7"], options={"hex_7x7": {"plies": 10}})
+    waits = [d["seconds"] > 0.45 for d in cli.export("decisions") if d["player"] == "entrant"]
+    assert waits[:2] == [True, True] and waits[4]
+    assert {request["deadline_seconds"] for request in agent.requests} == {0.5, 0.1}
+    assert all(request["events"][0]["number"] == 0 for request in agent.requests)
+
+
+def test_quick_failures_never_shorten_the_deadline(cli, agent):
     agent.respond = lambda request: None
-    cli.play(
-        {"entrant": agent.player, "b": "bot/random"}, options={"coup": {"seats": 2}}, concurrency=1
-    )
-    first = [r for r in agent.requests if r["seat_id"] == agent.requests[0]["seat_id"]][::3]
-    assert [request["deadline_seconds"] for request in first[:3]] == [60, 60, 2]
-    assert all(request["events"][0]["number"] == 0 for request in first)
+    cli.play({"entrant": agent.player, "b": "bot/random"}, options={"coup": {"seats": 2}})
+    assert {request["deadline_seconds"] for request in agent.requests} == {60}
+
+
+@pytest.mark.parametrize("game", ["coup", "onuw", "mafia", "werewolf", "gang"])
+def test_an_agent_never_holds_two_seats(cli, agent, game):
+    options = {"gang": {"rounds": 1}}
+    cli.play({"entrant": agent.player, "b": "bot/random"}, games=[game], matches=4, options=options)
+    held = [[s["player"] for s in m["seats"]].count("entrant") for m in cli.export("matches")]
+    assert max(held) == 1
+
+
+@pytest.mark.parametrize(
+    ("others", "settings", "fix"),
+    [
+        ({}, {}, "Add a player"),
+        ({"b": "bot/random"}, {"games": ["onuw"], "seating": "sides"}, '"field"'),
+        ({}, {"games": ["werewolf"], "preset": "gaslight"}, "copies"),
+    ],
+)
+def test_a_study_that_would_give_it_two_is_refused(cli, agent, others, settings, fix):
+    assert fix in cli.play({"entrant": agent.player, **others}, code=2, **settings).err
+    assert not Path("run").exists()
+
+
+def test_forks_and_other_runs_start_afresh_under_new_ids(cli, agent):
+    players = {"entrant": agent.player | {"base_url": agent.player["base_url"] + "/agent/"}}
+    for out in ("run", "twin"):
+        cli.play(players | {"b": "bot/random"}, out=out)
+    assert len({request["request_id"] for request in agent.requests}) == len(agent.requests)
+    assert agent.paths == {"/agent/"}
+    own = [d for d in cli.export("decisions") if d["player"] == "entrant" and d["attempts"]]
+    agent.requests.clear()
+    cli("fork", "run", own[1]["match"], "--at", own[1]["step"], "-p", "entrant")
+    assert agent.requests[0]["rules"] and agent.requests[0]["events"][0]["number"] == 0
 
 
 @given(

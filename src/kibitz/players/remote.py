@@ -3,7 +3,9 @@
 import asyncio
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import aiohttp
@@ -17,9 +19,8 @@ from kibitz.providers.hosts import Address
 
 PROTOCOL = 1
 MAX_ANSWER = 65_536
-_SILENCES = 2
+_LATE = "No answer came"
 _SHORT_DEADLINE = 2.0
-"""For a seat that has been silent that often in a row, so that it cannot hold up its table."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,7 @@ class RemotePlayer:
         topic = f"move {past.turn}"
         call = next((call for call in past.calls if call.topic == topic), None)
         if call is None:
-            silent = [c.verdict for c in past.calls[-_SILENCES:]] == ["empty"] * _SILENCES
-            deadline = min(self.deadline, _SHORT_DEADLINE) if silent else self.deadline
+            deadline = self._deadline(past.calls)
             body = json.dumps(_request(view, decision, past, deadline))
             sent = [Message(role="user", content=body)]
             call = Call(topic=topic, heard=len(view.events), messages=sent, verdict="ok")
@@ -43,6 +43,11 @@ class RemotePlayer:
                 latency = round(time.monotonic() - start, 3)
                 await bill.settle(replace(call, latency=latency, host=self.address.host))
         return Reply(call.text if call.verdict == "ok" else None, 1, may_forfeit=False)
+
+    def _deadline(self, calls: Sequence[Call]) -> float:
+        """A hung agent must not hold up its table, but a slow one has to be able to come back."""
+        late = len(list(takewhile(lambda call: call.problem.startswith(_LATE), reversed(calls))))
+        return self.deadline if late < 2 or late % 3 == 1 else min(self.deadline, _SHORT_DEADLINE)
 
     async def _answered(self, call: Call, body: str, decision: Decision, deadline: float) -> Call:
         retrying = AsyncRetrying(
@@ -55,7 +60,7 @@ class RemotePlayer:
             async with asyncio.timeout(deadline):
                 content: bytes = await retrying(self._post, body)
         except TimeoutError:
-            return replace(call, verdict="empty", problem=f"No answer came in {deadline:g} s.")
+            return replace(call, verdict="empty", problem=f"{_LATE} in {deadline:g} s.")
         except aiohttp.ClientError as error:
             cause = getattr(error, "status", type(error).__name__)
             return replace(call, verdict="empty", problem=f"The request failed ({cause}).")

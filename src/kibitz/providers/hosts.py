@@ -93,7 +93,12 @@ def checked_url(url: str) -> str:
         raise ValueError("an address is stored with the run, so put any key in api_key_env")
     if not url.isprintable() or " " in url:
         raise ValueError("an address has no spaces in it")
-    return url.rstrip("/").removesuffix("/chat/completions")
+    return url
+
+
+def api_root(url: str) -> str:
+    """People paste an address with a slash or the whole endpoint at its end."""
+    return checked_url(url).rstrip("/").removesuffix("/chat/completions")
 
 
 def locate(
@@ -132,6 +137,6 @@ def _own_url(provider: str, variables: dict[str, str]) -> str:
             if "://" not in url:
                 url = f"http://{url}" + ":11434" * (urlsplit(f"//{url}").port is None)
             url = url.rstrip("/").removesuffix("/v1") + "/v1"
-        return checked_url(url)
+        return api_root(url)
     except ValueError as error:
         raise BadInput(f"Bad {known.url_variable}: {error}.") from None

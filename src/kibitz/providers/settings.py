@@ -1,11 +1,11 @@
 """How to call one model."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from kibitz.core.settings import Settings, Word
-from kibitz.providers.hosts import checked_url
+from kibitz.providers.hosts import PROVIDERS, api_root, checked_url
 
 DEFAULT_MAX_TOKENS = 16_384
 _CAP_FIELDS = ("max_tokens", "max_completion_tokens")
@@ -22,7 +22,7 @@ class Price(Settings):
 
 class ModelSettings(Settings):
     model: str = Field(min_length=1, max_length=200)
-    base_url: Annotated[str, AfterValidator(checked_url)] | None = None
+    base_url: str | None = None
     api_key_env: str | None = None
     price: Price | None = None
     max_tokens: int = Field(DEFAULT_MAX_TOKENS, ge=1, le=10**9)
@@ -50,6 +50,14 @@ class ModelSettings(Settings):
         provider, slash, rest = model.partition("/")
         provider = provider.strip().lower()
         return provider + slash + (rest.lower() if provider in ("bot", "engine") else rest).strip()
+
+    @field_validator("base_url")
+    @classmethod
+    def _an_address(cls, url: str | None, info: ValidationInfo) -> str | None:
+        if url is None:
+            return None
+        is_api = info.data.get("model", "").partition("/")[0] in PROVIDERS
+        return api_root(url) if is_api else checked_url(url)
 
     @field_validator("price", mode="before")
     @classmethod

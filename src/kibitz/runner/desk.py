@@ -32,7 +32,7 @@ class Desk:
         return Chance(self.seed, f"seat/{self.seat}/{self.turn}")
 
     def alias(self, label: str) -> str:
-        return Chance(self.seed, f"alias/{self.job}/{self.seat}/{label}").token()
+        return Chance(self.seed, f"alias/{self.sitting.run}/{self.job}/{self.seat}/{label}").token()
 
     @asynccontextmanager
     async def spending(self, at_most: float) -> AsyncIterator[Bill]:

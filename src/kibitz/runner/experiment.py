@@ -68,11 +68,14 @@ class Experiment(Settings):
         if not isinstance(matches, Mapping):
             matches = dict.fromkeys(games, matches)
         options = _by_game(values.get("options", {}), games, "options")
+        players = _players(values.get("players"), games)
+        if any(player.is_remote for player in players.values()):
+            values.setdefault("seating", "field")
         return cls.parse(
             values
             | {
                 "games": list(games),
-                "players": _players(values.get("players"), games),
+                "players": players,
                 "matches": _by_game(matches, games, "matches"),
                 "options": {
                     name: game.options.parse(options.get(name, {}), name).model_dump(mode="json")

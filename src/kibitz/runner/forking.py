@@ -61,6 +61,10 @@ async def fork(
         raise BadInput(f"{folder} has another player named {name}. Choose a new name.")
     if any(player.is_person for player in cast.values()):
         raise BadInput("A fork cannot ask a person again. Hand over the person's own seat.")
+    if cast[name].is_remote and players.count(name) > 1:
+        raise BadInput(
+            f"{name} has another seat in {fixture.id}, and a remote agent takes only one."
+        )
     # What others chose at the same step was sealed, so it stands.
     shared = [a for a in answers if a.step < step or (a.step == step and a.seat != asked.seat)]
     cast[name].check([replay(fixture, shared, ()).game])
@@ -68,7 +72,10 @@ async def fork(
     stem = (
         f"{fixture.id}-fork-{step}-{asked.seat}-{blake2b(name.encode(), digest_size=3).hexdigest()}"
     )
-    heirs = [at for at, player in enumerate(players) if player == fixture.players[at]]
+    # A remote agent gets a new seat id, and so has to be told everything again.
+    heirs = [
+        at for at, p in enumerate(players) if p == fixture.players[at] and not cast[p].is_remote
+    ]
     tags = {"fork": {"parent": fixture.id, "step": step, "seat": asked.seat, "heirs": heirs}}
     forks = [
         replace(fixture, id=f"{stem}-{n}", block=f"{stem}-{n}", players=players, tags=tags)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kibitz.analysis import grades
 from kibitz.core import BadInput
-from kibitz.games import find
+from kibitz.games import find, load_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture
 from kibitz.kit.board import BoardGame, Grade
@@ -27,7 +27,8 @@ Solver = Callable[[str, Sequence[str]], Awaitable[Values]]
 _SOLVED = "solved"
 
 
-def analyze(game: str, moves: Sequence[str]) -> Values:
+def analyze(game: str, moves: Sequence[str], plugins: Sequence[str] = ()) -> Values:
+    load_plugins(map(Path, plugins))
     rules = find(game)
     assert isinstance(rules, BoardGame)
     return rules.analyze(rules.start.after(*moves))
@@ -56,7 +57,8 @@ async def grade(
         if ray:
             from kibitz.runner.cluster import connected, solver
 
-            cores, solve = stack.enter_context(connected(ray)), solver(analyze)
+            cores = stack.enter_context(connected(ray))
+            solve = partial(solver(analyze), plugins=experiment.plugins)
         cast = {"oracle": oracle} if oracle else {}
         sitting = await stack.enter_async_context(
             sitting_in(folder, history(folder), experiment, cast)

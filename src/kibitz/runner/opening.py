@@ -65,9 +65,8 @@ async def sitting_in(
         await writer.durable()
         journal = stack.enter_context(closing(Journal(folder, live=True)))
         spent = _spent(journal, {**experiment.players, **cast})
-        sitting = Sitting(
-            journal, writer, Ledger(writer, experiment.budget, spent, journal.holds()), players
-        )
+        ledger = Ledger(writer, experiment.budget, spent, journal.holds())
+        sitting = Sitting(journal, writer, ledger, players, journal.origin().hex())
         await stack.enter_async_context(sitting.winding_down())
         yield sitting
 

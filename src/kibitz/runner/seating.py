@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.analysis.likelihood import Result, Seat
-from kibitz.core import Chance, Game, Match
+from kibitz.core import BadInput, Chance, Game, Match
 from kibitz.core.game import ALL
 from kibitz.journal.records import Block, Fixture, Plan
+from kibitz.kit.board import BoardGame
 from kibitz.players import prompts
 from kibitz.runner.experiment import Experiment
 
@@ -35,6 +36,32 @@ class Seating:
         self.experiment = experiment
         self.seats: int = experiment.options[game.name]["seats"]
         self.by_sides = bool(game.sides) and experiment.seating == "sides"
+        # One program would read the secrets of every seat that it held. Boards have none.
+        self._remote = {name for name, player in experiment.players.items() if player.is_remote}
+        self._single = set() if isinstance(game, BoardGame) else self._remote
+        if self._single:
+            self._check_room_for_agents()
+
+    def _check_room_for_agents(self) -> None:
+        experiment, rule = self.experiment, "A remote agent takes only one seat at a table"
+        if experiment.schedule in ("gaslight", "gang-protocols"):
+            raise BadInput(f"{rule}, and the {experiment.schedule} study seats a player's copies.")
+        if experiment.seating == "sides" and (self.game.sides or self.game.cooperative):
+            raise BadInput(f'{rule}, so {self.game.name} needs seating = "field".')
+        if self._single == experiment.players.keys() and self.width < self.seats:
+            raise BadInput(
+                f"{rule}. Add a player to fill {self.game.name}'s, such as bot/baseline."
+            )
+
+    def _one_seat_each(self, seated: Sequence[str], deal: Deal) -> list[str]:
+        """The seats that a remote agent has too many of go to the other players."""
+        chance, result = Chance(deal.seed, "spare seats"), list(seated)
+        others = [name for name in self.experiment.players if name not in self._single]
+        others = chance.shuffled([name for name in others if name in seated] or others)
+        for seat in chance.shuffled(range(self.seats)):
+            if result[seat] in self._single and result.count(result[seat]) > 1:
+                result[seat] = min(others, key=result.count)
+        return result
 
     @property
     def width(self) -> int:
@@ -54,8 +81,7 @@ class Seating:
 
     def rotations(self, lineup: Sequence[str], deal: Deal, *, apart: bool = False) -> list[Placing]:
         """Every player takes every seat, or each side, once. `apart`: each against itself."""
-        players, placings = self.experiment.players, []
-        remembers = any(name in players and players[name].is_remote for name in lineup)
+        placings, remembers = [], not self._remote.isdisjoint(lineup)
         for turn in range(len(lineup)):
             # A remote agent could recall the deal from an earlier match of the block.
             own = (
@@ -68,7 +94,9 @@ class Seating:
                 sides = Match(self.game, own.seed, own.options).sides
                 places = [self.game.sides.index(side) for side in sides]
             seated = [lineup[(place * (not apart) + turn) % len(lineup)] for place in places]
-            placings.append(Placing(seated, deal=own))
+            placings.append(
+                Placing(self._one_seat_each(seated, own) if remembers else seated, deal=own)
+            )
         return placings
 
     def sketch(self, lineup: Sequence[str], *, apart: bool = False) -> list[Result]:

@@ -36,6 +36,8 @@ class Sitting:
     writer: Writer
     ledger: Ledger
     players: dict[str, Player]
+    run: str
+    """Tells this run from others, even of the same seed."""
     moved: Callable[[Fixture, Match], None] = lambda _, __: None
     """Hears of every step."""
     called: Callable[[str, str, Call], None] = lambda _game, _player, _call: None

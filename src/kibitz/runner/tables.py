@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from typing import Any
 
 from kibitz.core import BadInput, Chance
@@ -30,9 +30,10 @@ def table_of(
     seats = rules.options.parse(options, rules.name).seats
     if people + len(opponents) > seats:
         raise BadInput(f"{people + len(opponents)} players do not fit at a table of {seats} seats.")
-    others = islice(
-        cycle(opponents or [("bot/baseline", {"model": "bot/baseline"})]), seats - people
-    )
+    parsed = [PlayerSettings.parse(settings, f"player {name}") for name, settings in opponents]
+    copied = [each for each, player in zip(opponents, parsed, strict=True) if not player.is_remote]
+    fillers = cycle(copied or [("bot/baseline", {"model": "bot/baseline"})])
+    others = islice(chain(opponents, fillers), seats - people)
     order = Chance(seed, "seating").shuffled([(HUMAN, {"model": HUMAN})] * people + list(others))
     if seat is not None:
         if not 0 <= seat < seats:
@@ -42,7 +43,6 @@ def table_of(
     for name, settings in order:
         copies = (f"{name}#{number}" if number > 1 else name for number in range(1, seats + 2))
         players[next(copy for copy in copies if copy not in players)] = settings
-    parsed = [PlayerSettings.parse(settings, f"player {name}") for name, settings in opponents]
     budget = table_budget(parsed, budget)
     settings = {"games": [rules.name], "options": {rules.name: options}, "schedule": "table"}
     settings["plugins"] = [str(path) for path in plugins.files()]

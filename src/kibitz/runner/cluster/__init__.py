@@ -33,7 +33,7 @@ def solver(function: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
     """For work that costs nothing to repeat, which Ray may therefore retry."""
     task: Any = ray.remote(function)
 
-    async def solve(*arguments: Any) -> Any:
-        return await task.remote(*arguments)
+    async def solve(*arguments: Any, **named: Any) -> Any:
+        return await task.remote(*arguments, **named)
 
     return solve

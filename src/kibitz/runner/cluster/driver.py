@@ -41,6 +41,7 @@ class _Link:
         self.ready = self.lost = False
         self._leases: dict[int, tuple[Any, asyncio.Event]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._replies: list[tuple[int | None, Paused | None]] = []
         self._pump = asyncio.create_task(self._serve(cast, plugins))
 
     async def play(self, fixture: Fixture, recall: Recall) -> Outcome:
@@ -58,7 +59,7 @@ class _Link:
 
     async def _serve(self, cast: Mapping[str, PlayerSettings], plugins: list[str]) -> None:
         try:
-            await self._actor.open.remote(cast, plugins)
+            await self._actor.open.remote(cast, plugins, self._sitting.run)
             self.ready = True
             while True:
                 for number, kind, arguments in await self._actor.exchange.remote():
@@ -102,6 +103,16 @@ class _Link:
             case "enter", (player,):
                 self._spawn(self._lease(number, self._gate(player).entry()))
 
+    def _reply(self, number: int | None, refusal: Paused | None) -> None:
+        """Replies that are ready together go together, since each message is dear."""
+        if not self._replies:
+            asyncio.get_running_loop().call_soon(self._send_replies)
+        self._replies.append((number, refusal))
+
+    def _send_replies(self) -> None:
+        replies, self._replies = self._replies, []
+        self._actor.reply.remote(replies)
+
     def _gate(self, player: str) -> Any:
         return getattr(self._sitting.players[player], "client").gate  # noqa: B009
 
@@ -113,9 +124,9 @@ class _Link:
         async def answered() -> None:
             try:
                 await work
-                self._actor.reply.remote(number, None)
+                self._reply(number, None)
             except Paused as pause:
-                self._actor.reply.remote(number, pause)
+                self._reply(number, pause)
 
         self._spawn(answered())
 
@@ -123,10 +134,10 @@ class _Link:
         try:
             async with held as value:
                 self._leases[number] = value, (returned := asyncio.Event())
-                self._actor.reply.remote(number, None)
+                self._reply(number, None)
                 await returned.wait()
         except Paused as pause:
-            self._actor.reply.remote(number, pause)
+            self._reply(number, pause)
 
 
 @asynccontextmanager
@@ -158,6 +169,8 @@ async def workers(
                 with suppress(_WorkerLost):
                     return await (await idlest()).play(fixture, recall)
                 await sitting.writer.durable()
+                if outcome := sitting.journal.match(fixture.id).outcome:
+                    return outcome  # The worker died between storing it and saying so.
                 recall = sitting.journal.recall(fixture)
             raise Paused(f"{_LOSSES} workers died while playing {fixture.id}. Check the cluster.")
 

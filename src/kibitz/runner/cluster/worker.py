@@ -90,7 +90,9 @@ class _FarSitting(Sitting):
 
 
 class Worker:
-    async def open(self, players: Mapping[str, PlayerSettings], plugins: list[str]) -> None:
+    async def open(
+        self, players: Mapping[str, PlayerSettings], plugins: list[str], run: str
+    ) -> None:
         """Keys come from this machine's own environment, and never travel."""
         load_plugins(map(Path, plugins))
         self._post, self._stack, self._tasks = _Post(), AsyncExitStack(), set[asyncio.Task[None]]()
@@ -99,7 +101,7 @@ class Worker:
             if client := getattr(player, "client", None):
                 client.gate = _FarGate(self._post, name, client.gate)
         far: Any = _FarWriter(self._post)
-        self._sitting = _FarSitting(far, far, far, ready)
+        self._sitting = _FarSitting(far, far, far, ready, run)
         self._sitting.post = self._post
 
     async def close(self) -> None:
@@ -122,6 +124,7 @@ class Worker:
         messages, self._post.outbox = self._post.outbox, []
         return messages
 
-    async def reply(self, number: int, refusal: Paused | None) -> None:
-        reply = self._post.replies.pop(number)
-        reply.set_exception(refusal) if refusal else reply.set_result(None)
+    async def reply(self, replies: list[tuple[int, Paused | None]]) -> None:
+        for number, refusal in replies:
+            reply = self._post.replies.pop(number)
+            reply.set_exception(refusal) if refusal else reply.set_result(None)
