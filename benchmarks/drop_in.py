@@ -36,10 +36,10 @@ def benchmark(python: object, rounds: int = 10) -> tuple[Cost, int]:
 
 
 if __name__ == "__main__":
+    benchmark(sys.executable, rounds=2)  # Warms Numba's cache.
+    ours, calls = benchmark(sys.executable)
+    print(f"Ours: {ours.wall:.1f} s for {calls} calls, with {ours.cpu:.1f} s of CPU", flush=True)
     original, calls = benchmark(peers.python())
     theirs = min(original.wall, original.cpu + calls * LATENCY)
     print(f"The original: {theirs:.0f} s for {calls} calls ({original.wall:.0f} s by the clock)")
-    benchmark(sys.executable, rounds=2)  # Warms Numba's cache.
-    ours, calls = benchmark(sys.executable)
-    print(f"Ours: {ours.wall:.1f} s for {calls} calls, with {ours.cpu:.1f} s of CPU")
     sys.exit(not verdict("Speed", theirs / ours.wall, least=40))
