@@ -32,7 +32,7 @@ function thought({ seat, about, reasoning, text }) {
 }
 
 function told(line, view) {
-  const heard = line.to && !line.speaker && (line.to.map((seat) => replay.names[seat]).join(", ") || "nobody");
+  const heard = line.to && !line.speaker && (line.to.map((seat) => replay.names[seat]).join(", ") || "the referee");
   const tags = view === "all" ? [heard && { text: `to ${heard}` }, line.mark && { text: line.mark, kind: "warn" }] : [];
   return logLine(line, tags, line.speaker === replay.names[view]);
 }
