@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kibitz.analysis.fit import ELO, Fit, Z
+from kibitz.analysis.fit import ELO, Fit
 from kibitz.core import BadInput
 from kibitz.core.game import ALL
 from kibitz.journal.records import Block, Plan
@@ -16,6 +16,8 @@ from kibitz.runner.schedules.base import Schedule
 
 Pair = tuple[str, str]
 Cost = tuple[int, ...]
+_ERRORS = 3
+"""More than an interval's two, so that a pair that luck has separated still meets."""
 
 
 class Swiss(Schedule):
@@ -58,7 +60,7 @@ class Swiss(Schedule):
             error = 0.0
             if set(pair) <= set(fit.players):
                 contrast = fit.skill(pair[0], ALL) - fit.skill(pair[1], ALL)
-                error = Z * math.sqrt(contrast @ covariance @ contrast)
+                error = _ERRORS * math.sqrt(contrast @ covariance @ contrast)
             gap = max(0.0, abs(skill[pair[0]] - skill[pair[1]]) - error)
             return self._staleness(pair), round(gap * ELO), self.meetings[pair]
 
