@@ -92,7 +92,7 @@ def adaptive_coverage(studies):
 
 
 if __name__ == "__main__":
-    studies = int(sys.argv[1]) if sys.argv[1:] else 400
+    studies = int(sys.argv[1]) if sys.argv[1:] else 300
     met = list(an_eighth(studies))
     for name, prices, target in (("50-fold", PRICES, 0.75), ("equal", (1,) * 6, 1.10)):
         ratio = cost_ratio(studies, prices)
