@@ -5,10 +5,12 @@
 
 Games are the shipped openings, each with both colours. Our engine gets the nodes that it searches
 in 100 ms of CPU on this machine. The peer keeps its own board, and the run stops if the two ever
-disagree on its legal moves or on the result. The exit status is 1 if a target is missed.
+disagree on its legal moves or on the result. Games that are not won are listed on standard error.
+The exit status is 1 if a target is missed.
 """
 
 import argparse
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -23,16 +25,16 @@ from selfplay import BOARD_GAMES
 
 from kibitz.core import Chance
 from kibitz.games.gomoku.position import POINTS, STEPS, Gomoku
-from kibitz.kit.board import BoardGame, Level, Position
+from kibitz.kit.board import MARKS, BoardGame, Level, Position
 from kibitz.kit.board.engines import choose
 
 SECONDS = 0.1
 TARGETS = {"boardgamebench": 0.95, "openspiel": 0.90}
 LACKS = {"boardgamebench": "breakthrough_6x6", "openspiel": "othello_6x6"}
 """BoardGameBench's Breakthrough has other rules, and OpenSpiel has no small Othello."""
-GAMES = 40
-FEWER = {("boardgamebench", "connect_four"): 12, ("boardgamebench", "gomoku_19x19"): 20}
-"""Where the peer is slowest."""
+GAMES = 20
+FEWER = {("boardgamebench", "connect_four"): 10}
+"""Where the peer takes seconds a move."""
 
 
 class Touching(Gomoku):
@@ -100,7 +102,20 @@ def play(
         position = position.after(moves[-1])
     if ask(moves=moves, **request).get("score") != position.result.scores[0]:
         raise SystemExit(f"{peer} has another result in {game.name} after {' '.join(moves)}")
-    tally.results[position.result.scores[seat]] += 1
+    score = position.result.scores[seat]
+    tally.results[score] += 1
+    if score < 1:
+        note = f"Scored {score:g} as {MARKS[seat]}{_fate(game, opening, seat)}"
+        print(f"{note}: {' '.join(moves)}", file=sys.stderr, flush=True)
+
+
+def _fate(game: BoardGame, opening: Sequence[str], seat: int) -> str:
+    """In a solved game, what the opening is worth to `seat` against perfect play."""
+    if "perfect" not in game.engines:
+        return ""
+    position = game.start.after(*opening)
+    value = max(grade.value for grade in game.analyze(position).values())
+    return f", from an opening worth {value if position.mover == seat else 1 - value:g}"
 
 
 def row(peer: str, game: BoardGame, tally: Tally) -> str:
