@@ -9,7 +9,7 @@ BENCHMARKS = {
     "faults": ("soak", "linear_reading"),
     "statistics": ("intervals", "equal_models", "schedules", "graded_calls"),
     "bots": ("coup_bots", "onuw_bots", "town_bots", "gang"),
-    "engines": ("oracles", "strength", "rhino"),
+    "engines": ("oracles", "calibrate", "strength", "rhino"),
 }
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
+from calibrate import engine_game
 from selfplay import BOARD_GAMES
 
 from kibitz.core import Chance
@@ -27,8 +28,7 @@ from kibitz.games.connect_four.position import ConnectFour
 from kibitz.games.hex.position import CELLS, Hex
 from kibitz.games.othello import oracle as othello_oracle
 from kibitz.games.othello.position import Othello
-from kibitz.kit.board import BoardGame, Grade, Position
-from kibitz.kit.board.engines import choose
+from kibitz.kit.board import Grade
 
 PONS_SETS = ("L3_R1", "L2_R1", "L2_R2", "L1_R1", "L1_R2", "L1_R3")
 # bitbully is under the AGPL, so it runs only in the peers' environment.
@@ -69,15 +69,6 @@ def puzzles(reference: Path) -> Iterator[tuple[Hex, list[str]]]:
 
 def proved(grades: dict[str, Grade], value: float) -> list[str]:
     return [move for move, grade in grades.items() if grade.exact and grade.value == value]
-
-
-def engine_game(game: BoardGame, chance: Chance) -> Iterator[Position]:
-    """The unfinished positions of a game between two middling engines, from a stock opening."""
-    position = game.start.after(*chance.pick(game.openings))
-    levels = [game.levels[chance.pick("3456")] for _ in range(2)]
-    while position.result is None:
-        yield position
-        position = position.after(choose(game.think, levels[position.mover], position, chance))
 
 
 def stopwatch() -> Callable[[], float]:
@@ -153,8 +144,8 @@ def hex_puzzles(reference: Path) -> Iterator[Finding]:
         right += any(move in winning for move in wins) if winning else losses == list(grades)
         wrong += any(move in winning for move in losses) if winning else bool(wins)
     mean = statistics.mean(times)
-    yield f"{right} of {len(times)} proved, {wrong} wrongly", right >= 50 and not wrong
-    yield f"{mean:.2f} s each, {max(times):.1f} at most", True
+    taken = f"{mean:.2f} s each, {max(times):.1f} at most"
+    yield f"{right} of {len(times)} proved, {wrong} wrongly; {taken}", right >= 50 and not wrong
 
 
 def speed(_: Path) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from kibitz.games.hex import solver
 from kibitz.games.hex.engine import think
 from kibitz.games.hex.paths import quickest_win
 from kibitz.games.hex.position import Hex
-from kibitz.kit.board import Level
+from kibitz.kit.board import PROVED, Level
 from kibitz.kit.board.grades import Grade, solved
 
 _POSITION_STEPS = 22_000
@@ -48,8 +48,10 @@ def _judged(after: Hex, result: int) -> Grade | float:
         return solved(solver.LOST, 1 + plies)
     if result == solver.LOST:
         return solved(result)
-    lead = -think(after, _PLAYOUTS, 0)[1] / _SURE
-    return 200 * math.atanh(max(-0.98, min(lead, 0.98)))
+    score = -think(after, _PLAYOUTS, 0)[1]
+    if abs(score) > PROVED:
+        return solved(score)
+    return 200 * math.atanh(max(-0.98, min(score / _SURE, 0.98)))
 
 
 def _sides(position: Hex) -> tuple[int, int, int]:
