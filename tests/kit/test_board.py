@@ -167,7 +167,7 @@ def test_bots_play_without_numba():
     code = """
 import sys, kibitz.testing
 for name in sys.argv[1:]:
-    kibitz.testing.fingerprint(name, "{}")
+    kibitz.testing.suite.fingerprint(name, "{}")
 print(sorted({"numba", "numpy"} & sys.modules.keys()))
 """
     assert python(code, *BOARD_GAMES).strip() == "[]"
@@ -220,3 +220,10 @@ def test_kernels_run_when_the_cache_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     assert ask_kernel(tmp_path / "game", tmp_path / "file", 3) == 3
     assert not list(tmp_path.rglob("*.nbc"))
+
+
+@pytest.mark.parametrize("name", BOARD_GAMES)
+def test_a_move_may_be_written_as_the_prompt_lists_moves(name):
+    decision = Match(name, "").pending[0]
+    for move in decision.options[:60]:
+        assert decision.read(f"Answer: X {move}") == decision.read(f"place on {move}") == move

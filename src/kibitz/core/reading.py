@@ -129,11 +129,11 @@ def _look_up(
     """The only option that `key` spells, trying the strictest reading first."""
 
     def bare(words: Key) -> Key:
-        # In "i1", the "i" is a file of the board.
+        # In "a1" or "i1", the letter is a file of the board.
         return tuple(
             word
             for word, following in zip(words, (*words[1:], ""), strict=False)
-            if word not in fillers or (word == "i" and following.isdecimal())
+            if word not in fillers or (word in ("a", "i") and following.isdecimal())
         )
 
     own = [(_key(option), option) for option in options]

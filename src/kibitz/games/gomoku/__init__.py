@@ -24,7 +24,8 @@ def _goal(mark: str) -> str:
 def _spellings(move: str) -> tuple[str, ...]:
     """Names for the axes are spelled out, never fillers: "row 3, column 7" is not 3,7."""
     x, y = move.split(",")
-    return f"x={x} y={y}", f"x {x} y {y}", f"column {x} row {y}", f"row {y} column {x}"
+    axes = [(f"x={x}", f"y={y}"), (f"column {x}", f"row {y}"), (f"col {x}", f"row {y}")]
+    return f"x {x} y {y}", *(" ".join(both[::turn]) for both in axes for turn in (1, -1))
 
 
 GAMES = [
@@ -37,7 +38,7 @@ GAMES = [
         start=Gomoku(),
         goals=(_goal(MARKS[0]), _goal(MARKS[1])),
         spellings=_spellings,
-        fillers=("point", "place", "stone", "at", "on", "x", "o"),
+        fillers=("point", "stone"),
         described="Choose any empty point: its column number, a comma and its row number.",
         appeal=appeal,
         levels=_LEVELS,

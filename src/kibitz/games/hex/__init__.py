@@ -27,7 +27,7 @@ GAMES = [
             "You win by joining rank 1 (top) to rank 7 (bottom) with a chain of X stones.",
             "You win by joining file a (left) to file g (right) with a chain of O stones.",
         ),
-        fillers=("cell", "hex", "place", "stone", "at", "on", "x", "o"),
+        fillers=("cell", "hex", "stone"),
         appeal=appeal,
         levels=_LEVELS,
         fixed_nodes=1_000_000,

@@ -51,7 +51,7 @@ def _game(size: int, levels: Sequence[Level]) -> BoardGame:
         version=1,
         start=start,
         goals=(_GOAL.format("X", "O"), _GOAL.format("O", "X")),
-        fillers=("place", "disc", "at", "on", "square"),
+        fillers=("disc", "square"),
         appeal=_appeal,
         levels=levels,
         rulebook_values={"size": size, "last": FILES[size - 1], "x": x, "o": o},

@@ -89,7 +89,7 @@ def board_game(
                 position.moves(),
                 described=described,
                 spellings=spellings,
-                fillers=fillers,
+                fillers=(*fillers, "x", "o", "a", "place", "at", "on"),
             )
 
     def rulebook(options: BoardOptions) -> str:
