@@ -220,10 +220,11 @@ def _flags(players: Players, settings: Mapping[str, Any]) -> "Flags":
 def _experiment(
     file: Where | None, players: Players, out: Where | None, settings: Mapping[str, Any]
 ) -> tuple[Path, "Experiment"]:
-    from kibitz.runner.loading import default_folder, load
+    from kibitz.runner.loading import load
+    from kibitz.runner.resuming import folder_for
 
     experiment = load(None if file is None else Path(file), _flags(players, settings))
-    return default_folder(experiment) if out is None else Path(out), experiment
+    return folder_for(experiment) if out is None else Path(out), experiment
 
 
 def _unless_paused(pauses: list[str]) -> None:

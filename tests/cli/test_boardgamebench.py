@@ -1,11 +1,12 @@
 import json
+import random
 from functools import partial
 from pathlib import Path
 
 import pytest
-from fake_provider import fails, says, usual
+from fake_provider import FakeProvider, completion, fails, says, usual
 
-from kibitz.analysis.curriculum import CURRICULUM, bri, score
+from kibitz.analysis.curriculum import CURRICULUM, bri, intervals, score
 from kibitz.cli.boardgamebench import main
 from kibitz.games import find
 from kibitz.players.model_files import read_model_file
@@ -125,13 +126,13 @@ def test_an_earlier_result_is_kept_and_the_originals_are_ranked_apart(bench, fak
     old = json.dumps({"model": "old-one", "summary": summary, "games": []})
     Path("benchmarks/mine.json").write_text(old, encoding="utf-8")
     Path("benchmarks/notes.json").write_text("[]", encoding="utf-8")
-    for rounds in (1, 2, 2):
+    for rounds in (5, 1, 5, 5):
         bench(*FOUR, "--rounds", rounds)
     assert Path("benchmarks/mine.earlier-1.json").read_text("utf-8") == old
     assert len(list(Path("benchmarks").glob("mine*.json"))) == 3
     report = bench("report")
     one, two, original = report.out.split("## ")[1:]
-    assert "rounds: 1" in one and "rounds: 2" in two and "95% interval" in two
+    assert "rounds: 1" in one and "rounds: 5" in two and "95% interval" in two
     assert (
         "| 70 | 0 | 70 | 0 | 0 | 4.91/70 | 7.01 | 70.1 |" in original
         and "not comparable" in original
@@ -216,3 +217,57 @@ def test_model_against_model(cli, model):
         [["a", "b"], ["b", "a"]],
         [["b", "a"], ["a", "b"]],
     )
+
+
+def test_only_the_models_own_rounds_are_saved(cli, bench):
+    bench(*FOUR, "-r", 2)
+    before = saved()
+    cli("resume", before["kibitz"]["run"], "-p", "bot/baseline", "--matches", 4)
+    assert "already finished" in bench(*FOUR, "-r", 2).err
+    assert saved()["games"] == before["games"]
+    assert [path.name for path in Path("benchmarks").glob("*.json")] == ["mine.json"]
+
+
+def test_another_server_continues_a_paused_run_but_not_a_finished_one(bench, fake):
+    fake.script += [usual, fails(401)]
+    bench(*FOUR, "-r", 1, code=3)
+    with FakeProvider() as moved:
+        write_model(moved)
+        bench(*FOUR, "-r", 1)
+    write_model(fake)
+    fake.seen.clear()
+    assert "earlier result is kept" in bench(*FOUR, "-r", 1).out
+    assert len(fake.seen) == moved.count + 1
+
+
+def test_the_cap_follows_the_file_under_its_own_name(bench, fake):
+    write_model(fake, extra_body={"max_completion_tokens": 64, "max_tokens": None})
+    fake.respond = says("", "length")
+    bench(*FOUR, "-r", 1, code=3)
+    assert fake.seen[-1].body["max_completion_tokens"] == 64
+    assert "max_tokens" not in fake.seen[-1].body
+    write_model(fake)
+    fake.respond = lambda seen: {
+        "choices": [{"message": completion(seen)["choices"][0]["message"]}]
+    }
+    bench(*FOUR, "-r", 1)
+    assert fake.seen[-1].body["max_tokens"] == 16_384
+
+
+def test_a_paused_course_has_no_score(cli, fake, model):
+    fake.respond = lambda seen: fails(402)(seen) if "Hex" in seen.text else usual(seen)
+    study = {"preset": "curriculum", "games": ["connect_four", "hex_7x7"], "concurrency": 1}
+    shown = cli.play({"m": model()}, matches=2, control=False, code=3, **study).out
+    (row,) = cli.report()["curriculum"]
+    assert (row["games"], row["bri"], row["normalized_score"]) == (2, None, None)
+    assert "no score until" in shown
+
+
+def test_intervals_cover_and_leave_out_the_differences_between_games():
+    rng, means, covered = random.Random(1), dict(zip(CURRICULUM, range(1, 8), strict=True)), []
+    for _ in range(40):
+        games = [(g, n, rng.gauss(m / 20, 0.02)) for g, m in means.items() for n in range(5)]
+        low, high = intervals(games)["normalized_score"]
+        covered.append(low <= 20 <= high)
+        assert high - low < 2 * (2 * 1.96 * 2 / 35**0.5)
+    assert sum(covered) >= 34

@@ -1,7 +1,10 @@
 """BoardGameBench's speed and survival score, and its index (BRI) over games."""
 
 import math
-from collections.abc import Mapping
+import random
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from statistics import fmean, quantiles
 from typing import NamedTuple
 
 from kibitz.journal.records import Played
@@ -35,8 +38,8 @@ class Score(NamedTuple):
 
 def score(result: float | None, moves: int, opening: int, horizon: int) -> Score:
     """`result` is 1, 0.5 or 0, or None for a forfeit. Nobody earned the opening's moves."""
-    survival = min(1, (moves - opening) / horizon)
-    speed = 1 - min(1, max(0, moves - 1) / (horizon - 1))
+    survival = min(1.0, (moves - opening) / horizon)
+    speed = 1 - min(1.0, max(0, moves - 1) / (horizon - 1))
     points, formula = {
         1: (0.75 + 0.25 * speed, "win_speed_bonus"),
         0.5: (0.5, "draw"),
@@ -65,3 +68,31 @@ def bri(mean_points: Mapping[str, float]) -> float:
     geometric = math.exp(sum(weight * math.log(max(points, 0.05)) for weight, points in terms))
     evenness = 1 - math.sqrt(sum(weight * (points - mean) ** 2 for weight, points in terms))
     return round(min(1000, 1000 * (0.70 * mean + 0.30 * geometric + 0.05 * evenness)), 1)
+
+
+def intervals(games: Iterable[tuple[str, Hashable, float]]) -> dict[str, list[float]] | None:
+    """For the normalized score and BRI, from (game, opening, points). None with too few openings.
+
+    The games are fixed, so only each one's openings are drawn again. Drawing one fewer than there
+    are keeps the variance right in small samples.
+    """
+    points: defaultdict[str, defaultdict[Hashable, list[float]]]
+    points = defaultdict(lambda: defaultdict(list))
+    for game, opening, earned in games:
+        points[game][opening].append(earned)
+    means = {game: sorted(map(fmean, points[game].values())) for game in sorted(points)}
+    if not means or min(map(len, means.values())) < 3:
+        return None
+    rng = random.Random(0)
+    draws = [
+        {game: fmean(rng.choices(own, k=len(own) - 1)) for game, own in means.items()}
+        for _ in range(2000)
+    ]
+    figures = {
+        "normalized_score": [100 * fmean(draw.values()) for draw in draws],
+        "bri": [bri(draw) for draw in draws],
+    }
+    return {
+        name: [round(end, 1) for end in quantiles(values, n=40)[::38]]
+        for name, values in figures.items()
+    }

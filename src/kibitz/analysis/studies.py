@@ -5,13 +5,13 @@ from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from kibitz.analysis.curriculum import bri, score_of
+from kibitz.analysis.curriculum import bri, intervals, score_of
 from kibitz.analysis.positions import position_rows
 from kibitz.analysis.shares import Share
 from kibitz.analysis.sources import Source
 from kibitz.core import Event
 from kibitz.games import find
-from kibitz.journal.records import Played
+from kibitz.journal.records import DEFAULT_MATCHES, Played
 from kibitz.kit.board import Moved
 
 Row = dict[str, Any]
@@ -66,6 +66,8 @@ class Studies:
             self._curriculum[own["player"]].append(
                 {
                     "game": fixture.game,
+                    "opening": (source.name, fixture.seed),
+                    "course": (source.name, _course_length(source)),
                     "result": own["score"],
                     "score": score_of(played, seat, plies),
                 }
@@ -78,7 +80,7 @@ class Studies:
             "positions": list(position_rows(self._positions)),
             "curriculum": sorted(
                 (_curriculum(*entry) for entry in self._curriculum.items()),
-                key=lambda row: (-row["bri"], -row["normalized_score"]),
+                key=lambda row: (-(row["bri"] or 0), -(row["normalized_score"] or 0)),
             ),
         }
 
@@ -113,13 +115,18 @@ def _gaslight(
     return row
 
 
+def _course_length(source: Source) -> int:
+    asked = source.experiment["matches"]
+    return sum(asked.get(game, DEFAULT_MATCHES) for game in source.experiment["games"])
+
+
 def _curriculum(player: str, matches: Sequence[Row]) -> Row:
     points = defaultdict(list)
     for match in matches:
         points[match["game"]].append(match["score"].points)
     results, raw = Counter(m["result"] for m in matches), sum(map(sum, points.values()))
     by_game = {game: round(fmean(own), 4) for game, own in points.items()}
-    return {
+    row = {
         "player": player,
         "games": len(matches),
         "wins": results[1],
@@ -130,4 +137,9 @@ def _curriculum(player: str, matches: Sequence[Row]) -> Row:
         "normalized_score": round(100 * raw / len(matches), 2),
         "bri": bri({game: fmean(own) for game, own in points.items()}),
         "by_game": by_game,
+        "intervals": intervals((m["game"], m["opening"], m["score"].points) for m in matches),
     }
+    # The games that finish before a pause are the short ones, which earn least.
+    if len(matches) < sum(length for _, length in {match["course"] for match in matches}):
+        row |= dict.fromkeys(("raw_score", "normalized_score", "bri", "by_game", "intervals"))
+    return row

@@ -130,6 +130,10 @@ def _grades(game: str, results: Sequence[Row]) -> Section:
 
 
 def curriculum(results: Sequence[Row], title: str, who: str) -> Section:
+    def scores(row: Row) -> list[str]:
+        raw = f"{row['raw_score']:.2f}/{row['games']}"
+        return [raw, f"{row['normalized_score']:.2f}", f"{row['bri']:.1f}"]
+
     columns = [
         who,
         "Games",
@@ -145,12 +149,16 @@ def curriculum(results: Sequence[Row], title: str, who: str) -> Section:
         [
             row["player"],
             *(str(row[count]) for count in ("games", "wins", "losses", "draws", "forfeits")),
-            f"{row['raw_score']:.2f}/{row['games']}",
-            f"{row['normalized_score']:.2f}",
-            f"{row['bri']:.1f}",
+            *(["-"] * 3 if row["bri"] is None else scores(row)),
         ]
         for row in results
     ]
     control = any(row["player"] == "bot/random" for row in results)
     notes = ["bot/random shows what no skill earns."] * control
+    for row in results:
+        if row["bri"] is None:
+            notes.append(f"{row['player']} has no score until it has finished the course.")
+        elif found := row["intervals"]:
+            score, index = (" to ".join(map(str, ends)) for ends in found.values())
+            notes.append(f"{row['player']}: normalized {score}, BRI {index} (95% intervals).")
     return Section(title, columns, rows, notes, words=(who,))

@@ -78,17 +78,19 @@ def benchmark(
     from kibitz.runner import running
     from kibitz.runner.experiment import Experiment
     from kibitz.runner.loading import Flags, adjusted, default_folder
+    from kibitz.runner.resuming import folder_for, is_finished
 
     config = _model(model, model_file)
     names = list(dict.fromkeys(_known(name) for name in games.split(",") if name.strip()))
     names = names or list(CURRICULUM)
     flags = model_flags(None, None, price, max_tokens, None)
     settings = {"games": names, "matches": rounds, "schedule": "curriculum", "seed": seed}
-    settings["players"] = adjusted({config.name: config.player.stored()}, flags)
+    settings["players"] = adjusted({config.name: config.settings()}, flags)
     experiment = Experiment.of(Flags(settings | {"budget": budget, "concurrency": 128}).given())
-    folder = (
-        RESULTS / "runs" / f"{results.file_name(config)}-{default_folder(experiment).name[-8:]}"
-    )
+    stem = f"{results.file_name(config)}-{default_folder(experiment).name[-8:]}"
+    folder = folder_for(experiment, RESULTS / "runs" / stem)
+    if is_finished(folder):
+        tell("This run is already finished. Give another --seed for a new measurement.")
     say(f"Run: {folder}")
     again = "the same command"
     pauses = work(

@@ -93,7 +93,8 @@ def run(
     dry_run: DryRun = False,
 ) -> None:
     """Play an experiment. The same command again continues it."""
-    from kibitz.runner.loading import Flags, default_folder, load
+    from kibitz.runner.loading import Flags, load
+    from kibitz.runner.resuming import folder_for
     from kibitz.runner.running import continuing
 
     files = [Path(word) for word in what or () if set(word) & set("./\\")]
@@ -116,7 +117,7 @@ def run(
         models | {"reasoning_effort": reasoning_effort, "memory": memory},
     )
     experiment = load(files[0] if files else None, flags)
-    folder = out or default_folder(experiment)
+    folder = out or folder_for(experiment)
     (_estimate if dry_run else partial(_play, ray=ray))(
         folder, lambda: continuing(folder, experiment)
     )

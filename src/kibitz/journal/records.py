@@ -7,6 +7,9 @@ from typing import Any
 from kibitz.core import Outcome
 from kibitz.core.players import Call
 
+DEFAULT_MATCHES = 30
+"""For each game, where a stored experiment names no number."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Fixture:

@@ -62,6 +62,11 @@ class ModelFile:
     player: PlayerSettings
     inline_key: str = field(repr=False)
 
+    def settings(self) -> dict[str, Any]:
+        """With defaults spelled out, so that what is taken out of the file leaves a run too."""
+        stated = {"api_key_env", "key_file", "max_tokens", "cap_field", "timeout"}
+        return self.player.stored() | self.player.model_dump(mode="json", include=stated)
+
 
 def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
     """The first model named `wanted`, or after the file; failing that, its only model."""

@@ -26,7 +26,7 @@ def body(settings: ModelSettings, request: Request) -> dict[str, Any]:
     provider, effort = settings.provider, settings.reasoning_effort
     messages: list[Any] = list(request.messages)
     at_openai = provider == "openai" or settings.base_url == PROVIDERS["openai"].url
-    cap = "max_completion_tokens" if at_openai else "max_tokens"
+    cap = "max_completion_tokens" if at_openai else settings.cap_field or "max_tokens"
     fields: dict[str, Any] = {"messages": messages, cap: settings.max_tokens}
     if effort and provider == "openrouter":
         fields["reasoning"] = {"effort": effort}
@@ -117,6 +117,8 @@ def parse(raw: Any) -> Completion:
     cost = response.usage.dollars() if response.usage else None
     choice = response.choices[0] if response.choices else _Choice()
     message, finish = choice.message or _Message(), choice.finish_reason.lower().partition(":")[0]
+    if choice.message and "finish_reason" not in choice.model_fields_set:
+        finish = "stop"  # A home-made server may not report one. A null one is still unfinished.
     ending = "refusal" if message.refusal else _ENDINGS.get(finish)
     if (error := response.error or choice.error) or ending is None:
         # Any text here is partial, so no move is read from it.

@@ -1,6 +1,6 @@
 """How to call one model."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
@@ -26,6 +26,7 @@ class ModelSettings(Settings):
     api_key_env: str | None = None
     price: Price | None = None
     max_tokens: int = Field(DEFAULT_MAX_TOKENS, ge=1, le=10**9)
+    cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     rpm: float | None = Field(None, gt=0)
     max_in_flight: int | None = Field(None, ge=1)
     timeout: float = Field(900, gt=0)
@@ -78,9 +79,13 @@ class ModelSettings(Settings):
         extra = given.get("extra_body")
         if not isinstance(extra, dict):
             return given
-        caps = [extra[name] for name in _CAP_FIELDS if name in extra]
+        caps = [
+            {"max_tokens": extra[name], "cap_field": name}
+            for name in _CAP_FIELDS
+            if extra.get(name) is not None
+        ]
         rest = {name: value for name, value in extra.items() if name not in _CAP_FIELDS}
-        return ({"max_tokens": caps[0]} if caps else {}) | given | {"extra_body": rest}
+        return (caps[0] if caps else {}) | given | {"extra_body": rest}
 
     @field_validator("extra_body")
     @classmethod

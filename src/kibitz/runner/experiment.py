@@ -11,9 +11,9 @@ from pydantic import Field
 from kibitz.core import BadInput, Game
 from kibitz.core.settings import AnyCase, Settings
 from kibitz.games import find, load_plugins, recall_plugins
+from kibitz.journal.records import DEFAULT_MATCHES
 from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 
-DEFAULT_MATCHES = 30
 OPEN_ENDED = 10_000
 MAX_PLAYERS = 64
 MAX_NAME = 200

@@ -123,7 +123,7 @@ def named(specs: Sequence[str], defined: Any) -> dict[str, Any]:
             name, settings = spec, defined[spec]
         elif (model or spec).lower().endswith(".json"):
             found = read_model_file(Path(typed.partition("=")[2] or typed))
-            name, settings = name if equals else found.name, found.player.stored()
+            name, settings = name if equals else found.name, found.settings()
         elif defined and "/" not in spec:
             raise unknown("player", spec, defined)
         else:

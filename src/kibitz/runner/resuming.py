@@ -1,23 +1,56 @@
 """The changes that a stored experiment can take: higher limits, more matches, new players."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from kibitz.core import BadInput
-from kibitz.journal.reader import Journal
+from kibitz.journal.reader import Journal, NoRun
 from kibitz.runner.experiment import Experiment
-from kibitz.runner.loading import Flags, adjusted, chosen
+from kibitz.runner.loading import Flags, adjusted, chosen, default_folder
+from kibitz.runner.opening import history
 from kibitz.runner.schedules import Schedule, schedules_of
+
+
+def _as_planned(journal: Journal) -> tuple[Experiment, dict[str, Schedule]]:
+    stored = Experiment.recalled(journal.settings()[-1])
+    schedules = schedules_of(stored)
+    for block in journal.blocks():
+        schedules[block.game].planned(block)
+    return stored, schedules
+
+
+def is_finished(folder: Path) -> bool:
+    with suppress(NoRun), Journal(folder) as journal:
+        planned = all(each.matches >= each.target for each in _as_planned(journal)[1].values())
+        return planned and all(played.outcome for played in journal.matches())
+    return False
+
+
+def folder_for(experiment: Experiment, first: Path | None = None) -> Path:
+    """Where no folder is named. A server may move during a run, but afterwards it is another."""
+    first = first or default_folder(experiment)
+    wanted = {name: player.base_url for name, player in experiment.players.items()}
+
+    def suits(folder: Path) -> bool:
+        for stored in history(folder)[-1:]:
+            if any(
+                stored["players"].get(name, {}).get("base_url") != url
+                for name, url in wanted.items()
+            ):
+                return not is_finished(folder)
+        return True
+
+    later = (first.with_name(f"{first.name}-{number}") for number in count(2))
+    return next(filter(suits, chain([first], later)))
 
 
 def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Experiment:
     with Journal(folder) as journal:
-        stored = Experiment.recalled(journal.settings()[-1])
-        schedules = schedules_of(stored)
-        for block in journal.blocks():
-            schedules[block.game].planned(block)
+        stored, schedules = _as_planned(journal)
     values = stored.stored()
     if fixed := flags.given().keys() - {"budget", "matches", "precision", "concurrency"}:
         raise BadInput(f"A run's {min(fixed)} cannot be changed. Start a new run.")

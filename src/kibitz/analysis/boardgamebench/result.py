@@ -1,18 +1,19 @@
 """Writes a finished curriculum run as BoardGameBench's result file."""
 
+import glob
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import blake2b
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from kibitz.analysis.curriculum import CURRICULUM, score_of
-from kibitz.core.players import REPLIES
+from kibitz.core.players import REPLIES, Call
 from kibitz.games import find
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
@@ -42,13 +43,20 @@ def file_name(model: ModelFile) -> str:
 def result_of(folder: Path, model: ModelFile, names: Sequence[str], rounds: int) -> Result:
     log = folder / "reasoning.log"
     with Journal(folder) as journal:
+        # `kibitz resume` may have added other players to the journal, or more rounds.
+        own = {
+            name: [m for m in journal.matches(name) if model.name in m.fixture.players][:rounds]
+            for name in names
+        }
         games = [
             _game(journal, played, number, rounds)
-            for name in names
-            for number, played in enumerate(journal.matches(name), 1)
+            for matches in own.values()
+            for number, played in enumerate(matches, 1)
         ]
         with log.open("w", encoding="utf-8") as file:
-            file.writelines(json.dumps(line) + "\n" for line in _log(journal))
+            lines = _log(journal, chain.from_iterable(own.values()))
+            file.writelines(json.dumps(line) + "\n" for line in lines)
+        run_id = blake2b(journal.origin(), digest_size=16).hexdigest()
         seed = journal.settings()[-1]["seed"]
     by_game = {name: _totals([game for game in games if game["game_id"] == name]) for name in names}
     total = _totals(games)
@@ -57,7 +65,7 @@ def result_of(folder: Path, model: ModelFile, names: Sequence[str], rounds: int)
         "model_name": model.title,
         "provider": model.provider,
         "generated_at": datetime.now(UTC).isoformat(),
-        "run_id": blake2b(json.dumps([folder.name, games]).encode(), digest_size=16).hexdigest(),
+        "run_id": run_id,
         "reasoning_log": str(log.resolve()),
         "games_requested": list(names),
         "rounds_per_game": rounds,
@@ -83,6 +91,9 @@ def save(result: Result, path: Path) -> Path | None:
         spare = (path.with_suffix(f".earlier-{number}.json") for number in count(1))
         moved = path.replace(next(name for name in spare if not name.exists()))
     fresh.replace(path)
+    for earlier in path.parent.glob(f"{glob.escape(path.stem)}.earlier-*.json"):
+        if _run_id(earlier) == result["run_id"]:  # One run must not be ranked twice.
+            earlier.unlink()
     return moved
 
 
@@ -122,13 +133,17 @@ def _game(journal: Journal, played: Played, number: int, rounds: int) -> Result:
         "outcome": {1: "llm_win", 0.5: "draw", 0: "engine_win"}[own],
         "winner": "none" if own == 0.5 else MARKS[outcome.scores.index(1)],
         "termination_reason": "llm_forfeit" if forfeit else "terminal_position",
-        **({"error": f"No legal move in: {replies[max(replies)].text}"} if forfeit else {}),
+        **({"error": _why(replies[max(replies)])} if forfeit else {}),
         "move_count": len(moves),
         "max_moves": course.horizon,
         "score": score_of(played, seat, len(moves))._asdict(),
         "moves": moves,
         "final_board": position.text(),
     }
+
+
+def _why(last: Call) -> str:
+    return f"The last of four replies was counted as {last.verdict}: {last.text!r}"
 
 
 def _totals(games: Sequence[Result]) -> Result:
@@ -146,8 +161,8 @@ def _totals(games: Sequence[Result]) -> Result:
     }
 
 
-def _log(journal: Journal) -> Iterator[Result]:
-    for played in journal.matches():
+def _log(journal: Journal, matches: Iterable[Played]) -> Iterator[Result]:
+    for played in matches:
         attempts: Counter[int] = Counter()
         for step, _, call in journal.calls(played.fixture.id):
             attempts[step] += call.verdict in REPLIES

@@ -1,16 +1,15 @@
 """Ranks result files, in a table for each set that can be compared."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from kibitz.analysis.curriculum import bri
+from kibitz.analysis.curriculum import bri, intervals
 from kibitz.analysis.layout import Section
-from kibitz.analysis.shares import Share
 from kibitz.analysis.study_sections import curriculum
 
 
@@ -83,7 +82,8 @@ def _row(path: Path, file: _File) -> dict[str, Any]:
         "raw_score": summary.raw_score,
         "normalized_score": normalized,
         "bri": bri(by_game) if by_game else 10 * normalized,
-        "played": file.games,
+        "intervals": file.kibitz
+        and intervals((g.game_id, (g.round - 1) // 2, g.score.points) for g in file.games),
     }
 
 
@@ -94,18 +94,6 @@ def _table(
     counts = "/".join(sorted({str(count) for _, count in rounds}))
     played = f"{', '.join(game for game, _ in rounds)} (rounds: {counts})" if rounds else "Results"
     if not original:
-        return replace(curriculum(rows, played, "Model"), notes=list(_intervals(rows)))
+        return curriculum(rows, played, "Model")
     note = "These scores are not comparable with new ones: the prompts, openings and rules differ."
     return replace(curriculum(rows, f"Original BoardGameBench: {played}", "Model"), notes=[note])
-
-
-def _intervals(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
-    for row in rows:
-        openings, share = defaultdict(list), Share()
-        for game in row["played"]:
-            openings[game.game_id, (game.round - 1) // 2].append(game.score.points)
-        for points in openings.values():
-            share.add(sum(points), len(points))
-        if share.chances:
-            low, high = (100 * end for end in share.interval())
-            yield f"{row['player']}: normalized score {low:.1f} to {high:.1f} (95% interval)."
