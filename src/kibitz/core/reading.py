@@ -69,7 +69,8 @@ def read_choice(
     if marker is None:
         raise BadReply("unreadable", 'Your reply had no "Answer:" line.')
     if not key or len(key) > _MAX_MOVE_WORDS or "\n" in answer.strip("`\n"):
-        raise BadReply("unreadable", 'One option, and nothing more, must follow "Answer:".')
+        rule = 'One option, and nothing more, must follow "Answer:". Put anything else before it.'
+        raise BadReply("unreadable", rule)
     begun = [option for option in options if _key(option)[: len(key)] == key]
     if 0 < len(begun) <= _MOST_COMPLETIONS:
         raise BadReply(
