@@ -187,8 +187,8 @@ class BoardSuite(GameSuite):
 
     def test_each_colour_wins_a_quarter_of_fresh_games_from_the_openings(self):
         level, winners = self.game.levels[self.measured("openings")["level"]], []
-        for moves in self.game.openings:
-            position, chance = self.game.start.after(*moves), Chance("fresh", " ".join(moves))
+        for number, moves in enumerate([*self.game.openings] * 3):
+            position, chance = self.game.start.after(*moves), Chance("fresh", str(number))
             while position.result is None:
                 position = position.after(choose(self.game.think, level, position, chance))
             winners.append(position.result.winner)
