@@ -77,6 +77,7 @@ def by_positions(slips: Mapping[str, float]) -> Callable[[list[Row]], Row]:
     def best(positions: list[Row]) -> Row:
         answers = [
             {"game": "board", "player": player, "position": number, "depth": "", "random": 0}
+            | {"forfeit": False}
             | {"kept": rng.random() >= slip or rng.randrange(p["legal"]) < len(p["keeping"])}
             for number, p in enumerate(positions)
             for player, slip in slips.items()

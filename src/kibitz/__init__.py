@@ -6,8 +6,8 @@ from typing import Any
 from kibitz.api import Run, estimate, open, run, run_async
 from kibitz.core import BadInput, BadReply, Decision, IllegalAction, Outcome
 from kibitz.core.errors import Paused
-from kibitz.games import Match, catalogue, find
-from kibitz.kit.board import BoardGame, Grade
+from kibitz.games import Match, find_board
+from kibitz.kit.board import Grade
 from kibitz.kit.board.grades import reached
 
 __all__ = [
@@ -34,10 +34,7 @@ def analyze(game: str, moves: str | Iterable[str] = ()) -> dict[str, Grade]:
 
     Moves may be spelled as players spell them, and given in one string with spaces between.
     """
-    found = find(game)
-    if not isinstance(found, BoardGame):
-        boards = (name for name, other in catalogue().items() if isinstance(other, BoardGame))
-        raise BadInput(f"{found.name} has no oracle. Choose a board game: {', '.join(boards)}.")
+    found = find_board(game)
     return found.analyze(reached(found.options, moves))
 
 

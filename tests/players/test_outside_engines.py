@@ -68,9 +68,18 @@ def test_a_line_left_over_from_one_question_does_not_answer_the_next(cli):
     assert own_moves(cli) == ["1,1", "2,1", "3,1"] * 2
 
 
-def test_an_engine_that_resigns_plays_on(cli):
+def test_an_engine_that_resigns_loses(cli):
     cli.play({"e": stand_in("gtp", "resign"), "r": "bot/random"}, games=["hex_7x7"])
-    assert len(own_moves(cli)) > 8
+    scores = [s["score"] for m in cli.export("matches") for s in m["seats"] if s["player"] == "e"]
+    assert scores == [0, 0] and len(own_moves(cli)) <= 4
+
+
+def test_a_broken_command_can_be_mended_in_mid_run(cli):
+    cli.play({"e": stand_in("gtp", "crash"), "r": "bot/random"}, games=["hex_7x7"], code=3)
+    mended = cli.experiment({"e": stand_in("gtp"), "r": "bot/random"}, games=["hex_7x7"])
+    cli("run", mended, "--out", "run", code=2)
+    cli("resume", "run", "--players-from", mended)
+    assert len(cli.export("matches")) == 2
 
 
 @pytest.mark.parametrize(
@@ -91,3 +100,6 @@ def test_an_outside_solver_can_be_the_oracle(cli):
     cli("grade", "run", "--oracle", "e")
     blunders = {r["player"]: r for r in cli.report()["grades"] if r["name"] == "blunders"}
     assert blunders["e"]["hits"] == 0 < blunders["r"]["hits"]
+    cli("grade", "run")
+    ours = {r["player"]: r for r in cli.report()["grades"] if r["name"] == "blunders"}
+    assert ours["e"]["hits"] > 0, "the stand-in only claims that its moves are best"

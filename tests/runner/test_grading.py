@@ -4,7 +4,7 @@ import pytest
 
 import kibitz
 from kibitz import Grade
-from kibitz.analysis.grades import judge
+from kibitz.analysis.grades import judge, with_hindsight
 from kibitz.runner import grading
 
 LATE = "C4 C4 C4 C4 C3 C3 C3 C3 C1 C1 C1 C1 C7 C7"
@@ -115,3 +115,25 @@ def test_every_move_of_a_long_conversation_is_filtered_and_paired(cli, fake, mod
     sound = {row["match"]: row["messages"] for row in cli.export("sft", "--max-loss", 0)}
     assert all(len(sound.get(pair["match"], ())) < len(pair["prompt"]) for pair in pairs)
     assert "margin" in cli("export", "run", "preferences", "--max-loss", 0, code=2).err
+
+
+@pytest.mark.parametrize(
+    ("after", "again", "value"),
+    [
+        ([LOSS, AT_ONCE], False, 1),
+        ([SLOW_WIN, GUESS], False, 0),
+        ([DRAW, LOSS], False, 0.5),
+        ([SLOW_WIN, GUESS], True, 1),
+        ([LOSS, GUESS], False, 0.7),
+    ],
+)
+def test_a_later_proof_settles_an_estimate(after, again, value):
+    found = with_hindsight({"a": GUESS, "b": WIN}, "a", dict(enumerate(after)), moves_again=again)
+    assert (found["a"].value, found["a"].exact) == (value, value != 0.7)
+    assert judge(0, 0, "a", found).clearly_worse == (value <= 0.5)
+
+
+def test_a_forfeited_position_is_shown_as_one(cli, fake, model):
+    fake.respond = lambda _: "I cannot decide."
+    shown = cli.play({"m": model()}, preset="positions", games=["connect_four"], matches=2).out
+    assert "Forfeits" in shown and cli.report()["positions"][0]["forfeits"] == 2

@@ -39,7 +39,8 @@ class GradedMove(NamedTuple):
 
     @property
     def clearly_worse(self) -> bool:
-        return self.loss > (0 if self.exact else _CLEAR_ESTIMATE)
+        """A move that is still estimated to win is given the benefit of the doubt."""
+        return self.loss > 0 if self.exact else self.loss > _CLEAR_ESTIMATE and self.value < 0.5
 
 
 def judge(step: int, seat: int, move: str, grades: Mapping[str, Grade]) -> GradedMove:
@@ -67,8 +68,24 @@ def judge(step: int, seat: int, move: str, grades: Mapping[str, Grade]) -> Grade
     )
 
 
+def with_hindsight(
+    grades: Mapping[str, Grade], move: str, after: Mapping[str, Grade], *, moves_again: bool
+) -> dict[str, Grade]:
+    """`grades`, with `move` made exact if the position that it led to has been proved."""
+    best = max(after.values(), key=lambda grade: grade.merit)
+    if grades[move].exact or not (best.value == 1 or all(g.exact for g in after.values())):
+        return dict(grades)
+    margin = best.margin if moves_again or best.margin is None else -best.margin
+    return {
+        **grades,
+        move: Grade(best.value if moves_again else 1 - best.value, True, None, margin),
+    }
+
+
 def graded_moves(journal: Journal, match_id: str) -> list[GradedMove]:
-    return [GradedMove(*move) for move in journal.finding(KIND, match_id) or ()]
+    """As the match was last graded."""
+    found = journal.revisions(KIND, match_id)
+    return [GradedMove(*move) for move in found[-1]["moves"]] if found else []
 
 
 class Grades:

@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 
 def position_rows(answers: Sequence[Row]) -> Iterator[Row]:
-    """Each answer has `game`, `player`, `position`, `depth`, `kept` and `random`."""
+    """Each answer has `game`, `player`, `position`, `depth`, `kept`, `forfeit` and `random`."""
     games: defaultdict[str, defaultdict[str, dict[str, Row]]] = defaultdict(
         lambda: defaultdict(dict)
     )
@@ -33,6 +33,7 @@ def position_rows(answers: Sequence[Row]) -> Iterator[Row]:
                 "game": game,
                 "player": player,
                 **_kept(own),
+                "forfeits": sum(answer["forfeit"] for answer in own),
                 "by_depth": depths,
                 "lead": leads.get(player),
             }

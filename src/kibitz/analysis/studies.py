@@ -58,7 +58,7 @@ class Studies:
                 {"game": row["game"], "player": row["seats"][tags["seat"]]["player"]}
                 | {"position": tags["position"], "depth": tags["depth"]}
                 | {"kept": int(any(move in tags["keeping"] for move in moves))}
-                | {"random": len(tags["keeping"]) / tags["legal"]}
+                | {"random": len(tags["keeping"]) / tags["legal"], "forfeit": not moves}
             )
         elif tags.get("study") == "curriculum":
             seat, plies = tags["seat"], sum(isinstance(event, Moved) for event in events)

@@ -93,6 +93,7 @@ def _positions(game: str, results: Sequence[Row]) -> Section:
             row["player"],
             share(row),
             f"{row['random']:.0%}",
+            str(row["forfeits"]),
             *map(by_depth, map(row["by_depth"].get, depths)),
         ]
         for row in results
@@ -103,7 +104,7 @@ def _positions(game: str, results: Sequence[Row]) -> Section:
         for row in results
         if (lead := row["lead"])
     ]
-    columns = ["Player", "Kept the result", "Random play", *map(str.capitalize, depths)]
+    columns = ["Player", "Kept the result", "Random play", "Forfeits", *map(str.capitalize, depths)]
     return Section(f"{title_of(game)}: positions", columns, rows, notes)
 
 

@@ -45,11 +45,11 @@ def play(
     depth: Annotated[int, Option(help="Plies to search; 0 is the game's own depth.")] = 0,
 ) -> None:
     """Watch the engine play itself."""
-    from kibitz.analysis.boardgamebench.result import board_game
     from kibitz.analysis.curriculum import CURRICULUM
+    from kibitz.games import find_board
     from kibitz.kit.board import MARKS
 
-    rules = board_game(_known(game))
+    rules = find_board(_known(game))
     position = rules.start
     while position.result is None:
         move, score = rules.search(position, depth or CURRICULUM[rules.name].depth)
@@ -164,9 +164,9 @@ def _list_faults(folder: Path) -> None:
 
 
 def _replay(game: dict[str, Any]) -> None:
-    from kibitz.analysis.boardgamebench.result import board_game
+    from kibitz.games import find_board
 
-    position = board_game(game["game_id"]).start
+    position = find_board(game["game_id"]).start
     say(f"\n{game['game_name']}, round {game['round']}: the model is {game['llm_side']}")
     for move in game["moves"]:
         position = position.after(move["move"])

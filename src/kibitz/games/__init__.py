@@ -14,6 +14,7 @@ from kibitz import core
 from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
 from kibitz.games import plugins
+from kibitz.kit.board import BoardGame
 
 
 @cache
@@ -56,6 +57,14 @@ def find(name: str) -> core.Game[Any, Any]:
     if plain(name) not in catalogue():
         raise unknown("game", name, catalogue())
     return catalogue()[plain(name)]
+
+
+def find_board(name: str) -> BoardGame:
+    game = find(name)
+    if not isinstance(game, BoardGame):
+        boards = (name for name, other in catalogue().items() if isinstance(other, BoardGame))
+        raise core.BadInput(f"{game.name} has no oracle. Choose a board game: {', '.join(boards)}.")
+    return game
 
 
 class Match(core.Match):

@@ -234,6 +234,11 @@ class Journal:
         rows = self._rows("SELECT data FROM findings WHERE kind = ? AND job = ?", kind, job)
         return next((_loads(row[0]) for row in list(rows)), None)
 
+    def revisions(self, kind: str, job: str) -> list[Any]:
+        """Findings that can be made again, as "JOB/0", "JOB/1" and so on, oldest first."""
+        query = "SELECT data FROM findings WHERE kind = ?1 AND job > ?2 || '/' AND job < ?2 || '0'"
+        return [_loads(row[0]) for row in self._rows(f"{query} ORDER BY rowid", kind, job)]
+
     def findings(self, kind: str) -> dict[str, Any]:
         rows = self._rows("SELECT job, data FROM findings WHERE kind = ? ORDER BY job", kind)
         return {job: _loads(data) for job, data in rows}

@@ -10,6 +10,7 @@ from kibitz.kit.board import Moved
 RESIGN = "resign"
 _COLOURS = ("black", "white")
 _FULL_COLUMN = -1000
+_BEST_SCORE = 18
 
 
 class EngineFault(Exception):
@@ -83,8 +84,11 @@ async def pons_scores(line: Line, moves: Sequence[str]) -> dict[str, int]:
     )
     if found is None:
         raise EngineFault(f"it answered {reply[:80]!r}, not seven scores (it needs -a)")
-    scores = enumerate(map(int, found[1].split()), 1)
-    return {f"C{column}": score for column, score in scores if score != _FULL_COLUMN}
+    given = enumerate(map(int, found[1].split()), 1)
+    scores = {f"C{column}": score for column, score in given if score != _FULL_COLUMN}
+    if any(abs(score) > _BEST_SCORE for score in scores.values()):
+        raise EngineFault(f"it answered {reply[:80]!r}, and no score passes {_BEST_SCORE}")
+    return scores
 
 
 async def _pons_move(line: Line, game: str, moves: Sequence[Moved], seat: int) -> str:

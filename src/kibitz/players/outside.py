@@ -65,8 +65,7 @@ class OutsideEngine:
                 move = await PROTOCOLS[self._protocol].move(line, view.game.name, moves, view.seat)
                 if move != RESIGN and move not in decision.options:
                     raise EngineFault(f"it played {move[:40]!r}, which is not legal")
-            if move != RESIGN:
-                return Reply(move, repeatable=False)
+            return Reply(None if move == RESIGN else move, repeatable=False)
         return Reply(random_bot(view, decision, past.chance()), repeatable=False)
 
     @asynccontextmanager
@@ -86,7 +85,8 @@ class OutsideEngine:
                 late = isinstance(error, TimeoutError)
                 cause = f"it gave no answer in {self._timeout:g} s" if late else error
                 raise Paused(
-                    f"The engine {self._name} failed: {cause}. Check its command."
+                    f"The engine {self._name} failed: {cause}. To change its command, give "
+                    "`kibitz resume` the mended experiment file with --players-from."
                 ) from None
             finally:
                 if process is not None:

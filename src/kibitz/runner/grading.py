@@ -7,10 +7,11 @@ from contextlib import AsyncExitStack
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
+from typing import NamedTuple
 
 from kibitz.analysis import grades
 from kibitz.core import BadInput
-from kibitz.games import find, load_plugins
+from kibitz.games import find, find_board, load_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture
 from kibitz.kit.board import BoardGame, Grade
@@ -25,12 +26,23 @@ from kibitz.runner.sitting import Sitting
 Values = dict[str, Grade]
 Solver = Callable[[str, Sequence[str]], Awaitable[Values]]
 _SOLVED = "solved"
+_PONS_GAME = "connect_four"
+
+
+class _Turn(NamedTuple):
+    step: int
+    seat: int
+    move: str
+    values: Values
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=12).hexdigest()
 
 
 def analyze(game: str, moves: Sequence[str], plugins: Sequence[str] = ()) -> Values:
     load_plugins(map(Path, plugins))
-    rules = find(game)
-    assert isinstance(rules, BoardGame)
+    rules = find_board(game)
     return rules.analyze(rules.start.after(*moves))
 
 
@@ -70,8 +82,13 @@ async def grade(
             for played in sitting.journal.matches()
             if played.outcome and isinstance(find(played.fixture.game), BoardGame)
         ]
-        left = [each for each in wanted if sitting.journal.finding(grades.KIND, each.id) is None]
-        grader, finished = _Grader(sitting, solve), len(wanted) - len(left)
+        if not wanted:
+            raise BadInput(
+                f"No board match of {folder} has finished, so there is nothing to grade."
+            )
+        grader = _Grader(sitting, solve, oracle)
+        left = [fixture for fixture in wanted if not grader.has_graded(fixture)]
+        finished = len(wanted) - len(left)
 
         async def one(fixture: Fixture) -> None:
             nonlocal finished
@@ -85,27 +102,39 @@ async def grade(
 
 
 class _Grader:
-    def __init__(self, sitting: Sitting, solve: Solver) -> None:
-        self._sitting, self._solve = sitting, solve
+    def __init__(self, sitting: Sitting, solve: Solver, outside: PlayerSettings | None) -> None:
+        self._sitting, self._solve, self._outside = sitting, solve, outside
         self._solving: dict[str, asyncio.Task[Values]] = {}
 
+    def _oracle(self, fixture: Fixture) -> str:
+        """Grades by another oracle, or by an older version of ours, are made again."""
+        if self._outside and fixture.game == _PONS_GAME:
+            return f"outside-{_digest(repr(self._outside.command))}"
+        return str(find_board(fixture.game).oracle_version)
+
+    def has_graded(self, fixture: Fixture) -> bool:
+        found = self._sitting.journal.revisions(grades.KIND, fixture.id)
+        return bool(found) and found[-1]["oracle"] == self._oracle(fixture)
+
     async def match(self, fixture: Fixture) -> None:
-        game, moves, graded = find(fixture.game), list[str](), []
-        assert isinstance(game, BoardGame)
-        position = game.start
-        for event in self._sitting.journal.events(fixture.id):
-            if event.kind != "Moved":
-                continue
+        journal, oracle = self._sitting.journal, self._oracle(fixture)
+        position, moves, turns = find_board(fixture.game).start, list[str](), list[_Turn]()
+        for event in (event for event in journal.events(fixture.id) if event.kind == "Moved"):
             if not event.data["opening"]:
-                digest = blake2b(f"{position.mover}\n{position.text()}".encode(), digest_size=12)
-                key = f"{game.name}/{game.oracle_version}/{digest.hexdigest()}"
-                values = await self._values(key, game.name, tuple(moves))
-                graded.append(
-                    grades.judge(event.step - 1, position.mover, event.data["move"], values)
-                )
+                digest = _digest(f"{position.mover}\n{position.text()}")
+                key = f"{fixture.game}/{oracle}/{digest}"
+                values = await self._values(key, fixture.game, tuple(moves))
+                turns.append(_Turn(event.step - 1, position.mover, event.data["move"], values))
             moves.append(event.data["move"])
             position = position.after(moves[-1])
-        self._sitting.writer.finding(fixture.id, grades.KIND, graded)
+        for at in reversed(range(len(turns) - 1)):
+            turn, after = turns[at : at + 2]
+            again = turn.seat == after.seat
+            values = grades.with_hindsight(turn.values, turn.move, after.values, moves_again=again)
+            turns[at] = turn._replace(values=values)
+        job = f"{fixture.id}/{len(journal.revisions(grades.KIND, fixture.id))}"
+        found = {"oracle": oracle, "moves": [grades.judge(*turn) for turn in turns]}
+        self._sitting.writer.finding(job, grades.KIND, found)
         await self._sitting.writer.durable()
 
     async def _values(self, key: str, game: str, moves: Sequence[str]) -> Values:
@@ -126,12 +155,11 @@ class _Grader:
 async def _ask_pons(
     engine: OutsideEngine, usual: Solver, game: str, moves: Sequence[str]
 ) -> Values:
-    rules = find(game)
-    if game != "connect_four" or not isinstance(rules, BoardGame):
+    if game != _PONS_GAME:
         return await usual(game, moves)
     async with engine.line() as line:
         scores = await pons_scores(line, moves)
-        if sorted(scores) != sorted(rules.start.after(*moves).moves()):
+        if sorted(scores) != sorted(find_board(game).start.after(*moves).moves()):
             raise EngineFault("it scored other columns than the legal ones")
 
     def grade_of(score: int) -> Grade:

@@ -64,8 +64,12 @@ def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Exp
     for name, player in wanted.players.items():
         if name in added:
             values["players"][name] = player.stored()
-        elif player.identity() != stored.players[name].identity():
+        elif player.identity() | {"command": ()} != stored.players[name].identity() | {
+            "command": ()
+        }:
             raise BadInput(f"{folder} has another player named {name}. Choose a new name.")
+        elif player.command:  # Only here, where it is asked for, may an engine's be mended.
+            values["players"][name]["command"] = player.command
     if added:
         values |= _room_for(len(added), stored, schedules)
     return Experiment.of(Experiment.of(values).under_limits_of(wanted).stored() | flags.given())

@@ -135,9 +135,11 @@ def _graph(moves: Sequence[GradedMove]) -> dict[str, str]:
     def height(move: GradedMove, value: float) -> float:
         return round(value if move.seat else 1 - value, 3)
 
-    paths, at = {"exact": "", "estimated": ""}, None
+    paths, at = {"exact": "", "estimated": ""}, ""
     for move in moves:
-        start = at or f"{move.step} {height(move, move.best)}"
+        start = f"{move.step} {height(move, move.best)}"
+        if at not in ("", start):  # The oracle has changed its mind.
+            paths["estimated"] += f"M{at}L{start}"
         at = f"{move.step + 1} {height(move, move.value)}"
         paths["exact" if move.exact else "estimated"] += f"M{start}L{at}"
     return paths if moves else {}

@@ -14,10 +14,10 @@ from typing import Any
 
 from kibitz.analysis.curriculum import CURRICULUM, score_of
 from kibitz.core.players import REPLIES, Call
-from kibitz.games import find
+from kibitz.games import find_board
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
-from kibitz.kit.board import MARKS, BoardGame
+from kibitz.kit.board import MARKS
 from kibitz.players.model_files import ModelFile
 
 Result = dict[str, Any]
@@ -28,12 +28,6 @@ _SCORING = {
     "llm_forfeit": "0, after four replies that are unreadable, illegal or refusals",
     "llm_request_error": "never scored: a failed request pauses the run",
 }
-
-
-def board_game(name: str) -> BoardGame:
-    game = find(name)
-    assert isinstance(game, BoardGame)
-    return game
 
 
 def file_name(model: ModelFile) -> str:
@@ -106,7 +100,7 @@ def _run_id(path: Path) -> object:
 def _game(journal: Journal, played: Played, number: int, rounds: int) -> Result:
     fixture, outcome = played.fixture, played.outcome
     assert outcome is not None
-    game, seat, course = board_game(fixture.game), fixture.tags["seat"], CURRICULUM[fixture.game]
+    game, seat, course = find_board(fixture.game), fixture.tags["seat"], CURRICULUM[fixture.game]
     replies = {step: call for step, _, call in journal.calls(fixture.id) if call.verdict in REPLIES}
     position, moves = game.start, []
     for event in journal.events(fixture.id):
