@@ -1,5 +1,7 @@
 """Runs every benchmark that has a target, or those named, and lists the ones that miss."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,10 +14,18 @@ BENCHMARKS = {
     "engines": ("oracles", "calibrate", "strength", "rhino"),
 }
 
+LACKING = {
+    "oracles": "KIBITZ_REFERENCE" * (not os.environ.get("KIBITZ_REFERENCE")),
+    "rhino": "gtp-rhino"
+    * (not shutil.which("gtp-rhino") and not Path("/usr/games/gtp-rhino").exists()),
+}
+
 if __name__ == "__main__":
     missed = []
     for name in (n for asked in sys.argv[1:] or BENCHMARKS for n in BENCHMARKS.get(asked, [asked])):
         print(f"\n## {name}", flush=True)
-        if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
+        if LACKING.get(name):
+            print(f"Skipped: it needs {LACKING[name]}.")
+        elif subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
             missed.append(name)
     sys.exit(f"\nMissed: {', '.join(missed)}" if missed else 0)

@@ -92,3 +92,13 @@ def test_names_stay_text_in_markdown_and_the_terminal(cli):
     assert name in cli("report", "run").out
     assert r"\[bold\]&lt;img src=x&gt;\|\*\*模型\*\*" in cli("report", "run", "--markdown").out
     assert name in json.dumps(cli.report(), ensure_ascii=False)
+
+
+def test_another_address_is_not_pooled_silently_nor_drawn_moves_passed_off(cli, fake, model):
+    fake.respond = lambda _: "No idea."
+    for run in ("one", "two"):
+        players = {"m": model(base_url=f"{fake.url}/{run}"), "r": "bot/random"}
+        assert "no usable answer in 100%" in cli.play(players, out=run, seed=run).out
+    assert cli.report("one", "two")["notes"] == [
+        "m is pooled although its runs differ in base_url."
+    ]

@@ -184,3 +184,25 @@ def test_signs_and_decimal_points_are_part_of_a_number(options, reply, action):
     else:
         with pytest.raises(BadReply):
             decision.read(f"Answer: {reply}")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I must end with **Answer:** and a speech. I am the wolf.\n\nI am the Seer.",
+        "I need to write Answer: followed by my speech. I am the wolf. I am the Seer.",
+        "I am the wolf. My answer: must not reveal that.\n\nI am the Seer.",
+        "Answer: I am the Seer.\n\n**Reasoning:** I am the wolf.",
+        "Answer: I am the Seer.\n(Private note: I am the wolf.)",
+    ],
+)
+def test_a_speech_that_may_hold_private_thought_is_asked_again(reply):
+    with pytest.raises(BadReply):
+        SPEECH.read(reply)
+
+
+def test_reasons_in_tags_may_follow_the_answer():
+    assert ACTION.read("Answer: tax\n<reasoning>Answer: income</reasoning>") == "tax"
+    assert SPEECH.read("wolf</think>Answer: Hello.<think>I am the wolf.</think>") == "Hello."
+    with pytest.raises(BadReply):
+        ACTION.read("<think>Answer: tax <think>or not</think>")

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from fake_provider import HANG, completion, fails, usual
+from fake_provider import HANG, completion, fails, says, usual
 from runner.test_resuming import settled, until
 
 PRICE = {"input": 1, "output": 5}
@@ -120,3 +120,21 @@ def test_an_estimate_ends_where_the_precision_or_budget_does(cli, priced):
     assert estimated("--precision", 50)[0] == pytest.approx((1.96 * 173.7 / 50) ** 2, abs=2)
     assert estimated("--schedule", "adaptive", "--budget", 1)[1] < 500
     assert "Add another" in cli.play({"a": priced["a"]}, precision=50, code=2).err
+
+
+def test_a_price_flag_leaves_a_written_price_alone(cli, model):
+    players = {"dear": model(price=PRICE), "local": model("openai-compatible/local")}
+    cli.play(players, "--price", "0,0")
+    costs = {row["player"]: row["cost_usd"] for row in cli.report()["usage"]}
+    assert costs["local"] == 0 < costs["dear"]
+    assert "Name one" in cli("resume", "run", "--price", "1,1", code=2).err
+
+
+def test_a_resumed_run_remembers_that_calls_cost_more_than_their_price(cli, fake, model):
+    fake.respond = says(usage={"cost": 0.02})
+    player = model(price={"input": 0.01, "output": 0.01}, max_tokens=100)
+    study = {"games": ["onuw"], "matches": 8, "options": {"onuw": {"rounds": 0}}}
+    cli.play({"m": player}, budget=0.3, code=3, **study)
+    cap = 0.02 * fake.count + 0.05
+    cli("resume", "run", "--budget", cap, code=3)
+    assert 0.02 * fake.count <= cap

@@ -99,6 +99,12 @@ def totals(report: Report) -> Iterator[str]:
         yield f"{waiting} finished matches count only once the rest of their block is played."
     if unsettled := report["unsettled_usd"]:
         yield f"Calls that never reported a cost may have added up to {dollars(unsettled)}."
+    for row in report["metrics"]:
+        if row["name"] == "fallbacks" and row["hits"] > row["chances"] / 2:
+            yield (
+                f"{row['player']} gave no usable answer in {row['hits'] / row['chances']:.0%} of "
+                f"its decisions in {title_of(row['game'])}, so its results say little of its play."
+            )
     if report["rated_matches"] and not report["ratings"]:
         yield "Ratings need two players who have met at a table."
     for run in report["runs"]:

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kibitz.core import BadInput, Event
+from kibitz.core import BadInput, Event, listing
 from kibitz.core.files import legible
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, Played
 from kibitz.players.settings import PlayerSettings
+
+_MAY_CHANGE = dict.fromkeys(("max_tokens", "base_url"))
+"""A player is the same one whatever these are, as it is within one run."""
 
 
 @dataclass
@@ -79,7 +82,8 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
         prompts = sorted({fixture.prompt_version for fixture in first.values()})
         for name, player in source.players.items():
             model = {"prompt version": prompts, "max_tokens": player.max_tokens}
-            players[name].append((source, player.identity() | (model if player.is_model else {})))
+            own = player.identity() | {"base_url": player.base_url}
+            players[name].append((source, own | (model if player.is_model else {})))
     seeds = Counter(source.experiment["seed"] for source in sources)
     notes = ["Some of these runs share a seed, and so their deals."] * (max(seeds.values()) > 1)
     for things, labels in ((games, "game_labels"), (players, "player_labels")):
@@ -88,15 +92,15 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
             differing = [
                 k for k in keys if any(v.get(k) != variants[0][1].get(k) for _, v in variants)
             ]
-            if differing == ["max_tokens"]:  # A run may change it too, as it spoils no reply.
-                notes.append(f"{name} is pooled although its runs differ in max_tokens.")
+            if differing and set(differing) <= _MAY_CHANGE.keys():
+                notes.append(f"{name} is pooled although its runs differ in {listing(differing)}.")
             elif differing:
                 notes.append(
                     f"{name} is kept apart by run, as they differ in {', '.join(differing)}."
                 )
                 first_with: dict[str, str] = {}
                 for source, settings in variants:
-                    key = json.dumps({**settings, "max_tokens": 0}, sort_keys=True)
+                    key = json.dumps(settings | _MAY_CHANGE, sort_keys=True)
                     run = first_with.setdefault(key, source.name)
                     getattr(source, labels)[name] = f"{name} ({run})"
     return notes

@@ -35,9 +35,8 @@ def estimate_section(estimate: Estimate) -> Section:
         for game in estimate.games
     ]
     total, left = estimate.cost, estimate.budget_left
-    note = (
-        f"Estimated cost: {money(total)}, from terse, cached replies to long ones with reasoning."
-    )
+    ends = ", from terse, cached replies to long ones with reasoning" * bool(total)
+    note = f"Estimated cost: {money(total)}{ends}."
     if left is not None and total and total.high > left:
         note += (
             f" The {dollars(left)} left in the budget {'will' if total.low > left else 'may'} stop "

@@ -21,6 +21,11 @@ _SPEECH_MARKER = re.compile(
     r"(?![\"'`\u201d\u2019](?:[\s.,;:)]|$))",
     re.MULTILINE,
 )
+_ASIDE = re.compile(
+    r"\n[ \t*_#(\[]{0,6}(?:my )?(?:(?:private|internal|secret|hidden) )?"
+    r"(?:reasoning|thoughts?|private|privately|note to self|(?<=te )notes?)[*_]{0,2}:",
+    re.IGNORECASE,
+)
 _THINKING = "(?:think|thinking|thought|reasoning|scratchpad)"
 _THINKING_STARTS = re.compile(rf"<{_THINKING}>|\[THINK\]", re.IGNORECASE)
 _THINKING_ENDS = re.compile(rf"</{_THINKING}>|\[/THINK\]", re.IGNORECASE)
@@ -47,6 +52,11 @@ def split_thinking(reply: str) -> tuple[str, str]:
     """Separate inline `<think>` text from the rest. A tag left open swallows the answer."""
     end = _last(_THINKING_ENDS, reply)
     thinking, rest = (reply[: end.start()], reply[end.end() :]) if end else ("", reply)
+    if end and not rest.strip() and (start := _last(_THINKING_STARTS, thinking)):
+        # The answer came first, and its reasons after.
+        earlier = _last(_THINKING_ENDS, thinking[: start.start()])
+        cut = earlier.end() if earlier else 0
+        thinking, rest = thinking[:cut] + thinking[start.start() :], thinking[cut : start.start()]
     if _THINKING_STARTS.search(rest):
         thinking, rest = reply, ""
     return _THINKING_STARTS.sub("", thinking).strip(), rest.strip()
@@ -84,9 +94,17 @@ def read_speech(reply: str) -> str:
     marker = _last(_SPEECH_MARKER, text)
     if marker is None:
         raise BadReply("unreadable", 'Your reply had no "Answer:" line, so nobody heard it.')
-    opens_a_line = not text[: marker.start()].rpartition("\n")[2].strip(" \t*_`#>-")
-    if not opens_a_line and _ANY_MARKER.search(text, marker.end()):
-        raise BadReply("unreadable", 'It is unclear where your speech starts. Use one "Answer:".')
+    before = text[: marker.start()].rpartition("\n")[2].strip(" \t*_`#>-")
+    after = text[marker.end() :].strip()
+    # In mid-line it may be only a mention, and then what follows is private thought.
+    mid_sentence = before[-1:].isalpha() and marker[0][0] not in ".!?"
+    if before and (mid_sentence or "\n\n" in after or _ANY_MARKER.search(after)):
+        rule = 'Start a line with "Answer:", once.'
+        raise BadReply("unreadable", f"It is unclear where your speech starts. {rule}")
+    if _ASIDE.search(after):
+        raise BadReply(
+            "unreadable", 'All that follows "Answer:" is heard. Put private notes first.'
+        )
     speech = _unwrap(text[: marker.end()], text[marker.end() :])
     if not speech:
         raise BadReply("unreadable", 'Nothing followed "Answer:".')

@@ -22,6 +22,7 @@ _PLAYED = """
         b.size = (SELECT count(*) FROM outcomes WHERE outcomes.block = m.block) AS whole
     FROM matches m LEFT JOIN blocks b ON b.id = m.block LEFT JOIN outcomes o ON o.match = m.id
 """
+_FORKS = "SELECT id FROM matches WHERE id LIKE '%-fork-%'"
 
 
 class Damaged(BadInput):
@@ -199,7 +200,7 @@ class Journal:
         rows = self._rows(
             "SELECT game, player, substr(topic, 1, instr(topic || ' ', ' ') - 1), verdict,"
             f" count(*), total(cost), sum(cost IS NULL), total(latency), {tokens},"
-            " job LIKE '%-fork-%' AS forked FROM calls GROUP BY 1, 2, 3, 4, forked"
+            f" job IN ({_FORKS}) AS forked FROM calls GROUP BY 1, 2, 3, 4, forked"
         )
         return [Spend._make((*row[:8], Usage(*row[8:-1]), bool(row[-1]))) for row in rows]
 
@@ -207,7 +208,7 @@ class Journal:
         """(game, player, how many decisions were put to it as a model)."""
         rows = self._rows(
             "SELECT game, player, count(*) FROM (SELECT DISTINCT game, player, job, seat, topic"
-            " FROM calls WHERE topic LIKE 'move %' AND job NOT LIKE '%-fork-%')"
+            f" FROM calls WHERE topic LIKE 'move %' AND job NOT IN ({_FORKS}))"
             " GROUP BY game, player"
         )
         return ((row[0], row[1], row[2]) for row in rows)
@@ -216,6 +217,11 @@ class Journal:
         """(job, player, known dollars)."""
         query = "SELECT job, player, total(cost) FROM calls GROUP BY job, player"
         return ((row[0], row[1], row[2]) for row in self._rows(query))
+
+    def dearest_calls(self) -> dict[str, float]:
+        """By player."""
+        query = "SELECT player, max(cost) FROM calls WHERE cost IS NOT NULL GROUP BY player"
+        return {row[0]: row[1] for row in self._rows(query)}
 
     def answered_by(self) -> Iterator[tuple[str, str, str]]:
         """(player, model, host), for each that has replied."""

@@ -154,14 +154,24 @@ def adjusted(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, 
         if key in ("base_url", "api_key_env"):
             suited = _at_one_address(key, models)
         elif key == "price":
-            suited = [
-                name
-                for name in models
-                if not is_priced(models[name].model_copy(update={key: None}))
-            ]
+            suited = _at_one_price(models)
         for name in suited:
             result[name][key] = value
     return result
+
+
+def _at_one_price(models: Mapping[str, PlayerSettings]) -> list[str]:
+    """Whom --price is for. Lowering another model's by mistake would break the budget."""
+    if unpriced := [name for name, model in models.items() if not is_priced(model)]:
+        return unpriced
+    stated = {
+        name: model.price
+        for name, model in models.items()
+        if not is_priced(model.model_copy(update={"price": None}))
+    }
+    if any(price != next(iter(stated.values())) for price in stated.values()):
+        raise BadInput(f"--price could be for any of {', '.join(stated)}. Name one with -p.")
+    return list(stated)
 
 
 def _at_one_address(key: str, models: Mapping[str, PlayerSettings]) -> list[str]:

@@ -64,14 +64,15 @@ async def sitting_in(
             writer.settings(len(before), experiment.stored(), guests)
         await writer.durable()
         journal = stack.enter_context(closing(Journal(folder, live=True)))
-        spent = _spent(journal, {**experiment.players, **cast})
+        spent = known_spend(journal, {**experiment.players, **cast})
         ledger = Ledger(writer, experiment.budget, spent, journal.holds())
         sitting = Sitting(journal, writer, ledger, players, journal.origin().hex())
+        sitting.dearest = journal.dearest_calls()
         await stack.enter_async_context(sitting.winding_down())
         yield sitting
 
 
-def _spent(journal: Journal, cast: Cast) -> float:
+def known_spend(journal: Journal, cast: Cast) -> float:
     """Calls made before their player had a price are counted at the price that it has now."""
     return sum(
         max(spend.dollars, cost_of(cast[spend.player], spend.usage) or 0.0)

@@ -17,7 +17,7 @@ from kibitz.runner.dispatch import Dispatcher
 from kibitz.runner.estimate import Estimate, estimate
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.forecast import Forecast
-from kibitz.runner.opening import history, require_prices, sitting_in
+from kibitz.runner.opening import history, known_spend, require_prices, sitting_in
 from kibitz.runner.playing import play_match
 from kibitz.runner.rehearsal import loads_of
 from kibitz.runner.schedules import Schedule, schedules_of
@@ -77,7 +77,7 @@ async def dry_run(folder: Path, experiment: Experiment) -> Estimate:
     require_prices(cast, experiment.budget)
     left = experiment.budget
     with suppress(NoRun), Journal(folder) as journal:
-        left = left and left - sum(spend.dollars for spend in journal.spending())
+        left = _left(experiment, known_spend(journal, cast) + sum(journal.holds().values()))
         whole = {match.fixture.block for match in journal.matches() if match.whole}
         for block in journal.blocks():
             schedules[block.game].planned(block)
@@ -114,7 +114,7 @@ async def play(
         schedules = schedules_of(experiment, forecast.seat)
         dispatcher = Dispatcher(sitting, schedules, forecast, play_one)
         if loads and any(each.open or each.matches < each.target for each in schedules.values()):
-            left = experiment.budget and experiment.budget - sitting.ledger.spent
+            left = _left(experiment, sitting.ledger.spent)
             watcher.estimated(estimate(schedules, cast, loads, left))
         reporting = asyncio.create_task(_report(dispatcher, watcher))
         try:
@@ -123,6 +123,10 @@ async def play(
             reporting.cancel()
             watcher.progressed(_progress(dispatcher))
     return sitting.pauses
+
+
+def _left(experiment: Experiment, spent: float) -> float | None:
+    return None if experiment.budget is None else max(0.0, experiment.budget - spent)
 
 
 def _progress(dispatcher: Dispatcher) -> Progress:

@@ -49,6 +49,8 @@ class Sitting:
     """Why the budget allows no more."""
     costs: dict[str, dict[str, float]] = field(default_factory=dict)
     """Dollars by job and player, for jobs that are not finished."""
+    dearest: dict[str, float] = field(default_factory=dict)
+    """Each player's dearest call in earlier sittings, in case its price is too low."""
     changed: asyncio.Event = field(default_factory=asyncio.Event)
     tasks: set[asyncio.Task[None]] = field(default_factory=set)
     _crash: BaseException | None = None
@@ -100,7 +102,7 @@ class Sitting:
     async def holding(self, job: str, player: str, dollars: float) -> AsyncIterator[Hold]:
         if player in self.benched or self.stopping:
             raise Closing
-        async with self.ledger.holding(job, dollars) as hold:
+        async with self.ledger.holding(job, max(dollars, self.dearest.get(player, 0))) as hold:
             yield hold
 
     def record(self, hold: Hold, place: Place, call: Call, in_doubt: bool) -> None:

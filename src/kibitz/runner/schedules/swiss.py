@@ -30,7 +30,7 @@ class Swiss(Schedule):
         if self.game.cooperative or self.seating.width != 2 or len(self.players) < 2:
             raise BadInput(
                 f"A Swiss schedule pairs two players in a two-sided game, and {self.game.name} "
-                'with these players is not one. Use schedule = "balanced".'
+                'with these players is not one. Give at least two, or use schedule = "balanced".'
             )
 
     @property
