@@ -202,7 +202,7 @@ def test_a_speech_that_may_hold_private_thought_is_asked_again(reply):
 
 
 def test_reasons_in_tags_may_follow_the_answer():
-    assert ACTION.read("Answer: tax\n<reasoning>Answer: income</reasoning>") == "tax"
+    assert ACTION.read("Answer: tax\n<reasoning>Or income.</reasoning>") == "tax"
     assert SPEECH.read("wolf</think>Answer: Hello.<think>I am the wolf.</think>") == "Hello."
     with pytest.raises(BadReply):
         ACTION.read("<think>Answer: tax <think>or not</think>")

@@ -52,8 +52,8 @@ def split_thinking(reply: str) -> tuple[str, str]:
     """Separate inline `<think>` text from the rest. A tag left open swallows the answer."""
     end = _last(_THINKING_ENDS, reply)
     thinking, rest = (reply[: end.start()], reply[end.end() :]) if end else ("", reply)
-    if end and not rest.strip() and (start := _last(_THINKING_STARTS, thinking)):
-        # The answer came first, and its reasons after.
+    start = None if rest.strip() else _last(_THINKING_STARTS, thinking)
+    if start and not _ANY_MARKER.search(thinking, start.end()):  # The reasons follow the answer.
         earlier = _last(_THINKING_ENDS, thinking[: start.start()])
         cut = earlier.end() if earlier else 0
         thinking, rest = thinking[:cut] + thinking[start.start() :], thinking[cut : start.start()]
