@@ -9,6 +9,7 @@ from typing import Any
 
 from kibitz.core import BadInput
 from kibitz.journal.reader import Journal, NoRun
+from kibitz.players.settings import PlayerSettings
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.loading import Flags, adjusted, chosen, default_folder
 from kibitz.runner.opening import history
@@ -64,15 +65,17 @@ def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Exp
     for name, player in wanted.players.items():
         if name in added:
             values["players"][name] = player.stored()
-        elif player.identity() | {"command": ()} != stored.players[name].identity() | {
-            "command": ()
-        }:
+        elif not _same_but_for_command(player, stored.players[name]):
             raise BadInput(f"{folder} has another player named {name}. Choose a new name.")
         elif player.command:  # Only here, where it is asked for, may an engine's be mended.
             values["players"][name]["command"] = player.command
     if added:
         values |= _room_for(len(added), stored, schedules)
     return Experiment.of(Experiment.of(values).under_limits_of(wanted).stored() | flags.given())
+
+
+def _same_but_for_command(one: PlayerSettings, other: PlayerSettings) -> bool:
+    return one.model_copy(update={"command": other.command}).identity() == other.identity()
 
 
 def _room_for(

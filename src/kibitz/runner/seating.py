@@ -48,7 +48,8 @@ class Seating:
             raise BadInput(f"{rule}, and the {experiment.schedule} study seats a player's copies.")
         if experiment.seating == "sides" and (self.game.sides or self.game.cooperative):
             raise BadInput(f'{rule}, so {self.game.name} needs seating = "field".')
-        if self._single == experiment.players.keys() and self.width < self.seats:
+        needs_others = self.width < self.seats or self.game.cooperative
+        if needs_others and self._single == experiment.players.keys():
             raise BadInput(
                 f"{rule}. Add a player to fill {self.game.name}'s, such as bot/baseline."
             )
