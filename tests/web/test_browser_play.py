@@ -71,7 +71,7 @@ def test_coup_with_talk_against_a_model_survives_a_reload_and_a_crash(cli, fake,
 
 
 def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, visit):
-    server = serve()
+    server = serve("--night-seconds", 0.2)
     lobby = visit(server.lobby)
     open_table(lobby, "One Night Ultimate Werewolf", [PERSON] * 2 + ["bot/baseline"] * 3, rounds=1)
     lobby.wait_for_selector("#tables a")
@@ -85,6 +85,7 @@ def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, vis
     assert not any(page.locator("img").count() for page in pages)
 
     everything = cli("show", table_folder(), "onuw-1").out
+    people = {page.get_attribute("#you", "data-name") for page in pages}
     for page, link, seen in zip(pages, links, sights, strict=True):
         you = page.get_attribute("#you", "data-name")
         own = re.findall(rf"^\[{you}\] (.*)", everything, re.M)
@@ -101,7 +102,8 @@ def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, vis
             roles = set(re.findall("Werewolf|Seer|Robber|Troublemaker|Villager", sight["picture"]))
             spoken = " ".join(line.get("words", "") for line in sight["lines"])
             assert all(role in " ".join(own) + spoken for role in roles)
-            assert not sight["waiting"] or "Day breaks" in str(sight["lines"])
+            assert sight["night"] == ("Day breaks" not in str(sight["lines"]))
+            assert not sight["night"] or set(sight["waiting"]) <= people
         tokens = [other.split("/")[-2] for other in (*links, server.lobby) if other != link]
         assert not any(token in "".join(seen) + page.content() for token in tokens)
 

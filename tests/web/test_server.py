@@ -73,17 +73,30 @@ def test_every_door_is_guarded(http, serve):
 
 
 def test_nothing_moves_for_a_spectator_while_the_night_goes_on(http, serve):
-    server = serve()
+    server = serve("--night-seconds", 0.1)
     deck = "Doppelganger,Seer,Robber,Troublemaker,Drunk,Werewolf"  # Every card acts at night.
     table, seats = seat_at(http, server, game="onuw", options={"deck": deck}, people=3)
     watch, at_night = f"{server.origin}/table/{table['watch']}/sight", []
     while "Day breaks" not in (public := http.get(watch).text):
         for seat in seats:
             if (ask := http.get(seat + "sight").json()["ask"]) and ask["options"]:
-                at_night.append(public)
+                at_night += [public] * (ask["options"] != ["Close my eyes"])
                 http.post(seat + "act", json={"turn": ask["turn"], "action": ask["options"][0]})
                 break
     assert len(at_night) >= 3 and len(set(at_night)) == 1
+
+
+def test_a_night_waits_for_everyone_even_after_a_restart(http, serve):
+    server = serve("--night-seconds", 0)
+    table, (early, late) = seat_at(http, server, game="werewolf", people=2)
+    for _ in range(2):
+        ask = until(http, early, lambda sight: sight["ask"])["ask"]
+        http.post(early + "act", json={"turn": ask["turn"], "action": "Close my eyes"})
+        sight = until(http, early, lambda sight: not sight["ask"])
+        assert sight["night"] and sight["waiting"] == [table["seats"][1][0]]
+        assert http.get(late + "sight").json()["ask"]["options"] == ["Close my eyes"]
+        server.kill()
+        server = serve("--night-seconds", 0, port=server.port)
 
 
 def test_a_table_stops_at_its_budget_until_the_host_adds_to_it(http, fake, serve):

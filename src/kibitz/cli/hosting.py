@@ -85,6 +85,9 @@ def serve(
     player: playing.Players = None,
     players_from: playing.PlayersFrom = None,
     budget: TableBudget = None,
+    night_seconds: Annotated[
+        float, Option(min=0, max=600, help="Time for a night choice, at tables of several people.")
+    ] = 10,
     plugin: playing.Plugins = None,
     tables: Annotated[Path, Option(help="Where tables are kept.")] = TABLES,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
@@ -102,7 +105,8 @@ def serve(
 
     flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
     load_plugins(plugin or ())
-    lobby = Lobby(tables, _opponents(player, players_from, flags), budget, runs or [])
+    opponents = _opponents(player, players_from, flags)
+    lobby = Lobby(tables, opponents, budget, runs or [], night_seconds)
     try:
         for problem in lobby.skipped:
             tell(f"A table is left out: {problem}")

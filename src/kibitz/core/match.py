@@ -10,7 +10,7 @@ from kibitz.core.errors import BadInput, IllegalAction
 from kibitz.core.events import EVERYONE, Event, Forfeited, Seated, Told
 from kibitz.core.game import Game, Outcome, View
 from kibitz.core.reading import MAX_SPEECH
-from kibitz.core.table import Table
+from kibitz.core.table import Lull, Table
 
 
 class Match:
@@ -23,7 +23,11 @@ class Match:
         options: Mapping[str, Any] | None = None,
         *,
         chance: Callable[[str, str], Chance] = Chance,
+        paced: bool = False,
     ) -> None:
+        """A `paced` match stops at each `lull` of a night, until it is told to `go_on`."""
+        self._paced = paced
+        self.lull: Lull | None = None
         self.game = game
         self.options = game.options.parse(options or {}, game.name)
         self.state = game.state(self.options)
@@ -50,6 +54,10 @@ class Match:
         return self._table.step
 
     @property
+    def is_night(self) -> bool:
+        return self._table.is_night
+
+    @property
     def sides(self) -> tuple[str, ...]:
         return self._table.sides
 
@@ -72,6 +80,10 @@ class Match:
         if len(self._answers) == len(self._asked):
             self._table.step += 1
             self._advance({asked: self._answers[asked] for asked in self._asked})
+
+    def go_on(self) -> None:
+        assert self.lull
+        self._advance(None)
 
     def forfeit(self, seat: int) -> None:
         """End the match as a loss for a seat that was asked to move."""
@@ -104,11 +116,14 @@ class Match:
 
     def _advance(self, answers: dict[int, str] | None) -> None:
         try:
-            asking = self._rules.send(answers)
+            stop = self._rules.send(answers)
+            while isinstance(stop, Lull) and not self._paced:
+                stop = self._rules.send(None)
         except StopIteration as end:
             self._finish(end.value)
         else:
-            self._asked = {decision.seat: decision for decision in asking.decisions}
+            self.lull, asked = (stop, ()) if isinstance(stop, Lull) else (None, stop.decisions)
+            self._asked = {decision.seat: decision for decision in asked}
             self._answers = {}
 
     def _finish(self, outcome: Outcome) -> None:
@@ -123,7 +138,7 @@ class Match:
                 f"The rules of {self.game.name} must return an Outcome whose scores are a tuple, "
                 f"with one from 0 to 1 for each seat. They returned {outcome!r}."
             )
-        self._asked, self._answers = {}, {}
+        self._asked, self._answers, self.lull = {}, {}, None
         self.outcome = replace(
             outcome, scores=tuple(scores), sides=self.sides, teams=outcome.teams or self.sides
         )

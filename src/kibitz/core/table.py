@@ -21,6 +21,18 @@ class Asking:
         return (yield self)
 
 
+@dataclass(frozen=True)
+class Lull:
+    """A point in a night at which a table with people waits. Any other match runs straight on."""
+
+    dusk: tuple[int, ...] = ()
+    """At the start of a night, the seats that are still playing. Empty after a waking."""
+    speech: bool = False
+
+    def __await__(self) -> Generator["Lull", None, None]:
+        yield self
+
+
 class Table(Generic[OptionsT, StateT]):
     def __init__(
         self,
@@ -35,6 +47,7 @@ class Table(Generic[OptionsT, StateT]):
         self.sides = (ALL,) * options.seats
         self.log: list[Told] = []
         self.step = 0
+        self.is_night = False
         self._events = events
         self._new_stream = chance
         self._streams: dict[str, Chance] = {}
@@ -54,6 +67,7 @@ class Table(Generic[OptionsT, StateT]):
         if (kind := type(event).__name__) not in self._events:  # No report could read it back.
             raise BadInput(f"List {kind} in its game's events, as in events=events_in({kind}).")
         audience = None if to is EVERYONE else (to,) if isinstance(to, int) else tuple(sorted(to))
+        self.is_night &= audience is not None
         self.state.apply(event)
         self.log.append(Told(event, audience, self.step))
 
@@ -64,3 +78,15 @@ class Table(Generic[OptionsT, StateT]):
         """Ask different seats at once. The answers come back by seat, in asking order."""
         asked = list(decisions)
         return await Asking(asked) if asked else {}
+
+    async def dusk(self, seats: Iterable[int]) -> None:
+        """Begin a night, once the people in these seats are ready. A public event ends it."""
+        self.is_night = True
+        await Lull(dusk=tuple(seats))
+
+    async def hush(self, *, speech: bool = False) -> None:
+        """End one waking of the night, which takes its time whether or not anybody woke.
+
+        Call it once for every question that a spectator thinks the night might hold.
+        """
+        await Lull(speech=speech)

@@ -28,16 +28,29 @@ class Waiting:
 
 
 class HumanPlayer:
-    def __init__(self, changed: Callable[[], None]) -> None:
+    def __init__(self, changed: Callable[[], None], night_seconds: float = 0) -> None:
+        """`night_seconds` is the time for a night choice, where other people share the table."""
         self.waiting: Waiting | None = None
+        self._night_seconds = night_seconds
         self._changed = changed
 
+    def allowance(self, speech: bool) -> float:
+        return self._night_seconds * (2 if speech else 1)
+
     async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+        return Reply(await self._ask(view, decision, past.turn), repeatable=False)
+
+    async def ready(self, view: View[Any], past: Past) -> None:
+        prompt = "Night falls. It begins when every person at the table is ready."
+        decision = Decision(view.seat, "dusk", prompt, ("Close my eyes",))
+        await self._ask(view, decision, -1 - past.turn)  # No real question has this number.
+
+    async def _ask(self, view: View[Any], decision: Decision, turn: int) -> str:
         answer: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        self.waiting = Waiting(view, decision, past.turn, answer)
+        self.waiting = Waiting(view, decision, turn, answer)
         self._changed()
         try:
-            return Reply(await answer, repeatable=False)
+            return await answer
         finally:
             self.waiting = None
             self._changed()

@@ -1,6 +1,7 @@
 """The match loop: ask, store, move on."""
 
 import asyncio
+from time import monotonic
 
 from kibitz.core import BadInput, Chance, Decision, IllegalAction, Match, Outcome
 from kibitz.core.players import Reply
@@ -8,6 +9,7 @@ from kibitz.journal.records import Answer, Fixture, Recall
 from kibitz.players import prompts
 from kibitz.runner.desk import Desk
 from kibitz.runner.ledger import Closing
+from kibitz.runner.nights import NightClock
 from kibitz.runner.replay import OtherVersion, apply, replay
 from kibitz.runner.sitting import Sitting
 
@@ -17,13 +19,14 @@ async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outc
     if fixture.prompt_version != prompts.VERSION:
         raise OtherVersion(f"{fixture.id} began under other prompts. Use the Kibitz that began it.")
     writer, stored = sitting.writer, len(recall.events)
-    match = replay(fixture, recall.answers, recall.events)
     # Forks share their parent's deal, but their players draw lots afresh.
     seed = fixture.seed + fixture.id * ("fork" in fixture.tags)
     seats = [
         Desk(sitting, fixture.id, fixture.game, player, seat, seed)
         for seat, player in enumerate(fixture.players)
     ]
+    clock = NightClock(seats)
+    match = replay(fixture, recall.answers, recall.events, paced=bool(clock.people))
     for _, seat, call in recall.calls:
         seats[seat].calls.append(call)
     for desk, brief in zip(seats, fixture.briefs, strict=False):
@@ -39,7 +42,12 @@ async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outc
             break
         if sitting.stopping or not sitting.benched.keys().isdisjoint(fixture.players):
             raise Closing
-        asked = [_answer(seats[seat], match, decision) for seat, decision in match.pending.items()]
+        if match.lull:
+            await clock.wait(match)
+            match.go_on()
+            continue
+        pending, began = match.pending, monotonic()
+        asked = [_answer(seats[seat], match, decision) for seat, decision in pending.items()]
         # One seat's failure must not cancel the others' calls, which are being paid for.
         landed = (
             [await asked[0]]
@@ -49,6 +57,8 @@ async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outc
         failures = [each for each in landed if isinstance(each, BaseException)]
         if failures:
             raise next((each for each in failures if not isinstance(each, Closing)), failures[0])
+        if clock.people:
+            clock.answered(pending.values(), monotonic() - began)
         for each in landed:
             assert isinstance(each, Answer)
             apply(match, each)

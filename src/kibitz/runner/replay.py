@@ -23,7 +23,9 @@ def apply(match: Match, answer: Answer) -> None:
         match.submit(answer.seat, answer.action)
 
 
-def replay(fixture: Fixture, answers: Iterable[Answer], events: Sequence[StoredEvent]) -> Match:
+def replay(
+    fixture: Fixture, answers: Iterable[Answer], events: Sequence[StoredEvent], paced: bool = False
+) -> Match:
     """`events` have to be how the match began. It may have gone further than they do."""
     game = find(fixture.game)
     if fixture.rules_version != game.version:
@@ -31,8 +33,10 @@ def replay(fixture: Fixture, answers: Iterable[Answer], events: Sequence[StoredE
             f"{fixture.id} was played under version {fixture.rules_version} of {game.name}, and "
             f"this Kibitz has version {game.version}. Use the Kibitz that began it."
         )
-    match = Match(game, fixture.seed, fixture.options)
+    match = Match(game, fixture.seed, fixture.options, paced=paced)
     for answer in answers:
+        while match.lull:
+            match.go_on()
         asked = match.pending.get(answer.seat)
         if asked is None or (match.step, asked.kind) != (answer.step, answer.kind):
             raise Mismatch(f"{fixture.id}: step {answer.step} answers a question not asked then.")
@@ -40,6 +44,8 @@ def replay(fixture: Fixture, answers: Iterable[Answer], events: Sequence[StoredE
             apply(match, answer)
         except IllegalAction:
             raise Mismatch(f"{fixture.id}: the action at step {answer.step} is illegal.") from None
+    while match.lull and len(events) > len(match.log):
+        match.go_on()
     if len(events) > len(match.log):
         raise Mismatch(f"{fixture.id}: it holds events that its actions do not lead to.")
     for stored, told in zip(events, match.log, strict=False):

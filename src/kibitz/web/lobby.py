@@ -45,12 +45,17 @@ class Link(NamedTuple):
 
 class Lobby:
     def __init__(
-        self, folder: Path, opponents: Mapping[str, Any], budget: float | None, runs: Sequence[Path]
+        self,
+        folder: Path,
+        opponents: Mapping[str, Any],
+        budget: float | None,
+        runs: Sequence[Path],
+        night_seconds: float,
     ) -> None:
         for run in runs:
             Journal(run).close()
         self.runs, self.budget = runs, budget
-        self._folder = folder
+        self._folder, self._night_seconds = folder, night_seconds
         models = {n: PlayerSettings.parse(p, f"player {n}") for n, p in opponents.items()}
         self._opponents = {n: opponents[n] for n, player in models.items() if player.is_model}
         for label, player in models.items():  # Better now than when a table is waiting.
@@ -140,7 +145,7 @@ class Lobby:
     def _open(
         self, folder: Path, experiment: Experiment, links: dict[str, int | None]
     ) -> LiveTable:
-        table = LiveTable(folder, experiment)
+        table = LiveTable(folder, experiment, self._night_seconds)
         self.tables[table] = links
         self.links |= {token: Link(table, seat) for token, seat in links.items()}
         return table

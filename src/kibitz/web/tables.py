@@ -27,16 +27,14 @@ _POLL_SECONDS = 25
 
 
 class LiveTable(Watcher):
-    def __init__(self, folder: Path, experiment: Experiment) -> None:
+    def __init__(self, folder: Path, experiment: Experiment, night_seconds: float) -> None:
         self.folder = folder
         self.experiment = experiment
         self.game = find(experiment.games[0])
         self.players = list(experiment.players)
-        self.people = {
-            seat: HumanPlayer(self._touch)
-            for seat, player in enumerate(experiment.players.values())
-            if player.is_person
-        }
+        seats = [at for at, player in enumerate(experiment.players.values()) if player.is_person]
+        seconds = night_seconds if len(seats) > 1 else 0
+        self.people = {seat: HumanPlayer(self._touch, seconds) for seat in seats}
         self.limits = {seat: AsyncLimiter(MESSAGES, PER_SECONDS) for seat in self.people}
         self.pauses: list[str] = []
         self.match: Match | None = None
@@ -117,8 +115,11 @@ class LiveTable(Watcher):
                 state.apply(event)
             shown["picture"] = svg(picture(self.game, match.options, state, events, seat))
             shown["lines"] = [line(event, event.text()) for event in events]
+            shown["night"] = match.is_night
             shown["waiting"] = [name(d.seat) for d in match.pending.values() if not d.secret]
-            if [decision.secret for decision in match.pending.values()] == [True]:
+            if match.lull and match.lull.dusk:
+                shown["waiting"] = [name(at) for at, each in self.people.items() if each.waiting]
+            if match.is_night or [each.secret for each in match.pending.values()] == [True]:
                 shown["paused"] = False  # It would tell that a model is awake.
             if self.finished and match.outcome:
                 results = zip(self.players, match.outcome.scores, strict=True)
@@ -127,4 +128,6 @@ class LiveTable(Watcher):
             decision = waiting.decision
             shown["ask"] = {"turn": waiting.turn, "prompt": decision.prompt, "limit": MAX_SPEECH}
             shown["ask"]["options"] = decision.options
+            if match and match.is_night and not match.lull:
+                shown["ask"]["seconds"] = self.people[seat].allowance(decision.options is None)
         return shown | {"tag": blake2b(json.dumps(shown).encode(), digest_size=8).hexdigest()}

@@ -32,11 +32,16 @@ async def _night(table: MafiaTable) -> None:
     # The night draws on its own streams, or the next day's order would betray how many woke.
     number, mafia = table.state.nights + 1, table.state.living_pack()
     table.tell(NightFell(number), to=EVERYONE)
-    if len(mafia) > 1:
+    await table.dusk(table.state.living)
+    if table.options.mafia > 1:
         prompt = f"Night {number}. It is your turn to speak. Only the living mafia hear you."
-        await talk(table, table.chance("whispers").shuffled(mafia), prompt, to=mafia)
+        speakers = table.chance("whispers").shuffled(mafia) if len(mafia) > 1 else []
+        for turn in range(table.options.mafia):  # The town does not know how many are left.
+            await talk(table, speakers[turn : turn + 1], prompt, to=mafia)
+            await table.hush(speech=True)
 
     candidates = dict.fromkeys(mafia, table.state.prey())
     prompt = f"Night {number}. Vote for the player whom the mafia should kill."
     tied, _ = leaders(await vote(table, candidates, prompt, to=mafia, kind="kill"))
+    await table.hush()
     table.tell(Murdered(table.chance("murder").pick(tied)), to=EVERYONE)

@@ -24,23 +24,37 @@ async def play(table: OnuwTable) -> Outcome:
 
 async def _night(table: OnuwTable) -> None:
     table.tell(ev.NightFell(), to=EVERYONE)
-    for seat in _dealt(table, "Doppelganger"):
-        (target,) = await _choose(table, asks.doppelganger(seat, _others(table, seat)))
-        role = table.state.cards[target]
-        table.tell(ev.Copied(seat, target, role), to=seat)
-        await _use_power(table, seat, role)
+    await table.dusk(table.seats)
+    deck = table.options.cards
+    if "Doppelganger" in deck:
+        await _doppelganger(table)
 
     wolves = _meet(table, "Werewolf")
-    if len(wolves) == 1 and table.options.lone_wolf:
-        _look(table, wolves[0], await _choose(table, asks.lone_wolf(wolves[0])))
+    if "Werewolf" in deck and table.options.lone_wolf:
+        if len(wolves) == 1:
+            _look(table, wolves[0], await _choose(table, asks.lone_wolf(wolves[0])))
+        await table.hush()
     for seat in _dealt(table, "Minion"):
         await _use_power(table, seat, "Minion")
     _meet(table, "Mason")
     for role in ("Seer", "Robber", "Troublemaker", "Drunk"):
         for seat in _dealt(table, role):
             await _use_power(table, seat, role)
+        if role in deck:
+            await table.hush()
     for seat in _awake(table, "Insomniac"):
         _look(table, seat, [seat])
+
+
+async def _doppelganger(table: OnuwTable) -> None:
+    awake = _dealt(table, "Doppelganger")
+    for seat in awake:
+        (target,) = await _choose(table, asks.doppelganger(seat, _others(table, seat)))
+        table.tell(ev.Copied(seat, target, table.state.cards[target]), to=seat)
+    await table.hush()
+    for seat in awake:
+        await _use_power(table, seat, table.state.woke_as(seat))
+    await table.hush()
 
 
 async def _use_power(table: OnuwTable, seat: int, role: str) -> None:

@@ -23,14 +23,19 @@ async def play(table: WerewolfTable) -> Outcome:
 async def _night(table: WerewolfTable) -> None:
     state = table.state
     table.tell(NightFell(state.nights + 1), to=EVERYONE)
+    await table.dusk(state.living)
     victim = await _hunt(table)
     for seer in state.living_as(SEER):
         target = seat_of(await table.ask(asks.check(seer, state)))
         table.tell(ev.Checked(seer, target, target in state.pack), to=seer)
+    if table.options.seer:
+        await table.hush()
     protected = None
     for doctor in state.living_as(DOCTOR):
         protected = seat_of(await table.ask(asks.protect(doctor, state)))
         table.tell(ev.Protected(doctor, protected), to=doctor)
+    if table.options.doctor:
+        await table.hush()
     table.tell(ev.Saved() if victim == protected else Killed(victim), to=EVERYONE)
 
 
@@ -40,6 +45,7 @@ async def _hunt(table: WerewolfTable) -> int:
     for wolf in table.chance("hunt").shuffled(wolves):
         target = seat_of(await table.ask(asks.kill(wolf, state)))
         table.tell(ev.Proposed(wolf, target), to=wolves)
+        await table.hush()  # Executions show their roles, so all know how many Wolves are left.
     victim = max(state.proposals, key=state.proposals.count)  # The earliest wins a tie.
     table.tell(ev.Attacked(victim), to=wolves)
     return victim

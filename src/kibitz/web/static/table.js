@@ -4,6 +4,7 @@
 const MOST_BUTTONS = 24;
 let sight = { tag: "", lines: [] };
 let picked = "";
+let due = 0; // When the time for a night choice is up.
 let calm = true; // False for a moment after a new question, lest a double click answer it.
 
 async function act(action) {
@@ -45,7 +46,15 @@ function results() {
 function status() {
   if (sight.results) return "The game is over.";
   if (sight.paused) return "The table is paused, and nothing is lost. The host can see why in the lobby.";
-  return sight.ask?.prompt.split("\n").at(-1) ?? (sight.waiting?.length ? `Waiting for ${sight.waiting.join(", ")}…` : "Waiting…");
+  if (sight.ask) return sight.ask.prompt.split("\n").at(-1);
+  if (sight.waiting?.length) return `Waiting for ${sight.waiting.join(", ")}…`;
+  return sight.night ? "It is night. It takes as long whoever is awake…" : "Waiting…";
+}
+
+function tick() {
+  const left = Math.ceil((due - Date.now()) / 1000);
+  $("clock").hidden = !sight.ask?.seconds;
+  $("clock").textContent = left > 0 ? `${left} s left. A later answer holds up the night, which others may notice.` : "The night is waiting for you.";
 }
 
 function show(before) {
@@ -58,6 +67,8 @@ function show(before) {
   if (!ask || ask.turn !== before.ask?.turn) {
     picked = "";
     calm = false;
+    due = Date.now() + 1000 * (ask?.seconds ?? 0);
+    tick();
     setTimeout(() => ((calm = true), offerOnPicture()), 400);
     const byKeyboard = document.activeElement === document.body || $("turn").contains(document.activeElement);
     $("choices").replaceChildren(...(sight.results ? results() : choices(ask?.options ?? [])));
@@ -78,6 +89,7 @@ $("speech").elements.words.onkeydown = (event) => {
 };
 $("speech").elements.words.value = sessionStorage.getItem(location.pathname) ?? "";
 $("speech").oninput = (event) => sessionStorage.setItem(location.pathname, event.target.value);
+setInterval(tick, 250);
 $("silent").onclick = () => act("");
 $("rules").replaceChildren(...$("rules").textContent.split(/\n+/).map((line) =>
   line.startsWith("#") ? make("h4", {}, line.replace(/^#+ /, "")) : make("p", {}, line.replace(/^- /, "• "))));

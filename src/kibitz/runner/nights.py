@@ -1,0 +1,61 @@
+"""Paces the nights of a table with people, who could tell from the clock who was awake."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from random import SystemRandom
+from time import monotonic
+
+from kibitz.core import Decision, Match
+from kibitz.players.bots import BotPlayer, EnginePlayer
+from kibitz.players.human import HumanPlayer
+from kibitz.runner.desk import Desk
+
+_STRETCH = 1.5
+"""A waking lasts up to this many times a person's allowance, so that a late answer is no proof."""
+_UNHEARD_MODEL_SECONDS = (1, 6)
+_chance = SystemRandom()
+
+
+class NightClock:
+    def __init__(self, desks: Sequence[Desk]) -> None:
+        players = [desk.sitting.players[desk.player] for desk in desks]
+        self._desks = desks
+        self.people = {at: each for at, each in enumerate(players) if isinstance(each, HumanPlayer)}
+        self._models = {
+            at
+            for at, each in enumerate(players)
+            if not isinstance(each, BotPlayer | EnginePlayer | HumanPlayer)
+        }
+        self._took: dict[bool, list[float]] = {False: [], True: []}
+        """The seconds that models have taken here, over choices and over speeches."""
+        self._began, self._model_woke = monotonic(), False
+
+    def answered(self, decisions: Iterable[Decision], seconds: float) -> None:
+        asked = [each for each in decisions if not each.forced]
+        by_models = [each for each in asked if each.seat in self._models]
+        self._model_woke |= bool(by_models)
+        if by_models and not any(each.seat in self.people for each in asked):
+            self._took[by_models[0].options is None].append(seconds)
+
+    async def wait(self, match: Match) -> None:
+        """See out the lull that the match is in."""
+        lull = match.lull
+        assert lull
+        if not lull.dusk:
+            await asyncio.sleep(self._began + self._length(lull.speech) - monotonic())
+        elif len(self.people) > 1:  # Or somebody who is away would hold up only their own waking.
+            playing = [seat for seat in lull.dusk if seat in self.people]
+            await asyncio.gather(
+                *(self.people[seat].ready(match.view(seat), self._desks[seat]) for seat in playing)
+            )
+        self._began, self._model_woke = monotonic(), False
+
+    def _length(self, speech: bool) -> float:
+        allowed = max(person.allowance(speech) for person in self.people.values())
+        seconds = allowed * _chance.uniform(1, _STRETCH)
+        if self._model_woke or not self._models:
+            return seconds
+        took = self._took[speech] or self._took[not speech]
+        return max(
+            seconds, _chance.choice(took) if took else _chance.uniform(*_UNHEARD_MODEL_SECONDS)
+        )
