@@ -114,6 +114,20 @@ def test_another_encoding_is_named_with_its_line(cli, read):
         (experiment, '"Zoé"', "openai/x", "line 8.*Quote a name"),
         (experiment, '"Zoé"', "gpt-5.5", r'\[players."gpt-5.5"\]'),
         (experiment, 'random"', 'random"\nmatches = 9', "matches is under.*above the first table"),
+        (experiment, '"coup"]', '\n"coup",\n"mafai"]', "line 1: Unknown game.*'mafia'"),
+        (experiment, "seed", "Sede", "line 2: Unknown setting.*'seed'"),
+        (experiment, "seed", "preset", "line 2: Unknown preset"),
+        (experiment, "budget = 20.5", "# budget = 3\nBudget = -1", "line 4: Bad budget"),
+        (experiment, "budget = 20.5", "matches = 0", "line 3: Bad matches"),
+        (experiment, "options.coup", "options.cuop", "line 5: Unknown game.*'coup'"),
+        (experiment, "seats = 4", "talk = true\nseats = 9", "line 7: Bad seats for coup"),
+        (experiment, "bot/random", "bot/rnadom", "line 9: Unknown player.*'bot/random'"),
+        (experiment, 'model = "bot/random"', "rpm = 3", "line 8: Bad model for player Zoé"),
+        (experiment, 'random"', 'random"\nrpm=1\n[players."zoé"]\nrpm=0\nmodel="a/b"', "line 12"),
+        (experiment, 'random"', 'random"\n[players."Zoé".price]\ninput=1\noutput=-1', "line 12"),
+        (model_file, "30", "-1", "line 3: Bad rate_limit_rpm"),
+        (model_file, "http://box", "box", "line 2: Bad base_url"),
+        (model_file, '"baseURL"', '"url"', "line 2: Bad options.baseURL"),
         (model_file, "30}", "30,}", "line 3.*no comma"),
         (model_file, '  "options"', '// Mine\n"options"', "line 2.*no comments"),
         (model_file, "30", "9" * 5000, "not valid JSON"),
@@ -129,6 +143,21 @@ def test_a_slip_is_named_with_its_place_and_cure(cli, read, old, new, message):
     with pytest.raises(BadInput, match=message) as refused:
         read(FILES[read][0].replace(old, new))
     assert "sk-abc" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        Flags({"budget": -1}),
+        Flags(players=["bot/rnadom"]),
+        Flags(options=["seats=9"]),
+        Flags(players=["openai/gpt-4o"], models={"max_tokens": -1}),
+    ],
+)
+def test_a_bad_flag_is_not_blamed_on_the_file(cli, flags):
+    with pytest.raises(BadInput) as refused:
+        load(saved("e.toml", EXPERIMENT), flags)
+    assert "e.toml" not in str(refused.value)
 
 
 def test_a_keys_variable_may_be_named_in_lower_case(cli):

@@ -1,11 +1,25 @@
 """The errors that users meet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class BadInput(ValueError):
     """Something the user gave is wrong. The message names the cause and the fix."""
+
+    keys: tuple[str, ...] = ()
+    """The nested settings that it is about, outermost first, by which a file's line is found."""
+
+
+@contextmanager
+def about(*keys: object) -> Iterator[None]:
+    """Mark any `BadInput` from within as being about the setting under `keys`."""
+    try:
+        yield
+    except BadInput as error:
+        error.keys = (*map(str, keys), *error.keys)
+        raise
 
 
 class IllegalAction(ValueError):

@@ -6,12 +6,17 @@ from typing import Annotated, Any, Self, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from kibitz.core.errors import BadInput, unknown
+from kibitz.core.errors import BadInput, about, unknown
 
 
 def plain(word: Any) -> Any:
     """Letter case and stray spaces carry no meaning in our own names."""
     return word.strip().lower() if isinstance(word, str) else word
+
+
+def proper(key: object) -> str:
+    """The one spelling of a setting's key."""
+    return str(key).strip().lower().replace("-", "_")
 
 
 AnyCase = BeforeValidator(plain)
@@ -30,7 +35,9 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            raise BadInput(_explain(cls, error.errors()[0], where)) from None
+            first = error.errors()[0]
+            with about(*first["loc"]):
+                raise BadInput(_explain(cls, first, where)) from None
 
     @classmethod
     def known(cls, given: Mapping[str, Any], where: str) -> dict[str, Any]:
@@ -39,12 +46,14 @@ class Settings(BaseModel):
             raise BadInput(f"Expected a table of settings for {where}.")
         values: dict[str, Any] = {}
         for typed, value in given.items():
-            key = str(typed).strip().lower().replace("-", "_")
-            if key not in cls.model_fields:
+            key = proper(typed)
+            if key in cls.model_fields and key not in values:
+                values[key] = value
+                continue
+            with about(key):
+                if key in values:
+                    raise BadInput(f"{key!r} is set twice for {where}. Keep one.")
                 raise unknown(f"setting for {where}:", str(typed), cls.model_fields)
-            if key in values:
-                raise BadInput(f"{key!r} is set twice for {where}. Keep one.")
-            values[key] = value
         return values
 
 

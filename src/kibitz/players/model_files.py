@@ -1,6 +1,8 @@
 """Reads BoardGameBench's model files."""
 
 import json
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,8 @@ from kibitz.core.files import legible, read_text
 from kibitz.core.settings import plain
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import COMPATIBLE
+
+_OPTIONS = {"base_url": ("options", "baseURL"), "api_key_env": ("options", "apiKeyEnv")}
 
 
 class _Loose(BaseModel):
@@ -77,6 +81,7 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
     except (ValueError, RecursionError) as error:
         rules = "JSON has no comments, and no comma after a last item"
         raise BadInput(f"{path} is not valid JSON: {error}. {rules}.") from None
+    within: tuple[str, ...] = ()
     try:
         providers = _File.model_validate(written).provider
         entries = [(key, name) for key, provider in providers.items() for name in provider.models]
@@ -85,13 +90,16 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
         if not named and len(entries) != 1:
             raise unknown(f"model in {path}:", wanted, (name for _, name in entries))
         key, name = (named or entries)[0]
+        within = ("provider", key, "options")
         options = _Options.model_validate(providers[key].options or {})
+        within = ("provider", key, "models", name)
         model = _Model.model_validate(providers[key].models[name])
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"])).replace("baseurl", "options.baseURL")
         cause = "it should be an object" if problem["type"] == "model_type" else problem["msg"]
-        raise BadInput(f"Bad {place or 'contents'} in {path}: {cause}.") from None
+        line = _line_of(text, (*within, *map(str, problem["loc"])))
+        raise BadInput(f"{path}, line {line}: Bad {place or 'contents'}: {cause}.") from None
     extra = dict(model.extra_body)
     settings: dict[str, Any] = {
         "model": f"{COMPATIBLE}/{extra.pop('model', None) or model.model or name}",
@@ -104,5 +112,19 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
     if options.apikey:
         # Only the file's place is stored with the run, never the key in it.
         settings["key_file"] = (str(path.resolve()), name)
-    player = PlayerSettings.parse(settings, str(path))
+    try:
+        player = PlayerSettings.parse(settings, name)
+    except BadInput as error:
+        keys = _OPTIONS.get(next(iter(error.keys), ""), ("models", name, *error.keys))
+        line = _line_of(text, ("provider", key, *keys))
+        raise BadInput(f"{path}, line {line}: {error}") from None
     return ModelFile(name, model.name or name, providers[key].name or key, player, options.apikey)
+
+
+def _line_of(text: str, keys: Iterable[str]) -> int:
+    """The line of the innermost of these nested keys that the file has."""
+    at = 0
+    for key in keys:
+        if found := re.compile(rf'" *{re.escape(key)} *"\s*:', re.IGNORECASE).search(text, at):
+            at = found.start() + 1
+    return text.count("\n", 0, at) + 1

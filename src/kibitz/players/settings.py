@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from kibitz.core import BadInput, Game
-from kibitz.core.errors import unknown
+from kibitz.core.errors import about, unknown
 from kibitz.core.settings import AnyCase, Word
 from kibitz.kit.scripts import Script
 from kibitz.players.engine_protocols import PROTOCOLS
@@ -86,10 +86,11 @@ class PlayerSettings(ModelSettings):
             own = [f"bot/{name}" for name in game.bots] + [f"engine/{n}" for n in game.engines]
             if self.model in own or self.is_person:
                 continue
-            if self.provider in ("bot", "engine"):
-                raise unknown(f"player for {game.name}:", self.model, own)
-            rest = self.model_id or self.model
-            raise unknown("player", self.model, [*own[:12], *(f"{p}/{rest}" for p in PROVIDERS)])
+            hosted = (f"{provider}/{self.model_id or self.model}" for provider in PROVIDERS)
+            with about("model"):
+                if self.provider in ("bot", "engine"):
+                    raise unknown(f"player for {game.name}:", self.model, own)
+                raise unknown("player", self.model, [*own[:12], *hosted])
 
 
 def built_in(*names: str) -> dict[str, PlayerSettings]:

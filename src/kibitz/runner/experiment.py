@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field
 
 from kibitz.core import BadInput, Game
+from kibitz.core.errors import about
 from kibitz.core.settings import AnyCase, Settings
 from kibitz.games import find, load_plugins, recall_plugins
 from kibitz.journal.records import DEFAULT_MATCHES
@@ -58,32 +59,23 @@ class Experiment(Settings):
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Check everything that can be checked without a call, or raise `BadInput`."""
         values = cls.known(given, "the experiment")
-        files = values.get("plugins", ())
-        if not isinstance(files, list | tuple) or not all(isinstance(f, str | Path) for f in files):
-            raise BadInput('Give plugins as a list of Python files, as in plugins = ["mine.py"].')
-        load_plugins(map(Path, files))
-        values["plugins"] = [str(Path(file).resolve()) for file in files]
-        games = _games(values.get("games"))
+        with about("plugins"):
+            values["plugins"] = _plugins(values.get("plugins", ()))
+        with about("games"):
+            games = _games(values.get("games"))
         matches = values.get("matches", {})
         if not isinstance(matches, Mapping):
             matches = dict.fromkeys(games, matches)
-        options = _by_game(values.get("options", {}), games, "options")
-        players = _players(values.get("players"), games)
+        with about("matches"):
+            matches = _by_game(matches, games, "matches")
+        with about("options"):
+            options = _options(_by_game(values.get("options", {}), games, "options"), games)
+        with about("players"):
+            players = _players(values.get("players"), games)
         if any(player.is_remote for player in players.values()):
             values.setdefault("seating", "field")
-        return cls.parse(
-            values
-            | {
-                "games": list(games),
-                "players": players,
-                "matches": _by_game(matches, games, "matches"),
-                "options": {
-                    name: game.options.parse(options.get(name, {}), name).model_dump(mode="json")
-                    for name, game in games.items()
-                },
-            },
-            "the experiment",
-        )
+        values |= {"games": list(games), "players": players, "matches": matches, "options": options}
+        return cls.parse(values, "the experiment")
 
     @classmethod
     def recalled(cls, stored: Mapping[str, Any]) -> Self:
@@ -116,6 +108,13 @@ class Experiment(Settings):
         return self.matches.get(game, usual)
 
 
+def _plugins(files: Any) -> list[str]:
+    if not isinstance(files, list | tuple) or not all(isinstance(f, str | Path) for f in files):
+        raise BadInput('Give plugins as a list of Python files, as in plugins = ["mine.py"].')
+    load_plugins(map(Path, files))
+    return [str(Path(file).resolve()) for file in files]
+
+
 def _games(given: Any) -> dict[str, Game[Any, Any]]:
     listed = given.split(",") if isinstance(given, str) else given
     if not isinstance(listed, list | tuple) or not listed:
@@ -127,10 +126,21 @@ def _by_game(given: Any, games: Mapping[str, Game[Any, Any]], what: str) -> dict
     if not isinstance(given, Mapping):
         raise BadInput(f"Give {what} by game, as in [{what}.{next(iter(games))}].")
     # Those of a game that is not being played are dropped, so that flags can narrow a file.
-    found = {find(name).name: value for name, value in given.items()}
+    found = {}
+    for name, value in given.items():
+        with about(name):
+            found[find(name).name] = value
     if len(found) < len(given):
         raise BadInput(f"The {what} of one game are given twice. Keep one.")
     return {name: value for name, value in found.items() if name in games}
+
+
+def _options(given: Mapping[str, Any], games: Mapping[str, Game[Any, Any]]) -> dict[str, Any]:
+    options = {}
+    for name, game in games.items():
+        with about(name):
+            options[name] = game.options.parse(given.get(name, {}), name).model_dump(mode="json")
+    return options
 
 
 def _players(given: Any, games: Mapping[str, Game[Any, Any]]) -> dict[str, PlayerSettings]:
@@ -140,18 +150,24 @@ def _players(given: Any, games: Mapping[str, Game[Any, Any]]) -> dict[str, Playe
         raise BadInput('Give each player a table, as in [players.mine] with model = "bot/random".')
     if len(given) > MAX_PLAYERS:
         raise BadInput(f"A run takes at most {MAX_PLAYERS} players, not {len(given)}.")
-    players = {}
+    players: dict[str, PlayerSettings] = {}
     for typed, settings in given.items():
         name = typed.strip()
-        printable = _WITHIN_NAMES.sub("", name).isprintable()
-        if not name or len(name) > MAX_NAME or not printable or name in players:
-            raise BadInput(
-                f"A player needs a name of its own, of 1 to {MAX_NAME} printable characters: "
-                f"{typed[:MAX_NAME]!r}."
-            )
-        fields = {"model": settings} if isinstance(settings, str) else settings
-        players[name] = PlayerSettings.parse(fields, f"player {name}")
-        players[name].check(games.values())
-        if name.startswith(("engine/", "bot/")) and name.partition("#")[0] != players[name].model:
-            raise BadInput(f"The name {name} is taken by a built-in player. Choose another.")
+        with about(name):
+            printable = _WITHIN_NAMES.sub("", name).isprintable()
+            if not name or len(name) > MAX_NAME or not printable or name in players:
+                raise BadInput(
+                    f"A player needs a name of its own, of 1 to {MAX_NAME} printable characters: "
+                    f"{typed[:MAX_NAME]!r}."
+                )
+            players[name] = _player(name, settings, games)
     return players
+
+
+def _player(name: str, settings: Any, games: Mapping[str, Game[Any, Any]]) -> PlayerSettings:
+    fields = {"model": settings} if isinstance(settings, str) else settings
+    player = PlayerSettings.parse(fields, f"player {name}")
+    player.check(games.values())
+    if name.startswith(("engine/", "bot/")) and name.partition("#")[0] != player.model:
+        raise BadInput(f"The name {name} is taken by a built-in player. Choose another.")
+    return player

@@ -1,7 +1,6 @@
 """Builds an experiment from a preset, a file and flags, each overriding the one before."""
 
 import json
-import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.core import BadInput
-from kibitz.core.errors import unknown
-from kibitz.core.files import legible, read_text
+from kibitz.core.errors import about, unknown
+from kibitz.core.files import legible
 from kibitz.core.settings import plain
 from kibitz.games import find
 from kibitz.players.model_files import read_model_file
@@ -20,18 +19,8 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
 from kibitz.providers.prices import is_priced
 from kibitz.runner.experiment import Experiment
+from kibitz.runner.experiment_files import pointing_into, read_file
 from kibitz.runner.presets import PRESETS
-
-_SLIPS = {
-    r"^\s*```": "Remove the code fence.",
-    "[\u2018\u2019\u201c\u201d]": "Use straight quotes.",
-    r"[^\S \t]|[\u200b\ufeff]": "The line has a no-break or invisible space. Type it again.",
-    r'"[^"]*\\': "Put a path with backslashes in single quotes.",
-    r"^\s*\[": 'Quote a name that is more than A-Z, digits, - and _, as in [players."a/b"].',
-    r"=\s*(True|TRUE|False|FALSE)\b": "Write true and false in lower case.",
-    r"=\s*(\$|\d+,)\d": "Write a number with no comma or currency sign, as in 1000.5.",
-    r"=\s*[A-Za-z]": "Put text in quotes.",
-}
 
 
 @dataclass(frozen=True)
@@ -54,54 +43,24 @@ class Flags:
 def load(path: Path | None, flags: Flags) -> Experiment:
     written = read_file(path) if path else {}
     given = flags.given()
+    flagged = {*given, *(key for key, value in flags.models.items() if value is not None)}
     preset = plain(given.pop("preset", None) or written.get("preset"))
-    if preset is not None and (not isinstance(preset, str) or preset not in PRESETS):
-        raise unknown("preset", str(preset), PRESETS)
-    written = {key: value for key, value in written.items() if key != "preset"}
-    values = {**PRESETS.get(preset or "", {}), **written, **given}
+    with pointing_into(path, flagged):
+        if preset is not None and (not isinstance(preset, str) or preset not in PRESETS):
+            with about("preset"):
+                raise unknown("preset", str(preset), PRESETS)
+        written = {key: value for key, value in written.items() if key != "preset"}
+        values = {**PRESETS.get(preset or "", {}), **written, **given}
     if flags.players:
         values["players"] = named(flags.players, flags.defined or values.get("players") or {})
-    if isinstance(values.get("players"), Mapping):
-        values["players"] = adjusted(values["players"], flags.models)
-    experiment = Experiment.of(values)
+    with pointing_into(path, flagged):
+        if isinstance(values.get("players"), Mapping):
+            values["players"] = adjusted(values["players"], flags.models)
+        experiment = Experiment.of(values)
     if flags.options:
         options = options_from(flags.options, experiment.games, values.get("options", {}))
         return Experiment.of(values | {"options": options})
     return experiment
-
-
-def read_file(path: Path) -> dict[str, Any]:
-    text = read_text(path)
-    try:
-        written = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid TOML: {error}.{_hint(text, str(error))}") from None
-    preset = {"preset": written.pop(key) for key in list(written) if plain(key) == "preset"}  # noqa: B035
-    known = Experiment.known(written, str(path))
-    if isinstance(known.get("players"), dict):
-        _check_tables(path, known["players"])
-    if isinstance(known.get("plugins"), list):  # They lie beside the file, wherever it is run from.
-        known["plugins"] = [str(path.parent / str(plugin)) for plugin in known["plugins"]]
-    return known | preset
-
-
-def _hint(text: str, problem: str) -> str:
-    """The line itself is not shown, as it may hold a key."""
-    number = re.search(r"at line (\d+)", problem)
-    line = text.split("\n")[int(number[1]) - 1] if number else ""
-    return next((f" {hint}" for slip, hint in _SLIPS.items() if re.search(slip, line)), "")
-
-
-def _check_tables(path: Path, players: Mapping[str, Any]) -> None:
-    """Two slips that are valid TOML, and would only be reported as unknown settings."""
-    for name, table in players.items():
-        for key, value in table.items() if isinstance(table, dict) else ():
-            if isinstance(value, dict) and len(table) == 1 and "model" in value:
-                raise BadInput(f'In {path}, quote a name with a dot: [players."{name}.{key}"].')
-            if plain(key) in Experiment.model_fields:
-                raise BadInput(
-                    f"In {path}, {key} is under [players.{name}]. Move it above the first table."
-                )
 
 
 def chosen(
@@ -111,7 +70,10 @@ def chosen(
     defined = read_file(file).get("players", {}) if file else {}
     if not isinstance(defined, dict):
         raise BadInput(f"Give each player in {file} a table, as in [players.mine].")
-    return named(specs, {**(known or {}), **defined}) if specs else defined
+    players = named(specs, {**(known or {}), **defined}) if specs else defined
+    with pointing_into(file):
+        adjusted(players, {})  # Checked here, where a mistake's line can still be named.
+    return players
 
 
 def named(specs: Sequence[str], defined: Any) -> dict[str, Any]:
@@ -139,12 +101,11 @@ def named(specs: Sequence[str], defined: Any) -> dict[str, Any]:
 
 def adjusted(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
     """An address or key goes to `openai-compatible` players only, and a price to unpriced ones."""
-    parsed = {
-        name: PlayerSettings.parse(
-            {"model": player} if isinstance(player, str) else player, f"player {name}"
-        )
-        for name, player in players.items()
-    }
+    parsed = {}
+    for name, given in players.items():
+        with about("players", name):
+            fields = {"model": given} if isinstance(given, str) else given
+            parsed[name] = PlayerSettings.parse(fields, f"player {name}")
     result = {name: player.model_dump(exclude_unset=True) for name, player in parsed.items()}
     models = {name: player for name, player in parsed.items() if player.provider in PROVIDERS}
     for key, value in flags.items():
