@@ -8,6 +8,7 @@ import pytest
 from fake_provider import usual
 
 from kibitz.core import Match
+from kibitz.core.errors import Paused
 from kibitz.games import find
 from kibitz.players.human import HumanPlayer
 from kibitz.runner import nights, playing
@@ -56,7 +57,8 @@ class Evening(Watcher):
     """People who think for 7 seconds over a night question, and the length of each night."""
 
     def __init__(self, monkeypatch):
-        self.now, self.dusk, self.woke, self.lengths, self.packs = 0, None, 0, [], []
+        self.now = self.woke = self.readied = 0
+        self.dusk, self.lengths, self.packs = None, [], []
         for module in (nights, playing):
             monkeypatch.setattr(module, "monotonic", lambda: self.now)
         loop = SimpleNamespace(sleep=self.sleep, gather=asyncio.gather)
@@ -80,14 +82,15 @@ class Evening(Watcher):
             if waiting := person.waiting:
                 if self.dusk is not None and waiting.decision.kind != "dusk":
                     self.now, self.woke = self.now + 7, self.woke + 1
+                self.readied += waiting.decision.kind == "dusk"
                 waiting.answer((waiting.decision.options or [""])[0])
 
         person = HumanPlayer(asked, seconds)
         return person
 
-    def sit(self, folder, table, seconds):
+    def sit(self, folder, table, seconds, pauses=()):
         people = {n: self.person(seconds) for n, p in table.players.items() if p.is_person}
-        assert asyncio.run(play(folder, lambda: table, self, people)) == []
+        assert asyncio.run(play(folder, lambda: table, self, people)) == list(pauses)
 
 
 @pytest.mark.parametrize(("game", "allowed"), [("onuw", 40), ("mafia", 50), ("werewolf", 40)])
@@ -103,6 +106,24 @@ def test_the_first_night_is_as_long_whether_or_not_a_person_wakes(
     first = lengths[False][0]
     assert allowed < first < 1.5 * allowed
     assert all(each == pytest.approx(first) for each in lengths[True] + lengths[False])
+
+
+def test_a_night_that_is_broken_off_takes_all_its_time_again(tmp_path, monkeypatch):
+    class Broken(Evening):
+        async def sleep(self, seconds):
+            await super().sleep(seconds)
+            if self.now > 30:
+                raise Paused("The power failed.")
+
+    lengths = []
+    for seed in map(str, range(8)):
+        table = table_of("onuw", {}, 2, [], seed=seed)
+        Broken(monkeypatch).sit(tmp_path / seed, table, 10, ["The power failed."])
+        evening = Evening(monkeypatch)
+        evening.sit(tmp_path / seed, table, 10)
+        assert evening.readied == 2
+        lengths += evening.lengths
+    assert lengths[0] > 40 and lengths == pytest.approx(lengths[:1] * 8)
 
 
 def test_one_person_among_bots_never_waits(tmp_path, monkeypatch):
@@ -123,3 +144,18 @@ def test_a_waking_without_a_model_lasts_as_long_as_one_with(tmp_path, monkeypatc
         nights_of = zip(evening.lengths, evening.packs, strict=True)
         lone += [length for length, pack in nights_of if pack == 1]
     assert lone and min(lone) >= 3 * 20, "two whispers that nobody makes, and the kill"
+
+
+def test_dawn_makes_up_for_wakings_before_any_model_was_heard(tmp_path, monkeypatch, fake, model):
+    def slow(seen):
+        evening.now += 20
+        return usual(seen)
+
+    fake.respond, lengths = slow, []
+    for seed in map(str, range(8)):
+        evening = Evening(monkeypatch)
+        table = table_of("onuw", {"rounds": 0}, 1, [("m", model())], seed=seed)
+        evening.sit(tmp_path / seed, table, 0)
+        lengths += evening.lengths * any("Day breaks" not in seen.last for seen in fake.seen)
+        fake.seen.clear()
+    assert len(lengths) > 4 and lengths == pytest.approx([4 * 20] * len(lengths))

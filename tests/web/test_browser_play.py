@@ -85,7 +85,6 @@ def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, vis
     assert not any(page.locator("img").count() for page in pages)
 
     everything = cli("show", table_folder(), "onuw-1").out
-    people = {page.get_attribute("#you", "data-name") for page in pages}
     for page, link, seen in zip(pages, links, sights, strict=True):
         you = page.get_attribute("#you", "data-name")
         own = re.findall(rf"^\[{you}\] (.*)", everything, re.M)
@@ -103,7 +102,7 @@ def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, vis
             spoken = " ".join(line.get("words", "") for line in sight["lines"])
             assert all(role in " ".join(own) + spoken for role in roles)
             assert sight["night"] == ("Day breaks" not in str(sight["lines"]))
-            assert not sight["night"] or set(sight["waiting"]) <= people
+            assert not (sight["night"] and sight["waiting"])
         tokens = [other.split("/")[-2] for other in (*links, server.lobby) if other != link]
         assert not any(token in "".join(seen) + page.content() for token in tokens)
 

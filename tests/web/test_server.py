@@ -88,15 +88,28 @@ def test_nothing_moves_for_a_spectator_while_the_night_goes_on(http, serve):
 
 def test_a_night_waits_for_everyone_even_after_a_restart(http, serve):
     server = serve("--night-seconds", 0)
-    table, (early, late) = seat_at(http, server, game="werewolf", people=2)
+    _, (early, late) = seat_at(http, server, game="werewolf", people=2)
     for _ in range(2):
         ask = until(http, early, lambda sight: sight["ask"])["ask"]
         http.post(early + "act", json={"turn": ask["turn"], "action": "Close my eyes"})
         sight = until(http, early, lambda sight: not sight["ask"])
-        assert sight["night"] and sight["waiting"] == [table["seats"][1][0]]
+        assert sight["night"] and sight["dusk"] and not sight["waiting"]
         assert http.get(late + "sight").json()["ask"]["options"] == ["Close my eyes"]
         server.kill()
         server = serve("--night-seconds", 0, port=server.port)
+
+
+def test_a_reload_does_not_wind_back_the_countdown(http, serve):
+    server = serve("--night-seconds", 500)
+    _, seats = seat_at(http, server, game="werewolf", options={"seats": 4, "wolves": 1}, people=4)
+    for seat in seats:
+        sight = until(http, seat, lambda sight: sight["ask"])
+        assert sight["due"] is None
+        http.post(seat + "act", json={"turn": sight["ask"]["turn"], "action": "Close my eyes"})
+    while not (awake := [seat for seat in seats if http.get(seat + "sight").json()["due"]]):
+        pass
+    first, second = (http.get(awake[0] + "sight").json() for _ in range(2))
+    assert 500 > first["due"] > second["due"] and first["tag"] == second["tag"]
 
 
 def test_a_table_stops_at_its_budget_until_the_host_adds_to_it(http, fake, serve):

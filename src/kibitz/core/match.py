@@ -28,6 +28,8 @@ class Match:
         """A `paced` match stops at each `lull` of a night, until it is told to `go_on`."""
         self._paced = paced
         self.lull: Lull | None = None
+        self.passed: list[Lull] = []
+        """The lulls that it has gone on from, since the last dusk."""
         self.game = game
         self.options = game.options.parse(options or {}, game.name)
         self.state = game.state(self.options)
@@ -83,6 +85,7 @@ class Match:
 
     def go_on(self) -> None:
         assert self.lull
+        self.passed.append(self.lull)
         self._advance(None)
 
     def forfeit(self, seat: int) -> None:
@@ -123,6 +126,8 @@ class Match:
             self._finish(end.value)
         else:
             self.lull, asked = (stop, ()) if isinstance(stop, Lull) else (None, stop.decisions)
+            if self.lull and self.lull.dusk:
+                self.passed = []
             self._asked = {decision.seat: decision for decision in asked}
             self._answers = {}
 

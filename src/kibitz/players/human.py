@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from time import monotonic
 from typing import Any
 
 from kibitz.core import Decision, IllegalAction, View
 from kibitz.core.players import Past, Reply
 from kibitz.core.reading import MAX_SPEECH
+
+DUSK = "dusk"
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Waiting:
     decision: Decision
     turn: int
     _answer: "asyncio.Future[str]"
+    since: float = field(default_factory=monotonic)
 
     def answer(self, action: str) -> None:
         options = self.decision.options
@@ -42,7 +46,7 @@ class HumanPlayer:
 
     async def ready(self, view: View[Any], past: Past) -> None:
         prompt = "Night falls. It begins when every person at the table is ready."
-        decision = Decision(view.seat, "dusk", prompt, ("Close my eyes",))
+        decision = Decision(view.seat, DUSK, prompt, ("Close my eyes",))
         await self._ask(view, decision, -1 - past.turn)  # No real question has this number.
 
     async def _ask(self, view: View[Any], decision: Decision, turn: int) -> str:

@@ -6,13 +6,14 @@ from random import SystemRandom
 from time import monotonic
 
 from kibitz.core import Decision, Match
+from kibitz.core.table import Lull
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.human import HumanPlayer
 from kibitz.runner.desk import Desk
 
 _STRETCH = 1.5
 """A waking lasts up to this many times a person's allowance, so that a late answer is no proof."""
-_UNHEARD_MODEL_SECONDS = (1, 6)
+_UNHEARD_MODEL_SECONDS = (2, 10)
 _chance = SystemRandom()
 
 
@@ -26,8 +27,11 @@ class NightClock:
             for at, each in enumerate(players)
             if not isinstance(each, BotPlayer | EnginePlayer | HumanPlayer)
         }
-        self._took: dict[bool, list[float]] = {False: [], True: []}
+        earlier = [call.latency for desk in desks for call in desk.calls if call.verdict == "ok"]
+        self._took = {False: earlier, True: list(earlier)}
         """The seconds that models have taken here, over choices and over speeches."""
+        self._guessed: list[float] = []
+        """The lengths of wakings that came before any model had been heard."""
         self._began, self._model_woke = monotonic(), False
 
     def answered(self, decisions: Iterable[Decision], seconds: float) -> None:
@@ -37,12 +41,15 @@ class NightClock:
         if by_models and not any(each.seat in self.people for each in asked):
             self._took[by_models[0].options is None].append(seconds)
 
-    async def wait(self, match: Match) -> None:
-        """See out the lull that the match is in."""
-        lull = match.lull
-        assert lull
+    async def catch_up(self, match: Match) -> None:
+        """A night that was broken off takes all its time again, as how far it got is a secret."""
+        for lull in match.passed if match.is_night else ():
+            await self.wait(lull, match)
+
+    async def wait(self, lull: Lull, match: Match) -> None:
         if not lull.dusk:
-            await asyncio.sleep(self._began + self._length(lull.speech) - monotonic())
+            length = self._length(lull.speech)
+            await asyncio.sleep(max(0, self._began + length - monotonic()) + self._owed())
         elif len(self.people) > 1:  # Or somebody who is away would hold up only their own waking.
             playing = [seat for seat in lull.dusk if seat in self.people]
             await asyncio.gather(
@@ -55,7 +62,16 @@ class NightClock:
         seconds = allowed * _chance.uniform(1, _STRETCH)
         if self._model_woke or not self._models:
             return seconds
-        took = self._took[speech] or self._took[not speech]
-        return max(
-            seconds, _chance.choice(took) if took else _chance.uniform(*_UNHEARD_MODEL_SECONDS)
-        )
+        if took := self._took[speech] or self._took[not speech]:
+            return max(seconds, _chance.choice(took))
+        guess = _chance.uniform(*_UNHEARD_MODEL_SECONDS)
+        self._guessed.append(max(seconds, guess, monotonic() - self._began))
+        return self._guessed[-1]
+
+    def _owed(self) -> float:
+        """What the guesses turn out to have lacked, once, so that dawn comes no sooner for them."""
+        took = self._took[False] + self._took[True]
+        if not (took and self._guessed):
+            return 0
+        guessed, self._guessed = self._guessed, []
+        return max(0, sum(_chance.choice(took) - each for each in guessed))

@@ -25,14 +25,17 @@ async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outc
         Desk(sitting, fixture.id, fixture.game, player, seat, seed)
         for seat, player in enumerate(fixture.players)
     ]
-    clock = NightClock(seats)
-    match = replay(fixture, recall.answers, recall.events, paced=bool(clock.people))
     for _, seat, call in recall.calls:
         seats[seat].calls.append(call)
     for desk, brief in zip(seats, fixture.briefs, strict=False):
         desk.brief = brief
     for answer in recall.answers:
         seats[answer.seat].turn += 1
+    clock = NightClock(seats)
+    match = replay(fixture, recall.answers, recall.events, paced=bool(clock.people))
+    if match.passed:
+        sitting.moved(fixture, match)
+        await clock.catch_up(match)
 
     while True:
         writer.events(fixture.id, stored, match.log[stored:])
@@ -43,7 +46,7 @@ async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outc
         if sitting.stopping or not sitting.benched.keys().isdisjoint(fixture.players):
             raise Closing
         if match.lull:
-            await clock.wait(match)
+            await clock.wait(match.lull, match)
             match.go_on()
             continue
         pending, began = match.pending, monotonic()

@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from aiolimiter import AsyncLimiter
@@ -15,7 +16,7 @@ from kibitz.core.reading import MAX_SPEECH
 from kibitz.games import find
 from kibitz.journal.reader import Journal, NoRun
 from kibitz.journal.records import Fixture
-from kibitz.players.human import HumanPlayer
+from kibitz.players.human import DUSK, HumanPlayer
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.replay import replay
 from kibitz.runner.running import Watcher, play
@@ -115,19 +116,21 @@ class LiveTable(Watcher):
                 state.apply(event)
             shown["picture"] = svg(picture(self.game, match.options, state, events, seat))
             shown["lines"] = [line(event, event.text()) for event in events]
-            shown["night"] = match.is_night
+            asked = [each.waiting.decision.kind for each in self.people.values() if each.waiting]
+            shown["night"], shown["dusk"] = match.is_night, DUSK in asked
             shown["waiting"] = [name(d.seat) for d in match.pending.values() if not d.secret]
-            if match.lull and match.lull.dusk:
-                shown["waiting"] = [name(at) for at, each in self.people.items() if each.waiting]
             if match.is_night or [each.secret for each in match.pending.values()] == [True]:
                 shown["paused"] = False  # It would tell that a model is awake.
             if self.finished and match.outcome:
                 results = zip(self.players, match.outcome.scores, strict=True)
                 shown["results"] = [[name(at), *result] for at, result in enumerate(results)]
+        due = None
         if seat is not None and (waiting := self.people[seat].waiting):
             decision = waiting.decision
             shown["ask"] = {"turn": waiting.turn, "prompt": decision.prompt, "limit": MAX_SPEECH}
             shown["ask"]["options"] = decision.options
-            if match and match.is_night and not match.lull:
-                shown["ask"]["seconds"] = self.people[seat].allowance(decision.options is None)
-        return shown | {"tag": blake2b(json.dumps(shown).encode(), digest_size=8).hexdigest()}
+            allowed = self.people[seat].allowance(decision.options is None)
+            if allowed and shown["night"] and not shown["dusk"]:
+                due = waiting.since + allowed - monotonic()
+        tag = blake2b(json.dumps(shown).encode(), digest_size=8).hexdigest()
+        return shown | {"tag": tag, "due": due}

@@ -48,17 +48,20 @@ function status() {
   if (sight.paused) return "The table is paused, and nothing is lost. The host can see why in the lobby.";
   if (sight.ask) return sight.ask.prompt.split("\n").at(-1);
   if (sight.waiting?.length) return `Waiting for ${sight.waiting.join(", ")}…`;
-  return sight.night ? "It is night. It takes as long whoever is awake…" : "Waiting…";
+  if (sight.dusk) return "Waiting for everyone to close their eyes…";
+  return sight.night ? "It is night…" : "Waiting…";
 }
 
 function tick() {
   const left = Math.ceil((due - Date.now()) / 1000);
-  $("clock").hidden = !sight.ask?.seconds;
+  $("clock").hidden = sight.due == null;
   $("clock").textContent = left > 0 ? `${left} s left. A later answer holds up the night, which others may notice.` : "The night is waiting for you.";
 }
 
 function show(before) {
   const { ask } = sight;
+  due = Date.now() + 1000 * sight.due;
+  tick();
   $("picture").innerHTML = sight.picture ?? ""; // SVG that Python has already escaped.
   $("prompt").textContent = status();
   $("turn").classList.toggle("yours", Boolean(ask));
@@ -67,8 +70,6 @@ function show(before) {
   if (!ask || ask.turn !== before.ask?.turn) {
     picked = "";
     calm = false;
-    due = Date.now() + 1000 * (ask?.seconds ?? 0);
-    tick();
     setTimeout(() => ((calm = true), offerOnPicture()), 400);
     const byKeyboard = document.activeElement === document.body || $("turn").contains(document.activeElement);
     $("choices").replaceChildren(...(sight.results ? results() : choices(ask?.options ?? [])));
