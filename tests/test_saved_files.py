@@ -125,6 +125,20 @@ def test_another_encoding_is_named_with_its_line(cli, read):
         (experiment, 'model = "bot/random"', "rpm = 3", "line 8: Bad model for player Zoé"),
         (experiment, 'random"', 'random"\nrpm=1\n[players."zoé"]\nrpm=0\nmodel="a/b"', "line 12"),
         (experiment, 'random"', 'random"\n[players."Zoé".price]\ninput=1\noutput=-1', "line 12"),
+        (experiment, '"Zoé"]', 'gpt-5.4]\nmodel="a/b"\n[players.gpt-5.5]', "line 8: Quote a name"),
+        (model_file, '"models"', '"model"', "no model"),
+        (
+            model_file,
+            '"baseURL": "http://box/v1",',
+            '"x": {\n"baseURL": 1},',
+            "line 2: Bad options",
+        ),
+        (
+            model_file,
+            '"rate_limit_rpm": 30',
+            '"extra_body": {"timeout": 5},\n"timeout": 0',
+            "line 4",
+        ),
         (model_file, "30", "-1", "line 3: Bad rate_limit_rpm"),
         (model_file, "http://box", "box", "line 2: Bad base_url"),
         (model_file, '"baseURL"', '"url"', "line 2: Bad options.baseURL"),
@@ -150,6 +164,8 @@ def test_a_slip_is_named_with_its_place_and_cure(cli, read, old, new, message):
     [
         Flags({"budget": -1}),
         Flags(players=["bot/rnadom"]),
+        Flags(players=["Zoé=bot/rnadom"]),
+        Flags(players=["zoé=bot/rnadom"]),
         Flags(options=["seats=9"]),
         Flags(players=["openai/gpt-4o"], models={"max_tokens": -1}),
     ],
@@ -158,6 +174,18 @@ def test_a_bad_flag_is_not_blamed_on_the_file(cli, flags):
     with pytest.raises(BadInput) as refused:
         load(saved("e.toml", EXPERIMENT), flags)
     assert "e.toml" not in str(refused.value)
+
+
+def test_a_flag_is_laid_over_the_file_before_either_is_judged(cli):
+    text = EXPERIMENT.replace("coup", "mafia").replace("seats = 4", "mafia = 5")
+    assert load(saved("e.toml", text), Flags(options=["seats=12"])).options["mafia"]["mafia"] == 5
+
+
+@pytest.mark.parametrize("command", [["play", "coup"], ["serve", "--port", 0]])
+def test_a_file_of_players_is_named_with_its_line(cli, command):
+    file = saved("e.toml", EXPERIMENT.replace("bot/random", "opnai/gpt-4o"))
+    said = " ".join(cli(*command, "--players-from", file, code=2).err.split())
+    assert "line 9: Unknown player" in said and "'openai/gpt-4o'" in said
 
 
 def test_a_keys_variable_may_be_named_in_lower_case(cli):

@@ -51,7 +51,7 @@ def play(
     options = options_from(["talk=true"] * talk + (option or []), [rules.name], {}).get(
         rules.name, {}
     )
-    others = _opponents(player, players_from, flags)
+    others = _opponents(player, players_from, flags, [rules.name])
     if history(folder):
         experiment = changed(folder, Flags({"budget": budget}, models=flags))
         stored = experiment.options.get(rules.name, {})
@@ -105,7 +105,7 @@ def serve(
 
     flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
     load_plugins(plugin or ())
-    opponents = _opponents(player, players_from, flags)
+    opponents = _opponents(player, players_from, flags, [])
     lobby = Lobby(tables, opponents, budget, runs or [], night_seconds)
     try:
         for problem in lobby.skipped:
@@ -116,11 +116,14 @@ def serve(
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _opponents(specs: list[str] | None, file: Path | None, flags: dict[str, Any]) -> dict[str, Any]:
+def _opponents(
+    specs: list[str] | None, file: Path | None, flags: dict[str, Any], games: list[str]
+) -> dict[str, Any]:
     from kibitz.players.settings import HUMAN
-    from kibitz.runner.loading import adjusted, chosen
+    from kibitz.runner.loading import chosen
 
-    players = adjusted(chosen([s for s in specs or () if s.strip().lower() != HUMAN], file), flags)
+    others = [spec for spec in specs or () if spec.strip().lower() != HUMAN]
+    players = chosen(others, file, {}, flags, games)
     if any(player["model"] == HUMAN for player in players.values()):
         raise BadInput("Other people join a table from the page that `kibitz serve` opens.")
     return players

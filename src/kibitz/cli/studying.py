@@ -82,7 +82,8 @@ def grade(
     engine = None
     if oracle:
         with Journal(folder) as journal:
-            (given,) = chosen([oracle], players_from, journal.settings()[-1]["players"]).values()
+            known = journal.settings()[-1]["players"]
+        (given,) = chosen([oracle], players_from, known, {}).values()
         engine = PlayerSettings.parse(given, f"player {oracle}")
         engine.check([])
     pauses = work(lambda shown: grading.grade(folder, shown.progressed, engine, ray), _AGAIN)

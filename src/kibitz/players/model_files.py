@@ -87,6 +87,8 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
         entries = [(key, name) for key, provider in providers.items() for name in provider.models]
         named = [entry for entry in entries if entry[1] == wanted]
         named = named or [entry for entry in entries if plain(entry[1]) == plain(wanted)]
+        if not entries:
+            raise BadInput(f'{path} has no model. List one under its provider\'s "models".')
         if not named and len(entries) != 1:
             raise unknown(f"model in {path}:", wanted, (name for _, name in entries))
         key, name = (named or entries)[0]
@@ -123,8 +125,20 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
 
 def _line_of(text: str, keys: Iterable[str]) -> int:
     """The line of the innermost of these nested keys that the file has."""
-    at = 0
+
+    def marked(string: re.Match[str]) -> str:
+        """The parser keeps no places, so each key is made to carry its own."""
+        return f'"{string.start()} {string[1][1:]}{string[2]}' if string[2] else string[0]
+
+    at, inner = 0, json.loads(re.sub(r'("(?:[^"\\]|\\.)*+")(\s*:)?', marked, text))
     for key in keys:
-        if found := re.compile(rf'" *{re.escape(key)} *"\s*:', re.IGNORECASE).search(text, at):
-            at = found.start() + 1
+        found = [
+            (typed == key, int(place), value)
+            for written, value in (inner.items() if isinstance(inner, dict) else ())
+            for place, typed in [written.split(" ", 1)]
+            if plain(typed) == plain(key)
+        ]
+        if not found:
+            break
+        _, at, inner = max(found)
     return text.count("\n", 0, at) + 1

@@ -80,17 +80,24 @@ class PlayerSettings(ModelSettings):
             for game in games if self.script else ():
                 scripts = [name for name, bot in game.bots.items() if isinstance(bot, Script)]
                 if self.script not in scripts:
-                    raise unknown(f"script for {game.name}:", self.script or "", scripts)
+                    with about("script"):
+                        raise unknown(f"script for {game.name}:", self.script or "", scripts)
             return
-        for game in games:
-            own = [f"bot/{name}" for name in game.bots] + [f"engine/{n}" for n in game.engines]
-            if self.model in own or self.is_person:
-                continue
-            hosted = (f"{provider}/{self.model_id or self.model}" for provider in PROVIDERS)
-            with about("model"):
-                if self.provider in ("bot", "engine"):
-                    raise unknown(f"player for {game.name}:", self.model, own)
-                raise unknown("player", self.model, [*own[:12], *hosted])
+        if self.is_person:
+            return
+        offered = {
+            game.name: [f"bot/{n}" for n in game.bots] + [f"engine/{n}" for n in game.engines]
+            for game in games
+        }
+        with about("model"):
+            if self.provider not in ("bot", "engine"):
+                hosted = (f"{provider}/{self.model_id or self.model}" for provider in PROVIDERS)
+                raise unknown(
+                    "player", self.model, [*next(iter(offered.values()), [])[:12], *hosted]
+                )
+            for name, own in offered.items():
+                if self.model not in own:
+                    raise unknown(f"player for {name}:", self.model, own)
 
 
 def built_in(*names: str) -> dict[str, PlayerSettings]:

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -67,9 +67,9 @@ class Experiment(Settings):
         if not isinstance(matches, Mapping):
             matches = dict.fromkeys(games, matches)
         with about("matches"):
-            matches = _by_game(matches, games, "matches")
+            matches = by_game(matches, games, "matches")
         with about("options"):
-            options = _options(_by_game(values.get("options", {}), games, "options"), games)
+            options = _options(by_game(values.get("options", {}), games, "options"), games)
         with about("players"):
             players = _players(values.get("players"), games)
         if any(player.is_remote for player in players.values()):
@@ -122,7 +122,7 @@ def _games(given: Any) -> dict[str, Game[Any, Any]]:
     return {game.name: game for game in (find(str(name)) for name in listed)}
 
 
-def _by_game(given: Any, games: Mapping[str, Game[Any, Any]], what: str) -> dict[str, Any]:
+def by_game(given: Any, games: Collection[str], what: str) -> dict[str, Any]:
     if not isinstance(given, Mapping):
         raise BadInput(f"Give {what} by game, as in [{what}.{next(iter(games))}].")
     # Those of a game that is not being played are dropped, so that flags can narrow a file.

@@ -56,7 +56,7 @@ def _check_tables(players: Mapping[str, Any]) -> None:
     for name, table in players.items():
         for key, value in table.items() if isinstance(table, dict) else ():
             with about("players", name, key):
-                if isinstance(value, dict) and len(table) == 1 and "model" in value:
+                if isinstance(value, dict) and "model" in value and proper(key) != "extra_body":
                     raise BadInput(f'Quote a name with a dot: [players."{name}.{key}"].')
                 if plain(key) in Experiment.model_fields:
                     raise BadInput(
@@ -80,16 +80,18 @@ def pointing_into(path: Path | None, overridden: Container[str] = ()) -> Iterato
 
 def _line_of(lines: Sequence[str], keys: Sequence[str]) -> int:
     """The first line by which the file has set all that it ever does of `keys`, or else 0."""
+    closers = [at for at, line in enumerate(lines, 1) if re.search("]|'''|\"\"\"", line)]
 
     def found_by(count: int) -> list[str]:
-        for end in range(count, len(lines) + 1):  # A value may go on for several lines.
+        # A list or a long string may go on for several lines.
+        for end in [count, *(at for at in closers if at > count)]:
             with suppress(tomllib.TOMLDecodeError):
                 return _as_typed(tomllib.loads("\n".join(lines[:end])), keys)
         return []
 
     typed = found_by(len(lines))
-    if keys[1:] and list(map(proper, typed)) == ["players"]:  # The player came from a flag.
-        return 0
+    if len(keys) > 1 and keys[0] == "players" and keys[1] not in map(str.strip, typed[1:2]):
+        return 0  # The player came from a flag.
     return bisect_left(range(len(lines) + 1), True, key=lambda count: found_by(count) == typed)
 
 

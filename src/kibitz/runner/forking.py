@@ -13,7 +13,7 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.records import Answer, Block, Fixture, Plan
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.experiment import Experiment
-from kibitz.runner.loading import Flags, adjusted, chosen
+from kibitz.runner.loading import Flags, chosen
 from kibitz.runner.opening import history, sitting_in
 from kibitz.runner.playing import play_match
 from kibitz.runner.replay import replay
@@ -51,7 +51,8 @@ async def fork(
     asked = _asked(fixture, answers, step, seat)
     if len(flags.players) != 1 or not 1 <= times <= MAX_TIMES:
         raise BadInput(f"Give one player with -p, and --times from 1 to {MAX_TIMES}.")
-    ((name, given),) = adjusted(chosen(flags.players, players_file, known), flags.models).items()
+    newcomer = chosen(flags.players, players_file, known, flags.models, [fixture.game])
+    ((name, given),) = newcomer.items()
     players = tuple(name if at == asked.seat else p for at, p in enumerate(fixture.players))
     cast = {p: PlayerSettings.parse((known | {name: given})[p], f"player {p}") for p in players}
     if (
@@ -99,8 +100,8 @@ def _asked(fixture: Fixture, answers: list[Answer], step: int, seat: int | None)
         raise BadInput(f"{fixture.id} is itself a fork. Fork {fixture.tags['fork']['parent']}.")
     here = [answer for answer in answers if answer.step == step]
     if not here:
-        last = answers[-1].step if answers else -1
-        raise BadInput(f"{fixture.id} has steps 0 to {last}, and no step {step}.")
+        steps = f"steps 0 to {answers[-1].step}" if answers else "not begun"
+        raise BadInput(f"{fixture.id} has {steps}, so there is no step {step}.")
     for answer in here:
         if seat in (None, answer.seat):
             return answer

@@ -18,7 +18,7 @@ from kibitz.players.model_files import read_model_file
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
 from kibitz.providers.prices import is_priced
-from kibitz.runner.experiment import Experiment
+from kibitz.runner.experiment import Experiment, by_game
 from kibitz.runner.experiment_files import pointing_into, read_file
 from kibitz.runner.presets import PRESETS
 
@@ -43,37 +43,58 @@ class Flags:
 def load(path: Path | None, flags: Flags) -> Experiment:
     written = read_file(path) if path else {}
     given = flags.given()
-    flagged = {*given, *(key for key, value in flags.models.items() if value is not None)}
+    flagged = {*given, *_renamed(flags.players)}
     preset = plain(given.pop("preset", None) or written.get("preset"))
-    with pointing_into(path, flagged):
-        if preset is not None and (not isinstance(preset, str) or preset not in PRESETS):
-            with about("preset"):
-                raise unknown("preset", str(preset), PRESETS)
-        written = {key: value for key, value in written.items() if key != "preset"}
-        values = {**PRESETS.get(preset or "", {}), **written, **given}
+    if preset is not None and (not isinstance(preset, str) or preset not in PRESETS):
+        with pointing_into(path, flagged), about("preset"):
+            raise unknown("preset", str(preset), PRESETS)
+    written = {key: value for key, value in written.items() if key != "preset"}
+    values = {**PRESETS.get(preset or "", {}), **written, **given}
     if flags.players:
         values["players"] = named(flags.players, flags.defined or values.get("players") or {})
-    with pointing_into(path, flagged):
-        if isinstance(values.get("players"), Mapping):
+    if isinstance(values.get("players"), Mapping):
+        with pointing_into(path, flagged):
             values["players"] = adjusted(values["players"], flags.models)
-        experiment = Experiment.of(values)
+    flagged |= _set(flags.models)
     if flags.options:
-        options = options_from(flags.options, experiment.games, values.get("options", {}))
-        return Experiment.of(values | {"options": options})
-    return experiment
+        with pointing_into(path, flagged):
+            games = Experiment.of(values | {"options": {}}).games
+            with about("options"):
+                own = by_game(values.get("options", {}), games, "options")
+                own = options_from([], games, own)
+        values["options"] = options_from(flags.options, games, own)
+        flagged |= {key for each in options_from(flags.options, games, {}).values() for key in each}
+    with pointing_into(path, flagged):
+        return Experiment.of(values)
 
 
 def chosen(
-    specs: Sequence[str], file: Path | None, known: Mapping[str, Any] | None = None
+    specs: Sequence[str],
+    file: Path | None,
+    known: Mapping[str, Any],
+    flags: Mapping[str, Any],
+    games: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """The players that `-p` names, or else all those of an experiment file."""
+    """The players that `-p` names, or else all those of an experiment file, under `flags`."""
     defined = read_file(file).get("players", {}) if file else {}
     if not isinstance(defined, dict):
         raise BadInput(f"Give each player in {file} a table, as in [players.mine].")
-    players = named(specs, {**(known or {}), **defined}) if specs else defined
-    with pointing_into(file):
-        adjusted(players, {})  # Checked here, where a mistake's line can still be named.
+    players = named(specs, {**known, **defined}) if specs else defined
+    with pointing_into(file, _renamed(specs)):
+        players = adjusted(players, flags)
+    with pointing_into(file, _renamed(specs) | _set(flags)):
+        for name in (name for name in players if name in defined):
+            with about("players", name):
+                PlayerSettings.parse(players[name], f"player {name}").check(list(map(find, games)))
     return players
+
+
+def _renamed(specs: Sequence[str]) -> set[str]:
+    return {spec.strip().partition("=")[0] for spec in specs if "=" in spec}
+
+
+def _set(flags: Mapping[str, Any]) -> set[str]:
+    return {key for key, value in flags.items() if value is not None}
 
 
 def named(specs: Sequence[str], defined: Any) -> dict[str, Any]:
@@ -160,9 +181,10 @@ def options_from(
     flags: Sequence[str], played: Sequence[str], written: Mapping[str, Any]
 ) -> dict[str, dict[str, Any]]:
     """A file's options by game, with flags laid over them."""
-    options = {
-        find(game).name: find(game).options.known(own, game) for game, own in written.items()
-    }
+    options = {}
+    for game, own in written.items():
+        with about(game):
+            options[game] = find(game).options.known(own, game)
     for flag in flags:
         path, equals, text = flag.partition("=")
         if not equals:

@@ -56,11 +56,9 @@ def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Exp
     if fixed := flags.given().keys() - {"budget", "matches", "precision", "concurrency"}:
         raise BadInput(f"A run's {min(fixed)} cannot be changed. Start a new run.")
     # Flags are for the players named, if any are. Naming one again is how a command continues.
-    asked = (
-        chosen(flags.players, players_file, {**values["players"], **flags.defined})
-        or values["players"]
-    )
-    wanted = Experiment.of(values | {"players": adjusted(asked, flags.models)})
+    known = {**values["players"], **flags.defined}
+    asked = chosen(flags.players, players_file, known, flags.models, stored.games)
+    wanted = Experiment.of(values | {"players": asked or adjusted(values["players"], flags.models)})
     added = [name for name in wanted.players if name not in stored.players]
     for name, player in wanted.players.items():
         if name in added:
