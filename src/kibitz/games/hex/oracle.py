@@ -1,6 +1,5 @@
-"""Grades for Hex: exact where the solver finds a proof, and from playouts elsewhere."""
+"""Grades for Hex: exact where the solver finds a proof, and elsewhere by how near it came."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -17,8 +16,7 @@ _MOVE_STEPS = 5_000
 """Shared by the moves that the position's own search leaves open."""
 _TURNS = 5
 _PLAYOUTS = Level(nodes=2_000)
-_SURE = 1_000
-"""The engine's score for a move that won all its playouts."""
+"""A tree search proves some results that the solver's order of moves puts off."""
 _QUICK_STONES = 3
 
 
@@ -36,10 +34,13 @@ def analyze(position: Hex) -> Mapping[str, Grade | float]:
         unknown = [move for move, result in results.items() if result == solver.UNKNOWN]
         for move in unknown:
             results[move] = -solve(after[move], _MOVE_STEPS // (_TURNS * len(unknown)))
-    return {move: _judged(after[move], result) for move, result in results.items()}
+    return {
+        move: _proved(after[move], result) or -100 * solver.odds(works, nodes, *_sides(after[move]))
+        for move, result in results.items()
+    }
 
 
-def _judged(after: Hex, result: int) -> Grade | float:
+def _proved(after: Hex, result: int) -> Grade | None:
     if after.result is not None:
         return solved(solver.WON, 1)
     if result == solver.WON:
@@ -49,9 +50,7 @@ def _judged(after: Hex, result: int) -> Grade | float:
     if result == solver.LOST:
         return solved(result)
     score = -think(after, _PLAYOUTS, 0)[1]
-    if abs(score) > PROVED:
-        return solved(score)
-    return 200 * math.atanh(max(-0.98, min(score / _SURE, 0.98)))
+    return solved(score) if abs(score) > PROVED else None
 
 
 def _sides(position: Hex) -> tuple[int, int, int]:

@@ -67,6 +67,15 @@ def solve(works: Any, nodes: Any, own: int, other: int, seat: int, budget: int) 
     return int(nodes[root].result)
 
 
+@kernel
+def odds(works: Any, nodes: Any, own: int, other: int, seat: int) -> float:
+    """How much nearer `solve` came to proving a win than a loss, as a logarithm."""
+    if works[0].used == CAPACITY - 1:
+        return 0.0
+    root = nodes[_node(works[0], nodes, own, other, seat)]
+    return float(np.log(root.to_lose / root.to_win)) if root.result == UNKNOWN else 0.0
+
+
 @lean
 def _step(work: Any, nodes: Any, index: int) -> None:
     """Add the node that would do most for a proof."""
