@@ -13,7 +13,8 @@ import json
 from dataclasses import asdict
 from itertools import accumulate, pairwise
 from math import log10, sqrt
-from statistics import fmean, pvariance
+from statistics import fmean, median, pvariance
+from time import process_time
 from typing import Any
 
 from scipy.stats import binomtest
@@ -49,6 +50,17 @@ def measure(game: BoardGame, lower: Level, upper: Level, games: int) -> dict[str
     }
 
 
+def full_search(game: BoardGame) -> float:
+    """The top level's median milliseconds for the first move after an opening."""
+    game.search(game.start, 1)
+    seconds = []
+    for opening in game.openings[:11]:
+        began = process_time()
+        game.think(game.start.after(*opening), game.levels["8"], 0)
+        seconds.append(process_time() - began)
+    return float(f"{1000 * median(seconds):.2g}")
+
+
 def elo(share: float, games: int) -> float:
     """With one drawn game added, so that a clean sweep is a finite step."""
     share = (share * games + 0.5) / (games + 1)
@@ -72,7 +84,7 @@ def rate(game: BoardGame, counts: list[int], keep: bool) -> None:
     ratings = [round(ANCHOR + gain) for gain in accumulate(gains)]
     margins = [round(sqrt(total)) for total in accumulate(error**2 for error in errors)]
     named = [dict(zip(game.levels, values, strict=True)) for values in (ratings, margins)]
-    save(path, {"ratings": named[0], "margins": named[1], "steps": steps})
+    save(path, {"ratings": named[0], "margins": named[1], "ms": full_search(game), "steps": steps})
 
 
 def summary(step: dict[str, Any]) -> str:
@@ -90,6 +102,7 @@ def table(games: list[BoardGame]) -> None:
             title = game.title * (level == "1")
             cells = [title, level, f"{rating} ± {data['margins'][level]}", summary(step)]
             print(f"| {' | '.join(cells)} | {step['ms']:g} |")
+        print(f"| | 8, from an opening | | | {data['ms']:g} |")
 
 
 def main() -> None:
