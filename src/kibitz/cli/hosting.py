@@ -48,9 +48,8 @@ def play(
     rules = find(game)
     flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
     folder = out or TABLES / f"{rules.name}-{datetime.now():%Y%m%d-%H%M%S}"
-    options = options_from(["talk=true"] * talk + (option or []), [rules.name], {}).get(
-        rules.name, {}
-    )
+    typed_options = options_from(["talk=true"] * talk + (option or []), [rules.name])
+    options = typed_options.get(rules.name, {})
     others = _opponents(player, players_from, flags, [rules.name])
     if history(folder):
         experiment = changed(folder, Flags({"budget": budget}, models=flags))

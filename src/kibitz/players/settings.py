@@ -1,7 +1,7 @@
 """What the user writes about a player."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -30,6 +30,11 @@ class PlayerSettings(ModelSettings):
     outside_score: float | None = None
     key_file: tuple[str, str] | None = None
     """A model file with a key written in it, and the model's name there."""
+
+    @classmethod
+    def of(cls, name: str, given: Any) -> Self:
+        """`given` is a table of settings, or only the model's name."""
+        return cls.parse({"model": given} if isinstance(given, str) else given, f"player {name}")
 
     @property
     def is_model(self) -> bool:

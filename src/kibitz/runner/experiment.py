@@ -165,8 +165,7 @@ def _players(given: Any, games: Mapping[str, Game[Any, Any]]) -> dict[str, Playe
 
 
 def _player(name: str, settings: Any, games: Mapping[str, Game[Any, Any]]) -> PlayerSettings:
-    fields = {"model": settings} if isinstance(settings, str) else settings
-    player = PlayerSettings.parse(fields, f"player {name}")
+    player = PlayerSettings.of(name, settings)
     player.check(games.values())
     if name.startswith(("engine/", "bot/")) and name.partition("#")[0] != player.model:
         raise BadInput(f"The name {name} is taken by a built-in player. Choose another.")

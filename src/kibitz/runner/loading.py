@@ -12,7 +12,7 @@ from typing import Any
 from kibitz.core import BadInput
 from kibitz.core.errors import about, unknown
 from kibitz.core.files import legible
-from kibitz.core.settings import plain
+from kibitz.core.settings import plain, proper
 from kibitz.games import find
 from kibitz.players.model_files import read_model_file
 from kibitz.players.settings import PlayerSettings
@@ -59,11 +59,10 @@ def load(path: Path | None, flags: Flags) -> Experiment:
     if flags.options:
         with pointing_into(path, flagged):
             games = Experiment.of(values | {"options": {}}).games
-            with about("options"):
-                own = by_game(values.get("options", {}), games, "options")
-                own = options_from([], games, own)
-        values["options"] = options_from(flags.options, games, own)
-        flagged |= {key for each in options_from(flags.options, games, {}).values() for key in each}
+            own = _known_options(values.get("options", {}), games)
+        typed = options_from(flags.options, games)
+        values["options"] = {game: own.get(game, {}) | typed.get(game, {}) for game in games}
+        flagged |= {key for each in typed.values() for key in each}
     with pointing_into(path, flagged):
         return Experiment.of(values)
 
@@ -85,7 +84,7 @@ def chosen(
     with pointing_into(file, _renamed(specs) | _set(flags)):
         for name in (name for name in players if name in defined):
             with about("players", name):
-                PlayerSettings.parse(players[name], f"player {name}").check(list(map(find, games)))
+                PlayerSettings.of(name, players[name]).check(list(map(find, games)))
     return players
 
 
@@ -125,8 +124,7 @@ def adjusted(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, 
     parsed = {}
     for name, given in players.items():
         with about("players", name):
-            fields = {"model": given} if isinstance(given, str) else given
-            parsed[name] = PlayerSettings.parse(fields, f"player {name}")
+            parsed[name] = PlayerSettings.of(name, given)
     result = {name: player.model_dump(exclude_unset=True) for name, player in parsed.items()}
     models = {name: player for name, player in parsed.items() if player.provider in PROVIDERS}
     for key, value in flags.items():
@@ -177,19 +175,24 @@ def _at_one_address(key: str, models: Mapping[str, PlayerSettings]) -> list[str]
     return []
 
 
-def options_from(
-    flags: Sequence[str], played: Sequence[str], written: Mapping[str, Any]
-) -> dict[str, dict[str, Any]]:
-    """A file's options by game, with flags laid over them."""
+def _known_options(written: Any, played: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """A file's options under their proper spellings, so that flags can be laid over them."""
     options = {}
-    for game, own in written.items():
-        with about(game):
-            options[game] = find(game).options.known(own, game)
+    with about("options"):
+        for game, own in by_game(written, played, "options").items():
+            with about(game):
+                options[game] = find(game).options.known(own, game)
+    return options
+
+
+def options_from(flags: Sequence[str], played: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """The options that `-o` flags set, by game."""
+    options: dict[str, dict[str, Any]] = {}
     for flag in flags:
         path, equals, text = flag.partition("=")
         if not equals:
             raise BadInput(f"Write an option as name=value or game.name=value, not {flag!r}.")
-        game, _, key = plain(path).replace("-", "_").rpartition(".")
+        game, _, key = proper(path).rpartition(".")
         games = [find(game).name] if game else played
         if games[0] not in played:
             raise BadInput(f"The option {path} is for {games[0]}, which is not being played.")

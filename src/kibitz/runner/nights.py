@@ -43,7 +43,7 @@ class NightClock:
 
     async def catch_up(self, match: Match) -> None:
         """A night that was broken off takes all its time again, as how far it got is a secret."""
-        for lull in match.passed if match.is_night else ():
+        for lull in match.passed:
             await self.wait(lull, match)
 
     async def wait(self, lull: Lull, match: Match) -> None:

@@ -33,7 +33,7 @@ async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outc
         seats[answer.seat].turn += 1
     clock = NightClock(seats)
     match = replay(fixture, recall.answers, recall.events, paced=bool(clock.people))
-    if match.passed:
+    if match.is_night and match.passed:
         sitting.moved(fixture, match)
         await clock.catch_up(match)
 
