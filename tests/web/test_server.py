@@ -1,5 +1,6 @@
 """The server can spend money and holds secrets, so it is strict about who asks."""
 
+import time
 from pathlib import Path
 
 import httpx2
@@ -21,8 +22,9 @@ def seat_at(http, server, **order):
 
 
 def until(http, seat, condition):
-    sight = {"tag": ""}
+    sight, deadline = {"tag": ""}, time.monotonic() + 120
     while not sight["tag"] or not condition(sight):
+        assert time.monotonic() < deadline, "the table has stalled"
         sight = http.get(seat + "sight", params={"known": sight["tag"]}).json()
     return sight
 
@@ -77,11 +79,17 @@ def test_nothing_moves_for_a_spectator_while_the_night_goes_on(http, serve):
     deck = "Doppelganger,Seer,Robber,Troublemaker,Drunk,Werewolf"  # Every card acts at night.
     table, seats = seat_at(http, server, game="onuw", options={"deck": deck}, people=3)
     watch, at_night = f"{server.origin}/table/{table['watch']}/sight", []
+    dealt = [str(until(http, seat, lambda sight: sight["ask"])["lines"]) for seat in seats]
+    # A Doppelganger who copied the Werewolf would leave no lone wolf to ask.
+    avoided = [
+        f"copy {n}" for (n, _), d in zip(table["seats"], dealt, strict=True) if "Werewolf" in d
+    ]
     while "Day breaks" not in (public := http.get(watch).text):
         for seat in seats:
             if (ask := http.get(seat + "sight").json()["ask"]) and ask["options"]:
                 at_night += [public] * (ask["options"] != ["Close my eyes"])
-                http.post(seat + "act", json={"turn": ask["turn"], "action": ask["options"][0]})
+                action = next(option for option in ask["options"] if option not in avoided)
+                http.post(seat + "act", json={"turn": ask["turn"], "action": action})
                 break
     assert len(at_night) >= 3 and len(set(at_night)) == 1
 
@@ -114,7 +122,8 @@ def test_a_reload_does_not_wind_back_the_countdown(http, serve):
 
 def test_a_table_stops_at_its_budget_until_the_host_adds_to_it(http, fake, serve):
     fake.respond = lambda seen: completion(seen, usage={"completion_tokens": 100})
-    flags = ("--base-url", fake.url, "--price", "0,100", "--max-tokens", 100, "--budget", 0.12)
+    # A call costs a cent. The half is to spare, or rounding could refuse the longest deal's last.
+    flags = ("--base-url", fake.url, "--price", "0,100", "--max-tokens", 100, "--budget", 0.125)
     server = serve("-p", "m=openai-compatible/x", *flags)
     table, _ = seat_at(http, server, game="onuw", people=0, opponents=["m"])
     watch = f"{server.origin}/table/{table['watch']}/"
