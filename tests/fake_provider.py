@@ -104,6 +104,8 @@ class FakeProvider:
         """From a request to reply text, a body, a response, raw bytes, or one of HANG to FLOOD."""
         self.billed = []
         """The usage of each reply that was sent."""
+        self.held = False
+        """While it is set, no reply leaves."""
         self.models = None
         self.in_flight = self.most_in_flight = 0
         self._keep = keep
@@ -149,6 +151,8 @@ class FakeProvider:
             reply = planned(seen) if callable(planned) else planned
             if not isinstance(reply, web.StreamResponse):
                 await asyncio.sleep(self.latency)
+            while self.held:
+                await asyncio.sleep(0.01)
             return await self._send(request, seen, reply)
         finally:
             self.in_flight -= 1

@@ -1,13 +1,16 @@
 """Two Ray nodes on loopback. Run it through `make test-cluster`, with no other network."""
 
+import asyncio
 import os
 import signal
 import socket
+import time
 from collections import Counter
 
 import pytest
+from fake_provider import usual
 from runner.test_budget import PRICE, billed
-from runner.test_resuming import until
+from runner.test_resuming import settled, until
 
 BOTS = {"a": "bot/baseline", "b": "bot/random"}
 
@@ -26,12 +29,13 @@ def address():
     cluster.shutdown()
 
 
-def workers():
-    """The workers that descend from this process, whose cluster started them."""
+def callers(fake):
+    """The workers that are connected to the fake, among those that our own cluster started."""
     import psutil
 
-    children = psutil.Process().children(recursive=True)
-    return [child.pid for child in children if child.name().startswith("ray::Worker")]
+    ours = {child.pid for child in psutil.Process().children(recursive=True)}
+    links = [link for link in psutil.net_connections() if link.pid in ours and link.raddr]
+    return [link.pid for link in links if link.raddr.port == fake.port]
 
 
 def same_rows(cli, what):
@@ -57,30 +61,70 @@ def test_a_killed_workers_matches_go_on_from_the_journal_within_the_budget(
     }
     study = {"games": ["onuw"], "matches": 8, "concurrency": 4, "budget": 1}
     cli.play(players, out="local", **study)
-    needed, fake.latency = Counter(str(seen.body) for seen in fake.seen), 0.2
+    needed = Counter(str(seen.body) for seen in fake.seen)
     fake.seen.clear()
     fake.billed.clear()
+
+    def holding(seen):
+        fake.held |= len(fake.seen) == 30
+        return usual(seen)
+
+    fake.respond = holding
     with cli.start("run", "experiment.toml", "--out", "run", "--ray", address) as process:
-        until(lambda: len(fake.seen) > 30 and len(workers()) == 2)
-        os.kill(workers()[0], signal.SIGKILL)
+        try:
+            until(lambda: fake.held)
+            in_flight = settled(fake, len(fake.billed))
+            os.kill(callers(fake)[0], signal.SIGKILL)
+        finally:
+            fake.held = False
         _, err = process.communicate()
     assert process.returncode == 0, err
     assert same_rows(cli, "matches")
-    repeated, report = (
-        (Counter(str(seen.body) for seen in fake.seen) - needed).total(),
-        cli.report(),
-    )
-    assert 0 < repeated <= 4 * 5, "only the calls that were in flight"
+    repeated, report = Counter(str(seen.body) for seen in fake.seen) - needed, cli.report()
+    assert 0 < repeated.total() <= in_flight
     assert billed(fake) <= report["cost_usd"] + report["unsettled_usd"] <= 1
     cli("verify", "run")
 
 
-def test_the_budget_and_rate_limit_hold_across_workers(cli, fake, model, address):
+@pytest.fixture
+def heard(monkeypatch):
+    """What the workers tell the driver: which worker, what kind of message, and when."""
+    from kibitz.runner.cluster.driver import _Link
+
+    receive, messages = _Link._receive, []
+
+    def listening(link, number, kind, arguments):
+        messages.append((link, kind, time.monotonic()))
+        receive(link, number, kind, arguments)
+
+    monkeypatch.setattr(_Link, "_receive", listening)
+    return messages
+
+
+@pytest.mark.parametrize(("late", "patience", "playing"), [(3, 600, 2), (3600, 1, 1)])
+def test_a_worker_that_starts_late_gets_its_share_but_holds_nobody_up(
+    cli, address, heard, monkeypatch, late, patience, playing
+):
+    from kibitz.runner.cluster import driver
+
+    serve, delays = driver._Link._serve, [0, late]
+
+    async def starting(link, *arguments):
+        await asyncio.sleep(delays.pop())
+        await serve(link, *arguments)
+
+    monkeypatch.setattr(driver._Link, "_serve", starting)
+    monkeypatch.setattr(driver, "_EXPECTED_SECONDS", patience)
+    cli.play(BOTS, "--ray", address, games=["hex_7x7"], matches=8, concurrency=8)
+    assert len({link for link, kind, _ in heard if kind == "ended"}) == playing
+
+
+def test_the_budget_and_rate_limit_hold_across_workers(cli, fake, model, address, heard):
     player = model(price=PRICE, max_tokens=200, rpm=1200)
     cli.play({"m": player}, "--ray", address, games=["onuw"], matches=99, budget=0.15, code=3)
     assert 0.08 < billed(fake) <= 0.15 and not cli.report()["matches"]["unfinished"]
-    times = [seen.at for seen in fake.seen]
-    assert times[-1] - times[0] > 0.05 * len(times) - 0.5
+    began = min(at for _, kind, at in heard if kind == "enter")
+    assert all(seen.at - began >= number * 0.05 for number, seen in enumerate(fake.seen))
 
 
 def test_a_worker_may_die_between_storing_a_result_and_saying_so(cli, address, monkeypatch):

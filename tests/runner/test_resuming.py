@@ -58,8 +58,10 @@ def hang_after(fake, calls):
     return lambda: fake.count > start + calls
 
 
-def settled(fake):
-    """Wait until every match is stuck on a call."""
+def settled(fake, replies=0):
+    """Wait until `replies` are in the journal and every match is stuck on a call."""
+    with closing(sqlite3.connect("run/journal.sqlite")) as db:
+        until(lambda: db.execute("SELECT count(*) FROM calls").fetchone() == (replies,))
     before = -1
     while before != fake.count:
         before = fake.count
@@ -68,19 +70,19 @@ def settled(fake):
 
 
 def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
-    in_flight = 0
+    replies = 0
     for calls in (9, 37):
         hung = hang_after(fake, calls)
         with cli.start(*RUN) as process:
             until(hung)
-            in_flight += settled(fake)
+            settled(fake, replies := replies + calls)
             if calls == 9:
                 assert "Another process" in cli(*RUN, code=2).err
                 assert cli.report()["matches"]["unfinished"] == 4, "a live run can be read"
             process.kill()
         until(lambda: not fake.in_flight)
         cli("verify", "run")
-    fake.respond = sometimes_bad
+    in_flight, fake.respond = fake.count - replies, sometimes_bad
     cli(*RUN)
     assert clean() == in_flight
 

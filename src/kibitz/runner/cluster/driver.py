@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from time import monotonic
 from typing import Any
 
 import ray
@@ -19,6 +20,8 @@ from kibitz.runner.sitting import Sitting
 Play = Callable[[Fixture, Recall], Awaitable[Outcome]]
 _LOSSES = 3
 _START_SECONDS = 120
+_EXPECTED_SECONDS = 20
+"""A worker that has not started by then may have no core to start on."""
 
 
 class _WorkerLost(Exception):
@@ -39,10 +42,15 @@ class _Link:
         self._sitting = sitting
         self.matches: dict[str, asyncio.Future[Outcome]] = {}
         self.ready = self.lost = False
+        self._due = monotonic() + _EXPECTED_SECONDS
         self._leases: dict[int, tuple[Any, asyncio.Event]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._replies: list[tuple[int | None, Paused | None]] = []
         self._pump = asyncio.create_task(self._serve(cast, plugins))
+
+    @property
+    def expected(self) -> bool:
+        return not self.ready and monotonic() < self._due
 
     async def play(self, fixture: Fixture, recall: Recall) -> Outcome:
         ending: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
@@ -159,7 +167,9 @@ async def workers(
                 if sitting.stopping:
                     break
                 links[:] = [_Link(sitting, cast, plugins) if link.lost else link for link in links]
-                if ready := [link for link in links if link.ready]:
+                ready = [link for link in links if link.ready]
+                # Matches stay where they are dealt, so the first worker up must not get them all.
+                if ready and not any(link.expected for link in links):
                     return min(ready, key=lambda link: len(link.matches))
                 await asyncio.sleep(0.05)
             raise Paused("No worker is ready. Check that the cluster has free cores, and Kibitz.")
