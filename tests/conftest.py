@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import seeded
 from fake_provider import FakeProvider
 from hypothesis import settings
 
 from kibitz.cli import main
+from kibitz.core import chance
 
 SOURCE = Path(__file__).parents[1] / "src"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -61,7 +63,7 @@ class Cli:
 
     def start(self, *args, command=None, **how):
         """As a process of its own."""
-        command = command or [sys.executable, "-m", "kibitz", *map(str, args)]
+        command = command or [sys.executable, "-P", seeded.__file__, *map(str, args)]
         env = os.environ | {"PYTHONPATH": str(SOURCE), "PYTHONIOENCODING": "utf-8"}
         env |= how.pop("env", {})
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
@@ -85,6 +87,7 @@ class Cli:
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(chance, "token_hex", seeded.repeatable())
     for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path.with_name(f"{tmp_path.name}-state")))
     for name in list(os.environ):

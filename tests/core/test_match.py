@@ -8,6 +8,8 @@ import pytest
 import kibitz
 from kibitz.core import Chance
 from kibitz.games import catalogue
+from kibitz.runner.experiment import Experiment
+from kibitz.runner.tables import table_of
 
 
 def play(match):
@@ -27,6 +29,14 @@ def test_the_documented_loop_plays_every_game(game):
 @pytest.mark.parametrize("game", catalogue())
 def test_every_game_has_inherited_the_suite(game):
     assert list(Path(__file__).parents[1].rglob(f"{game}.rules{catalogue()[game].version}.txt"))
+
+
+def test_without_a_seed_no_match_run_or_table_can_be_guessed():
+    study = {"games": ["coup"], "players": {"bot": "bot/random"}}
+    assert len({kibitz.Match("coup").transcript(0) for _ in range(20)}) > 1
+    for begin in (lambda: Experiment.of(study), lambda: table_of("coup", {}, 1, [])):
+        seeds = {int(begin().seed, 16) for _ in range(20)}
+        assert len(seeds) == 20 and max(seeds) > 2**120
 
 
 def test_an_illegal_action_changes_nothing():

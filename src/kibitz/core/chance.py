@@ -3,9 +3,15 @@
 import json
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
+from secrets import token_hex
 from typing import TypeVar
 
 T = TypeVar("T")
+
+
+def fresh_seed() -> str:
+    """Too long to be found by trying seeds against the cards that a seat has seen."""
+    return token_hex(16)
 
 
 class Chance:

@@ -1,7 +1,6 @@
 """The games. Each folder here offers its own in `GAMES`; there is no list to edit."""
 
 import re
-import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -11,6 +10,7 @@ from pkgutil import iter_modules
 from typing import Any
 
 from kibitz import core
+from kibitz.core.chance import fresh_seed
 from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
 from kibitz.games import plugins
@@ -73,4 +73,4 @@ class Match(core.Match):
     def __init__(
         self, game: str, seed: str | None = None, options: Mapping[str, Any] | None = None
     ) -> None:
-        super().__init__(find(game), secrets.token_hex(16) if seed is None else str(seed), options)
+        super().__init__(find(game), fresh_seed() if seed is None else str(seed), options)

@@ -1,7 +1,6 @@
 """An experiment: who plays what, how often, and under which limits."""
 
 import re
-import secrets
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -9,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field
 
 from kibitz.core import BadInput, Game
+from kibitz.core.chance import fresh_seed
 from kibitz.core.errors import about
 from kibitz.core.settings import AnyCase, Settings
 from kibitz.games import find, load_plugins, recall_plugins
@@ -30,7 +30,7 @@ class Experiment(Settings):
     players: dict[str, PlayerSettings]
     matches: dict[str, _Count] = Field(default_factory=dict)
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    seed: str = Field(default_factory=lambda: secrets.token_hex(16), coerce_numbers_to_str=True)
+    seed: str = Field(default_factory=fresh_seed, coerce_numbers_to_str=True)
     schedule: Annotated[
         Literal[
             "balanced",

@@ -1,11 +1,11 @@
 """A table for people: a run of one unrated match, with everyone in a seat of their own."""
 
-import secrets
 from collections.abc import Mapping, Sequence
 from itertools import chain, cycle, islice
 from typing import Any
 
 from kibitz.core import BadInput, Chance
+from kibitz.core.chance import fresh_seed
 from kibitz.games import find, plugins
 from kibitz.players.settings import HUMAN, PlayerSettings
 from kibitz.providers.hosts import COMPATIBLE
@@ -26,7 +26,7 @@ def table_of(
     seat: int | None = None,
 ) -> Experiment:
     """Copies of `opponents`, or else bots, fill the table. `seat` is the first person's."""
-    rules, seed = find(game), seed or secrets.token_hex(16)
+    rules, seed = find(game), seed or fresh_seed()
     seats = rules.options.parse(options, rules.name).seats
     if people + len(opponents) > seats:
         raise BadInput(f"{people + len(opponents)} players do not fit at a table of {seats} seats.")
