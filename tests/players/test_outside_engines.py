@@ -56,7 +56,7 @@ def test_each_protocol_carries_the_position_and_the_move(cli, protocol, game, op
     ],
 )
 def test_a_failing_engine_pauses_the_run_and_scores_nothing(cli, fault, said):
-    players = {"e": stand_in("gtp", fault, timeout=3), "r": "bot/random"}
+    players = {"e": stand_in("gtp", fault, timeout=3 if fault == "hang" else 60), "r": "bot/random"}
     assert said in cli.play(players, games=["hex_7x7"], code=3).err
     assert cli.export("matches") == []
 

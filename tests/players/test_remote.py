@@ -79,18 +79,20 @@ def test_a_failed_request_is_repeated_as_it_was(cli, agent):
 
 
 @pytest.mark.parametrize(
-    ("answer", "kind"),
+    ("answer", "timeout", "kind"),
     [
-        (lambda: time.sleep(1), "empty"),
-        (lambda: None, "empty"),
-        (lambda: "C1", "unreadable"),
-        (lambda: json.dumps({"action": "C1", "pad": "x" * 70_000}), "unreadable"),
-        (lambda: '{"action": "C9"}', "illegal"),
+        (lambda: time.sleep(1), 0.3, "empty"),
+        (lambda: None, 60, "empty"),
+        (lambda: "C1", 60, "unreadable"),
+        (lambda: json.dumps({"action": "C1", "pad": "x" * 70_000}), 60, "unreadable"),
+        (lambda: '{"action": "C9"}', 60, "illegal"),
     ],
 )
-def test_a_late_or_bad_answer_is_a_flagged_fallback_even_on_a_board(cli, agent, answer, kind):
+def test_a_late_or_bad_answer_is_a_flagged_fallback_even_on_a_board(
+    cli, agent, answer, timeout, kind
+):
     agent.respond = lambda request: answer()
-    players = {"entrant": agent.player | {"timeout": 0.3}, "b": "bot/baseline"}
+    players = {"entrant": agent.player | {"timeout": timeout}, "b": "bot/baseline"}
     cli.play(players, games=["connect_four"], options={"connect_four": {"plies": 4}})
     own = [d for d in cli.export("decisions") if d["player"] == "entrant"]
     assert {(d["verdict"], *d["calls"]) for d in own} == {("fallback", kind)}

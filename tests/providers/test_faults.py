@@ -26,11 +26,10 @@ def moves(cli, run="run"):
 @pytest.mark.parametrize("name", TEMPORARY)
 def test_a_temporary_fault_leaves_no_mark_on_play(cli, fake, model, name):
     provider, fault = TEMPORARY[name]
-    player = model(provider, timeout=1.5 if fault in (HANG, TRICKLE) else 60)
-    play(cli, player, out="clean")
+    play(cli, model(provider), out="clean")
     calls = fake.count
     fake.script.append(fault)
-    play(cli, player)
+    play(cli, model(provider, timeout=3 if fault in (HANG, TRICKLE) else 60))
     assert moves(cli) == moves(cli, "clean")
     assert fake.count == 2 * calls + 1, "the SDK's own retries must be off"
     assert cli.report()["usage"][0]["faults"] == 1

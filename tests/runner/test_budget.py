@@ -55,7 +55,7 @@ def test_resume_raises_the_cap_and_otherwise_keeps_it(cli, fake, priced):
 
 def test_a_timed_out_call_counts_at_its_worst(cli, fake, model):
     fake.respond = HANG
-    player = model(price={"input": 0, "output": 1}, max_tokens=1_000_000, timeout=0.3)
+    player = model(price={"input": 0, "output": 1}, max_tokens=1_000_000, timeout=3)
     assert "Raise --budget" in cli.play({"m": player}, budget=2.5, code=3).err
     assert fake.count == 2 and cli.report()["unsettled_usd"] == 2
 

@@ -9,6 +9,16 @@ from fake_provider import completion, fails, usual
 from web.test_site import HOSTILE
 
 PERSON = "A person"
+# The second click lands at the worst moment: just as the next question is shown.
+DOUBLE_CLICK = """part => new Promise((done) => {
+  const click = () => document.querySelector(`#picture [data-action=${part.dataset.action}]`)
+    .dispatchEvent(new MouseEvent("click"));
+  const turn = document.getElementById("turn");
+  new MutationObserver((_, watch) => {
+    if (turn.dataset.turn == "1") watch.disconnect(), click(), setTimeout(done, 1000);
+  }).observe(turn, { attributes: true });
+  click();
+})"""
 
 
 def open_table(page, game, players, **options):
@@ -110,9 +120,9 @@ def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, vis
 def test_connect_four_by_clicking_the_board(cli, serve, visit):
     page = visit(serve().lobby, viewport={"width": 375, "height": 700})
     open_table(page, "Connect Four", [PERSON, "engine/2"])
-    page.locator("#picture .offered").first.dblclick(delay=90)
-    page.wait_for_timeout(1000)
-    assert page.get_attribute("#turn", "data-turn") in ("", "1"), "one move, not two"
+    page.locator("#picture .offered").first.evaluate(DOUBLE_CLICK)
+    page.wait_for_selector("#picture .offered")
+    assert page.get_attribute("#turn", "data-turn") == "1", "one move, not two"
     play([page], click="#picture .offered")
     assert re.search("wins|drawn", page.locator("#log li").last.inner_text())
     assert {d["player"] for d in cli.export("decisions", run=table_folder())} == {
