@@ -76,7 +76,7 @@ def test_a_killed_workers_matches_go_on_from_the_journal_within_the_budget(
             in_flight = settled(fake, len(fake.billed))
             os.kill(callers(fake)[0], signal.SIGKILL)
         finally:
-            fake.held = False
+            fake.respond, fake.held = usual, False
         _, err = process.communicate()
     assert process.returncode == 0, err
     assert same_rows(cli, "matches")
