@@ -22,6 +22,8 @@ class Seen:
     path: str
     headers: dict
     body: dict
+    port: int = 0
+    """The caller's end of the connection."""
     at: float = field(default_factory=time.monotonic)
 
     @property
@@ -141,7 +143,8 @@ class FakeProvider:
 
     async def _post(self, request):
         headers = {name.lower(): value for name, value in request.headers.items()}
-        seen = Seen(request.path, headers, await request.json())
+        port = request.protocol.peername[1]
+        seen = Seen(request.path, headers, await request.json(), port)
         self.count += 1
         self.seen += [seen] * self._keep
         self.in_flight += 1

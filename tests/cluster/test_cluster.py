@@ -29,13 +29,18 @@ def address():
     cluster.shutdown()
 
 
-def callers(fake):
-    """The workers that are connected to the fake, among those that our own cluster started."""
+def sender(fake, seen):
+    """The worker that sent a request, among the processes that our own cluster started."""
     import psutil
 
     ours = {child.pid for child in psutil.Process().children(recursive=True)}
-    links = [link for link in psutil.net_connections() if link.pid in ours and link.raddr]
-    return [link.pid for link in links if link.raddr.port == fake.port]
+    links = [link for link in psutil.net_connections() if link.pid in ours]
+    (pid,) = {
+        link.pid
+        for link in links
+        if link.laddr.port == seen.port and link.raddr and link.raddr.port == fake.port
+    }
+    return pid
 
 
 def same_rows(cli, what):
@@ -74,7 +79,7 @@ def test_a_killed_workers_matches_go_on_from_the_journal_within_the_budget(
         try:
             until(lambda: fake.held)
             in_flight = settled(fake, len(fake.billed))
-            os.kill(callers(fake)[0], signal.SIGKILL)
+            os.kill(sender(fake, fake.seen[-1]), signal.SIGKILL)
         finally:
             fake.respond, fake.held = usual, False
         _, err = process.communicate()
@@ -101,22 +106,34 @@ def heard(monkeypatch):
     return messages
 
 
-@pytest.mark.parametrize(("late", "patience", "playing"), [(3, 600, 2), (3600, 1, 1)])
-def test_a_worker_that_starts_late_gets_its_share_but_holds_nobody_up(
-    cli, address, heard, monkeypatch, late, patience, playing
+@pytest.mark.parametrize(
+    ("trouble", "patience", "busiest"),
+    [("is late", 600, (4, 5)), ("never starts", 1, (8,)), ("always dies", 600, (8,))],
+)
+def test_a_worker_that_is_late_gets_its_share_and_a_broken_one_holds_nobody_up(
+    cli, address, heard, monkeypatch, trouble, patience, busiest
 ):
+    import ray
+
     from kibitz.runner.cluster import driver
 
-    serve, delays = driver._Link._serve, [0, late]
+    serve, links = driver._Link._serve, []
 
     async def starting(link, *arguments):
-        await asyncio.sleep(delays.pop())
+        links.append(link)
+        if link is not links[0] and trouble == "always dies":
+            ray.kill(link._actor)
+        elif link is not links[0]:
+            while trouble == "never starts" or not links[0].ready:
+                await asyncio.sleep(0.01)
+            await asyncio.sleep(1)
         await serve(link, *arguments)
 
     monkeypatch.setattr(driver._Link, "_serve", starting)
     monkeypatch.setattr(driver, "_EXPECTED_SECONDS", patience)
     cli.play(BOTS, "--ray", address, games=["hex_7x7"], matches=8, concurrency=8)
-    assert len({link for link, kind, _ in heard if kind == "ended"}) == playing
+    # A match can end before the last is dealt, which tips the shares by one.
+    assert max(Counter(link for link, kind, _ in heard if kind == "ended").values()) in busiest
 
 
 def test_the_budget_and_rate_limit_hold_across_workers(cli, fake, model, address, heard):

@@ -42,15 +42,10 @@ class _Link:
         self._sitting = sitting
         self.matches: dict[str, asyncio.Future[Outcome]] = {}
         self.ready = self.lost = False
-        self._due = monotonic() + _EXPECTED_SECONDS
         self._leases: dict[int, tuple[Any, asyncio.Event]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._replies: list[tuple[int | None, Paused | None]] = []
         self._pump = asyncio.create_task(self._serve(cast, plugins))
-
-    @property
-    def expected(self) -> bool:
-        return not self.ready and monotonic() < self._due
 
     async def play(self, fixture: Fixture, recall: Recall) -> Outcome:
         ending: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
@@ -161,15 +156,18 @@ async def workers(
         raise BadInput("People cannot be seated on a cluster.")
     with connected(address) as cores:
         links = [_Link(sitting, cast, plugins) for _ in range(min(cores, most))]
+        first, due = tuple(links), monotonic() + _EXPECTED_SECONDS
+
+        def gathering() -> bool:
+            """Or the first worker up would get every match. A replacement is not waited for."""
+            return monotonic() < due and not all(link.ready or link.lost for link in first)
 
         async def idlest() -> _Link:
             for _ in range(_START_SECONDS * 20):
                 if sitting.stopping:
                     break
                 links[:] = [_Link(sitting, cast, plugins) if link.lost else link for link in links]
-                ready = [link for link in links if link.ready]
-                # Matches stay where they are dealt, so the first worker up must not get them all.
-                if ready and not any(link.expected for link in links):
+                if (ready := [link for link in links if link.ready]) and not gathering():
                     return min(ready, key=lambda link: len(link.matches))
                 await asyncio.sleep(0.05)
             raise Paused("No worker is ready. Check that the cluster has free cores, and Kibitz.")
