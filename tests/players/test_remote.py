@@ -81,7 +81,7 @@ def test_a_failed_request_is_repeated_as_it_was(cli, agent):
 @pytest.mark.parametrize(
     ("answer", "timeout", "kind"),
     [
-        (lambda: time.sleep(1), 0.3, "empty"),
+        (lambda: time.sleep(5) or '{"action": "C1"}', 0.3, "empty"),
         (lambda: None, 60, "empty"),
         (lambda: "C1", 60, "unreadable"),
         (lambda: json.dumps({"action": "C1", "pad": "x" * 70_000}), 60, "unreadable"),

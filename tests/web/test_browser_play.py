@@ -10,7 +10,8 @@ from web.test_site import HOSTILE
 
 PERSON = "A person"
 # The second click lands at the worst moment: just as the next question is shown.
-DOUBLE_CLICK = """part => new Promise((done) => {
+DOUBLE_CLICK = """part => new Promise((done, fail) => {
+  setTimeout(() => fail(new Error("No next question came.")), 120_000);
   const click = () => document.querySelector(`#picture [data-action=${part.dataset.action}]`)
     .dispatchEvent(new MouseEvent("click"));
   const turn = document.getElementById("turn");
@@ -29,6 +30,8 @@ def open_table(page, game, players, **options):
     for select, player in zip(page.locator("#seats select").all(), players, strict=True):
         select.select_option(player)
     page.get_by_text("Open the table").click()
+    if players.count(PERSON) == 1:
+        page.wait_for_url("**/table/*/")
 
 
 def play(pages, say="Good luck.", click="#choices button", turns=500):
@@ -76,6 +79,7 @@ def test_coup_with_talk_against_a_model_survives_a_reload_and_a_crash(cli, fake,
     assert any('says: "Good luck."' in seen.last for seen in fake.seen)
     assert "I have a hunch" in page.inner_text("#log") and "cunning" not in page.content()
     page.click("#replay")
+    page.wait_for_url("**/replay*")
     assert "a cunning plan" in page.inner_text("#log")
     cli("verify", table_folder())
 

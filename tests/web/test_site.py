@@ -187,7 +187,9 @@ def test_a_graded_replay_shows_the_better_move_and_its_forks(cli, visit):
     assert page.get_attribute(".better", "data-action") == "C1"
     assert page.get_by_text("C1 was better").is_visible() and page.locator(".graph .exact").count()
     page.get_by_text("Forks of this match").click()
+    parent = page.url
     page.click(".list a")
+    page.wait_for_url(lambda address: address != parent)
     assert "A fork of connect_four-1" in page.inner_text("main") and "wins" in page.inner_text(
         "#log"
     )
