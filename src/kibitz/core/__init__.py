@@ -1,7 +1,7 @@
 """What a game is written with."""
 
 from kibitz.core.chance import Chance
-from kibitz.core.decisions import Decision
+from kibitz.core.decisions import Composed, Decision
 from kibitz.core.errors import BadInput, BadReply, IllegalAction
 from kibitz.core.events import EVERYONE, REFEREE, Audience, Event, Told, events_in
 from kibitz.core.game import Bot, Game, Occasion, Options, Outcome, State, View
@@ -18,6 +18,7 @@ __all__ = [
     "BadReply",
     "Bot",
     "Chance",
+    "Composed",
     "Decision",
     "Event",
     "Game",

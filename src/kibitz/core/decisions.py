@@ -3,9 +3,23 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from kibitz.core import reading
+from kibitz.core.chance import Chance
+from kibitz.core.errors import IllegalAction
+from kibitz.core.reading import MAX_SPEECH, Spelling, read_choice, read_composed, read_speech
 
 MAX_LISTED = 60
+
+
+@dataclass(frozen=True)
+class Composed:
+    """How a decision takes moves that are too many to list, such as trades."""
+
+    read: Callable[[str], str]
+    """From the words of an answer to the action as it is stored. It raises `BadReply`."""
+    check: Callable[[str], None]
+    """Raises `IllegalAction`, saying what is wrong, unless the seat may take this action."""
+    sample: Callable[[Chance], str]
+    """Draws a legal action, for random play."""
 
 
 @dataclass(frozen=True)
@@ -14,22 +28,40 @@ class Decision:
     kind: str
     prompt: str
     options: tuple[str, ...] | None
-    """The legal actions, or None for a speech."""
+    """The legal actions, or None for a speech. If `composed`, they are only some of them."""
     secret: bool = False
     """Other seats must not learn the answer from the asking, or that it was asked."""
     described: str = ""
-    """Stands in for the list when there are more than `MAX_LISTED` options."""
+    """Stands in for a list of more than `MAX_LISTED` options, or says how to compose a move."""
     spellings: Callable[[str], Iterable[str]] = field(default=lambda _: (), compare=False)
     """Other ways to write an option. Case, spacing and punctuation need no entry."""
     fillers: tuple[str, ...] = ()
     """Lower-case words that may surround an option without changing it, such as "vote"."""
+    move_words: tuple[str, ...] = ()
+    """Lower-case words of the game's other moves. An answer made of them is illegal, not unread."""
+    composed: Composed | None = field(default=None, compare=False)
 
     @property
     def forced(self) -> bool:
-        return self.options is not None and len(self.options) == 1
+        return self.options is not None and len(self.options) == 1 and self.composed is None
 
     def read(self, reply: str) -> str:
         """The action in a model's raw reply. Raises `BadReply` rather than guess."""
         if self.options is None:
-            return reading.read_speech(reply)
-        return reading.read_choice(reply, self.options, self.spellings, self.fillers)
+            return read_speech(reply)
+        if self.composed:
+            return read_composed(reply, self.composed.read, self.check)
+        spelling = Spelling(self.options, self.spellings, self.fillers, self.move_words)
+        return read_choice(reply, spelling)
+
+    def check(self, action: str) -> None:
+        """Raise `IllegalAction` unless this answers the decision."""
+        if self.options is not None and action in self.options:
+            return
+        if self.options is not None and self.composed is None:
+            raise IllegalAction(f"{action!r} is not one of: {' | '.join(self.options)}")
+        if not isinstance(action, str) or len(action) > MAX_SPEECH:
+            what = "A move" if self.composed else "A speech"
+            raise IllegalAction(f"{what} is text of at most {MAX_SPEECH} characters.")
+        if self.composed:
+            self.composed.check(action)

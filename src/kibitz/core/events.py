@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any, ClassVar, Self
 
 from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
 
 from kibitz.core.seats import name, names
 
@@ -23,7 +24,7 @@ Audience = _Public | int | Iterable[int]
 
 @dataclass(frozen=True)
 class Event:
-    """Subclasses are frozen dataclasses of JSON values and tuples. The class name is stored."""
+    """Subclasses are frozen dataclasses of JSON values, tuples and other such dataclasses."""
 
     closes_round: ClassVar[bool] = False
     """After such an event, a seat with summary memory rewrites its notes."""
@@ -31,6 +32,11 @@ class Event:
     def text(self) -> str:
         """What its audience is told. An event for one seat may say "you"."""
         raise NotImplementedError
+
+    def data(self) -> dict[str, Any]:
+        """Its fields as JSON values, which `load` takes back."""
+        fields: dict[str, Any] = to_jsonable_python(self)
+        return fields
 
     @classmethod
     def load(cls, data: Mapping[str, Any]) -> Self:

@@ -68,6 +68,11 @@ class Occasion(NamedTuple):
     seat: int
     metric: str
     hit: bool
+    at: int | None = None
+    """The place, among the match's events, of the first one that follows from the seat's choice.
+
+    Left out, the habit belongs to the whole match rather than to one decision.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +81,9 @@ class Game(Generic[OptionsT, StateT]):
     title: str
     summary: str
     version: int
-    """Raise it with any change to the rules, or to a word that a seat sees."""
+    """Raise it with any change to the rules. Matches of different versions are rated apart."""
+    wording: int = 1
+    """Raise it when only the words that seats see change. Stored matches then still replay."""
     options: type[OptionsT]
     state: Callable[[OptionsT], StateT]
     events: Mapping[str, type[Event]]
@@ -104,8 +111,13 @@ class Game(Generic[OptionsT, StateT]):
     sides: tuple[str, ...] = ()
     """The two sides of a team game. Its rules call `table.take_sides` after the deal."""
     cooperative: bool = False
-    memory: Literal["full", "summary", "turn"] = "full"
-    """What a model is shown unless its player says otherwise; "turn" is only the situation."""
+    memory: Literal["full", "summary", "recent", "turn"] = "full"
+    """What a model is shown unless its player says otherwise.
+
+    "recent" is the situation, the latest events and the seat's notes. "turn" is only the situation.
+    """
+    layout: Callable[[View[StateT]], str] = lambda _: ""
+    """What every seat sees from the deal to the end, such as a map. It follows the rulebook."""
     forfeits: bool = False
     """Whether a seat that gives no legal move loses, rather than have one drawn for it."""
     opening: Callable[[str, int], Mapping[str, Any]] | None = None

@@ -9,7 +9,6 @@ from kibitz.core.decisions import Decision
 from kibitz.core.errors import BadInput, IllegalAction
 from kibitz.core.events import EVERYONE, Event, Forfeited, Seated, Told
 from kibitz.core.game import Game, Outcome, View
-from kibitz.core.reading import MAX_SPEECH
 from kibitz.core.table import Lull, Table
 
 
@@ -69,11 +68,7 @@ class Match:
 
     def check(self, seat: int, action: str) -> None:
         """Raise `IllegalAction` unless `submit` would take this."""
-        options = self._waiting(seat).options
-        if options is not None and action not in options:
-            raise IllegalAction(f"{action!r} is not one of: {' | '.join(options)}")
-        if not isinstance(action, str) or len(action) > MAX_SPEECH:
-            raise IllegalAction(f"A speech is text of at most {MAX_SPEECH} characters.")
+        self._waiting(seat).check(action)
 
     def submit(self, seat: int, action: str) -> None:
         """Answer a pending decision with one of its options, or with a speech."""
@@ -89,12 +84,17 @@ class Match:
         self._advance(None)
 
     def forfeit(self, seat: int) -> None:
-        """End the match as a loss for a seat that was asked to move."""
+        """End the match as a loss for a seat that was asked to move, and for its team."""
         self._waiting(seat)
         self._rules.close()
         self._table.step += 1
         self._table.tell(Forfeited(seat), to=EVERYONE)
-        self._finish(Outcome(tuple(float(other != seat) for other in self._table.seats), "forfeit"))
+        teamed = self.game.cooperative or bool(self.game.sides)
+        lost = [
+            other == seat or (teamed and side == self.sides[seat])
+            for other, side in enumerate(self.sides)
+        ]
+        self._finish(Outcome(tuple(float(not each) for each in lost), "forfeit"))
 
     def view(self, seat: int) -> View[Any]:
         """What `seat` knows now. Its state moves on with the next view of that seat."""

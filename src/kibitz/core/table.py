@@ -77,6 +77,8 @@ class Table(Generic[OptionsT, StateT]):
     async def ask_all(self, decisions: Iterable[Decision]) -> dict[int, str]:
         """Ask different seats at once. The answers come back by seat, in asking order."""
         asked = list(decisions)
+        if len({decision.seat for decision in asked}) < len(asked):
+            raise BadInput("ask_all takes one decision for each seat. Ask a seat's others in turn.")
         return await Asking(asked) if asked else {}
 
     async def dusk(self, seats: Iterable[int]) -> None:

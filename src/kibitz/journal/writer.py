@@ -126,7 +126,7 @@ class Writer:
     def events(self, match_id: str, first: int, log: Iterable[Told]) -> None:
         for number, told in enumerate(log, first):
             event = told.event
-            stored = (type(event).__name__, _dump(told.audience), _dump(vars(event)), event.text())
+            stored = (type(event).__name__, _dump(told.audience), _dump(event.data()), event.text())
             self._insert("events", match_id, number, told.step, *stored)
 
     def outcome(self, match_id: str, block_id: str, outcome: Outcome) -> None:

@@ -15,4 +15,6 @@ _SMALL_TALK = (
 
 def random_bot(view: View[Any], decision: Decision, chance: Chance) -> str:
     """Picks uniformly among the options, and makes small talk."""
+    if decision.composed:
+        return decision.composed.sample(chance)
     return chance.pick(decision.options or _SMALL_TALK)

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
-from kibitz.core import Decision, IllegalAction, View
+from kibitz.core import Decision, View
 from kibitz.core.players import Past, Reply
-from kibitz.core.reading import MAX_SPEECH
 
 DUSK = "dusk"
 
@@ -22,11 +21,7 @@ class Waiting:
     since: float = field(default_factory=monotonic)
 
     def answer(self, action: str) -> None:
-        options = self.decision.options
-        if options is None and len(action) > MAX_SPEECH:
-            raise IllegalAction(f"A speech may have up to {MAX_SPEECH} characters.")
-        if options is not None and action not in options:
-            raise IllegalAction("That is not one of the options.")
+        self.decision.check(action)
         if not self._answer.done():
             self._answer.set_result(action.encode(errors="replace").decode())
 

@@ -1,5 +1,6 @@
 """A language model in a seat: what it is shown, under each kind of memory."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from kibitz.providers.client import Client
 
 _RECENT_SPEECHES = 6
+_RECENT_EVENTS = 30
+_NOTES = re.compile(r"^[ *_#-]*notes[*_]*:[*_ ]*(\S.*)", re.IGNORECASE | re.MULTILINE)
+_LONGEST_NOTES = 1_500
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,12 @@ class ModelPlayer:
             options=decision.options,
             heard=len(view.events),
         )
-        recall = {"full": self._full, "summary": self._summary, "turn": self._turn}
+        recall = {
+            "full": self._full,
+            "summary": self._summary,
+            "recent": self._recent,
+            "turn": self._turn,
+        }
         question = await recall[self.memory or view.game.memory](view, past, question)
         return await ask(self.client, past, question)
 
@@ -73,6 +82,16 @@ class ModelPlayer:
             if rewritten := (await ask(self.client, past, rewrite)).action:
                 notes, heard = rewritten, closed
         return replace(question, news=await briefing(len(view.events)))
+
+    async def _recent(self, view: View[Any], past: Past, question: Question) -> Question:
+        """The latest events, the notes that the seat left in its replies, and the situation."""
+        moves = [c for c in past.calls if c.verdict == "ok" and c.topic != question.topic]
+        moves = [call for call in moves if call.purpose == "move"]
+        notes = next((found[-1] for c in reversed(moves) if (found := _NOTES.findall(c.text))), "")
+        since = min(moves[-1].heard if moves else 0, max(0, len(view.events) - _RECENT_EVENTS))
+        news = await self._news(view, past, range(since, len(view.events)))
+        known = (news, prompts.notes(notes[:_LONGEST_NOTES]), view.game.situation(view))
+        return replace(question, news=prompts.paragraphs(*known, prompts.KEEP_NOTES))
 
     async def _turn(self, view: View[Any], past: Past, question: Question) -> Question:
         """No history but the latest talk: the situation says it all."""

@@ -11,9 +11,9 @@ from typing import Any
 import aiohttp
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
 
-from kibitz.core import Decision, View, name
+from kibitz.core import BadReply, Decision, IllegalAction, View, name
 from kibitz.core.players import Call, Message, Past, Reply
-from kibitz.core.reading import MAX_SPEECH
+from kibitz.core.reading import is_raw
 from kibitz.kit.talk import Said
 from kibitz.providers.hosts import Address
 
@@ -89,8 +89,15 @@ def read_answer(content: bytes, decision: Decision) -> tuple[str, str]:
     if not isinstance(action, str):
         return "unreadable", content[:200].decode(errors="replace")
     action = action.encode(errors="replace").decode()
-    legal = len(action) <= MAX_SPEECH if decision.options is None else action in decision.options
-    return ("ok", action) if legal else ("illegal", action[:200])
+    try:
+        # An agent may pass on its model's whole reply, of which only the answer is for the table.
+        action = decision.read(action) if is_raw(action) else action
+        decision.check(action)
+    except BadReply as bad:
+        return "illegal" if bad.kind == "illegal" else "unreadable", action[:200]
+    except IllegalAction:
+        return "illegal", action[:200]
+    return "ok", action
 
 
 def _request(view: View[Any], decision: Decision, past: Past, deadline: float) -> dict[str, Any]:
@@ -109,7 +116,7 @@ def _request(view: View[Any], decision: Decision, past: Past, deadline: float) -
                 "number": number,
                 "type": type(event).__name__,
                 "sender": name(event.seat) if isinstance(event, Said) else "referee",
-                "data": vars(event),
+                "data": event.data(),
                 "text": event.text(),
             }
             for number, event in enumerate(view.events[heard:], heard)

@@ -1,6 +1,5 @@
 """Plays a stored match again from its seed and actions, and refuses one that does not fit."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from kibitz.core import BadInput, IllegalAction, Match
@@ -50,7 +49,7 @@ def replay(
         raise Mismatch(f"{fixture.id}: it holds events that its actions do not lead to.")
     for stored, told in zip(events, match.log, strict=False):
         event = told.event
-        data = json.loads(json.dumps(vars(event)))
+        data = event.data()
         if stored != StoredEvent(
             told.step, type(event).__name__, told.audience, data, event.text()
         ):

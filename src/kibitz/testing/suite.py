@@ -82,7 +82,7 @@ class GameSuite:
     def test_events_survive_storage(self) -> None:
         for seed, options in self._deals():
             for told in play_out(Match(self.game, seed, options), at_random(seed)).log:
-                stored = json.loads(json.dumps(vars(told.event)))
+                stored = json.loads(json.dumps(told.event.data()))
                 assert self.game.events[type(told.event).__name__].load(stored) == told.event
                 assert told.event.text()
 
@@ -111,14 +111,15 @@ class GameSuite:
 
     def test_transcripts_match_the_recording_of_this_version(self) -> None:
         """Set KIBITZ_RECORD=1 to record a new version. An existing one is never rewritten."""
-        path = self.golden / f"{self.game.name}.rules{self.game.version}.txt"
+        wording = f".wording{self.game.wording}" if self.game.wording > 1 else ""
+        path = self.golden / f"{self.game.name}.rules{self.game.version}{wording}.txt"
         recorded = [self.variants[0], *self.variants[1:][-1:]]
         text = "".join(self._recording(options) for options in recorded)
         if os.environ.get("KIBITZ_RECORD") and not path.exists():
             path.parent.mkdir(exist_ok=True)
             path.write_text(text, encoding="utf-8")
         diff = "\n".join(unified_diff(path.read_text("utf-8").split("\n"), text.split("\n"), n=1))
-        assert not diff, f"What seats see has changed, so raise the game's version.\n{diff}"
+        assert not diff, f"What seats see has changed: raise the game's version or wording.\n{diff}"
 
     def _recording(self, options: Mapping[str, Any]) -> str:
         match = Match(self.game, "golden", options)

@@ -11,6 +11,7 @@ from kibitz.games.coup.events import coins
 from kibitz.games.coup.state import CoupState
 
 SPEECH = "Before you take your turn, you may speak to the table."
+_MOVE_WORDS = tuple(" ".join([*ACTIONS, *CHARACTERS, "challenge", "block"]).lower().split())
 
 
 def situation(view: View[CoupState]) -> str:
@@ -31,7 +32,15 @@ def action(state: CoupState, seat: int) -> Decision:
         return spellings.action(option, *read_action(option), must_coup=must_coup)
 
     prompt = f"{_standing(state, seat)}\nIt is your turn. Choose your action."
-    return Decision(seat, "action", prompt, options, spellings=spelled, fillers=spellings.ACTING)
+    return Decision(
+        seat,
+        "action",
+        prompt,
+        options,
+        spellings=spelled,
+        fillers=spellings.ACTING,
+        move_words=_MOVE_WORDS,
+    )
 
 
 def read_action(option: str) -> tuple[str, int | None]:
@@ -113,7 +122,15 @@ def _response(
         deed="block" if block else declared.action,
     )
     prompt = f"{_hand(state, seat)} {question}"
-    return Decision(seat, kind, prompt, options, spellings=spelled, fillers=spellings.RESPONDING)
+    return Decision(
+        seat,
+        kind,
+        prompt,
+        options,
+        spellings=spelled,
+        fillers=spellings.RESPONDING,
+        move_words=_MOVE_WORDS,
+    )
 
 
 def _about_cards(
@@ -125,5 +142,12 @@ def _about_cards(
 ) -> Decision:
     """Secret, because the options, and whether there is a choice at all, give the hand away."""
     return Decision(
-        seat, kind, prompt, options, secret=True, spellings=spelled, fillers=spellings.HANDLING
+        seat,
+        kind,
+        prompt,
+        options,
+        secret=True,
+        spellings=spelled,
+        fillers=spellings.HANDLING,
+        move_words=_MOVE_WORDS,
     )

@@ -1,0 +1,18 @@
+"""Reads a model's raw reply. What is in doubt raises `BadReply`: nothing is mined from prose."""
+
+from kibitz.core.reading.choices import read_choice, read_composed
+from kibitz.core.reading.replies import after_marker, is_raw, own_turn, split_thinking
+from kibitz.core.reading.speeches import MAX_SPEECH, read_speech
+from kibitz.core.reading.spelling import Spelling
+
+__all__ = [
+    "MAX_SPEECH",
+    "Spelling",
+    "after_marker",
+    "is_raw",
+    "own_turn",
+    "read_choice",
+    "read_composed",
+    "read_speech",
+    "split_thinking",
+]

@@ -1,0 +1,108 @@
+"""Which option some words spell, whatever their case, spacing and punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from kibitz.core.seats import NAMES
+
+Key = tuple[str, ...]
+Index = dict[Key, set[str]]
+
+_LATEX = re.compile(r"\\(?:boxed|text(?:bf|tt)?|mathrm)\b")
+# Marks that are left out, such as ~ | / and emoji, may negate or offer two answers.
+_DECORATION = r"\s*_`#$\\\"'<>.,;:!?\u3001\u3002\u00a1\u00bf\-\u2010-\u2015\u2192"
+_BRACKETS = ("Ps", "Pe", "Pi", "Pf", "Cf")
+"""Unicode's classes for the brackets, quotation marks and invisible marks of every script."""
+# "No, challenge" is not "no challenge".
+_NO_THEN_MORE = r"\bno(?:[,.;:!\u2013\u2014]| -)(?=[\W_]{0,8}[^\W_])"
+# A sign or a decimal point belongs to its number, unless it only joins two things, as in a2-3.
+_NUMBER = r"(?:(?<![\w.)-])-(?=\.?\d))?(?:\d+\.\d+|(?<![\w.])\.\d+|\d+)"
+_TOKEN = re.compile(rf"{_NO_THEN_MORE}|[^\W\d_]+|{_NUMBER}|[^{_DECORATION}]")
+_FILLERS = frozenset(
+    {"i", "ll", "will", "my", "is", "to", "for", "the", "choose", "choice", "pick", "select"}
+    | {"play", "move"}
+)
+_MOVE_WORDS = frozenset({"pass", "resign", "abstain", "skip", "nobody", *map(str.lower, NAMES)})
+_MAX_MOVE_WORDS = 6
+
+
+def key_of(text: str) -> Key:
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2212", "-")
+    tokens = _TOKEN.findall(_LATEX.sub(" ", plain))
+    return tuple(token for token in tokens if unicodedata.category(token[0]) not in _BRACKETS)
+
+
+_known_key = lru_cache(maxsize=8192)(key_of)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """The options of one decision, and the other ways to write them."""
+
+    options: Sequence[str]
+    spellings: Callable[[str], Iterable[str]]
+    fillers: Sequence[str]
+    move_words: Sequence[str]
+
+    def look_up(self, text: str) -> str | None:
+        """The only option that `text` spells, trying the strictest reading first."""
+        key = key_of(text)
+        found = self._own.get(key) or self._others.get(key) or self._loose.get(self._bare(key), ())
+        return next(iter(found)) if len(found) == 1 else None
+
+    def named_in(self, text: str) -> set[str]:
+        """The options that prose names. A lone word such as "no" or "3" is just a word there."""
+        words = key_of(text)
+        named = self._own | {key: own for key, own in self._others.items() if len(key) > 1}
+        return {
+            option
+            for length in set(map(len, named))
+            for at in range(len(words))
+            for option in named.get(words[at : at + length], ())
+        }
+
+    def completions(self, text: str) -> list[str]:
+        key = self._bare(key_of(text))
+        return [option for option in self.options if key and _known_key(option)[: len(key)] == key]
+
+    def is_a_move(self, text: str) -> bool:
+        """Whether `text` has the form of one of the game's moves, legal or not."""
+        words = self._bare(key_of(text))
+        known = _MOVE_WORDS.union(self.move_words, *self._own, *self._others)
+        return 0 < len(words) <= _MAX_MOVE_WORDS and all(
+            word in known or word[-1].isdecimal() or (len(word) == 1 and word.isalpha())
+            for word in words
+        )
+
+    def _bare(self, words: Key) -> Key:
+        # In "a1" or "i1", the letter is a file of the board.
+        return tuple(
+            word
+            for word, following in zip(words, (*words[1:], ""), strict=False)
+            if (word not in _FILLERS and word not in self.fillers)
+            or (word in ("a", "i") and following.isdecimal())
+        )
+
+    @cached_property
+    def _own(self) -> Index:
+        return _index((_known_key(option), option) for option in self.options)
+
+    @cached_property
+    def _others(self) -> Index:
+        return _index((_known_key(text), o) for o in self.options for text in self.spellings(o))
+
+    @cached_property
+    def _loose(self) -> Index:
+        strict = (*self._own.items(), *self._others.items())
+        return _index((self._bare(key), option) for key, found in strict for option in found)
+
+
+def _index(pairs: Iterable[tuple[Key, str]]) -> Index:
+    index: Index = {}
+    for key, option in pairs:
+        if key:
+            index.setdefault(key, set()).add(option)
+    return index
