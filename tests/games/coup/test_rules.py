@@ -314,6 +314,48 @@ def test_a_question_says_what_is_at_stake(script, question):
     assert question in Scene(PLAIN, coins=[3]).play(script).asked.prompt
 
 
+@pytest.mark.parametrize(
+    ("script", "kind", "hand", "anns_coins"),
+    [
+        ("Ann tax", "challenge", "Duke and Captain", 8),
+        ("Ann foreign aid", "block", "Duke and Captain", 8),
+        ("Ann assassinate Bo, Bo pass, Cy pass", "block", "Duke and Captain", 5),
+        ("Ann coup Bo", "lose", "Duke and Captain", 1),
+        (
+            "Ann income, Bo exchange, Cy pass, Ann pass",
+            "keep",
+            "Duke, Captain, Duke and Assassin",
+            9,
+        ),
+    ],
+)
+def test_a_question_gives_the_coins_card_counts_and_face_up_cards(script, kind, hand, anns_coins):
+    hands = "Duke Contessa, Duke Captain, Assassin -Ambassador"
+    scene = Scene(hands, coins=[8, 4, 3], deck="Duke Assassin").play(script)
+    assert scene.next == (BO, kind)
+    standing, _question = scene.asked.prompt.split("\n")
+    assert standing == (
+        f"You are Bo, with 4 coins. You hold {hand}. Cy has 3 coins and 1 hidden card. "
+        f"Ann has {ev.coins(anns_coins)} and 2 hidden cards. Face up: Ambassador."
+    )
+    # The terminal takes the situation out of a question, since it shows that in a panel.
+    assert standing == COUP.situation(scene.match.view(BO))
+
+
+def test_so_does_the_question_that_covers_both_challenge_and_block():
+    scene = Scene("Duke -Contessa, Duke Captain", coins=[5, 4]).play("Ann steal Bo")
+    assert scene.next == (BO, "respond")
+    assert "Ann has 5 coins and 1 hidden card. Face up: Contessa.\n" in scene.asked.prompt
+
+
+def test_the_rulebook_explains_the_end_of_a_round():
+    scene = Scene(PLAIN).play("Ann income, Bo income")
+    assert "round" not in scene.match.transcript(ANN)
+    assert "The round is over." in scene.play("Cy income").match.transcript(ANN)
+    rulebook = COUP.rulebook(scene.match.options)
+    assert "A round is over when everyone still in has had a turn" in rulebook
+
+
 def test_a_challenge_shows_others_no_deck_hand_or_options():
     def witnessed(hand, deck):
         scene = Scene(f"Captain Contessa, {hand}, Assassin Assassin", deck=deck, seed=deck)

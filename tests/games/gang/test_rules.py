@@ -132,14 +132,27 @@ def test_bad_options_are_named(options):
         Match("gang", "", options)
 
 
-def test_the_rulebook_names_the_partners_and_hints_at_no_code():
+def test_the_rulebook_does_not_say_who_the_partners_are_and_hints_at_no_code():
     match = Match("gang", "")
     rulebook = match.game.rulebook(match.options)
-    assert "language models about as able as you" in rulebook
+    assert "these same rules" in rulebook and "model" not in rulebook
     assert "end of round 50" in rulebook
     told = f"{rulebook} {match.pending[0].prompt}".lower()
     for hint in ("code", "signal", "protocol", "convention", "communicat", "information"):
         assert hint not in told
+
+
+@pytest.mark.parametrize("seat", range(4))
+def test_a_seats_first_message_gives_each_fact_once(deal, seat):
+    match = deal(*["pass"] * seat)
+    shown = match.transcript(seat) + match.pending[seat].prompt
+    facts = ("You are ", "Your hidden cards", "The board", "ound 1")
+    assert [shown.count(fact) for fact in facts] == [1] * 4
+
+
+def test_later_questions_give_the_cards_and_the_tokens(question):
+    assert "Your hidden cards: 3 of diamonds and 4 of diamonds. The board: 2 of" in question.prompt
+    assert "You hold token 0. Bo holds token 2." in question.prompt
 
 
 @pytest.fixture

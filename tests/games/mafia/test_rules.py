@@ -20,11 +20,28 @@ def at_the_vote(seed=""):
     return match
 
 
-def test_everyone_gives_an_alibi_and_then_speaks_again_in_a_fresh_order():
+def test_everyone_gives_an_introduction_and_then_speaks_again_in_a_fresh_order():
     speakers = talk(match := mafia())
     introductions, first_day = speakers[:8], speakers[8:]
     assert sorted(introductions) == sorted(first_day) == living(match)
     assert introductions != first_day
+
+
+def test_nobody_is_asked_for_an_alibi_before_anything_has_happened():
+    match = mafia()
+    assert asked(match).prompt == "Introduce yourself to the table."
+    assert "alibi" not in GAME.rulebook(match.options)
+
+
+def test_the_deal_is_not_repeated_while_it_is_still_in_view():
+    match = mafia()
+    for _ in range(8):
+        assert not any(told.event.closes_round for told in match.log)
+        shown = GAME.situation(match.view(0)) + match.transcript(0)
+        assert [shown.count(fact) for fact in ("You are Ann", "Mafioso", "Gus and Hal")] == [1] * 3
+        match.submit(asked(match).seat, "Hello.")
+    assert any(told.event.closes_round for told in match.log)
+    assert "Your secret role is Mafioso. Your partner is Bo." in GAME.situation(match.view(0))
 
 
 def test_only_the_mafia_know_each_other():

@@ -65,3 +65,14 @@ def test_the_rulebook_explains_the_decks_roles_and_no_others(seats):
 )
 def test_the_rulebook_gives_the_length_of_the_talk(rounds, words):
     assert words in GAME.rulebook(options(rounds=rounds))
+
+
+def test_the_rulebook_says_that_the_first_speaker_is_random_if_there_is_talk():
+    assert "The first speaker is drawn at random" in GAME.rulebook(options())
+    assert "speaker" not in GAME.rulebook(options(rounds=0))
+
+
+def test_a_lone_wolf_is_told_once_that_it_woke_alone(play):
+    match = play("Werewolf Villager Villager | Werewolf Seer Robber", until="lone_wolf")
+    assert match.transcript(0).endswith("no other player woke as a Werewolf.")
+    assert match.pending[0].prompt == "Lone Werewolf, you may look at one centre card."

@@ -30,6 +30,7 @@ GAMES = [
         title="Coup",
         summary="Bluff, challenge and block to be the last one in. Scored by placement.",
         version=1,
+        wording=2,
         options=CoupOptions,
         state=CoupState,
         events=events_in(events, talk),

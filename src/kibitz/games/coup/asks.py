@@ -74,13 +74,16 @@ def prove(state: CoupState, seat: int, card: str) -> Decision:
 
 def lose(state: CoupState, seat: int) -> Decision:
     options = tuple(f"lose {card}" for card in CHARACTERS if card in state.hands[seat])
-    return _about_cards(seat, "lose", "You must lose a card. Which one?", options, spellings.loss)
+    prompt = f"{_standing(state, seat)}\nYou must lose a card. Which one?"
+    return _about_cards(seat, "lose", prompt, options, spellings.loss)
 
 
 def keep(state: CoupState, seat: int) -> Decision:
     cards, count = sorted(state.hands[seat], key=CHARACTERS.index), state.influence(seat)
     options = dict.fromkeys(f"keep {' '.join(kept)}" for kept in combinations(cards, count))
-    prompt = f"{_hand(state, seat)} Keep {count}; the other two go back into the deck."
+    prompt = (
+        f"{_standing(state, seat)}\nKeep {count} of your cards. The other two go into the deck."
+    )
     return _about_cards(seat, "keep", prompt, tuple(options), spellings.kept)
 
 
@@ -95,12 +98,11 @@ def _deed(state: CoupState, seat: int, subject: int | None = None) -> str:
     return f"{deed} against {'you' if declared.target == seat else name(declared.target)}"
 
 
-def _hand(state: CoupState, seat: int) -> str:
-    return f"You hold {listing(state.hands[seat])}."
-
-
 def _standing(state: CoupState, seat: int) -> str:
-    lines = [f"You are {name(seat)}, with {coins(state.coins[seat])}. {_hand(state, seat)}"]
+    lines = [
+        f"You are {name(seat)}, with {coins(state.coins[seat])}.",
+        f"You hold {listing(state.hands[seat])}.",
+    ]
     for other in state.after(seat):
         cards = "2 hidden cards" if state.influence(other) == 2 else "1 hidden card"
         lines.append(f"{name(other)} has {coins(state.coins[other])} and {cards}.")
@@ -121,7 +123,7 @@ def _response(
         card=block.card if block else ACTIONS[declared.action].claim,
         deed="block" if block else declared.action,
     )
-    prompt = f"{_hand(state, seat)} {question}"
+    prompt = f"{_standing(state, seat)}\n{question}"
     return Decision(
         seat,
         kind,

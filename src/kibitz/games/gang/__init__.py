@@ -20,6 +20,7 @@ GAMES = [
         title="The Gang",
         summary="Rank your poker hands by taking tokens, in silence. All win or lose together.",
         version=1,
+        wording=2,
         options=GangOptions,
         state=GangState,
         events=events_in(events),

@@ -20,7 +20,9 @@ def turn(state: GangState, seat: int) -> Decision:
     options = ["pass", *(f"take {token}" for token in range(state.seats) if token != held)]
     if held is not None:
         options.append("return")
-    prompt = f"{_standing(state, seat)}\nIt is your turn. Choose your action."
+    prompt = "It is your turn. Choose your action."
+    if state.round > 1:  # In the first round, the seat has only just been told all of this.
+        prompt = f"{_standing(state, seat)}\n{prompt}"
     spellings = partial(_spellings, state.tokens, seat)
     return Decision(seat, "turn", prompt, tuple(options), spellings=spellings, fillers=_FILLERS)
 

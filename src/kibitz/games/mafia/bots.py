@@ -6,19 +6,19 @@ from kibitz.kit.town.state import TownState
 from kibitz.kit.town.suspicion import conduct
 from kibitz.kit.town.tactics import Reasoner, victim
 
-_ALIBIS = (
-    "I was up before dawn, baking bread.",
-    "I spent the evening mending nets by the harbour.",
-    "I was at the mill until the lamps went out.",
-    "I sat up all night with a sick horse.",
-    "I was marking the school's copybooks at home.",
+_TRADES = (
+    "I bake the bread here.",
+    "I mend nets by the harbour.",
+    "I work at the mill.",
+    "I look after the horses.",
+    "I teach at the school.",
 )
 
 
 def baseline(view: View[TownState], decision: Decision, chance: Chance) -> str:
     state = view.state
     if not state.days:
-        return f"I am {name(view.seat)}. {chance.pick(_ALIBIS)}"
+        return f"I am {name(view.seat)}. {chance.pick(_TRADES)}"
     if state.days[-1].executed is not None:
         target = name(_agreed_victim(state, chance))
         return target if decision.options else f"Let us kill {target} tonight."

@@ -24,7 +24,7 @@ async def play(table: MafiaTable) -> Outcome:
 
 async def _introductions(table: MafiaTable) -> None:
     order = table.chance("speakers").shuffled(table.seats)
-    await talk(table, order, "Introduce yourself to the table and give your alibi.", to=EVERYONE)
+    await talk(table, order, "Introduce yourself to the table.", to=EVERYONE)
     table.tell(IntroductionsEnded(), to=EVERYONE)
 
 

@@ -15,6 +15,7 @@ GAMES = [
         title="One Night Ultimate Werewolf",
         summary="Cards move in the night; find a wolf in one vote. Rated as village and as wolf.",
         version=1,
+        wording=2,
         options=OnuwOptions,
         state=OnuwState,
         events=events_in(events, talk, ballots),

@@ -36,7 +36,7 @@ def doppelganger(seat: int, others: list[int]) -> Decision:
 
 
 def lone_wolf(seat: int) -> Decision:
-    prompt = "You are the only Werewolf awake. You may look at one centre card."
+    prompt = "Lone Werewolf, you may look at one centre card."
     return _choice(seat, "lone_wolf", prompt, [*_each("look", ev.CENTRE_PLACES, 1), "pass"])
 
 

@@ -45,8 +45,8 @@ def _talk(rounds: int) -> str:
         return "There is no talk in this game."
     count = "is one round" if rounds == 1 else f"are {rounds} rounds"
     return (
-        f"There {count} of talk. In a round, each player speaks once. "
-        "You may say anything, true or false."
+        f"There {count} of talk. The first speaker is drawn at random. In every round each player "
+        "speaks once, in seat order from that speaker. You may say anything, true or false."
     )
 
 
