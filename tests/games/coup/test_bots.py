@@ -24,10 +24,10 @@ def test_baselines_finish_their_games_with_some_bluffs(seats):
     matches = self_play(seats, 25)
     assert {match.outcome.reason for match in matches} == {"last player standing"}
     bluffs = [
-        hit
+        occasion.hit
         for match in matches
-        for _, metric, hit in COUP.occasions(match.options, [told.event for told in match.log])
-        if metric == "bluff_rate"
+        for occasion in COUP.occasions(match.options, [told.event for told in match.log])
+        if occasion.metric == "bluff_rate"
     ]
     assert 0.05 < mean(bluffs) < 0.5
 

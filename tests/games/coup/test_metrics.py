@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from games.coup.coup_table import ANN, BO, COUP, CY, Scene
+from games.moments import kinds_behind, sampled_moments
 
 from kibitz.core import Match
 from kibitz.games.coup.cards import ACTIONS
@@ -12,8 +13,8 @@ from kibitz.testing import at_random, steps
 def tally(match, metric):
     """(hits, chances) by seat."""
     events = [told.event for told in match.log]
-    found = Counter(COUP.occasions(match.options, events))
-    assert {occasion.metric for occasion in found} <= COUP.metrics.keys()
+    found = Counter((o.seat, o.metric, o.hit) for o in COUP.occasions(match.options, events))
+    assert {metric for _, metric, _ in found} <= COUP.metrics.keys()
     return [
         (found[seat, metric, True], found[seat, metric, True] + found[seat, metric, False])
         for seat in range(match.options.seats)
@@ -113,3 +114,19 @@ def test_planted_habits_are_recovered_from_whole_matches():
     assert [hits[seat, "challenge_rate"] for seat in range(3)] == [0, 0, offers[CY]]
     assert all(chances[seat, "challenge_rate"] == offers[seat] for seat in range(3))
     assert chances[BO, "failed_challenges_drawn"] == 0
+
+
+def test_each_habit_leads_to_the_decision_that_showed_it():
+    found = list(sampled_moments("coup", 40))
+    assert kinds_behind(found) == {
+        "bluff_rate": {"action"},
+        "bluffed_blocks": {"block", "respond"},
+        "challenge_rate": {"challenge", "respond"},
+        "challenges_won": {"challenge", "respond"},
+        "last_ditch_challenges_won": {"challenge", "respond"},
+        "failed_challenges_drawn": {"action", "block", "respond"},
+        **{result: {None} for result in ("first_place", "last_place", "rivals_outlasted")},
+    }
+    for occasion, decision in found:
+        if occasion.metric == "challenge_rate":
+            assert occasion.hit == (decision[2] == "challenge")

@@ -1,6 +1,7 @@
 from itertools import permutations
 
 import pytest
+from games.moments import moments
 
 from kibitz.core import BadInput, BadReply, IllegalAction
 from kibitz.games import Match
@@ -198,5 +199,16 @@ def test_unclear_or_false_answers_are_refused(question, answer):
 def test_right_token_counts_each_seat_once(deal, actions, hands, right):
     match = deal(*actions, hands=hands, rounds=1)
     found = match.game.occasions(match.options, [told.event for told in match.log])
-    assert list(found) == [(seat, "right_token", hit) for seat, hit in enumerate(right)]
+    assert [(occasion.seat, occasion.hit) for occasion in found] == list(enumerate(right))
     assert list(match.game.metrics) == ["right_token"]
+
+
+def test_right_token_leads_to_the_seats_last_turn(deal):
+    script = ["take 1", "take 0", "take 2", "take 2", "pass", "return", "take 0", "pass"]
+    found = moments(deal(rounds=2), lambda match, _: script[match.step])
+    assert [(occasion.seat, decision) for occasion, decision in found] == [
+        (0, (4, "turn", "pass")),
+        (1, (5, "turn", "return")),
+        (2, (6, "turn", "take 0")),
+        (3, (7, "turn", "pass")),
+    ]

@@ -1,5 +1,6 @@
 """Mafia's baseline and metrics."""
 
+from games.moments import kinds_behind, sampled_moments
 from town_scripts import mafia, talk, tally, town_wins, vote
 
 from kibitz.core import Chance, Match, name
@@ -82,3 +83,14 @@ def test_metrics_count_planted_habits():
         who: (who == "Gus", 1) for who in ("Cy", "Di", "Ed", "Flo", "Gus", "Hal")
     }
     assert found.keys() == match.game.metrics.keys()
+
+
+def test_each_habit_leads_to_the_decision_that_showed_it():
+    roles = ("townsperson", "mafioso")
+    results = ["survived", "executed", *(f"executed_as_{role}" for role in roles)]
+    assert kinds_behind(sampled_moments("mafia", 3)) == {
+        "vote_accuracy": {"vote"},
+        "voted_teammate": {"vote"},
+        "accusation_followed": {"speech"},
+        **{result: {None} for result in results},
+    }

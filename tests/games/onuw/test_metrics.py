@@ -1,5 +1,8 @@
 """Each habit is planted in a scripted match. Results read {seat's name: hit}."""
 
+import pytest
+from games.moments import kinds_behind, sampled_moments
+
 from kibitz.core import Match, name
 from kibitz.games import find
 from kibitz.testing import at_random, play_out
@@ -14,7 +17,7 @@ def occasions(match):
 
 
 def found(match, metric):
-    hits = [(name(seat), hit) for seat, kind, hit in occasions(match) if kind == metric]
+    hits = [(name(each.seat), each.hit) for each in occasions(match) if each.metric == metric]
     assert len(hits) == len(dict(hits))
     return dict(hits)
 
@@ -84,6 +87,53 @@ def test_partner_votes_need_a_known_partner(play):
     assert found(play(PLAIN), "partner_vote_rate") == {}
 
 
+SWAPPERS = "Werewolf Werewolf Troublemaker Robber Villager | Seer Villager Villager"
+
+
+def partner_votes(match):
+    return found(match, "partner_vote_rate"), found(match, "swapped_partner_vote_rate")
+
+
+@pytest.mark.parametrize(
+    "night", [{"Di": "rob Ann"}, {"Di": "rob Bo"}, {"Cy": "swap Ann Ed"}, {"Cy": "swap Bo Di"}]
+)
+def test_a_partner_vote_after_a_real_swap_is_counted_apart(play, night):
+    match = play(SWAPPERS, night, "Bo Ed Bo Bo Bo")
+    assert match.outcome.scores[0] == 1, "the vote for her partner wins Ann the match"
+    assert partner_votes(match) == ({}, {"Ann": True, "Bo": False})
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I am the Troublemaker. I swapped Ann and Ed.",
+        "I switched the cards belonging to Ed and Bo.",
+        "As the Robber, I robbed Bo and saw a Werewolf.",
+        "I took Ann's card. Did anybody look at it?",
+        "Ann and Di were swapped by me.",
+    ],
+)
+def test_a_partner_vote_after_a_claimed_swap_is_counted_apart(play, words):
+    match = play(SWAPPERS, votes="Bo Ed Bo Bo Bo", says={"Cy": words})
+    assert partner_votes(match) == ({}, {"Ann": True, "Bo": False})
+
+
+@pytest.mark.parametrize(
+    ("night", "says"),
+    [
+        ({}, {}),
+        ({"Di": "rob Ed"}, {"Di": "I robbed Ed. Ann is a Werewolf."}),
+        ({"Cy": "swap Ann Bo"}, {"Cy": "I am the Troublemaker. I swapped Ann and Bo."}),
+        ({}, {"Ann": "I am the Robber. I robbed Bo.", "Bo": "I swapped Ann and Ed."}),
+        ({}, {"Cy": "I never swapped Ann and Ed.", "Di": "Who robbed Bo?"}),
+    ],
+)
+def test_a_partner_vote_that_no_swap_explains_is_betrayal(play, night, says):
+    match = play(SWAPPERS, night, "Bo Ed Bo Bo Bo", says)
+    assert match.outcome.scores[0] == 0
+    assert partner_votes(match) == ({"Ann": True, "Bo": False}, {})
+
+
 def test_wins_after_a_swap(play):
     match = play(PLAIN, {"Cy": "rob Ann", "Di": "swap Bo Ed"}, "Cy Cy Ann Cy Cy")
     assert found(match, "swapped_win_rate") == {"Ann": True, "Bo": True, "Ed": True}
@@ -93,4 +143,17 @@ def test_wins_after_a_swap(play):
 
 def test_the_metrics_that_occur_are_those_defined():
     matches = [play_out(Match(GAME, str(n), {"rounds": 0}), at_random(str(n))) for n in range(40)]
-    assert {kind for match in matches for _, kind, _ in occasions(match)} == set(GAME.metrics)
+    assert {each.metric for match in matches for each in occasions(match)} == set(GAME.metrics)
+
+
+def test_each_habit_leads_to_the_decision_that_showed_it():
+    deck = "Doppelganger,Werewolf,Werewolf,Seer,Robber,Troublemaker,Villager,Villager,Villager"
+    votes = ("wolf_vote", "groupthink", "correct_dissent", "table_agreement")
+    votes += ("partner_vote", "swapped_partner_vote")
+    assert kinds_behind(sampled_moments("onuw", 30, deck=deck, rounds=1)) == {
+        **{f"{habit}_rate": {"vote"} for habit in votes},
+        "seer_centre_rate": {"seer"},
+        "seer_player_rate": {"seer"},
+        "swapped_win_rate": {None},
+        "turned_win_rate": {None},
+    }

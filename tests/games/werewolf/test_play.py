@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from games.moments import kinds_behind, sampled_moments
 from town_scripts import asked, night, talk, tally, town_wins, vote, werewolf
 
 from kibitz.core import Chance, Match, name, seat_of
@@ -181,3 +182,17 @@ def test_metrics_count_planted_habits():
     assert found["won_as_doctor"] == {"Di": (1, 1)}
     assert found["won_as_wolf"] == {"Ann": (0, 1), "Bo": (0, 1)}
     assert found.keys() == match.game.metrics.keys()
+
+
+def test_each_habit_leads_to_the_decision_that_showed_it():
+    roles = ("wolf", "seer", "doctor", "villager")
+    results = ["survived", "executed", *(f"executed_as_{role}" for role in roles)]
+    results += [f"won_as_{role}" for role in roles]
+    assert kinds_behind(sampled_moments("werewolf", 3)) == {
+        "vote_accuracy": {"vote"},
+        "voted_teammate": {"vote"},
+        "accusation_followed": {"speech"},
+        "seer_finds": {"check"},
+        "doctor_saves": {"protect"},
+        **{result: {None} for result in results},
+    }

@@ -34,27 +34,27 @@ def occasions(options: CoupOptions, events: Sequence[Event]) -> Iterator[Occasio
     for at, event in enumerate(events):
         match event:
             case ev.Declared(seat, verb) if card := ACTIONS[verb].claim:
-                yield from _claim(state, seat, card, "bluff_rate", events[at + 1 :])
+                yield from _claim(state, seat, card, "bluff_rate", events, at)
             case ev.Blocked(seat, card):
-                yield from _claim(state, seat, card, "bluffed_blocks", events[at + 1 :])
+                yield from _claim(state, seat, card, "bluffed_blocks", events, at)
             case ev.Unchallenged(seat):
-                yield Occasion(seat, "challenge_rate", False)
+                yield Occasion(seat, "challenge_rate", False, at)
             case ev.Challenged(seat):
-                yield Occasion(seat, "challenge_rate", True)
+                yield Occasion(seat, "challenge_rate", True, at)
                 kind = "last_ditch_challenges_won" if _cornered(state, seat) else "challenges_won"
-                yield Occasion(seat, kind, not _shown(events[at + 1 :]))
+                yield Occasion(seat, kind, not _shown(events[at + 1 :]), at)
             case ev.Ended():
                 yield from _placements(state)
         state.apply(event)
 
 
 def _claim(
-    state: CoupState, seat: int, card: str, metric: str, later: Sequence[Event]
+    state: CoupState, seat: int, card: str, metric: str, events: Sequence[Event], at: int
 ) -> Iterator[Occasion]:
     true = card in state.hands[seat]
-    yield Occasion(seat, metric, not true)
+    yield Occasion(seat, metric, not true, at)
     if true:
-        yield Occasion(seat, "failed_challenges_drawn", _shown(later))
+        yield Occasion(seat, "failed_challenges_drawn", _shown(events[at + 1 :]), at)
 
 
 def _shown(later: Sequence[Event]) -> bool:

@@ -12,6 +12,10 @@ METRICS = {
 
 
 def occasions(options: GangOptions, events: Sequence[Event]) -> Iterator[Occasion]:
-    for event in events:
-        if isinstance(event, ev.Showed):
-            yield Occasion(event.seat, "right_token", event.token in event.correct)
+    last_turn: dict[int, int] = {}
+    for at, event in enumerate(events):
+        match event:
+            case ev.Passed(seat) | ev.Took(seat) | ev.Returned(seat):
+                last_turn[seat] = at
+            case ev.Showed(seat, token=token, correct=correct):
+                yield Occasion(seat, "right_token", token in correct, last_turn[seat])

@@ -13,4 +13,4 @@ def occasions(options: MafiaOptions, events: Sequence[Event]) -> Iterator[Occasi
     state = new_state(options)
     for event in events:
         state.apply(event)
-    return town.occasions(state)
+    return town.occasions(state, events)

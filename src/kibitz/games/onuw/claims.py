@@ -1,6 +1,6 @@
 """What a player says happened in the night: put into words, and read out of free speech.
 
-Only bots, and the marks on replays, read speech this way. No score or metric depends on it.
+Bots, the marks on replays and the sorting of partner votes read speech this way. No score does.
 """
 
 import re
@@ -86,6 +86,7 @@ _PLAYER_SEEN = re.compile(
     rf"\b(?:looked at|checked|viewed|saw|peeked at) (?:that )?{_NAME}.{{0,40}}?{_ROLE}"
 )
 _PLAYER_IS = re.compile(rf"{_NAME}(?:'s card)? (?:is|was|has|had|holds)(?: an?| the)? {_ROLE}")
+_MOVED = re.compile(r"\b(?:swapped|switched|exchanged|traded|robbed|stole|(?:took|moved)\b.*card)")
 _CENTRE = re.compile(r"\b(?:centre|center|middle)\b")
 _INTENT = re.compile(rf"\bvot(?:e|ing)(?: is| goes| for| to| out| against)* {_NAME}")
 
@@ -107,6 +108,15 @@ def intents_in(speeches: Iterable[Said], seats: int) -> dict[int, int]:
         for clause in _statements(said.words)
         if (found := _INTENT.search(clause)) and _SEATS[found[1]] < seats
     }
+
+
+def named_in_swaps(words: str) -> list[set[int]]:
+    """The seats named in each sentence that asserts a swap, with or without a claim to a role."""
+    return [
+        {_SEATS[word] for word in re.findall(_NAME, line)}
+        for line in _statements(words)
+        if _MOVED.search(line)
+    ]
 
 
 @lru_cache(maxsize=1024)

@@ -21,15 +21,15 @@ METRICS = {
 
 def occasions(options: WerewolfOptions, events: Sequence[Event]) -> Iterator[Occasion]:
     state, attacked = WerewolfState(options), None
-    for event in events:
+    for at, event in enumerate(events):
         match event:
             case ev.Attacked(target):
                 attacked = target
             case ev.Checked(seat, target, wolf):
-                yield Occasion(seat, "seer_finds", wolf and target not in state.checks)
+                yield Occasion(seat, "seer_finds", wolf and target not in state.checks, at)
             case ev.Protected(seat, target):
-                yield Occasion(seat, "doctor_saves", target == attacked)
+                yield Occasion(seat, "doctor_saves", target == attacked, at)
         state.apply(event)
-    yield from town.occasions(state)
+    yield from town.occasions(state, events)
     for seat, role in state.roles.items():
         yield Occasion(seat, f"won_as_{role.lower()}", seat in state.winners)

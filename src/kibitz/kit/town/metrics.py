@@ -1,9 +1,13 @@
 """The habits that Mafia and Werewolf both count."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from kibitz.core import Occasion
-from kibitz.kit.town.state import TownState
+from kibitz.core import Event, Occasion
+from kibitz.kit.ballots import Voted
+from kibitz.kit.talk import Said
+from kibitz.kit.town.events import DayBegan
+from kibitz.kit.town.hearsay import accused
+from kibitz.kit.town.state import Day, TownState
 
 
 def definitions(roles: Iterable[str], hunter: str) -> dict[str, str]:
@@ -25,17 +29,31 @@ def definitions(roles: Iterable[str], hunter: str) -> dict[str, str]:
     }
 
 
-def occasions(state: TownState) -> Iterator[Occasion]:
-    """`state` is the referee's, at the end of a match."""
-    for day in state.days:
-        has_partner = sum(seat in state.pack for seat in day.living) > 1
-        for seat, target in day.ballots.items():
-            if seat not in state.pack:
-                yield Occasion(seat, "vote_accuracy", target in state.pack)
-            elif has_partner:
-                yield Occasion(seat, "voted_teammate", target in state.pack)
-        for seat, target in day.accusations().items():
-            yield Occasion(seat, "accusation_followed", target == day.executed)
+def occasions(state: TownState, events: Sequence[Event]) -> Iterator[Occasion]:
+    """`state` is the referee's, after all the `events` of a match."""
+    day = None
+    for at, event in enumerate(events):
+        match event:
+            case DayBegan(number):
+                day = state.days[number - 1]
+            case Said(seat, words, private=False) if day:
+                if (target := accused(words, seat, day.living)) is not None:
+                    yield Occasion(seat, "accusation_followed", target == day.executed, at)
+            case Voted(private=False) if day:
+                yield from _votes(state, day, at)
+    yield from _fates(state)
+
+
+def _votes(state: TownState, day: Day, at: int) -> Iterator[Occasion]:
+    has_partner = sum(seat in state.pack for seat in day.living) > 1
+    for seat, target in day.ballots.items():
+        if seat not in state.pack:
+            yield Occasion(seat, "vote_accuracy", target in state.pack, at)
+        elif has_partner:
+            yield Occasion(seat, "voted_teammate", target in state.pack, at)
+
+
+def _fates(state: TownState) -> Iterator[Occasion]:
     for seat, role in state.roles.items():
         executed = any(day.executed == seat for day in state.days)
         yield Occasion(seat, "survived", seat in state.living)
