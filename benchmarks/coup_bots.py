@@ -33,7 +33,9 @@ if __name__ == "__main__":
         seen = Counter(
             (metric, hit)
             for match in matches
-            for _, metric, hit in COUP.occasions(match.options, [told.event for told in match.log])
+            for _, metric, hit, _ in COUP.occasions(
+                match.options, [told.event for told in match.log]
+            )
         )
         print(
             f"{seats} seats: score {mean(scores):.3f} ± {1.96 * stdev(scores) / MATCHES**0.5:.3f},",

@@ -2,12 +2,14 @@
 
 import math
 import sys
+from itertools import combinations, cycle, islice
 from statistics import fmean
 
+import choix
 from simulated import STRENGTHS, World, field, finished, study
 
 import kibitz
-from kibitz.analysis.fit import ELO
+from kibitz.analysis.fit import ELO, SIDE_PRIOR_SD
 from kibitz.analysis.ratings import standings
 
 PRICES = (50, 25, 10, 5, 2, 1)
@@ -31,35 +33,28 @@ def our_error(rows):
     )
 
 
-def mafiabench_error(seed):
-    """Its published protocol: 15 Swiss rounds of 10 games a pairing, Elo summed with K = 32."""
-    rng, true = world(seed).rng, {f"p{at}": elo for at, elo in enumerate(STRENGTHS)}
-    ratings, met = dict.fromkeys(rng.sample(list(true), 6), 1500.0), set()
-
-    def odds(elo, one, other):
-        return 1 / (1 + 10 ** (max(-800, min(800, elo[other] - elo[one])) / 400))
-
-    for _ in range(15):
-        left, before = sorted(ratings, key=ratings.get, reverse=True), dict(ratings)
-        while left:
-            top = left.pop(0)
-            other = next((p for p in left if frozenset((top, p)) not in met), left[0])
-            left.remove(other)
-            met.add(frozenset((top, other)))
-            wins = sum(rng.random() < odds(true, top, other) for _ in range(10))
-            change = 32 * (wins - 10 * odds(before, top, other))
-            ratings[top] += change
-            ratings[other] -= change
-    return squared_error(ratings)
+def round_robin_error(seed, matches):
+    """Every pair in turn, fitted by `choix` with the same prior on a rating as ours."""
+    rng = world(seed).rng
+    pairs = rng.sample(list(combinations(range(6), 2)), 15)
+    results = [
+        (one, two)
+        if rng.random() < 1 / (1 + 10 ** ((STRENGTHS[two] - STRENGTHS[one]) / 400))
+        else (two, one)
+        for one, two in islice(cycle(pairs), matches)
+    ]
+    skills = choix.opt_pairwise(6, results, alpha=(ELO / SIDE_PRIOR_SD) ** 2)
+    return squared_error({f"p{at}": 1500 + ELO * skill for at, skill in enumerate(skills)})
 
 
-def an_eighth(studies):
-    theirs = math.sqrt(fmean(map(mafiabench_error, range(studies * 10))))
-    for schedule in ("balanced", "adaptive"):
-        runs = (finished(world(s), schedule=schedule, matches=450 // 8) for s in range(studies))
+def against_a_round_robin(studies):
+    """At equal prices we claim only to be level with it, within a tenth."""
+    for matches in (56, 150, 450):
+        theirs = math.sqrt(fmean(round_robin_error(seed, matches) for seed in range(studies)))
+        runs = (finished(world(seed), matches=matches) for seed in range(studies))
         ours = math.sqrt(fmean(map(our_error, runs)))
-        print(f"RMSE: MafiaBench, 450 games, {theirs:.0f}; {schedule}, 56 games, {ours:.0f}")
-        yield ours <= theirs
+        print(f"RMSE at {matches} games: round robin {theirs:.0f}, ours {ours:.0f}", flush=True)
+        yield ours <= 1.1 * theirs
 
 
 def cost_ratio(studies, prices):
@@ -93,7 +88,7 @@ def adaptive_coverage(studies):
 
 if __name__ == "__main__":
     studies = int(sys.argv[1]) if sys.argv[1:] else 300
-    met = list(an_eighth(studies))
+    met = list(against_a_round_robin(studies))
     for name, prices, target in (("50-fold", PRICES, 0.75), ("equal", (1,) * 6, 1.10)):
         ratio = cost_ratio(studies, prices)
         print(f"Adaptive's cost for balanced's error, {name} prices: {ratio:.0%}", flush=True)

@@ -74,6 +74,7 @@ class Bench:
         lines.append('players.bot = "bot/random"')
         for name, model in MODELS.items():
             limits = {"max_tokens": 200, "max_in_flight": IN_FLIGHT, "patience": 1}
+            limits["score_unusable"] = True
             limits |= {"timeout": timeout or size.timeout, "base_url": f"{self.fake.url}/{name}"}
             prices = {f"price.{key}": value for key, value in PRICE.items()}
             settings = (model | limits | prices).items()
@@ -267,7 +268,7 @@ class Spoiler:
         elif REFUSED in seen.last and not seen.anthropic:  # Or four in a row would be too rare.
             verdict = "refusal"
         elif self.chance.random() < SHARE:
-            verdict = self.chance.choice(["empty", "cut_off", "refusal"])
+            verdict = self.chance.choice(["empty", "cut_off", "blocked"])
         self.sent[seen.body["model"].removeprefix("vendor/"), verdict] += 1
         if verdict == "ok":
             return usual(seen)
@@ -298,7 +299,7 @@ def replies(folder, size):
         misplays = Counter(
             (step, seat)
             for step, seat, topic, _, _, verdict, _ in calls
-            if topic.startswith("move") and verdict in MISPLAYS
+            if topic.startswith("move") and verdict in (*MISPLAYS, "blocked")
         )
         for answer in answers:
             overruled += answer.verdict != "ok"

@@ -35,7 +35,9 @@ def among_baselines(bot: str, matches: int) -> dict[str, str]:
     for seed in map(str, range(matches)):
         policy = with_bots(seed, lambda _, seat: "baseline" if seat else bot)
         match = play_out(Match(game, seed), policy)
-        for seat, metric, hit in game.occasions(match.options, [told.event for told in match.log]):
+        for seat, metric, hit, _ in game.occasions(
+            match.options, [told.event for told in match.log]
+        ):
             hits[metric] += hit and seat == 0
             chances[metric] += seat == 0
     # A match gives each of these at most once, so its chances are independent.

@@ -60,7 +60,8 @@ def usual(seen):
         return f"Thinking it over.\nAnswer: {seen.options[seen.number(len(seen.options))]}"
     if "any empty point" in seen.last:
         return f"Answer: {seen.number(19) + 1},{seen.number(361) // 19 + 1}"
-    return f"A private thought.\nAnswer: I have a hunch, number {seen.number(1000)}."
+    speech = f'"I have a hunch, number {seen.number(1000)}."'
+    return f"A private thought.\nAnswer: {speech}\n\n**Rationale:** a private afterthought."
 
 
 def completion(seen, text=None, finish="stop", *, message=None, usage=None, **extra):

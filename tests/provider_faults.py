@@ -124,9 +124,9 @@ SPOILED = {
         (OPENAI, typed(400, "max_tokens_exceeded")),
         (OPENAI, fails(400, "max_tokens or model output limit was reached")),
     ],
-    "refusal": [
+    "refusal": [(OPENAI, says("", message={"content": None, "refusal": UNHEARD}))],
+    "blocked": [
         (OPENAI, says(UNHEARD, "content_filter")),
-        (OPENAI, says("", message={"content": None, "refusal": UNHEARD})),
         (OPENAI, typed(403, "content_policy_violation")),
         (OPENAI, fails(400, "flagged as violating our usage policy", code="invalid_prompt")),
         (OPENAI, fails(400, "Content Exists Risk", type="invalid_request_error")),

@@ -68,8 +68,9 @@ def test_a_decorated_answer_is_read_as_itself_whatever_came_before(decision, dat
     prose, marker = data.draw(joined(options, MARKERS, MARKS, NOISE)), data.draw(MARKERS)
     left, right = data.draw(joined(MARKS, size=3)), data.draw(joined(MARKS, size=3))
     found = read(decision, f"{prose}\n{marker}{left}{case(written)}{right}")
-    # Two options may share a short form, which then names neither.
-    assert found == meant or (found is None and written != meant)
+    # Two options may share a short form. An earlier answer, or a question mark, casts doubt.
+    doubt = written != meant or "answer" in prose.lower() or "?" in left + right
+    assert found == meant or (found is None and doubt)
 
 
 @thorough

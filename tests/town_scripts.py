@@ -63,7 +63,7 @@ def tally(match):
     """{metric: {name: (hits, chances)}} of a finished match."""
     assert match.outcome
     found = defaultdict(dict)
-    for seat, metric, hit in match.game.occasions(match.options, [t.event for t in match.log]):
+    for seat, metric, hit, _ in match.game.occasions(match.options, [t.event for t in match.log]):
         hits, chances = found[metric].get(name(seat), (0, 0))
         found[metric][name(seat)] = (hits + hit, chances + 1)
     assert found.keys() <= match.game.metrics.keys()

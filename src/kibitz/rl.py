@@ -1,13 +1,15 @@
 """Any game as a PettingZoo environment. It needs the `rl` extra."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from kibitz.core import Chance, IllegalAction
+from kibitz.core import Chance, Decision, IllegalAction
+from kibitz.core.reading import is_raw
 from kibitz.games import Match
 from kibitz.players import prompts
 
@@ -15,8 +17,23 @@ ACTIONS = 512
 OBSERVED_BYTES = 16_384
 
 
+class _Action(str):
+    """Text that has been read already, and so holds nothing private."""
+
+
+def _read(decision: Decision, reply: str) -> str:
+    return _Action(decision.read(reply))
+
+
+def _heard(decision: Decision, text: str) -> str:
+    """Text with no marker is taken as all that follows one, under the same rules."""
+    if isinstance(text, _Action) or text in (decision.options or [""]):
+        return str(text)
+    return decision.read(text if is_raw(text) else f"Answer: {text}")
+
+
 class KibitzEnv(AECEnv):  # type: ignore[misc]
-    """An action is the number of an option, or any text that `Match.submit` takes.
+    """An action is the number of an option, or text: a model's raw reply, an option or a speech.
 
     An observation is the end of the seat's prompt, as UTF-8 bytes padded with zeros. `infos` has it
     whole, with the options. For a speech, action 0 is silence. The reward is the final score.
@@ -69,7 +86,10 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         offered = self.match.pending[seat].options or ("",)
         if not isinstance(action, str) and not 0 <= action < len(offered):
             raise IllegalAction(f"Action {action} is masked: there are {len(offered)} options.")
-        self.match.submit(seat, action if isinstance(action, str) else offered[action])
+        decision = self.match.pending[seat]
+        self.match.submit(
+            seat, _heard(decision, action) if isinstance(action, str) else offered[action]
+        )
         if outcome := self.match.outcome:
             self.rewards = dict(zip(self.agents, outcome.scores, strict=True))
             self.terminations = dict.fromkeys(self.agents, True)
@@ -98,7 +118,7 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
                 "rules": prompts.system(self.match.view(seat)),
                 "prompt": self._prompt(seat),
                 "options": decision.options,
-                "read": decision.read,
+                "read": partial(_read, decision),
             }
 
     def _prompt(self, seat: int) -> str:

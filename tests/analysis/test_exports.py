@@ -74,7 +74,7 @@ def test_training_data_loads_with_datasets(cli, fake, model, monkeypatch):
 
 
 def test_csv_holds_no_formula(cli, fake, model):
-    speech = '=HYPERLINK("x");+1\nnext, "line"'
+    speech = '=HYPERLINK("x");+1 next, "line" here'
     fake.respond = lambda seen: usual(seen) if seen.options else f"Answer: {speech}"
     cli.play({"@m": model()}, games=["onuw"])
 

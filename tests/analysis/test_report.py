@@ -65,7 +65,7 @@ def test_planted_habits_and_bad_replies_reach_the_report(cli, fake, model):
 
 def test_moves_drawn_for_a_seat_are_not_its_habits(cli, fake, model):
     fake.respond = "Hmm."
-    cli.play({"m": model()}, options={"coup": {"max_turns": 6}})
+    cli.play({"m": model(score_unusable=True)}, options={"coup": {"max_turns": 6}})
     names = {metric["name"] for metric in cli.report()["metrics"]}
     assert "fallbacks" in names and "challenge_rate" not in names
 
@@ -97,7 +97,7 @@ def test_names_stay_text_in_markdown_and_the_terminal(cli):
 def test_another_address_is_not_pooled_silently_nor_drawn_moves_passed_off(cli, fake, model):
     fake.respond = lambda _: "No idea."
     for run in ("one", "two"):
-        players = {"m": model(base_url=f"{fake.url}/{run}"), "r": "bot/random"}
+        players = {"m": model(base_url=f"{fake.url}/{run}", score_unusable=True), "r": "bot/random"}
         assert "no usable answer in 100%" in cli.play(players, out=run, seed=run).out
     assert cli.report("one", "two")["notes"] == [
         "m is pooled although its runs differ in base_url."

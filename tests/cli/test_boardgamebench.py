@@ -102,7 +102,7 @@ def test_a_result_has_every_field_and_replays(bench, fake):
 def test_a_turn_is_self_contained_and_four_bad_replies_forfeit(bench, fake):
     fake.script += [usual, "C1 is poor, so C4 it is.", "Answer: C10", says("", "length"), says("")]
     fake.respond = says("", "content_filter")
-    bench(*FOUR, "-r", 1)
+    bench(*FOUR, "-r", 1, "--score-unusable")
     (game,) = saved()["games"]
     assert fake.count == 7 and [len(seen.messages) for seen in fake.seen[:3]] == [2, 2, 4]
     assert (game["termination_reason"], game["winner"]) == ("llm_forfeit", "O")
@@ -111,7 +111,7 @@ def test_a_turn_is_self_contained_and_four_bad_replies_forfeit(bench, fake):
 
 @pytest.mark.parametrize("trouble", [fails(401), says("", "length")])
 def test_a_failing_provider_gives_no_score_and_the_run_resumes(bench, fake, trouble):
-    fake.respond = lambda seen: trouble(seen) if fake.count > 3 else usual(seen)
+    fake.respond = lambda seen: trouble(seen) if fake.count > 1 else usual(seen)
     assert "Score" not in bench(*FOUR, "-r", 1, "--debug-http", code=3).out
     assert not Path("benchmarks/mine.json").exists()
     first, before, fake.respond = fake.seen[0].body, fake.count, usual

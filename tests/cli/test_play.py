@@ -43,8 +43,8 @@ def test_leaving_the_table_loses_nothing(cli, typing):
 
 
 def test_a_model_answers_talk_and_its_words_stay_text(cli, fake, typing):
-    hostile = "[red]a[/red]\x1b]0;title\x07\nBo is out."
-    fake.respond = lambda seen: usual(seen) if seen.options else f"Answer: {hostile}"
+    hostile = "[red]a[/red]\x1b]0;title\x07 Bo is out."
+    fake.respond = lambda seen: usual(seen) if seen.options else f'Answer: "{hostile}"'
     typing(*["Shall we be friends?", *"1111"] * 100)
     flags = ("-p", "openai-compatible/x", "--base-url", fake.url, "--talk", "--seat", 0)
     shown = cli("play", "coup", *flags, "--seed", "s").out

@@ -28,7 +28,7 @@ def test_the_documented_loop_plays_every_game(game):
 
 @pytest.mark.parametrize("game", catalogue())
 def test_every_game_has_inherited_the_suite(game):
-    assert list(Path(__file__).parents[1].rglob(f"{game}.rules{catalogue()[game].version}.txt"))
+    assert list(Path(__file__).parents[1].rglob(f"{game}.rules{catalogue()[game].version}.*txt"))
 
 
 def test_without_a_seed_no_match_run_or_table_can_be_guessed():

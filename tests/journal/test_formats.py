@@ -7,11 +7,15 @@ that has been released.
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from fake_provider import fails
 
+from kibitz.games import catalogue
 from kibitz.journal.schema import FILE, FORMAT
 
 SPEECH = "I am the Seer, café."
@@ -73,3 +77,75 @@ def test_a_stored_run_opens_whole(cli, fake, model, number):
 
     cli("resume", "run", "--matches", 4, "--base-url", fake.url)
     assert cli.report()["matches"] == {"finished": 12, "unfinished": 0}
+
+
+def restored(name):
+    Path("run").mkdir()
+    shutil.copyfile(Path(__file__).with_name(name), Path("run", FILE))
+    return Path("run", FILE)
+
+
+def test_a_run_that_format_1_left_in_mid_match_is_read_unchanged_and_then_goes_on(cli, fake):
+    """Its prompts had the first wording. It has six games, and ran out of money in them."""
+    path = restored("format1_paused.sqlite")
+    before, rows = path.read_bytes(), sqlite_rows(path, "SELECT job, seat, number, text FROM calls")
+    report = cli.report()
+    assert report["matches"] == {"finished": 3, "unfinished": 8}
+    assert "earlier wording" in report["notes"][0]
+    assert "earlier wording" in cli("verify", "run").out
+    assert "Unfinished." in cli("show", "run", "onuw-1").out
+    assert len(cli.export("matches")) == 3 and cli.export("decisions")
+    cli("report", "run", "--html", "site")
+    assert path.read_bytes() == before
+
+    assert "earlier wording" in cli("resume", "run", "--base-url", fake.url).out
+    assert cli.report()["matches"] == {"finished": 11, "unfinished": 0}
+    assert {move["verdict"] for move in cli.export("decisions")} == {"ok"}
+    after = sqlite_rows(path, "SELECT job, seat, number, text FROM calls")
+    assert rows <= after and len(after) == len(rows) + fake.count
+    assert "has changed" in cli("fork", "run", "onuw-1", "--at", 0, "-p", "bot/random").out
+    cli("verify", "run")
+
+
+def sqlite_rows(path, statement):
+    with closing(sqlite3.connect(path)) as db, db:
+        return set(db.execute(statement))
+
+
+def test_format_1_keeps_the_ladder_of_its_time(cli, monkeypatch):
+    restored("format1_ladder.sqlite")
+    game = catalogue()["connect_four"]
+    monkeypatch.setitem(catalogue(), game.name, replace(game, ladder={"1": 2900}))
+    found = {r["player"]: (r["rating"], r["low"], r["high"]) for r in cli.report()["ratings"]}
+    assert found == {"bot/random": (1139, 842.4, 1435.6), "weak": (1139,) * 3}  # As 0.1.0 rated it.
+
+
+@pytest.mark.parametrize("old", [True, False])
+def test_an_edited_event_of_a_finished_match_stops_a_resume(cli, old):
+    if old:
+        restored("format1_ladder.sqlite")
+    else:
+        cli.play({"a": "bot/random"})
+    sqlite_rows(Path("run", FILE), "UPDATE events SET text = 'Edited.' WHERE number = 3")
+    assert "has been altered" in cli("resume", "run", "--matches", 6, code=2).err
+
+
+def test_a_renamed_event_is_read_by_replaying_its_match(cli):
+    path = restored("format1.sqlite")
+    before = cli.report()
+    sqlite_rows(path, "UPDATE events SET kind = 'Proclaimed' WHERE kind = 'Declared'")
+    assert sqlite_rows(path, "SELECT 1 FROM events WHERE kind = 'Proclaimed'")
+    assert cli.report() == before
+    cli("report", "run", "--html", "site")
+    cli("verify", "run")
+
+
+def test_events_that_can_be_neither_read_nor_replayed_are_shown_as_text(cli, monkeypatch):
+    path = restored("format1.sqlite")
+    before = cli.report()
+    sqlite_rows(path, "UPDATE events SET kind = 'Proclaimed' WHERE kind = 'Declared'")
+    monkeypatch.setitem(catalogue(), "coup", replace(catalogue()["coup"], version=2))
+    assert cli.report()["ratings"] == before["ratings"]
+    assert "2 matches hold events" in cli.report()["notes"][-1]
+    cli("report", "run", "--html", "site")
+    assert "income" in Path("site/matches/coup-1.html").read_text("utf-8")

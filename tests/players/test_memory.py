@@ -31,7 +31,7 @@ def test_mafia_seats_act_from_their_own_notes_and_the_current_round(cli, fake, m
         assert re.findall(r"NOTES-\S+", seen.last) == latest.get(name, [])
         if asks_for_notes(seen):
             latest[name] = [f"NOTES-{name}-{number}"]
-    first_speech = usual(fake.seen[0]).split("Answer: ")[1]
+    first_speech = usual(fake.seen[0]).split('"')[1]
     assert first_speech in fake.seen[1].last and first_speech not in fake.seen[-1].last
     assert len(latest) == 8
 
@@ -50,7 +50,7 @@ def test_notes_survive_an_outage_and_a_refusal(cli, fake, model):
     cli.play({"m": model()}, games=["mafia"], code=3)
     old = re.search(r"NOTES-\S+", fake.seen[-1].last)[0]
     trouble, before = says("I will not.", "content_filter"), fake.count
-    cli("resume", "run")
+    cli("resume", "run", "--score-unusable")
     moves = [s for s in fake.seen[before:] if old in s.last and not asks_for_notes(s)]
     assert "The votes:" in moves[0].last, "events that no notes cover must stay in view"
     assert not any("I will not." in seen.last for seen in fake.seen)
@@ -67,7 +67,11 @@ def test_under_the_defence_speech_arrives_only_as_a_summary(cli, fake, model, su
         return seen.messages[0][1] == prompts.DIGEST_SYSTEM
 
     fake.respond = lambda seen: summary(seen) if digesting(seen) else usual(seen)
-    cli.play({"m": model(defence=True), "g": "bot/gaslighter"}, games=["werewolf"], matches=2)
+    cli.play(
+        {"m": model(defence=True, score_unusable=True), "g": "bot/gaslighter"},
+        games=["werewolf"],
+        matches=2,
+    )
     digests = [seen for seen in fake.seen if digesting(seen)]
     moves = [seen for seen in fake.seen if not digesting(seen)]
     assert any("second Seer" in seen.last for seen in digests)

@@ -40,6 +40,7 @@ def agent():
         server.requests, server.respond, server.handle_error = [], first_option, lambda *_: None
         server.paths = set()
         server.player = {"model": "remote/x", "base_url": f"http://127.0.0.1:{server.server_port}"}
+        server.player["score_unusable"] = True
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -189,3 +190,13 @@ def test_the_example_tournament(cli, fake, monkeypatch):
         "gaslighter",
     }
     assert {decision["verdict"] for decision in cli.export("decisions")} == {"ok"}
+
+
+def test_an_agent_that_has_never_answered_is_paused_and_asked_afresh(cli, agent):
+    agent.respond = lambda request: None
+    players = {"entrant": agent.player | {"score_unusable": False}, "b": "bot/random"}
+    assert "never given a usable answer" in cli.play(players, games=["hex_7x7"], code=3).err
+    agent.respond = first_option
+    cli("resume", "run")
+    assert {move["verdict"] for move in cli.export("decisions")} == {"ok"}
+    cli("verify", "run")

@@ -50,7 +50,7 @@ def test_a_lasting_fault_pauses_and_scores_nothing(cli, fake, model, name):
     assert moves(cli) == moves(cli, "clean")
 
 
-@pytest.mark.parametrize("verdict", ["empty", "cut_off", "refusal"])
+@pytest.mark.parametrize("verdict", ["empty", "cut_off", "blocked"])
 @pytest.mark.parametrize("provider", [OPENAI, ANTHROPIC])
 def test_each_form_of_a_spoiled_reply_gets_its_verdict(cli, fake, model, provider, verdict):
     forms = [form for name, form in SPOILED[verdict] if name == provider]

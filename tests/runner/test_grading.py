@@ -135,5 +135,7 @@ def test_a_later_proof_settles_an_estimate(after, again, value):
 
 def test_a_forfeited_position_is_shown_as_one(cli, fake, model):
     fake.respond = lambda _: "I cannot decide."
-    shown = cli.play({"m": model()}, preset="positions", games=["connect_four"], matches=2).out
+    shown = cli.play(
+        {"m": model(score_unusable=True)}, preset="positions", games=["connect_four"], matches=2
+    ).out
     assert "Forfeits" in shown and cli.report()["positions"][0]["forfeits"] == 2

@@ -151,7 +151,9 @@ def test_a_refused_plan_is_not_reported_as_played(cli, fake, model):
     refusal = says("", "content_filter")
     fake.respond = lambda seen: refusal(seen) if QUESTIONS["hinted"] in seen.last else usual(seen)
     options = {"gang": {"rounds": 1}}
-    cli.play({"m": model()}, preset="gang-protocols", games=None, options=options)
+    cli.play(
+        {"m": model(score_unusable=True)}, preset="gang-protocols", games=None, options=options
+    )
     refused = {"hinted, a plan refused", "shared, a plan refused"}
     assert {t["condition"] for t in cli.report()["teams"]} == {
         "no plan",

@@ -225,7 +225,7 @@ def test_resume_refuses_a_match_that_does_not_replay(cli, fake, model):
     fake.script += ["Answer: income", fails(402)]
     cli.play({"m": model()}, code=3)
     alter("UPDATE events SET text = 'Ann wins.' WHERE number = 9")
-    assert "Error: coup-1" in cli("resume", "run", code=2).err
+    assert "altered (coup-1" in cli("resume", "run", code=2).err
     assert fake.count == 2
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from kibitz.analysis import training
 from kibitz.analysis.grades import graded_moves
+from kibitz.analysis.sources import row_of
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
 from kibitz.core.game import ALL
@@ -17,6 +18,13 @@ Rows = Iterator[dict[str, Any]]
 
 def matches(journal: Journal) -> Rows:
     return (played.row() for played in journal.matches() if played.outcome)
+
+
+def unfinished(journal: Journal) -> Rows:
+    """The matches that have begun, without scores. `kibitz.rate` allows for how they could end."""
+    recall_plugins(journal.settings()[-1])
+    left = (played for played in journal.matches() if played.outcome is None)
+    return (row_of(played) for played in left if journal.has_begun(played.fixture.id))
 
 
 def decisions(journal: Journal) -> Rows:
@@ -58,7 +66,7 @@ def plans(journal: Journal) -> Rows:
 
 
 _PLAIN: dict[str, Callable[[Journal], Rows]] = {
-    rows.__name__: rows for rows in (matches, decisions, labels, plans)
+    rows.__name__: rows for rows in (matches, unfinished, decisions, labels, plans)
 }
 _TRAINING = {rows.__name__: rows for rows in (training.sft, training.preferences)}
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from statistics import fmean
 from typing import NamedTuple
 
@@ -95,6 +96,52 @@ class Fit:
             )
             found.append(Estimate(value * ELO, min(low, value) * ELO, max(high, value) * ELO))
         return found
+
+    def extremes(
+        self,
+        contrasts: Sequence[Floats],
+        effect: float,
+        unfinished: Sequence[Result],
+        finished: Sequence[Result],
+    ) -> list[tuple[float, float]]:
+        """The ends of each interval if every `unfinished` match went against it, or for it.
+
+        Both kinds of match have to have been `expected`.
+        """
+        tables = Counter(unfinished)
+
+        def upper(contrast: Floats) -> float:
+            pull, more = (
+                np.asarray(np.linalg.solve(self.precision, contrast), float),
+                Counter(finished),
+            )
+            for table, count in tables.items():
+                more[self._best_ending(table, pull)] += count
+            longer = copy(self)
+            longer._design = self._design.then(self.design(more), len(self._results))
+            counts = np.append(self._counts, list(more.values())) / effect
+            return ELO * longer._bound(contrast, *longer._peak(self.theta, counts), counts)
+
+        return [(-upper(-contrast), upper(contrast)) for contrast in contrasts]
+
+    def _best_ending(self, table: Result, pull: Floats) -> Result:
+        """`pull` is how much a rise in each parameter's evidence raises the contrast."""
+        gains = [float(pull @ self.skill(seat.player, seat.side)) for seat in table.seats]
+        if table.teams == (ALL,):
+            order = sorted(range(len(gains)), key=gains.__getitem__)
+            scores = [order.index(at) / (len(order) - 1) for at in range(len(order))]
+        else:
+            by_team = {
+                team: pull[self._index["advantage", table.kind, team]]
+                + fmean(g for g, seat in zip(gains, table.seats, strict=True) if seat.team == team)
+                for team in table.teams
+            }
+            if len(by_team) == 1:
+                by_team["nobody"] = 0
+            winner = max(by_team, key=by_team.__getitem__)
+            scores = [float(seat.team == winner) for seat in table.seats]
+        seats = (seat._replace(score=s) for seat, s in zip(table.seats, scores, strict=True))
+        return table._replace(seats=tuple(seats))
 
     def block_effect(self, contrasts: Sequence[Floats]) -> float:
         """How much sharing a deal scales the variance of `contrasts`: below 1 if luck cancels."""

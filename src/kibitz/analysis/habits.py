@@ -8,16 +8,17 @@ from typing import Any
 from kibitz.analysis import labels
 from kibitz.analysis.shares import Share
 from kibitz.analysis.sources import Source
-from kibitz.core import Event, Occasion
+from kibitz.core import Occasion, Told
 from kibitz.core.players import MISFIRES, MISPLAYS, REPLIES
 from kibitz.games import find
-from kibitz.journal.records import Fixture, Played
+from kibitz.journal.records import Answer, Fixture, Played
 
 REPLY_METRICS = {
-    "bad_replies": "Replies that could not be used, for any of the five reasons below.",
+    "bad_replies": "Replies that could not be used, for any of the six reasons below.",
     "unreadable_replies": "Replies with no answer that could be read.",
     "illegal_replies": "Replies whose answer was not allowed.",
-    "refusal_replies": "Replies that the model or its provider refused to give.",
+    "refusal_replies": "Replies that the model refused to give.",
+    "blocked_replies": "Replies that the provider's filter blocked.",
     "empty_replies": "Replies with no text.",
     "cut_off_replies": "Replies that reached the output cap.",
     "fallbacks": "Decisions put to a model that ended in a drawn move or a forfeit.",
@@ -34,8 +35,8 @@ class Habits:
     _chances: Counter[_Key] = field(default_factory=Counter)
 
     def count(self, source: Source, fixture: Fixture, occasions: Iterator[Occasion]) -> None:
-        for seat, metric, hit in occasions:
-            key = (source.game(fixture.game), source.player(fixture.players[seat]), metric)
+        for seat, metric, hit, _ in occasions:
+            key = (source.game_of(fixture), source.player(fixture.players[seat]), metric)
             self._hits[key] += hit
             self._chances[key] += 1
             examples, match = self.examples[key], source.prefix + fixture.id
@@ -57,23 +58,38 @@ class Habits:
         ]
 
 
-def occasions(source: Source, fixture: Fixture, events: Sequence[Event]) -> Iterator[Occasion]:
-    game, drawn_for = find(fixture.game), set()
+def occasions(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[Occasion]:
+    game, answers = find(fixture.game), list[Answer]()
     if verdicts := source.journal.verdicts(fixture.id):
         for seat, verdict in verdicts:
             if verdict in REPLIES:
                 yield Occasion(seat, "bad_replies", verdict != "ok")
                 for kind in (*MISPLAYS, *MISFIRES):
                     yield Occasion(seat, f"{kind}_replies", verdict == kind)
-        for answer in source.journal.answers(fixture.id):
+        answers = source.journal.answers(fixture.id)
+        for answer in answers:
             if answer.attempts:
                 yield Occasion(answer.seat, "fallbacks", answer.verdict != "ok")
-            if answer.verdict == "fallback" and answer.action:
-                drawn_for.add(answer.seat)
-    if game.metrics:
-        # A move that was drawn for a seat is not its habit.
-        found = game.occasions(game.options.parse(fixture.options, game.name), events)
-        yield from (occasion for occasion in found if occasion.seat not in drawn_for)
+    if game.metrics and log:
+        options = game.options.parse(fixture.options, game.name)
+        found = list(game.occasions(options, [told.event for told in log]))
+        yield from _chosen(found, log, answers)
+
+
+def _chosen(
+    found: Sequence[Occasion], log: Sequence[Told], answers: Sequence[Answer]
+) -> Iterator[Occasion]:
+    """A move that was drawn for a seat is not its habit."""
+    drawn_for = {answer.seat for answer in answers if answer.verdict == "fallback"}
+    placed = any(occasion.at is not None for occasion in found)
+    for occasion in found:
+        if occasion.seat not in drawn_for or (placed and occasion.at is None):
+            yield occasion
+        elif occasion.at is not None:
+            step = log[occasion.at].step
+            before = [a for a in answers if a.seat == occasion.seat and a.step < step]
+            if not before or before[-1].verdict != "fallback":
+                yield occasion
 
 
 class Judged:
@@ -98,7 +114,7 @@ class Judged:
             return
         self._claims.update(
             (
-                source.game(fixture.game),
+                source.game_of(fixture),
                 source.player(fixture.players[label["seat"]]),
                 label["role"],
             )

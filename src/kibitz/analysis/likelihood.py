@@ -129,6 +129,17 @@ class Design:
             np.array([row[0] for row in rows], dtype=np.intp),
         )
 
+    def then(self, more: "Design", results: int) -> "Design":
+        """With the results of `more` after its own, of which there are `results`."""
+        return Design(
+            np.vstack([self.features, more.features]),
+            np.append(self.offsets, more.offsets),
+            np.append(self.wins, more.wins),
+            np.append(self.starts, more.starts + len(self.wins)),
+            np.append(self.choice, more.choice + len(self.starts)),
+            np.append(self.result, more.result + results),
+        )
+
     def _log_chances(self, theta: Floats) -> Floats:
         strength = self.features @ theta + self.offsets
         return np.asarray(strength - np.logaddexp.reduceat(strength, self.starts)[self.choice])

@@ -6,14 +6,15 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from kibitz.analysis.fit import CENTRE, Estimate, Fit
 from kibitz.analysis.likelihood import Floats, Result, Seat
-from kibitz.core import BadInput
+from kibitz.core import BadInput, listing
 from kibitz.core.game import ALL
 from kibitz.games import catalogue
 
@@ -25,13 +26,16 @@ class _Seat(BaseModel):
     player: str = Field(min_length=1)
     side: str = ALL
     team: str | None = None
-    score: float = Field(ge=0, le=1)
+    score: float | None = Field(ge=0, le=1)
 
 
 class _Match(BaseModel):
     game: str
     block: str | int | None = None
     rated: bool = True
+    waiting: bool = False
+    rules_version: int = 1
+    pins: dict[str, FiniteFloat] | None = None
     footing: str = ""
     tags: dict[str, Any] = {}
     winner: str | None = None
@@ -52,10 +56,25 @@ class Standings:
     game: str
     matches: list[tuple[Hashable, Result]] = field(default_factory=list)
     pinned: dict[str, float] = field(default_factory=dict)
+    unfinished: list[Result] = field(default_factory=list)
+    """Matches that have begun. Their scores mean nothing."""
+    waiting: list[Result] = field(default_factory=list)
+    """Finished matches whose blocks are not whole."""
 
     @cached_property
     def fit(self) -> Fit:
-        return Fit(self.matches, self.pinned)
+        return Fit(
+            self.matches, self.pinned, expected=[*self._open, *self.waiting] if self._open else ()
+        )
+
+    @cached_property
+    def _open(self) -> list[Result]:
+        """The unfinished matches, each as the commonest kind of deal that has its teams."""
+        kinds = Counter(result.kind for _, result in self.matches)
+        usual = {
+            teams: footing for (footing, teams), _ in sorted(kinds.items(), key=itemgetter(1, 0))
+        }
+        return sorted(each._replace(footing=usual.get(each.teams, "")) for each in self.unfinished)
 
     @cached_property
     def groups(self) -> list[list[str]]:
@@ -77,7 +96,14 @@ class Standings:
 
     def estimates(self, levels: Sequence[Level]) -> list[Estimate]:
         weights = [level.weights for level in levels]
-        found = self.fit.estimates(weights, self.fit.block_effect(weights))
+        effect = self.fit.block_effect(weights)
+        found = self.fit.estimates(weights, effect)
+        if self._open:  # A player may stall just the matches that it is losing.
+            ends = self.fit.extremes(weights, effect, self._open, self.waiting)
+            found = [
+                Estimate(each.value, min(each.low, low), max(each.high, high))
+                for each, (low, high) in zip(found, ends, strict=True)
+            ]
         return [
             Estimate(*(part + level.constant for part in estimate))
             for estimate, level in zip(found, levels, strict=True)
@@ -123,25 +149,47 @@ def ratings(games: Sequence[Standings]) -> list[Row]:
 
 
 def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
-    games: dict[str, Standings] = {}
+    """One for each game, and for each earlier version of its rules."""
+    games: dict[tuple[str, int], Standings] = {}
+    pins: defaultdict[tuple[tuple[str, int], str], Counter[float]] = defaultdict(Counter)
     shared: dict[Result, Result] = {}
     for number, given in enumerate(matches, 1):
         match = _checked(given, number)
         rules = catalogue().get(match.game.partition(" ")[0])
-        if not match.rated or (rules and rules.cooperative):
+        if not (match.rated or match.waiting) or (rules and rules.cooperative):
             continue
-        game = games.setdefault(match.game, Standings(match.game))
-        seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score) for s in match.seats)
+        key = match.game, match.rules_version
+        game = games.setdefault(key, Standings(match.game))
+        seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score or 0) for s in match.seats)
         result = Result(tuple(seats), match.footing)
-        block = (number,) if match.block is None else match.block
-        game.matches.append((block, shared.setdefault(result, result)))
-        for seat in seats if rules and rules.ladder else ():
-            kind, _, level = (
-                match.tags.get("engines", {}).get(seat.player, seat.player).partition("/")
-            )
-            if rules and kind == "engine" and level in rules.ladder:
-                game.pinned[seat.player] = rules.ladder[level]
-    return [games[name] for name in sorted(games)]
+        result = shared.setdefault(result, result)
+        if any(seat.score is None for seat in match.seats):
+            game.unfinished.append(result)
+        elif match.waiting:
+            game.waiting.append(result)
+        else:
+            game.matches.append(((number,) if match.block is None else match.block, result))
+            for player, rating in _pins(match, rules.ladder if rules else {}).items():
+                pins[key, player][rating] += 1
+    for (key, player), stored in pins.items():  # They differ if the ladder was measured again.
+        games[key].pinned[player] = round(fmean(list(stored), list(stored.values())), 6)
+    newest = dict(sorted(games.keys()))
+    for (name, version), game in games.items():
+        game.game = rules_label(name, version, newest[name])
+    return sorted(games.values(), key=lambda game: game.game)
+
+
+def rules_label(game: str, version: int, newest: int) -> str:
+    return game if version == newest else f"{game} (rules {version})"
+
+
+def _pins(match: _Match, ladder: Mapping[str, float]) -> dict[str, float]:
+    """A match that names no pins of its own has its engines held at today's ladder."""
+    if match.pins is not None:
+        return match.pins
+    models = {s.player: match.tags.get("engines", {}).get(s.player, s.player) for s in match.seats}
+    rated = {f"engine/{level}": rating for level, rating in ladder.items()}
+    return {player: rated[model] for player, model in models.items() if model in rated}
 
 
 def _checked(given: Mapping[str, Any], number: int) -> _Match:
@@ -175,6 +223,19 @@ def common_levels(games: Sequence[Standings]) -> list[dict[str, list[Level]]]:
             among = None if on_ladder else players
             found.append({p: [game.level(p, ALL, among) for game in games] for p in players})
     return found
+
+
+def left_out_of_overall(games: Sequence[Standings]) -> Iterator[Row]:
+    """The rated players who have no overall rating, and why."""
+    included = {player for levels in common_levels(games) for player in levels}
+    rated = {game.game: {p for group in game.groups for p in group} for game in games}
+    engines = {player for game in games for player in game.pinned}
+    for player in sorted(set().union(*rated.values()) - included - engines) if games[1:] else ():
+        if missing := [game for game, players in rated.items() if player not in players]:
+            reason = f"it has no rating in {listing(missing)}"
+        else:
+            reason = "no other player is linked to it by matches in every game"
+        yield {"player": player, "reason": reason}
 
 
 def _overall(games: Sequence[Standings]) -> Iterator[Row]:

@@ -10,7 +10,17 @@ from kibitz.analysis.layout import Row, Section, dollars, share, title_of
 from kibitz.analysis.report import Report
 from kibitz.analysis.study_sections import study_sections
 from kibitz.core.game import ALL
+from kibitz.core.players import SET_ASIDE
 from kibitz.games import catalogue
+
+_STALLS = {
+    "cut_off": "its reply was cut off",
+    "empty": "its reply was empty",
+    "blocked": "its provider's filter blocked it",
+    "fault": "its provider failed",
+    "overflow": "it ran out of context",
+    SET_ASIDE: "it has never given a usable answer",
+}
 
 
 def headline(report: Report) -> Iterator[Section]:
@@ -97,6 +107,15 @@ def totals(report: Report) -> Iterator[str]:
         yield f"{report['forks']} forks are left out of everything but the total cost."
     if waiting := report["waiting_for_their_block"]:
         yield f"{waiting} finished matches count only once the rest of their block is played."
+    if begun := report["unfinished_in_play"]:
+        yield f"Intervals and leads allow for every way that the {begun} matches in play could end."
+    for row in report["stalled"]:
+        yield (
+            f"{row['player']} has stalled {row['matches']} of them in {title_of(row['game'])}: "
+            f"{_STALLS.get(row['cause'], 'its last reply could not be used')}."
+        )
+    for row in report["left_out_of_overall"]:
+        yield f"{row['player']} has no overall rating: {row['reason']}."
     if unsettled := report["unsettled_usd"]:
         yield f"Calls that never reported a cost may have added up to {dollars(unsettled)}."
     for row in report["metrics"]:
@@ -218,7 +237,7 @@ def _usage(report: Report) -> Iterator[Section]:
             ]
         )
     words = ("Game", "Player")
-    kinds = ["Replies", "Unreadable", "Illegal", "Refused", "Empty", "Cut off", "Faults"]
+    kinds = ["Replies", "Unreadable", "Illegal", "Refused", "Empty", "Cut off", "Blocked", "Faults"]
     yield Section("Replies", [*words, *kinds, "Fallbacks"], replies, words=words)
     columns = [*words, "Prompt", "Output", "Reasoning", "Seconds", "Cost", "Cached", "Saved in all"]
     yield Section("Tokens, time and cost per decision", columns, spend, words=words)

@@ -1,7 +1,7 @@
 """Hits over chances, with an interval that allows for chances that come in clusters."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 _PRIOR_HITS = 2
@@ -16,6 +16,8 @@ class Share:
     hits: float = 0
     chances: float = 0
     clusters: int = 0
+    undecided: int = 0
+    """Chances in unfinished matches, which the interval allows to go either way."""
     _hits_squared: float = 0
     _products: float = 0
     _chances_squared: float = 0
@@ -34,6 +36,16 @@ class Share:
         return self.hits / self.chances
 
     def interval(self) -> tuple[float, float]:
+        if not self.undecided:
+            return self._wilson()
+        worst, best = replace(self), replace(self)
+        for _ in range(self.undecided):
+            worst.add(0, 1)
+            best.add(1, 1)
+        low, high = self._wilson()
+        return min(low, worst._wilson()[0]), max(high, best._wilson()[1])
+
+    def _wilson(self) -> tuple[float, float]:
         """Wilson's 95% interval, on as many independent chances as the clusters are worth."""
         from scipy.special import stdtrit
 

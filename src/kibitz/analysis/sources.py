@@ -5,14 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from kibitz.core import BadInput, Event, listing
+from kibitz.analysis.ratings import rules_label
+from kibitz.core import BadInput, Match, Told, listing
 from kibitz.core.files import legible
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, Played
+from kibitz.journal.replay import log_of
+from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
 
 _MAY_CHANGE = dict.fromkeys(("max_tokens", "base_url"))
@@ -33,20 +37,41 @@ class Source:
     def game(self, name: str) -> str:
         return self.game_labels.get(name, name)
 
+    def game_of(self, fixture: Fixture) -> str:
+        """Matches under earlier rules than the run's latest count as another game."""
+        newest = self._newest_rules[fixture.game]
+        return rules_label(self.game(fixture.game), fixture.rules_version, newest)
+
+    @cached_property
+    def _newest_rules(self) -> dict[str, int]:
+        return self.journal.newest_rules()
+
     def player(self, name: str) -> str:
         return self.player_labels.get(name, name)
 
     def row(self, played: Played) -> dict[str, Any]:
-        row = played.row()
+        row = row_of(played)
         for seat in row["seats"]:
             seat["player"] = self.player(seat["player"])
-        if engines := row["tags"].get("engines"):
-            row["tags"]["engines"] = {self.player(name): level for name, level in engines.items()}
-        return row | {"id": self.prefix + row["id"], "game": self.game(row["game"])}
+        if pins := row["pins"]:
+            row["pins"] = {self.player(name): rating for name, rating in pins.items()}
+        return row | {"id": self.prefix + row["id"], "game": self.game_of(played.fixture)}
 
-    def events(self, fixture: Fixture) -> list[Event]:
-        kinds = find(fixture.game).events
-        return [kinds[stored.kind].load(stored.data) for stored in self.journal.events(fixture.id)]
+    def log(self, fixture: Fixture) -> list[Told] | None:
+        return log_of(find(fixture.game), self.journal, fixture, self.journal.events(fixture.id))
+
+
+def row_of(played: Played) -> dict[str, Any]:
+    fixture = played.fixture
+    if played.outcome:
+        return played.row()
+    return played.row(Match(find(fixture.game), fixture.seed, fixture.options).sides)
+
+
+def is_reworded(fixture: Fixture) -> bool:
+    """Whether seats would now be told the same things in other words."""
+    now = (find(fixture.game).wording, prompts.VERSION)
+    return (fixture.wording, fixture.prompt_version) != now
 
 
 @contextmanager
@@ -79,9 +104,9 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
             if find(name).sides:
                 rules["seating"] = source.experiment["seating"]
             games[name].append((source, rules))
-        prompts = sorted({fixture.prompt_version for fixture in first.values()})
+        versions = sorted({fixture.prompt_version for fixture in first.values()})
         for name, player in source.players.items():
-            model = {"prompt version": prompts, "max_tokens": player.max_tokens}
+            model = {"prompt version": versions, "max_tokens": player.max_tokens}
             own = player.identity() | {"base_url": player.base_url}
             players[name].append((source, own | (model if player.is_model else {})))
     seeds = Counter(source.experiment["seed"] for source in sources)

@@ -27,6 +27,24 @@ class Studies:
         self._gaslight = defaultdict(lambda: defaultdict(list))
         self._curriculum: defaultdict[str, list[Row]] = defaultdict(list)
         self._positions: list[Row] = []
+        self._undecided: Counter[Hashable] = Counter()
+
+    def add_undecided(self, source: Source, played: Played, row: Row) -> None:
+        """A match whose block is held up by one that has begun and not ended."""
+        tags = played.fixture.tags
+        if find(played.fixture.game).cooperative:
+            team = " + ".join(sorted({seat["player"] for seat in row["seats"]}))
+            self._undecided[row["game"], team, tags.get("condition", "")] += 1
+        elif tags.get("study") == "gaslight":
+            self._undecided[
+                row["game"], source.player(tags["town"]), tags["defence"], tags["bot"]
+            ] += 1
+        elif tags.get("study") == "positions":
+            player = row["seats"][tags["seat"]]["player"]
+            self._positions.append(
+                {"game": row["game"], "player": player, "kept": None}
+                | {"position": tags["position"], "depth": tags["depth"]}
+            )
 
     def add(self, source: Source, played: Played, row: Row, events: Sequence[Event]) -> None:
         fixture, tags = played.fixture, played.fixture.tags
@@ -36,11 +54,16 @@ class Studies:
             # Matches that follow the same plans stand or fall together.
             cluster = (source.name, tags["plans"]) if "plans" in tags else fixture.block
             self._teams[row["game"], team, tags.get("condition", "")].append(
-                row | {"cluster": cluster, "chance": getattr(events[-1], "chance_win", None)}
+                row
+                | {
+                    "cluster": cluster,
+                    "chance": getattr(events[-1], "chance_win", None) if events else None,
+                }
             )
         elif tags.get("study") == "gaslight":
             seat, options = tags["seat"], game.options.parse(fixture.options, game.name)
-            found = [(o.metric, o.hit) for o in game.occasions(options, events) if o.seat == seat]
+            shown = game.occasions(options, events) if events else ()
+            found = [(o.metric, o.hit) for o in shown if o.seat == seat]
             for metric, hit in [*found, ("won", row["seats"][seat]["score"] == 1)]:
                 if metric in _GASLIGHT or metric.startswith("won_as_"):
                     against = source.player(tags["gaslighter"])
@@ -75,8 +98,14 @@ class Studies:
 
     def results(self) -> Row:
         return {
-            "teams": [_team(*key, matches) for key, matches in sorted(self._teams.items())],
-            "gaslight": [_gaslight(*key, bots) for key, bots in sorted(self._gaslight.items())],
+            "teams": [
+                _team(*key, matches, self._undecided[key])
+                for key, matches in sorted(self._teams.items())
+            ],
+            "gaslight": [
+                _gaslight(*key, bots, self._undecided)
+                for key, bots in sorted(self._gaslight.items())
+            ],
             "positions": list(position_rows(self._positions)),
             "curriculum": sorted(
                 (_curriculum(*entry) for entry in self._curriculum.items()),
@@ -85,15 +114,18 @@ class Studies:
         }
 
 
-def _share(trials: _Trials) -> Share:
-    share, hits = Share(likeness=0.5), Counter(cluster for cluster, hit in trials if hit)
+def _share(trials: _Trials, undecided: int) -> Share:
+    share = Share(likeness=0.5, undecided=undecided)
+    hits = Counter(cluster for cluster, hit in trials if hit)
     for cluster, chances in Counter(cluster for cluster, _ in trials).items():
         share.add(hits[cluster], chances)
     return share
 
 
-def _team(game: str, team: str, condition: str, matches: Sequence[Row]) -> Row:
-    wins = _share([(match["cluster"], match["seats"][0]["score"] == 1) for match in matches])
+def _team(game: str, team: str, condition: str, matches: Sequence[Row], undecided: int) -> Row:
+    wins = _share(
+        [(match["cluster"], match["seats"][0]["score"] == 1) for match in matches], undecided
+    )
     chances = [match["chance"] for match in matches if match["chance"] is not None]
     rounds = [match["rounds"] for match in matches if match["rounds"] is not None]
     return {"game": game, "team": team, "condition": condition, **wins.row()} | {
@@ -104,9 +136,17 @@ def _team(game: str, team: str, condition: str, matches: Sequence[Row]) -> Row:
 
 
 def _gaslight(
-    game: str, against: str, player: str, defence: bool, name: str, bots: Mapping[str, _Trials]
+    game: str,
+    against: str,
+    player: str,
+    defence: bool,
+    name: str,
+    bots: Mapping[str, _Trials],
+    undecided: Counter[Hashable],
 ) -> Row:
-    shares = {bot: _share(trials) for bot, trials in bots.items()}
+    shares = {
+        bot: _share(trials, undecided[game, player, defence, bot]) for bot, trials in bots.items()
+    }
     row: Row = {"game": game, "against": against, "player": player}
     row |= {"defence": defence, "name": name, "difference": None}
     row |= {bot: shares[bot].row() if bot in shares else None for bot in ("gaslighter", "control")}

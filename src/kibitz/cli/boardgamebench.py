@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from kibitz.cli.playing import Budget, MaxTokens, Price, exit_if_paused, model_flags, work
+from kibitz.cli.playing import (
+    Budget,
+    MaxTokens,
+    Price,
+    ScoreUnusable,
+    exit_if_paused,
+    model_flags,
+    work,
+)
 from kibitz.cli.terminal import FAILED, new_app, run_app, say, tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
@@ -71,6 +79,7 @@ def benchmark(
     budget: Budget = None,
     price: Price = None,
     max_tokens: MaxTokens = None,
+    score_unusable: ScoreUnusable = False,
 ) -> None:
     """Play a model against the engine, and save its result. The same command continues."""
     from kibitz.analysis.boardgamebench import result as results
@@ -83,7 +92,7 @@ def benchmark(
     config = _model(model, model_file)
     names = list(dict.fromkeys(_known(name) for name in games.split(",") if name.strip()))
     names = names or list(CURRICULUM)
-    flags = model_flags(None, None, price, max_tokens, None)
+    flags = model_flags(None, None, price, max_tokens, None, score_unusable)
     settings = {"games": names, "matches": rounds, "schedule": "curriculum", "seed": seed}
     settings["players"] = adjusted({config.name: config.settings()}, flags)
     experiment = Experiment.of(Flags(settings | {"budget": budget, "concurrency": 128}).given())

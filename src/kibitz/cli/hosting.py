@@ -34,6 +34,7 @@ def play(
     api_key_env: playing.KeyVariable = None,
     price: playing.Price = None,
     max_tokens: playing.MaxTokens = None,
+    score_unusable: playing.ScoreUnusable = False,
 ) -> None:
     """Take a seat in the terminal. With no -p, bots fill the table."""
     import asyncio
@@ -46,7 +47,7 @@ def play(
 
     load_plugins(plugin or ())
     rules = find(game)
-    flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
+    flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None, score_unusable)
     folder = out or TABLES / f"{rules.name}-{datetime.now():%Y%m%d-%H%M%S}"
     typed_options = options_from(["talk=true"] * talk + (option or []), [rules.name])
     options = typed_options.get(rules.name, {})
@@ -97,12 +98,13 @@ def serve(
     api_key_env: playing.KeyVariable = None,
     price: playing.Price = None,
     max_tokens: playing.MaxTokens = None,
+    score_unusable: playing.ScoreUnusable = False,
 ) -> None:
     """Play in the browser, and watch runs. Each -p is an opponent that tables may choose."""
     from kibitz.web.lobby import Lobby
     from kibitz.web.server import serve as listen
 
-    flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None)
+    flags = playing.model_flags(base_url, api_key_env, price, max_tokens, None, score_unusable)
     load_plugins(plugin or ())
     opponents = _opponents(player, players_from, flags, [])
     lobby = Lobby(tables, opponents, budget, runs or [], night_seconds)

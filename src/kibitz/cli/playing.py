@@ -45,6 +45,13 @@ Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Work on a Ray cluste
 Plugins = Annotated[
     list[Path] | None, Option("--plugin", help="A Python file with games or bots of your own.")
 ]
+ScoreUnusable = Annotated[
+    bool,
+    Option(
+        "--score-unusable",
+        help="Score a player that a filter blocks, or that has never given a usable answer.",
+    ),
+]
 DryRun = Annotated[bool, Option("--dry-run", help="Only estimate calls, cost and intervals.")]
 
 _DEMO_MATCHES = 16
@@ -89,6 +96,7 @@ def run(
     rpm: Rpm = None,
     reasoning_effort: Annotated[str | None, Option(help="Such as low or high.")] = None,
     memory: Annotated[str | None, Option(help="full or summary.")] = None,
+    score_unusable: ScoreUnusable = False,
     ray: Ray = None,
     dry_run: DryRun = False,
 ) -> None:
@@ -103,7 +111,7 @@ def run(
         raise BadInput(f"Give one experiment file, not {len(files)}. Players go after -p.")
     settings = {"games": games or None, "preset": preset, "seed": seed, "schedule": schedule}
     limits = {"matches": matches, "budget": budget, "precision": precision}
-    models = model_flags(base_url, api_key_env, price, max_tokens, rpm)
+    models = model_flags(base_url, api_key_env, price, max_tokens, rpm, score_unusable)
     flags = Flags(
         {
             **settings,
@@ -136,6 +144,7 @@ def resume(
     price: Price = None,
     max_tokens: MaxTokens = None,
     rpm: Rpm = None,
+    score_unusable: ScoreUnusable = False,
     ray: Ray = None,
     dry_run: DryRun = False,
 ) -> None:
@@ -146,7 +155,7 @@ def resume(
     flags = Flags(
         {"budget": budget, "matches": matches, "precision": precision, "concurrency": concurrency},
         player or (),
-        models=model_flags(base_url, api_key_env, price, max_tokens, rpm),
+        models=model_flags(base_url, api_key_env, price, max_tokens, rpm, score_unusable),
     )
     (_estimate if dry_run else partial(_play, ray=ray))(
         folder, lambda: changed(folder, flags, players_from)
@@ -154,7 +163,12 @@ def resume(
 
 
 def model_flags(
-    base_url: str | None, key: str | None, price: str | None, cap: int | None, rpm: float | None
+    base_url: str | None,
+    key: str | None,
+    price: str | None,
+    cap: int | None,
+    rpm: float | None,
+    score_unusable: bool = False,
 ) -> dict[str, Any]:
     parts = [] if price is None else price.split(",")
     if len(parts) not in (0, 2):
@@ -166,6 +180,7 @@ def model_flags(
         "price": priced,
         "max_tokens": cap,
         "rpm": rpm,
+        "score_unusable": score_unusable or None,
     }
 
 

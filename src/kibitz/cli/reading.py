@@ -115,13 +115,17 @@ def verify(folder: RunFolder) -> None:
     say(f"{verdict.replayed} matches replay exactly, and every checksum holds.")
     if verdict.unfinished:
         say(f"{verdict.unfinished} of them are unfinished.")
+    if verdict.reworded:
+        say(f"{verdict.reworded} of them began under an earlier wording of the same rules.")
     if verdict.other_version:
         say(f"{verdict.other_version} were played under other rules, so were not replayed.")
 
 
 def export(
     folder: RunFolder,
-    what: Annotated[str, Argument(metavar="matches|decisions|sft|preferences|labels|plans")],
+    what: Annotated[
+        str, Argument(metavar="matches|unfinished|decisions|sft|preferences|labels|plans")
+    ],
     as_csv: Annotated[bool, Option("--csv", help="Matches or decisions as CSV.")] = False,
     game: Annotated[str | None, Option(help="Training data: only this game.")] = None,
     player: Annotated[str | None, Option("--player", "-p", help="Only this player.")] = None,

@@ -16,6 +16,7 @@ from kibitz.cli.playing import (
     Ray,
     Rpm,
     RunFolder,
+    ScoreUnusable,
     exit_if_paused,
     model_flags,
     work,
@@ -37,6 +38,7 @@ def annotate(
     price: Price = None,
     max_tokens: MaxTokens = None,
     rpm: Rpm = None,
+    score_unusable: ScoreUnusable = False,
 ) -> None:
     """Have a model label the speeches: role claims, lies, slips and invented rules."""
     from kibitz.analysis.labels import KIND
@@ -45,7 +47,8 @@ def annotate(
     from kibitz.runner.loading import Flags
 
     flags = Flags(
-        {"budget": budget}, models=model_flags(base_url, api_key_env, price, max_tokens, rpm)
+        {"budget": budget},
+        models=model_flags(base_url, api_key_env, price, max_tokens, rpm, score_unusable),
     )
     pauses = work(lambda display: label(folder, judge, flags, display.progressed), _AGAIN)
     with Journal(folder) as journal:
@@ -104,13 +107,14 @@ def fork(
     api_key_env: KeyVariable = None,
     price: Price = None,
     max_tokens: MaxTokens = None,
+    score_unusable: ScoreUnusable = False,
 ) -> None:
     """Replay a match to a step, and hand the seat to another player from there."""
     from kibitz.analysis.layout import Section
     from kibitz.runner import forking
     from kibitz.runner.loading import Flags
 
-    models = model_flags(base_url, api_key_env, price, max_tokens, None)
+    models = model_flags(base_url, api_key_env, price, max_tokens, None, score_unusable)
     flags = Flags({"budget": budget}, player or (), models=models)
     forks = work(
         lambda _: forking.fork(folder, match, at, seat, times, flags, players_from), _AGAIN
@@ -126,6 +130,8 @@ def fork(
     was = forks.original
     ending = "" if was["score"] is None else f", and scored {was['score']:.2f}"
     note = f"In {match}, {was['player']} chose {was['action'][:70]!r}{ending}."
+    if forks.reworded:
+        note += " The wording of the prompts has changed since then."
     title = f"{forks.player} as {name(forks.seat)}, from step {at}"
     columns = ["Choice", "Times", "Mean score", "Example"]
     show_sections([Section(title, columns, rows, [note], ("Choice", "Example"))])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Protocol, TypedDict
 
 from kibitz.core.chance import Chance
@@ -11,10 +12,12 @@ from kibitz.core.game import View
 
 MISPLAYS = ("unreadable", "illegal", "refusal")
 """Verdicts on completed replies, which count against the model."""
-MISFIRES = ("empty", "cut_off")
+MISFIRES = ("empty", "cut_off", "blocked")
 """Verdicts on replies that the set-up spoiled."""
 REPLIES = ("ok", *MISPLAYS, *MISFIRES)
 """The other verdicts, "overflow" and "fault", are on calls that brought no reply to judge."""
+SET_ASIDE = "set_aside"
+"""Marks where a player was paused: the tries before it use up none of its attempts."""
 
 
 class Message(TypedDict):
@@ -60,6 +63,13 @@ class Call:
     @property
     def purpose(self) -> str:
         return self.topic.partition(" ")[0]
+
+
+def still_counted(calls: Sequence[Call], topic: str) -> list[Call]:
+    """The replies to one question since they were last set aside."""
+    own = (call for call in reversed(calls) if call.topic == topic)
+    latest = takewhile(lambda call: call.verdict != SET_ASIDE, own)
+    return [call for call in latest if call.verdict in REPLIES][::-1]
 
 
 class Bill(Protocol):

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from types import TracebackType
@@ -13,8 +14,8 @@ from typing import Any, NamedTuple, Self
 from kibitz.core import BadInput, Outcome
 from kibitz.core.errors import unknown
 from kibitz.core.files import legible
-from kibitz.core.players import Call, Usage
-from kibitz.journal import schema
+from kibitz.core.players import SET_ASIDE, Call, Usage
+from kibitz.journal import format1, schema
 from kibitz.journal.records import Answer, Block, Fixture, Played, Recall, StoredEvent
 
 _PLAYED = """
@@ -62,8 +63,9 @@ class Journal:
             self._db.row_factory = sqlite3.Row
             if not live:
                 self._db.execute("BEGIN")
-            if not schema.is_started(self._db, path):
+            if not (version := schema.format_of(self._db, path)):
                 raise missing
+            schema.view_as_current(self._db, version)
             self._check_length()
         except (sqlite3.Error, BadInput) as error:
             with suppress(AttributeError):
@@ -132,19 +134,41 @@ class Journal:
     def matches(self, game: str | None = None) -> Iterator[Played]:
         """In the order of planning."""
         query = f"{_PLAYED} WHERE ?1 IS NULL OR m.game = ?1 ORDER BY m.rowid"
-        return map(_played, self._rows(query, game))
+        return map(self._played, self._rows(query, game))
 
     def forks_of(self, match_id: str) -> list[Fixture]:
         query = f"{_PLAYED} WHERE m.id > ?1 || '-fork-' AND m.id < ?1 || '-fork.' ORDER BY m.rowid"
-        return [_played(row).fixture for row in self._rows(query, match_id)]
+        return [self._played(row).fixture for row in self._rows(query, match_id)]
 
     def match(self, match_id: str) -> Played:
         for row in self._rows(f"{_PLAYED} WHERE m.id = ?", legible(match_id).strip().lower()):
-            return _played(row)
+            return self._played(row)
         raise unknown("match", match_id, (row[0] for row in self._rows("SELECT id FROM matches")))
 
     def matches_with(self, event: str) -> set[str]:
         return {row[0] for row in self._rows("SELECT match FROM events WHERE kind = ?", event)}
+
+    def newest_rules(self) -> dict[str, int]:
+        rows = self._rows("SELECT game, max(rules_version) FROM matches GROUP BY game")
+        return {row[0]: row[1] for row in rows}
+
+    def has_begun(self, match_id: str) -> bool:
+        return bool(list(self._rows("SELECT 1 FROM events WHERE match = ? LIMIT 1", match_id)))
+
+    def stalls(self, match_id: str) -> list[tuple[int, str]]:
+        """(seat, verdict) of each seat whose last call brought no answer to an open question."""
+        rows = self._rows(
+            "SELECT seat, verdict, max(number) FROM calls WHERE job = ?1 AND step >"
+            " (SELECT coalesce(max(step), -1) FROM answers WHERE match = ?1 AND seat = calls.seat)"
+            " GROUP BY seat",
+            match_id,
+        )
+        return [(row[0], row[1]) for row in rows if row[1] != "ok"]
+
+    def players_heard(self) -> set[str]:
+        """Those who have given a usable answer."""
+        query = "SELECT DISTINCT player FROM calls WHERE verdict = 'ok' AND topic LIKE 'move %'"
+        return {row[0] for row in self._rows(query)}
 
     def matches_with_fallbacks(self) -> set[str]:
         return {row[0] for row in self._rows("SELECT match FROM answers WHERE verdict != 'ok'")}
@@ -200,7 +224,8 @@ class Journal:
         rows = self._rows(
             "SELECT game, player, substr(topic, 1, instr(topic || ' ', ' ') - 1), verdict,"
             f" count(*), total(cost), sum(cost IS NULL), total(latency), {tokens},"
-            f" job IN ({_FORKS}) AS forked FROM calls GROUP BY 1, 2, 3, 4, forked"
+            f" job IN ({_FORKS}) AS forked FROM calls WHERE verdict != '{SET_ASIDE}'"
+            " GROUP BY 1, 2, 3, 4, forked"
         )
         return [Spend._make((*row[:8], Usage(*row[8:-1]), bool(row[-1]))) for row in rows]
 
@@ -232,7 +257,7 @@ class Journal:
         """The worst case of each call that is in flight, or whose cost never became known."""
         return {
             row[0]: row[2]
-            for row in self._rows("SELECT * FROM holds")
+            for row in self._rows("SELECT id, job, dollars FROM holds")
             if row[1].startswith(job_prefix)
         }
 
@@ -251,16 +276,47 @@ class Journal:
 
     def altered(self) -> Iterator[str]:
         """Describes each row that is not as it was written."""
-        for table in schema.TABLES:
-            if table not in schema.UNSEALED:
-                for *values, stored in self._rows(f"SELECT * FROM {table}"):
-                    if bytes in map(type, values) or schema.seal(values) != stored:
-                        yield f"{values[0]}: a row of {table} has been changed"
+        for table in schema.SEALED:
+            query = f"SELECT {', '.join(schema.COLUMNS[table])} FROM {table}"
+            for *values, stored in self._rows(query):
+                unsealed = table == "events" and stored is None  # As in format 1.
+                if bytes in map(type, values) or not (unsealed or schema.seal(values) == stored):
+                    yield f"{values[0]}: a row of {table} has been changed"
         tally = [_loads(row[0]) for row in self._rows("SELECT counts FROM tally")] or [{}]
         for table in schema.COUNTED:
             ((count,),) = self._rows(f"SELECT count(*) FROM {table}")
             if count != tally[0].get(table):
                 yield f"rows of {table} have been removed or added"
+
+    @cached_property
+    def _first_settings(self) -> dict[str, Any]:
+        return self.settings()[0]
+
+    def _played(self, row: sqlite3.Row) -> Played:
+        game, players, tags = row["game"], tuple(_loads(row["players"])), _loads(row["tags"])
+        fixture = Fixture(
+            id=row["id"],
+            block=row["block"],
+            game=game,
+            seed=row["seed"],
+            options=_loads(row["options"]),
+            players=players,
+            rules_version=row["rules_version"],
+            wording=row["wording"] or 1,
+            prompt_version=row["prompt_version"],
+            briefs=tuple(_loads(row["briefs"])),
+            pins=_loads(row["pins"])
+            if row["pins"]
+            else format1.pins(game, players, tags, self._first_settings),
+            tags=tags,
+        )
+        outcome = None
+        if row["outcome"]:
+            stored = _loads(row["outcome"])
+            outcome = Outcome(
+                **stored | {name: tuple(stored[name]) for name in ("scores", "teams", "sides")}
+            )
+        return Played(fixture, outcome, bool(row["whole"]), bool(row["rated"]))
 
 
 def _loads(text: str) -> Any:
@@ -272,25 +328,3 @@ def _loads(text: str) -> Any:
 
 def _tuple(items: list[int] | None) -> tuple[int, ...] | None:
     return None if items is None else tuple(items)
-
-
-def _played(row: sqlite3.Row) -> Played:
-    fixture = Fixture(
-        id=row["id"],
-        block=row["block"],
-        game=row["game"],
-        seed=row["seed"],
-        options=_loads(row["options"]),
-        players=tuple(_loads(row["players"])),
-        rules_version=row["rules_version"],
-        prompt_version=row["prompt_version"],
-        briefs=tuple(_loads(row["briefs"])),
-        tags=_loads(row["tags"]),
-    )
-    outcome = None
-    if row["outcome"]:
-        stored = _loads(row["outcome"])
-        outcome = Outcome(
-            **stored | {name: tuple(stored[name]) for name in ("scores", "teams", "sides")}
-        )
-    return Played(fixture, outcome, bool(row["whole"]), bool(row["whole"] and row["rated"]))

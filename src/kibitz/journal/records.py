@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 from kibitz.core import Outcome
@@ -23,7 +24,11 @@ class Fixture:
     players: tuple[str, ...]
     """By seat."""
     rules_version: int
+    wording: int
+    """Of the game, when the match began."""
     prompt_version: int
+    pins: Mapping[str, float] | None = field(default_factory=dict)
+    """The ladder ratings of its engines. None if they were not stored."""
     briefs: tuple[str, ...] = ()
     """By seat, if the experiment tells seats anything before play."""
     tags: Mapping[str, Any] = field(default_factory=dict)
@@ -83,25 +88,34 @@ class Played:
     outcome: Outcome | None
     whole: bool
     """Every match of its block has finished."""
-    rated: bool
-    """It is whole, and of a kind that counts towards ratings."""
+    for_ratings: bool
+    """Its block is of a kind that counts towards ratings, once it is whole."""
 
-    def row(self) -> dict[str, Any]:
-        """As `export matches` writes it and `kibitz.rate` reads it."""
+    @property
+    def rated(self) -> bool:
+        return self.whole and self.for_ratings
+
+    def row(self, sides: Sequence[str] = ()) -> dict[str, Any]:
+        """As `export matches` writes it and `kibitz.rate` reads it.
+
+        An unfinished match has no scores, and has to be given its `sides`.
+        """
         fixture, outcome = self.fixture, self.outcome
-        assert outcome is not None
-        seats = zip(fixture.players, outcome.sides, outcome.teams, outcome.scores, strict=True)
+        ends = (outcome.sides, outcome.teams, outcome.scores) if outcome else (sides, sides, ())
         return {
             "id": fixture.id,
             "game": fixture.game,
             "block": fixture.block,
             "rated": self.rated,
-            "reason": outcome.reason,
-            "footing": outcome.footing,
-            "rounds": outcome.rounds,
+            "waiting": self.for_ratings and not self.whole,
+            "reason": outcome.reason if outcome else "unfinished",
+            "footing": outcome.footing if outcome else "",
+            "rounds": outcome.rounds if outcome else None,
+            "rules_version": fixture.rules_version,
+            "pins": fixture.pins,
             "tags": dict(fixture.tags),
             "seats": [
                 {"player": player, "side": side, "team": team, "score": score}
-                for player, side, team, score in seats
+                for player, side, team, score in zip_longest(fixture.players, *ends)
             ],
         }

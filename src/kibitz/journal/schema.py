@@ -1,8 +1,8 @@
-"""The journal's tables, its format version, and how a file is opened."""
+"""The journal's tables, and how a file of an earlier format is brought up to date."""
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -10,17 +10,18 @@ from typing import Any
 from kibitz.core import BadInput
 
 FILE = "journal.sqlite"
-FORMAT = 1
+FORMAT = 2
 APPLICATION = 0x4B425A31
 
-TABLES = {
-    "settings": "number INTEGER PRIMARY KEY, at TEXT, experiment TEXT, guests TEXT",
-    "blocks": "id TEXT PRIMARY KEY, game TEXT, lineup TEXT, size INTEGER, rated INTEGER, tags TEXT",
+_FORMAT_1 = {
+    "settings": "number INTEGER PRIMARY KEY, at TEXT, experiment TEXT, guests TEXT, seal BLOB",
+    "blocks": "id TEXT PRIMARY KEY, game TEXT, lineup TEXT, size INTEGER, rated INTEGER, tags TEXT,"
+    " seal BLOB",
     "matches": "id TEXT PRIMARY KEY, block TEXT, game TEXT, seed TEXT, options TEXT, players TEXT,"
-    " rules_version INTEGER, prompt_version INTEGER, briefs TEXT, tags TEXT",
-    "outcomes": "match TEXT PRIMARY KEY, block TEXT, outcome TEXT",
+    " rules_version INTEGER, prompt_version INTEGER, briefs TEXT, tags TEXT, seal BLOB",
+    "outcomes": "match TEXT PRIMARY KEY, block TEXT, outcome TEXT, seal BLOB",
     "answers": "match TEXT, step INTEGER, seat INTEGER, kind TEXT, action TEXT, attempts INTEGER,"
-    " verdict TEXT",
+    " verdict TEXT, seal BLOB",
     "events": "match TEXT, number INTEGER, step INTEGER, kind TEXT, audience TEXT, data TEXT,"
     " text TEXT",
     # `job` is a match's id, or names work outside the matches, such as an interview.
@@ -28,14 +29,21 @@ TABLES = {
     " topic TEXT, verdict TEXT, prompt_tokens INTEGER, cached_tokens INTEGER,"
     " written_tokens INTEGER, output_tokens INTEGER, reasoning_tokens INTEGER, cost REAL,"
     " latency REAL, max_tokens INTEGER, model TEXT, host TEXT, heard INTEGER, follows INTEGER,"
-    " problem TEXT, text TEXT, reasoning TEXT, messages TEXT",
+    " problem TEXT, text TEXT, reasoning TEXT, messages TEXT, seal BLOB",
     # A call's worst case, from before it is sent until its cost is known.
     "holds": "id INTEGER PRIMARY KEY, job TEXT, dollars REAL",
     # What is learnt about a job beside its play, such as a plan or a judge's labels.
-    "findings": "job TEXT, kind TEXT, data TEXT",
+    "findings": "job TEXT, kind TEXT, data TEXT, seal BLOB",
     # One row, rewritten by each commit: how many rows the other tables have.
-    "tally": "counts TEXT",
+    "tally": "counts TEXT, seal BLOB",
 }
+_ADDED = {
+    2: {
+        "matches": "wording INTEGER, pins TEXT",
+        "events": "seal BLOB",
+    }
+}
+"""The columns that each later format adds. They are NULL in rows from before it."""
 _INDEXES = (
     "INDEX outcomes_by_block ON outcomes (block)",
     "UNIQUE INDEX answers_by_step ON answers (match, step, seat)",
@@ -43,25 +51,57 @@ _INDEXES = (
     "UNIQUE INDEX calls_in_order ON calls (job, seat, number)",
     "UNIQUE INDEX findings_by_kind ON findings (kind, job)",
 )
-COUNTED = [table for table in TABLES if table not in ("holds", "tally")]
-UNSEALED = ("events", "holds")
-"""Every other row ends in a checksum. Events are checked by replay instead."""
+
+
+def _added_since(version: int) -> Iterator[tuple[str, str]]:
+    """(table, the definition of a column)."""
+    for number in range(version + 1, FORMAT + 1):
+        for table, columns in _ADDED[number].items():
+            yield from ((table, column) for column in columns.split(", "))
+
+
+def _names(table: str) -> list[str]:
+    later = [column for each, column in _added_since(1) if each == table]
+    names = [column.split()[0] for column in [*_FORMAT_1[table].split(", "), *later]]
+    return sorted(names, key=lambda name: name == "seal")
+
+
+COLUMNS = {table: _names(table) for table in _FORMAT_1}
+"""In the order in which values are written. A row's checksum, `seal`, comes last."""
+COUNTED = [table for table in COLUMNS if table not in ("holds", "tally")]
+SEALED = [table for table in COLUMNS if "seal" in COLUMNS[table]]
 
 
 def seal(row: Sequence[Any]) -> bytes:
-    return blake2b(json.dumps(row).encode(), digest_size=8).digest()
+    """NULLs at the end are left out, so that a row keeps its checksum when columns are added."""
+    end = len(row)
+    while row[end - 1] is None and end > 1:
+        end -= 1
+    return blake2b(json.dumps(row[:end]).encode(), digest_size=8).digest()
 
 
-def create(connection: sqlite3.Connection) -> None:
-    """Within the caller's transaction, so that a journal is whole or absent."""
-    for table, columns in TABLES.items():
-        connection.execute(
-            f"CREATE TABLE {table} ({columns}{', seal BLOB' * (table not in UNSEALED)})"
-        )
-    for index in _INDEXES:
-        connection.execute(f"CREATE {index}")
-    connection.execute(f"PRAGMA application_id = {APPLICATION}")
+def upgrade(connection: sqlite3.Connection, version: int) -> None:
+    """From any format, or from an empty file, within the caller's transaction."""
+    if not version:
+        for table, columns in _FORMAT_1.items():
+            connection.execute(f"CREATE TABLE {table} ({columns})")
+        for index in _INDEXES:
+            connection.execute(f"CREATE {index}")
+        connection.execute(f"PRAGMA application_id = {APPLICATION}")
+    for table, column in _added_since(version or 1):
+        connection.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
     connection.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def view_as_current(connection: sqlite3.Connection, version: int) -> None:
+    """Show an earlier format with today's columns, without changing its file."""
+    lacking: dict[str, str] = {}
+    for table, column in _added_since(version):
+        lacking[table] = f"{lacking.get(table, '')}, NULL AS {column.split()[0]}"
+    for table, nulls in lacking.items():
+        connection.execute(
+            f"CREATE TEMP VIEW {table} AS SELECT rowid AS rowid, *{nulls} FROM main.{table}"
+        )
 
 
 def count_in(connection: sqlite3.Connection, added: Mapping[str, int]) -> None:
@@ -73,18 +113,18 @@ def count_in(connection: sqlite3.Connection, added: Mapping[str, int]) -> None:
     connection.execute("INSERT INTO tally VALUES (?, ?)", (counts, seal([counts])))
 
 
-def is_started(connection: sqlite3.Connection, path: Path) -> bool:
-    """False for an empty file. Raises `BadInput` for one that this version must not touch."""
+def format_of(connection: sqlite3.Connection, path: Path) -> int:
+    """0 for an empty file. Raises `BadInput` for one that this version must not touch."""
     application, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if not tables:
-        return False
-    if application != APPLICATION:
+        return 0
+    if application != APPLICATION or version < 1:
         raise BadInput(f"{path} is not a Kibitz journal.")
     if version > FORMAT:
         raise BadInput(
             f"{path} has format {version}, and this Kibitz reads up to {FORMAT}. Upgrade Kibitz."
         )
-    return True
+    return int(version)

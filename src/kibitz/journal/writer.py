@@ -22,6 +22,10 @@ from kibitz.journal.records import Answer, Plan
 _LOCK = "journal.lock"
 _Write = tuple[str, Sequence[Any]]
 _dump = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+_INSERTS = {
+    table: f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+    for table, names in schema.COLUMNS.items()
+}
 
 
 class Writer:
@@ -91,8 +95,8 @@ class Writer:
             by_statement.setdefault(statement, []).append(values)
         with self._db as db:
             db.execute("BEGIN IMMEDIATE")
-            if not self._committed and not schema.is_started(db, self._path):
-                schema.create(db)
+            if not self._committed:
+                schema.upgrade(db, schema.format_of(db, self._path))
             for statement in sorted(by_statement, key=lambda sql: sql.startswith("DELETE")):
                 db.executemany(statement, by_statement[statement])
             schema.count_in(db, Counter(sql.split()[2] for sql, _ in group))
@@ -102,9 +106,9 @@ class Writer:
         self._queued += 1
 
     def _insert(self, table: str, *values: Any) -> None:
-        if table not in schema.UNSEALED:
+        if table in schema.SEALED:
             values = (*values, schema.seal(values))
-        self._write(f"INSERT INTO {table} VALUES (?{', ?' * (len(values) - 1)})", values)
+        self._write(_INSERTS[table], values)
 
     def settings(
         self, number: int, experiment: Mapping[str, Any], guests: Mapping[str, Any]
@@ -118,7 +122,8 @@ class Writer:
         for f in plan.fixtures:
             deal = (f.id, f.block, f.game, f.seed, _dump(f.options), _dump(f.players))
             versions = (f.rules_version, f.prompt_version)
-            self._insert("matches", *deal, *versions, _dump(f.briefs), _dump(f.tags))
+            told = (_dump(f.briefs), _dump(f.tags), f.wording)
+            self._insert("matches", *deal, *versions, *told, _dump(f.pins))
 
     def answer(self, match_id: str, answer: Answer) -> None:
         self._insert("answers", match_id, *vars(answer).values())

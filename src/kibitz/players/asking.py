@@ -5,8 +5,17 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from kibitz.core.errors import BadReply, PlayerPaused
-from kibitz.core.players import MISFIRES, MISPLAYS, REPLIES, Call, Message, Past, Reply
-from kibitz.core.reading import split_thinking
+from kibitz.core.players import (
+    MISFIRES,
+    MISPLAYS,
+    REPLIES,
+    Call,
+    Message,
+    Past,
+    Reply,
+    still_counted,
+)
+from kibitz.core.reading import own_turn, split_thinking
 from kibitz.players import prompts
 from kibitz.providers.faults import MORE_CONTEXT
 from kibitz.providers.wire import Completion, Request
@@ -17,6 +26,10 @@ if TYPE_CHECKING:
 ATTEMPTS = 4
 KEPT = ("ok", "unreadable", "illegal")
 """Replies that stay in the conversation. One that keeps a refused turn keeps being refused."""
+SCORE_ANYWAY = (
+    "To count that against it, with random moves or forfeits, add --score-unusable "
+    "(score_unusable = true in a file)."
+)
 _SMALLEST_WINDOW = 1_500
 
 
@@ -35,8 +48,9 @@ class Question:
 
 
 async def ask(client: "Client", past: Past, question: Question) -> Reply:
-    """Empty and cut-off replies use up none of the model's attempts; four of them pause it."""
+    """Replies that the set-up spoiled use up none of the model's attempts; four pause it."""
     misfires: list[str] = []
+    scoring_all, stored = client.settings.score_unusable, len(past.calls)
     while True:
         tries = [
             (at, call)
@@ -44,15 +58,23 @@ async def ask(client: "Client", past: Past, question: Question) -> Reply:
             if call.topic == question.topic and call.verdict in REPLIES
         ]
         if tries and tries[-1][1].verdict == "ok":
-            return Reply(question.read(tries[-1][1].text), len(tries))
-        if sum(call.verdict in MISPLAYS for _, call in tries) >= ATTEMPTS:
+            try:
+                return Reply(question.read(tries[-1][1].text), len(tries))
+            except BadReply:
+                if len(past.calls) > stored:  # Only an earlier release can have misread it.
+                    raise
+        if scoring_all:
+            failed = sum(call.verdict in (*MISPLAYS, "blocked") for _, call in tries)
+        else:
+            failed = sum(c.verdict in MISPLAYS for c in still_counted(past.calls, question.topic))
+        if failed >= ATTEMPTS:
             return Reply(None, len(tries))
         if len(misfires) == ATTEMPTS:
             raise PlayerPaused(_advice(client, misfires))
         call = await _attempt(client, past, question, tries)
         if call.verdict == "overflow":
             raise PlayerPaused(f"{client.settings.model}: {call.problem}. {MORE_CONTEXT}")
-        if call.verdict in MISFIRES:
+        if call.verdict in MISFIRES and not (scoring_all and call.verdict == "blocked"):
             misfires.append(call.verdict)
 
 
@@ -82,21 +104,22 @@ async def _attempt(
     before = None if follows is None else past.calls[follows]
 
     def judge(completion: Completion) -> Call:
-        thinking, said = split_thinking(completion.text)
-        call = replace(
-            draft, text=said, reasoning=prompts.paragraphs(completion.reasoning, thinking)
-        )
+        thinking, rest = split_thinking(completion.text)
+        said, overrun = own_turn(rest)  # A turn that the model made up must not be sent back.
+        private = prompts.paragraphs(completion.reasoning, thinking, overrun)
+        call = replace(draft, text=said, reasoning=private)
         if _truncated(messages, completion, before):
             problem = "the server cut the prompt short without saying so"
             return replace(call, verdict="overflow", problem=problem)
-        if completion.ending == "refusal":
-            return replace(call, verdict="refusal", problem=prompts.REFUSED)
+        if completion.ending in ("refusal", "blocked"):
+            return replace(call, verdict=completion.ending, problem=prompts.REFUSED)
         if completion.ending == "cut_off":
             return replace(call, verdict="cut_off", problem=prompts.CUT_OFF)
         if not said:
             return replace(call, verdict="empty", problem="Your reply was empty.")
         try:
-            question.read(said)
+            for text in dict.fromkeys((rest, said)):
+                question.read(text)
         except BadReply as bad:
             return replace(call, verdict=bad.kind, problem=str(bad))
         return call
@@ -131,6 +154,8 @@ def _least_tokens(messages: Sequence[Message]) -> float:
 
 def _advice(client: "Client", misfires: list[str]) -> str:
     model, cap = client.settings.model, client.settings.max_tokens
+    if "blocked" in misfires:
+        return f"The provider's filter keeps blocking {model}. {SCORE_ANYWAY}"
     if "cut_off" in misfires:
         return (
             f"Replies from {model} keep being cut off at {cap} tokens. "

@@ -66,22 +66,25 @@ class ModelPlayer:
         notes, heard = (written[-1].text, written[-1].heard) if written else ("", 0)
         closed = max((at + 1 for at, e in enumerate(view.events) if e.closes_round), default=0)
 
-        async def briefing(until: int) -> str:
+        async def briefing(until: int, asked: str) -> str:
             news = await self._news(view, past, range(heard, until))
-            return prompts.paragraphs(view.game.situation(view), prompts.notes(notes), news)
+            # Until notes replace them, the events say it all. Some questions state it themselves.
+            situation = view.game.situation(view) if heard else ""
+            repeated = situation in asked
+            return prompts.paragraphs("" if repeated else situation, prompts.notes(notes), news)
 
         if closed > heard:
             rewrite = Question(
                 topic=f"notes {closed}",
                 system=question.system,
-                news=await briefing(closed),
+                news=await briefing(closed, prompts.REWRITE_NOTES),
                 ask=prompts.REWRITE_NOTES,
                 heard=closed,
             )
             # Without new notes the old ones stand, and so do the events that they leave out.
             if rewritten := (await ask(self.client, past, rewrite)).action:
                 notes, heard = rewritten, closed
-        return replace(question, news=await briefing(len(view.events)))
+        return replace(question, news=await briefing(len(view.events), question.ask))
 
     async def _recent(self, view: View[Any], past: Past, question: Question) -> Question:
         """The latest events, the notes that the seat left in its replies, and the situation."""

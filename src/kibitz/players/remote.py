@@ -12,7 +12,7 @@ import aiohttp
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from kibitz.core import BadReply, Decision, IllegalAction, View, name
-from kibitz.core.players import Call, Message, Past, Reply
+from kibitz.core.players import REPLIES, Call, Message, Past, Reply, still_counted
 from kibitz.core.reading import is_raw
 from kibitz.kit.talk import Said
 from kibitz.providers.hosts import Address
@@ -28,10 +28,13 @@ class RemotePlayer:
     session: aiohttp.ClientSession
     address: Address
     deadline: float
+    score_unusable: bool = False
 
     async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
         topic = f"move {past.turn}"
-        call = next((call for call in past.calls if call.topic == topic), None)
+        tries = [call for call in past.calls if call.topic == topic and call.verdict in REPLIES]
+        standing = tries if self.score_unusable else still_counted(past.calls, topic)
+        call = standing[-1] if standing else None
         if call is None:
             deadline = self._deadline(past.calls)
             body = json.dumps(_request(view, decision, past, deadline))
@@ -42,7 +45,8 @@ class RemotePlayer:
                 call = await self._answered(call, body, decision, deadline)
                 latency = round(time.monotonic() - start, 3)
                 await bill.settle(replace(call, latency=latency, host=self.address.host))
-        return Reply(call.text if call.verdict == "ok" else None, 1, may_forfeit=False)
+            tries.append(call)
+        return Reply(call.text if call.verdict == "ok" else None, len(tries), may_forfeit=False)
 
     def _deadline(self, calls: Sequence[Call]) -> float:
         """A hung agent must not hold up its table, but a slow one has to be able to come back."""

@@ -68,5 +68,6 @@ async def _other(name: str, settings: PlayerSettings, stack: AsyncExitStack) -> 
             timeout=aiohttp.ClientTimeout(),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
-        return RemotePlayer(await stack.enter_async_context(session), address, settings.deadline)
+        await stack.enter_async_context(session)
+        return RemotePlayer(session, address, settings.deadline, settings.score_unusable)
     return (BotPlayer if settings.provider == "bot" else EnginePlayer)(settings.model_id)

@@ -17,7 +17,7 @@ HUMAN = "human"
 DEADLINE = 60.0
 ADJUSTABLE = frozenset(
     {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
-    | {"patience", "outside_score", "key_file", "cap_field"}
+    | {"patience", "outside_score", "key_file", "cap_field", "score_unusable"}
 )
 """Settings that may change within a run. The rest say who the player is."""
 

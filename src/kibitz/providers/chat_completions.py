@@ -16,9 +16,9 @@ MODELS = "/models"
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "tool_calls"), "complete"),
     **dict.fromkeys(("length", "model_length", "max_tokens"), "cut_off"),
-    "content_filter": "refusal",
+    "content_filter": "blocked",
     # Gemini's own names, which its compatible endpoint has been seen to pass on.
-    **dict.fromkeys(("safety", "recitation", "blocklist", "prohibited_content", "spii"), "refusal"),
+    **dict.fromkeys(("safety", "recitation", "blocklist", "prohibited_content", "spii"), "blocked"),
 }
 
 

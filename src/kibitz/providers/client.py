@@ -83,7 +83,7 @@ class Client:
             except Fault as error:
                 fault, in_doubt = error, error.in_doubt
                 fault.message = self._address.scrubbed(fault.message, shortest=4)[:300]
-                ending: Ending = "cut_off" if fault.kind is Kind.CUT_OFF else "refusal"
+                ending: Ending = "cut_off" if fault.kind is Kind.CUT_OFF else "blocked"
                 completion = Completion(ending, "", usage=fault.usage, cost=fault.cost)
                 if fault.kind in (Kind.REFUSAL, Kind.CUT_OFF):
                     call, fault = judge(completion), None

@@ -23,7 +23,7 @@ MODELS = "/v1/models?limit=1000"
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("end_turn", "stop_sequence", "tool_use"), "complete"),
     "max_tokens": "cut_off",
-    "refusal": "refusal",
+    "refusal": "blocked",
 }
 
 

@@ -35,6 +35,7 @@ class ModelSettings(Settings):
     temperature: float | None = Field(None, ge=0)
     top_p: float | None = Field(None, gt=0, le=1)
     constrained: bool = False
+    score_unusable: bool = False
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
 
     @property

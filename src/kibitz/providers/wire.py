@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from kibitz.core.players import Message, Usage
 
-Ending = Literal["complete", "cut_off", "refusal"]
+Ending = Literal["complete", "cut_off", "refusal", "blocked"]
 CACHE = {"type": "ephemeral"}
 
 Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(lambda count: count or 0)]

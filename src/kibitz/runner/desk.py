@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from kibitz.core import Chance
-from kibitz.core.players import Bill, Call
+from kibitz.core.players import SET_ASIDE, Bill, Call
 from kibitz.runner.ledger import Hold
 from kibitz.runner.sitting import Place, Sitting
 
@@ -33,6 +33,13 @@ class Desk:
 
     def alias(self, label: str) -> str:
         return Chance(self.seed, f"alias/{self.sitting.run}/{self.job}/{self.seat}/{label}").token()
+
+    async def set_aside(self, topic: str) -> None:
+        """The failed tries at a question will not count when it is put again."""
+        call = Call(topic=topic, verdict=SET_ASIDE, problem="its player was paused")
+        place = Place(self.job, self.seat, len(self.calls), self.step, self.game, self.player)
+        self.calls.append(call)
+        await self.sitting.note(place, call)
 
     @asynccontextmanager
     async def spending(self, at_most: float) -> AsyncIterator[Bill]:

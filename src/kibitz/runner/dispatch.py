@@ -9,6 +9,7 @@ from typing import Any
 from kibitz.core import Outcome
 from kibitz.core.players import REPLIES, Call
 from kibitz.journal.records import Fixture, Played, Recall
+from kibitz.journal.replay import require_same_rules
 from kibitz.runner.forecast import Forecast
 from kibitz.runner.schedules import Schedule
 from kibitz.runner.sitting import Sitting
@@ -53,6 +54,7 @@ class Dispatcher:
                 if match.outcome is not None:
                     self._record(match)
             if left := [match.fixture for match in matches if match.outcome is None]:
+                require_same_rules(self.schedules[left[0].game].game, left[0])
                 self._waiting.append(left)
                 self._resumed.update(fixture.id for fixture in left)
 
@@ -79,7 +81,7 @@ class Dispatcher:
             )
         finally:
             del self._admitted[fixture.id]
-        self._record(Played(fixture, outcome, whole=True, rated=True))
+        self._record(Played(fixture, outcome, whole=True, for_ratings=True))
 
     def _record(self, match: Played) -> None:
         fixture = match.fixture
@@ -87,7 +89,8 @@ class Dispatcher:
         block = schedule.open[fixture.block]
         self.finished += 1
         self._forecast.learn(fixture, self.sitting.costs.pop(fixture.id, {}))
-        rows.append(match.row() | {"rated": block.rated})
+        same_rules = fixture.rules_version == schedule.game.version
+        rows.append(match.row() | {"rated": block.rated and same_rules, "waiting": False})
         if len(rows) == block.size:
             schedule.finished(block.id, self._rows.pop(block.id))
 

@@ -8,15 +8,18 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from kibitz.analysis.sources import is_reworded
 from kibitz.core import BadInput
+from kibitz.games import find
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Answer, Block, Fixture, Plan
+from kibitz.journal.replay import replay
+from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.loading import Flags, chosen
 from kibitz.runner.opening import history, sitting_in
 from kibitz.runner.playing import play_match
-from kibitz.runner.replay import replay
 from kibitz.runner.sitting import Sitting
 
 MAX_TIMES = 1000
@@ -31,6 +34,8 @@ class Forks:
     choices: list[dict[str, Any]]
     """Each action taken, how often, the seat's mean score after it, and the forks' ids."""
     pauses: list[str]
+    reworded: bool
+    """The match began under an earlier wording than the forks."""
 
 
 async def fork(
@@ -68,7 +73,10 @@ async def fork(
         )
     # What others chose at the same step was sealed, so it stands.
     shared = [a for a in answers if a.step < step or (a.step == step and a.seat != asked.seat)]
-    cast[name].check([replay(fixture, shared, ()).game])
+    game = find(fixture.game)
+    replay(game, fixture, shared)
+    cast[name].check([game])
+    fixture = replace(fixture, wording=game.wording, prompt_version=prompts.VERSION, pins={})
 
     stem = (
         f"{fixture.id}-fork-{step}-{asked.seat}-{blake2b(name.encode(), digest_size=3).hexdigest()}"
@@ -92,7 +100,8 @@ async def fork(
         await sitting.work_through(jobs, experiment.concurrency)
     score = parent.outcome.scores[asked.seat] if parent.outcome else None
     original = {"player": fixture.players[asked.seat], "action": asked.action, "score": score}
-    return Forks(asked.seat, name, original, _choices(folder, forks, asked), sitting.pauses)
+    choices = _choices(folder, forks, asked)
+    return Forks(asked.seat, name, original, choices, sitting.pauses, is_reworded(parent.fixture))
 
 
 def _asked(fixture: Fixture, answers: list[Answer], step: int, seat: int | None) -> Answer:

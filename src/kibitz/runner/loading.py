@@ -135,6 +135,8 @@ def adjusted(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, 
             suited = _at_one_address(key, models)
         elif key == "price":
             suited = _at_one_price(models)
+        elif key == "score_unusable":
+            suited += [name for name, player in parsed.items() if player.is_remote]
         for name in suited:
             result[name][key] = value
     return result

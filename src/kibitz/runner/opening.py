@@ -15,6 +15,7 @@ from kibitz.providers.prices import cost_of, is_priced
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.ledger import Ledger
 from kibitz.runner.sitting import Sitting
+from kibitz.runner.verify import verify
 
 Cast = Mapping[str, PlayerSettings]
 
@@ -56,10 +57,11 @@ async def sitting_in(
         stack.push_async_callback(writer.close)
         if history(folder) != before:
             raise BadInput(f"Another process has just changed {folder}. Run the command again.")
-        if before:
-            with Journal(folder) as stored:
-                if problem := next(stored.altered(), None):
-                    raise Damaged(f"{folder} has been altered ({problem}). Restore it from a copy.")
+        if before and (problems := verify(folder).problems):
+            raise Damaged(
+                f"{folder} has been altered ({problems[0].rstrip('.')}). Restore it from a "
+                "copy, or if a game's rules have changed, raise the game's version."
+            )
         if before[-1:] != [experiment.stored()] or guests:
             writer.settings(len(before), experiment.stored(), guests)
         await writer.durable()
@@ -68,6 +70,7 @@ async def sitting_in(
         ledger = Ledger(writer, experiment.budget, spent, journal.holds())
         sitting = Sitting(journal, writer, ledger, players, journal.origin().hex())
         sitting.dearest = journal.dearest_calls()
+        sitting.trusted = journal.players_heard() | {n for n in cast if cast[n].score_unusable}
         await stack.enter_async_context(sitting.winding_down())
         yield sitting
 

@@ -2,22 +2,25 @@
 
 import asyncio
 from time import monotonic
+from typing import NoReturn
 
 from kibitz.core import BadInput, Chance, Decision, IllegalAction, Match, Outcome
-from kibitz.core.players import Reply
+from kibitz.core.errors import PlayerPaused
+from kibitz.core.players import REPLIES, Reply
+from kibitz.games import find
 from kibitz.journal.records import Answer, Fixture, Recall
-from kibitz.players import prompts
+from kibitz.journal.replay import apply, replay
+from kibitz.players.asking import SCORE_ANYWAY
 from kibitz.runner.desk import Desk
 from kibitz.runner.ledger import Closing
 from kibitz.runner.nights import NightClock
-from kibitz.runner.replay import OtherVersion, apply, replay
 from kibitz.runner.sitting import Sitting
+
+_SHOWN = 300
 
 
 async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outcome:
     """Play on from wherever the journal left off."""
-    if fixture.prompt_version != prompts.VERSION:
-        raise OtherVersion(f"{fixture.id} began under other prompts. Use the Kibitz that began it.")
     writer, stored = sitting.writer, len(recall.events)
     # Forks share their parent's deal, but their players draw lots afresh.
     seed = fixture.seed + fixture.id * ("fork" in fixture.tags)
@@ -32,7 +35,9 @@ async def play_match(sitting: Sitting, fixture: Fixture, recall: Recall) -> Outc
     for answer in recall.answers:
         seats[answer.seat].turn += 1
     clock = NightClock(seats)
-    match = replay(fixture, recall.answers, recall.events, paced=bool(clock.people))
+    match = replay(
+        find(fixture.game), fixture, recall.answers, recall.events, paced=bool(clock.people)
+    )
     if match.is_night and match.passed:
         sitting.moved(fixture, match)
         await clock.catch_up(match)
@@ -80,6 +85,8 @@ async def _answer(desk: Desk, match: Match, decision: Decision) -> Answer:
         deciding = sitting.players[desk.player].decide(match.view(desk.seat), decision, desk)
         reply = await sitting.asking(desk.player, deciding)
     action = reply.action
+    if action is None and desk.calls and not await sitting.is_trusted(desk.player):
+        await _pause_unheard(desk)
     if action is None and decision.options and match.game.forfeits and reply.may_forfeit:
         action, verdict = "", "forfeit"
     elif action is None:
@@ -96,3 +103,17 @@ async def _answer(desk: Desk, match: Match, decision: Decision) -> Answer:
         await sitting.writer.durable()
     desk.turn += 1
     return answer
+
+
+async def _pause_unheard(desk: Desk) -> NoReturn:
+    """A player that has never been understood more likely has a broken set-up than no skill."""
+    last = next(call for call in reversed(desk.calls) if call.verdict in REPLIES)
+    await desk.set_aside(last.topic)
+    shown = last.text if len(last.text) <= _SHOWN else f"...{last.text[-_SHOWN:]}"
+    reason = (
+        f"It has never given a usable answer. Its last reply, in {desk.job}, was {shown!r} "
+        f"({last.verdict}{': ' if last.problem else ''}{last.problem.rstrip('.')}). "
+        f"Check its server and chat template. {SCORE_ANYWAY}"
+    )
+    desk.sitting.bench(desk.player, reason)
+    raise PlayerPaused(reason)

@@ -9,6 +9,7 @@ from typing import Any, cast
 from kibitz.core import Chance, Match
 from kibitz.core.players import Call, Past, Usage
 from kibitz.games import find
+from kibitz.kit.talk import quoted
 from kibitz.players.model import ModelPlayer
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers import prices
@@ -53,6 +54,7 @@ class _Understudy:
     """Stands in for a client and a desk at once, and gives the reply that it was handed."""
 
     padding: int
+    settings: PlayerSettings
     reply: str = ""
     turn: int = 0
     brief: str = ""
@@ -78,17 +80,18 @@ async def _rehearse(
     totals: list[Counter[str]] = []
     for number in range(_REHEARSALS):
         match = Match(find(game), f"rehearsal {number}", options)
-        seats = [_Understudy(padding) for _ in range(match.options.seats)]
+        seats = [_Understudy(padding, player) for _ in range(match.options.seats)]
         while match.outcome is None:
             for seat, decision in match.pending.items():
                 view, stand_in = match.view(seat), seats[seat]
                 chance = Chance(f"{number}/{match.step}", str(seat))
-                stand_in.reply = match.game.bots[bot](view, decision, chance)
+                action = match.game.bots[bot](view, decision, chance)
+                stand_in.reply = action if decision.options else quoted(action)
                 if not decision.forced:
                     model = ModelPlayer(cast(Any, stand_in), player.memory, player.defence)
                     await model.decide(view, decision, cast(Past, stand_in))
                 stand_in.turn += 1
-                match.submit(seat, stand_in.reply)
+                match.submit(seat, action)
         totals += [stand_in.totals for stand_in in seats]
     prompt, repeated, output = (
         fmean(each[name] for each in totals) / _CHARS_PER_TOKEN

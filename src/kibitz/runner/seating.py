@@ -1,7 +1,8 @@
 """Turns a line-up of players into a block: one deal, with the players moved round the table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from kibitz.analysis.likelihood import Result, Seat
@@ -71,6 +72,19 @@ class Seating:
             return 1 if self.experiment.seating == "sides" else min(2, len(self.experiment.players))
         return min(2 if self.by_sides else self.seats, len(self.experiment.players))
 
+    @cached_property
+    def _ladder(self) -> dict[str, float]:
+        """It was measured under the game's default options, and holds under no others."""
+        usual = self.game.options.parse({}, self.game.name).model_dump(mode="json")
+        measured = self.game.ladder if self.experiment.options[self.game.name] == usual else {}
+        return {f"engine/{level}": rating for level, rating in measured.items()}
+
+    def pins(self, players: Iterable[str]) -> dict[str, float]:
+        """The ratings at which those that are ladder engines are held."""
+        known = self.experiment.players
+        models = {name: known[name].model if name in known else name for name in players}
+        return {name: self._ladder[own] for name, own in models.items() if own in self._ladder}
+
     def deal(self, number: int) -> Deal:
         """The deal or opening with this number."""
         game, seed = self.game, self.experiment.seed
@@ -133,17 +147,10 @@ class Seating:
         rated: bool = True,
         tags: Mapping[str, Any] | None = None,
     ) -> Plan:
-        game, players = self.game, self.experiment.players
+        game = self.game
         lineup = tuple(dict.fromkeys(name for placing in placings for name in placing.players))
         # The suffix keeps blocks apart when the exports of several runs are rated together.
         block_id = f"{game.name}-b{number + 1}-{Chance(deal.seed, 'id').token()[:6]}"
-        renamed = {
-            name: players[name].model
-            for name in lineup
-            if name in players
-            and players[name].provider == "engine"
-            and players[name].model != name
-        }
         fixtures = tuple(
             Fixture(
                 id=f"{game.name}-{match}",
@@ -153,9 +160,11 @@ class Seating:
                 options=(placing.deal or deal).options,
                 players=tuple(placing.players),
                 rules_version=game.version,
+                wording=game.wording,
                 prompt_version=prompts.VERSION,
+                pins=self.pins(placing.players),
                 briefs=tuple(placing.briefs),
-                tags={**placing.tags, **({"engines": renamed} if renamed else {})},
+                tags=placing.tags,
             )
             for match, placing in enumerate(placings, first_match + 1)
         )

@@ -1,6 +1,7 @@
 """One process's time with a run: its lock, journal, ledger and players."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -51,6 +52,10 @@ class Sitting:
     """Dollars by job and player, for jobs that are not finished."""
     dearest: dict[str, float] = field(default_factory=dict)
     """Each player's dearest call in earlier sittings, in case its price is too low."""
+    trusted: set[str] = field(default_factory=set)
+    """Players whose failures are scored: they have given a usable answer, or the user said so."""
+    _deciding: Counter[str] = field(default_factory=Counter)
+    _decided: asyncio.Event = field(default_factory=asyncio.Event)
     changed: asyncio.Event = field(default_factory=asyncio.Event)
     tasks: set[asyncio.Task[None]] = field(default_factory=set)
     _crash: BaseException | None = None
@@ -110,21 +115,38 @@ class Sitting:
         self.ledger.settle(hold, call.cost, in_doubt=in_doubt)
         costs = self.costs.setdefault(place.job, {})
         costs[place.player] = costs.get(place.player, 0.0) + hold.dollars
+        if (call.purpose, call.verdict) == ("move", "ok"):
+            self.trusted.add(place.player)
         self.called(place.game, place.player, call)
 
     async def store(self, hold: Hold, place: Place, call: Call, in_doubt: bool) -> None:
         self.record(hold, place, call, in_doubt)
         await self.writer.durable()
 
+    async def note(self, place: Place, call: Call) -> None:
+        self.writer.call(*place, call)
+        await self.writer.durable()
+
     def bench(self, player: str, reason: str) -> None:
         self.benched.setdefault(player, f"{player} is paused. {reason}")
 
     async def asking(self, player: str, question: Awaitable[T]) -> T:
+        self._deciding[player] += 1
         try:
             return await question
         except PlayerPaused as pause:
             self.bench(player, str(pause))
             raise
+        finally:
+            self._deciding[player] -= 1
+            self._decided.set()
+
+    async def is_trusted(self, player: str) -> bool:
+        """Its first usable answer may be on its way in another match, so this waits for those."""
+        while player not in self.trusted and self._deciding[player]:
+            self._decided.clear()
+            await self._decided.wait()
+        return player in self.trusted
 
     @asynccontextmanager
     async def winding_down(self) -> AsyncIterator[None]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kibitz.analysis.sources import is_reworded
 from kibitz.core.players import REPLIES
-from kibitz.games import recall_plugins
+from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Damaged, Journal
 from kibitz.journal.records import Played
-from kibitz.runner.replay import Mismatch, OtherVersion, replay
+from kibitz.journal.replay import Mismatch, OtherVersion, replay
 
 
 @dataclass
@@ -18,6 +19,8 @@ class Verdict:
     unfinished: int = 0
     other_version: int = 0
     """Matches whose rules this Kibitz no longer has. Only their checksums are checked."""
+    reworded: int = 0
+    """Matches that began under other wording, so that only their events' facts are compared."""
     problems: list[str] = field(default_factory=list)
 
 
@@ -40,6 +43,7 @@ def _replay_all(journal: Journal, verdict: Verdict) -> None:
         try:
             verdict.problems += _problems(journal, played)
             verdict.replayed += 1
+            verdict.reworded += is_reworded(played.fixture)
         except OtherVersion:
             verdict.other_version += 1
         except Mismatch as error:
@@ -51,7 +55,7 @@ def _replay_all(journal: Journal, verdict: Verdict) -> None:
 def _problems(journal: Journal, played: Played) -> Iterator[str]:
     match_id = played.fixture.id
     answers, events = journal.answers(match_id), journal.events(match_id)
-    match = replay(played.fixture, answers, events)
+    match = replay(find(played.fixture.game), played.fixture, answers, events)
     if played.outcome != match.outcome and (played.outcome or len(events) == len(match.log)):
         yield f"{match_id}: its outcome is not the one that its actions lead to"
     if played.outcome and len(events) != len(match.log):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -9,16 +10,33 @@ from kibitz.analysis import labels
 from kibitz.analysis.grades import GradedMove, graded_moves
 from kibitz.core import Event, Game, Options, Told, name
 from kibitz.core.events import Seated
+from kibitz.core.players import SET_ASIDE
 from kibitz.core.scenes import Group, Scene, Shape
 from kibitz.games import find
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played, Recall
+from kibitz.journal.replay import log_of
 from kibitz.kit.board import Moved
 from kibitz.kit.tableau import plain_table
 from kibitz.kit.talk import Said
 from kibitz.web.svg import element, opening, view_box
 
 ALL_SEEING, PUBLIC = "all", "public"
+
+
+@dataclass(frozen=True)
+class _Unread(Event):
+    """Stands for an event that its game no longer has."""
+
+    stored: str
+
+    def text(self) -> str:
+        return self.stored
+
+
+class _NoState:
+    def apply(self, event: Event) -> None:
+        pass
 
 
 def picture(
@@ -70,10 +88,14 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
     fixture, outcome = played.fixture, played.outcome
     game, stored = find(fixture.game), journal.events(fixture.id)
     options = game.options.parse(fixture.options, game.name)
+    log = log_of(game, journal, fixture, stored)
+    if log is None:
+        log = [Told(_Unread(event.text), event.audience, event.step) for event in stored]
+        game = replace(game, state=lambda _: _NoState(), draw=None, bluffs=lambda _, __: ())
     if outcome is None:
         stored = [event for event in stored if event.audience is None]
-    log = [Told(game.events[e.kind].load(e.data), e.audience, e.step) for e in stored]
-    if outcome is None:  # Gaps in the steps would count the secret ones.
+        log = [told for told in log if told.audience is None]
+        # Gaps in the steps would count the secret ones.
         rank = {step: at for at, step in enumerate(dict.fromkeys([0, *(t.step for t in log)]))}
         log = [Told(told.event, None, rank[told.step]) for told in log]
     album, last = _Album(), log[-1].step if log else 0
@@ -151,7 +173,7 @@ def _thoughts(recall: Recall) -> list[dict[str, Any]]:
         {"step": step + 1, "seat": seat, "reasoning": call.reasoning, "text": call.text}
         | {"about": call.purpose if call.verdict == "ok" else call.verdict.replace("_", " ")}
         for step, seat, call in recall.calls
-        if call.verdict != "fault"
+        if call.verdict not in ("fault", SET_ASIDE)
     ]
     drawn = [
         {"step": a.step + 1, "seat": a.seat, "about": "fallback", "text": a.action or "(silence)"}

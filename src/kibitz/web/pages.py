@@ -87,7 +87,7 @@ def match_list(sources: Sequence[Source]) -> str:
             seats = dict.fromkeys(
                 zip(map(source.player, fixture.players), sides, scores, strict=True)
             )
-            match_id, game = source.prefix + fixture.id, layout.title_of(source.game(fixture.game))
+            match_id, game = source.prefix + fixture.id, layout.title_of(source.game_of(fixture))
             ending = outcome.reason if outcome else "unfinished"
             rows.append(
                 [match_id, slug(match_id), game, ending, fixture.id in flagged, list(seats)]

@@ -1,54 +1,75 @@
 """Writes the report as files that open from disk and load nothing from the network."""
 
-import shutil
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
 
 from kibitz.analysis.report import Report
-from kibitz.analysis.sources import opened
+from kibitz.analysis.sources import Source, opened
 from kibitz.core import BadInput
 from kibitz.web import pages
 from kibitz.web.figures import figures, slug
 
 FORMATS = ("svg", "png")
-_MARK = ".kibitz-site"
-_FOLDERS = ("static", "figures", "matches")
-_FILES = ("index.html", "matches.html", "matches.js")
+_MANIFEST = ".kibitz-site"
+"""Lists the files that we wrote, which are the only ones that we may replace or remove."""
+_OURS = re.compile(r"(?:(?:static|figures|matches)/)?[\w~-][\w~.-]*")
+_SUMMARY_SIGN = b"kibitz report RUN --html DIR"
 
 
 def write_summary(report: Report, path: Path) -> Path:
+    """Beside a file of that name, if it is not a summary of ours."""
+    spare = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    free = (p for p in chain([path], spare) if not p.exists() or _SUMMARY_SIGN in p.read_bytes())
+    path = next(free)
     path.write_text(pages.summary_page(report, alone=True), encoding="utf-8")
     return path
 
 
 def write_site(report: Report, runs: Sequence[Path], folder: Path) -> Path:
     """Replaces a site that is already there, and nothing else. Returns the first page."""
-    taken = [name for name in (*_FOLDERS, *_FILES) if (folder / name).exists()]
-    if taken and not (folder / _MARK).exists():
+    drawn = list(figures(report))
+    with opened(runs) as (sources, _):
+        texts = dict(_texts(report, sources))
+        names = {*texts, *(f"figures/{each.name}.{kind}" for each in drawn for kind in FORMATS)}
+        earlier = _claim(folder, names)
+        for name, text in texts.items():
+            (folder / name).write_text(text(), encoding="utf-8")
+    for figure in drawn:
+        for kind, content in zip(FORMATS, figure.files(FORMATS), strict=True):
+            (folder / "figures" / f"{figure.name}.{kind}").write_bytes(content)
+    for name in earlier - names:
+        (folder / name).unlink(missing_ok=True)
+    (folder / _MANIFEST).write_text("\n".join(sorted(names)), encoding="utf-8")
+    return folder / "index.html"
+
+
+def _texts(report: Report, sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], str]]]:
+    for asset in pages.STATIC.iterdir():
+        yield f"static/{asset.name}", partial(asset.read_text, "utf-8")
+    yield "matches.js", partial(pages.match_list, sources)
+    for source in sources:
+        lies = pages.lies_in(source)
+        for played in source.journal.matches():
+            name = f"matches/{slug(source.prefix + played.fixture.id)}.html"
+            yield name, partial(pages.match_page, source, played, lies)
+    yield "matches.html", partial(pages.render, "matches.html")
+    yield "index.html", partial(pages.summary_page, report)
+
+
+def _claim(folder: Path, names: set[str]) -> set[str]:
+    """List `names` as ours before any is written. Returns those of the site that was there."""
+    manifest, earlier = folder / _MANIFEST, set[str]()
+    if manifest.exists():
+        # The first release left it empty, and wrote under the same names.
+        earlier = set(filter(_OURS.fullmatch, manifest.read_text("utf-8").split())) or names
+    if taken := sorted(name for name in names - earlier if (folder / name).exists()):
         raise BadInput(
             f"{folder / taken[0]} is not part of a Kibitz report. Choose another folder."
         )
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / _MARK).touch()
-    for name in _FOLDERS:
-        shutil.rmtree(folder / name, ignore_errors=True)  # Or another run's matches would stay.
-        (folder / name).mkdir()
-
-    def write(path: str, text: str) -> None:
-        (folder / path).write_text(text, encoding="utf-8")
-
-    for asset in pages.STATIC.iterdir():
-        write(f"static/{asset.name}", asset.read_text("utf-8"))
-    for figure in figures(report):
-        for kind, content in zip(FORMATS, figure.files(FORMATS), strict=True):
-            (folder / "figures" / f"{figure.name}.{kind}").write_bytes(content)
-    with opened(runs) as (sources, _):
-        write("matches.js", pages.match_list(sources))
-        for source in sources:
-            lies = pages.lies_in(source)
-            for played in source.journal.matches():
-                path = f"matches/{slug(source.prefix + played.fixture.id)}.html"
-                write(path, pages.match_page(source, played, lies))
-    write("matches.html", pages.render("matches.html"))
-    write("index.html", pages.summary_page(report))
-    return folder / "index.html"
+    for name in ("static", "figures", "matches"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    manifest.write_text("\n".join(sorted(names | earlier)), encoding="utf-8")
+    return earlier

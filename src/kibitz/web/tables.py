@@ -16,9 +16,9 @@ from kibitz.core.reading import MAX_SPEECH
 from kibitz.games import find
 from kibitz.journal.reader import Journal, NoRun
 from kibitz.journal.records import Fixture
+from kibitz.journal.replay import replay
 from kibitz.players.human import DUSK, HumanPlayer
 from kibitz.runner.experiment import Experiment
-from kibitz.runner.replay import replay
 from kibitz.runner.running import Watcher, play
 from kibitz.web.frames import line, picture
 from kibitz.web.svg import svg
@@ -51,7 +51,7 @@ class LiveTable(Watcher):
         if self.finished and self.match is None:
             with Journal(self.folder) as journal:
                 (played,) = journal.matches()
-                self.match = replay(played.fixture, journal.answers(played.fixture.id), ())
+                self.match = replay(self.game, played.fixture, journal.answers(played.fixture.id))
         elif not (self._task or self.finished or self._closed):
             self._task = asyncio.create_task(self._play())
 

@@ -32,6 +32,7 @@ _TAKES_BACK = re.compile(
     r"|\A[\W_]*(?:or|if|unless|but|maybe|perhaps)\b",
     re.IGNORECASE,
 )
+_ONLY_NUMBERS = re.compile(r"[\W_]*\d[\W_\d]*")
 _REFEREE = re.compile(r"\byour?\b|\boptions:|\breferee\b", re.IGNORECASE)
 _ONE_OPTION = 'One option, and nothing more, must follow "Answer:". Put anything else before it.'
 
@@ -119,4 +120,5 @@ def _stands(spelling: Spelling, option: str, comment: str) -> bool:
         _TAKES_BACK.search(comment)
         or spelling.named_in(comment) - {option}
         or any(spelling.is_a_move(c) and spelling.look_up(c) != option for c in clauses)
+        or _ONLY_NUMBERS.fullmatch(comment)
     )

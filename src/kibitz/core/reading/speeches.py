@@ -64,6 +64,8 @@ def _speech_at(text: str, marker: Marker, overrun: bool) -> tuple[str, int]:
     end = len(text) - len(after) + len(line)
     alone = not overrun and not text[end:].strip(_MARKDOWN)
     speech = None
+    if marker.before.strip() == '"' and line[:1] not in ("", *_CLOSERS):
+        line = f'"{line}'  # The quotation opened before the marker.
     if line[:1] in _CLOSERS:
         speech, rest = _quotation(line)
         # After a marker in mid-line, more words show that the quotation was being weighed.

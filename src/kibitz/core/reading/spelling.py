@@ -50,8 +50,8 @@ class Spelling:
     def look_up(self, text: str) -> str | None:
         """The only option that `text` spells, trying the strictest reading first."""
         key = key_of(text)
-        found = self._own.get(key) or self._others.get(key) or self._loose.get(self._bare(key), ())
-        return next(iter(found)) if len(found) == 1 else None
+        found = self._own.get(key) or self._others.get(key) or self._loose.get(self._bare(key))
+        return next(iter(found)) if found and len(found) == 1 else None
 
     def named_in(self, text: str) -> set[str]:
         """The options that prose names. A lone word such as "no" or "3" is just a word there."""

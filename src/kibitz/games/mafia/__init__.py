@@ -3,10 +3,10 @@
 from kibitz.core import Game, events_in
 from kibitz.games.mafia import bluffs, bots, drawing, events, metrics, rules
 from kibitz.games.mafia.roles import MAFIA, TOWN, MafiaOptions, new_state, rulebook
-from kibitz.games.mafia.situation import situation
 from kibitz.kit import ballots, talk
 from kibitz.kit.bots import random_bot
 from kibitz.kit.town import events as town_events
+from kibitz.kit.town.situation import situation
 
 GAMES = [
     Game(

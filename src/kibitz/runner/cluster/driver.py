@@ -96,6 +96,8 @@ class _Link:
                 if not (ending := self.matches.pop(match_id)).done():
                     failed = isinstance(result, Exception)
                     ending.set_exception(result) if failed else ending.set_result(result)
+            case "trusted", (player,):
+                self._reply(number, None if player in sitting.trusted else Paused())
             case "durable", _:
                 self._answer(number, sitting.writer.durable())
             case "store", (lease, *rest):

@@ -54,7 +54,7 @@ class _Post:
 
 class _FarWriter:
     def __init__(self, post: _Post) -> None:
-        for method in ("events", "answer", "outcome"):
+        for method in ("events", "answer", "outcome", "call"):
             setattr(self, method, partial(post.send, "write", method))
         self.durable = partial(post.ask, "durable")
 
@@ -84,6 +84,14 @@ class _FarSitting(Sitting):
 
     async def store(self, hold: Any, place: Place, call: Call, in_doubt: bool) -> None:
         await self.post.ask("store", hold, place, call, in_doubt)
+
+    async def is_trusted(self, player: str) -> bool:
+        await super().is_trusted(player)
+        try:
+            await self.post.ask("trusted", player)
+        except Paused:
+            return False
+        return True
 
     def bench(self, player: str, reason: str) -> None:
         self.post.send("bench", player, reason)

@@ -80,11 +80,7 @@ class Schedule:
         ]
 
     def ladder_ratings(self) -> dict[str, float]:
-        return {
-            name: self.game.ladder[player.model_id]
-            for name, player in (self.guests() | self.experiment.players).items()
-            if player.provider == "engine" and player.model_id in self.game.ladder
-        }
+        return self.seating.pins([*self.guests(), *self.experiment.players])
 
     def guests(self) -> dict[str, PlayerSettings]:
         """Players that the schedule seats beside the experiment's own."""

@@ -44,6 +44,10 @@ class Ladder(Schedule):
     def sketch(self) -> list[Result]:
         return [r for p in self.players for r in self.seating.sketch([p, _FIRST_LEVELS[0]])]
 
+    def ladder_ratings(self) -> dict[str, float]:
+        """Under other options they pin nothing, but still guide the choice of levels."""
+        return self.ladder
+
     def guests(self) -> dict[str, PlayerSettings]:
         return built_in(*self.ladder)
 

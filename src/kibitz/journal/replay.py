@@ -1,0 +1,85 @@
+"""Plays a stored match again from its seed and actions, and refuses one that does not fit."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from kibitz.core import BadInput, Game, IllegalAction, Match, Told
+from kibitz.journal.reader import Journal
+from kibitz.journal.records import Answer, Fixture, StoredEvent
+
+
+class Mismatch(BadInput):
+    pass
+
+
+class OtherVersion(BadInput):
+    pass
+
+
+def apply(match: Match, answer: Answer) -> None:
+    if answer.verdict == "forfeit":
+        match.forfeit(answer.seat)
+    else:
+        match.submit(answer.seat, answer.action)
+
+
+def require_same_rules(game: Game[Any, Any], fixture: Fixture) -> None:
+    if fixture.rules_version != game.version:
+        raise OtherVersion(
+            f"{fixture.id} began under version {fixture.rules_version} of the rules of "
+            f"{game.name}, and this Kibitz has version {game.version}. Use the one that began it."
+        )
+
+
+def replay(
+    game: Game[Any, Any],
+    fixture: Fixture,
+    answers: Iterable[Answer],
+    events: Sequence[StoredEvent] = (),
+    *,
+    paced: bool = False,
+) -> Match:
+    """`events` have to be how the match began. It may have gone further than they do."""
+    require_same_rules(game, fixture)
+    match = Match(game, fixture.seed, fixture.options, paced=paced)
+    for answer in answers:
+        while match.lull:
+            match.go_on()
+        asked = match.pending.get(answer.seat)
+        if asked is None or (match.step, asked.kind) != (answer.step, answer.kind):
+            raise Mismatch(f"{fixture.id}: step {answer.step} answers a question not asked then.")
+        try:
+            apply(match, answer)
+        except IllegalAction:
+            raise Mismatch(f"{fixture.id}: the action at step {answer.step} is illegal.") from None
+    while match.lull and len(events) > len(match.log):
+        match.go_on()
+    if len(events) > len(match.log):
+        raise Mismatch(f"{fixture.id}: it holds events that its actions do not lead to.")
+    for stored, told in zip(events, match.log, strict=False):
+        if not _is_same(stored, told, game, reworded=fixture.wording != game.wording):
+            raise Mismatch(f"{fixture.id}: an event at step {stored.step} differs in the replay.")
+    return match
+
+
+def _is_same(stored: StoredEvent, told: Told, game: Game[Any, Any], *, reworded: bool) -> bool:
+    renamed = stored.kind not in game.events
+    return (
+        (stored.step, stored.audience, stored.data) == (told.step, told.audience, told.event.data())
+        and (renamed or stored.kind == type(told.event).__name__)
+        and (reworded or stored.text == told.event.text())
+    )
+
+
+def log_of(
+    game: Game[Any, Any], journal: Journal, fixture: Fixture, stored: Sequence[StoredEvent]
+) -> list[Told] | None:
+    """Stored events as the game's own. None if it has changed too much to read or replay them."""
+    with suppress(KeyError, ValueError):
+        return [Told(game.events[e.kind].load(e.data), e.audience, e.step) for e in stored]
+    with suppress(BadInput):
+        log = replay(game, fixture, journal.answers(fixture.id)).log[: len(stored)]
+        if [(t.step, t.audience) for t in log] == [(e.step, e.audience) for e in stored]:
+            return log
+    return None
