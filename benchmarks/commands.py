@@ -13,7 +13,7 @@ import psutil
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from fake_provider import FakeProvider, completion, usual
 
-__all__ = ["Cost", "FakeProvider", "completion", "kibitz", "measured", "usual", "verdict"]
+__all__ = ["Cost", "FakeProvider", "completion", "kibitz", "measured", "usual", "verdict", "wordy"]
 
 
 class Cost(NamedTuple):
@@ -40,6 +40,19 @@ def measured(*command: object, cwd: Path | str) -> Cost:
 
 def kibitz(*arguments: object, cwd: Path | str) -> Cost:
     return measured(sys.executable, "-m", "kibitz", *arguments, cwd=cwd)
+
+
+def wordy(tokens: int):
+    """A reply of so many tokens, mostly reasoning, with the fields that Inspect insists on."""
+
+    def respond(seen) -> dict:
+        text = usual(seen)
+        body = completion(seen, text, thought=("Hmm " * tokens)[len(text) :])
+        body["usage"]["total_tokens"] = sum(body["usage"].values())
+        body["choices"][0]["index"] = 0
+        return body
+
+    return respond
 
 
 def verdict(what: str, ratio: float, *, most: float | None = None, least: float = 0) -> bool:

@@ -3,14 +3,16 @@
 import sys
 from tempfile import TemporaryDirectory
 
-from commands import FakeProvider, kibitz, verdict
+from commands import FakeProvider, kibitz, verdict, wordy
 
-LATENCY = 2.0
+CHUNKS_A_SECOND = 40
+CHUNKS = 80
 
 
 def seconds(matches: int) -> float:
     """The whole command, from start-up to the printed report, with every call priced."""
-    with FakeProvider(LATENCY, keep=False) as fake, TemporaryDirectory() as folder:
+    with FakeProvider(keep=False) as fake, TemporaryDirectory() as folder:
+        fake.respond, fake.piece, fake.gap = wordy(CHUNKS), 4, 1 / CHUNKS_A_SECOND
         cost = kibitz(
             *("run", "onuw", "-p", "openai-compatible/a", "-p", "openai-compatible/b"),
             *("--base-url", fake.url, "--price", "1,1", "--seed", "speed"),

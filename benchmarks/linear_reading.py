@@ -20,6 +20,7 @@ PIECES = [
     *("a", " ", "\n", "*", "`", '"', ". ", "no,", "1", "\\boxed{", "\ufdfa", "e\u0301"),
     *("Answer:", "answer", "\nAnswer: tax", ". my answer", '"Answer:" ', "final ", "#>- "),
     *("<think>", "</think>", "<think", "[THINK]"),
+    *("Answer:\n", "</think> ", "<answer>", "<|x|>", "\nuser\n", "(a) "),
 ]
 
 
@@ -35,7 +36,7 @@ def agent(text):
 
 
 class Printed:
-    greeted = True
+    greeted, deadline = True, 60
 
     def __init__(self, text):
         self.lines = iter(text.split("\n"))

@@ -10,23 +10,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import peers
-from commands import FakeProvider, completion, kibitz, measured, verdict
+from commands import FakeProvider, kibitz, measured, verdict, wordy
 
 AT_ONCE = 32
-
-
-def in_full(seen) -> dict:
-    """With the fields that Inspect insists on."""
-    body = completion(seen)
-    body["usage"]["total_tokens"] = sum(body["usage"].values())
-    body["choices"][0]["index"] = 0
-    return body
+TOKENS = 300
+"""Of each reply, streamed one to an event."""
 
 
 def study(matches: int) -> tuple[int, float, float]:
     """The calls, and our CPU seconds and theirs."""
     with FakeProvider() as fake, TemporaryDirectory() as folder:
-        fake.respond = in_full
+        fake.respond, fake.piece = wordy(TOKENS), 4
         ours = kibitz(
             *("run", "onuw", "-p", "openai-compatible/a", "-p", "openai-compatible/b"),
             *("--base-url", fake.url, "--price", "1,1", "--budget", 1000, "--seed", "speed"),
@@ -37,12 +31,12 @@ def study(matches: int) -> tuple[int, float, float]:
         recorded.write_text(json.dumps(sent), encoding="utf-8")
         script = Path(__file__).with_name("peer_inspect.py")
         theirs = measured(peers.python(), "-I", script, fake.url, recorded, AT_ONCE, cwd=folder)
-        assert fake.count == 2 * len(sent)
+        assert fake.count == 2 * len(sent) and all(seen.body["stream"] for seen in fake.seen)
     return len(sent), ours.cpu, theirs.cpu
 
 
 if __name__ == "__main__":
-    small, large = study(10), study(160)
+    small, large = study(10), study(60)
     calls, ours, theirs = (more - less for less, more in zip(small, large, strict=True))
     print(f"{calls} calls: ours {ours / calls * 1e3:.2f} ms, theirs {theirs / calls * 1e3:.2f} ms")
-    sys.exit(not verdict("CPU time a call", ours / theirs, most=1))
+    sys.exit(not verdict("CPU time a call", ours / theirs, most=0.5))

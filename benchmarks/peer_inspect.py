@@ -18,7 +18,7 @@ ROLES = {"system": ChatMessageSystem, "user": ChatMessageUser, "assistant": Chat
 
 async def main(url: str, recorded: str, at_once: str) -> None:
     config = GenerateConfig(max_connections=int(at_once))
-    model = get_model("openai-api/fake/a", base_url=url, api_key="none", config=config)
+    model = get_model("openai-api/fake/a", base_url=url, api_key="none", config=config, stream=True)
     waiting = iter(json.loads(Path(recorded).read_bytes()))
 
     async def send() -> None:

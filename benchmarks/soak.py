@@ -17,8 +17,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from fake_provider import HANG, TRICKLE, FakeProvider, usual
-from provider_faults import ANTHROPIC, PAUSING, SPOILED, TEMPORARY, UNHEARD
+from fake_provider import FakeProvider, fails, usual
+from provider_faults import ANTHROPIC, PAUSING, SILENCES, SPOILED, TEMPORARY, UNHEARD
 
 from kibitz.core.players import MISPLAYS, REPLIES
 from kibitz.games import catalogue
@@ -44,6 +44,8 @@ SHORT = {
 }
 TALKATIVE = ("mafia", "werewolf", "gang")
 PAUSED = 3
+LIMIT = 30
+"""The requests that Claude is served in each second."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Size:
     """Of each game, or a third as many of the talkative ones."""
     pauses: int
     kills: int = 0
-    timeout: float = 3
+    timeout: float = 1
     games: tuple[str, ...] = tuple(catalogue())
 
 
@@ -149,7 +151,7 @@ def accounted(folder):
 
 
 class Storm:
-    """Fails a fifth of the requests, and sets off each pause and kill after so many replies."""
+    """Limits one model's rate, fails a fifth of the other requests, and sets off pauses and kills."""
 
     def __init__(self, bench, replies_needed):
         self.bench, self.chance, size = bench, random.Random("storm"), bench.size
@@ -159,9 +161,14 @@ class Storm:
         self.stops = sorted(zip(marks, stops, strict=True), reverse=True)
         self.killing, self.kills = None, 0
         self.began = self.first_request = None
+        self.by_second = Counter()
 
     def __call__(self, seen):
         self.first_request = self.first_request or seen.at
+        self.by_second[int(seen.at)] += seen.anthropic
+        if seen.anthropic and self.by_second[int(seen.at)] > LIMIT:
+            self.met["a steady limit"] += 1
+            return fails(429, headers={"retry-after-ms": str(1000 - seen.at % 1 * 1000)})(seen)
         mark, stop = self.stops[-1] if self.stops else (None, None)
         if stop and self.replies >= mark and not self.killing:
             if stop == "kill":
@@ -229,7 +236,7 @@ def faults(folder, size):
     problems += verify(folder / "stormy").problems
     problems += [f"{stop} was never met" for _, stop in storm.stops]
     # A busy machine can miss a deadline by itself, and that reply is lost too.
-    silences = sum(storm.met[n] for n, (_, fault) in TEMPORARY.items() if fault in (HANG, TRICKLE))
+    silences = sum(storm.met[n] for n, (_, fault) in TEMPORARY.items() if fault in SILENCES)
     late = sum("no reply in" in call.problem for call in stored_calls(folder / "stormy")) - silences
     lost = storm.replies - needed
     if lost > ends["kill"] * IN_FLIGHT * len(MODELS) + max(0, late):

@@ -1,18 +1,19 @@
-"""A loopback server that speaks both wire protocols and fails on request.
+"""A loopback server that streams on every wire protocol and fails on request.
 
 Its usual reply depends only on the prompt, so a run against it can be repeated.
 """
 
 import asyncio
-import json
 import re
 import threading
 import time
 from collections import deque
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b
 
 from aiohttp import web
+from fake_wires import BODIES, pieces
 
 
 @dataclass
@@ -27,15 +28,28 @@ class Seen:
     at: float = field(default_factory=time.monotonic)
 
     @property
-    def anthropic(self):
-        return self.path.endswith("/messages")
+    def wire(self):
+        endings = {"/messages": "messages", "/responses": "responses", "/api/chat": "ollama"}
+        return next((wire for end, wire in endings.items() if self.path.endswith(end)), "chat")
 
     @property
+    def anthropic(self):
+        return self.wire == "messages"
+
+    @property
+    def cap(self):
+        names = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
+        fields = self.body | self.body.get("options", {})
+        return next(fields[name] for name in names if name in fields)
+
+    @cached_property
     def messages(self):
         system = [{"role": "system", "content": self.body["system"]}] if self.anthropic else []
+        turns = system + self.body.get("messages", self.body.get("input"))
         return [
-            (m["role"], m["content"] if isinstance(m["content"], str) else m["content"][0]["text"])
-            for m in system + self.body["messages"]
+            (m["role"], m["content"] if isinstance(m["content"], str) else m["content"][-1]["text"])
+            for m in turns
+            if "role" in m
         ]
 
     @property
@@ -64,20 +78,12 @@ def usual(seen):
     return f"A private thought.\nAnswer: {speech}\n\n**Rationale:** a private afterthought."
 
 
-def completion(seen, text=None, finish="stop", *, message=None, usage=None, **extra):
+def completion(seen, text=None, finish="stop", *, message=None, usage=None, thought="", **extra):
     """The body of a reply in the protocol that `seen` came in. A token is four characters."""
     text = usual(seen) if text is None else text
-    prompt, output = len(seen.text) // 4, len(text) // 4
-    model = f"{seen.body['model']}-2026"
-    if seen.anthropic:
-        reason = {"stop": "end_turn", "length": "max_tokens"}.get(finish, finish)
-        counts = {"input_tokens": prompt, "output_tokens": output} | (usage or {})
-        content = [{"type": "text", "text": text}] if text else []
-        return {"model": model, "content": content, "stop_reason": reason, "usage": counts} | extra
-    said = {"role": "assistant", "content": text} | (message or {})
-    counts = {"prompt_tokens": prompt, "completion_tokens": output} | (usage or {})
-    choices = [{"message": said, "finish_reason": finish}]
-    return {"model": model, "choices": choices, "usage": counts} | extra
+    tokens = (len(seen.text) // 4, (len(text) + len(thought)) // 4)
+    body = BODIES[seen.wire](text, finish, thought, message or {}, tokens, usage or {})
+    return {"model": f"{seen.body['model']}-2026"} | body | extra
 
 
 def says(*args, **kwargs):
@@ -93,12 +99,37 @@ def raw(text, status=200):
     return lambda seen: web.Response(text=text, status=status, content_type="application/json")
 
 
+@dataclass
+class Broken:
+    """A stream that stops before its last `short` events."""
+
+    reply: object = None
+    short: int = 3
+    hang: bool = False
+    then: bytes = b""
+
+
+@dataclass
+class Billed:
+    """A gateway's error, after the provider behind it has done the work and charged for it."""
+
+    status: int
+    reply: object = None
+
+
 HANG, DROP, TRICKLE, FLOOD = "hang", "drop", "trickle", "flood"
 
 
 class FakeProvider:
     def __init__(self, latency=0.0, keep=True):
         self.latency = latency
+        self.streams = True
+        """Or it answers every request with a plain body."""
+        self.piece = 400
+        """Characters in each event of a stream."""
+        self.gap = 0.0
+        """Seconds between those events."""
+        self.headers = {}
         self.seen = []
         self.count = 0
         self.script = deque()
@@ -138,7 +169,7 @@ class FakeProvider:
         return self._runner.addresses[0][1]
 
     async def _list(self, request):
-        if self.models is None:
+        if self.models is None or not request.path.endswith("/models"):
             raise web.HTTPNotFound
         return web.json_response({"data": [{"id": name} for name in self.models]})
 
@@ -176,7 +207,32 @@ class FakeProvider:
                 await asyncio.sleep(0.02)
         if isinstance(reply, web.StreamResponse):
             return reply
-        body = completion(seen, reply) if isinstance(reply, str) else reply
+        broken = reply if isinstance(reply, Broken) else None
+        late = reply if isinstance(reply, Billed) else None
+        reply = reply.reply if broken or late else reply
+        body = completion(seen, reply) if reply is None or isinstance(reply, str) else reply
         if isinstance(body, dict) and body.get("usage"):
             self.billed.append((seen.body["model"], body["usage"]))
-        return web.Response(text=json.dumps(body), content_type="application/json")
+        if late:
+            return web.Response(status=late.status, text="<html>A time-out occurred</html>")
+        if not (self.streams and seen.body.get("stream")):
+            return web.json_response(body, headers=self.headers)
+        events = pieces(seen.wire, body, self.piece, "stream_options" in seen.body)
+        kind = "application/x-ndjson" if seen.wire == "ollama" else "text/event-stream"
+        headers = self.headers | {"content-type": kind}
+        if not (broken or self.gap):
+            return web.Response(body=b"".join(events), headers=headers)
+        stream = web.StreamResponse(headers=headers)
+        await stream.prepare(request)
+        began = time.monotonic()
+        for number, event in enumerate(events[: -broken.short] if broken else events):
+            if (early := began + number * self.gap - time.monotonic()) > 0:
+                await asyncio.sleep(early)
+            await stream.write(event)
+        if broken and broken.then:
+            await stream.write(broken.then)
+        elif broken and broken.hang:
+            await asyncio.Event().wait()
+        elif broken:
+            request.transport.close()
+        return stream

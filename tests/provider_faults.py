@@ -1,6 +1,6 @@
 """The ways that providers fail, in their own words: the model, the response, and our advice."""
 
-from fake_provider import DROP, HANG, TRICKLE, completion, fails, raw, says
+from fake_provider import DROP, HANG, TRICKLE, Billed, Broken, completion, fails, raw, says
 
 OPENAI, ANTHROPIC = "openrouter/vendor/fake", "anthropic/fake"
 NOW = {"Retry-After": "0"}
@@ -16,6 +16,8 @@ def partial(seen):
     return body
 
 
+STALLED = Broken("Answer: income", hang=True)
+SILENCES = (HANG, TRICKLE, STALLED)
 TEMPORARY = {
     **{f"HTTP {status}": (OPENAI, fails(status)) for status in (408, 409, 500, 502, 503, 504)},
     "too fast": (OPENAI, fails(429, code="rate_limit_exceeded")),
@@ -50,6 +52,22 @@ TEMPORARY = {
     "Anthropic paused turn": (ANTHROPIC, says("Answer: income", "pause_turn")),
     "schema not kept": (ANTHROPIC, says("Answer: income", "schema_enforcement_failed")),
     "Anthropic dropped": (ANTHROPIC, DROP),
+    "broken stream": (OPENAI, Broken("Answer: income")),
+    "stalled stream": (OPENAI, STALLED),
+    "error in a stream": (
+        OPENAI,
+        Broken("Answer: income", then=b'data: {"error": {"code": 502}}\n\n'),
+    ),
+    "garbled stream": (OPENAI, Broken("Answer: income", then=b"data: {]\n\n")),
+    "Anthropic broken stream": (ANTHROPIC, Broken("Answer: income")),
+    "overloaded in a stream": (
+        ANTHROPIC,
+        Broken(
+            "Answer: income",
+            then=b'data: {"type": "error", "error": {"type": "overloaded_error"}}\n\n',
+        ),
+    ),
+    **{f"billed, then HTTP {status}": (OPENAI, Billed(status)) for status in (504, 524)},
 }
 
 PAUSING = {

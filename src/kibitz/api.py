@@ -1,7 +1,8 @@
 """All that the commands do, for programs and notebooks."""
 
 import asyncio
-from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from collections.abc import Coroutine, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
@@ -58,8 +59,6 @@ def estimate(
     file: Where | None = None, *, players: Players = (), out: Where | None = None, **settings: Any
 ) -> "Estimate":
     """What `run` would take. It needs no key and makes no call."""
-    from concurrent.futures import ThreadPoolExecutor
-
     from kibitz.runner.running import continuing, dry_run
 
     folder, experiment = _experiment(file, players, out, settings)
@@ -129,6 +128,14 @@ class Run:
         from kibitz.runner.verify import verify
 
         return verify(self.folder).problems
+
+    def settle(self, billed: float, *, players: Sequence[str] = ()) -> Self:
+        """End the doubt about calls that failed, given what the bill shows for these players."""
+        from kibitz.runner.settling import settle
+
+        with ThreadPoolExecutor(1) as thread:  # So that it works inside a notebook's loop too.
+            thread.submit(asyncio.run, settle(self.folder, billed, _listed(players))).result()
+        return self
 
     async def resume_async(
         self, *, players: Players = (), ray: str | None = None, **changes: Any
@@ -212,9 +219,12 @@ def _flags(players: Players, settings: Mapping[str, Any]) -> "Flags":
         key: value for key, value in settings.items() if key in PlayerSettings.model_fields
     }
     rest = {key: value for key, value in settings.items() if key not in for_models}
-    if isinstance(players, Mapping):
-        return Flags(rest, list(players), models=for_models, defined=players)
-    return Flags(rest, [players] if isinstance(players, str) else players, models=for_models)
+    unset, defined = _listed(rest.pop("unset", ())), players if isinstance(players, Mapping) else {}
+    return Flags(rest, _listed(players), models=for_models, defined=defined, unset=unset)
+
+
+def _listed(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _experiment(

@@ -9,7 +9,6 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from kibitz.core import Chance, Decision, IllegalAction
-from kibitz.core.reading import is_raw
 from kibitz.games import Match
 from kibitz.players import prompts
 
@@ -26,10 +25,9 @@ def _read(decision: Decision, reply: str) -> str:
 
 
 def _heard(decision: Decision, text: str) -> str:
-    """Text with no marker is taken as all that follows one, under the same rules."""
     if isinstance(text, _Action) or text in (decision.options or [""]):
         return str(text)
-    return decision.read(text if is_raw(text) else f"Answer: {text}")
+    return decision.read_given(text)
 
 
 class KibitzEnv(AECEnv):  # type: ignore[misc]

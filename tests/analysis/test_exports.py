@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import random
 from pathlib import Path
 
@@ -75,7 +76,7 @@ def test_training_data_loads_with_datasets(cli, fake, model, monkeypatch):
 
 def test_csv_holds_no_formula(cli, fake, model):
     speech = '=HYPERLINK("x");+1 next, "line" here'
-    fake.respond = lambda seen: usual(seen) if seen.options else f"Answer: {speech}"
+    fake.respond = lambda seen: usual(seen) if seen.options else f"Answer: {json.dumps(speech)}"
     cli.play({"@m": model()}, games=["onuw"])
 
     def rows(what):

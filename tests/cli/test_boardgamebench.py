@@ -247,11 +247,12 @@ def test_the_cap_follows_the_file_under_its_own_name(bench, fake):
     assert fake.seen[-1].body["max_completion_tokens"] == 64
     assert "max_tokens" not in fake.seen[-1].body
     write_model(fake)
+    fake.streams = False
     fake.respond = lambda seen: {
         "choices": [{"message": completion(seen)["choices"][0]["message"]}]
     }
     bench(*FOUR, "-r", 1)
-    assert fake.seen[-1].body["max_tokens"] == 16_384
+    assert fake.seen[-1].body["max_tokens"] == 32_000
 
 
 def test_a_paused_course_has_no_score(cli, fake, model):

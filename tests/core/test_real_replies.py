@@ -1,6 +1,7 @@
 """Replies as real models and servers write them."""
 
 import json
+import re
 
 import pytest
 from hypothesis import assume, given, settings
@@ -53,6 +54,11 @@ def test_the_reference_cases(reference):
         (f"Answer: {SAID}<end_of_turn><eos>", SAID),
         (f"Answer: {SAID}</think>", SAID),
         (f"Answer: '{SAID}'", SAID),
+        (f'"{SAID}"', SAID),
+        (f'I am the wolf, so here is my answer: "{SAID}"', SAID),
+        (f'<|START_THINKING|>\nAnswer: "I am the wolf."<|END_THINKING|>\nAnswer: "{SAID}"', SAID),
+        (f'\u25c1think\u25b7\nAnswer: "I am the wolf."\u25c1/think\u25b7Answer: "{SAID}"', SAID),
+        (f"Answer: {SAID}assistant", SAID),
         (f'"Answer: {SAID}" I am the wolf.', SAID),
         (f"<answer>{SAID}</answer>", SAID),
         (f'Final Answer: <answer>"{SAID}"</answer> I am the wolf.', SAID),
@@ -91,6 +97,17 @@ def test_a_speech_with_a_certain_end_is_spoken_whole(reply, speech):
         f'Answer: "{SAID} Rationale: I am the "wolf"',
         f'Answer: "{SAID}" I pause. "Bo is a wolf."',
         'Answer: "Trust me," Bo said, but he lies.',
+        f'"I am the wolf" is too bold. "{SAID}"',
+        f'Answer: "I am the wolf."\nToo revealing.\n**Revised Answer:** "{SAID}"',
+        f'Answer: "I am the wolf."\nNo, my final answer is: "{SAID}"',
+        f'Answer: "I am the wolf."<|novel_token|>\nAnswer: "{SAID}"',
+        f'Answer: Ann: "{SAID}" This hides that I am the wolf.',
+        "Answer: I slept **Reasoning:** I am the wolf.",
+        "Answer: I slept \U0001f642 rationale: I am the wolf.",
+        "Answer: I slept\\n\\nI am the wolf.",
+        'Answer: "Seer"? Bo, you are lying.',
+        'Answer: "Trust me!" is what a wolf would say.',
+        "I am the Seer. Final Answer: vote Di.",
         "Answer: I am the Seer. Final answer: vote Di.",
         "Answer: I am the wolf. No. Answer: I am the Seer.",
         f'Answer: "I am the wolf."\nToo bold.\nAnswer: "{SAID}"',
@@ -120,7 +137,7 @@ NOTES = st.lists(st.sampled_from([*PIECES, "SECRET"]), max_size=10).map("".join)
 def afterwards(before, after):
     """All that precedes an unopened `</think>` is a draft, so no answer may follow one here."""
     notes = f"{before}SECRET{after}"
-    assume("Answer:" not in notes.partition("</think>")[2])
+    assume(not re.search('Answer:|["\u201c]', notes.partition("</think>")[2]))
     return notes
 
 
@@ -155,6 +172,19 @@ def test_nothing_after_a_plain_line_is_ever_spoken(words, before, after):
         (ACTION, "Answer: tax<EOT_7>", "tax"),
         (ACTION, "Answer: tax\n</think>", "tax"),
         (ACTION, "Answer: tax\nAnswer: tax", "tax"),
+        (COLUMN, "Answer: C4\n1. Safe.\n2. Central, e.g. two ways.\nConfidence: 0.9", "C4"),
+        (COLUMN, "Answer: C4 (80%)", "C4"),
+        (COLUMN, "Answer: C4 \u2705", "C4"),
+        (COLUMN, "Answer: C4\nIf Bo stacks on it, that is actually fine.", "C4"),
+        (COLUMN, "**Final Answer**\nThe best move is \\boxed{\\mathbf{C4}}.", "C4"),
+        (COLUMN, "### Answer\nC4", "C4"),
+        (COLUMN, "C4</think>", "C4"),
+        (COLUMN, "Answer: C4assistant", "C4"),
+        (COLUMN, "Answer: C4\nIt is safe.\n</think>", "C4"),
+        (COLUMN, "C4\nUser: Again.\nAnswer: C2", "C4"),
+        (COLUMN, "Answer: C4\nUser: Again.\n<think>Hm.</think>\nAnswer: C2", "C4"),
+        (COLUMN, "Answer: C4\nUser: Again.\nassistantfinalAnswer: C2", "C4"),
+        (COLUMN, "**Answer:** The middle is best.\n\nFinal Answer: C4", "C4"),
         (COLUMN, "Answer: C4 (it makes 3 in a row)", "C4"),
         (COLUMN, "Answer: C4\n\nReferee: Bo plays C1.\n\nAnswer: C2", "C4"),
         (COLUMN, "Answer: C4<|im_end|>\nBo plays C1.\nAnswer: C2", "C4"),
@@ -180,6 +210,16 @@ def test_a_clear_choice_is_read(decision, reply, action):
         (ACTION, "Answer: banana"),
         (ACTION, "Tax, because coins matter. Or not."),
         (COLUMN, "Answer: 4, 5"),
+        (COLUMN, "Answer: 4\nThough 3 is better."),
+        (COLUMN, "Answer: C4\nNo that loses."),
+        (COLUMN, "Answer: C4 (rejected)"),
+        (COLUMN, "I must avoid \\boxed{C4}."),
+        (COLUMN, "A tempting answer: C4. It loses, though."),
+        (COLUMN, "Answer: C4\n\nThat is illegal. Choose again instead.\nAnswer: C2"),
+        (COLUMN, "Answer: the middle\nChoose again.\nAnswer: C2"),
+        (COLUMN, "Answer: D"),
+        (POINT, "Answer: J10"),
+        (ACTION, "Answer: Bo"),
         (COLUMN, "Answer: C4 (column 5 is as good)"),
         (COLUMN, "Answer: C4\nBo plays C1.\nAnswer: C2"),
         (COLUMN, "Answer: C4\nActually Bo plays C1. It is your move.\nAnswer: C2"),
@@ -226,5 +266,6 @@ def test_the_environment_refuses_a_speech_in_doubt_and_takes_one_that_it_has_rea
     assert env.render().endswith('says: "Final Answer: Bo (really)"')
 
 
-def test_a_remote_agent_that_passes_on_a_raw_reply_speaks_only_the_speech():
-    assert read_answer(json.dumps({"action": RAW}).encode(), SPEECH) == ("ok", SAID)
+@pytest.mark.parametrize("action", [RAW, f'"{SAID}" (I am the wolf.)', f"{SAID}<eos>", SAID])
+def test_a_remote_agent_that_passes_on_a_raw_reply_speaks_only_the_speech(action):
+    assert read_answer(json.dumps({"action": action}).encode(), SPEECH) == ("ok", SAID)

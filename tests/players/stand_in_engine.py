@@ -4,7 +4,7 @@ import sys
 import time
 
 protocol, fault = sys.argv[1], "".join(sys.argv[2:])
-taken = []
+taken, timed = [], False
 
 
 def answer(move):
@@ -27,7 +27,9 @@ for line in map(str.strip, sys.stdin):
         taken = [] if line == "BOARD" else taken + [line[:-2]] * line[0].isdigit()
         if line.startswith("START"):
             reply = "MESSAGE hello\nOK"
-        elif line == "DONE":
+        elif line.startswith("INFO timeout_turn"):
+            timed = True
+        elif line == "DONE" and timed:  # Without a time for its turn, Rapfi never moves.
             free = [f"{x},{y}" for y in range(19) for x in range(19) if f"{x},{y}" not in taken]
             reply = f"DEBUG thinking\n{answer(free[0])}" + "\n18,18" * (fault == "twice")
     else:  # It takes the fourth column for a win and the first for a draw.

@@ -118,7 +118,8 @@ def test_spoiled_replies_pause_only_that_player_until_the_cap_is_raised(cli, fak
     players = {"m": model(max_tokens=100), "a": "bot/random", "b": "bot/baseline"}
     paused = cli.play(players, options={"coup": {"seats": 2}}, matches=6, concurrency=1, code=3)
     assert advice in paused.err and fake.count == 4
-    assert kind.replace("_", " ") in fake.seen[1].last
+    resent = fake.seen[1].messages == fake.seen[0].messages
+    assert resent if kind == "cut_off" else "empty" in fake.seen[1].last
     assert {s["player"] for match in cli.export("matches") for s in match["seats"]} == {"a", "b"}
 
     cli("resume", "run", *["-p", "m"] * (kind == "empty"), "--max-tokens", 200)
@@ -142,7 +143,7 @@ def test_a_prompt_count_that_stalls_pauses_the_player(cli, fake, model):
 
     fake.respond = windowed
     paused = cli.play({"m": model()}, games=["onuw"], options={"onuw": {"rounds": 12}}, code=3)
-    assert "OLLAMA_CONTEXT_LENGTH" in paused.err
+    assert "more context" in paused.err
     assert 1600 < len(fake.seen[-1].text) // 4 < 2000
 
 

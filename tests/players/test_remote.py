@@ -177,7 +177,7 @@ def test_the_example_tournament(cli, fake, monkeypatch):
         try:
             text = (EXAMPLE / "tournament.toml").read_text("utf-8")
             text = text.replace("8700", example.stdout.readline().split()[-1])
-            for model in ("anthropic/claude-sonnet-5", "deepseek/deepseek-chat"):
+            for model in ("anthropic/claude-sonnet-5", "deepseek/deepseek-flash"):
                 text = text.replace(f'"{model}"', f'"{model}"\nbase_url = "{fake.url}"')
             Path("t.toml").write_text(text, encoding="utf-8")
             cli("run", "t.toml", "--matches", 4, "--budget", 50, "--out", "run")

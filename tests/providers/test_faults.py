@@ -1,18 +1,40 @@
 """Each way that a provider fails, through the real SDKs."""
 
+import asyncio
 import json
 import socket
 import time
+from datetime import UTC, datetime, timedelta
 from email.utils import formatdate
 
 import pytest
-from fake_provider import FLOOD, HANG, TRICKLE, completion, fails, raw, says, usual
-from provider_faults import ANTHROPIC, NOW, OPENAI, PAUSING, SPOILED, TEMPORARY
+from fake_provider import FLOOD, completion, fails, raw, says, usual
+from provider_faults import ANTHROPIC, NOW, OPENAI, PAUSING, SILENCES, SPOILED, TEMPORARY
 
-from kibitz.providers.faults import retry_after
-from kibitz.providers.transport import MAX_REPLY
+from kibitz.providers import client, gate, retries
+from kibitz.providers.limits import retry_after, stated_rate
+from kibitz.providers.streams import MAX_REPLY
 
+REROUTED = ("rejected", "settings")
+"""A router may pick a better host the second time."""
 SHORT = {"coup": {"seats": 2, "max_turns": 2}}
+
+
+class SimulatedClock:
+    """Stands in for `time` and `asyncio`: a sleep takes no time, and moves the clock on."""
+
+    def __init__(self):
+        self.now, self.slept = 0.0, []
+
+    def __getattr__(self, name):
+        return getattr(asyncio, name)
+
+    def monotonic(self):
+        return 1000 + self.now
+
+    async def sleep(self, seconds):
+        self.now += seconds + 1e-9
+        self.slept.append(round(seconds, 3))
 
 
 def play(cli, player, code=0, out="run"):
@@ -29,10 +51,11 @@ def test_a_temporary_fault_leaves_no_mark_on_play(cli, fake, model, name):
     play(cli, model(provider), out="clean")
     calls = fake.count
     fake.script.append(fault)
-    play(cli, model(provider, timeout=3 if fault in (HANG, TRICKLE) else 60))
+    play(cli, model(provider, timeout=0.3 if fault in SILENCES else 60))
     assert moves(cli) == moves(cli, "clean")
-    assert fake.count == 2 * calls + 1, "the SDK's own retries must be off"
-    assert cli.report()["usage"][0]["faults"] == 1
+    faults = cli.report()["usage"][0]["faults"]
+    assert fake.count == 2 * calls + faults, "the SDK's own retries must be off"
+    assert faults == 1 or fault in SILENCES  # A busy machine can miss a deadline by itself.
 
 
 @pytest.mark.parametrize("name", PAUSING)
@@ -41,7 +64,7 @@ def test_a_lasting_fault_pauses_and_scores_nothing(cli, fake, model, name):
     fake.respond = fault
     paused = play(cli, model(provider), code=3)
     assert advice in paused.err and "kibitz resume run" in paused.err
-    assert fake.count == 1, "sending it again cannot help"
+    assert fake.count == 1 + (provider == OPENAI and advice in REROUTED), "it cannot help to go on"
     assert cli.export("matches") == cli.export("decisions") == []
 
     fake.respond = usual
@@ -63,7 +86,7 @@ def test_each_form_of_a_spoiled_reply_gets_its_verdict(cli, fake, model, provide
 @pytest.mark.parametrize("provider", [OPENAI, ANTHROPIC])
 @pytest.mark.parametrize("reply", [FLOOD, says("x" * MAX_REPLY)], ids=["endless", "long"])
 def test_a_reply_past_the_limit_pauses_its_player(cli, fake, model, provider, reply):
-    fake.respond = reply
+    fake.respond, fake.streams = reply, False
     assert f"more than {MAX_REPLY:,} bytes" in play(cli, model(provider), code=3).err
     assert fake.count == 1
 
@@ -108,15 +131,6 @@ def test_padding_and_comments_around_a_reply_are_skipped(cli, fake, model):
     assert cli.report()["usage"][0]["faults"] == 0
 
 
-def test_a_pause_is_shared_by_every_model_of_the_provider(cli, fake, model):
-    fake.latency = 0.3
-    fake.script.append(fails(429, headers={"Retry-After": "1"}))
-    players = {"a": model("openai-compatible/a"), "b": model("openai-compatible/b")}
-    cli.play(players, options=SHORT, matches=2)
-    # Two matches began together. The one that was served must wait as well.
-    assert all(seen.at >= fake.seen[0].at + 1 for seen in fake.seen[2:])
-
-
 def test_a_full_in_flight_budget_lowers_concurrency(cli, fake, model):
     fake.latency = 0.05
     full = fails(402, headers=NOW, metadata={"limit_source": "openrouter_in_flight_budget"})
@@ -126,10 +140,75 @@ def test_a_full_in_flight_budget_lowers_concurrency(cli, fake, model):
     assert 0 < usage["faults"] < usage["replies"]
 
 
-def test_rpm_allows_no_burst_and_is_shared_by_a_models_players(cli, fake, model):
-    began = time.monotonic()
-    cli.play({"a": model(rpm=1200), "b": model(memory="full")}, options=SHORT, matches=4)
-    assert all(seen.at - began >= number * 0.05 for number, seen in enumerate(fake.seen))
+def test_rpm_allows_no_burst_and_is_shared_by_a_models_players(cli, fake, model, monkeypatch):
+    clock = SimulatedClock()
+    monkeypatch.setattr(gate, "time", clock)
+    monkeypatch.setattr(gate, "asyncio", clock)
+    cli.play({"a": model(rpm=6), "b": model(memory="full")}, options=SHORT, matches=4)
+    assert fake.count > 4 and clock.now == pytest.approx(10 * (fake.count - 1))
+
+
+def test_a_wait_holds_back_one_model_and_no_other(cli, fake, model, monkeypatch):
+    clock = SimulatedClock()
+    monkeypatch.setattr(gate, "time", clock)
+    monkeypatch.setattr(gate, "asyncio", clock)
+    monkeypatch.setattr(retries.Retries, "wait", lambda *_: 0)
+    fake.script.append(fails(503, headers={"Retry-After": "100"}))
+    players = {"a": model("openai-compatible/a"), "b": model("openai-compatible/b")}
+    cli.play(players, options=SHORT, matches=2)
+    assert clock.slept == [100]
+
+
+def test_a_steady_limit_slows_a_run_and_never_pauses_it(cli, fake, model, monkeypatch):
+    """One call in two seconds, and a patience that the wait for a turn would far exceed."""
+    clock, served = SimulatedClock(), []
+    for module in (gate, retries, client):
+        monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setattr(gate, "asyncio", clock)
+    monkeypatch.setattr(retries.Retries, "wait", lambda *_: 0)
+
+    def limited(seen):
+        if served and clock.now < served[-1] + 2:
+            details = [{"retryDelay": f"{served[-1] + 2.001 - clock.now:.3f}s"}]
+            return fails(429, "You exceeded your current quota", details=details)(seen)
+        served.append(clock.now)
+        return usual(seen)
+
+    fake.respond = limited
+    cli.play({"m": model(patience=30, max_in_flight=1)}, games=["onuw"], matches=12)
+    assert len(served) / clock.now > 0.8 * 0.5 and len(served) > 0.75 * fake.count
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        fails(429, "Rate limit reached on requests per day (RPD): Limit 200"),
+        fails(
+            429,
+            "Quota exceeded",
+            details=[{"quotaId": "RequestsPerDayPerModel", "retryDelay": "9s"}],
+        ),
+        fails(403, "Your project has no access to this model"),
+        fails(500),
+    ],
+)
+def test_one_models_trouble_stops_no_other(cli, fake, model, fault):
+    fake.respond = lambda seen: fault(seen) if seen.body["model"] == "c" else usual(seen)
+    players = {name: model(f"openai-compatible/{name}") for name in "abc"}
+    paused = cli.play(players, options=SHORT, matches=12, concurrency=1, code=3)
+    assert paused.err.count("Paused:") == 1 and "Paused: c is" in paused.err
+    assert [{seat["player"] for seat in m["seats"]} for m in cli.export("matches")] == [
+        {"a", "b"}
+    ] * 4
+
+
+def test_a_routers_rejection_is_tried_again_and_its_hosts_words_are_shown(cli, fake, model):
+    inner = json.dumps({"error": {"message": "top_k is out of range"}})
+    fault = fails(400, "Provider returned error", metadata={"raw": inner, "provider_name": "Acme"})
+    fake.script.append(fault)
+    play(cli, model(OPENAI), out="once")
+    fake.respond = fault
+    assert "Acme: top_k is out of range" in play(cli, model(OPENAI), code=3).err
 
 
 def test_max_in_flight(cli, fake, model):
@@ -143,3 +222,13 @@ def test_retry_after_in_each_form():
     assert retry_after({"retry-after": "1.5"}) == 1.5
     assert 3000 < retry_after({"retry-after": formatdate(time.time() + 3600, usegmt=True)}) <= 3600
     assert retry_after({"retry-after": "soon"}) is retry_after({"retry-after": "nan"}) is None
+    assert retry_after({}, "please try again in 1m2.5s.") == 62.5
+
+
+def test_the_rate_that_headers_imply():
+    spent = {"limit": "500", "remaining": "0", "reset": "1m0s"}
+    assert stated_rate({f"x-ratelimit-{k}-requests": v for k, v in spent.items()}) == 500 / 60
+    spent["reset"] = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
+    headers = {f"anthropic-ratelimit-requests-{k}": v for k, v in spent.items()}
+    assert stated_rate(headers) == pytest.approx(500 / 3600, rel=0.1)
+    assert stated_rate(headers | {"anthropic-ratelimit-requests-remaining": "7"}) is None

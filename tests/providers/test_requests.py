@@ -1,13 +1,11 @@
 """What is sent to each provider, with which key, and what is recorded of the reply."""
 
-import socket
 from pathlib import Path
 
 import pytest
 from aiohttp import web
 from fake_provider import FakeProvider, completion, fails, says
 
-from kibitz.providers import transport
 from kibitz.providers.hosts import locate
 
 ONE_MOVE = {"coup": {"seats": 2, "max_turns": 1}}
@@ -29,18 +27,20 @@ def first(cli, fake, model):
 @pytest.mark.parametrize(
     ("provider", "fields"),
     [
-        ("openai", {"max_completion_tokens", "prompt_cache_key"}),
+        ("openai", {"max_completion_tokens", "prompt_cache_key", "service_tier", "stream_options"}),
         ("anthropic", {"max_tokens", "system", "cache_control"}),
-        ("openrouter", {"max_tokens", "plugins"}),
-        *((name, {"max_tokens"}) for name in ("google", "deepseek", "ollama", "openai-compatible")),
+        ("openrouter", {"max_tokens", "plugins", "stream_options"}),
+        ("google", {"max_tokens", "stream_options", "extra_body"}),
+        ("ollama", {"options", "truncate", "shift"}),
+        *((name, {"max_tokens", "stream_options"}) for name in ("deepseek", "openai-compatible")),
     ],
 )
-def test_only_the_cap_and_caching_are_sent_unasked(first, provider, fields):
+def test_nothing_that_changes_play_is_sent_unasked(first, provider, fields):
     seen = first(f"{provider}/vendor/name:tag")
-    assert seen.body.keys() == {"model", "messages"} | fields
-    assert seen.body["model"] == "vendor/name:tag"
-    assert seen.path == ("/v1/messages" if provider == "anthropic" else "/v1/chat/completions")
-    assert seen.body.get("max_tokens", seen.body.get("max_completion_tokens")) >= 16_000
+    assert seen.body.keys() == {"model", "messages", "stream"} | fields
+    assert seen.body["model"] == "vendor/name:tag" and seen.body["stream"] is True
+    paths = {"anthropic": "/v1/messages", "ollama": "/api/chat"}
+    assert seen.path == paths.get(provider, "/v1/chat/completions")
 
 
 @pytest.mark.parametrize(
@@ -116,9 +116,9 @@ def test_each_provider_has_its_usual_variable(provider, variable, host):
 @pytest.mark.parametrize(
     ("host", "url"),
     [
-        ("box", "http://box:11434/v1"),
-        ("box:80", "http://box:80/v1"),
-        ("https://b/", "https://b/v1"),
+        ("box", "http://box:11434"),
+        ("box:80", "http://box:80"),
+        ("https://b/", "https://b"),
     ],
 )
 def test_ollama_host(host, url):
@@ -151,19 +151,6 @@ def test_a_missing_key_or_mistyped_model_costs_nothing(cli, fake, model, monkeyp
     assert not fake.seen and not Path("run").exists()
 
 
-def test_connections_are_kept_alive(first, monkeypatch):
-    options, make = [], transport.kept_alive
-
-    def watched(address):
-        sock = make(address)
-        options.append(sock.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE))
-        return sock
-
-    monkeypatch.setattr(transport, "kept_alive", watched)
-    first()
-    assert options and all(options)
-
-
 PRICE = {"input": 2, "output": 10, "cache_read": 0.2, "cache_write": 2.5}
 CHAT = {"prompt_tokens": 3000, "completion_tokens": 500}
 USAGE = {
@@ -185,7 +172,7 @@ USAGE = {
         CHAT | {"prompt_cache_hit_tokens": 1000},
         (3000, 1000, 500, 0, (2000 * 2 + 1000 * 0.2 + 500 * 10) / 1e6),
     ),
-    "Gemini's thinking": ("google/x", CHAT | {"total_tokens": 4000}, (3000, 0, 1000, 0, 0.016)),
+    "Gemini's thinking": ("google/x", CHAT | {"total_tokens": 4000}, (3000, 0, 1000, 500, 0.016)),
     "a reported cost wins": (
         "openrouter/x",
         CHAT | {"cost": 0.5, "is_byok": False, "cost_details": {"upstream_inference_cost": 0.5}},

@@ -161,7 +161,7 @@ def test_matches_under_two_versions_of_the_rules_are_rated_apart(cli, monkeypatc
     monkeypatch.setitem(catalogue(), "coup", replace(catalogue()["coup"], version=2))
     cli("resume", "run", "--matches", 10)
     report, rows = cli.report(), cli.export("matches")
-    rated = {r["game"]: r["matches"] for r in report["ratings"] if r["game"] != "overall"}
+    rated = {r["game"]: r["matches"] for r in report["ratings"]}
     assert rated == {"coup": 6, "coup (rules 1)": 4}
     assert {row["game"] for row in report["metrics"]} == rated.keys()
     assert "earlier rules" in report["notes"][0]

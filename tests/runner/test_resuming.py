@@ -34,7 +34,7 @@ def clean(cli, fake, model):
     fake.respond = sometimes_bad
     players = {"a": model("openai-compatible/a"), "b": model("openai-compatible/b")}
     cli.play(players, out="clean", **STUDY)
-    needed = Counter(str(seen.body) for seen in fake.seen)
+    needed = Counter(str((seen.body["model"], seen.messages)) for seen in fake.seen)
     fake.seen.clear()
     fake.count = 0
 
@@ -47,9 +47,16 @@ def clean(cli, fake, model):
         assert moves("run") == moves("clean")
         assert cli.export("matches") == cli.export("matches", run="clean")
         cli("verify", "run")
-        return (Counter(str(seen.body) for seen in fake.seen) - needed).total()
+        return (
+            Counter(str((seen.body["model"], seen.messages)) for seen in fake.seen) - needed
+        ).total()
 
     return paid_twice
+
+
+def heed_ctrl_c():
+    """A shell has its background jobs ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def hang_after(fake, calls):
@@ -90,9 +97,7 @@ def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
 @posix
 def test_ctrl_c_lets_calls_in_flight_land(cli, fake, clean):
     fake.latency = 0.2
-    with cli.start(
-        *RUN, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as process:
+    with cli.start(*RUN, preexec_fn=heed_ctrl_c) as process:
         until(lambda: fake.count > 10)
         process.send_signal(signal.SIGINT)
         _, err = process.communicate()

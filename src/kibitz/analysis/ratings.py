@@ -19,6 +19,7 @@ from kibitz.core.game import ALL
 from kibitz.games import catalogue
 
 OVERALL = "overall"
+_EARLIER = " (rules "
 Row = dict[str, Any]
 
 
@@ -145,7 +146,7 @@ class Standings:
 
 def ratings(games: Sequence[Standings]) -> list[Row]:
     contested = [game for game in games if game.groups]
-    return [row for game in contested for row in game.rows()] + list(_overall(contested))
+    return [row for game in contested for row in game.rows()] + list(_overall(current(contested)))
 
 
 def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
@@ -179,8 +180,13 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
     return sorted(games.values(), key=lambda game: game.game)
 
 
+def current(games: Iterable[Standings]) -> list[Standings]:
+    """Without those under earlier rules, which would make a game count twice."""
+    return [game for game in games if _EARLIER not in game.game]
+
+
 def rules_label(game: str, version: int, newest: int) -> str:
-    return game if version == newest else f"{game} (rules {version})"
+    return game if version == newest else f"{game}{_EARLIER}{version})"
 
 
 def _pins(match: _Match, ladder: Mapping[str, float]) -> dict[str, float]:

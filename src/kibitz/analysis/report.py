@@ -9,7 +9,7 @@ from typing import Any
 from kibitz.analysis.across import across_games
 from kibitz.analysis.grades import Grades, graded_moves
 from kibitz.analysis.habits import Habits, Judged, occasions
-from kibitz.analysis.ratings import Standings, left_out_of_overall, ratings, standings
+from kibitz.analysis.ratings import Standings, current, left_out_of_overall, ratings, standings
 from kibitz.analysis.sources import Source, is_reworded, opened
 from kibitz.analysis.studies import Studies
 from kibitz.analysis.totals import Totals
@@ -50,6 +50,10 @@ class _Tally:
 
     def _unfinished(self, source: Source, block: Sequence[Played]) -> Iterator[dict[str, Any]]:
         self.counts.update("waiting" if played.outcome else "unfinished" for played in block)
+        self.counts["stranded"] += sum(
+            not played.outcome and played.fixture.rules_version != find(played.fixture.game).version
+            for played in block
+        )
         begun = [played for played in block if source.journal.has_begun(played.fixture.id)]
         # Beside people, who is being waited for may be a secret.
         if all(played.outcome for played in begun) or any(
@@ -90,6 +94,7 @@ def report(folders: Sequence[Path]) -> Report:
         usage = usage_rows(sources)
         spends = [spend for source in sources for spend in source.journal.spending()]
         known = sum(spend.dollars for spend in spends)
+        known += sum(sum(source.journal.settled().values()) for source in sources)
         players = _players(sources)
         outside = {
             p["player"]: p["outside_score"] for p in players if p["outside_score"] is not None
@@ -109,9 +114,9 @@ def report(folders: Sequence[Path]) -> Report:
             ],
             "cost_usd": None if any(spend.unpriced for spend in spends) else round(known, 8),
             "known_cost_usd": round(known, 8),
-            "unsettled_usd": round(sum(sum(s.journal.holds().values()) for s in sources), 8),
+            "unsettled_usd": round(sum(h.dollars for s in sources for h in s.journal.holds()), 8),
             "ratings": ratings(games),
-            "left_out_of_overall": list(left_out_of_overall(games)),
+            "left_out_of_overall": list(left_out_of_overall(current(games))),
             "metrics": tally.habits.rows(),
             "head_to_head": tally.totals.head_to_head(),
             "grades": list(tally.grades.rows()),
@@ -120,7 +125,9 @@ def report(folders: Sequence[Path]) -> Report:
             "games": tally.totals.games(),
             "players": players,
             "usage": usage,
-            "across": across_games(games, outside) if len(games) + bool(outside) > 1 else None,
+            "across": across_games(current(games), outside)
+            if len(current(games)) + bool(outside) > 1
+            else None,
             **tally.studies.results(),
             "notes": [*notes, *_version_notes(counts, games)],
         }
@@ -133,8 +140,10 @@ def _version_notes(counts: Counter[str], games: Sequence[Standings]) -> Iterator
             "Matches under the same rules are rated together, whatever their wording."
         )
     for game in games:
-        if "(rules " in game.game:
+        if not current([game]):
             yield f"{game.game} was played under earlier rules, so it is rated apart."
+    if counts["stranded"]:
+        yield f"{counts['stranded']} matches began under earlier rules, and cannot be finished."
     if counts["unread"]:
         yield (
             f"{counts['unread']} matches hold events that their game no longer has. "

@@ -117,7 +117,10 @@ def totals(report: Report) -> Iterator[str]:
     for row in report["left_out_of_overall"]:
         yield f"{row['player']} has no overall rating: {row['reason']}."
     if unsettled := report["unsettled_usd"]:
-        yield f"Calls that never reported a cost may have added up to {dollars(unsettled)}."
+        yield (
+            f"Up to {dollars(unsettled)} more is in doubt, for calls that never reported a cost. "
+            "`kibitz settle` takes the true figure from your bill."
+        )
     for row in report["metrics"]:
         if row["name"] == "fallbacks" and row["hits"] > row["chances"] / 2:
             yield (

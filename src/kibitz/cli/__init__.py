@@ -1,12 +1,12 @@
 """Arguments and terminal output. Each command imports what it needs, so that help is instant."""
 
-from kibitz.cli import hosting, playing, reading, studying
+from kibitz.cli import check, hosting, playing, reading, settle, studying
 from kibitz.cli.terminal import new_app, run_app
 
 app = new_app("Language models play tabletop games, and get ratings with error bars.")
 app.info.no_args_is_help = True
 for command in (
-    *(playing.demo, reading.games, playing.run, playing.resume),
+    *(playing.demo, reading.games, check.check, playing.run, playing.resume, settle.settle),
     *(
         reading.report,
         reading.show,

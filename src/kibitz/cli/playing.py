@@ -39,7 +39,11 @@ Price = Annotated[
     str | None,
     Option(metavar="IN,OUT", help="Dollars per million tokens, for models of unknown price."),
 ]
-MaxTokens = Annotated[int | None, Option(help="The models' output cap.  [default: 16384]")]
+MaxTokens = Annotated[int | None, Option(help="The models' output cap.  [default: fitted to each]")]
+Effort = Annotated[str | None, Option(help="Such as low or high.")]
+Tier = Annotated[
+    str | None, Option(help="standard, flex, batch or cheapest. Waiting costs half as much.")
+]
 Rpm = Annotated[float | None, Option(help="The most requests a minute to each model.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Work on a Ray cluster.")]
 Plugins = Annotated[
@@ -94,7 +98,8 @@ def run(
     price: Price = None,
     max_tokens: MaxTokens = None,
     rpm: Rpm = None,
-    reasoning_effort: Annotated[str | None, Option(help="Such as low or high.")] = None,
+    reasoning_effort: Effort = None,
+    tier: Tier = None,
     memory: Annotated[str | None, Option(help="full or summary.")] = None,
     score_unusable: ScoreUnusable = False,
     ray: Ray = None,
@@ -122,7 +127,7 @@ def run(
         },
         player or (),
         option or (),
-        models | {"reasoning_effort": reasoning_effort, "memory": memory},
+        models | {"reasoning_effort": reasoning_effort, "memory": memory, "tier": tier},
     )
     experiment = load(files[0] if files else None, flags)
     folder = out or folder_for(experiment)
@@ -144,6 +149,11 @@ def resume(
     price: Price = None,
     max_tokens: MaxTokens = None,
     rpm: Rpm = None,
+    reasoning_effort: Effort = None,
+    tier: Tier = None,
+    unset: Annotated[
+        list[str] | None, Option(metavar="SETTING", help="Put a setting back to its default.")
+    ] = None,
     score_unusable: ScoreUnusable = False,
     ray: Ray = None,
     dry_run: DryRun = False,
@@ -155,7 +165,9 @@ def resume(
     flags = Flags(
         {"budget": budget, "matches": matches, "precision": precision, "concurrency": concurrency},
         player or (),
-        models=model_flags(base_url, api_key_env, price, max_tokens, rpm, score_unusable),
+        models=model_flags(base_url, api_key_env, price, max_tokens, rpm, score_unusable)
+        | {"reasoning_effort": reasoning_effort, "tier": tier},
+        unset=unset or (),
     )
     (_estimate if dry_run else partial(_play, ray=ray))(
         folder, lambda: changed(folder, flags, players_from)

@@ -75,6 +75,8 @@ class Display(Watcher):
             progress.total and progress.total - progress.finished,
         )
         spent = f", {dollars(progress.spent)}{' + unknown' * progress.unpriced} spent"
+        if progress.in_doubt:
+            spent += f", up to {dollars(progress.in_doubt)} in doubt"
         self._line = (
             f"{progress.finished}{f'/{progress.total}' * bool(progress.total)} matches, "
             f"{progress.in_flight} in flight{spent * (progress.spent is not None)}"

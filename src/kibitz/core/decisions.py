@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 
 from kibitz.core.chance import Chance
 from kibitz.core.errors import IllegalAction
-from kibitz.core.reading import MAX_SPEECH, Spelling, read_choice, read_composed, read_speech
+from kibitz.core.reading import (
+    MAX_SPEECH,
+    Spelling,
+    is_raw,
+    read_choice,
+    read_composed,
+    read_speech,
+)
 
 MAX_LISTED = 60
 
@@ -53,6 +60,10 @@ class Decision:
             return read_composed(reply, self.composed.read, self.check)
         spelling = Spelling(self.options, self.spellings, self.fillers, self.move_words)
         return read_choice(reply, spelling)
+
+    def read_given(self, text: str) -> str:
+        """As `read`, for text that may be a raw reply or only what would follow its marker."""
+        return self.read(text if is_raw(text) else f"Answer: {text}")
 
     def check(self, action: str) -> None:
         """Raise `IllegalAction` unless this answers the decision."""

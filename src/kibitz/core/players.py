@@ -59,6 +59,9 @@ class Call:
     max_tokens: int = 0
     model: str = ""
     host: str = ""
+    tier: str = ""
+    reusable: str = ""
+    """Its reasoning, in the form in which the provider takes it back."""
 
     @property
     def purpose(self) -> str:
@@ -73,6 +76,13 @@ def still_counted(calls: Sequence[Call], topic: str) -> list[Call]:
 
 
 class Bill(Protocol):
+    @property
+    def dollars(self) -> float:
+        """What has been reserved for the call."""
+
+    def cancel(self) -> None:
+        """The call will not be sent."""
+
     async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
         """Store the call durably. `in_doubt`: it may have been charged for, and nobody said."""
 
@@ -96,8 +106,11 @@ class Past(Protocol):
     def alias(self, label: str) -> str:
         """An id that never changes, differs by match and seat, and gives nothing away."""
 
-    def spending(self, at_most: float) -> AbstractAsyncContextManager[Bill]:
-        """Surrounds each request. Waits for room in the budget, or raises `Paused`."""
+    def spending(self, wanted: float, least: float) -> AbstractAsyncContextManager[Bill]:
+        """Surrounds each request. Waits for room in the budget, or raises `Paused`.
+
+        A small budget reserves less than is `wanted`, but never less than `least`.
+        """
 
 
 @dataclass(frozen=True)

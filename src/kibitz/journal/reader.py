@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
@@ -16,13 +17,14 @@ from kibitz.core.errors import unknown
 from kibitz.core.files import legible
 from kibitz.core.players import SET_ASIDE, Call, Usage
 from kibitz.journal import format1, schema
-from kibitz.journal.records import Answer, Block, Fixture, Played, Recall, StoredEvent
+from kibitz.journal.records import Answer, Block, Fixture, Played, Recall, StoredEvent, StoredHold
 
 _PLAYED = """
     SELECT m.*, o.outcome, b.rated,
         b.size = (SELECT count(*) FROM outcomes WHERE outcomes.block = m.block) AS whole
     FROM matches m LEFT JOIN blocks b ON b.id = m.block LEFT JOIN outcomes o ON o.match = m.id
 """
+SETTLED = "settled"
 _FORKS = "SELECT id FROM matches WHERE id LIKE '%-fork-%'"
 
 
@@ -170,6 +172,11 @@ class Journal:
         query = "SELECT DISTINCT player FROM calls WHERE verdict = 'ok' AND topic LIKE 'move %'"
         return {row[0] for row in self._rows(query)}
 
+    def players_who_replied(self) -> set[str]:
+        """Their settings have shaped a stored reply, and so can no longer change."""
+        query = "SELECT DISTINCT player FROM calls WHERE verdict NOT IN ('fault', 'overflow')"
+        return {row[0] for row in self._rows(query)}
+
     def matches_with_fallbacks(self) -> set[str]:
         return {row[0] for row in self._rows("SELECT match FROM answers WHERE verdict != 'ok'")}
 
@@ -197,7 +204,9 @@ class Journal:
                 Call(
                     messages=_loads(row["messages"]),
                     usage=Usage(*(row[f"{name}_tokens"] for name in vars(Usage()))),
-                    **{name: row[name] for name in plain},
+                    **{
+                        name: row[name] for name in plain if row[name] is not None or name == "cost"
+                    },
                 ),
             )
             for row in rows
@@ -253,13 +262,13 @@ class Journal:
         query = "SELECT DISTINCT player, model, host FROM calls WHERE model != '' ORDER BY 1, 2, 3"
         return ((row[0], row[1], row[2]) for row in self._rows(query))
 
-    def holds(self, job_prefix: str = "") -> dict[int, float]:
-        """The worst case of each call that is in flight, or whose cost never became known."""
-        return {
-            row[0]: row[2]
-            for row in self._rows("SELECT id, job, dollars FROM holds")
-            if row[1].startswith(job_prefix)
-        }
+    def holds(self) -> list[StoredHold]:
+        rows = self._rows("SELECT id, job, dollars, coalesce(player, '') FROM holds")
+        return [StoredHold(*row) for row in rows]
+
+    def settled(self) -> Counter[str]:
+        """By player, the dollars of doubtful calls that the user has found on a bill."""
+        return sum(map(Counter, self.findings(SETTLED).values()), Counter())
 
     def finding(self, kind: str, job: str) -> Any:
         rows = self._rows("SELECT data FROM findings WHERE kind = ? AND job = ?", kind, job)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz.core import Outcome
 from kibitz.core.players import Call
@@ -70,6 +70,15 @@ class StoredEvent:
     audience: tuple[int, ...] | None
     data: Mapping[str, Any]
     text: str
+
+
+class StoredHold(NamedTuple):
+    """The worst case of a call that is in flight, or whose cost never became known."""
+
+    id: int
+    job: str
+    dollars: float
+    player: str
 
 
 @dataclass(frozen=True)

@@ -24,14 +24,6 @@ def apply(match: Match, answer: Answer) -> None:
         match.submit(answer.seat, answer.action)
 
 
-def require_same_rules(game: Game[Any, Any], fixture: Fixture) -> None:
-    if fixture.rules_version != game.version:
-        raise OtherVersion(
-            f"{fixture.id} began under version {fixture.rules_version} of the rules of "
-            f"{game.name}, and this Kibitz has version {game.version}. Use the one that began it."
-        )
-
-
 def replay(
     game: Game[Any, Any],
     fixture: Fixture,
@@ -41,7 +33,11 @@ def replay(
     paced: bool = False,
 ) -> Match:
     """`events` have to be how the match began. It may have gone further than they do."""
-    require_same_rules(game, fixture)
+    if fixture.rules_version != game.version:
+        raise OtherVersion(
+            f"{fixture.id} began under version {fixture.rules_version} of the rules of "
+            f"{game.name}, and this Kibitz has version {game.version}. Use the one that began it."
+        )
     match = Match(game, fixture.seed, fixture.options, paced=paced)
     for answer in answers:
         while match.lull:

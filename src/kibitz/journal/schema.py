@@ -41,6 +41,8 @@ _ADDED = {
     2: {
         "matches": "wording INTEGER, pins TEXT",
         "events": "seal BLOB",
+        "calls": "tier TEXT, reusable TEXT",
+        "holds": "player TEXT",
     }
 }
 """The columns that each later format adds. They are NULL in rows from before it."""

@@ -17,7 +17,7 @@ from kibitz.core import BadInput, Outcome, Told
 from kibitz.core.errors import Paused
 from kibitz.core.players import Call
 from kibitz.journal import schema
-from kibitz.journal.records import Answer, Plan
+from kibitz.journal.records import Answer, Plan, StoredHold
 
 _LOCK = "journal.lock"
 _Write = tuple[str, Sequence[Any]]
@@ -146,11 +146,11 @@ class Writer:
             *("calls", job, seat, number, step, game, player, call.topic, call.verdict),
             *(*vars(call.usage).values(), cost, call.latency + 0.0, call.max_tokens),
             *(call.model, call.host, call.heard, call.follows, call.problem),
-            *(call.text, call.reasoning, _dump(call.messages)),
+            *(call.text, call.reasoning, _dump(call.messages), call.tier, call.reusable),
         )
 
-    def hold(self, hold_id: int, job: str, dollars: float) -> None:
-        self._insert("holds", hold_id, job, dollars)
+    def hold(self, hold: StoredHold) -> None:
+        self._insert("holds", *hold)
 
     def release(self, hold_id: int) -> None:
         self._write("DELETE FROM holds WHERE id = ?", (hold_id,))

@@ -1,27 +1,19 @@
 """Puts one question to a model until it is answered, picking up where the journal left off."""
 
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from kibitz.core.errors import BadReply, PlayerPaused
-from kibitz.core.players import (
-    MISFIRES,
-    MISPLAYS,
-    REPLIES,
-    Call,
-    Message,
-    Past,
-    Reply,
-    still_counted,
-)
+from kibitz.core.players import MISFIRES, REPLIES, Call, Message, Past, Reply, still_counted
 from kibitz.core.reading import own_turn, split_thinking
 from kibitz.players import prompts
-from kibitz.providers.faults import MORE_CONTEXT
-from kibitz.providers.wire import Completion, Request
-
-if TYPE_CHECKING:
-    from kibitz.providers.client import Client
+from kibitz.players.trials import Trials
+from kibitz.providers.advice import MORE_CONTEXT
+from kibitz.providers.settings import ModelSettings
+from kibitz.providers.wires.base import Completion, Request
 
 ATTEMPTS = 4
 KEPT = ("ok", "unreadable", "illegal")
@@ -31,6 +23,28 @@ SCORE_ANYWAY = (
     "(score_unusable = true in a file)."
 )
 _SMALLEST_WINDOW = 1_500
+_TEMPLATE_TOKENS = 500
+_SCHEMA_IS_CACHED = ("openai", "anthropic", "openrouter")
+"""There a schema heads the prompt, and one that differs each turn would spoil every cache."""
+
+
+class Caller(Protocol):
+    """Whatever turns a request into a stored call: a provider's client, or a stand-in for one."""
+
+    @property
+    def settings(self) -> ModelSettings: ...
+
+    async def call(
+        self, request: Request, past: Past, draft: Call, judge: Callable[[Completion], Call]
+    ) -> Call: ...
+
+
+@dataclass(frozen=True)
+class Model:
+    """One player's model."""
+
+    client: Caller
+    trials: Trials = field(default_factory=Trials)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,74 +61,85 @@ class Question:
     growing: bool = False
 
 
-async def ask(client: "Client", past: Past, question: Question) -> Reply:
+async def ask(model: Model, past: Past, question: Question) -> Reply:
     """Replies that the set-up spoiled use up none of the model's attempts; four pause it."""
-    misfires: list[str] = []
-    scoring_all, stored = client.settings.score_unusable, len(past.calls)
-    while True:
-        tries = [
-            (at, call)
-            for at, call in enumerate(past.calls)
-            if call.topic == question.topic and call.verdict in REPLIES
-        ]
-        if tries and tries[-1][1].verdict == "ok":
-            try:
-                return Reply(question.read(tries[-1][1].text), len(tries))
-            except BadReply:
-                if len(past.calls) > stored:  # Only an earlier release can have misread it.
-                    raise
-        if scoring_all:
-            failed = sum(call.verdict in (*MISPLAYS, "blocked") for _, call in tries)
-        else:
-            failed = sum(c.verdict in MISPLAYS for c in still_counted(past.calls, question.topic))
-        if failed >= ATTEMPTS:
-            return Reply(None, len(tries))
-        if len(misfires) == ATTEMPTS:
-            raise PlayerPaused(_advice(client, misfires))
-        call = await _attempt(client, past, question, tries)
-        if call.verdict == "overflow":
-            raise PlayerPaused(f"{client.settings.model}: {call.problem}. {MORE_CONTEXT}")
-        if call.verdict in MISFIRES and not (scoring_all and call.verdict == "blocked"):
-            misfires.append(call.verdict)
+    settings, stored = model.client.settings, len(past.calls)
+    spoiled = ("empty", "cut_off") if settings.score_unusable else MISFIRES
+    async with AsyncExitStack() as stack:
+        on_trial = False
+        while True:
+            tries = [
+                call
+                for call in past.calls
+                if call.topic == question.topic and call.verdict in REPLIES
+            ]
+            if tries and tries[-1].verdict == "ok":
+                try:
+                    return Reply(question.read(tries[-1].text), len(tries))
+                except BadReply:
+                    if len(past.calls) > stored:  # Only an earlier release can have misread it.
+                        raise
+            counted = (
+                tries if settings.score_unusable else still_counted(past.calls, question.topic)
+            )
+            if sum(call.verdict not in ("ok", *spoiled) for call in counted) >= ATTEMPTS:
+                return Reply(None, len(tries))
+            misfires = [call for call in past.calls[stored:] if call.verdict in spoiled]
+            if len(misfires) >= ATTEMPTS:
+                raise PlayerPaused(_advice(settings, misfires))
+            if tries and tries[-1].verdict in spoiled and not on_trial:
+                on_trial = True
+                await stack.enter_async_context(model.trials.turn())
+            call = await _attempt(model.client, past, question)
+            if call.verdict == "overflow":
+                raise PlayerPaused(f"{settings.model}: {call.problem}. {MORE_CONTEXT}")
 
 
-def conversation(calls: Sequence[Call], last: int | None) -> list[Message]:
-    """Every message up to and including the reply to `calls[last]`."""
-    backwards: list[Message] = []
+def conversation(calls: Sequence[Call], last: int | None) -> list[Call]:
+    """`calls[last]`, after all those whose conversation it continues."""
+    backwards = []
     while last is not None:
-        call = calls[last]
-        backwards += [Message(role="assistant", content=call.text), *reversed(call.messages)]
-        last = call.follows
+        backwards.append(calls[last])
+        last = calls[last].follows
     return backwards[::-1]
 
 
-async def _attempt(
-    client: "Client", past: Past, question: Question, tries: list[tuple[int, Call]]
-) -> Call:
+async def _attempt(client: Caller, past: Past, question: Question) -> Call:
+    settings = client.settings
+    tries = [
+        (at, call)
+        for at, call in enumerate(past.calls)
+        # A request whose reply was cut off is sent again as it was.
+        if call.topic == question.topic and call.verdict in REPLIES and call.verdict != "cut_off"
+    ]
     kept = [at for at, call in tries if call.verdict in KEPT]
     follows = kept[-1] if kept else question.follows
     problem = tries[-1][1].problem if tries else ""
     text = prompts.paragraphs("" if kept else question.news, problem, question.ask)
     new = [Message(role="system", content=question.system)] if follows is None else []
     new.append(Message(role="user", content=text))
-    messages = conversation(past.calls, follows) + new
+    earlier = conversation(past.calls, follows)
+    constrained = settings.constrained and (kept or settings.provider not in _SCHEMA_IS_CACHED)
+    request = _request(earlier, new, question.options if constrained else None, question.growing)
     draft = Call(
         topic=question.topic, heard=question.heard, follows=follows, messages=new, verdict="ok"
     )
-    before = None if follows is None else past.calls[follows]
+    # A schema or passed-back reasoning may be counted in one prompt and not in the next.
+    comparable = earlier and not (settings.constrained or request.reasonings)
 
     def judge(completion: Completion) -> Call:
         thinking, rest = split_thinking(completion.text)
         said, overrun = own_turn(rest)  # A turn that the model made up must not be sent back.
         private = prompts.paragraphs(completion.reasoning, thinking, overrun)
-        call = replace(draft, text=said, reasoning=private)
-        if _truncated(messages, completion, before):
+        reusable = completion.reusable if question.growing else ""
+        call = replace(draft, text=said, reasoning=private, reusable=reusable)
+        if _truncated(request.messages, completion, earlier[-1] if comparable else None):
             problem = "the server cut the prompt short without saying so"
             return replace(call, verdict="overflow", problem=problem)
         if completion.ending in ("refusal", "blocked"):
             return replace(call, verdict=completion.ending, problem=prompts.REFUSED)
         if completion.ending == "cut_off":
-            return replace(call, verdict="cut_off", problem=prompts.CUT_OFF)
+            return replace(call, verdict="cut_off", problem="It reached the output cap.")
         if not said:
             return replace(call, verdict="empty", problem="Your reply was empty.")
         try:
@@ -124,13 +149,29 @@ async def _attempt(
             return replace(call, verdict=bad.kind, problem=str(bad))
         return call
 
-    return await client.call(
-        Request(messages, question.options, question.growing), past, draft, judge
-    )
+    return await client.call(request, past, draft, judge)
+
+
+def _request(
+    earlier: Sequence[Call], new: Sequence[Message], options: Sequence[str] | None, growing: bool
+) -> Request:
+    messages, reasonings = list[Message](), dict[int, str]()
+    for call in earlier:
+        messages += [*call.messages, Message(role="assistant", content=call.text)]
+        if call.reusable:
+            reasonings[len(messages) - 1] = call.reusable
+    # No token is shorter than a byte, and the provider has counted the last request for us.
+    counted = earlier[-1].usage if earlier and earlier[-1].usage.prompt else None
+    uncounted = [*messages[-1:], *new] if counted else [*messages, *new]
+    most = sum(len(message["content"].encode()) + 8 for message in uncounted) + _TEMPLATE_TOKENS
+    most += len(json.dumps(options)) if options else 0
+    if counted:
+        most += counted.prompt + (counted.output if earlier[-1].reusable else 0)
+    return Request([*messages, *new], options, growing, reasonings, most)
 
 
 def _truncated(messages: Sequence[Message], completion: Completion, before: Call | None) -> bool:
-    """Whether the server read less than was sent, as Ollama does when its context is full."""
+    """Whether the server read less than was sent, as some do when their context is full."""
     read = completion.usage.prompt if completion.usage else 0
     if not read:
         return False
@@ -152,16 +193,19 @@ def _least_tokens(messages: Sequence[Message]) -> float:
     return 0.6 * min(len(text.split()), len(text) / 4)
 
 
-def _advice(client: "Client", misfires: list[str]) -> str:
-    model, cap = client.settings.model, client.settings.max_tokens
-    if "blocked" in misfires:
+def _advice(settings: ModelSettings, misfires: Sequence[Call]) -> str:
+    model, cap = settings.model, max(call.max_tokens for call in misfires)
+    verdicts = {call.verdict for call in misfires}
+    if "blocked" in verdicts:
         return f"The provider's filter keeps blocking {model}. {SCORE_ANYWAY}"
-    if "cut_off" in misfires:
+    if "cut_off" in verdicts and settings.max_tokens:
         return (
-            f"Replies from {model} keep being cut off at {cap} tokens. "
-            f"Raise the cap, for example with --max-tokens {cap * 2}."
+            f"Replies from {model} keep being cut off at {cap} tokens. Raise the cap, for example "
+            f"with --max-tokens {cap * 2}, or leave it to Kibitz with --unset max_tokens."
         )
-    return (
-        f"Replies from {model} keep coming back empty. Check the server and its chat template. "
-        f"If the model reasons, raise --max-tokens from {cap}."
-    )
+    if "cut_off" in verdicts:
+        return (
+            f"Replies from {model} keep being cut off, even at {cap} tokens. It may be repeating "
+            "itself, or have too little context: see its replies with `kibitz show`."
+        )
+    return f"Replies from {model} keep coming back empty. Check the server and its chat template."

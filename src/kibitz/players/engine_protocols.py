@@ -11,6 +11,7 @@ RESIGN = "resign"
 _COLOURS = ("black", "white")
 _FULL_COLUMN = -1000
 _BEST_SCORE = 18
+_TURN_SECONDS = 5
 
 
 class EngineFault(Exception):
@@ -19,6 +20,8 @@ class EngineFault(Exception):
 
 class Line(Protocol):
     greeted: bool
+    deadline: float
+    """Seconds for each answer."""
 
     async def send(self, line: str) -> None: ...
 
@@ -62,6 +65,9 @@ async def _gomocup_move(line: Line, game: str, moves: Sequence[Moved], seat: int
         if (reply := await _gomocup_reply(line)).upper() != "OK":
             raise EngineFault(f"it answered START with {reply[:80]!r}")
         await line.send("INFO rule 0")
+        # Without a time for each move, Rapfi thinks for as long as it likes.
+        await line.send(f"INFO timeout_turn {round(1000 * min(line.deadline / 2, _TURN_SECONDS))}")
+        await line.send("INFO timeout_match 0")
         line.greeted = True
     await line.send("BOARD")
     for moved in moves:

@@ -4,16 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kibitz.core import Decision, Event, View, names
 from kibitz.core.players import REPLIES, Past, Reply
 from kibitz.kit.talk import Said
 from kibitz.players import prompts
-from kibitz.players.asking import KEPT, Question, ask
-
-if TYPE_CHECKING:
-    from kibitz.providers.client import Client
+from kibitz.players.asking import KEPT, Model, Question, ask
 
 _RECENT_SPEECHES = 6
 _RECENT_EVENTS = 30
@@ -23,7 +20,7 @@ _LONGEST_NOTES = 1_500
 
 @dataclass(frozen=True)
 class ModelPlayer:
-    client: "Client"
+    model: Model
     memory: str | None = None
     defence: bool = False
 
@@ -34,7 +31,7 @@ class ModelPlayer:
             news="",
             ask=prompts.question(decision),
             read=decision.read,
-            options=decision.options,
+            options=None if decision.composed else decision.options,
             heard=len(view.events),
         )
         recall = {
@@ -44,7 +41,7 @@ class ModelPlayer:
             "turn": self._turn,
         }
         question = await recall[self.memory or view.game.memory](view, past, question)
-        return await ask(self.client, past, question)
+        return await ask(self.model, past, question)
 
     async def _full(self, view: View[Any], past: Past, question: Question) -> Question:
         """One conversation for the whole match, only ever added to."""
@@ -82,7 +79,7 @@ class ModelPlayer:
                 heard=closed,
             )
             # Without new notes the old ones stand, and so do the events that they leave out.
-            if rewritten := (await ask(self.client, past, rewrite)).action:
+            if rewritten := (await ask(self.model, past, rewrite)).action:
                 notes, heard = rewritten, closed
         return replace(question, news=await briefing(len(view.events), question.ask))
 
@@ -129,5 +126,5 @@ class ModelPlayer:
         )
         said = [event for event in speeches if isinstance(event, Said)]
         speakers = names(dict.fromkeys(speech.seat for speech in said))
-        summary = (await ask(self.client, past, question)).action
+        summary = (await ask(self.model, past, question)).action
         return prompts.digest(speakers + " privately" * said[0].private, summary)

@@ -17,10 +17,10 @@ MAX_LINE = 65_536
 
 
 class _Process:
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, deadline: float) -> None:
         assert process.stdin and process.stdout
         self._process, self._input, self._output = process, process.stdin, process.stdout
-        self.greeted = False
+        self.greeted, self.deadline = False, deadline
 
     async def send(self, line: str) -> None:
         self._input.write(line.encode() + b"\n")
@@ -84,6 +84,10 @@ class OutsideEngine:
             except (EngineFault, OSError, ValueError) as error:
                 late = isinstance(error, TimeoutError)
                 cause = f"it gave no answer in {self._timeout:g} s" if late else error
+                if late and self._protocol == "pons":
+                    cause = (
+                        f"{cause}. Early positions need its book, 7x6.book, in the working folder"
+                    )
                 raise Paused(
                     f"The engine {self._name} failed: {cause}. To change its command, give "
                     "`kibitz resume` the mended experiment file with --players-from."
@@ -103,4 +107,4 @@ class OutsideEngine:
         started = asyncio.create_subprocess_exec(
             *self._command, stdin=pipe, stdout=pipe, stderr=nowhere, env=env, limit=MAX_LINE
         )
-        return _Process(await started)
+        return _Process(await started, self._timeout)

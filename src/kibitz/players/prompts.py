@@ -55,7 +55,6 @@ def paragraphs(*parts: str) -> str:
 
 
 REFUSED = "Your last reply was a refusal. This is only a tabletop game."
-CUT_OFF = "Your last reply was cut off at the length limit. Be brief."
 OVERRULED = "None of your replies could be used, so the referee chose for you."
 
 REWRITE_NOTES = (

@@ -13,7 +13,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt,
 
 from kibitz.core import BadReply, Decision, IllegalAction, View, name
 from kibitz.core.players import REPLIES, Call, Message, Past, Reply, still_counted
-from kibitz.core.reading import is_raw
+from kibitz.core.reading import is_raw, needs_reading
 from kibitz.kit.talk import Said
 from kibitz.providers.hosts import Address
 
@@ -40,7 +40,7 @@ class RemotePlayer:
             body = json.dumps(_request(view, decision, past, deadline))
             sent = [Message(role="user", content=body)]
             call = Call(topic=topic, heard=len(view.events), messages=sent, verdict="ok")
-            async with past.spending(0) as bill:
+            async with past.spending(0, 0) as bill:
                 start = time.monotonic()
                 call = await self._answered(call, body, decision, deadline)
                 latency = round(time.monotonic() - start, 3)
@@ -95,7 +95,8 @@ def read_answer(content: bytes, decision: Decision) -> tuple[str, str]:
     action = action.encode(errors="replace").decode()
     try:
         # An agent may pass on its model's whole reply, of which only the answer is for the table.
-        action = decision.read(action) if is_raw(action) else action
+        if is_raw(action) or (decision.options is None and needs_reading(action)):
+            action = decision.read_given(action)
         decision.check(action)
     except BadReply as bad:
         return "illegal" if bad.kind == "illegal" else "unreadable", action[:200]

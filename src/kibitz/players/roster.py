@@ -1,5 +1,6 @@
 """From what the user wrote about a player to something that can take a seat."""
 
+import asyncio
 import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from kibitz.core import BadInput
 from kibitz.core.players import Player
+from kibitz.players.asking import Model
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.model import ModelPlayer
 from kibitz.players.model_files import read_model_file
@@ -31,19 +33,20 @@ async def seated(
 
 
 async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -> dict[str, Player]:
+    from kibitz.providers.names import check_name
     from kibitz.providers.pool import Pool
 
     files = {name: model.key_file for name, model in models.items() if model.key_file}
     keys = {name: read_model_file(Path(at), key).inline_key for name, (at, key) in files.items()}
     pool, ready = Pool(models, keys), dict[str, Player]()
     stack.push_async_callback(pool.close)
+    await asyncio.gather(*map(check_name, pool.by_player.values()))
     for name, client in pool.by_player.items():
-        await client.check_name()
         model = models[name]
         ready[name] = (
-            VoicedPlayer(client, model.script)
+            VoicedPlayer(Model(client), model.script)
             if model.script
-            else ModelPlayer(client, model.memory, model.defence)
+            else ModelPlayer(Model(client), model.memory, model.defence)
         )
     return ready
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from kibitz.core import BadInput, Game
+from kibitz.core import BadInput, Game, listing
 from kibitz.core.errors import about, unknown
 from kibitz.core.settings import AnyCase, Word
 from kibitz.kit.scripts import Script
@@ -18,6 +18,7 @@ DEADLINE = 60.0
 ADJUSTABLE = frozenset(
     {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
     | {"patience", "outside_score", "key_file", "cap_field", "score_unusable"}
+    | {"headers", "api", "tier"}
 )
 """Settings that may change within a run. The rest say who the player is."""
 
@@ -54,9 +55,9 @@ class PlayerSettings(ModelSettings):
         return self.timeout if "timeout" in self.model_fields_set else DEADLINE
 
     def stored(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True) | (
-            {"timeout": self.timeout} if "timeout" in self.model_fields_set else {}
-        )
+        """With the limits that were stated, since their defaults depend on the player."""
+        stated = self.model_dump(include=self.model_fields_set & {"timeout", "patience"})
+        return self.model_dump(mode="json", exclude_defaults=True) | stated
 
     def identity(self) -> dict[str, Any]:
         return self.model_dump(exclude=set(ADJUSTABLE), exclude_defaults=True)
@@ -82,6 +83,13 @@ class PlayerSettings(ModelSettings):
                 raise BadInput(f"Name a model after the provider, as in {self.provider}/NAME.")
             if self.provider == COMPATIBLE and not self.base_url:
                 raise BadInput(f"{self.model} needs an address: give --base-url or base_url.")
+            if self.served_tier not in ("standard", *PROVIDERS[self.provider].tiers):
+                sold = listing(["standard", *PROVIDERS[self.provider].tiers])
+                with about("tier"):
+                    raise BadInput(
+                        f"{self.provider} has no {self.tier} tier, only {sold}. "
+                        "`cheapest` takes the best that each provider has."
+                    )
             for game in games if self.script else ():
                 scripts = [name for name, bot in game.bots.items() if isinstance(bot, Script)]
                 if self.script not in scripts:

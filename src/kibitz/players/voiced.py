@@ -1,23 +1,20 @@
 """A scripted bot with a model for a voice: the model rewords its lines and reads the crowd."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kibitz.core import BadReply, Decision, View, name, seat_of
 from kibitz.core.players import Past, Reply
 from kibitz.kit.scripts import Script
 from kibitz.players import prompts
-from kibitz.players.asking import Question, ask
-
-if TYPE_CHECKING:
-    from kibitz.providers.client import Client
+from kibitz.players.asking import Model, Question, ask
 
 _NOBODY = "nobody"
 
 
 @dataclass(frozen=True)
 class VoicedPlayer:
-    client: "Client"
+    model: Model
     script: str
 
     async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
@@ -51,4 +48,4 @@ class VoicedPlayer:
             ask=prompts.question(asked),
             **how,
         )
-        return (await ask(self.client, past, question)).action
+        return (await ask(self.model, past, question)).action

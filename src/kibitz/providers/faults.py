@@ -1,43 +1,56 @@
 """Sorts a provider's errors by what should be done about them."""
 
-import math
-import time
+import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
 from kibitz.core.players import Usage
+from kibitz.providers.limits import retry_after, stated_rate
 
 
 class Kind(Enum):
     PASSING = auto()
     """Try this call again."""
+    LIMITED = auto()
+    """Try again, and send the model's calls at a lower rate."""
     BUSY = auto()
-    """Try again, and hold back every call to the provider meanwhile."""
+    """Try again, and hold back every call to the model meanwhile."""
     CROWDED = auto()
     """As busy, and keep fewer calls in flight."""
     UNREACHABLE = auto()
     TIMEOUT = auto()
     KEY = auto()
+    FORBIDDEN = auto()
     MONEY = auto()
+    DAILY = auto()
+    """The day's allowance is used up."""
+    TOO_LARGE = auto()
+    """The request and its output cap are more than the account may ask for at once."""
     REJECTED = auto()
     """The request itself is at fault, so sending it again cannot help."""
     OVERFLOW = auto()
-    REFUSAL = auto()
+    BLOCKED = auto()
     CUT_OFF = auto()
     """Some providers send an error in place of a reply that reached the output cap."""
     OVERSIZE = auto()
 
 
-TEMPORARY = (Kind.PASSING, Kind.BUSY, Kind.CROWDED, Kind.UNREACHABLE, Kind.TIMEOUT)
-MORE_CONTEXT = (
-    "Give the server more context (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: -c, which its slots "
-    'share) or lower --max-tokens. A new run could use memory = "summary".'
-)
+TEMPORARY = (Kind.PASSING, Kind.LIMITED, Kind.BUSY, Kind.CROWDED, Kind.UNREACHABLE, Kind.TIMEOUT)
+EXTRAS = {
+    "usage": ("stream_options", "include_usage"),
+    "replay": ("signature", "encrypted", "reasoning_details", "extra_content"),
+    "summary": ("summar", "thinking", "include_thoughts"),
+    "reasoning": ("reasoning", "encrypted"),
+    "cache": ("prompt_cache",),
+    "tier": ("service_tier",),
+    "stream": ("stream",),
+    "responses": ("http 404", "http 405", "http 501"),
+}
+"""What we send unasked and can do without, and the words with which a server refuses each."""
 
 
 @dataclass
@@ -50,6 +63,16 @@ class Fault(Exception):
     """The provider may have done the work and charged for it."""
     usage: Usage | None = None
     cost: float | None = None
+    cut_short: bool = False
+    """The connection ended or fell silent, so all of the reply may have come before."""
+    upstream: bool = False
+    """A router passed it on from one of its hosts, and another host might do better."""
+    rate: float | None = None
+    """Requests a second, where the provider stated its limit."""
+
+
+def unfinished(ending: str) -> Fault:
+    return Fault(Kind.PASSING, f"the reply ended with {ending or None!r}", in_doubt=True)
 
 
 _MONEY = (
@@ -61,13 +84,23 @@ _MONEY = (
 _OVERFLOW = (
     *("context_length_exceeded", "exceed_context_size", "maximum context length"),
     *("prompt is too long", "exceeds the maximum number of tokens", "context window"),
-    *("context size", "context limit", "request_too_large", "string_too_long"),
+    *(
+        "context size",
+        "context limit",
+        "exceeds the context length",
+        "request_too_large",
+        "string_too_long",
+    ),
 )
 _REFUSAL = ("content_policy_violation", "refusal", "content_filter")
 # Under a general code. OpenAI's is "invalid_prompt", which at OpenRouter is a malformed message.
 _FILTERED = ("violating our usage polic", "content filtering policy", "content exists risk")
 _CUT_OFF = ("max_tokens_exceeded", "model output limit was reached")
 _BAD_KEY = ("api key not valid", "api_key_invalid", "invalid_api_key", "pass a valid api key")
+_DAILY = re.compile(r"per[ _-]?day|\b[rt]pd\b|daily")
+_TOO_LARGE = ("request too large for", "fewer max_tokens")
+_TURNED_AWAY = (503, 529, 501)
+"""Like most 4xx, these come before any work is done. Any other failure may have been billed."""
 _STATUS_OF_TYPE = {
     "rate_limit_exceeded": 429,
     "provider_overloaded": 503,
@@ -95,49 +128,79 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     labels = [
         str(label) for label in (metadata.get("error_type"), *map(error.get, ("code", "type")))
     ]
-    if status == 200:
-        status = int(labels[1]) if labels[1].isdecimal() and len(labels[1]) == 3 else 502
+    accepted = status == 200
+    if accepted:
+        coded = int(labels[1]) if labels[1].isdecimal() and len(labels[1]) == 3 else 502
+        status = _STATUS_OF_TYPE.get(labels[1]) or _STATUS_OF_TYPE.get(labels[2], coded)
+    in_doubt = accepted or status == 408 or (status >= 500 and status not in _TURNED_AWAY)
     status = _STATUS_OF_TYPE.get(labels[0], status)
-    wait = retry_after(headers)
     message = f"HTTP {status}: {error.get('message') or error.get('detail') or 'no message'}"
+    if raw := metadata.get("raw"):
+        message += f" ({metadata.get('provider_name') or 'its host'}: {_inner_message(raw)})"
     # Not the whole metadata: a moderation notice quotes the prompt, which players write.
-    said = [*labels, message, error.get("error_code"), error.get("details"), metadata.get("raw")]
+    said = [
+        *labels,
+        message,
+        error.get("error_code"),
+        error.get("details"),
+        error.get("param"),
+        raw,
+    ]
     words = " ".join(map(str, said)).lower()
+    wait = retry_after(headers, words)
+    kind = _kind(status, labels, metadata, words, wait, headers.get("x-should-retry"))
+    in_doubt |= kind is Kind.CUT_OFF or (kind is Kind.BLOCKED and "output" in words)
+    upstream = "raw" in metadata or "provider_name" in metadata
+    if status == 401 and not upstream:
+        message = "HTTP 401"  # It often quotes part of the key.
+    elif isinstance(error.get("param"), str) and error["param"] not in message:
+        message += f" ({error['param']})"
+    return Fault(kind, message, wait, in_doubt, upstream=upstream, rate=stated_rate(headers))
 
+
+def _kind(
+    status: int,
+    labels: list[str],
+    metadata: Mapping[str, Any],
+    words: str,
+    wait: float | None,
+    told_to_retry: str | None,
+) -> Kind:
     def says(phrases: tuple[str, ...]) -> bool:
         return any(phrase in words for phrase in phrases)
 
     in_flight = metadata.get("limit_source") == "openrouter_in_flight_budget"
-    told_to_retry = headers.get("x-should-retry")
     filtered = "flagged_input" in metadata or (status == 400 and says(_FILTERED))
     if status == 402 and (wait is not None or in_flight):
-        kind = Kind.CROWDED
-    elif any(label in _REFUSAL for label in labels) or filtered:
-        kind = Kind.REFUSAL
-    elif says(_CUT_OFF):
-        kind = Kind.CUT_OFF
-    elif status == 402 or (status < 500 and says(_MONEY)):
-        kind = Kind.MONEY
-    elif status == 413 or (status != 429 and says(_OVERFLOW)):
-        kind = Kind.OVERFLOW
-    elif status in (401, 403) or says(_BAD_KEY):
-        kind = Kind.KEY
-    elif told_to_retry == "false":
-        kind = Kind.REJECTED
-    elif status in (408, 409, 429) or status >= 500 or told_to_retry == "true":
-        kind = Kind.BUSY if status in (429, 503, 529) or wait is not None else Kind.PASSING
-    else:
-        kind = Kind.REJECTED
-    # A 401 often quotes part of the key.
-    return Fault(kind, "HTTP 401" if status == 401 else message, wait, kind is Kind.CUT_OFF)
+        return Kind.CROWDED
+    if any(label in _REFUSAL for label in labels) or filtered:
+        return Kind.BLOCKED
+    if says(_CUT_OFF):
+        return Kind.CUT_OFF
+    if says(_TOO_LARGE):
+        return Kind.TOO_LARGE
+    if status == 402 or (status < 500 and says(_MONEY)):
+        return Kind.MONEY
+    if status == 429 and _DAILY.search(words):
+        return Kind.DAILY
+    if status == 413 or (status != 429 and says(_OVERFLOW)):
+        return Kind.OVERFLOW
+    if status == 401 or says(_BAD_KEY):
+        return Kind.KEY
+    if status == 403:
+        return Kind.FORBIDDEN
+    if told_to_retry == "false" or status == 501:
+        return Kind.REJECTED
+    if status == 429:
+        return Kind.LIMITED
+    if status in (408, 409) or status >= 500 or told_to_retry == "true":
+        return Kind.BUSY if status in (503, 529) or wait is not None else Kind.PASSING
+    return Kind.REJECTED
 
 
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            if math.isfinite(seconds := float(headers[name]) * unit):
-                return max(0.0, seconds)
-    with suppress(KeyError, ValueError, OverflowError):
-        at = parsedate_to_datetime(headers["retry-after"])
-        return max(0.0, at.replace(tzinfo=at.tzinfo or UTC).timestamp() - time.time())
-    return None
+def _inner_message(raw: Any) -> Any:
+    """A router passes on its host's whole error, often as JSON in a string."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        inner = json.loads(raw) if isinstance(raw, str) else raw
+        return (inner[0] if isinstance(inner, list) else inner)["error"]["message"]
+    return raw

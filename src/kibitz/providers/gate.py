@@ -1,35 +1,33 @@
-"""When a call may start: after the provider's shared pause, and within the model's limits."""
+"""When a call to a model may start: within the user's limits, and at the provider's pace."""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Protocol
 
-from aiolimiter import AsyncLimiter
+from kibitz.providers.faults import Fault, Kind
+from kibitz.providers.pace import Pace
 
-
-class Pause:
-    """Shared by every model at one address."""
-
-    def __init__(self) -> None:
-        self._until = 0.0
-
-    def hold(self, seconds: float) -> None:
-        self._until = max(self._until, time.monotonic() + seconds)
-
-    @property
-    def left(self) -> float:
-        return max(0.0, self._until - time.monotonic())
+LONGEST_WAIT = 120
+"""A provider that asks for a longer one has paused the player."""
 
 
-class Gate:
+class Gate(Protocol):
     """Shared by the players of one model at one address, as providers' limits are."""
 
-    def __init__(self, pause: Pause, rpm: float | None, max_in_flight: int) -> None:
-        self._pause = pause
-        self.answered_at: float | None = None
-        # A bucket of one: a bucket of `rpm` would let the first minute run at twice the rate.
-        self._limiter = AsyncLimiter(1, 60 / rpm) if rpm else None
+    def entry(self) -> AbstractAsyncContextManager[object]:
+        """Surrounds each request."""
+
+    def answered(self) -> None: ...
+
+    def turned_away(self, fault: Fault, seconds_ago: float) -> None:
+        """Called inside `entry`, by a call that was sent so long ago and has failed."""
+
+
+class LocalGate:
+    def __init__(self, rpm: float | None, max_in_flight: int) -> None:
+        self._pace = Pace(rpm / 60 if rpm else None)
         self._most = max_in_flight
         self._room = float(max_in_flight)
         self._in_flight = 0
@@ -39,15 +37,12 @@ class Gate:
     @asynccontextmanager
     async def entry(self) -> AsyncIterator[None]:
         async with self._queue:
-            while True:
-                while self._in_flight >= int(self._room):
-                    self._landed.clear()
-                    await self._landed.wait()
-                if self._limiter is not None:
-                    await self._limiter.acquire()
-                if not self._pause.left:
-                    break
-                await asyncio.sleep(self._pause.left)
+            while self._in_flight >= int(self._room):
+                self._landed.clear()
+                await self._landed.wait()
+            while delay := self._pace.delay(time.monotonic()):
+                await asyncio.sleep(delay)
+            self._pace.sent(time.monotonic())
             self._in_flight += 1
         try:
             yield
@@ -55,13 +50,16 @@ class Gate:
             self._in_flight -= 1
             self._landed.set()
 
-    def hold(self, seconds: float) -> None:
-        self._pause.hold(seconds)
-
     def answered(self) -> None:
-        self.answered_at = time.monotonic()
         self._room = min(self._most, self._room + 1 / self._room)
 
-    def crowded(self) -> None:
-        """Called inside `entry` by a call that was turned away for being one too many."""
-        self._room = max(1.0, min(self._room, self._in_flight / 2))
+    def turned_away(self, fault: Fault, seconds_ago: float) -> None:
+        now = time.monotonic()
+        if fault.kind in (Kind.CROWDED, Kind.TIMEOUT):  # A server that queues calls times out.
+            self._room = max(1.0, min(self._room, self._in_flight / 2))
+        if (fault.wait or 0) > LONGEST_WAIT:
+            return
+        if fault.kind is Kind.LIMITED:
+            self._pace.refused(now, now - seconds_ago, fault.wait, fault.rate)
+        elif fault.kind in (Kind.BUSY, Kind.CROWDED):
+            self._pace.hold(now, fault.wait or 0)

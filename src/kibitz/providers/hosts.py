@@ -2,7 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from io import StringIO
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from kibitz.core.errors import BadInput
 from kibitz.core.files import read_text
 
 COMPATIBLE = "openai-compatible"
+VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 @dataclass(frozen=True)
@@ -22,21 +24,26 @@ class Provider:
     key_variables: tuple[str, ...] = ()
     url_variable: str = ""
     max_in_flight: int = 1000
+    tiers: tuple[str, ...] = ()
+    """Those that it sells beside the standard one, the cheapest first."""
 
 
 PROVIDERS = {
     "openrouter": Provider("https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",)),
-    "openai": Provider("https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL"),
+    "openai": Provider(
+        "https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL", tiers=("flex",)
+    ),
     "anthropic": Provider(
         "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL"
     ),
     "google": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai",
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+        tiers=("flex",),
     ),
     "deepseek": Provider("https://api.deepseek.com", ("DEEPSEEK_API_KEY",), max_in_flight=500),
     # Ollama queues what it cannot serve at once, and a queued call would run out its deadline.
-    "ollama": Provider("http://127.0.0.1:11434/v1", (), "OLLAMA_HOST", max_in_flight=4),
+    "ollama": Provider("http://127.0.0.1:11434", (), "OLLAMA_HOST", max_in_flight=4),
     COMPATIBLE: Provider(),
 }
 
@@ -48,6 +55,9 @@ class Address:
     """Whether this is the provider's own address, rather than a player's `base_url`."""
     key: str = field(default="", repr=False)
     key_variable: str = ""
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    secrets: tuple[str, ...] = field(default=(), repr=False)
+    """What the headers took from the environment."""
 
     @property
     def host(self) -> str:
@@ -55,7 +65,8 @@ class Address:
 
     def scrubbed(self, text: str, shortest: int = 12) -> str:
         """Without the key, unless it is a dummy such as "none", and without broken characters."""
-        text = text.replace(self.key, "[key]") if len(self.key) >= shortest else text
+        for secret in (self.key, *self.secrets):
+            text = text.replace(secret, "[key]") if len(secret) >= shortest else text
         return text.encode(errors="replace").decode()
 
 
@@ -98,7 +109,7 @@ def checked_url(url: str) -> str:
 
 def api_root(url: str) -> str:
     """People paste an address with a slash or the whole endpoint at its end."""
-    return checked_url(url).rstrip("/").removesuffix("/chat/completions")
+    return checked_url(url).rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
 
 
 def locate(
@@ -110,10 +121,10 @@ def locate(
 ) -> Address:
     """A provider's usual key goes to its own address only. Elsewhere the player must name one."""
     known = PROVIDERS[provider]
-    own = base_url in (None, known.url)
     url = base_url or _own_url(provider, variables)
-    if provider == "anthropic":
+    if provider in ("anthropic", "ollama"):
         url = url.removesuffix("/v1")
+    own = base_url is None or url == known.url
     names = (key_variable,) if key_variable else known.key_variables if own else ()
     # Windows has every variable's name in capitals.
     name = next((form for name in names for form in (name, name.upper()) if form in variables), "")
@@ -127,16 +138,34 @@ def locate(
     return Address(url, own, key, name)
 
 
+def with_headers(
+    address: Address, headers: Mapping[str, str], variables: Mapping[str, str]
+) -> Address:
+    """Each `${NAME}` in a value is taken from the environment."""
+    used = {
+        name: variables.get(name) for text in headers.values() for name in VARIABLE.findall(text)
+    }
+    for name, value in used.items():
+        if value is None:
+            raise BadInput(f"A header needs {name}: set it in the environment, or in a .env file.")
+        if not (value.isascii() and value.isprintable()):
+            raise BadInput(f"{name} holds a character that no header can. Copy it again.")
+    filled = {
+        name.lower(): VARIABLE.sub(lambda v: variables[v[1]], t) for name, t in headers.items()
+    }
+    return replace(
+        address, headers=tuple(filled.items()), secrets=tuple(variables[n] for n in used)
+    )
+
+
 def _own_url(provider: str, variables: dict[str, str]) -> str:
     known = PROVIDERS[provider]
     url = variables.get(known.url_variable)
     if url is None:
         return known.url
     try:
-        if provider == "ollama":
-            if "://" not in url:
-                url = f"http://{url}" + ":11434" * (urlsplit(f"//{url}").port is None)
-            url = url.rstrip("/").removesuffix("/v1") + "/v1"
+        if provider == "ollama" and "://" not in url:
+            url = f"http://{url}" + ":11434" * (urlsplit(f"//{url}").port is None)
         return api_root(url)
     except ValueError as error:
         raise BadInput(f"Bad {known.url_variable}: {error}.") from None

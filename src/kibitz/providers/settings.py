@@ -1,14 +1,18 @@
 """How to call one model."""
 
-from typing import Any, Literal
+import re
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
-from kibitz.core.settings import Settings, Word
-from kibitz.providers.hosts import PROVIDERS, api_root, checked_url
+from kibitz.core.settings import AnyCase, Settings, Word
+from kibitz.providers.hosts import PROVIDERS, VARIABLE, api_root, checked_url
 
-DEFAULT_MAX_TOKENS = 16_384
 _CAP_FIELDS = ("max_tokens", "max_completion_tokens")
+_OTHER_CAP_FIELDS = ("max_output_tokens", "num_predict")
+_SECRET_HEADER = re.compile("auth|key|token|secret|cookie", re.IGNORECASE)
+_FLEX_SECONDS = 3_600
+"""A flex call may wait a quarter of an hour for its turn, or be turned away for longer."""
 
 
 class Price(Settings):
@@ -24,8 +28,11 @@ class ModelSettings(Settings):
     model: str = Field(min_length=1, max_length=200)
     base_url: str | None = None
     api_key_env: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+    api: Annotated[Literal["responses", "chat"], AnyCase] | None = None
+    tier: Annotated[Literal["standard", "flex", "batch", "cheapest"], AnyCase] = "standard"
     price: Price | None = None
-    max_tokens: int = Field(DEFAULT_MAX_TOKENS, ge=1, le=10**9)
+    max_tokens: int | None = Field(None, ge=1, le=10**9)
     cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     rpm: float | None = Field(None, gt=0)
     max_in_flight: int | None = Field(None, ge=1)
@@ -45,6 +52,39 @@ class ModelSettings(Settings):
     @property
     def model_id(self) -> str:
         return self.model.partition("/")[2]
+
+    @property
+    def served_tier(self) -> str:
+        """The tier to ask for."""
+        if self.tier != "cheapest":
+            return self.tier
+        provider = PROVIDERS[self.provider]
+        return provider.tiers[0] if provider.tiers else "standard"
+
+    @property
+    def silence_seconds(self) -> float:
+        return max(self.timeout, _FLEX_SECONDS) if self._is_patient("timeout") else self.timeout
+
+    @property
+    def patience_seconds(self) -> float:
+        return _FLEX_SECONDS if self._is_patient("patience") else self.patience
+
+    def _is_patient(self, setting: str) -> bool:
+        return self.served_tier != "standard" and setting not in self.model_fields_set
+
+    @field_validator("headers")
+    @classmethod
+    def _no_secret_written(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not (
+                re.fullmatch(r"[A-Za-z0-9_-]+", name) and value.isascii() and value.isprintable()
+            ):
+                raise ValueError("a header's name and value are plain ASCII, on one line")
+            if _SECRET_HEADER.search(name) and not VARIABLE.search(value):
+                raise ValueError(
+                    f'settings are stored with the run, so write {name} as "${{VARIABLE}}"'
+                )
+        return headers
 
     @field_validator("model")
     @classmethod
@@ -81,20 +121,24 @@ class ModelSettings(Settings):
         if not isinstance(extra, dict):
             return given
         caps = [
-            {"max_tokens": extra[name], "cap_field": name}
-            for name in _CAP_FIELDS
+            {"max_tokens": extra[name], "cap_field": name if name in _CAP_FIELDS else None}
+            for name in (*_CAP_FIELDS, *_OTHER_CAP_FIELDS)
             if extra.get(name) is not None
         ]
-        rest = {name: value for name, value in extra.items() if name not in _CAP_FIELDS}
+        rest = {
+            name: value
+            for name, value in extra.items()
+            if name not in _CAP_FIELDS + _OTHER_CAP_FIELDS
+        }
         return (caps[0] if caps else {}) | given | {"extra_body": rest}
 
     @field_validator("extra_body")
     @classmethod
     def _leaves_the_conversation_alone(cls, extra: dict[str, Any]) -> dict[str, Any]:
-        taken: list[str] = [name for name in ("model", "messages", "system") if name in extra]
-        taken += [
-            name for name, plain in (("stream", 0), ("n", 1)) if extra.get(name, plain) != plain
+        taken: list[str] = [
+            name for name in ("model", "messages", "system", "input") if name in extra
         ]
+        taken += ["n"] if extra.get("n", 1) != 1 else []
         if taken:
             raise ValueError(f"{taken[0]!r} cannot be changed")
         return extra

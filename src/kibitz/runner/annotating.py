@@ -44,7 +44,12 @@ async def annotate(
         if own_budget is not None:  # It is for the judges alone, and leaves the run's as it is.
             spent = sum(cost for job, _, cost in sitting.journal.costs() if job.startswith(_JUDGE))
             sitting.ledger.budget = own_budget
-            sitting.ledger.spent = spent + sum(sitting.journal.holds(_JUDGE).values())
+            settled = [
+                cost for p, cost in sitting.journal.settled().items() if p.startswith(_JUDGE)
+            ]
+            sitting.ledger.billed = spent + sum(settled)
+            holds = sitting.journal.holds()
+            sitting.ledger.in_doubt = sum(h.dollars for h in holds if h.job.startswith(_JUDGE))
         done = sitting.journal.findings(labels.KIND)
         spoken = sitting.journal.matches_with("Said")
         wanted = [m for m in sitting.journal.matches() if m.outcome and m.fixture.id in spoken]
@@ -54,7 +59,14 @@ async def annotate(
         def report() -> None:
             ledger = sitting.ledger
             progressed(
-                Progress(finished, len(wanted), ledger.in_flight, ledger.spent, ledger.unpriced)
+                Progress(
+                    finished,
+                    len(wanted),
+                    ledger.in_flight,
+                    ledger.billed,
+                    ledger.unpriced,
+                    ledger.in_doubt,
+                )
             )
 
         async def label(match: Played) -> None:
@@ -84,7 +96,7 @@ async def _label(sitting: Sitting, judge: str, match: Played) -> None:
             read=labels.read,
         )
         desk = Desk.for_errand(sitting, job, game.name, judge)
-        answer = (await sitting.asking(judge, ask(player.client, desk, question))).action
+        answer = (await sitting.asking(judge, ask(player.model, desk, question))).action
     # A match that the judge could not label has no labels, which is not the same as none found.
     found = labels.checked(answer, events, match.outcome.sides) if answer else {"labels": None}
     sitting.writer.finding(job, labels.KIND, {"judge": judge, "match": fixture.id, **found})

@@ -42,8 +42,8 @@ class Desk:
         await self.sitting.note(place, call)
 
     @asynccontextmanager
-    async def spending(self, at_most: float) -> AsyncIterator[Bill]:
-        async with self.sitting.holding(self.job, self.player, at_most) as hold:
+    async def spending(self, wanted: float, least: float) -> AsyncIterator[Bill]:
+        async with self.sitting.holding(self.job, self.player, wanted, least) as hold:
             yield _Bill(self, hold)
 
 
@@ -51,6 +51,13 @@ class Desk:
 class _Bill:
     desk: Desk
     hold: Hold
+
+    @property
+    def dollars(self) -> float:
+        return self.hold.dollars
+
+    def cancel(self) -> None:
+        self.desk.sitting.cancel(self.hold)
 
     async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
         desk = self.desk

@@ -9,7 +9,6 @@ from typing import Any
 from kibitz.core import Outcome
 from kibitz.core.players import REPLIES, Call
 from kibitz.journal.records import Fixture, Played, Recall
-from kibitz.journal.replay import require_same_rules
 from kibitz.runner.forecast import Forecast
 from kibitz.runner.schedules import Schedule
 from kibitz.runner.sitting import Sitting
@@ -53,8 +52,11 @@ class Dispatcher:
             for match in matches:
                 if match.outcome is not None:
                     self._record(match)
-            if left := [match.fixture for match in matches if match.outcome is None]:
-                require_same_rules(self.schedules[left[0].game].game, left[0])
+            left = [match.fixture for match in matches if match.outcome is None]
+            schedule = self.schedules[matches[0].fixture.game]
+            if left and left[0].rules_version != schedule.game.version:
+                schedule.finished(left[0].block, ())  # Its rules are gone. The report says so.
+            elif left:
                 self._waiting.append(left)
                 self._resumed.update(fixture.id for fixture in left)
 
@@ -140,7 +142,7 @@ class Dispatcher:
         if alone:
             sitting.broke = (
                 f"${budget - sitting.ledger.spent:.4f} of the ${budget:g} budget is left, and "
-                f"another block needs about ${needed:.4f}, counting room for one reply at the "
-                "output cap. Raise --budget."
+                f"another block needs about ${needed:.4f}, counting room for one long reply. "
+                f"{sitting.ledger.how_to_go_on()}"
             )
         return False

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -15,8 +15,18 @@ from kibitz.runner.schedules import Schedule
 
 _UNEVEN = 1.6
 """How much wider intervals get when players differ by hundreds of points, or a side is favoured."""
-_ERRANDS = (Load(1, 1_000, 0, 300), Load(1, 2_500, 0, 2_800))
+_ERRANDS = (Load(1, 1_000, 0, 300), Load(1, 2_500, 0, 1_000))
 """One call outside a match, at each end of the range."""
+_REASONING = {
+    "none": 0,
+    "minimal": 1_000,
+    "low": 4_000,
+    "high": 16_000,
+    "xhigh": 24_000,
+    "max": 32_000,
+}
+_USUAL_REASONING = 8_000
+"""Tokens for each call at the high end, by the effort that is asked for."""
 
 Loads = Mapping[tuple[str, str], tuple[Load, Load]]
 
@@ -111,11 +121,11 @@ def _totals(
         (name, _ERRANDS[end], calls) for name, calls in errands.items() if (game, name) in loads
     ]
     for name, load, times in work:
-        cost = load.cost(players[name], cached=not end)
-        output = min(load.output, load.calls * players[name].max_tokens)
-        sums += times * np.array(
-            [load.calls, load.prompt, output, math.nan if cost is None else cost]
-        )
+        if end:
+            effort = players[name].reasoning_effort or ""
+            load = replace(load, reasoning=_REASONING.get(effort, _USUAL_REASONING))
+        cost, tokens = load.cost(players[name], cached=not end), load.tokens(players[name])
+        sums += times * np.array([load.calls, *tokens, math.nan if cost is None else cost])
     return [matches, *sums]
 
 

@@ -101,6 +101,17 @@ class Experiment(Settings):
             values["players"][name] |= stated
         return self.of(values)
 
+    def mended_by(self, other: "Experiment", replied: Collection[str]) -> Self:
+        """A model that has not `replied` has played under no settings, so it takes `other`'s."""
+        players = dict(self.players)
+        for name in players.keys() & other.players.keys() - set(replied):
+            if players[name].is_model and other.players[name].is_model:
+                kept = {
+                    key: value for key, value in players[name].stored().items() if key in ADJUSTABLE
+                }
+                players[name] = PlayerSettings.of(name, kept | other.players[name].stored())
+        return self.model_copy(update={"players": players})
+
     def target(self, game: str) -> int:
         """The number of matches to play, before rounding up to whole blocks."""
         open_ended = self.precision or (self.schedule == "adaptive" and self.budget is not None)

@@ -9,6 +9,7 @@ from statistics import fmean
 from kibitz.journal.records import Fixture
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers import prices
+from kibitz.providers.caps import first_span
 from kibitz.runner.rehearsal import Load
 
 _ENOUGH_REPLIES = 4
@@ -28,7 +29,8 @@ class Forecast:
             for key, ends in loads.items()
         }
         self._worst_call = {
-            key: prices.worst_case(players[key[1]], dear.longest) or 0.0
+            key: prices.worst_case(players[key[1]], dear.longest, first_span(players[key[1]]).least)
+            or 0.0
             for key, (_, dear) in loads.items()
         }
         self._seen: defaultdict[tuple[str, str], list[float]] = defaultdict(lambda: [0, 0.0])
@@ -49,7 +51,7 @@ class Forecast:
         replies, tokens = self._replies[game, player]
         each = tokens / (replies or 1)
         if not hopeful:
-            each = settings.max_tokens if replies < _ENOUGH_REPLIES else each * 1.5
+            each = first_span(settings).wanted if replies < _ENOUGH_REPLIES else each * 1.5
         guess = replace(load, output=max(load.output, each * load.calls))
         return guess.cost(settings, cached=hopeful) or 0.0
 

@@ -1,12 +1,16 @@
 """The hard cap: no call is sent unless its worst case fits in what is left of the budget."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from kibitz.core.errors import Paused
+from kibitz.journal.records import StoredHold
 from kibitz.journal.writer import Writer
+
+_LARGEST_SHARE = 0.25
+"""Of what is left, for a call that can do with less. A crash would put all of it in doubt."""
 
 
 class OutOfBudget(Paused):
@@ -21,45 +25,55 @@ class Closing(Paused):
 class Hold:
     id: int | None
     dollars: float
+    """Reserved while the call is in flight."""
+    billed: float | None = None
+    """None unless its cost is known."""
 
 
 class Ledger:
     def __init__(
-        self, writer: Writer, budget: float | None, spent: float, holds: dict[int, float]
+        self, writer: Writer, budget: float | None, billed: float, holds: Sequence[StoredHold]
     ) -> None:
-        """`holds` were left by calls whose cost never became known, so they count as spent."""
+        """`holds` were left by calls whose cost never became known."""
         self.budget = budget
-        self.spent = spent + sum(holds.values())
+        self.billed = billed
+        self.in_doubt = sum(hold.dollars for hold in holds)
+        """The worst case of calls that may have been billed. It counts against the budget."""
+        self.reserved = 0.0
         self.unpriced = False
         self.in_flight = 0
         self._writer = writer
-        self._held = 0.0
-        self._last_id = max(holds, default=0)
+        self._last_id = max((hold.id for hold in holds), default=0)
         self._closing = False
         self._landed = asyncio.Event()
         self._queue = asyncio.Lock()
 
+    @property
+    def spent(self) -> float:
+        return self.billed + self.in_doubt
+
+    def how_to_go_on(self) -> str:
+        if not self.in_doubt:
+            return "Raise --budget."
+        return (
+            f"Raise --budget, or free the ${self.in_doubt:.4f} that is in doubt: check your "
+            "provider's bill, and enter it with `kibitz settle`."
+        )
+
     @asynccontextmanager
-    async def holding(self, job: str, dollars: float) -> AsyncIterator[Hold]:
-        """Reserve a call's worst case. Unless `settle` lets the hold go, all of it is spent."""
-        if dollars and self.budget is not None:
-            async with self._queue:  # In order, or small calls could keep a large one out for good.
-                while self.spent + self._held + dollars > self.budget and not self._closing:
-                    if not self.in_flight:
-                        raise OutOfBudget(
-                            f"The next call could cost up to ${dollars:.4f}, which the budget of "
-                            f"${self.budget:g} no longer covers. Raise --budget."
-                        )
-                    await self._next_landing()
+    async def holding(
+        self, job: str, player: str, wanted: float, least: float
+    ) -> AsyncIterator[Hold]:
+        """Reserve a call's worst case. Unless `settle` lets the hold go, all of it is in doubt."""
+        hold = Hold(None, await self._room_for(wanted, least))
         if self._closing:
             raise Closing
-        hold = Hold(None, dollars)
-        self._held += dollars
+        self.reserved += hold.dollars
         self.in_flight += 1
         try:
-            if dollars:
+            if hold.dollars:
                 hold.id = self._last_id = self._last_id + 1
-                self._writer.hold(hold.id, job, dollars)
+                self._writer.hold(StoredHold(hold.id, job, hold.dollars, player))
                 try:
                     await self._writer.durable()
                 except BaseException:
@@ -67,24 +81,40 @@ class Ledger:
                     raise
             yield hold
         finally:
-            self.spent += hold.dollars
-            self._held -= dollars
+            self.billed += hold.billed or 0
+            self.in_doubt += hold.dollars if hold.billed is None else 0
+            self.reserved -= hold.dollars
             self.in_flight -= 1
             self._landed.set()
+
+    async def _room_for(self, wanted: float, least: float) -> float:
+        if not wanted or self.budget is None:
+            return max(wanted, least)
+        async with self._queue:  # In order, or small calls could keep a large one out for good.
+            while not self._closing:
+                left = self.budget - self.spent
+                dollars = max(least, min(wanted, left * _LARGEST_SHARE))
+                if self.reserved + dollars <= left + 1e-12:
+                    return dollars
+                if not self.in_flight:
+                    raise OutOfBudget(
+                        f"The next call could cost up to ${dollars:.4f}, which the budget of "
+                        f"${self.budget:g} no longer covers. {self.how_to_go_on()}"
+                    )
+                await self.next_landing()
+        return 0
 
     def settle(self, hold: Hold, cost: float | None, *, in_doubt: bool) -> None:
         self.unpriced |= cost is None
         if not in_doubt:
-            hold.dollars = cost or 0.0
+            hold.billed = cost or 0.0
             if hold.id is not None:
                 self._writer.release(hold.id)
 
-    async def close(self) -> None:
-        """Send nothing more, and wait for the calls in flight to be stored."""
+    def close(self) -> None:
+        """Send nothing more."""
         self._closing = True
-        while self.in_flight:
-            await self._next_landing()
 
-    async def _next_landing(self) -> None:
+    async def next_landing(self) -> None:
         self._landed.clear()
         await self._landed.wait()

@@ -34,6 +34,8 @@ class Flags:
     """Settings for the model players that they suit."""
     defined: Mapping[str, Any] = field(default_factory=dict)
     """Players that `players` may name, beside a file's."""
+    unset: Sequence[str] = ()
+    """Players' settings to put back to their defaults."""
 
     def given(self) -> dict[str, Any]:
         given = {key: value for key, value in self.settings.items() if value is not None}

@@ -77,7 +77,7 @@ async def sitting_in(
 
 def known_spend(journal: Journal, cast: Cast) -> float:
     """Calls made before their player had a price are counted at the price that it has now."""
-    return sum(
+    return sum(journal.settled().values()) + sum(
         max(spend.dollars, cost_of(cast[spend.player], spend.usage) or 0.0)
         if spend.unpriced and spend.player in cast
         else spend.dollars

@@ -10,18 +10,21 @@ from kibitz.core import Chance, Match
 from kibitz.core.players import Call, Past, Usage
 from kibitz.games import find
 from kibitz.kit.talk import quoted
+from kibitz.players.asking import Model
 from kibitz.players.model import ModelPlayer
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers import prices
-from kibitz.providers.wire import Completion, Request
+from kibitz.providers.caps import MOST
+from kibitz.providers.wires.base import Completion, Request
 from kibitz.runner.experiment import Experiment
 
 _CHARS_PER_TOKEN = 4
 _REHEARSALS = 3
-_TERSE, _WORDY, _THINKING = 10, 250, 1_750
-"""Tokens beside the answer at each end of the range, and of reasoning at the dear end."""
+_TERSE, _WORDY = 10, 250
+"""Tokens beside the answer, at each end of the range."""
 _NOTES = 200
-_RETRIES = 1.2
+_SHORTER, _LONGER = 0.8, 1.2
+"""Models play shorter and longer matches than the few that bots rehearse, and need retries."""
 
 
 @dataclass(frozen=True)
@@ -35,16 +38,30 @@ class Load:
     output: float = 0
     longest: int = 0
     """The longest prompt, in bytes."""
+    recalled: float = 0
+    """How many earlier replies its prompts hold in all."""
+    reasoning: float = 0
+    """Tokens for each call, which later calls of the conversation read back from the cache."""
+
+    def times(self, factor: float) -> "Load":
+        grown = ("calls", "prompt", "repeated", "output", "recalled")
+        return replace(self, **{name: getattr(self, name) * factor for name in grown})
+
+    def tokens(self, player: PlayerSettings) -> tuple[float, float]:
+        """Of prompts and of output."""
+        most = self.calls * (player.max_tokens or MOST)
+        output = min(self.output + self.calls * self.reasoning, most)
+        return self.prompt + self.recalled * max(0, output - self.output) / (
+            self.calls or 1
+        ), output
 
     def cost(self, player: PlayerSettings, *, cached: bool) -> float | None:
         if not self.calls:
             return 0.0
-        prompt, repeated, output = (
-            round(total / self.calls) for total in (self.prompt, self.repeated, self.output)
-        )
-        usage = Usage(
-            prompt, repeated * cached, 0 if cached else prompt, min(output, player.max_tokens)
-        )
+        prompt, output = self.tokens(player)
+        read = prompt - self.prompt + (self.repeated if cached else 0)
+        parts = (prompt, read, 0 if cached else self.prompt, output)
+        usage = Usage(*(round(total / self.calls) for total in parts))
         each = prices.cost_of(player, usage)
         return None if each is None else each * self.calls
 
@@ -69,6 +86,7 @@ class _Understudy:
         sizes = [len(message["content"]) for message in request.messages]
         repeated = sum(sizes[:-2]) if len(sizes) > 2 else sizes[0]
         self.totals.update(calls=1, prompt=sum(sizes), repeated=repeated, output=len(text))
+        self.totals["recalled"] += len(sizes) // 2 - 1
         self.totals["longest"] = max(self.totals["longest"], sum(sizes))
         self.calls.append(replace(draft, text=text))
         return self.calls[-1]
@@ -88,7 +106,7 @@ async def _rehearse(
                 action = match.game.bots[bot](view, decision, chance)
                 stand_in.reply = action if decision.options else quoted(action)
                 if not decision.forced:
-                    model = ModelPlayer(cast(Any, stand_in), player.memory, player.defence)
+                    model = ModelPlayer(Model(stand_in), player.memory, player.defence)
                     await model.decide(view, decision, cast(Past, stand_in))
                 stand_in.turn += 1
                 match.submit(seat, action)
@@ -98,13 +116,20 @@ async def _rehearse(
         for name in ("prompt", "repeated", "output")
     )
     calls = fmean(each["calls"] for each in totals)
-    return Load(calls, prompt, repeated, output, max(each["longest"] for each in totals))
+    return Load(
+        calls,
+        prompt,
+        repeated,
+        output,
+        max(each["longest"] for each in totals),
+        fmean(each["recalled"] for each in totals),
+    )
 
 
 async def loads_of(
     experiment: Experiment, players: Mapping[str, PlayerSettings]
 ) -> dict[tuple[str, str], tuple[Load, Load]]:
-    """By game and model player: short matches with terse replies, and long ones with reasoning."""
+    """By game and model player: short matches with terse replies, and long ones with wordy ones."""
     rehearsed: dict[tuple[object, ...], tuple[Load, Load]] = {}
     loads = {}
     for game in experiment.games:
@@ -120,9 +145,6 @@ async def loads_of(
                 }
                 short, long = sorted(terse, key=lambda bot: terse[bot].prompt)
                 wordy = await _rehearse(*cast_as, long, _WORDY)
-                output = wordy.output + wordy.calls * _THINKING
-                calls, prompt = wordy.calls * _RETRIES, wordy.prompt * _RETRIES
-                dear = replace(wordy, calls=calls, prompt=prompt, output=output * _RETRIES)
-                rehearsed[key] = (terse[short], dear)
+                rehearsed[key] = (terse[short].times(_SHORTER), wordy.times(_LONGER))
             loads[game, name] = rehearsed[key]
     return loads

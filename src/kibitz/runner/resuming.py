@@ -1,6 +1,6 @@
 """The changes that a stored experiment can take: higher limits, more matches, new players."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
@@ -8,8 +8,9 @@ from statistics import fmean
 from typing import Any
 
 from kibitz.core import BadInput
+from kibitz.core.settings import proper
 from kibitz.journal.reader import Journal, NoRun
-from kibitz.players.settings import PlayerSettings
+from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 from kibitz.runner.experiment import Experiment
 from kibitz.runner.loading import Flags, adjusted, chosen, default_folder
 from kibitz.runner.opening import history
@@ -51,7 +52,7 @@ def folder_for(experiment: Experiment, first: Path | None = None) -> Path:
 
 def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Experiment:
     with Journal(folder) as journal:
-        stored, schedules = _as_planned(journal)
+        (stored, schedules), replied = _as_planned(journal), journal.players_who_replied()
     values = stored.stored()
     if fixed := flags.given().keys() - {"budget", "matches", "precision", "concurrency"}:
         raise BadInput(f"A run's {min(fixed)} cannot be changed. Start a new run.")
@@ -59,17 +60,37 @@ def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Exp
     known = {**values["players"], **flags.defined}
     asked = chosen(flags.players, players_file, known, flags.models, stored.games)
     wanted = Experiment.of(values | {"players": asked or adjusted(values["players"], flags.models)})
+    if flags.unset:
+        wanted = _without(wanted, flags.unset)
+    values = stored.mended_by(wanted, replied).stored()
+    for name in wanted.players.keys() & stored.players.keys():
+        for key in map(proper, flags.unset):
+            if key in ADJUSTABLE:
+                values["players"][name].pop(key, None)
+    stored = Experiment.of(values)
     added = [name for name in wanted.players if name not in stored.players]
     for name, player in wanted.players.items():
         if name in added:
             values["players"][name] = player.stored()
         elif not _same_but_for_command(player, stored.players[name]):
-            raise BadInput(f"{folder} has another player named {name}. Choose a new name.")
+            raise BadInput(
+                f"{folder} has another player named {name}, which has already played. To add one "
+                "with these settings, choose a new name."
+            )
         elif player.command:  # Only here, where it is asked for, may an engine's be mended.
             values["players"][name]["command"] = player.command
     if added:
         values |= _room_for(len(added), stored, schedules)
     return Experiment.of(Experiment.of(values).under_limits_of(wanted).stored() | flags.given())
+
+
+def _without(experiment: Experiment, settings: Sequence[str]) -> Experiment:
+    keys = PlayerSettings.known(dict.fromkeys(settings), "--unset")
+    players = {
+        name: {key: value for key, value in player.stored().items() if key not in keys}
+        for name, player in experiment.players.items()
+    }
+    return Experiment.of(experiment.stored() | {"players": players})
 
 
 def _same_but_for_command(one: PlayerSettings, other: PlayerSettings) -> bool:

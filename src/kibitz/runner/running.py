@@ -31,6 +31,7 @@ class Progress:
     in_flight: int
     spent: float | None
     unpriced: bool
+    in_doubt: float = 0
 
 
 class Watcher:
@@ -52,6 +53,9 @@ def continuing(folder: Path, wanted: Experiment) -> Experiment:
     if not stored:
         return wanted
     identity = wanted.identity()
+    with Journal(folder) as journal:
+        replied = journal.players_who_replied()
+    stored = [known.mended_by(wanted, replied) for known in stored]
 
     def differences(known: Experiment) -> list[str]:
         return [key for key, value in identity.items() if known.identity()[key] != value]
@@ -77,7 +81,9 @@ async def dry_run(folder: Path, experiment: Experiment) -> Estimate:
     require_prices(cast, experiment.budget)
     left = experiment.budget
     with suppress(NoRun), Journal(folder) as journal:
-        left = _left(experiment, known_spend(journal, cast) + sum(journal.holds().values()))
+        left = _left(
+            experiment, known_spend(journal, cast) + sum(h.dollars for h in journal.holds())
+        )
         whole = {match.fixture.block for match in journal.matches() if match.whole}
         for block in journal.blocks():
             schedules[block.game].planned(block)
@@ -135,7 +141,9 @@ def _progress(dispatcher: Dispatcher) -> Progress:
     total = sum(max(schedule.size(), schedule.matches) for schedule in schedules)
     in_flight = len(dispatcher.sitting.tasks)
     known = None if any(schedule.open_ended for schedule in schedules) else total
-    return Progress(dispatcher.finished, known, in_flight, ledger.spent, ledger.unpriced)
+    return Progress(
+        dispatcher.finished, known, in_flight, ledger.billed, ledger.unpriced, ledger.in_doubt
+    )
 
 
 async def _report(dispatcher: Dispatcher, watcher: Watcher) -> None:

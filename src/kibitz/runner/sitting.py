@@ -1,9 +1,12 @@
 """One process's time with a run: its lock, journal, ledger and players."""
 
 import asyncio
+import logging
+import math
+import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -17,7 +20,7 @@ from kibitz.runner.ledger import Closing, Hold, Ledger, OutOfBudget
 
 T = TypeVar("T")
 Job = Callable[[], Awaitable[None]]
-GRACE_SECONDS = 5
+_log = logging.getLogger("kibitz")
 
 
 class Place(NamedTuple):
@@ -104,17 +107,31 @@ class Sitting:
             await self.next_change()
 
     @asynccontextmanager
-    async def holding(self, job: str, player: str, dollars: float) -> AsyncIterator[Hold]:
+    async def holding(
+        self, job: str, player: str, wanted: float, least: float
+    ) -> AsyncIterator[Hold]:
+        self._require_going(player)
+        least = max(least, self.dearest.get(player, 0))
+        async with self.ledger.holding(job, player, max(wanted, least), least) as hold:
+            try:
+                self._require_going(player)  # It may have waited long for room.
+            except Closing:
+                self.cancel(hold)
+                raise
+            yield hold
+
+    def cancel(self, hold: Hold) -> None:
+        self.ledger.settle(hold, 0.0, in_doubt=False)
+
+    def _require_going(self, player: str) -> None:
         if player in self.benched or self.stopping:
             raise Closing
-        async with self.ledger.holding(job, max(dollars, self.dearest.get(player, 0))) as hold:
-            yield hold
 
     def record(self, hold: Hold, place: Place, call: Call, in_doubt: bool) -> None:
         self.writer.call(*place, call)
         self.ledger.settle(hold, call.cost, in_doubt=in_doubt)
         costs = self.costs.setdefault(place.job, {})
-        costs[place.player] = costs.get(place.player, 0.0) + hold.dollars
+        costs[place.player] = costs.get(place.player, 0.0) + (hold.billed or 0)
         if (call.purpose, call.verdict) == ("move", "ok"):
             self.trusted.add(place.player)
         self.called(place.game, place.player, call)
@@ -153,14 +170,26 @@ class Sitting:
         """However work ends, calls in flight get to land first: they are already paid for."""
         try:
             yield
-            await self.ledger.close()
-        except BaseException:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.ledger.close(), GRACE_SECONDS)
-            raise
         finally:
-            for task in self.tasks:
-                task.cancel()
-            await asyncio.gather(*self.tasks, return_exceptions=True)
+            try:
+                await self._let_calls_land()
+            finally:
+                for task in self.tasks:
+                    task.cancel()
+                await asyncio.gather(*self.tasks, return_exceptions=True)
         if self._crash:
             raise self._crash
+
+    async def _let_calls_land(self) -> None:
+        ledger, said_at = self.ledger, -math.inf
+        ledger.close()
+        while ledger.in_flight:
+            if time.monotonic() - said_at > 2:
+                said_at = time.monotonic()
+                cost = f"put up to ${ledger.reserved:.2f} in doubt, and " if ledger.reserved else ""
+                _log.warning(
+                    "Waiting for %d calls in flight. Another Ctrl-C would %slose their replies.",
+                    ledger.in_flight,
+                    cost,
+                )
+            await ledger.next_landing()

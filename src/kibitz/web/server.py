@@ -1,5 +1,6 @@
 """The live server's addresses. Each is under a token: the lobby's, a seat's or a spectator's."""
 
+import asyncio
 import secrets
 import socket
 import time
@@ -191,7 +192,9 @@ def serve(
 ) -> None:
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            await lobby.close()  # First, as it lets waiting pages go.
+            closing = asyncio.create_task(lobby.close())  # First, as it lets waiting pages go.
+            while not (closing.done() or self.force_exit):  # It waits for calls that are paid for.
+                await asyncio.wait([closing], timeout=0.1)
             await super().shutdown(sockets)
 
     family = socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -16,6 +16,7 @@ FORMATS = ("svg", "png")
 _MANIFEST = ".kibitz-site"
 """Lists the files that we wrote, which are the only ones that we may replace or remove."""
 _OURS = re.compile(r"(?:(?:static|figures|matches)/)?[\w~-][\w~.-]*")
+_REPLAY_SIGN = b"../static/replay.js"
 _SUMMARY_SIGN = b"kibitz report RUN --html DIR"
 
 
@@ -63,8 +64,10 @@ def _claim(folder: Path, names: set[str]) -> set[str]:
     """List `names` as ours before any is written. Returns those of the site that was there."""
     manifest, earlier = folder / _MANIFEST, set[str]()
     if manifest.exists():
-        # The first release left it empty, and wrote under the same names.
-        earlier = set(filter(_OURS.fullmatch, manifest.read_text("utf-8").split())) or names
+        earlier = set(filter(_OURS.fullmatch, manifest.read_text("utf-8").split()))
+        if not earlier:  # The first release left it empty, and wrote under the same names.
+            replays = (p for p in folder.glob("matches/*.html") if _REPLAY_SIGN in p.read_bytes())
+            earlier = names | {f"matches/{page.name}" for page in replays}
     if taken := sorted(name for name in names - earlier if (folder / name).exists()):
         raise BadInput(
             f"{folder / taken[0]} is not part of a Kibitz report. Choose another folder."

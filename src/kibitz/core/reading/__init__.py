@@ -2,7 +2,7 @@
 
 from kibitz.core.reading.choices import read_choice, read_composed
 from kibitz.core.reading.replies import after_marker, is_raw, own_turn, split_thinking
-from kibitz.core.reading.speeches import MAX_SPEECH, read_speech
+from kibitz.core.reading.speeches import MAX_SPEECH, needs_reading, read_speech
 from kibitz.core.reading.spelling import Spelling
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Spelling",
     "after_marker",
     "is_raw",
+    "needs_reading",
     "own_turn",
     "read_choice",
     "read_composed",

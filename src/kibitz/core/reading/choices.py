@@ -7,32 +7,35 @@ from functools import partial
 from itertools import pairwise
 
 from kibitz.core.errors import BadReply, IllegalAction
-from kibitz.core.reading.replies import markers, visible
-from kibitz.core.reading.spelling import Spelling
+from kibitz.core.reading.replies import Marker, markers, visible
+from kibitz.core.reading.spelling import Spelling, key_of
 
 _MAX_CHOICE = 200
 _MOST_COMPLETIONS = 10
 _MOST_MARKERS = 50
-_BOXED_LAST = re.compile(r"\\boxed\{.{1,60}\}[\W_]{0,12}\Z")
+_BOXED = re.compile(r"\\boxed\{[^\n]{1,60}\}")
 _COMMENT_STARTS = re.compile(
-    r"[\n(\[<{\u2013\u2014\uff08\u3010\u3002\uff0c\uff1b]|[.,;:!](?=[\s*_\"'])|[ ]-{1,2}[ ]"
-    r"|[ ](?:because|since|as|so|to|which)[ ]"
+    r"[\n(\[<{\u2013\u2014\uff08\u3010\u3001\u3002\uff0c\uff1b\u0964\u060c\u2705\u2714\u2713]"
+    r"|[.,;:!](?=[\s*_\"'])|[ ](?:-{1,2}|\u2192|because|since|as|so|to|which)[ ]"
 )
 _SECOND_THOUGHT = (
-    r"\bwait\s?[,.!\u2026\u2013\u2014-]|\b(?:actually|instead(?! of)|second thoughts?|on reflection"
-    r"|correction|(?:scratch|ignore|disregard|forget|cancel|strike) (?:that|this|it)|never ?mind"
-    r"|reconsider\w*|i take (?:that|it) back|chang\w+ (?:my|that|it)|kidding|oops|i meant?"
-    r"|my (?:mistake|bad)|(?:is|'s) (?:illegal|not legal|wrong|a mistake|a blunder))\b"
+    r"\bwait\s?[,.!\u2026\u2013\u2014-]|\b(?:second thoughts?|on reflection|never ?mind|oops|hmm+"
+    r"|(?:scratch|ignore|disregard|forget|cancel|strike|retract|withdraw) (?:that|this|it)"
+    r"|reconsider\w*|i take (?:that|it) back|chang\w+ my|kidding|i meant|my (?:mistake|bad))\b"
 )
 _CORRECTS = re.compile(_SECOND_THOUGHT, re.IGNORECASE)
 _TAKES_BACK = re.compile(
-    rf"{_SECOND_THOUGHT}|(?:^|[.,;!?(\n\u2013\u2014-])[ *_]*"
-    r"(?:(?:no|not|nope|wait|not really|maybe|perhaps)[ *_]*(?:[.,;!?)\n]|$)"
+    rf"{_SECOND_THOUGHT}|(?:is|'s) (?:illegal|not legal|wrong|a mistake|a blunder)\b"
+    r"|(?:^|[.,;!?(\n\u2013\u2014-])[ *_]{0,9}(?:"
+    r"(?:no|not|nope|not really|maybe|perhaps|rejected)[ *_]{0,9}(?:[.,;!?)\n]|$)"
+    r"|(?:no|wait) (?:that|this|it|i)\b|actually|instead(?! of)|correction"
     r"|or (?:maybe|perhaps|rather))"
-    r"|\A[\W_]*(?:or|if|unless|but|maybe|perhaps)\b",
+    r"|\A[^\w\n.]{0,9}(?:or|if|unless|but|maybe|perhaps)\b",
     re.IGNORECASE,
 )
-_ONLY_NUMBERS = re.compile(r"[\W_]*\d[\W_\d]*")
+_ONLY_NUMBERS = re.compile(r"[\s,;(]*\d[\d\s,;.)]*")
+_EMPTY_LINES = re.compile(r"\A(?:[^\w\n]{0,20}\n)+")
+_LISTED = re.compile(r"^[ \t]{0,9}\d{1,2}[.)][ ]", re.MULTILINE)
 _REFEREE = re.compile(r"\byour?\b|\boptions:|\breferee\b", re.IGNORECASE)
 _ONE_OPTION = 'One option, and nothing more, must follow "Answer:". Put anything else before it.'
 
@@ -45,7 +48,7 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
     """The game reads the line of the answer. Later lines are a comment."""
 
     def composed(answer: str) -> str:
-        line, _, comment = answer.lstrip("*_` \t\r\n").partition("\n")
+        line, _, comment = _EMPTY_LINES.sub("", answer).partition("\n")
         if _TAKES_BACK.search(comment):
             raise BadReply("unreadable", _ONE_OPTION)
         action = read(line.strip("*_` \t\r"))
@@ -55,35 +58,49 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
             raise BadReply("illegal", str(error)) from None
         return action
 
-    return _read(reply, composed, lambda text: None if "\n" in text else _reading(text, composed))
+    def bare(text: str) -> str | None:
+        """With no marker, only a move and nothing else will do."""
+        action = None if "\n" in text else _reading(text, composed)
+        return action if action and set(key_of(text)) - {"and"} <= set(key_of(action)) else None
+
+    return _read(reply, composed, bare)
 
 
 def _read(reply: str, read: Callable[[str], str], read_bare: Callable[[str], str | None]) -> str:
-    """`read` takes all that follows a marker, and `read_bare` a reply that has none."""
+    """`read` takes all that follows a marker, and `read_bare` what may hold no comment."""
     text, _ = visible(reply)
-    found = markers(text)[-_MOST_MARKERS:]
+
+    def is_an_answer(marker: Marker) -> bool:
+        """In mid-sentence it may be only a word: "a tempting answer: C4. It loses, though." """
+        if marker.opens_sentence or _is_final(marker) or text[marker.start] == "A":
+            return True
+        return len(text) - marker.end <= _MAX_CHOICE and bool(read_bare(text[marker.end :].strip()))
+
+    found = list(filter(is_an_answer, markers(text)[-_MOST_MARKERS:]))
     if not found:
-        boxed = _BOXED_LAST.search(text[-_MAX_CHOICE:]) if text.count("\\boxed") == 1 else None
-        if len(bare := boxed[0] if boxed else text) <= _MAX_CHOICE and (action := read_bare(bare)):
+        last_line = text.rpartition("\n")[2]
+        bare = last_line if text.count("\\boxed") == last_line.count("\\boxed") == 1 else text
+        if len(bare) <= _MAX_CHOICE and (action := read_bare(bare)):
             return action
         raise BadReply("unreadable", 'Your reply had no "Answer:" line.')
-    # A comment may use the word, as in "the answer: it builds coins".
-    while not found[-1].opens_line and any(each.opens_line for each in found):
-        if _reading(text[found[-1].end :], read):
-            break
-        found.pop()
-    action = read(text[found[-1].end :].strip())
+    answer = text[found[-1].end :].strip()
+    if len(boxes := _BOXED.findall(answer)) == 1 and _is_final(found[-1]):
+        answer = answer[answer.index(boxes[0]) :]
+    action = read(answer)
     for earlier, later in pairwise(found):
         between = text[earlier.end : later.start]
         first = _reading(between.strip().partition("\n")[0], read)
+        if first == action or not key_of(between[:_MAX_CHOICE].replace("Final", "")):
+            continue
         # Only the model's own second thoughts may replace an answer, not a turn that it made up.
-        invented = bool(_REFEREE.search(between))
-        if first != action and (
-            (first and (invented or not _CORRECTS.search(between)))
-            or (invented and earlier.opens_line)
-        ):
+        corrected = _CORRECTS.search(between) or (_is_final(later) and not first)
+        if (first or earlier.opens_line) and (_REFEREE.search(between) or not corrected):
             raise BadReply("unreadable", "Your reply had more than one answer. Give one, and stop.")
     return action
+
+
+def _is_final(marker: Marker) -> bool:
+    return marker.before.lower().endswith(("final ", "my "))
 
 
 def _reading(answer: str, read: Callable[[str], str]) -> str | None:
@@ -100,7 +117,7 @@ def _option(spelling: Spelling, answer: str) -> str:
     for cut in reversed(cuts):
         if option := spelling.look_up(answer[:cut]):
             doubted = cut < len(answer) and "?" in answer[:cut]
-            if doubted or not _stands(spelling, option, answer[cut:]):
+            if doubted or not _stands(spelling, option, answer[:cut], answer[cut:]):
                 raise BadReply("unreadable", _ONE_OPTION)
             return option
     for cut in reversed(cuts):
@@ -113,12 +130,15 @@ def _option(spelling: Spelling, answer: str) -> str:
     raise BadReply("unreadable", _ONE_OPTION)
 
 
-def _stands(spelling: Spelling, option: str, comment: str) -> bool:
+def _stands(spelling: Spelling, option: str, written: str, comment: str) -> bool:
     """Whether a comment neither names another option nor takes this one back."""
-    clauses = _COMMENT_STARTS.split(comment[:_MAX_CHOICE])
+    clause = next(
+        filter(key_of, _COMMENT_STARTS.split(comment[:_MAX_CHOICE].partition("\n")[0])), ""
+    )
+    in_numbers = all(word.isdecimal() for word in key_of(written))
     return not (
         _TAKES_BACK.search(comment)
-        or spelling.named_in(comment) - {option}
-        or any(spelling.is_a_move(c) and spelling.look_up(c) != option for c in clauses)
         or _ONLY_NUMBERS.fullmatch(comment)
+        or spelling.named_in(_LISTED.sub("", comment), in_numbers=in_numbers) - {option}
+        or (spelling.look_up(clause) != option and spelling.is_made_of_move_words(clause))
     )

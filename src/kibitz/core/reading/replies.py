@@ -7,30 +7,40 @@ from kibitz.core.errors import BadReply
 
 MARKER = re.compile(
     r"(?<![A-Za-z0-9])answer(?:[*_`\"']{0,3}[^\S\n]{0,2}[:\uff1a]"
-    r"|(?<=final answer)(?:[*_]{0,3}[ \t]*(?=\n)|[ ]is\b:?))"
+    r"|(?:(?<=final answer)|(?<=# answer)|(?<=\*answer))[*_]{0,3}[ \t]{0,9}(?=\r?\n)"
+    r"|(?<=final answer)[ ]is\b:?)"
     # A mention of the marker, as in: I must end with "Answer:" and a speech.
     r"(?![\"'`\u201d\u2019](?:[ ]+[a-z]|[.,;:)]))",
     re.IGNORECASE,
 )
 _LINE_OPENING = re.compile(r"[\W_]*(?:(?:my|final)[ ]){0,2}", re.IGNORECASE)
+_SENTENCE_OPENING = re.compile(
+    r"[.!?\u2026\u3002)\"][\W_]{0,9}(?:(?:my|final)[ ]){0,2}\Z", re.IGNORECASE
+)
 _TAGGED = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.IGNORECASE | re.DOTALL)
 _FENCE = re.compile(r"```[a-z]*[ \t]*(?=\n)|```")
-_THINKING = "(?:think|thinking|thought|reasoning|scratchpad)"
+_THINKING = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning|scratchpad|analysis|reflection)"
 _THINKING_STARTS = re.compile(
-    rf"<{_THINKING}>|\[THINK\]|<\|channel\|?>(?:analysis|thought)", re.IGNORECASE
-)
-_THINKING_ENDS = re.compile(
-    rf"</{_THINKING}>|\[/THINK\]|<\|channel\|>final|assistantfinal|<channel\|>(?!thought)",
+    rf"[<\u25c1]\|?(?:(?:begin|start)_(?:of_)?)?{_THINKING}\|?[>\u25b7]"
+    r"|\[THINK\]|<\|channel\|?>(?:analysis|thought)",
     re.IGNORECASE,
 )
-# A chat template's own tokens, by their shape.
-_TOKEN = (
-    r"<[|\uff5c][^<>\s]{1,40}>|<[^<>\s]{1,40}[|\uff5c]>"
-    r"|</?(?:s|[be]o[st]|pad|(?:end|start)_of_\w{1,20})>|\[/?(?:INST|EOS)\]"
+_THINKING_ENDS = re.compile(
+    rf"[<\u25c1]\|?(?:/|end_(?:of_)?){_THINKING}\|?[>\u25b7]"
+    r"|\[/THINK\]|<\|channel\|>final|assistantfinal|<channel\|>(?!thought)",
+    re.IGNORECASE,
 )
-_LEFTOVER = re.compile(_TOKEN, re.IGNORECASE)
+# A chat template's own tokens, by their shape, and the name of the next turn's role.
+LEFTOVER = re.compile(
+    r"<[|\uff5c][^<>\s]{1,40}>|<[^<>\s]{1,40}[|\uff5c]>"
+    r"|</?(?:s|[be]o[st]|pad|(?:end|start)_of_\w{1,20})>|\[/?(?:INST|EOS)\]|(?<=\S)assistant\s{0,9}\Z",
+    re.IGNORECASE,
+)
+_ROLE = r"^[ \t#*\[]{0,6}(?:%s)[*\]]{0,3}(?::|[ \t\r]{0,9}$)"
+_USER_SPEAKS = re.compile(_ROLE % "user|human", re.IGNORECASE | re.MULTILINE)
 _TURN_ENDS = re.compile(
-    rf"{_TOKEN}|^[ \t#*\[]{{0,6}}(?:user|human|referee|assistant)[*\]]{{0,3}}(?::|[ \t\r]*$)",
+    r"<[|\uff5c]?(?:/s|eo[st]\w{0,9}|im_end|return|end|end.?of.?(?:turn|text|sentence))[|\uff5c]?>|"
+    + _ROLE % "user|human|referee|assistant",
     re.IGNORECASE | re.MULTILINE,
 )
 _ANSWERED = re.compile(r"[\W_]*[^\W_]")
@@ -46,6 +56,10 @@ class Marker(NamedTuple):
     def opens_line(self) -> bool:
         return _LINE_OPENING.fullmatch(self.before) is not None
 
+    @property
+    def opens_sentence(self) -> bool:
+        return self.opens_line or _SENTENCE_OPENING.search(self.before) is not None
+
 
 def markers(text: str) -> list[Marker]:
     return [
@@ -56,41 +70,42 @@ def markers(text: str) -> list[Marker]:
 
 def split_thinking(reply: str) -> tuple[str, str]:
     """Separate inline `<think>` text from the rest. A tag left open swallows the answer."""
-    thinking, rest, start = list[str](), "", 0
+    thinking, said, start = list[str](), list[str](), 0
     for end in _THINKING_ENDS.finditer(reply):
-        part, start = reply[start : end.start()], end.end()
+        part, first, start = reply[start : end.start()], not start, end.end()
         if opening := _THINKING_STARTS.search(part):
-            # A block with an answer of its own casts doubt on one that came before it.
-            rest = "" if MARKER.search(part, opening.end()) else rest + part[: opening.start()]
-            thinking.append(part[opening.end() if rest else 0 :])
-        elif _ends_in_an_answer(part) and not _LEFTOVER.sub("", reply[start:][:400]).strip():
-            rest += part  # A stray tag, with nothing to close and nothing after it.
+            said.append(part[: opening.start()])
+            thinking.append(part[opening.end() :])
+        elif first and not _is_whole(part, reply[start:]):  # The chat template opened the block.
+            thinking.append(part)
         else:
-            thinking, rest = [*thinking, rest + part], ""  # The chat template opened the block.
-    tail = reply[start:]
-    if _THINKING_STARTS.search(tail):
-        thinking, rest, tail = [reply], "", ""
-    elif start and MARKER.search(tail):
-        thinking, rest = [*thinking, rest], ""
-    said = f"{rest}\n{tail}" if rest else tail
-    return _THINKING_STARTS.sub("", "\n".join(thinking)).strip(), said.strip()
+            said.append(part)  # A stray tag, with nothing to close.
+    if _THINKING_STARTS.search(reply, start):
+        thinking, said, start = [reply], [], len(reply)
+    rest = "\n".join(filter(str.strip, [*said, reply[start:]]))
+    return _THINKING_STARTS.sub("", "\n".join(thinking)).strip(), rest.strip()
 
 
-def _ends_in_an_answer(text: str) -> bool:
-    return bool(MARKER.search(text.rstrip().rpartition("\n")[2]) or _TAGGED.search(text))
+def _is_whole(before: str, after: str) -> bool:
+    """Whether what comes before an unopened tag is a reply, and not thinking."""
+    answers = sum(marker.opens_line for marker in markers(before)) + before.count("</answer>")
+    if LEFTOVER.sub("", after).strip():
+        return bool(answers and own_turn(before)[1])
+    return answers == 1 or len(before.split()) in (1, 2, 3)
 
 
 def own_turn(text: str) -> tuple[str, str]:
     """Split where a reply runs on past its answer into another turn. Leftover tokens go."""
+    blanked = LEFTOVER.sub(lambda token: " " * len(token[0]), text)
     marker = next((each for each in markers(text) if each.opens_line), None)
-    cut = len(text)
-    if marker:
-        answered = _ANSWERED.match(
-            _LEFTOVER.sub(lambda token: " " * len(token[0]), text), marker.end
-        )
-        ending = _TURN_ENDS.search(text, answered.end()) if answered else None
-        cut = ending.start() if ending else cut
-    return _LEFTOVER.sub("\n", text[:cut]).strip(), _LEFTOVER.sub(" ", text[cut:]).strip()
+    answered = _ANSWERED.match(blanked, marker.end) if marker else None
+    begun = _ANSWERED.match(blanked)
+    endings = [
+        _TURN_ENDS.search(text, answered.end()) if answered else None,
+        _USER_SPEAKS.search(text, begun.end()) if begun and marker else None,
+    ]
+    cut = min((ending.start() for ending in endings if ending), default=len(text))
+    return LEFTOVER.sub("\n", text[:cut]).strip(), LEFTOVER.sub(" ", text[cut:]).strip()
 
 
 def visible(reply: str) -> tuple[str, str]:
@@ -106,7 +121,10 @@ def is_raw(text: str) -> bool:
     """Whether text that should be an action is a model's whole reply."""
     if any(sign.search(text) for sign in (_THINKING_STARTS, _THINKING_ENDS, _TAGGED)):
         return True
-    return any(each.opens_line or text[each.start] == "A" for each in markers(text))
+    return any(
+        each.opens_line or text[each.start] == "A" or each.before.endswith(("my ", "final "))
+        for each in markers(text)
+    )
 
 
 def after_marker(reply: str) -> str:

@@ -1,9 +1,10 @@
 """Reads a speech. Only text whose start and end are both certain is spoken, and it is never cut."""
 
 import re
+from itertools import zip_longest
 
 from kibitz.core.errors import BadReply
-from kibitz.core.reading.replies import Marker, markers, visible
+from kibitz.core.reading.replies import LEFTOVER, Marker, is_raw, markers, visible
 
 MAX_SPEECH = 2_000
 _CLOSERS = {
@@ -17,27 +18,36 @@ _CLOSERS = {
 }
 _QUOTES = re.compile(f"[{''.join(_CLOSERS)}{''.join(_CLOSERS.values())}]")
 _SINGLY_QUOTED = re.compile(r"['\u2018]((?:[^'\u2019]|(?<=\w)['\u2019](?=\w))*)['\u2019]")
+_WORD = re.compile(r"[^\W_]")
 _MARKDOWN = "*_`> \t\r\n\u00a0\u202f\u3000"
 _SENTENCE_END = ".!?\u2026\u3002\uff01\uff1f"
 # What a private note looks like in a plain line, by its shape: brackets, stars or a label.
 _LABEL = r"(?:[\w'-]{1,30}[ ]){0,4}[\w'-]{1,30}[*_]{0,2}[:\uff1a]"
 _ASIDE = re.compile(
-    r"[\[\]{}<>\u3010\u3011|]|//|\A[(\uff08]|(?:[)\uff09\"\u201d][\W_]{0,4}|[*_])\Z"
-    rf"|[{_SENTENCE_END}][\W_]{{0,4}}(?:[(\uff08*#\u2013\u2014-]|{_LABEL})"
-    rf"|(?:[ ]-|[\u2013\u2014;])[ ]?{_LABEL}"
+    r"[\[\]{}<>\u3010\u3011|`\\]|//|\A[(\uff08]|(?:[)\uff09][\W_]{0,4}|[*_])\Z"
+    rf"|[{_SENTENCE_END}][\W_]{{0,4}}[(\uff08*#\u2013\u2014-]"
+    rf"|(?:[ ]-|[^\w\s,'-])[ ]?{_LABEL}|[ ][A-Z][a-z]{{3,30}}[:\uff1a]"
 )
 _RULE = 'Write "Answer:" once, then your whole speech in double quotes on that line, and stop.'
 
 
 def read_speech(reply: str) -> str:
     text, overrun = visible(reply)
-    found = [marker for marker in markers(text) if _begins_a_speech(text, marker)]
-    if not found:
-        raise BadReply("unreadable", 'Your reply had no "Answer:" line, so nobody heard it.')
+    if not markers(text) and text[0] in _CLOSERS and len(text.splitlines()) == 1:
+        words, rest = _quotation(text)
+        if words and not rest:  # As a reply may be nothing but an option.
+            text = f"Answer: {text}"
+    found = [marker for marker in markers(text) if _may_begin_a_speech(text, marker)]
     # In "Final Answer: <answer>", only the second marker has anything after it.
-    while found[1:] and not text[found[0].end : found[1].start].strip(_MARKDOWN + "#"):
-        found.pop(0)
-    speech, end = _speech_at(text, found[0], bool(overrun))
+    found = [
+        one
+        for one, then in zip_longest(found, found[1:])
+        if not then or text[one.end : then.start].strip(_MARKDOWN + "#")
+    ]
+    sure = [marker for marker in found if marker.opens_sentence] or found[-1:]
+    if not sure:
+        raise BadReply("unreadable", 'Your reply had no "Answer:" line, so nobody heard it.')
+    speech, end = _speech_at(text, sure[0], bool(overrun))
     later = [marker for marker in found if marker.start >= end]
     if len(later) > 1 or (later and _speech_at(text, later[0], bool(overrun))[0] != speech):
         raise BadReply("unreadable", f"Your reply had more than one speech. {_RULE}")
@@ -46,15 +56,17 @@ def read_speech(reply: str) -> str:
     return speech
 
 
-def _begins_a_speech(text: str, marker: Marker) -> bool:
-    """In mid-sentence it is only a mention, and what follows it is private thought."""
-    if text[marker.end - 1] == "s":  # "The final answer is" leads into prose.
-        return False
-    if marker.opens_line:
+def needs_reading(speech: str) -> bool:
+    """Whether text that is given as a speech shows signs of being more than that."""
+    return speech.lstrip()[:1] in _CLOSERS or LEFTOVER.search(speech) is not None
+
+
+def _may_begin_a_speech(text: str, marker: Marker) -> bool:
+    """Otherwise it is only a word in a sentence, as in: I need a good answer: I am the wolf."""
+    if text[marker.end : marker.end + 12].lstrip(_MARKDOWN)[:1] in _CLOSERS:
         return True
-    before = re.sub(r"(?i)\b(?:(?:my|final)[ ]){1,2}\Z", "", marker.before).rstrip(_MARKDOWN)
-    quoted = text[marker.end : marker.end + 12].lstrip(_MARKDOWN)[:1] in _CLOSERS
-    return before[-1:] in _SENTENCE_END + ')"' and (quoted or text[marker.start] == "A")
+    leads_into_prose = text[marker.start : marker.end].rstrip(":").endswith(" is")
+    return not leads_into_prose and (marker.opens_line or text[marker.start] == "A")
 
 
 def _speech_at(text: str, marker: Marker, overrun: bool) -> tuple[str, int]:
@@ -73,7 +85,9 @@ def _speech_at(text: str, marker: Marker, overrun: bool) -> tuple[str, int]:
             speech = None
     elif not line:
         raise BadReply("unreadable", 'Nothing followed "Answer:".')
-    elif alone:
+    elif alone and (
+        marker.opens_line or (marker.opens_sentence and not marker.before[-2:-1].isalpha())
+    ):
         speech = _plain(line, text[marker.start - len(marker.before) : end])
     if speech is None:
         raise BadReply("unreadable", f"It is unclear where your speech ends. {_RULE}")
@@ -94,7 +108,8 @@ def _quotation(line: str) -> tuple[str | None, str]:
         if not depth:
             words, rest = line[1:at].replace('\\"', '"').strip(), line[at + 1 :].strip(_MARKDOWN)
             aside = rest.lstrip(".,; ")[:1] in "([{\uff08"
-            goes_on = words[-1:] not in _SENTENCE_END and rest.lstrip(", ")[:1].isalnum()
+            # The quotation may be only the start of a sentence: "Seer"? Bo is lying.
+            goes_on = rest[:1].islower() or (words[-1:] not in _SENTENCE_END and _WORD.search(rest))
             return None if not aside and (goes_on or _QUOTES.search(rest)) else words, rest
     return None, ""
 
@@ -107,6 +122,5 @@ def _plain(line: str, whole_line: str) -> str | None:
             line = line.removesuffix(mark).rstrip()
     if quoted := _SINGLY_QUOTED.fullmatch(line):
         line = quoted[1]
-    unpaired = len(_QUOTES.findall(line)) % 2 or line[:1] in "'\u2018"
-    marked = any(line[each.start] == "A" for each in markers(line))
-    return None if unpaired or marked or _ASIDE.search(line) else line
+    quoting = _QUOTES.search(line) or line[:1] in "'\u2018"
+    return None if quoting or is_raw(f"so {line}") or _ASIDE.search(line) else line

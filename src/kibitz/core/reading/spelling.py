@@ -11,9 +11,9 @@ from kibitz.core.seats import NAMES
 Key = tuple[str, ...]
 Index = dict[Key, set[str]]
 
-_LATEX = re.compile(r"\\(?:boxed|text(?:bf|tt)?|mathrm)\b")
+_LATEX = re.compile(r"\\(?:boxed|text(?:bf|tt)?|math(?:rm|bf|tt))\b")
 # Marks that are left out, such as ~ | / and emoji, may negate or offer two answers.
-_DECORATION = r"\s*_`#$\\\"'<>.,;:!?\u3001\u3002\u00a1\u00bf\-\u2010-\u2015\u2192"
+_DECORATION = r"\s*_`#$\\\"'<>.,;:!?\u3001\u3002\u0964\u060c\u00a1\u00bf\-\u2010-\u2015\u2192"
 _BRACKETS = ("Ps", "Pe", "Pi", "Pf", "Cf")
 """Unicode's classes for the brackets, quotation marks and invisible marks of every script."""
 # "No, challenge" is not "no challenge".
@@ -25,7 +25,8 @@ _FILLERS = frozenset(
     {"i", "ll", "will", "my", "is", "to", "for", "the", "choose", "choice", "pick", "select"}
     | {"play", "move"}
 )
-_MOVE_WORDS = frozenset({"pass", "resign", "abstain", "skip", "nobody", *map(str.lower, NAMES)})
+_MOVE_WORDS = frozenset({"pass", "resign", "abstain", "skip", "nobody"})
+_SEATS = frozenset(map(str.lower, NAMES))
 _MAX_MOVE_WORDS = 6
 
 
@@ -53,10 +54,16 @@ class Spelling:
         found = self._own.get(key) or self._others.get(key) or self._loose.get(self._bare(key))
         return next(iter(found)) if found and len(found) == 1 else None
 
-    def named_in(self, text: str) -> set[str]:
-        """The options that prose names. A lone word such as "no" or "3" is just a word there."""
+    def named_in(self, text: str, *, in_numbers: bool = False) -> set[str]:
+        """The options that prose names. A lone "no" is just a word there, and so is "3" unless
+        its writer names options `in_numbers`.
+        """
         words = key_of(text)
-        named = self._own | {key: own for key, own in self._others.items() if len(key) > 1}
+        named = self._own | {
+            key: own
+            for key, own in self._others.items()
+            if len(key) > 1 or (in_numbers and key[0].isdecimal())
+        }
         return {
             option
             for length in set(map(len, named))
@@ -68,14 +75,20 @@ class Spelling:
         key = self._bare(key_of(text))
         return [option for option in self.options if key and _known_key(option)[: len(key)] == key]
 
-    def is_a_move(self, text: str) -> bool:
-        """Whether `text` has the form of one of the game's moves, legal or not."""
+    def is_made_of_move_words(self, text: str) -> bool:
         words = self._bare(key_of(text))
-        known = _MOVE_WORDS.union(self.move_words, *self._own, *self._others)
+        known = _MOVE_WORDS.union(_SEATS, self.move_words, *self._own, *self._others)
         return 0 < len(words) <= _MAX_MOVE_WORDS and all(
-            word in known or word[-1].isdecimal() or (len(word) == 1 and word.isalpha())
-            for word in words
+            word in known or word.isdecimal() or (len(word) == 1 and following.isdecimal())
+            for word, following in zip(words, (*words[1:], ""), strict=True)
         )
+
+    def is_a_move(self, text: str) -> bool:
+        """Whether `text` is written as the game's moves are, be it legal or not."""
+        words = self._bare(key_of(text))
+        named = bool(words) and (words[0] in _MOVE_WORDS or words[0] in self.move_words)
+        shaped = _shape(words) in map(_shape, self._loose)
+        return (named or shaped) and self.is_made_of_move_words(text)
 
     def _bare(self, words: Key) -> Key:
         # In "a1" or "i1", the letter is a file of the board.
@@ -106,3 +119,7 @@ def _index(pairs: Iterable[tuple[Key, str]]) -> Index:
         if key:
             index.setdefault(key, set()).add(option)
     return index
+
+
+def _shape(words: Key) -> list[object]:
+    return [(word.isdecimal(), len(word) == 1 and word.isalpha(), word in _SEATS) for word in words]

@@ -44,7 +44,7 @@ class _Link:
         self.ready = self.lost = False
         self._leases: dict[int, tuple[Any, asyncio.Event]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._replies: list[tuple[int | None, Paused | None]] = []
+        self._replies: list[tuple[int | None, object]] = []
         self._pump = asyncio.create_task(self._serve(cast, plugins))
 
     async def play(self, fixture: Fixture, recall: Recall) -> Outcome:
@@ -90,6 +90,8 @@ class _Link:
                 getattr(self._gate(player), method)(*rest)
             case "bench", _:
                 sitting.bench(*arguments)
+            case "cancel", (lease,):
+                sitting.cancel(self._leases[lease][0])
             case "release", (lease,):
                 self._leases.pop(lease)[1].set()
             case "ended", (match_id, result):
@@ -108,7 +110,7 @@ class _Link:
             case "enter", (player,):
                 self._spawn(self._lease(number, self._gate(player).entry()))
 
-    def _reply(self, number: int | None, refusal: Paused | None) -> None:
+    def _reply(self, number: int | None, refusal: object) -> None:
         """Replies that are ready together go together, since each message is dear."""
         if not self._replies:
             asyncio.get_running_loop().call_soon(self._send_replies)
@@ -119,7 +121,7 @@ class _Link:
         self._actor.reply.remote(replies)
 
     def _gate(self, player: str) -> Any:
-        return getattr(self._sitting.players[player], "client").gate  # noqa: B009
+        return getattr(self._sitting.players[player], "model").client.endpoint.gate  # noqa: B009
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(task := asyncio.create_task(work))
@@ -139,7 +141,7 @@ class _Link:
         try:
             async with held as value:
                 self._leases[number] = value, (returned := asyncio.Event())
-                self._reply(number, None)
+                self._reply(number, getattr(value, "dollars", None))
                 await returned.wait()
         except Paused as pause:
             self._reply(number, pause)

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from kibitz.core.errors import Paused
 from kibitz.core.players import Call
@@ -17,6 +17,7 @@ from kibitz.games import load_plugins
 from kibitz.journal.records import Fixture, Recall
 from kibitz.players.roster import seated
 from kibitz.players.settings import PlayerSettings
+from kibitz.runner.ledger import Hold
 from kibitz.runner.playing import play_match
 from kibitz.runner.sitting import Place, Sitting
 
@@ -35,19 +36,18 @@ class _Post:
         self.outbox.append((number, kind, arguments))
         self.written.set()
 
-    async def ask(self, kind: str, *arguments: Any) -> int:
+    async def ask(self, kind: str, *arguments: Any) -> tuple[int, Any]:
         number = next(self._numbers)
         self.replies[number] = reply = asyncio.get_running_loop().create_future()
         self.send(kind, *arguments, number=number)
-        await reply
-        return number
+        return number, await reply
 
     @asynccontextmanager
-    async def lease(self, kind: str, *arguments: Any) -> AsyncIterator[int]:
+    async def lease(self, kind: str, *arguments: Any) -> AsyncIterator[tuple[int, Any]]:
         """The driver holds it until it is returned, or until this worker dies."""
-        number = await self.ask(kind, *arguments)
+        number, granted = await self.ask(kind, *arguments)
         try:
-            yield number
+            yield number, granted
         finally:
             self.send("release", number)
 
@@ -62,28 +62,28 @@ class _FarWriter:
 class _FarGate:
     """Rate limits and pauses are the driver's, so they hold across the cluster."""
 
-    def __init__(self, post: _Post, player: str, own: Any) -> None:
-        self._own, self._send = own, partial(post.send, "gate", player)
+    def __init__(self, post: _Post, player: str) -> None:
+        self._send = partial(post.send, "gate", player)
         self.entry = partial(post.lease, "enter", player)
-        self.hold, self.crowded = partial(self._send, "hold"), partial(self._send, "crowded")
-
-    @property
-    def answered_at(self) -> float | None:
-        return cast(float | None, self._own.answered_at)
-
-    def answered(self) -> None:
-        self._own.answered()
-        self._send("answered")
+        self.answered = partial(self._send, "answered")
+        self.turned_away = partial(self._send, "turned_away")
 
 
 class _FarSitting(Sitting):
     post: _Post
 
-    def holding(self, job: str, player: str, dollars: float) -> Any:
-        return self.post.lease("hold", job, player, dollars)
+    @asynccontextmanager
+    async def holding(
+        self, job: str, player: str, wanted: float, least: float
+    ) -> AsyncIterator[Hold]:
+        async with self.post.lease("hold", job, player, wanted, least) as (number, dollars):
+            yield Hold(number, dollars)
 
-    async def store(self, hold: Any, place: Place, call: Call, in_doubt: bool) -> None:
-        await self.post.ask("store", hold, place, call, in_doubt)
+    def cancel(self, hold: Hold) -> None:
+        self.post.send("cancel", hold.id)
+
+    async def store(self, hold: Hold, place: Place, call: Call, in_doubt: bool) -> None:
+        await self.post.ask("store", hold.id, place, call, in_doubt)
 
     async def is_trusted(self, player: str) -> bool:
         await super().is_trusted(player)
@@ -106,8 +106,8 @@ class Worker:
         self._post, self._stack, self._tasks = _Post(), AsyncExitStack(), set[asyncio.Task[None]]()
         ready = await self._stack.enter_async_context(seated(players, {}))
         for name, player in ready.items():
-            if client := getattr(player, "client", None):
-                client.gate = _FarGate(self._post, name, client.gate)
+            if model := getattr(player, "model", None):
+                model.client.endpoint.gate = _FarGate(self._post, name)
         far: Any = _FarWriter(self._post)
         self._sitting = _FarSitting(far, far, far, ready, run)
         self._sitting.post = self._post
@@ -132,7 +132,9 @@ class Worker:
         messages, self._post.outbox = self._post.outbox, []
         return messages
 
-    async def reply(self, replies: list[tuple[int, Paused | None]]) -> None:
+    async def reply(self, replies: list[tuple[int, object]]) -> None:
         for number, refusal in replies:
             reply = self._post.replies.pop(number)
-            reply.set_exception(refusal) if refusal else reply.set_result(None)
+            reply.set_exception(refusal) if isinstance(refusal, Paused) else reply.set_result(
+                refusal
+            )

@@ -84,7 +84,7 @@ class GangProtocols(PerPlayer):
                 follows=follows,
                 growing=True,
             )
-            reply = await sitting.asking(name, ask(player.client, desk, question))
+            reply = await sitting.asking(name, ask(player.model, desk, question))
             plans[condition] = reply.action or ""
             answered = (
                 call.topic == question.topic and call.verdict == "ok" for call in desk.calls

@@ -1,0 +1,124 @@
+"""`kibitz check`: one small call to each player."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument
+
+from kibitz.cli import playing
+from kibitz.cli.terminal import FAILED, say
+from kibitz.core import BadInput, Match
+from kibitz.core.players import Call, Usage
+from kibitz.games import find
+
+if TYPE_CHECKING:
+    from kibitz.players.checkup import Checkup
+    from kibitz.players.settings import PlayerSettings
+
+_WIN_IN_ONE = {"opening": "C1 C2 C1 C2 C1 C2"}
+"""So that even a model that reasons has little to think about."""
+_SHOWN = 200
+
+
+def check(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE.toml]", help="Check this experiment's players.")
+    ] = None,
+    player: playing.Players = None,
+    base_url: playing.BaseUrl = None,
+    api_key_env: playing.KeyVariable = None,
+    price: playing.Price = None,
+    reasoning_effort: playing.Effort = None,
+    tier: playing.Tier = None,
+) -> None:
+    """Make one small real call to each player, and show what came back or what to fix."""
+    import asyncio
+
+    from kibitz.players import checkup
+    from kibitz.players.settings import PlayerSettings
+    from kibitz.runner.loading import chosen
+
+    flags = playing.model_flags(base_url, api_key_env, price, None, None)
+    given = chosen(
+        player or (), file, {}, flags | {"reasoning_effort": reasoning_effort, "tier": tier}
+    )
+    players = {name: PlayerSettings.of(name, own) for name, own in given.items()}
+    if not players:
+        raise BadInput("Name a player, as in `kibitz check -p openai/gpt-5.5`.")
+
+    async def check_all() -> list["Checkup"]:
+        asked = {name: own for name, own in players.items() if not _is_built_in(own)}
+        return await asyncio.gather(
+            *(checkup.check(n, own, _match(own)) for n, own in asked.items())
+        )
+
+    results = asyncio.run(check_all())
+    for found in results:
+        say(f"{found.player}: {'needs a fix' if found.fix else 'works'}")
+        for label, text in _facts(found):
+            say(f"  {label:<11}{text}")
+    for name in players.keys() - {found.player for found in results}:
+        say(f"{name}: needs no set-up")
+    if any(found.fix for found in results):
+        raise typer.Exit(FAILED)
+
+
+def _is_built_in(player: "PlayerSettings") -> bool:
+    return player.is_person or player.provider in ("bot", "engine")
+
+
+def _match(player: "PlayerSettings") -> Match:
+    from kibitz.players.engine_protocols import PROTOCOLS
+
+    if player.provider in PROTOCOLS:
+        return Match(find(PROTOCOLS[player.provider].games[0]), "check")
+    return Match(find("connect_four"), "check", _WIN_IN_ONE)
+
+
+def _facts(found: "Checkup") -> Iterator[tuple[str, str]]:
+    if call := found.call:
+        yield "Answered", f"{call.model or 'a server'} at {call.host}, in {call.latency:.1f} s"
+        yield "Reply", _brief(call.text)
+    if found.action:
+        yield "Read as", found.action
+    elif call and call.verdict == "cut_off":
+        yield (
+            "Read as",
+            f"nothing: it was still thinking at {call.max_tokens} tokens. A run allows more",
+        )
+    if call and found.settings.is_model:
+        yield from _spend(found.settings, call)
+        limits = ", ".join(f"{limit} {what}" for what, limit in found.limits.items())
+        yield (
+            "Limits",
+            f"{limits} (usually for a minute)" if limits else "not stated; a run learns them",
+        )
+    if found.fix:
+        yield "Fix", found.fix
+
+
+def _spend(player: "PlayerSettings", call: Call) -> Iterator[tuple[str, str]]:
+    from kibitz.analysis.layout import dollars
+    from kibitz.providers.prices import cost_of
+
+    usage = call.usage
+    thought = _brief(call.reasoning) if call.reasoning else "none shown"
+    yield "Reasoning", f"{usage.reasoning} tokens: {thought}" if usage.reasoning else thought
+    yield "Tokens", f"{usage.prompt} in, {usage.output} out" if usage.prompt else "not reported"
+    yield (
+        "Cache",
+        f"{usage.cached} read, {usage.written} written (so short a prompt is seldom cached)",
+    )
+    rates = [cost_of(player, each, call.tier) for each in (Usage(1000), Usage(output=1000))]
+    if None in rates:
+        listed = "no list price, so a budget needs --price"
+    else:
+        each = " in, ".join(f"${1000 * (rate or 0):.4g}" for rate in rates)
+        listed = f"{each} out for a million tokens, at the {call.tier} tier"
+    yield "Price", f"{dollars(call.cost)} for this call; {listed}"
+
+
+def _brief(text: str) -> str:
+    return repr(text if len(text) <= _SHOWN else f"...{text[-_SHOWN:]}")

@@ -1,0 +1,46 @@
+"""`kibitz settle`: what is known to be billed, what is in doubt, and the bill that decides it."""
+
+from typing import Annotated
+
+from typer import Option
+
+from kibitz.cli.playing import RunFolder
+from kibitz.cli.terminal import say, show_sections, typed
+
+
+def settle(
+    folder: RunFolder,
+    billed: Annotated[
+        float | None, Option(metavar="USD", help="All that your bill shows for this run.")
+    ] = None,
+    player: Annotated[
+        list[str] | None, Option("--player", "-p", help="The bill covers only these players.")
+    ] = None,
+) -> None:
+    """Show the money that is in doubt, or settle it from your provider's bill."""
+    import asyncio
+
+    from kibitz.analysis.layout import Section, dollars
+    from kibitz.runner import settling
+
+    if billed is not None:
+        extra = asyncio.run(settling.settle(folder, billed, player or ()))
+        say(f"The calls in doubt are settled at {dollars(extra)}.\n")
+    accounts = settling.accounts(folder)
+    rows = [
+        [
+            name or "(not recorded)",
+            dollars(own.billed),
+            dollars(own.in_doubt),
+            str(own.doubtful_calls),
+        ]
+        for name, own in accounts.items()
+    ]
+    note = "Nothing is in doubt."
+    if any(own.in_doubt for own in accounts.values()):
+        note = (
+            "Money in doubt counts against the budget. Look up what these players were billed in "
+            f"all, and enter it: kibitz settle {typed(folder)} --billed USD [-p PLAYER]"
+        )
+    columns = ["Player", "Known to be billed", "In doubt, at most", "Calls in doubt"]
+    show_sections([Section("Money", columns if rows else (), rows, [note])])

@@ -1,0 +1,52 @@
+"""What to tell the user about a fault that has paused a player."""
+
+from kibitz.providers.faults import Fault, Kind
+from kibitz.providers.hosts import Address
+from kibitz.providers.settings import ModelSettings
+
+MORE_CONTEXT = (
+    "Give the server more context (llama.cpp: -c, which its slots share; vLLM: --max-model-len), "
+    'or choose a model that has more. A new run could use memory = "summary".'
+)
+_MENDABLE = ("temperature", "top_p", "reasoning_effort", "extra_body", "constrained")
+
+
+def advice(fault: Fault, settings: ModelSettings, address: Address) -> str:
+    host, model, said = address.host, settings.model, fault.message
+    wait = f" It asks for a wait of {fault.wait:.0f} s." if (fault.wait or 0) >= 1 else ""
+    match fault.kind:
+        case Kind.KEY if address.key:
+            return f"{host} refused {address.key_variable} ({said}). Fix the key."
+        case Kind.KEY:
+            return f"{host} wants a key ({said}). Name its variable in api_key_env."
+        case Kind.FORBIDDEN:
+            return f"{host} does not let this key use {model} ({said}). Check its permissions."
+        case Kind.MONEY:
+            return f"The account at {host} is out of money ({said}). Top it up."
+        case Kind.DAILY:
+            return f"Today's limit for {model} is used up ({said}). Resume when it is renewed."
+        case Kind.TOO_LARGE:
+            return (
+                f"One call to {model} is more than the account at {host} allows ({said}). "
+                "Raise its limit or credit there, or lower --max-tokens."
+            )
+        case Kind.OVERFLOW:
+            return f"{model} ran out of context ({said}). {MORE_CONTEXT}"
+        case Kind.OVERSIZE:
+            return f"{host} sent {said} for {model}. Check its address."
+        case Kind.REJECTED:
+            return f"{host} rejected the request for {model} ({said}). {_mend(fault, settings)}"
+    return f"{host} is not serving {model} ({said}).{wait} Check it, or try later."
+
+
+def _mend(fault: Fault, settings: ModelSettings) -> str:
+    if settings.tier == "flex" and "tier" in fault.message:
+        return "To pay the full price instead, resume with --tier standard."
+    given = list(settings.model_dump(include=set(_MENDABLE), exclude_defaults=True))
+    named = [name for name in given if name.removeprefix("reasoning_") in fault.message]
+    if given:
+        return (
+            "Until a player has replied, its settings can be mended: change its file, or resume "
+            f"with --unset {(named or given)[0]}. Check the model's name and address too."
+        )
+    return "Check the model's name, its address and its settings."

@@ -1,0 +1,37 @@
+"""Catches a mistyped model in the provider's free list, before its opponents are paid for."""
+
+import re
+from contextlib import suppress
+from difflib import get_close_matches
+
+from kibitz.core.errors import BadInput
+from kibitz.providers.client import Client
+from kibitz.providers.faults import Fault
+from kibitz.providers.hosts import COMPATIBLE
+from kibitz.providers.wires import wire_of
+
+_SECONDS = 10
+_DATED = re.compile(r"-(?:\d{8}|\d{4}-\d\d-\d\d)$")
+
+
+async def check_name(client: Client) -> None:
+    """A price proves nothing: the price table also matches misspellings and retired models."""
+    settings, name = client.settings, client.settings.model_id
+    if settings.provider == COMPATIBLE or not client.address.own:
+        return
+    path, known = wire_of(settings, client.address).models, []
+    with suppress(Fault, LookupError, TypeError, AttributeError):
+        query = "?limit=1000" if settings.provider == "anthropic" else ""
+        listing = await client.transport.get(path + query, _SECONDS)
+        known = [entry["id"].removeprefix("models/") for entry in listing["data"]]
+    forms = {name, f"{name}:latest", name.rpartition(":")[0]}
+    if forms.isdisjoint([*known, *(_DATED.sub("", each) for each in known)]) and (
+        near := get_close_matches(name, known, 1)
+    ):
+        with suppress(Fault, LookupError, TypeError):  # An alias may be served and not listed.
+            if (
+                re.fullmatch(r"[\w.-]+", name)
+                and (await client.transport.get(f"{path}/{name}", _SECONDS))["id"]
+            ):
+                return
+        raise BadInput(f"{settings.provider} has no model {name!r}. Did you mean {near[0]!r}?")

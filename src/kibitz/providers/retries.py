@@ -1,0 +1,66 @@
+"""How long to wait between the tries of one call, and when failures are an outage."""
+
+import time
+from dataclasses import dataclass, field
+
+from tenacity import RetryCallState, wait_exponential_jitter
+
+from kibitz.providers.faults import TEMPORARY, Fault, Kind
+from kibitz.providers.gate import LONGEST_WAIT
+
+BACKOFF = wait_exponential_jitter(multiplier=0.5, max=20, jitter=0.25)
+MIN_TRIES = 3
+MAX_TRIES = 30
+_NO_ROOM = (Kind.LIMITED, Kind.BUSY, Kind.CROWDED)
+
+
+@dataclass
+class Activity:
+    """Signs of life from one model at one address."""
+
+    answered_at: float | None = None
+    streaming: int = 0
+
+    def silent_for(self, since: float) -> float:
+        return 0 if self.streaming else time.monotonic() - max(since, self.answered_at or 0)
+
+
+@dataclass
+class Retries:
+    """The failures of one call."""
+
+    activity: Activity
+    patience: float
+    routed: bool
+    """Whether a router picks the host, so that even a rejection may not happen twice."""
+    faults: list[Fault] = field(default_factory=list)
+    _began: float = 0
+
+    def add(self, fault: Fault) -> None:
+        self._began = self._began or time.monotonic()
+        self.faults.append(fault)
+
+    def is_worth_another(self) -> bool:
+        """An outage is a model that serves nobody, or one call that keeps failing."""
+        last = self.faults[-1]
+        kinds = [fault.kind for fault in self.faults]
+        if last.kind not in TEMPORARY:
+            by_router = last.upstream or (self.routed and last.kind is Kind.REJECTED)
+            return by_router and kinds.count(last.kind) == 1
+        # A call that waits its turn under a limit has not failed.
+        if (last.wait or 0) > LONGEST_WAIT or sum(k not in _NO_ROOM for k in kinds) >= MAX_TRIES:
+            return False
+        if len(kinds) < MIN_TRIES:
+            return True
+        never_reached = self.activity.answered_at is None and set(kinds) == {Kind.UNREACHABLE}
+        if never_reached or kinds.count(Kind.TIMEOUT) >= MIN_TRIES:
+            return False
+        return self.activity.silent_for(self._began) <= self.patience
+
+    def wait(self, state: RetryCallState) -> float:
+        """Never sooner than asked, and no hammering of a server that keeps asking for little."""
+        last, backoff = self.faults[-1], min(BACKOFF(state), self.patience / 4)
+        paced = last.kind is Kind.LIMITED or last.wait is not None
+        if paced and self.activity.silent_for(self._began) < backoff:
+            return last.wait or 0
+        return max(last.wait or 0, backoff)

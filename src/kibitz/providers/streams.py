@@ -1,0 +1,82 @@
+"""Reads a reply as it arrives, whether it is a stream of events or one plain body."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+from kibitz.providers.faults import Fault, Kind
+from kibitz.providers.wires.base import Wire
+
+MAX_REPLY = 16_000_000
+MAX_STREAM = 8 * MAX_REPLY
+"""Events wrap each token in some hundred bytes."""
+KEPT_ALIVE = 10
+"""How many time-outs a server may fill with nothing but keep-alive lines."""
+_KEEP_ALIVE = re.compile(
+    rb'(?:\s|:[^\n]*+|event: ?ping|data: ?\{"type": ?"(?:ping|keepalive)"[^\n]*+)*+'
+)
+_PARSED_TOGETHER = 65_536
+_LONGEST_REST = 0.25
+_BAD_SHAPES = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+class Reading:
+    def __init__(self, wire: Wire) -> None:
+        self._prefix, self._fold = wire.event_prefix, wire.fold()
+        self._unparsed, self._plain = bytearray(), bytearray()
+        self._size = 0
+        self.streamed = False
+
+    async def read(
+        self, chunks: AsyncIterator[bytes], timer: asyncio.Timeout, seconds: float
+    ) -> None:
+        """Each chunk puts the `timer` back, so that only silence runs it out."""
+        loop = asyncio.get_running_loop()
+        began = heard = time.monotonic()
+        async for chunk in chunks:
+            now = time.monotonic()
+            if not _KEEP_ALIVE.fullmatch(chunk):
+                heard = now
+            timer.reschedule(loop.time() + min(seconds, heard + KEPT_ALIVE * seconds - now))
+            self._take(chunk)
+            # Nothing is used before the end, and one read for each token would take most of a core.
+            if (rest := min((now - began) / 25, _LONGEST_REST, seconds / 10)) > 0.01:
+                await asyncio.sleep(rest)
+
+    def _take(self, chunk: bytes) -> None:
+        self._size += len(chunk)
+        self._unparsed += chunk
+        if len(self._unparsed) > _PARSED_TOGETHER and b"\n" in chunk:
+            self._parse(self._unparsed.rindex(b"\n"))
+        held = len(self._unparsed) if self.streamed else self._size
+        if held > MAX_REPLY or self._size > MAX_STREAM:
+            limit = MAX_REPLY if held > MAX_REPLY else MAX_STREAM
+            raise Fault(Kind.OVERSIZE, f"a reply of more than {limit:,} bytes", in_doubt=True)
+
+    def _parse(self, end: int) -> None:
+        lines, events = filter(None, bytes(self._unparsed[:end]).split(b"\n")), []
+        del self._unparsed[:end]
+        for line in lines:
+            if line.startswith(self._prefix):
+                if (data := line[len(self._prefix) :].strip()) and data != b"[DONE]":
+                    events.append(data)
+            elif not (self.streamed or events or line.startswith(b":")):
+                self._plain += line + b"\n"
+        self.streamed |= bool(events)
+        try:
+            for event in json.loads((b"[" + b",".join(events) + b"]").decode(errors="replace")):
+                self._fold.add(event)
+        except _BAD_SHAPES:
+            raise Fault(Kind.PASSING, "the stream held an unknown event", in_doubt=True) from None
+
+    def body(self, *, broken: bool = False) -> Any:
+        """All that came, in the shape of a plain reply. If `broken`, its last line may be cut."""
+        self._parse(self._unparsed.rfind(b"\n") + 1 if broken else len(self._unparsed))
+        with suppress(*_BAD_SHAPES):
+            plain = self._plain.decode(errors="replace")
+            return self._fold.body() if self.streamed else json.loads(plain)
+        raise Fault(Kind.PASSING, "the reply was not JSON", in_doubt=True)

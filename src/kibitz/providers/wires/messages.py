@@ -1,0 +1,136 @@
+"""Anthropic's Messages protocol. Its OpenAI-compatible endpoint has no prompt caching."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from pydantic import BaseModel
+
+from kibitz.core.players import Usage
+from kibitz.providers.faults import Kind, classify, unfinished
+from kibitz.providers.settings import ModelSettings
+from kibitz.providers.wires import base
+from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request, Terms, Text, Wire
+
+_NAME = "messages"
+_THINKS_UNASKED = re.compile(r"claude-[a-z]+-(?:[5-9]|\d\d)\b")
+"""From version 5 on. Asking an earlier model for a summary would turn its thinking on."""
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("end_turn", "stop_sequence", "tool_use"), "complete"),
+    "max_tokens": "cut_off",
+    "refusal": "blocked",
+}
+
+
+def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
+    turns: list[Any] = list(request.messages)
+    for at, blocks in base.reused(_NAME, request, terms).items():
+        said = {"type": "text", "text": turns[at]["content"]}
+        turns[at] = {"role": "assistant", "content": [*blocks, said]}
+    system = base.cached(turns.pop(0)["content"], terms)
+    fields: Json = {"system": system, "messages": turns, "max_tokens": terms.cap}
+    effort, output = settings.reasoning_effort, dict[str, Any]()
+    if request.growing:
+        fields["cache_control"] = base.cache_marker(terms)
+    if effort == "none":
+        fields["thinking"] = {"type": "disabled"}
+    elif effort or (_THINKS_UNASKED.search(settings.model_id) and "summary" not in terms.without):
+        fields["thinking"] = {"type": "adaptive", "display": "summarized"}
+        output |= {"effort": effort} if effort else {}
+    if request.options:
+        output["format"] = {"type": "json_schema", "schema": base.answer_schema(request.options)}
+    fields |= {"output_config": output} if output else {}
+    return base.laid_over(fields | base.sampling(settings), settings.extra_body)
+
+
+class _Fold:
+    def __init__(self) -> None:
+        self._message: Json = {}
+        self._blocks: defaultdict[int, Json] = defaultdict(dict)
+        self._pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
+
+    def add(self, event: Any) -> None:
+        match event.get("type"):
+            case "content_block_delta":
+                for name, piece in event["delta"].items():
+                    if name in ("text", "thinking", "signature"):
+                        self._pieces[event["index"], name].append(piece)
+            case "content_block_start":
+                self._blocks[event["index"]] = event["content_block"]
+            case "message_start":
+                self._message = event["message"]
+            case "message_delta":
+                counts = {k: v for k, v in (event.get("usage") or {}).items() if v is not None}
+                usage = (self._message.get("usage") or {}) | counts
+                self._message |= event["delta"] | {"usage": usage if counts else None}
+            case "error":
+                self._message["error"] = event["error"]
+
+    def body(self) -> Json:
+        for (index, name), pieces in self._pieces.items():
+            self._blocks[index][name] = (self._blocks[index].get(name) or "") + "".join(pieces)
+        # The count that opens a stream leaves out the output.
+        usage = self._message.get("usage") if self._message.get("stop_reason") else None
+        return self._message | {"content": list(self._blocks.values()), "usage": usage}
+
+
+class _Details(BaseModel):
+    thinking_tokens: Count = 0
+
+
+class _Usage(BaseModel):
+    input_tokens: Count = 0
+    cache_read_input_tokens: Count = 0
+    cache_creation_input_tokens: Count = 0
+    output_tokens: Count = 0
+    output_tokens_details: _Details | None = None
+    service_tier: Text = ""
+
+    def tokens(self) -> Usage:
+        read, written = self.cache_read_input_tokens, self.cache_creation_input_tokens
+        thinking = (self.output_tokens_details or _Details()).thinking_tokens
+        return Usage(
+            self.input_tokens + read + written, read, written, self.output_tokens, thinking
+        )
+
+
+class _Block(BaseModel):
+    text: Text = ""
+    thinking: Text = ""
+
+
+class _Response(BaseModel):
+    content: list[_Block] | None = None
+    stop_reason: Text = ""
+    error: Any = None
+    usage: _Usage | None = None
+    model: Text = ""
+
+
+def _parse(raw: Any) -> Completion:
+    response = _Response.model_validate(raw)
+    usage = response.usage.tokens() if response.usage else None
+    if response.error:
+        raise classify(200, raw, {})
+    if response.stop_reason not in _ENDINGS:
+        fault = unfinished(response.stop_reason)
+        fault.usage = usage
+        if response.stop_reason == "model_context_window_exceeded":
+            fault.kind = Kind.OVERFLOW
+        raise fault
+    blocks = response.content or []
+    signed = [
+        block for block in raw.get("content") or () if block.get("signature") or "data" in block
+    ]
+    return Completion(
+        _ENDINGS[response.stop_reason],
+        "".join(block.text for block in blocks),
+        "\n\n".join(block.thinking for block in blocks if block.thinking),
+        usage,
+        model=response.model,
+        tier=response.usage.service_tier if response.usage else "",
+        reusable=base.reusable(_NAME, signed),
+    )
+
+
+MESSAGES = Wire("/v1/messages", "/v1/models", _body, _Fold, _parse)

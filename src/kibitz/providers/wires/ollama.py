@@ -1,0 +1,72 @@
+"""Ollama's own protocol. Its OpenAI-compatible one cuts long prompts, and overrides sampling."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from kibitz.core.players import Usage
+from kibitz.providers.faults import classify, unfinished
+from kibitz.providers.settings import ModelSettings
+from kibitz.providers.wires import base
+from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request, Terms, Text, Wire
+
+_ENDINGS: dict[str, Ending] = {"stop": "complete", "length": "cut_off"}
+_OWN_FIELDS = ("options", "think", "format", "keep_alive", "logprobs", "top_logprobs")
+
+
+def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
+    # Settings such as `seed`, which other servers take at the top, are options here.
+    extra = {name: value for name, value in settings.extra_body.items() if name in _OWN_FIELDS}
+    options = {name: value for name, value in settings.extra_body.items() if name not in extra}
+    options = (
+        {"num_ctx": terms.context, "num_predict": terms.cap} | base.sampling(settings) | options
+    )
+    fields: Json = {"messages": request.messages, "options": options}
+    fields |= {"truncate": False, "shift": False}
+    if effort := settings.reasoning_effort:
+        fields["think"] = False if effort == "none" else effort
+    if request.options:
+        fields["format"] = base.answer_schema(request.options)
+    return base.laid_over(fields, extra)
+
+
+class _Fold:
+    def __init__(self) -> None:
+        self._last: Json = {}
+        self._pieces: dict[str, list[str]] = {"content": [], "thinking": []}
+
+    def add(self, event: Any) -> None:
+        self._last = event
+        for name, pieces in self._pieces.items():
+            pieces.append(event.get("message", {}).get(name) or "")
+
+    def body(self) -> Json:
+        return self._last | {"message": {name: "".join(p) for name, p in self._pieces.items()}}
+
+
+class _Message(BaseModel):
+    content: Text = ""
+    thinking: Text = ""
+
+
+class _Response(BaseModel):
+    message: _Message = _Message()
+    done_reason: Text = ""
+    error: Any = None
+    prompt_eval_count: Count = 0
+    eval_count: Count = 0
+    model: Text = ""
+
+
+def _parse(raw: Any) -> Completion:
+    response = _Response.model_validate(raw)
+    if response.error:
+        raise classify(200, raw, {})
+    if response.done_reason not in _ENDINGS:
+        raise unfinished(response.done_reason)
+    usage, said = Usage(response.prompt_eval_count, output=response.eval_count), response.message
+    ending = _ENDINGS[response.done_reason]
+    return Completion(ending, said.content, said.thinking, usage, model=response.model)
+
+
+OLLAMA = Wire("/api/chat", "/v1/models", _body, _Fold, _parse, event_prefix=b"")

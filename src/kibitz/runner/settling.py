@@ -1,0 +1,65 @@
+"""Ends the doubt about calls that may have been billed, from the provider's own bill."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.core import BadInput
+from kibitz.core.errors import unknown
+from kibitz.journal.reader import SETTLED, Journal
+from kibitz.journal.writer import Writer
+
+
+@dataclass
+class Account:
+    """One player's dollars."""
+
+    billed: float = 0
+    in_doubt: float = 0
+    doubtful_calls: int = 0
+
+
+def accounts(folder: Path) -> dict[str, Account]:
+    """By player. A run of the first format does not say whose its doubtful calls were."""
+    found: defaultdict[str, Account] = defaultdict(Account)
+    with Journal(folder) as journal:
+        for spend in journal.spending():
+            found[spend.player].billed += spend.dollars
+        for player, dollars in journal.settled().items():
+            found[player].billed += dollars
+        for hold in journal.holds():
+            found[hold.player].in_doubt += hold.dollars
+            found[hold.player].doubtful_calls += 1
+    return dict(sorted(found.items()))
+
+
+async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:
+    """`billed` is the whole bill of `players`, or of all. Returns what the doubtful calls cost."""
+    if not 0 <= billed < 10**9:
+        raise BadInput("Give the bill as a number of US dollars, 0 or more.")
+    accounts(folder)  # Or the writer would make a folder where there is no run.
+    writer = Writer(folder)
+    try:
+        known = accounts(folder)
+        if strangers := [player for player in players if player not in known]:
+            raise unknown("player", strangers[0], filter(None, known))
+        chosen = {player: known[player] for player in players or known}
+        doubt = sum(account.in_doubt for account in chosen.values())
+        if not doubt:
+            raise BadInput("No money is in doubt there, so there is nothing to settle.")
+        sure = sum(account.billed for account in chosen.values())
+        if billed < sure / 2:  # It is more likely the doubtful part alone, or a slip.
+            raise BadInput(
+                f"${sure:.2f} is known to have been billed. Give the whole bill, that included."
+            )
+        extra = max(0.0, billed - sure)
+        with Journal(folder) as journal:
+            for hold in journal.holds():
+                if hold.player in chosen:
+                    writer.release(hold.id)
+            shares = {player: extra * own.in_doubt / doubt for player, own in chosen.items()}
+            writer.finding(str(len(journal.findings(SETTLED))), SETTLED, shares)
+    finally:
+        await writer.close()
+    return extra

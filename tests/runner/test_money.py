@@ -1,0 +1,136 @@
+"""The output cap, money in doubt, and calls that cost more than they should."""
+
+import signal
+
+import pytest
+from fake_provider import Billed, completion, fails, says, usual
+from runner.test_resuming import heed_ctrl_c, posix, until
+
+FRONTIER = {"input": 15, "output": 75}
+SHORT = {"coup": {"seats": 2, "max_turns": 4}}
+PUZZLES = {"games": ["connect_four"], "options": {"connect_four": {"plies": 1}}}
+
+
+def billed(fake):
+    return sum(15 * u["prompt_tokens"] + 75 * u["completion_tokens"] for _, u in fake.billed) / 1e6
+
+
+def thinks(tokens, **extra):
+    """A model that needs so many tokens, and is cut off by a lower cap."""
+
+    def respond(seen):
+        finish = "stop" if tokens <= seen.cap else "length"
+        used = {"completion_tokens": min(tokens, seen.cap)}
+        return completion(seen, None if finish == "stop" else "", finish, usage=used, **extra)
+
+    return respond
+
+
+def test_a_long_thinker_is_sent_the_same_request_with_a_higher_cap(cli, fake, model):
+    fake.respond = thinks(50_000)
+    cli.play({"m": model()}, options=SHORT, matches=3, concurrency=1)
+    first, second, *_ = fake.seen
+    assert first.messages == second.messages and first.cap < 50_000 <= second.cap
+    assert cli.report()["usage"][0]["bad_replies"]["cut_off"] == 1
+
+
+@pytest.mark.parametrize(
+    ("refusal", "limit"),
+    [
+        (lambda cap: fails(400, f"max_tokens: {cap} > 8192, which is the maximum allowed"), 8192),
+        (lambda cap: fails(400, "Invalid max_tokens value, the valid range is [1, 4096]"), 4096),
+        (lambda cap: fails(400, f"The maximum context length is 9000. You asked for {cap}."), 8000),
+        (
+            lambda cap: fails(429, "Request too large for x on tokens per min (TPM): Limit 30000"),
+            29_000,
+        ),
+        (lambda cap: fails(402, "This requires more credits, or fewer max_tokens."), 5000),
+    ],
+)
+def test_the_cap_is_fitted_to_the_model_and_the_account(cli, fake, model, refusal, limit):
+    fake.respond = lambda seen: refusal(seen.cap)(seen) if seen.cap > limit else usual(seen)
+    cli.play({"m": model()}, options=SHORT)
+    faults = cli.report()["usage"][0]["faults"]
+    assert faults <= 3 and fake.seen[faults].cap > limit / 2
+    cli.play({"m": model(max_tokens=32_000)}, options=SHORT, out="set", code=3)
+
+
+def test_two_dollars_play_at_frontier_prices(cli, fake, model):
+    fake.respond = thinks(600)
+    players = {"m": model(price=FRONTIER), "b": "bot/baseline"}
+    cli.play(players, options=SHORT, matches=30, budget=2, code=3)
+    assert cli.report()["rated_matches"] >= 2 and billed(fake) <= 2
+
+
+def test_one_stalled_match_is_retried_before_the_rest(cli, fake, model):
+    fake.respond = thinks(9_000)
+    players = {"m": model(max_tokens=4_000)}
+    assert "--unset max_tokens" in cli.play(players, options=SHORT, matches=30, code=3).err
+    before = fake.count
+    assert before <= 30 + 3
+    cli("resume", "run", code=3)
+    assert fake.count - before <= 4 + (33 - before)
+    cli("resume", "run", "--unset", "max_tokens")
+
+
+@pytest.mark.parametrize("status", [500, 502, 504, 524])
+def test_a_gateway_that_bills_and_then_fails_cannot_break_the_cap(cli, fake, model, status):
+    fake.respond = lambda seen: Billed(status, thinks(3_000)(seen))
+    players = {"m": model(price=FRONTIER, max_tokens=3_000, patience=60), "b": "bot/random"}
+    paused = cli.play(players, **PUZZLES, matches=20, budget=0.6, code=3)
+    report = cli.report()
+    assert 0 < billed(fake) <= report["unsettled_usd"] <= 0.6 and report["known_cost_usd"] == 0
+    assert "kibitz settle" in paused.err
+
+
+def test_the_bill_settles_the_doubt_and_frees_the_budget(cli, fake, model):
+    fake.script += [usual, Billed(524), fails(402)]
+    cli.play({"m": model(price=FRONTIER, max_tokens=10_000)}, options=SHORT, budget=50, code=3)
+    assert cli.report()["unsettled_usd"] > 0.75 and "--billed" in cli("settle", "run").out
+    assert "Give the whole bill" in cli("settle", "run", "--billed", 0, code=2).err
+    assert "Nothing is in doubt" in cli("settle", "run", "--billed", billed(fake), "-p", "m").out
+    cli("resume", "run", "--budget", 1.5)
+    report = cli.report()
+    assert (report["cost_usd"], report["unsettled_usd"]) == (pytest.approx(billed(fake)), 0)
+    cli("verify", "run")
+
+
+DEARER = {
+    "a dearer tier": (thinks(1_000, service_tier="priority"), 2),
+    "a reply past the cap": (says(usage={"completion_tokens": 3_000}), 1),
+}
+
+
+@pytest.mark.parametrize("case", DEARER)
+def test_what_was_served_is_priced_and_the_cap_holds(cli, fake, model, case):
+    fake.respond, factor = DEARER[case]
+    players = {"m": model(price=FRONTIER, max_tokens=1_000), "b": "bot/random"}
+    cli.play(players, **PUZZLES, matches=400, concurrency=200, budget=5, code=3)
+    assert 3 < factor * billed(fake) <= 5
+    assert cli.report()["cost_usd"] == pytest.approx(factor * billed(fake))
+
+
+@posix
+@pytest.mark.parametrize("twice", [False, True])
+def test_ctrl_c_waits_for_paid_calls_and_says_what_another_would_cost(cli, fake, model, twice):
+    fake.held = True
+    file = cli.experiment({"m": model(price=FRONTIER)}, options=SHORT, matches=3)
+    with cli.start("run", file, "--out", "run", preexec_fn=heed_ctrl_c) as process:
+        until(lambda: fake.in_flight == 3)
+        process.send_signal(signal.SIGINT)
+        assert "in doubt" in next(line for line in process.stderr if "Waiting for 3 calls" in line)
+        if twice:
+            process.send_signal(signal.SIGINT)
+        else:
+            fake.held = False
+        assert "Traceback" not in process.communicate()[1] and process.returncode == 130
+    report = cli.report()
+    assert (report["unsettled_usd"] > 0, report["known_cost_usd"] > 0) == (twice, not twice)
+
+
+def test_the_estimate_allows_for_thousands_of_reasoning_tokens(cli, fake, model):
+    fake.respond = thinks(6_000)
+    settings = {"games": ["onuw"], "matches": 2}
+    dry = cli.play({"m": model(price=FRONTIER)}, "--dry-run", **settings).out
+    cli.play({"m": model(price=FRONTIER)}, **settings)
+    assert billed(fake) < float(dry.partition("Estimated cost")[2].split("$")[2].split(",")[0])
