@@ -1,0 +1,152 @@
+"""`bot/baseline`: weighs the deals, and acts on a secret only where a Servant might do the same."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from kibitz.core import Chance, Decision, View, name, names, seat_of
+from kibitz.games.avalon import events as ev
+from kibitz.games.avalon.asks import APPROVE, FAIL, REJECT, SUCCESS
+from kibitz.games.avalon.beliefs import Beliefs
+from kibitz.games.avalon.claims import verdict
+from kibitz.games.avalon.deals import Seats, groups
+from kibitz.games.avalon.roles import EVIL, GOOD, MERLIN, PROPOSALS, QUESTS_TO_WIN, side_of
+from kibitz.games.avalon.state import AvalonState
+from kibitz.games.avalon.teams import spelled
+
+T = TypeVar("T")
+Odds = Mapping[Seats, float]
+
+_GOOD_ENOUGH = (0.7, 0.7, 0.6, 0.5)
+"""By proposal, how safe a team must be to approve, as a share of the safest."""
+_PLAUSIBLE = 0.7
+"""The share at which Merlin dares to propose a team."""
+_MERLIN_ACTS = 0.1
+_EVIL_ACTS = 0.1
+"""The chances of a vote that breaks cover while the game is not yet at stake."""
+_LIES_LOW = 0.5
+"""The chance that evil lets a first quest of two succeed."""
+
+
+def baseline(view: View[AvalonState], decision: Decision, chance: Chance) -> str:
+    turn = _Turn(view, chance)
+    candidates = decision.options or ()
+    match decision.kind:
+        case "team":
+            return spelled(turn.team())
+        case "vote":
+            return APPROVE if turn.approves() else REJECT
+        case "quest":
+            return FAIL if FAIL in candidates and turn.fails() else SUCCESS
+        case "lady":
+            return name(turn.examines(map(seat_of, candidates)))
+        case "assassination":
+            return name(turn.hunts(map(seat_of, candidates)))
+    return turn.speech()
+
+
+class _Turn:
+    def __init__(self, view: View[AvalonState], chance: Chance) -> None:
+        self.view, self.state, self.seat, self.chance = view, view.state, view.seat, chance
+        self.beliefs = Beliefs(view)
+        self.is_merlin = self.state.roles[self.seat] == MERLIN
+        self.is_evil = side_of(self.state.roles[self.seat]) == EVIL
+        self.last_failure = self.state.failures == QUESTS_TO_WIN - 1
+        self.last_success = self.state.successes == QUESTS_TO_WIN - 1
+
+    def team(self) -> Seats:
+        own = self.beliefs.own()
+        teams = self._own_teams()
+        if not (self.is_evil or self.is_merlin):
+            return self._best(teams, lambda team: self._safety(team, own))
+        cover = self.beliefs.cover()
+        looks = {team: self._safety(team, cover) for team in teams}
+        if self.is_evil:
+            allies, needed = self.state.evil_known(self.seat), self.state.fails_needed
+            teams = [team for team in teams if len(team & allies) == needed] or teams
+            return self._best(teams, looks.__getitem__)
+        if not self.last_failure:
+            least = _PLAUSIBLE * max(looks.values())
+            teams = [team for team in teams if looks[team] >= least]
+        return self._best(teams, lambda team: self._safety(team, own) + looks[team] / 100)
+
+    def approves(self) -> bool:
+        assert self.state.proposal
+        team, fifth = frozenset(self.state.proposal.team), self.state.proposal.number == PROPOSALS
+        if self.is_evil:
+            at_stake = self.last_failure or self.last_success
+            if at_stake or self.chance.fraction() < _EVIL_ACTS:
+                return self._safety(team, self.beliefs.own()) < 0.5
+            return fifth or self._good_enough(team, self.beliefs.cover())
+        if fifth:
+            return True
+        hides = self.is_merlin and not self.last_failure and self.chance.fraction() >= _MERLIN_ACTS
+        return self._good_enough(team, self.beliefs.cover() if hides else self.beliefs.own())
+
+    def fails(self) -> bool:
+        """Allies cannot confer, so those nearest the leader's left play the Fails."""
+        state = self.state
+        assert state.proposal
+        if self.last_failure:
+            return True
+        team, allies = state.proposal.team, state.evil_known(self.seat)
+        if state.quest == 1 and len(team) == 2 and self.chance.fraction() < _LIES_LOW:
+            return False
+        aboard = [s for s in state.clockwise(state.proposal.leader) if s in team and s in allies]
+        hopeless = self._safety(frozenset(team), self.beliefs.own()) > 0.9
+        return self.seat in aboard[: state.fails_needed] and not hopeless
+
+    def examines(self, candidates: Iterable[int]) -> int:
+        """The seat whose side a Servant would be least sure of."""
+        odds = self.beliefs.cover() if self.is_evil or self.is_merlin else self.beliefs.own()
+        return self._best(candidates, lambda seat: -abs(_suspicion(seat, odds) - 0.5))
+
+    def hunts(self, candidates: Iterable[int]) -> int:
+        return self._best(candidates, self.beliefs.merlin().__getitem__)
+
+    def speech(self) -> str:
+        state, latest = self.state, self.view.events[-1]
+        if state.conferring:
+            suspects = (seat for seat in state.seats if seat not in state.conferring)
+            return f"I take {name(self.hunts(suspects))} for Merlin, by the teams and the votes."
+        if isinstance(latest, ev.SawSide):
+            side = GOOD if self.is_evil else latest.side
+            return f"The Lady showed me that {verdict(latest.target, side)}."
+        return self._opinion()
+
+    def _opinion(self) -> str:
+        """Whatever the role, only what a Servant would say, so that talk gives nothing away."""
+        proposal, cover = self.state.proposal, self.beliefs.cover()
+        assert proposal
+        if proposal.number == PROPOSALS:
+            return "This is the fifth proposal. Rejecting it hands evil the game."
+        team = frozenset(proposal.team)
+        if not self.state.quests:
+            return "No quest has told us anything yet. I will watch who votes for this team."
+        if proposal.leader == self.seat or self._good_enough(team, cover):
+            return f"Going by the quests and the votes, {names(proposal.team)} are worth a try."
+        doubted = self._best(sorted(team - {self.seat}), lambda seat: _suspicion(seat, cover))
+        safest = self._best(self._own_teams(), lambda other: self._safety(other, cover))
+        return f"I have doubts about {name(doubted)}. I would rather send {names(sorted(safest))}."
+
+    def _own_teams(self) -> list[Seats]:
+        teams = groups(len(self.state.seats), self.state.team_size)
+        return [team for team in teams if self.seat in team]
+
+    def _good_enough(self, team: Seats, odds: Odds) -> bool:
+        """Measured against a team of the least suspect seats."""
+        least_suspect = sorted(self.state.seats, key=lambda seat: _suspicion(seat, odds))
+        safest = self._safety(frozenset(least_suspect[: len(team)]), odds)
+        return self._safety(team, odds) >= _GOOD_ENOUGH[self.state.rejections] * safest
+
+    def _safety(self, team: Seats, odds: Odds) -> float:
+        """The chance that the team has too few evil members to fail the quest."""
+        needed = self.state.fails_needed
+        return sum(chance for evil, chance in odds.items() if len(evil & team) < needed)
+
+    def _best(self, items: Iterable[T], worth: Callable[[T], float]) -> T:
+        """Ties go by lot. Rounding keeps them ties, however a Python version adds floats."""
+        return max(self.chance.shuffled(items), key=lambda item: float(f"{worth(item):.9g}"))
+
+
+def _suspicion(seat: int, odds: Odds) -> float:
+    return round(sum(chance for evil, chance in odds.items() if seat in evil), 9)

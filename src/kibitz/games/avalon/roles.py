@@ -1,0 +1,102 @@
+"""Avalon's roles, quests and options."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from kibitz.core import Options, listing
+from kibitz.core.settings import AnyCase
+
+GOOD, EVIL = "good", "evil"
+MERLIN, PERCIVAL, SERVANT = GOOD_ROLES = ("Merlin", "Percival", "Servant")
+EVIL_ROLES = ("Assassin", "Morgana", "Mordred", "Oberon", "Minion")
+ASSASSIN, MORGANA, MORDRED, OBERON, MINION = EVIL_ROLES
+
+QUESTS_TO_WIN = 3
+PROPOSALS = 5
+LADY_AFTER = (2, 3, 4)
+_EVIL_SEATS = {5: 2, 6: 2, 7: 3, 8: 3, 9: 3, 10: 4}
+_TEAM_SIZES = {
+    5: (2, 3, 2, 3, 3),
+    6: (2, 3, 4, 3, 4),
+    7: (2, 3, 3, 4, 4),
+    **dict.fromkeys((8, 9, 10), (3, 4, 4, 5, 5)),
+}
+
+
+def side_of(role: str) -> str:
+    return EVIL if role in EVIL_ROLES else GOOD
+
+
+def titled(role: str) -> str:
+    """A role as a sentence names it."""
+    article = {SERVANT: "a ", MINION: "a ", ASSASSIN: "the "}.get(role, "")
+    return article + role
+
+
+class AvalonOptions(Options):
+    seats: int = Field(5, ge=5, le=10, description="Players at the table, 5 to 10.")
+    speeches: int = Field(
+        3, ge=0, le=30, description="Speeches on each proposal, the leader's first. 0 is no talk."
+    )
+    percival: bool = Field(False, description="Percival, who sees Merlin, replaces a Servant.")
+    morgana: bool = Field(False, description="Morgana, whom Percival takes for Merlin, is in play.")
+    mordred: bool = Field(False, description="Mordred, whom Merlin does not see, is in play.")
+    oberon: bool = Field(False, description="Oberon, a stranger to the rest of evil, is in play.")
+    assassin: Annotated[Literal["assassin", "morgana", "mordred", "oberon"], AnyCase] = Field(
+        "assassin", description="The role that names Merlin. Any other replaces the Assassin."
+    )
+    lady: bool = Field(False, description="The Lady of the Lake shows a player's side.")
+
+    @property
+    def talk(self) -> bool:
+        return self.speeches > 0
+
+    @property
+    def assassin_role(self) -> str:
+        return self.assassin.capitalize()
+
+    @property
+    def evil_seats(self) -> int:
+        return _EVIL_SEATS[self.seats]
+
+    @property
+    def team_sizes(self) -> tuple[int, ...]:
+        return _TEAM_SIZES[self.seats]
+
+    def fails_needed(self, quest: int) -> int:
+        """Quests count from 1."""
+        return 2 if quest == 4 and self.seats >= 7 else 1
+
+    @property
+    def cast(self) -> tuple[str, ...]:
+        good = [MERLIN, PERCIVAL] if self.percival else [MERLIN]
+        good += [SERVANT] * (self.seats - self.evil_seats - len(good))
+        evil = self._named_evil()
+        return (*good, *evil, *[MINION] * (self.evil_seats - len(evil)))
+
+    def _named_evil(self) -> list[str]:
+        in_play = {
+            ASSASSIN: self.assassin_role == ASSASSIN,
+            MORGANA: self.morgana,
+            MORDRED: self.mordred,
+            OBERON: self.oberon,
+        }
+        return [role for role, used in in_play.items() if used]
+
+    @model_validator(mode="after")
+    def _evil_roles_fit(self) -> Self:
+        evil = self._named_evil()
+        if self.assassin_role not in evil:
+            raise ValueError(
+                f"{self.assassin_role} has to be in play to name Merlin: set {self.assassin}=true"
+            )
+        if len(evil) > self.evil_seats:
+            fix = "leave a role out"
+            if ASSASSIN in evil and len(evil) == self.evil_seats + 1:
+                fix += f", or let one replace the Assassin, as in assassin={evil[-1].lower()}"
+            raise ValueError(
+                f"{self.seats} seats have {self.evil_seats} evil ones, too few for "
+                f"{listing(map(titled, evil))}: {fix}"
+            )
+        return self

@@ -1,0 +1,93 @@
+"""A team as an answer: stored as names in seat order, and read from names in any order."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, partial
+from itertools import combinations
+
+from kibitz.core import BadReply, Composed, IllegalAction, name, names, seat_of
+from kibitz.core.reading import Spelling, read_choice
+from kibitz.core.seats import NAMES
+
+_ANY_NAME = "|".join(NAMES)
+_NAME = re.compile(rf"(?<![^\W_])(?:{_ANY_NAME})(?![^\W_])", re.IGNORECASE | re.ASCII)
+_PREFACE = re.compile(
+    r"(?:[\s*_`#$\"'\u201c\u2018\u2019\[({<:-]|\\(?:boxed|text(?:bf)?)\b"
+    r"|(?:i(?=['\u2019]| (?!and\b)[a-z])|ll|will|my|the|a|is|of|team|proposal|proposed?|nominate"
+    r"|choose|pick|select|send|take|for|quest(?: [1-5])?)\b)*",
+    re.IGNORECASE,
+)
+# "Ann (me)", "myself (Ann)" and "I" are one member each.
+_MEMBER = re.compile(
+    rf"(?:(?P<who>{_ANY_NAME})(?P<aside>[*_`]* ?\((?:me|myself)\))?"
+    rf"|(?:myself|me|i(?![ '\u2019](?!and\b)[a-z]))(?: ?\((?P<also>{_ANY_NAME})\))?)"
+    r"(?![a-z0-9])",
+    re.IGNORECASE | re.ASCII,
+)
+_BETWEEN = re.compile(
+    r"(?:[\s*_`\"'\u201c\u201d,;+&\u3001\uff0c]|(?<=\w)-(?=\w)|\b(?:and|with|plus)\b)+",
+    re.IGNORECASE,
+)
+
+
+def spelled(team: Iterable[int]) -> str:
+    return " ".join(map(name, sorted(team)))
+
+
+def members(action: str) -> tuple[int, ...]:
+    return tuple(map(seat_of, action.split()))
+
+
+@cache
+def every_team(seats: int, size: int) -> tuple[str, ...]:
+    return tuple(map(spelled, combinations(range(seats), size)))
+
+
+def composed(seats: int, size: int, leader: int) -> Composed:
+    options = every_team(seats, size)
+
+    def check(action: str) -> None:
+        if action not in options:
+            raise IllegalAction(
+                f"A team is {size} different players out of {names(range(seats))}, "
+                f"written in seat order with spaces between."
+            )
+
+    return Composed(partial(_read, seats, size, leader), check, lambda lots: lots.pick(options))
+
+
+def _read(seats: int, size: int, leader: int, line: str) -> str:
+    team, comment = _leading_names(line, leader)
+    plainly = f'The names of {size} players, and nothing more, must follow "Answer:" on its line.'
+    if len(team) < size or {_seat(who) for who in _NAME.findall(comment)} - set(team):
+        raise BadReply("unreadable", plainly)
+    action = spelled(team)
+    try:  # A comment is judged as it is after any other choice.
+        read_choice(f"Answer: {action}{comment}", Spelling([action], lambda _: (), (), ()))
+    except BadReply:
+        raise BadReply("unreadable", plainly) from None
+    if max(team) >= seats:
+        raise BadReply("illegal", f"{name(max(team))} is not at this table.")
+    if len(team) > size:
+        raise BadReply("illegal", f"This team has {size} players, and you named {len(team)}.")
+    return action
+
+
+def _leading_names(line: str, leader: int) -> tuple[list[int], str]:
+    """The different seats that `line` begins by listing, and the rest of it."""
+    team, end = list[int](), 0
+    gap = _PREFACE.match(line)
+    while gap and (member := _MEMBER.match(line, gap.end())):
+        who = member["who"] or member["also"]
+        seat = _seat(who) if who else leader
+        if (member["aside"] or member["also"]) and seat != leader:
+            raise BadReply("unreadable", f"You are {name(leader)}, not {name(seat)}.")
+        if seat not in team:
+            team.append(seat)
+        end = member.end()
+        gap = _BETWEEN.match(line, end)
+    return team, line[end:]
+
+
+def _seat(who: str) -> int:
+    return seat_of(who.capitalize())
