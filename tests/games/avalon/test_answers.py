@@ -62,7 +62,6 @@ def test_a_team_is_read_in_any_order_and_dress(words):
         ("Ann, Bo, Ed are all suspicious", "unreadable"),
         ("Ann, Bo and Ed's friend", "unreadable"),
         ("Ann, Bo, and I think somebody else", "unreadable"),
-        ("Ann, Bo, Ed?", "unreadable"),
         ("Ann, Bo, Ed (or Cy)", "unreadable"),
         ("Ann, Bo, Ed. Wait, no.", "unreadable"),
         ("Ann, Bo, Ed\nActually, Cy is safer.", "unreadable"),

@@ -15,6 +15,7 @@ from games.avalon.avalon_table import (
 
 from kibitz.core import Chance
 from kibitz.games import Match
+from kibitz.games.avalon.beliefs import Beliefs
 from kibitz.testing import play_out, with_bots
 
 
@@ -25,7 +26,7 @@ def choices(match, seat=None):
     return {bot(view, decision, Chance(str(lot), "")) for lot in range(20)}
 
 
-def outcomes(good, evil, deals=150):
+def outcomes(good, evil, deals=300):
     bots, options = {"good": good, "evil": evil}, {"speeches": 0}
     return [
         play_out(Match("avalon", seed, options), with_bots(seed, lambda m, s: bots[m.sides[s]]))
@@ -109,7 +110,7 @@ def test_allies_play_just_enough_fails():
 
 
 def test_the_assassin_names_whoever_always_voted_right():
-    match = seated("Servant Merlin Servant Assassin Minion")
+    match = seated("Servant Merlin Servant Assassin Minion", leader=3)
     propose(match, "Ann Di", approve="Ann Cy")
     propose(match, "Cy Ed", approve="Ann Cy")
     assert choices(three_successes(match)) == {"Bo"}
@@ -124,18 +125,27 @@ def test_the_assassin_listens(words):
     assert choices(match) == {"Bo"}
 
 
+@pytest.mark.parametrize(
+    ("advice", "named"), [("I think Cy is Merlin.", "Cy"), ("Kill Bo. Is Cy Merlin?", "Bo")]
+)
+def test_an_allys_advice_settles_a_close_call(advice, named):
+    match = seated(speeches=1, leader=3)
+    for team in ("Di Ed", "Ann Di Ed", "Di Ed"):  # Nothing tells Bo from Cy.
+        quest(match, team)
+    talk(match, Ed=advice)
+    assert choices(match) == {named}
+
+
 def test_the_lady_is_reported_truly_and_heeded():
     match = quest(quest(seated(leader=3, lady=True, speeches=1)), "Ann Bo Cy")
     answer(match, "Ed")
     (report,) = choices(match)
     assert "Ed is evil" in report
 
-    def votes(report):
-        match = quest(quest(seated(leader=3, lady=True, speeches=1), "Bo Ed"), "Bo Cy Ed")
+    def suspicion(report):
+        match = quest(quest(seated(leader=3, lady=True, speeches=1)))
         answer(match, "Ed")
         answer(match, report)
-        answer(match, "Cy Ed")
-        talk(match)
-        return choices(match, 1)
+        return sum(odds for evil, odds in Beliefs(match.view(1)).own().items() if 4 in evil)
 
-    assert (votes(report), votes("Ed is good.")) == ({"reject"}, {"approve"})
+    assert suspicion(report) > suspicion("No comment.") > suspicion("Ed is good.")

@@ -56,7 +56,7 @@ def test_the_team_its_leader_and_the_votes_are_marked():
     match = seated()
     propose(match, "Bo Di", approve="Ann Bo Ed")
     scene = picture(match)
-    assert seats_with(scene, lambda s: isinstance(s, Rect) and s.style == "gilt") == "Bo Di"
+    assert seats_with(scene, lambda s: isinstance(s, Rect) and s.style == "winning") == "Bo Di"
     assert badged(scene, "crown", "hue-amber") == "Ann"
     assert badged(scene, "tick", "hue-green") == "Ann Bo Ed"
     assert badged(scene, "saltire", "hue-soot") == "Cy Di"

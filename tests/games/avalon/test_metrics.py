@@ -88,7 +88,8 @@ def test_the_assassination(named):
 
 def test_each_habit_points_at_the_event_of_its_choice():
     match = quest(seated(), "Di Ed", "Di")
-    reject(match, 4)
+    propose(match, "Ann Di Ed", approve="")
+    reject(match, 3)
     answer(three_successes(match), "Bo")
     told, kinds = events(match), {}
     for each in match.game.occasions(match.options, told):

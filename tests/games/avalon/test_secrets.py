@@ -26,16 +26,6 @@ def test_a_quest_is_one_step_whoever_is_on_it():
     assert quest(seated(), "Ann Bo").step == quest(seated(), "Di Ed").step == 3
 
 
-def test_only_evil_cards_cost_a_call(cli, model):
-    cli.play({"m": model()}, games=["avalon"], options={"avalon": QUIET}, matches=2)
-    sides = {row["id"]: [seat["side"] for seat in row["seats"]] for row in cli.export("matches")}
-    cards = [row for row in cli.export("decisions") if row["kind"] == "quest"]
-    assert {(sides[row["match"]][row["seat"]], row["attempts"]) for row in cards} == {
-        ("good", 0),
-        ("evil", 1),
-    }
-
-
 class Quests(Evening):
     """Also keeps the match, to tell afterwards who was on each quest."""
 
@@ -74,6 +64,8 @@ def test_a_quest_of_good_models_is_as_long_as_one_with_a_call(tmp_path, monkeypa
         table = table_of("avalon", {"speeches": 2}, 1, [("m", model())], seed=seed)
         evening.sit(tmp_path / seed, table, 0)
         unasked += [length for evil, length in evening.timed() if not evil]
+        good_cards = [seen for seen in fake.seen if seen.options == ["success"]]
+        assert not good_cards, "a forced card costs no call"
     assert unasked and min(unasked) >= 20
 
 

@@ -7,11 +7,12 @@ from kibitz.core import Chance, Decision, View, name, names, seat_of
 from kibitz.games.avalon import events as ev
 from kibitz.games.avalon.asks import APPROVE, FAIL, REJECT, SUCCESS
 from kibitz.games.avalon.beliefs import Beliefs
-from kibitz.games.avalon.claims import verdict
+from kibitz.games.avalon.claims import merlin_guess, verdict
 from kibitz.games.avalon.deals import Seats, groups
 from kibitz.games.avalon.roles import EVIL, GOOD, MERLIN, PROPOSALS, QUESTS_TO_WIN, side_of
 from kibitz.games.avalon.state import AvalonState
 from kibitz.games.avalon.teams import spelled
+from kibitz.kit.talk import Said
 
 T = TypeVar("T")
 Odds = Mapping[Seats, float]
@@ -25,6 +26,14 @@ _EVIL_ACTS = 0.1
 """The chances of a vote that breaks cover while the game is not yet at stake."""
 _LIES_LOW = 0.5
 """The chance that evil lets a first quest of two succeed."""
+_ADVICE = 1.5
+"""The weight of an ally's guess at Merlin, when evil confers."""
+_OPENINGS = (
+    "No quest has told us anything yet, so watch the votes.",
+    "Until a quest comes back, the only player I can vouch for is me.",
+    "It is early. I will remember who backs this team.",
+    "We know little, and somebody has to go first.",
+)
 
 
 def baseline(view: View[AvalonState], decision: Decision, chance: Chance) -> str:
@@ -101,13 +110,19 @@ class _Turn:
         return self._best(candidates, lambda seat: -abs(_suspicion(seat, odds) - 0.5))
 
     def hunts(self, candidates: Iterable[int]) -> int:
-        return self._best(candidates, self.beliefs.merlin().__getitem__)
+        odds = self.beliefs.merlin()
+        for event in reversed(self.view.events):
+            if not isinstance(event, Said):
+                break
+            if (guess := merlin_guess(event.words)) is not None and guess in odds:
+                odds[guess] *= _ADVICE
+        return self._best(candidates, odds.__getitem__)
 
     def speech(self) -> str:
         state, latest = self.state, self.view.events[-1]
         if state.conferring:
             suspects = (seat for seat in state.seats if seat not in state.conferring)
-            return f"I take {name(self.hunts(suspects))} for Merlin, by the teams and the votes."
+            return f"Going by the teams and the votes, {name(self.hunts(suspects))} is Merlin."
         if isinstance(latest, ev.SawSide):
             side = GOOD if self.is_evil else latest.side
             return f"The Lady showed me that {verdict(latest.target, side)}."
@@ -121,7 +136,7 @@ class _Turn:
             return "This is the fifth proposal. Rejecting it hands evil the game."
         team = frozenset(proposal.team)
         if not self.state.quests:
-            return "No quest has told us anything yet. I will watch who votes for this team."
+            return self.chance.pick(_OPENINGS)
         if proposal.leader == self.seat or self._good_enough(team, cover):
             return f"Going by the quests and the votes, {names(proposal.team)} are worth a try."
         doubted = self._best(sorted(team - {self.seat}), lambda seat: _suspicion(seat, cover))

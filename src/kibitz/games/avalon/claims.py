@@ -21,6 +21,10 @@ _VERDICT = re.compile(
     r" (?:is|are|was|were|as|came up|showed as)(?: \w+ly| both| confirmed)?"
     rf"(?P<negated> not|n't)? (?P<side>{GOOD}|{EVIL})\b(?! (?:to|for|with|at|choices?|picks?)\b)"
 )
+_GUESS = re.compile(
+    rf"(?P<before>{NAME}) (?:is|as|must be|has to be)(?: \w+ly)? merlin\b"
+    rf"|\b(?:merlin is(?: \w+ly)?|name|assassinate|kill) (?P<after>{NAME})"
+)
 _OF_SELF = re.compile(
     r"\bi(?: am|'m)(?: (?:just|only|really|actually|an?|the|your|real|true|simple|plain|loyal))* "
     r"(?P<word>\w+)\b(?!['-]| (?:to|for|with|at|on|either)\b)"
@@ -49,6 +53,12 @@ def verdicts(words: str) -> tuple[tuple[int, str], ...]:
 def said_of_self(words: str) -> frozenset[str]:
     """The words that follow "I am", such as "merlin" or "good"."""
     return frozenset(found["word"] for found in _asserted(_OF_SELF, words))
+
+
+def merlin_guess(words: str) -> int | None:
+    """The last seat that the speech takes for Merlin."""
+    guesses = [found["before"] or found["after"] for found in _asserted(_GUESS, words)]
+    return seat_of(guesses[-1].capitalize()) if guesses else None
 
 
 def _asserted(pattern: re.Pattern[str], words: str) -> Iterator[re.Match[str]]:

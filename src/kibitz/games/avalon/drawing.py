@@ -47,7 +47,7 @@ def draw(state: AvalonState, events: Sequence[Event], seat: int | None) -> Scene
     hunting = tableau.latest(events, ev.LastChance) is not None
     said = events[-1] if events and isinstance(events[-1], Said) else None
     team, result = _on_show(state, news)
-    title, line = _title(state, won, hunting), _caption(news)
+    title, line = _title(state, won, hunting), _caption(state, news)
     in_play = not (won or hunting)
 
     height = table.height + CAPTION
@@ -57,7 +57,7 @@ def draw(state: AvalonState, events: Sequence[Event], seat: int | None) -> Scene
         _track(state.options, tuple(state.quests), in_play),
         tableau.caption(line, table),
     ]
-    if not hunting:
+    if in_play or state.rejections:
         shapes.append(_proposals(state.rejections))
     faces = _faces(state, seat)
     for at, spot in enumerate(table.spots):
@@ -78,7 +78,7 @@ def draw(state: AvalonState, events: Sequence[Event], seat: int | None) -> Scene
                 own=at == seat,
                 lit=said is not None and said.seat == at,
                 won=won is not None and side_of(state.roles[at]) == won.side,
-                sign=("goblet", "hue-teal") if state.ladies[-1:] == [at] else None,
+                sign=("goblet", "hue-teal") if in_play and state.ladies[-1:] == [at] else None,
             )
         )
     story = "\n".join(_story(state, news, named))
@@ -119,15 +119,18 @@ def _title(state: AvalonState, won: ev.Won | None, hunting: bool) -> str:
         return f"{won.side.capitalize()} wins"
     if hunting:
         return "The assassination"
-    return "The deal" if state.leader is None else f"Quest {min(state.quest, 5)}"
+    return (
+        "The deal"
+        if state.leader is None
+        else f"Quest {min(state.quest, len(state.options.team_sizes))}"
+    )
 
 
-def _caption(news: Event | None) -> str:
+def _caption(state: AvalonState, news: Event | None) -> str:
     if isinstance(news, ev.TeamVoted):
-        verdict = "approved" if news.approved else "rejected"
-        return (
-            f"The team is {verdict}, with {len(news.approve)} for and {len(news.reject)} against."
-        )
+        leader = name(state.votes[-1].proposal.leader)
+        count = f"{len(news.approve)} for and {len(news.reject)} against"
+        return f"{leader}'s team is {'approved' if news.approved else 'rejected'}, with {count}."
     return news.text() if news else "The roles are dealt face down."
 
 
@@ -154,11 +157,11 @@ def _story(state: AvalonState, news: Event | None, named: ev.Named | None) -> It
 def _held(
     face: Face | None, size: Size, *, on_team: bool, leads: bool, approved: bool | None, named: bool
 ) -> Group:
-    """A card with a gold surround if it is on the team, and badges at its corners."""
+    """A card with a bright surround if it is on the team, and badges at its corners."""
     width, height = size
     shapes: list[Shape] = []
     if on_team:
-        shapes.append(Rect(-width / 2 - 4, -4, width + 8, height + 8, "gilt", 10))
+        shapes.append(Rect(-width / 2 - 2.5, -2.5, width + 5, height + 5, "winning", 9))
     shapes.append(card(face, size))
     if leads:
         shapes.append(badge("crown", "hue-amber", 7 - width / 2, 7))

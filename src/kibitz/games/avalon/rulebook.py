@@ -71,4 +71,4 @@ def _conference(options: AvalonOptions) -> str:
     if not options.talk or nobody_to_advise:
         return ""
     but = " but Oberon" if options.oberon else ""
-    return f" Just before that, each evil player{but} speaks once, openly."
+    return f" Before the name is given, each evil player{but} speaks once, openly."

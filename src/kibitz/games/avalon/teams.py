@@ -28,6 +28,7 @@ _BETWEEN = re.compile(
     r"(?:[\s*_`\"'\u201c\u201d,;+&\u3001\uff0c]|(?<=\w)-(?=\w)|\b(?:and|with|plus)\b)+",
     re.IGNORECASE,
 )
+_FILLERS = ("as", "on", "this", "team", "quest", *"12345")
 
 
 def spelled(team: Iterable[int]) -> str:
@@ -63,7 +64,7 @@ def _read(seats: int, size: int, leader: int, line: str) -> str:
         raise BadReply("unreadable", plainly)
     action = spelled(team)
     try:  # A comment is judged as it is after any other choice.
-        read_choice(f"Answer: {action}{comment}", Spelling([action], lambda _: (), (), ()))
+        read_choice(f"Answer: {action}{comment}", Spelling([action], lambda _: (), _FILLERS, ()))
     except BadReply:
         raise BadReply("unreadable", plainly) from None
     if max(team) >= seats:
