@@ -9,6 +9,7 @@ from games.avalon.avalon_table import (
     seated,
     three_successes,
 )
+from games.moments import kinds_behind, sampled_moments
 
 from kibitz.core import name
 from kibitz.games.avalon import events as ev
@@ -86,27 +87,17 @@ def test_the_assassination(named):
     assert habit(match, "merlin_found_rate") == [("Ann", named == "Ann")]
 
 
-def test_each_habit_points_at_the_event_of_its_choice():
-    match = quest(seated(), "Di Ed", "Di")
-    propose(match, "Ann Di Ed", approve="")
-    reject(match, 3)
-    answer(three_successes(match), "Bo")
-    told, kinds = events(match), {}
-    for each in match.game.occasions(match.options, told):
-        event = None if each.at is None else told[each.at]
-        kinds.setdefault(each.metric, set()).add(type(event))
-        assert getattr(event, "seat", each.seat) == each.seat
-    assert kinds == {
-        "safe_team_rate": {ev.Proposed},
-        "known_evil_approval_rate": {ev.TeamVoted},
-        "merlin_evil_approval_rate": {ev.TeamVoted},
-        "fifth_rejection_rate": {ev.TeamVoted},
-        "fail_card_rate": {ev.Played},
-        "surplus_fail_rate": {ev.Played},
-        "assassin_hit_rate": {ev.Named},
-        "merlin_found_rate": {type(None)},
+def test_each_habit_points_at_the_decision_behind_it():
+    assert kinds_behind(sampled_moments("avalon", 30, speeches=0)) == {
+        "safe_team_rate": {"team"},
+        "known_evil_approval_rate": {"vote"},
+        "merlin_evil_approval_rate": {"vote"},
+        "fifth_rejection_rate": {"vote"},
+        "fail_card_rate": {"quest"},
+        "surplus_fail_rate": {"quest"},
+        "assassin_hit_rate": {"assassination"},
+        "merlin_found_rate": {None},
     }
-    assert kinds.keys() == match.game.metrics.keys()
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,8 @@ Odds = Mapping[Seats, float]
 
 _GOOD_ENOUGH = (0.7, 0.7, 0.6, 0.5)
 """By proposal, how safe a team must be to approve, as a share of the safest."""
+_FIRST_QUEST = 0.3
+"""The share before any quest, when rejecting every team of strangers would only waste time."""
 _PLAUSIBLE = 0.7
 """The share at which Merlin dares to propose a team."""
 _MERLIN_ACTS = 0.1
@@ -151,7 +153,8 @@ class _Turn:
         """Measured against a team of the least suspect seats."""
         least_suspect = sorted(self.state.seats, key=lambda seat: _suspicion(seat, odds))
         safest = self._safety(frozenset(least_suspect[: len(team)]), odds)
-        return self._safety(team, odds) >= _GOOD_ENOUGH[self.state.rejections] * safest
+        share = _GOOD_ENOUGH[self.state.rejections] if self.state.quests else _FIRST_QUEST
+        return self._safety(team, odds) >= share * safest
 
     def _safety(self, team: Seats, odds: Odds) -> float:
         """The chance that the team has too few evil members to fail the quest."""

@@ -12,7 +12,7 @@ from kibitz.core.seats import NAMES
 _ANY_NAME = "|".join(NAMES)
 _NAME = re.compile(rf"(?<![^\W_])(?:{_ANY_NAME})(?![^\W_])", re.IGNORECASE | re.ASCII)
 _PREFACE = re.compile(
-    r"(?:[\s*_`#$\"'\u201c\u2018\u2019\[({<:-]|\\(?:boxed|text(?:bf)?)\b"
+    r"(?:[\s*_`#$\"'\u201c\u2018\u2019\u2014()\[\]{}<>.,;:!?-]|\\(?:boxed|text(?:bf)?)\b"
     r"|(?:i(?=['\u2019]| (?!and\b)[a-z])|ll|will|my|the|a|is|of|team|proposal|proposed?|nominate"
     r"|choose|pick|select|send|take|for|quest(?: [1-5])?)\b)*",
     re.IGNORECASE,
