@@ -12,7 +12,6 @@ from games.avalon.avalon_table import (
 from games.moments import kinds_behind, sampled_moments
 
 from kibitz.core import name
-from kibitz.games.avalon import events as ev
 from kibitz.kit.talk import Said
 
 
