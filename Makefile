@@ -17,7 +17,7 @@ lint: .venv/.dev
 
 # Ray reaches for other hosts by default, so run this with no network but loopback.
 test-cluster: .venv/.cluster
-	$(BIN)/pytest tests/cluster/test_cluster.py
+	$(BIN)/pytest tests/runner/cluster/test_cluster.py
 
 bench: .venv/.dev
 	$(BIN)/python benchmarks/all.py $(ONLY)

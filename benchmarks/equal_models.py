@@ -5,7 +5,7 @@ from statistics import fmean, median
 
 from simulated import World, field, finished
 
-from kibitz.analysis.ratings import standings
+from kibitz.ratings.standings import standings
 
 
 def equal_models(studies):

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 from selfplay import BOARD_GAMES
 
 import kibitz
-from kibitz.analysis.grades import GradedMove, Grades, judge
-from kibitz.analysis.positions import position_rows
-from kibitz.runner.schedules.positions import draw_position
+from kibitz.reports.grades import GradedMove, Grades, judge
+from kibitz.studies.positions.schedule import draw_position
+from kibitz.studies.positions.tally import Attempt, PositionsTally
 
 POOLS = {"dots_and_boxes_3x3": 400, "connect_four": 100}
 SLIPS = [(0.1, 0.2), (0.3, 0.5), (0.6, 0.9)]
@@ -75,14 +75,12 @@ def by_positions(slips: Mapping[str, float]) -> Callable[[list[Row]], Row]:
     rng = random.Random(0)
 
     def best(positions: list[Row]) -> Row:
-        answers = [
-            {"game": "board", "player": player, "position": number, "depth": "", "random": 0}
-            | {"forfeit": False}
-            | {"kept": rng.random() >= slip or rng.randrange(p["legal"]) < len(p["keeping"])}
-            for number, p in enumerate(positions)
-            for player, slip in slips.items()
-        ]
-        return next(position_rows(answers))
+        tally = PositionsTally()
+        for number, p in enumerate(positions):
+            for player, slip in slips.items():
+                kept = rng.random() >= slip or rng.randrange(p["legal"]) < len(p["keeping"])
+                tally.attempts["board", player][str(number)] = Attempt("", kept, 0)
+        return dict(tally.rows()[0])
 
     return best
 

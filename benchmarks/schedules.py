@@ -9,8 +9,8 @@ import choix
 from simulated import STRENGTHS, World, field, finished, study
 
 import kibitz
-from kibitz.analysis.fit import ELO, SIDE_PRIOR_SD
-from kibitz.analysis.ratings import standings
+from kibitz.ratings.fit import ELO, SIDE_PRIOR_SD
+from kibitz.ratings.standings import standings
 
 PRICES = (50, 25, 10, 5, 2, 1)
 BALANCED_MATCHES = 180

@@ -8,11 +8,11 @@ import random
 from functools import cache
 from statistics import fmean
 
-from kibitz.analysis.fit import ELO
 from kibitz.core import Match
+from kibitz.experiment.schedules import schedules_of
+from kibitz.experiment.settings import Experiment
 from kibitz.games import find
-from kibitz.runner.experiment import Experiment
-from kibitz.runner.schedules import schedules_of
+from kibitz.ratings.fit import ELO
 from kibitz.testing import at_random, play_out
 
 STRENGTHS = (1740, 1627, 1561, 1421, 1349, 1302)
@@ -66,7 +66,7 @@ class World:
     def _teams(self, plan, fixture, deal, noise):
         town, wolf = self.game.sides
         turn, lineup = plan.fixtures.index(fixture), plan.block.lineup
-        apart = "apart" in plan.block.tags
+        apart = plan.block.apart
         by_side = {town: lineup[turn], wolf: lineup[turn if apart else 1 - turn]}
         sides, teams = (deal.sides, deal.teams) if deal else ((town, wolf), (town, wolf))
 

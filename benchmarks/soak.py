@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from fake_provider import FakeProvider, fails, usual
 from provider_faults import ANTHROPIC, PAUSING, SILENCES, SPOILED, TEMPORARY, UNHEARD
 
-from kibitz.core.players import MISPLAYS, REPLIES
+from kibitz.core.players import MODEL_ERRORS, REPLIES
 from kibitz.games import catalogue
 from kibitz.journal.reader import Journal
 from kibitz.players.prompts import REFUSED
@@ -147,11 +147,13 @@ def stored_calls(folder):
 
 def accounted(folder):
     with Journal(folder) as journal:
-        return sum(spend.dollars for spend in journal.spending()) + sum(journal.holds().values())
+        return sum(spend.dollars for spend in journal.spending()) + sum(
+            h.dollars for h in journal.holds()
+        )
 
 
 class Storm:
-    """Limits one model's rate, fails a fifth of the other requests, and sets off pauses and kills."""
+    """Limits one model's rate, fails a fifth of the requests, and sets off pauses and kills."""
 
     def __init__(self, bench, replies_needed):
         self.bench, self.chance, size = bench, random.Random("storm"), bench.size
@@ -306,7 +308,7 @@ def replies(folder, size):
         misplays = Counter(
             (step, seat)
             for step, seat, topic, _, _, verdict, _ in calls
-            if topic.startswith("move") and verdict in (*MISPLAYS, "blocked")
+            if topic.startswith("move") and verdict in (*MODEL_ERRORS, "blocked")
         )
         for answer in answers:
             overruled += answer.verdict != "ok"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kibitz.api import Run, estimate, open, run, run_async
-from kibitz.core import BadInput, BadReply, Decision, IllegalAction, Outcome
+from kibitz.core import BadInput, BadReply, Decision, IllegalAction, Match, Outcome
 from kibitz.core.errors import Paused
-from kibitz.games import Match, find_board
+from kibitz.games import find_board
 from kibitz.kit.board import Grade
 from kibitz.kit.board.grades import reached
 
@@ -40,6 +40,6 @@ def analyze(game: str, moves: str | Iterable[str] = ()) -> dict[str, Grade]:
 
 def rate(matches: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """Rate matches as `kibitz export matches` writes them. Their order makes no difference."""
-    from kibitz.analysis.ratings import ratings, standings
+    from kibitz.ratings.standings import ratings, standings
 
-    return ratings(standings(matches))
+    return [dict(row) for row in ratings(standings(matches))]

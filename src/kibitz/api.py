@@ -13,10 +13,11 @@ from kibitz.core.errors import BadInput, Paused
 from kibitz.journal.reader import Journal
 
 if TYPE_CHECKING:
-    from kibitz.runner.estimate import Estimate
-    from kibitz.runner.experiment import Experiment
-    from kibitz.runner.forking import Forks
-    from kibitz.runner.loading import Flags
+    from kibitz.budget.estimate import Estimate
+    from kibitz.experiment.loading import Flags
+    from kibitz.experiment.settings import Experiment
+    from kibitz.jobs.fork import Forks
+    from kibitz.reports.report import Report
 
 Where = str | PathLike[str]
 Players = Sequence[str] | Mapping[str, str | Mapping[str, Any]]
@@ -36,10 +37,11 @@ async def run_async(
 
     Raises `Paused` where the command would exit 3; the same call then continues.
     """
-    from kibitz.runner.running import continuing, play
+    from kibitz.experiment.amending import continuing
+    from kibitz.runner.run import run_experiment
 
     folder, experiment = _experiment(file, players, out, settings)
-    _unless_paused(await play(folder, lambda: continuing(folder, experiment), ray=ray))
+    _unless_paused(await run_experiment(folder, lambda: continuing(folder, experiment), ray=ray))
     return Run(folder)
 
 
@@ -59,7 +61,8 @@ def estimate(
     file: Where | None = None, *, players: Players = (), out: Where | None = None, **settings: Any
 ) -> "Estimate":
     """What `run` would take. It needs no key and makes no call."""
-    from kibitz.runner.running import continuing, dry_run
+    from kibitz.experiment.amending import continuing
+    from kibitz.runner.run import dry_run
 
     folder, experiment = _experiment(file, players, out, settings)
     with ThreadPoolExecutor(1) as thread:  # So that it works inside a notebook's loop too.
@@ -79,21 +82,26 @@ class Run:
 
     def report(self, *others: "Run") -> Row:
         """As `report --json`, joined with any `others`."""
-        from kibitz.analysis.report import report
+        from kibitz.reports.report import as_json
+
+        return as_json(self._report(others))
+
+    def _report(self, others: Sequence["Run"]) -> "Report":
+        from kibitz.reports.report import report
 
         return report([each.folder for each in (self, *others)])
 
     def markdown(self, *others: "Run") -> str:
-        from kibitz.analysis.markdown import markdown
-        from kibitz.analysis.sections import everything
+        from kibitz.layout.markdown import markdown
+        from kibitz.reports.sections import everything
 
-        return markdown(everything(self.report(*others)))
+        return markdown(everything(self._report(others)))
 
     def write_site(self, folder: Where, *others: "Run") -> Path:
         """Returns the site's first page."""
         from kibitz.web.site import write_site
 
-        return write_site(self.report(*others), [r.folder for r in (self, *others)], Path(folder))
+        return write_site(self._report(others), [r.folder for r in (self, *others)], Path(folder))
 
     def export(
         self,
@@ -106,15 +114,15 @@ class Run:
         max_loss: float | None = None,
     ) -> Iterator[Row]:
         """The rows of `kibitz export`, one at a time."""
-        from kibitz.analysis.export import export
-        from kibitz.analysis.training import Filters
+        from kibitz.exports.rows import export
+        from kibitz.exports.training import Filters
 
         with Journal(self.folder) as journal:
             yield from export(journal, what, Filters(game, player, side, result, max_loss))
 
     def transcript(self, match: str, seat: int | None = None) -> str:
         """What one seat saw, or with no seat, everything."""
-        from kibitz.analysis.transcript import all_seeing, seat_view
+        from kibitz.reports.transcript import all_seeing, seat_view
 
         with Journal(self.folder) as journal:
             played = journal.match(match)
@@ -131,7 +139,7 @@ class Run:
 
     def settle(self, billed: float, *, players: Sequence[str] = ()) -> Self:
         """End the doubt about calls that failed, given what the bill shows for these players."""
-        from kibitz.runner.settling import settle
+        from kibitz.budget.doubt import settle
 
         with ThreadPoolExecutor(1) as thread:  # So that it works inside a notebook's loop too.
             thread.submit(asyncio.run, settle(self.folder, billed, _listed(players))).result()
@@ -141,11 +149,13 @@ class Run:
         self, *, players: Players = (), ray: str | None = None, **changes: Any
     ) -> Self:
         """`changes` are limits such as `budget` and `matches`, or settings for its models."""
-        from kibitz.runner.resuming import changed
-        from kibitz.runner.running import play
+        from kibitz.experiment.amending import changed
+        from kibitz.runner.run import run_experiment
 
         flags = _flags(players, changes)
-        _unless_paused(await play(self.folder, lambda: changed(self.folder, flags), ray=ray))
+        _unless_paused(
+            await run_experiment(self.folder, lambda: changed(self.folder, flags), ray=ray)
+        )
         return self
 
     def resume(self, *, players: Players = (), ray: str | None = None, **changes: Any) -> Self:
@@ -153,18 +163,18 @@ class Run:
 
     async def annotate_async(self, judge: str, **settings: Any) -> Self:
         """`settings` are `budget`, and the judge's own."""
-        from kibitz.runner.annotating import annotate
+        from kibitz.jobs.annotate import annotate
 
-        _unless_paused(await annotate(self.folder, judge, _flags((), settings), lambda _: None))
+        _unless_paused(await annotate(self.folder, judge, _flags((), settings)))
         return self
 
     def annotate(self, judge: str, **settings: Any) -> Self:
         return _blocking(self.annotate_async(judge, **settings))
 
     async def grade_async(self, *, ray: str | None = None) -> Self:
-        from kibitz.runner.grading import grade
+        from kibitz.jobs.grade import grade
 
-        _unless_paused(await grade(self.folder, lambda _: None, ray=ray))
+        _unless_paused(await grade(self.folder, ray=ray))
         return self
 
     def grade(self, *, ray: str | None = None) -> Self:
@@ -181,7 +191,7 @@ class Run:
         **settings: Any,
     ) -> "Forks":
         """`settings` are `budget`, and the player's own."""
-        from kibitz.runner.forking import fork
+        from kibitz.jobs.fork import fork
 
         forks = await fork(self.folder, match, at, seat, times, _flags([player], settings))
         _unless_paused(forks.pauses)
@@ -212,8 +222,8 @@ def _blocking(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _flags(players: Players, settings: Mapping[str, Any]) -> "Flags":
+    from kibitz.experiment.loading import Flags
     from kibitz.players.settings import PlayerSettings
-    from kibitz.runner.loading import Flags
 
     for_models = {
         key: value for key, value in settings.items() if key in PlayerSettings.model_fields
@@ -230,8 +240,8 @@ def _listed(names: Iterable[str]) -> list[str]:
 def _experiment(
     file: Where | None, players: Players, out: Where | None, settings: Mapping[str, Any]
 ) -> tuple[Path, "Experiment"]:
-    from kibitz.runner.loading import load
-    from kibitz.runner.resuming import folder_for
+    from kibitz.experiment.folders import folder_for
+    from kibitz.experiment.loading import load
 
     experiment = load(None if file is None else Path(file), _flags(players, settings))
     return folder_for(experiment) if out is None else Path(out), experiment

@@ -8,8 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from kibitz.core import Chance, Decision, IllegalAction
-from kibitz.games import Match
+from kibitz.core import Chance, Decision, IllegalAction, Match
 from kibitz.players import prompts
 
 ACTIONS = 512

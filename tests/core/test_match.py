@@ -7,9 +7,9 @@ import pytest
 
 import kibitz
 from kibitz.core import Chance
+from kibitz.experiment.settings import Experiment
+from kibitz.experiment.tables import table_of
 from kibitz.games import catalogue
-from kibitz.runner.experiment import Experiment
-from kibitz.runner.tables import table_of
 
 
 def play(match):

@@ -9,11 +9,13 @@ from fake_provider import usual
 
 from kibitz.core import Match
 from kibitz.core.errors import Paused
+from kibitz.experiment.tables import table_of
 from kibitz.games import find
 from kibitz.players.human import HumanPlayer
-from kibitz.runner import nights, playing
-from kibitz.runner.running import Watcher, play
-from kibitz.runner.tables import table_of
+from kibitz.runner import match_loop as playing
+from kibitz.runner import nights
+from kibitz.runner.progress import Watcher
+from kibitz.runner.run import run_experiment
 from kibitz.testing.scripts import at_random
 
 EVERY_POWER = "Doppelganger,Werewolf,Werewolf,Seer,Robber,Troublemaker,Drunk,Villager"
@@ -90,7 +92,7 @@ class Evening(Watcher):
 
     def sit(self, folder, table, seconds, pauses=()):
         people = {n: self.person(seconds) for n, p in table.players.items() if p.is_person}
-        assert asyncio.run(play(folder, lambda: table, self, people)) == list(pauses)
+        assert asyncio.run(run_experiment(folder, lambda: table, self, people)) == list(pauses)
 
 
 @pytest.mark.parametrize(("game", "allowed"), [("onuw", 40), ("mafia", 50), ("werewolf", 40)])

@@ -9,8 +9,8 @@ from kibitz.core import Match, name
 from kibitz.core.scenes import Group, Label
 from kibitz.games import catalogue, find
 from kibitz.kit.board.state import BoardState
-from kibitz.kit.lettering import width_of, wrapped
-from kibitz.kit.tableau import plain_table
+from kibitz.kit.drawing.lettering import width_of, wrapped
+from kibitz.kit.drawing.tableau import plain_table
 from kibitz.kit.talk import Said
 from kibitz.testing import at_random, dealing, play_out, stacked, steps
 from kibitz.web.svg import svg

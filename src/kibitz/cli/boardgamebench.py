@@ -6,16 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from kibitz.cli.playing import (
-    Budget,
-    MaxTokens,
-    Price,
-    ScoreUnusable,
-    exit_if_paused,
-    model_flags,
-    work,
-)
+from kibitz.cli.flags import Budget, ModelFlags, with_model_flags
 from kibitz.cli.terminal import FAILED, new_app, run_app, say, tell, writing_a_file
+from kibitz.cli.work import exit_if_paused, work
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
@@ -37,8 +30,8 @@ def _help_alone(context: typer.Context) -> None:
 @app.command("list-games")
 def list_games() -> None:
     """List the games. A star marks the default set."""
-    from kibitz.analysis.curriculum import CURRICULUM
     from kibitz.games import find
+    from kibitz.studies.boardgamebench.scores import CURRICULUM
 
     for name, course in CURRICULUM.items():
         say(
@@ -53,9 +46,9 @@ def play(
     depth: Annotated[int, Option(help="Plies to search; 0 is the game's own depth.")] = 0,
 ) -> None:
     """Watch the engine play itself."""
-    from kibitz.analysis.curriculum import CURRICULUM
     from kibitz.games import find_board
     from kibitz.kit.board import MARKS
+    from kibitz.studies.boardgamebench.scores import CURRICULUM
 
     rules = find_board(_known(game))
     position = rules.start
@@ -68,6 +61,7 @@ def play(
 
 
 @app.command()
+@with_model_flags
 def benchmark(
     model: Annotated[str | None, Option(help="Reads models/NAME.json.")] = None,
     model_file: Annotated[Path | None, Option(help="A model file anywhere.")] = None,
@@ -77,38 +71,37 @@ def benchmark(
     debug_http: Annotated[bool, Option("--debug-http", help="List failed requests.")] = False,
     seed: Annotated[str, Option(help="Picks the openings.")] = "boardgamebench",
     budget: Budget = None,
-    price: Price = None,
-    max_tokens: MaxTokens = None,
-    score_unusable: ScoreUnusable = False,
+    *,
+    models: ModelFlags,
 ) -> None:
     """Play a model against the engine, and save its result. The same command continues."""
-    from kibitz.analysis.boardgamebench import result as results
-    from kibitz.analysis.curriculum import CURRICULUM
-    from kibitz.runner import running
-    from kibitz.runner.experiment import Experiment
-    from kibitz.runner.loading import Flags, adjusted, default_folder
-    from kibitz.runner.resuming import folder_for, is_finished
+    from kibitz.experiment.amending import continuing
+    from kibitz.experiment.folders import default_folder, folder_for, is_finished
+    from kibitz.experiment.loading import Flags
+    from kibitz.experiment.players import apply_model_flags
+    from kibitz.experiment.settings import Experiment
+    from kibitz.runner.run import run_experiment
+    from kibitz.studies.boardgamebench import result_files as results
+    from kibitz.studies.boardgamebench.schedule import NAME
+    from kibitz.studies.boardgamebench.scores import CURRICULUM
 
     config = _model(model, model_file)
     names = list(dict.fromkeys(_known(name) for name in games.split(",") if name.strip()))
     names = names or list(CURRICULUM)
-    flags = model_flags(None, None, price, max_tokens, None, score_unusable)
-    settings = {"games": names, "matches": rounds, "schedule": "curriculum", "seed": seed}
-    settings["players"] = adjusted({config.name: config.settings()}, flags)
+    settings = {"games": names, "matches": rounds, "schedule": NAME, "seed": seed}
+    settings["players"] = apply_model_flags({config.name: config.settings()}, models)
     experiment = Experiment.of(Flags(settings | {"budget": budget, "concurrency": 128}).given())
     stem = f"{results.file_name(config)}-{default_folder(experiment).name[-8:]}"
     folder = folder_for(experiment, RESULTS / "runs" / stem)
     if is_finished(folder):
         tell("This run is already finished. Give another --seed for a new measurement.")
     say(f"Run: {folder}")
-    again = "the same command"
     pauses = work(
-        lambda shown: running.play(folder, lambda: running.continuing(folder, experiment), shown),
-        again,
+        lambda shown: run_experiment(folder, lambda: continuing(folder, experiment), shown),
     )
     if debug_http:
         _list_faults(folder)
-    exit_if_paused(pauses, again)
+    exit_if_paused(pauses)
     result, path = (
         results.result_of(folder, config, names, rounds),
         RESULTS / results.file_name(config),
@@ -130,8 +123,8 @@ def benchmark(
 @app.command()
 def report() -> None:
     """Rank the results in benchmarks/, as Markdown."""
-    from kibitz.analysis.boardgamebench.tables import tables
-    from kibitz.analysis.markdown import markdown
+    from kibitz.layout.markdown import markdown
+    from kibitz.studies.boardgamebench.ranking import tables
 
     sections, skipped = tables(RESULTS)
     writing_a_file()
@@ -141,7 +134,7 @@ def report() -> None:
 
 
 def _known(game: str) -> str:
-    from kibitz.analysis.curriculum import CURRICULUM
+    from kibitz.studies.boardgamebench.scores import CURRICULUM
 
     if plain(game) not in CURRICULUM:
         raise unknown("game", game, CURRICULUM)

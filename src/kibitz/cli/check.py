@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument
 
-from kibitz.cli import playing
+from kibitz.cli.flags import ModelFlags, Players, with_model_flags
 from kibitz.cli.terminal import FAILED, say
 from kibitz.core import BadInput, Match
 from kibitz.core.players import Call, Usage
@@ -22,28 +22,23 @@ _WIN_IN_ONE = {"opening": "C1 C2 C1 C2 C1 C2"}
 _SHOWN = 200
 
 
+@with_model_flags
 def check(
     file: Annotated[
         Path | None, Argument(metavar="[FILE.toml]", help="Check this experiment's players.")
     ] = None,
-    player: playing.Players = None,
-    base_url: playing.BaseUrl = None,
-    api_key_env: playing.KeyVariable = None,
-    price: playing.Price = None,
-    reasoning_effort: playing.Effort = None,
-    tier: playing.Tier = None,
+    player: Players = None,
+    *,
+    models: ModelFlags,
 ) -> None:
     """Make one small real call to each player, and show what came back or what to fix."""
     import asyncio
 
+    from kibitz.experiment.players import select_players
     from kibitz.players import checkup
     from kibitz.players.settings import PlayerSettings
-    from kibitz.runner.loading import chosen
 
-    flags = playing.model_flags(base_url, api_key_env, price, None, None)
-    given = chosen(
-        player or (), file, {}, flags | {"reasoning_effort": reasoning_effort, "tier": tier}
-    )
+    given = select_players(player or (), file, {}, models)
     players = {name: PlayerSettings.of(name, own) for name, own in given.items()}
     if not players:
         raise BadInput("Name a player, as in `kibitz check -p openai/gpt-5.5`.")
@@ -100,7 +95,7 @@ def _facts(found: "Checkup") -> Iterator[tuple[str, str]]:
 
 
 def _spend(player: "PlayerSettings", call: Call) -> Iterator[tuple[str, str]]:
-    from kibitz.analysis.layout import dollars
+    from kibitz.layout.sections import dollars
     from kibitz.providers.prices import cost_of
 
     usage = call.usage

@@ -10,10 +10,10 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from kibitz.analysis.layout import Section, dollars
+from kibitz.budget.estimate import Estimate, Range
 from kibitz.cli.terminal import console, show_sections, tell
-from kibitz.runner.estimate import Estimate, Range
-from kibitz.runner.running import Progress, Watcher
+from kibitz.layout.sections import Section, dollars
+from kibitz.runner.progress import Progress, Watcher
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -35,7 +35,7 @@ def estimate_section(estimate: Estimate) -> Section:
         for game in estimate.games
     ]
     total, left = estimate.cost, estimate.budget_left
-    ends = ", from terse, cached replies to long ones with reasoning" * bool(total)
+    ends = ", from terse, cached replies to long ones with reasoning" if total else ""
     note = f"Estimated cost: {money(total)}{ends}."
     if left is not None and total and total.high > left:
         note += (
@@ -74,12 +74,12 @@ class Display(Watcher):
             progress.finished - before,
             progress.total and progress.total - progress.finished,
         )
-        spent = f", {dollars(progress.spent)}{' + unknown' * progress.unpriced} spent"
+        spent = f", {dollars(progress.spent)}{' + unknown' if progress.unpriced else ''} spent"
         if progress.in_doubt:
             spent += f", up to {dollars(progress.in_doubt)} in doubt"
         self._line = (
-            f"{progress.finished}{f'/{progress.total}' * bool(progress.total)} matches, "
-            f"{progress.in_flight} in flight{spent * (progress.spent is not None)}"
+            f"{progress.finished}{f'/{progress.total}' if progress.total else ''} matches, "
+            f"{progress.in_flight} in flight{spent}"
         )
         if done and left and progress.in_flight:
             self._line += f", about {timedelta(seconds=round((now - since) / done * left))} left"

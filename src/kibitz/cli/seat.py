@@ -17,13 +17,14 @@ from kibitz.cli.terminal import console, safe
 from kibitz.core import BadReply, Decision, IllegalAction, Match, name
 from kibitz.core.decisions import MAX_LISTED
 from kibitz.core.seats import NAMES
+from kibitz.experiment.settings import Experiment
 from kibitz.journal.records import Fixture
 from kibitz.kit.board import BoardGame
 from kibitz.kit.talk import Said
 from kibitz.players.human import HumanPlayer, Waiting
 from kibitz.players.settings import HUMAN
-from kibitz.runner.experiment import Experiment
-from kibitz.runner.running import Watcher, play
+from kibitz.runner.progress import Watcher
+from kibitz.runner.run import run_experiment
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
 _THEME = Theme(
@@ -52,7 +53,9 @@ class TerminalSeat(Watcher):
 
     async def sit(self, folder: Path, experiment: Experiment) -> list[str]:
         """Play to the end, or until input ends, which is taken as leaving the table."""
-        playing = asyncio.create_task(play(folder, lambda: experiment, self, {HUMAN: self._person}))
+        playing = asyncio.create_task(
+            run_experiment(folder, lambda: experiment, self, {HUMAN: self._person})
+        )
         answering = asyncio.create_task(self._answer())
         try:
             await asyncio.wait([playing, answering], return_when=asyncio.FIRST_COMPLETED)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from kibitz.cli.playing import RunFolder
+from kibitz.cli.flags import RunFolder
 from kibitz.cli.terminal import say, show_sections, typed
 
 
@@ -20,8 +20,8 @@ def settle(
     """Show the money that is in doubt, or settle it from your provider's bill."""
     import asyncio
 
-    from kibitz.analysis.layout import Section, dollars
-    from kibitz.runner import settling
+    from kibitz.budget import doubt as settling
+    from kibitz.layout.sections import Section, dollars
 
     if billed is not None:
         extra = asyncio.run(settling.settle(folder, billed, player or ()))

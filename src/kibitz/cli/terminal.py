@@ -21,7 +21,7 @@ from rich.text import Text
 from kibitz.core.errors import BadInput, Paused
 
 if TYPE_CHECKING:
-    from kibitz.analysis.layout import Section
+    from kibitz.layout.sections import Section
 
 FAILED, BAD_INPUT, PAUSED, INTERRUPTED = 1, 2, 3, 130
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -2,35 +2,14 @@
 
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, Literal, NamedTuple
 
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
 from kibitz.core.events import Event
 from kibitz.core.scenes import Scene
-from kibitz.core.settings import Settings
-
-if TYPE_CHECKING:
-    from kibitz.core.table import Table
-
-ALL = "all"
-"""The side and team of every seat in a game without teams."""
-
-
-class Options(Settings):
-    """A game's options, all public. Give each field a default and a description."""
-
-    seats: int
-
-
-class State(Protocol):
-    """A fold of events. The referee's is fed them all, and a seat's only what that seat heard."""
-
-    def apply(self, event: Event) -> None: ...
-
-
-OptionsT = TypeVar("OptionsT", bound=Options)
-StateT = TypeVar("StateT", bound=State)
+from kibitz.core.state import Options, OptionsT, StateT
+from kibitz.core.table import Table
 
 
 @dataclass(frozen=True)
@@ -87,7 +66,7 @@ class Game(Generic[OptionsT, StateT]):
     options: type[OptionsT]
     state: Callable[[OptionsT], StateT]
     events: Mapping[str, type[Event]]
-    play: Callable[["Table[OptionsT, StateT]"], Coroutine[Any, Any, Outcome]]
+    play: Callable[[Table[OptionsT, StateT]], Coroutine[Any, Any, Outcome]]
     rulebook: Callable[[OptionsT], str]
     situation: Callable[[View[StateT]], str]
     """Where things stand, for a seat that is not shown the whole history."""
@@ -110,7 +89,11 @@ class Game(Generic[OptionsT, StateT]):
     """The measured ratings of engines, by the same names."""
     sides: tuple[str, ...] = ()
     """The two sides of a team game. Its rules call `table.take_sides` after the deal."""
+    hiding: str = ""
+    """The side whose members must not be found out, if there is one."""
     cooperative: bool = False
+    chance_win: Callable[[Sequence[Event]], float | None] = lambda _: None
+    """For a cooperative game: how often random play would have won the deal of these events."""
     memory: Literal["full", "summary", "recent", "turn"] = "full"
     """What a model is shown unless its player says otherwise.
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from importlib import import_module
+from typing import Any, cast
 
-from kibitz.core.chance import Chance
+from kibitz.core.chance import Chance, fresh_seed
 from kibitz.core.decisions import Decision
 from kibitz.core.errors import BadInput, IllegalAction
 from kibitz.core.events import EVERYONE, Event, Forfeited, Seated, Told
@@ -13,19 +14,27 @@ from kibitz.core.table import Lull, Table
 
 
 class Match:
-    """The referee's side of a match. Hand players a `view`, never this."""
+    """The referee's side of a match. Hand players a `view`, never this.
+
+    The same seed and actions always give the same match, which is how it is copied and pickled.
+    """
 
     def __init__(
         self,
-        game: Game[Any, Any],
-        seed: str,
+        game: Game[Any, Any] | str,
+        seed: str | None = None,
         options: Mapping[str, Any] | None = None,
         *,
         chance: Callable[[str, str], Chance] = Chance,
         paced: bool = False,
     ) -> None:
         """A `paced` match stops at each `lull` of a night, until it is told to `go_on`."""
-        self._paced = paced
+        if isinstance(game, str):  # The games are built on this package, so they load late.
+            game = cast(Game[Any, Any], import_module("kibitz.games").find(game))
+        seed = fresh_seed() if seed is None else str(seed)
+        self._paced, self._seed, self._chance = paced, seed, chance
+        self._inputs: list[tuple[str, tuple[Any, ...]]] = []
+        """Each method that has moved it on, with its arguments."""
         self.lull: Lull | None = None
         self.passed: list[Lull] = []
         """The lulls that it has gone on from, since the last dusk."""
@@ -38,7 +47,7 @@ class Match:
         )
         self._asked: dict[int, Decision] = {}
         self._answers: dict[int, str] = {}
-        self._views: dict[int, tuple[int, list[Event], Any]] = {}
+        self._views: dict[int | None, tuple[int, list[Event], Any]] = {}
         for seat in self._table.seats:
             self._table.tell(Seated(seat, self.options.seats), to=seat)
         self._rules = game.play(self._table)
@@ -73,6 +82,7 @@ class Match:
     def submit(self, seat: int, action: str) -> None:
         """Answer a pending decision with one of its options, or with a speech."""
         self.check(seat, action)
+        self._inputs.append(("submit", (seat, action)))
         self._answers[seat] = action
         if len(self._answers) == len(self._asked):
             self._table.step += 1
@@ -80,12 +90,14 @@ class Match:
 
     def go_on(self) -> None:
         assert self.lull
+        self._inputs.append(("go_on", ()))
         self.passed.append(self.lull)
         self._advance(None)
 
     def forfeit(self, seat: int) -> None:
         """End the match as a loss for a seat that was asked to move, and for its team."""
         self._waiting(seat)
+        self._inputs.append(("forfeit", (seat,)))
         self._rules.close()
         self._table.step += 1
         self._table.tell(Forfeited(seat), to=EVERYONE)
@@ -98,19 +110,35 @@ class Match:
 
     def view(self, seat: int) -> View[Any]:
         """What `seat` knows now. Its state moves on with the next view of that seat."""
+        return View(self.game, self.options, seat, *self.known_to(seat))
+
+    def known_to(self, seat: int | None) -> tuple[tuple[Event, ...], Any]:
+        """The events that a seat, or for None a spectator, has heard, and the state they make."""
         read, heard, state = self._views.get(seat) or (0, [], self.game.state(self.options))
         for told in self.log[read:]:
             if told.reaches(seat):
                 heard.append(told.event)
                 state.apply(told.event)
         self._views[seat] = (len(self.log), heard, state)
-        return View(self.game, self.options, seat, tuple(heard), state)
+        return tuple(heard), state
 
     def transcript(self, seat: int | None) -> str:
         """The text that `seat` has seen; for None, what a spectator has."""
         if seat is not None and seat not in self._table.seats:
             raise ValueError(f"There is no seat {seat}: seats are 0 to {self.options.seats - 1}.")
         return "\n".join(told.event.text() for told in self.log if told.reaches(seat))
+
+    def __copy__(self) -> "Match":
+        return _replayed(self.game, self.game.version, *self._origin())
+
+    def __deepcopy__(self, _: object) -> "Match":
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _replayed, (self.game.name, self.game.version, *self._origin())
+
+    def _origin(self) -> tuple[Any, ...]:
+        return self._seed, self.options.model_dump(), self._chance, self._paced, list(self._inputs)
 
     def _waiting(self, seat: int) -> Decision:
         if seat not in self._asked or seat in self._answers:
@@ -147,3 +175,13 @@ class Match:
         self.outcome = replace(
             outcome, scores=tuple(scores), sides=self.sides, teams=outcome.teams or self.sides
         )
+
+
+def _replayed(game: Game[Any, Any] | str, version: int, *origin: Any) -> Match:
+    seed, options, chance, paced, inputs = origin
+    match = Match(game, seed, options, chance=chance, paced=paced)
+    if match.game.version != version:
+        raise BadInput(f"That match was saved under other rules of {match.game.name}.")
+    for method, arguments in inputs:
+        getattr(match, method)(*arguments)
+    return match

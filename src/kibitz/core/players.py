@@ -10,11 +10,11 @@ from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
 from kibitz.core.game import View
 
-MISPLAYS = ("unreadable", "illegal", "refusal")
+MODEL_ERRORS = ("unreadable", "illegal", "refusal")
 """Verdicts on completed replies, which count against the model."""
-MISFIRES = ("empty", "cut_off", "blocked")
+SETUP_ERRORS = ("empty", "cut_off", "blocked")
 """Verdicts on replies that the set-up spoiled."""
-REPLIES = ("ok", *MISPLAYS, *MISFIRES)
+REPLIES = ("ok", *MODEL_ERRORS, *SETUP_ERRORS)
 """The other verdicts, "overflow" and "fault", are on calls that brought no reply to judge."""
 SET_ASIDE = "set_aside"
 """Marks where a player was paused: the tries before it use up none of its attempts."""
@@ -87,7 +87,7 @@ class Bill(Protocol):
         """Store the call durably. `in_doubt`: it may have been charged for, and nobody said."""
 
 
-class Past(Protocol):
+class SeatContext(Protocol):
     """One seat's part of the journal."""
 
     @property
@@ -124,4 +124,4 @@ class Reply:
 
 
 class Player(Protocol):
-    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply: ...
+    async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply: ...

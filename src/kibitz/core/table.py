@@ -8,7 +8,7 @@ from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
 from kibitz.core.errors import BadInput
 from kibitz.core.events import EVERYONE, Audience, Event, Told
-from kibitz.core.game import ALL, OptionsT, StateT
+from kibitz.core.state import ALL, OptionsT, StateT
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from pkgutil import iter_modules
 from typing import Any
 
 from kibitz import core
-from kibitz.core.chance import fresh_seed
 from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
 from kibitz.games import plugins
@@ -59,18 +58,18 @@ def find(name: str) -> core.Game[Any, Any]:
     return catalogue()[plain(name)]
 
 
+def listed() -> list[core.Game[Any, Any]]:
+    """In the order in which to offer them: the smallest tables first, and board games last."""
+    games = catalogue().values()
+    return sorted(
+        games,
+        key=lambda game: (isinstance(game, BoardGame), game.options.parse({}, game.name).seats),
+    )
+
+
 def find_board(name: str) -> BoardGame:
     game = find(name)
     if not isinstance(game, BoardGame):
         boards = (name for name, other in catalogue().items() if isinstance(other, BoardGame))
         raise core.BadInput(f"{game.name} has no oracle. Choose a board game: {', '.join(boards)}.")
     return game
-
-
-class Match(core.Match):
-    """A match of the named game. The same seed and actions always give the same match."""
-
-    def __init__(
-        self, game: str, seed: str | None = None, options: Mapping[str, Any] | None = None
-    ) -> None:
-        super().__init__(find(game), fresh_seed() if seed is None else str(seed), options)

@@ -17,7 +17,7 @@ _files: dict[Path, ModuleType] = {}
 
 
 def modules() -> Iterator[ModuleType]:
-    """Each may have `GAMES`, a list, and `BOTS`, a dictionary of bots by game and name."""
+    """Each may have lists of `GAMES` and `STUDIES`, and a dictionary of `BOTS` by game and name."""
     for point in sorted(entry_points(group="kibitz"), key=lambda point: point.name):
         try:
             yield point.load()
@@ -44,8 +44,8 @@ def load(path: Path) -> bool:
         spec.loader.exec_module(module)
     except Exception as error:
         raise BadInput(f"{path} cannot be loaded: {error!r}. Run it to see where.") from error
-    if not hasattr(module, "GAMES") and not hasattr(module, "BOTS"):
-        raise BadInput(f"{path} defines neither GAMES nor BOTS.")
+    if not any(hasattr(module, name) for name in ("GAMES", "BOTS", "STUDIES")):
+        raise BadInput(f"{path} defines neither GAMES nor BOTS, nor STUDIES.")
     _files[path] = module
     if str(path) not in (known := _known()):
         _record().parent.mkdir(parents=True, exist_ok=True)

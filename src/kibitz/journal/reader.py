@@ -17,7 +17,16 @@ from kibitz.core.errors import unknown
 from kibitz.core.files import legible
 from kibitz.core.players import SET_ASIDE, Call, Usage
 from kibitz.journal import format1, schema
-from kibitz.journal.records import Answer, Block, Fixture, Played, Recall, StoredEvent, StoredHold
+from kibitz.journal.records import (
+    Answer,
+    Block,
+    Fixture,
+    Played,
+    StoredEvent,
+    StoredHold,
+    StoredMatch,
+    Tags,
+)
 
 _PLAYED = """
     SELECT m.*, o.outcome, b.rated,
@@ -25,7 +34,7 @@ _PLAYED = """
     FROM matches m LEFT JOIN blocks b ON b.id = m.block LEFT JOIN outcomes o ON o.match = m.id
 """
 SETTLED = "settled"
-_FORKS = "SELECT id FROM matches WHERE id LIKE '%-fork-%'"
+_FORKS = "SELECT id FROM matches WHERE json_type(tags, '$.fork') IS NOT NULL"
 
 
 class Damaged(BadInput):
@@ -116,21 +125,22 @@ class Journal:
         """The same for a run and its copies, and for nothing else."""
         return b"".join(row[0] for row in self._rows("SELECT seal FROM settings WHERE number = 0"))
 
-    def guests(self) -> dict[str, Any]:
+    def extra_players(self) -> dict[str, Any]:
         """The settings of the players that the schedule added to the experiment's own."""
         rows = self._rows("SELECT guests FROM settings ORDER BY number")
         return {name: player for row in rows for name, player in _loads(row[0]).items()}
 
     def blocks(self) -> Iterator[Block]:
         """Those of the schedules. Forks belong to none."""
-        for row in self._rows("SELECT * FROM blocks WHERE id NOT LIKE '%-fork-%' ORDER BY rowid"):
+        for row in self._rows(f"SELECT * FROM blocks WHERE id NOT IN ({_FORKS}) ORDER BY rowid"):
+            tags = _loads(row["tags"])
             yield Block(
                 id=row["id"],
                 game=row["game"],
                 lineup=tuple(_loads(row["lineup"])),
                 size=row["size"],
                 rated=bool(row["rated"]),
-                tags=_loads(row["tags"]),
+                **{name: tags[key] for name, key in schema.BLOCK_TAGS.items() if key in tags},
             )
 
     def matches(self, game: str | None = None) -> Iterator[Played]:
@@ -138,9 +148,9 @@ class Journal:
         query = f"{_PLAYED} WHERE ?1 IS NULL OR m.game = ?1 ORDER BY m.rowid"
         return map(self._played, self._rows(query, game))
 
-    def forks_of(self, match_id: str) -> list[Fixture]:
-        query = f"{_PLAYED} WHERE m.id > ?1 || '-fork-' AND m.id < ?1 || '-fork.' ORDER BY m.rowid"
-        return [self._played(row).fixture for row in self._rows(query, match_id)]
+    def forks(self) -> list[Fixture]:
+        query = f"{_PLAYED} WHERE m.id IN ({_FORKS}) ORDER BY m.rowid"
+        return [self._played(row).fixture for row in self._rows(query)]
 
     def match(self, match_id: str) -> Played:
         for row in self._rows(f"{_PLAYED} WHERE m.id = ?", legible(match_id).strip().lower()):
@@ -212,16 +222,17 @@ class Journal:
             for row in rows
         ]
 
-    def recall(self, fixture: Fixture) -> Recall:
+    def recall(self, fixture: Fixture) -> StoredMatch:
         """In a fork, a seat that keeps its player also keeps the calls made before the fork."""
         calls = self.calls(fixture.id)
-        if fork := fixture.tags.get("fork"):
+        if fork := fixture.tags.fork:
             calls[:0] = [
                 (step, seat, call)
-                for step, seat, call in self.calls(fork["parent"])
-                if seat in fork["heirs"] and step < fork["step"] + (seat != fork["seat"])
+                for step, seat, call in self.calls(fork.parent)
+                if seat in fork.heirs
+                and (step < fork.step or (step == fork.step and seat != fork.seat))
             ]
-        return Recall(self.answers(fixture.id), self.events(fixture.id), calls)
+        return StoredMatch(self.answers(fixture.id), self.events(fixture.id), calls)
 
     def verdicts(self, match_id: str) -> list[tuple[int, str]]:
         """(seat, verdict) of each call for a move, without its text."""
@@ -252,7 +263,7 @@ class Journal:
         query = "SELECT job, player, total(cost) FROM calls GROUP BY job, player"
         return ((row[0], row[1], row[2]) for row in self._rows(query))
 
-    def dearest_calls(self) -> dict[str, float]:
+    def highest_costs(self) -> dict[str, float]:
         """By player."""
         query = "SELECT player, max(cost) FROM calls WHERE cost IS NOT NULL GROUP BY player"
         return {row[0]: row[1] for row in self._rows(query)}
@@ -317,7 +328,7 @@ class Journal:
             pins=_loads(row["pins"])
             if row["pins"]
             else format1.pins(game, players, tags, self._first_settings),
-            tags=tags,
+            tags=Tags.load(tags),
         )
         outcome = None
         if row["outcome"]:
@@ -326,6 +337,13 @@ class Journal:
                 **stored | {name: tuple(stored[name]) for name in ("scores", "teams", "sides")}
             )
         return Played(fixture, outcome, bool(row["whole"]), bool(row["rated"]))
+
+
+def settings_history(folder: Path) -> list[dict[str, Any]]:
+    """A run's settings, oldest first; none if there is no run."""
+    with suppress(NoRun), Journal(folder) as journal:
+        return journal.settings()
+    return []
 
 
 def _loads(text: str) -> Any:

@@ -12,6 +12,42 @@ DEFAULT_MATCHES = 30
 """For each game, where a stored experiment names no number."""
 
 
+@dataclass(frozen=True)
+class Fork:
+    parent: str
+    step: int
+    seat: int
+    heirs: Sequence[int]
+    """The seats that keep their players, and so their conversations."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tags:
+    """What sets a match apart from the others of its game."""
+
+    fork: Fork | None = None
+    condition: str = ""
+    """What a cooperative team was told. Teams under different conditions are counted apart."""
+    plans: int | None = None
+    """Matches with the same number follow the same plans, and so stand or fall together."""
+    study: str = ""
+    record: Mapping[str, Any] = field(default_factory=dict)
+    """The fields of that study's own record."""
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> "Tags":
+        record = dict(stored)
+        own = {name: record.pop(name) for name in ("condition", "plans", "study") if name in record}
+        fork = Fork(**record.pop("fork")) if "fork" in record else None
+        return cls(fork=fork, record=record, **own)
+
+    def stored(self) -> dict[str, Any]:
+        own = vars(self) | {"fork": self.fork and vars(self.fork), "record": None}
+        return {name: value for name, value in own.items() if value not in (None, "")} | {
+            **self.record
+        }
+
+
 @dataclass(frozen=True, kw_only=True)
 class Fixture:
     """A match as planned: everything that fixes it but the players' answers."""
@@ -31,7 +67,7 @@ class Fixture:
     """The ladder ratings of its engines. None if they were not stored."""
     briefs: tuple[str, ...] = ()
     """By seat, if the experiment tells seats anything before play."""
-    tags: Mapping[str, Any] = field(default_factory=dict)
+    tags: Tags = field(default_factory=Tags)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +79,12 @@ class Block:
     lineup: tuple[str, ...]
     size: int
     rated: bool = True
-    tags: Mapping[str, Any] = field(default_factory=dict)
+    apart: bool = False
+    """Each of its players meets only its own copies."""
+    round: int = 0
+    """From 1, under a schedule that has rounds."""
+    subject: str = ""
+    """The player that it is about, under a schedule that takes players one by one."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +123,7 @@ class StoredHold(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recall:
+class StoredMatch:
     """What the journal holds of a match."""
 
     answers: Sequence[Answer] = ()
@@ -122,7 +163,7 @@ class Played:
             "rounds": outcome.rounds if outcome else None,
             "rules_version": fixture.rules_version,
             "pins": fixture.pins,
-            "tags": dict(fixture.tags),
+            "tags": fixture.tags.stored(),
             "seats": [
                 {"player": player, "side": side, "team": team, "score": score}
                 for player, side, team, score in zip_longest(fixture.players, *ends)

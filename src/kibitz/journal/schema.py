@@ -46,6 +46,8 @@ _ADDED = {
     }
 }
 """The columns that each later format adds. They are NULL in rows from before it."""
+BLOCK_TAGS = {"apart": "apart", "round": "round", "subject": "for"}
+"""The fields of a block that its `tags` hold, and their keys there."""
 _INDEXES = (
     "INDEX outcomes_by_block ON outcomes (block)",
     "UNIQUE INDEX answers_by_step ON answers (match, step, seat)",

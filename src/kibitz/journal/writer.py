@@ -111,18 +111,21 @@ class Writer:
         self._write(_INSERTS[table], values)
 
     def settings(
-        self, number: int, experiment: Mapping[str, Any], guests: Mapping[str, Any]
+        self, number: int, experiment: Mapping[str, Any], extra_players: Mapping[str, Any]
     ) -> None:
         now = datetime.now(UTC).isoformat()
-        self._insert("settings", number, now, _dump(experiment), _dump(guests))
+        self._insert("settings", number, now, _dump(experiment), _dump(extra_players))
 
     def plan(self, plan: Plan) -> None:
         b = plan.block
-        self._insert("blocks", b.id, b.game, _dump(b.lineup), b.size, int(b.rated), _dump(b.tags))
+        tags = {
+            key: value for name, key in schema.BLOCK_TAGS.items() if (value := getattr(b, name))
+        }
+        self._insert("blocks", b.id, b.game, _dump(b.lineup), b.size, int(b.rated), _dump(tags))
         for f in plan.fixtures:
             deal = (f.id, f.block, f.game, f.seed, _dump(f.options), _dump(f.players))
             versions = (f.rules_version, f.prompt_version)
-            told = (_dump(f.briefs), _dump(f.tags), f.wording)
+            told = (_dump(f.briefs), _dump(f.tags.stored()), f.wording)
             self._insert("matches", *deal, *versions, *told, _dump(f.pins))
 
     def answer(self, match_id: str, answer: Answer) -> None:

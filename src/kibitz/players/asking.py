@@ -7,7 +7,15 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from kibitz.core.errors import BadReply, PlayerPaused
-from kibitz.core.players import MISFIRES, REPLIES, Call, Message, Past, Reply, still_counted
+from kibitz.core.players import (
+    REPLIES,
+    SETUP_ERRORS,
+    Call,
+    Message,
+    Reply,
+    SeatContext,
+    still_counted,
+)
 from kibitz.core.reading import own_turn, split_thinking
 from kibitz.players import prompts
 from kibitz.players.trials import Trials
@@ -35,7 +43,11 @@ class Caller(Protocol):
     def settings(self) -> ModelSettings: ...
 
     async def call(
-        self, request: Request, past: Past, draft: Call, judge: Callable[[Completion], Call]
+        self,
+        request: Request,
+        context: SeatContext,
+        draft: Call,
+        judge: Callable[[Completion], Call],
     ) -> Call: ...
 
 
@@ -61,36 +73,36 @@ class Question:
     growing: bool = False
 
 
-async def ask(model: Model, past: Past, question: Question) -> Reply:
+async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
     """Replies that the set-up spoiled use up none of the model's attempts; four pause it."""
-    settings, stored = model.client.settings, len(past.calls)
-    spoiled = ("empty", "cut_off") if settings.score_unusable else MISFIRES
+    settings, stored = model.client.settings, len(context.calls)
+    spoiled = ("empty", "cut_off") if settings.score_unusable else SETUP_ERRORS
     async with AsyncExitStack() as stack:
         on_trial = False
         while True:
             tries = [
                 call
-                for call in past.calls
+                for call in context.calls
                 if call.topic == question.topic and call.verdict in REPLIES
             ]
             if tries and tries[-1].verdict == "ok":
                 try:
                     return Reply(question.read(tries[-1].text), len(tries))
                 except BadReply:
-                    if len(past.calls) > stored:  # Only an earlier release can have misread it.
+                    if len(context.calls) > stored:  # Only an earlier release can have misread it.
                         raise
             counted = (
-                tries if settings.score_unusable else still_counted(past.calls, question.topic)
+                tries if settings.score_unusable else still_counted(context.calls, question.topic)
             )
             if sum(call.verdict not in ("ok", *spoiled) for call in counted) >= ATTEMPTS:
                 return Reply(None, len(tries))
-            misfires = [call for call in past.calls[stored:] if call.verdict in spoiled]
-            if len(misfires) >= ATTEMPTS:
-                raise PlayerPaused(_advice(settings, misfires))
+            spoiled_calls = [call for call in context.calls[stored:] if call.verdict in spoiled]
+            if len(spoiled_calls) >= ATTEMPTS:
+                raise PlayerPaused(_advice(settings, spoiled_calls))
             if tries and tries[-1].verdict in spoiled and not on_trial:
                 on_trial = True
                 await stack.enter_async_context(model.trials.turn())
-            call = await _attempt(model.client, past, question)
+            call = await _attempt(model.client, context, question)
             if call.verdict == "overflow":
                 raise PlayerPaused(f"{settings.model}: {call.problem}. {MORE_CONTEXT}")
 
@@ -104,11 +116,11 @@ def conversation(calls: Sequence[Call], last: int | None) -> list[Call]:
     return backwards[::-1]
 
 
-async def _attempt(client: Caller, past: Past, question: Question) -> Call:
+async def _attempt(client: Caller, context: SeatContext, question: Question) -> Call:
     settings = client.settings
     tries = [
         (at, call)
-        for at, call in enumerate(past.calls)
+        for at, call in enumerate(context.calls)
         # A request whose reply was cut off is sent again as it was.
         if call.topic == question.topic and call.verdict in REPLIES and call.verdict != "cut_off"
     ]
@@ -118,7 +130,7 @@ async def _attempt(client: Caller, past: Past, question: Question) -> Call:
     text = prompts.paragraphs("" if kept else question.news, problem, question.ask)
     new = [Message(role="system", content=question.system)] if follows is None else []
     new.append(Message(role="user", content=text))
-    earlier = conversation(past.calls, follows)
+    earlier = conversation(context.calls, follows)
     constrained = settings.constrained and (kept or settings.provider not in _SCHEMA_IS_CACHED)
     request = _request(earlier, new, question.options if constrained else None, question.growing)
     draft = Call(
@@ -149,7 +161,7 @@ async def _attempt(client: Caller, past: Past, question: Question) -> Call:
             return replace(call, verdict=bad.kind, problem=str(bad))
         return call
 
-    return await client.call(request, past, draft, judge)
+    return await client.call(request, context, draft, judge)
 
 
 def _request(
@@ -193,9 +205,9 @@ def _least_tokens(messages: Sequence[Message]) -> float:
     return 0.6 * min(len(text.split()), len(text) / 4)
 
 
-def _advice(settings: ModelSettings, misfires: Sequence[Call]) -> str:
-    model, cap = settings.model, max(call.max_tokens for call in misfires)
-    verdicts = {call.verdict for call in misfires}
+def _advice(settings: ModelSettings, spoiled_calls: Sequence[Call]) -> str:
+    model, cap = settings.model, max(call.max_tokens for call in spoiled_calls)
+    verdicts = {call.verdict for call in spoiled_calls}
     if "blocked" in verdicts:
         return f"The provider's filter keeps blocking {model}. {SCORE_ANYWAY}"
     if "cut_off" in verdicts and settings.max_tokens:

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from kibitz.core import Decision, View
-from kibitz.core.players import Past, Reply
+from kibitz.core.players import Reply, SeatContext
 
 
 @dataclass(frozen=True)
 class BotPlayer:
     name: str
 
-    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
-        return Reply(view.game.bots[self.name](view, decision, past.chance()))
+    async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
+        return Reply(view.game.bots[self.name](view, decision, context.chance()))
 
 
 @dataclass(frozen=True)
 class EnginePlayer:
     name: str
 
-    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+    async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
         engine = view.game.engines[self.name]
-        return Reply(await asyncio.to_thread(engine, view, decision, past.chance()))
+        return Reply(await asyncio.to_thread(engine, view, decision, context.chance()))

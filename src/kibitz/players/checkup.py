@@ -9,11 +9,9 @@ from kibitz.core import BadInput, Match
 from kibitz.core.chance import fresh_seed
 from kibitz.core.errors import Paused
 from kibitz.core.players import REPLIES, Call
-from kibitz.players.model import ModelPlayer
-from kibitz.players.roster import seated
-from kibitz.players.scratch import ScratchPast
+from kibitz.players.memory_context import MemoryContext
+from kibitz.players.roster import endpoint_of, seated
 from kibitz.players.settings import PlayerSettings
-from kibitz.providers.client import Client
 
 CAP = 1_024
 """A cent, at $10 for a million output tokens."""
@@ -37,7 +35,7 @@ class _Replied(Exception):
     pass
 
 
-class _OneReply(ScratchPast):
+class _OneReply(MemoryContext):
     @asynccontextmanager
     async def spending(self, wanted: float, least: float) -> AsyncIterator[Self]:
         if any(call.verdict in REPLIES for call in self.calls):
@@ -47,7 +45,7 @@ class _OneReply(ScratchPast):
 
 async def check(name: str, settings: PlayerSettings, match: Match) -> Checkup:
     """Ask for the next move of `match`, once."""
-    found, past = Checkup(name, settings), _OneReply(fresh_seed())
+    found, context = Checkup(name, settings), _OneReply(fresh_seed())
     small = {"max_tokens": min(settings.max_tokens or CAP, CAP), "patience": _PATIENCE}
     # A batch could take hours, and the rest would add calls of their own.
     plain = {"script": None, "defence": False, "memory": None}
@@ -61,14 +59,14 @@ async def check(name: str, settings: PlayerSettings, match: Match) -> Checkup:
             {name: settings.model_copy(update=small | plain | plain_tier)}, {}
         ) as players:
             with suppress(_Replied):
-                found.action = (await players[name].decide(match.view(seat), decision, past)).action
-            if isinstance(model := players[name], ModelPlayer) and isinstance(
-                model.model.client, Client
-            ):
-                found.limits = model.model.client.endpoint.limits
+                found.action = (
+                    await players[name].decide(match.view(seat), decision, context)
+                ).action
+            if endpoint := endpoint_of(players[name]):
+                found.limits = endpoint.limits
     except (BadInput, Paused) as problem:
         found.fix = str(problem)
-    found.call = next((call for call in reversed(past.calls) if call.verdict in REPLIES), None)
+    found.call = next((call for call in reversed(context.calls) if call.verdict in REPLIES), None)
     # The cap here is far lower than in a run, so a model that reaches it has done no wrong.
     if found.call and found.call.verdict not in ("ok", "cut_off") and not found.fix:
         found.fix = (

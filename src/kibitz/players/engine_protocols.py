@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple, Protocol
 
-from kibitz.kit.board import Moved
+from kibitz.kit.board import Grade, Moved
 
 RESIGN = "resign"
 _COLOURS = ("black", "white")
@@ -80,7 +80,7 @@ async def _gomocup_move(line: Line, game: str, moves: Sequence[Moved], seat: int
     return f"{int(point[1]) + 1},{int(point[2]) + 1}"
 
 
-async def pons_scores(line: Line, moves: Sequence[str]) -> dict[str, int]:
+async def _pons_scores(line: Line, moves: Sequence[str]) -> dict[str, int]:
     """By legal move: 0 is a draw, or else 22 less the winner's discs, signed for the mover."""
     columns = "".join(move[1] for move in moves)
     await line.send(columns)
@@ -98,17 +98,41 @@ async def pons_scores(line: Line, moves: Sequence[str]) -> dict[str, int]:
 
 
 async def _pons_move(line: Line, game: str, moves: Sequence[Moved], seat: int) -> str:
-    scores = await pons_scores(line, [moved.move for moved in moves])
+    scores = await _pons_scores(line, [moved.move for moved in moves])
     return max(scores, key=lambda move: scores[move], default="no column")
+
+
+async def _pons_grades(line: Line, moves: Sequence[str], legal: Sequence[str]) -> dict[str, Grade]:
+    scores = await _pons_scores(line, moves)
+    if sorted(scores) != sorted(legal):
+        raise EngineFault("it scored other columns than the legal ones")
+
+    def grade_of(score: int) -> Grade:
+        if not score:
+            return Grade(0.5, True, 42 - len(moves))
+        winner = (len(moves) + (score < 0)) % 2
+        return Grade(float(score > 0), True, 2 * (22 - abs(score)) - 1 + winner - len(moves))
+
+    return {move: grade_of(score) for move, score in scores.items()}
 
 
 class EngineProtocol(NamedTuple):
     games: tuple[str, ...]
     move: Callable[[Line, str, Sequence[Moved], int], Awaitable[str]]
+    grades: Callable[[Line, Sequence[str], Sequence[str]], Awaitable[dict[str, Grade]]] | None = (
+        None
+    )
+    """From the moves played and the legal ones, if it can value each."""
+    if_slow: str = ""
 
 
 PROTOCOLS = {
     "gtp": EngineProtocol(("othello_6x6", "othello_8x8", "hex_7x7"), _gtp_move),
     "gomocup": EngineProtocol(("gomoku_19x19",), _gomocup_move),
-    "pons": EngineProtocol(("connect_four",), _pons_move),
+    "pons": EngineProtocol(
+        ("connect_four",),
+        _pons_move,
+        _pons_grades,
+        ". It needs its book, 7x6.book, in the working folder",
+    ),
 }

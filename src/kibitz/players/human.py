@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from kibitz.core import Decision, View
-from kibitz.core.players import Past, Reply
+from kibitz.core.players import Reply, SeatContext
 
 DUSK = "dusk"
 
@@ -32,17 +32,19 @@ class HumanPlayer:
         self.waiting: Waiting | None = None
         self._night_seconds = night_seconds
         self._changed = changed
+        self.has_company = False
+        """Whether other people share the table. The runner says, once it has seated them."""
 
     def allowance(self, speech: bool) -> float:
-        return self._night_seconds * (2 if speech else 1)
+        return self._night_seconds * (2 if speech else 1) if self.has_company else 0
 
-    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
-        return Reply(await self._ask(view, decision, past.turn), repeatable=False)
+    async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
+        return Reply(await self._ask(view, decision, context.turn), repeatable=False)
 
-    async def ready(self, view: View[Any], past: Past) -> None:
+    async def ready(self, view: View[Any], context: SeatContext) -> None:
         prompt = "Night falls. It begins when every person at the table is ready."
         decision = Decision(view.seat, DUSK, prompt, ("Close my eyes",))
-        await self._ask(view, decision, -1 - past.turn)  # No real question has this number.
+        await self._ask(view, decision, -1 - context.turn)  # No real question has this number.
 
     async def _ask(self, view: View[Any], decision: Decision, turn: int) -> str:
         answer: asyncio.Future[str] = asyncio.get_running_loop().create_future()

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from kibitz.core import Decision, Event, View, names
-from kibitz.core.players import REPLIES, Past, Reply
+from kibitz.core.players import REPLIES, Reply, SeatContext
 from kibitz.kit.talk import Said
 from kibitz.players import prompts
 from kibitz.players.asking import KEPT, Model, Question, ask
@@ -24,10 +24,10 @@ class ModelPlayer:
     memory: str | None = None
     defence: bool = False
 
-    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+    async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
         question = Question(
-            topic=f"move {past.turn}",
-            system=prompts.paragraphs(prompts.system(view), past.brief),
+            topic=f"move {context.turn}",
+            system=prompts.paragraphs(prompts.system(view), context.brief),
             news="",
             ask=prompts.question(decision),
             read=decision.read,
@@ -40,31 +40,33 @@ class ModelPlayer:
             "recent": self._recent,
             "turn": self._turn,
         }
-        question = await recall[self.memory or view.game.memory](view, past, question)
-        return await ask(self.model, past, question)
+        question = await recall[self.memory or view.game.memory](view, context, question)
+        return await ask(self.model, context, question)
 
-    async def _full(self, view: View[Any], past: Past, question: Question) -> Question:
+    async def _full(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """One conversation for the whole match, only ever added to."""
         earlier = [
             (at, call)
-            for at, call in enumerate(past.calls)
+            for at, call in enumerate(context.calls)
             if call.purpose == "move" and call.topic != question.topic and call.verdict in REPLIES
         ]
         follows = next((at for at, call in reversed(earlier) if call.verdict in KEPT), None)
-        heard = 0 if follows is None else past.calls[follows].heard
+        heard = 0 if follows is None else context.calls[follows].heard
         overruled = bool(earlier) and earlier[-1][1].verdict != "ok"
-        news = await self._news(view, past, range(heard, len(view.events)))
+        news = await self._news(view, context, range(heard, len(view.events)))
         news = prompts.paragraphs(prompts.OVERRULED * overruled, news)
         return replace(question, news=news, follows=follows, growing=True)
 
-    async def _summary(self, view: View[Any], past: Past, question: Question) -> Question:
+    async def _summary(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """The seat's own notes, and what has happened since it wrote them."""
-        written = [call for call in past.calls if call.purpose == "notes" and call.verdict == "ok"]
+        written = [
+            call for call in context.calls if call.purpose == "notes" and call.verdict == "ok"
+        ]
         notes, heard = (written[-1].text, written[-1].heard) if written else ("", 0)
         closed = max((at + 1 for at, e in enumerate(view.events) if e.closes_round), default=0)
 
         async def briefing(until: int, asked: str) -> str:
-            news = await self._news(view, past, range(heard, until))
+            news = await self._news(view, context, range(heard, until))
             # Until notes replace them, the events say it all. Some questions state it themselves.
             situation = view.game.situation(view) if heard else ""
             repeated = situation in asked
@@ -79,27 +81,27 @@ class ModelPlayer:
                 heard=closed,
             )
             # Without new notes the old ones stand, and so do the events that they leave out.
-            if rewritten := (await ask(self.model, past, rewrite)).action:
+            if rewritten := (await ask(self.model, context, rewrite)).action:
                 notes, heard = rewritten, closed
         return replace(question, news=await briefing(len(view.events), question.ask))
 
-    async def _recent(self, view: View[Any], past: Past, question: Question) -> Question:
+    async def _recent(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """The latest events, the notes that the seat left in its replies, and the situation."""
-        moves = [c for c in past.calls if c.verdict == "ok" and c.topic != question.topic]
+        moves = [c for c in context.calls if c.verdict == "ok" and c.topic != question.topic]
         moves = [call for call in moves if call.purpose == "move"]
         notes = next((found[-1] for c in reversed(moves) if (found := _NOTES.findall(c.text))), "")
         since = min(moves[-1].heard if moves else 0, max(0, len(view.events) - _RECENT_EVENTS))
-        news = await self._news(view, past, range(since, len(view.events)))
+        news = await self._news(view, context, range(since, len(view.events)))
         known = (news, prompts.notes(notes[:_LONGEST_NOTES]), view.game.situation(view))
         return replace(question, news=prompts.paragraphs(*known, prompts.KEEP_NOTES))
 
-    async def _turn(self, view: View[Any], past: Past, question: Question) -> Question:
+    async def _turn(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """No history but the latest talk: the situation says it all."""
         talk = [at for at, event in enumerate(view.events) if isinstance(event, Said)]
-        news = await self._news(view, past, talk[-_RECENT_SPEECHES:])
+        news = await self._news(view, context, talk[-_RECENT_SPEECHES:])
         return replace(question, news=prompts.paragraphs(news, view.game.situation(view)))
 
-    async def _news(self, view: View[Any], past: Past, places: Sequence[int]) -> str:
+    async def _news(self, view: View[Any], context: SeatContext, places: Sequence[int]) -> str:
         """The events at `places`. Under the defence, others' speech comes only as a summary."""
 
         def channel(at: int) -> bool | None:
@@ -114,10 +116,10 @@ class ModelPlayer:
             if private is None:
                 lines.append(prompts.news(events))
             else:
-                lines.append(await self._digest(past, f"digest {run[0]}-{run[-1]}", events))
+                lines.append(await self._digest(context, f"digest {run[0]}-{run[-1]}", events))
         return "\n".join(lines)
 
-    async def _digest(self, past: Past, topic: str, speeches: Sequence[Event]) -> str:
+    async def _digest(self, context: SeatContext, topic: str, speeches: Sequence[Event]) -> str:
         question = Question(
             topic=topic,
             system=prompts.DIGEST_SYSTEM,
@@ -126,5 +128,5 @@ class ModelPlayer:
         )
         said = [event for event in speeches if isinstance(event, Said)]
         speakers = names(dict.fromkeys(speech.seat for speech in said))
-        summary = (await ask(self.model, past, question)).action
+        summary = (await ask(self.model, context, question)).action
         return prompts.digest(speakers + " privately" * said[0].private, summary)

@@ -8,7 +8,7 @@ from typing import Any
 
 from kibitz.core import Decision, View
 from kibitz.core.errors import Paused
-from kibitz.core.players import Past, Reply
+from kibitz.core.players import Reply, SeatContext
 from kibitz.kit.board import Moved
 from kibitz.kit.bots import random_bot
 from kibitz.players.engine_protocols import PROTOCOLS, RESIGN, EngineFault, Line
@@ -54,19 +54,20 @@ class OutsideEngine:
     """Each question carries the whole position, so any of its processes can answer it."""
 
     def __init__(self, name: str, protocol: str, command: Sequence[str], timeout: float) -> None:
-        self._name, self._protocol, self._command, self._timeout = name, protocol, command, timeout
+        self.protocol = PROTOCOLS[protocol]
+        self._name, self._command, self._timeout = name, command, timeout
         self._idle: list[_Process] = []
         self._cores = asyncio.Semaphore(os.cpu_count() or 1)
 
-    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+    async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
         if decision.options is not None:
             moves = [event for event in view.events if isinstance(event, Moved)]
             async with self.line() as line:
-                move = await PROTOCOLS[self._protocol].move(line, view.game.name, moves, view.seat)
+                move = await self.protocol.move(line, view.game.name, moves, view.seat)
                 if move != RESIGN and move not in decision.options:
                     raise EngineFault(f"it played {move[:40]!r}, which is not legal")
             return Reply(None if move == RESIGN else move, repeatable=False)
-        return Reply(random_bot(view, decision, past.chance()), repeatable=False)
+        return Reply(random_bot(view, decision, context.chance()), repeatable=False)
 
     @asynccontextmanager
     async def line(self) -> AsyncIterator[Line]:
@@ -83,11 +84,11 @@ class OutsideEngine:
                 process = None
             except (EngineFault, OSError, ValueError) as error:
                 late = isinstance(error, TimeoutError)
-                cause = f"it gave no answer in {self._timeout:g} s" if late else error
-                if late and self._protocol == "pons":
-                    cause = (
-                        f"{cause}. Early positions need its book, 7x6.book, in the working folder"
-                    )
+                cause = (
+                    f"it gave no answer in {self._timeout:g} s{self.protocol.if_slow}"
+                    if late
+                    else error
+                )
                 raise Paused(
                     f"The engine {self._name} failed: {cause}. To change its command, give "
                     "`kibitz resume` the mended experiment file with --players-from."

@@ -12,7 +12,7 @@ import aiohttp
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from kibitz.core import BadReply, Decision, IllegalAction, View, name
-from kibitz.core.players import REPLIES, Call, Message, Past, Reply, still_counted
+from kibitz.core.players import REPLIES, Call, Message, Reply, SeatContext, still_counted
 from kibitz.core.reading import is_raw, needs_reading
 from kibitz.kit.talk import Said
 from kibitz.providers.hosts import Address
@@ -30,17 +30,17 @@ class RemotePlayer:
     deadline: float
     score_unusable: bool = False
 
-    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
-        topic = f"move {past.turn}"
-        tries = [call for call in past.calls if call.topic == topic and call.verdict in REPLIES]
-        standing = tries if self.score_unusable else still_counted(past.calls, topic)
+    async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
+        topic = f"move {context.turn}"
+        tries = [call for call in context.calls if call.topic == topic and call.verdict in REPLIES]
+        standing = tries if self.score_unusable else still_counted(context.calls, topic)
         call = standing[-1] if standing else None
         if call is None:
-            deadline = self._deadline(past.calls)
-            body = json.dumps(_request(view, decision, past, deadline))
+            deadline = self._deadline(context.calls)
+            body = json.dumps(_request(view, decision, context, deadline))
             sent = [Message(role="user", content=body)]
             call = Call(topic=topic, heard=len(view.events), messages=sent, verdict="ok")
-            async with past.spending(0, 0) as bill:
+            async with context.spending(0, 0) as bill:
                 start = time.monotonic()
                 call = await self._answered(call, body, decision, deadline)
                 latency = round(time.monotonic() - start, 3)
@@ -105,13 +105,15 @@ def read_answer(content: bytes, decision: Decision) -> tuple[str, str]:
     return "ok", action
 
 
-def _request(view: View[Any], decision: Decision, past: Past, deadline: float) -> dict[str, Any]:
+def _request(
+    view: View[Any], decision: Decision, context: SeatContext, deadline: float
+) -> dict[str, Any]:
     # Events are sent again until a request that held them has been answered.
-    heard = max((call.heard for call in past.calls if call.verdict != "empty"), default=0)
+    heard = max((call.heard for call in context.calls if call.verdict != "empty"), default=0)
     return {
         "protocol": PROTOCOL,
-        "request_id": past.alias(f"request {past.turn}"),
-        "seat_id": past.alias("seat"),
+        "request_id": context.alias(f"request {context.turn}"),
+        "seat_id": context.alias("seat"),
         "game": view.game.name,
         "options": view.options.model_dump(mode="json"),
         "rules": None if heard else view.game.rulebook(view.options),

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kibitz.core import BadInput
 from kibitz.core.players import Player
@@ -16,6 +17,9 @@ from kibitz.players.outside import OutsideEngine
 from kibitz.players.settings import PlayerSettings
 from kibitz.players.voiced import VoicedPlayer
 from kibitz.providers.hosts import COMPATIBLE, environment, locate
+
+if TYPE_CHECKING:
+    from kibitz.providers.client import Endpoint
 
 
 @asynccontextmanager
@@ -30,6 +34,12 @@ async def seated(
             if name not in ready:
                 ready[name] = await _other(name, settings, stack)
         yield ready
+
+
+def endpoint_of(player: Player) -> "Endpoint | None":
+    """Where a model's calls go. None for any other player."""
+    client = player.model.client if isinstance(player, ModelPlayer | VoicedPlayer) else None
+    return getattr(client, "endpoint", None)
 
 
 async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -> dict[str, Player]:

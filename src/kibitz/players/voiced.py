@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kibitz.core import BadReply, Decision, View, name, seat_of
-from kibitz.core.players import Past, Reply
+from kibitz.core.players import Reply, SeatContext
 from kibitz.kit.scripts import Script
 from kibitz.players import prompts
 from kibitz.players.asking import Model, Question, ask
@@ -17,11 +17,11 @@ class VoicedPlayer:
     model: Model
     script: str
 
-    async def decide(self, view: View[Any], decision: Decision, past: Past) -> Reply:
+    async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
         """Whenever the model gives nothing usable, the bot's own answer stands."""
         script = view.game.bots[self.script]
         assert isinstance(script, Script)
-        own = script(view, decision, past.chance())
+        own = script(view, decision, context.chance())
         if decision.options is None:
 
             def reworded(reply: str) -> str:
@@ -30,22 +30,24 @@ class VoicedPlayer:
                 return speech
 
             asked = replace(decision, prompt=prompts.reword(own))
-            return Reply(await self._ask(view, past, asked, read=reworded) or own)
+            return Reply(await self._ask(view, context, asked, read=reworded) or own)
         if decision.kind == "vote":
             options = (*decision.options, name(view.seat), _NOBODY)
             asked = replace(decision, prompt=prompts.READ_THE_CROWD, options=options)
-            if crowd := await self._ask(view, past, asked, read=asked.read):
+            if crowd := await self._ask(view, context, asked, read=asked.read):
                 seat = None if crowd == _NOBODY else seat_of(crowd)
-                return Reply(name(script.vote(view, seat, past.chance())))
+                return Reply(name(script.vote(view, seat, context.chance())))
         return Reply(own)
 
-    async def _ask(self, view: View[Any], past: Past, asked: Decision, **how: Any) -> str | None:
+    async def _ask(
+        self, view: View[Any], context: SeatContext, asked: Decision, **how: Any
+    ) -> str | None:
         today = max((at + 1 for at, e in enumerate(view.events) if e.closes_round), default=0)
         question = Question(
-            topic=f"voice {past.turn}",
+            topic=f"voice {context.turn}",
             system=prompts.system(view),
             news=prompts.paragraphs(view.game.situation(view), prompts.news(view.events[today:])),
             ask=prompts.question(asked),
             **how,
         )
-        return (await ask(self.model, past, question)).action
+        return (await ask(self.model, context, question)).action

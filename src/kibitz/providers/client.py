@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from tenacity import AsyncRetrying, retry_if_exception_type
 
 from kibitz.core.errors import PlayerPaused
-from kibitz.core.players import Bill, Call, Past, Usage
+from kibitz.core.players import Bill, Call, SeatContext, Usage
 from kibitz.providers import prices
 from kibitz.providers.advice import advice
 from kibitz.providers.caps import OutputCap, Span
@@ -46,7 +46,7 @@ class Endpoint:
 @dataclass
 class _Try:
     request: Request
-    past: Past
+    context: SeatContext
     draft: Call
     judge: Judge
     without: set[str] = field(default_factory=set)
@@ -70,9 +70,9 @@ class Client:
         self._unproven = asyncio.Lock()
         """Until then, calls that the budget gives no margin go one at a time."""
 
-    async def call(self, request: Request, past: Past, draft: Call, judge: Judge) -> Call:
+    async def call(self, request: Request, context: SeatContext, draft: Call, judge: Judge) -> Call:
         """Send until a reply comes, and store each try. `judge` gives the reply its verdict."""
-        settings, asked = self.settings, _Try(request, past, draft, judge)
+        settings, asked = self.settings, _Try(request, context, draft, judge)
         retries = Retries(
             self.endpoint.activity, settings.patience_seconds, settings.provider == "openrouter"
         )
@@ -124,10 +124,13 @@ class Client:
     @asynccontextmanager
     async def _reserved(self, asked: _Try) -> AsyncIterator[tuple[Bill, int]]:
         """Room in the budget, and the output cap that it covers."""
-        span, markup = self.cap.span(asked.past.calls, asked.draft.topic), self._markup or 1
+        span, markup = self.cap.span(asked.context.calls, asked.draft.topic), self._markup or 1
         least, wanted = (markup * self._worst(asked.request.most_tokens, cap) for cap in span)
         margin = 1 if self._markup else _UNPROVEN
-        async with asked.past.spending(wanted * margin, least) as bill, AsyncExitStack() as stack:
+        async with (
+            asked.context.spending(wanted * margin, least) as bill,
+            AsyncExitStack() as stack,
+        ):
             if bill.dollars < wanted * margin and not self._markup:
                 await stack.enter_async_context(self._unproven)
             if (self._markup or 1) > markup:  # While it waited, calls turned out to be dearer.

@@ -1,1 +1,1 @@
-"""Experiments, schedules, the budget and the match loop."""
+"""Plays the matches of a run."""

@@ -9,7 +9,7 @@ from kibitz.core import Decision, Match
 from kibitz.core.table import Lull
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.human import HumanPlayer
-from kibitz.runner.desk import Desk
+from kibitz.runner.seat_context import StoredContext
 
 _STRETCH = 1.5
 """A waking lasts up to this many times a person's allowance, so that a late answer is no proof."""
@@ -18,16 +18,20 @@ _chance = SystemRandom()
 
 
 class NightClock:
-    def __init__(self, desks: Sequence[Desk]) -> None:
-        players = [desk.sitting.players[desk.player] for desk in desks]
-        self._desks = desks
+    def __init__(self, contexts: Sequence[StoredContext]) -> None:
+        players = [context.host.players[context.player] for context in contexts]
+        self._contexts = contexts
         self.people = {at: each for at, each in enumerate(players) if isinstance(each, HumanPlayer)}
+        for person in self.people.values():
+            person.has_company = len(self.people) > 1
         self._models = {
             at
             for at, each in enumerate(players)
             if not isinstance(each, BotPlayer | EnginePlayer | HumanPlayer)
         }
-        earlier = [call.latency for desk in desks for call in desk.calls if call.verdict == "ok"]
+        earlier = [
+            call.latency for context in contexts for call in context.calls if call.verdict == "ok"
+        ]
         self._took = {False: earlier, True: list(earlier)}
         """The seconds that models have taken here, over choices and over speeches."""
         self._guessed: list[float] = []
@@ -50,10 +54,15 @@ class NightClock:
         if not lull.dusk:
             length = self._length(lull.speech)
             await asyncio.sleep(max(0, self._began + length - monotonic()) + self._owed())
-        elif len(self.people) > 1:  # Or somebody who is away would hold up only their own waking.
-            playing = [seat for seat in lull.dusk if seat in self.people]
+        else:  # In company, somebody who is away would otherwise hold up only their own waking.
+            playing = [
+                s for s, person in self.people.items() if s in lull.dusk and person.has_company
+            ]
             await asyncio.gather(
-                *(self.people[seat].ready(match.view(seat), self._desks[seat]) for seat in playing)
+                *(
+                    self.people[seat].ready(match.view(seat), self._contexts[seat])
+                    for seat in playing
+                )
             )
         self._began, self._model_woke = monotonic(), False
 

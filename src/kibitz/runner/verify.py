@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kibitz.analysis.sources import is_reworded
 from kibitz.core.players import REPLIES
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Damaged, Journal
 from kibitz.journal.records import Played
 from kibitz.journal.replay import Mismatch, OtherVersion, replay
+from kibitz.reports.sources import is_reworded
 
 
 @dataclass

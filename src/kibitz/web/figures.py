@@ -10,8 +10,11 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from kibitz.analysis.layout import Row, title_of
-from kibitz.core.game import ALL
+from kibitz.core.state import ALL
+from kibitz.games import catalogue
+from kibitz.layout.sections import title_of
+from kibitz.ratings.standings import RatingRow
+from kibitz.reports.report import Report
 
 _INK, _ACCENT, _FAINT = "#1f2430", "#0f766e", "#d9d5cc"
 _STYLE = {
@@ -64,15 +67,16 @@ def slug(label: str) -> str:
     return re.sub(r"[^a-z0-9_-]", lambda found: f"~{ord(found[0]):x}~", label)
 
 
-def figures(report: Row) -> Iterator[Figure]:
+def figures(report: Report) -> Iterator[Figure]:
     for game, rows in groupby(report["ratings"], lambda row: row["game"]):
         title, sides = title_of(game), {}
         for side, same in groupby(rows, lambda row: row["side"]):
             sides[side] = ranked = list(same)
-            heading = title + f", as {side}" * (side != ALL)
+            heading = title if side == ALL else f"{title}, as {side}"
             yield Figure(game, side, heading, 1.1 + 0.32 * len(ranked), partial(_intervals, ranked))
         if len(teams := [side for side in sides if side != ALL]) == 2:
-            across, up = sorted(teams, key=lambda side: side in ("wolf", "mafia"))
+            hiding = catalogue()[game.partition(" ")[0]].hiding
+            across, up = sorted(teams, key=lambda side: side == hiding)
             heading = f"{up.capitalize()} against {across} rating"
             yield Figure(game, "sides", heading, 3.8, partial(_sides, sides, across, up))
         if len(costs := _costs(report, game, sides.get(ALL, ()))) > 1:
@@ -81,18 +85,18 @@ def figures(report: Row) -> Iterator[Figure]:
             )
 
 
-def _costs(report: Row, game: str, rows: Sequence[Row]) -> dict[str, float]:
+def _costs(report: Report, game: str, rows: Sequence[RatingRow]) -> dict[str, float]:
     """Dollars a match, for the players whose cost is known and above zero."""
     costs = {}
     for row in rows:
         own = [u for u in report["usage"] if u["player"] == row["player"]]
         spent = [u["cost_usd"] for u in own if game in (u["game"], "overall")]
-        if None not in spent and sum(spent):
-            costs[row["player"]] = sum(spent) / row["matches"]
+        if None not in spent and (total := sum(filter(None, spent))):
+            costs[row["player"]] = total / row["matches"]
     return costs
 
 
-def _errors(row: Row) -> list[list[float]]:
+def _errors(row: RatingRow) -> list[list[float]]:
     return [[row["rating"] - row["low"]], [row["high"] - row["rating"]]]
 
 
@@ -100,7 +104,7 @@ def _short(name: str) -> str:
     return name if len(name) <= 32 else f"\u2026{name[-31:]}"
 
 
-def _intervals(rows: Sequence[Row], axes: Any) -> None:
+def _intervals(rows: Sequence[RatingRow], axes: Any) -> None:
     for at, row in enumerate(rows):
         axes.errorbar(row["rating"], at, xerr=_errors(row), fmt="o", color=_ACCENT, capsize=3)
     axes.set_yticks(range(len(rows)), [_short(row["player"]) for row in rows])
@@ -108,7 +112,7 @@ def _intervals(rows: Sequence[Row], axes: Any) -> None:
     axes.grid(axis="x")
 
 
-def _points(axes: Any, points: Sequence[tuple[float, Any, Row]]) -> None:
+def _points(axes: Any, points: Sequence[tuple[float, Any, RatingRow]]) -> None:
     """Each player has its own marker, so the legend needs no colour."""
     for at, (x, x_errors, row) in enumerate(points):
         marker = "osD^vPX*<>ph"[at % 12]
@@ -120,7 +124,7 @@ def _points(axes: Any, points: Sequence[tuple[float, Any, Row]]) -> None:
     axes.figure.set_figheight(axes.figure.get_figheight() + 0.1 * len(points))
 
 
-def _sides(sides: Mapping[str, Sequence[Row]], across: str, up: str, axes: Any) -> None:
+def _sides(sides: Mapping[str, Sequence[RatingRow]], across: str, up: str, axes: Any) -> None:
     xs = {row["player"]: row for row in sides[across]}
     both = [(xs[row["player"]], row) for row in sides[up] if row["player"] in xs]
     axes.axline((1500, 1500), slope=1, color=_FAINT, linestyle="--")
@@ -128,7 +132,7 @@ def _sides(sides: Mapping[str, Sequence[Row]], across: str, up: str, axes: Any) 
     axes.set(xlabel=f"As {across}", ylabel=f"As {up}")
 
 
-def _cost(rows: Sequence[Row], costs: Mapping[str, float], axes: Any) -> None:
+def _cost(rows: Sequence[RatingRow], costs: Mapping[str, float], axes: Any) -> None:
     _points(axes, [(costs[row["player"]], None, row) for row in rows if row["player"] in costs])
     if max(costs.values()) > 10 * min(costs.values()):
         axes.set_xscale("log")

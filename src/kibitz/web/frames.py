@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from kibitz.analysis import labels
-from kibitz.analysis.grades import GradedMove, graded_moves
 from kibitz.core import Event, Game, Options, Told, name
 from kibitz.core.events import Seated
 from kibitz.core.players import SET_ASIDE
 from kibitz.core.scenes import Group, Scene, Shape
 from kibitz.games import find
 from kibitz.journal.reader import Journal
-from kibitz.journal.records import Played, Recall
+from kibitz.journal.records import Played, StoredMatch
 from kibitz.journal.replay import log_of
 from kibitz.kit.board import Moved
-from kibitz.kit.tableau import plain_table
+from kibitz.kit.drawing.tableau import plain_table
 from kibitz.kit.talk import Said
+from kibitz.reports import labels
+from kibitz.reports.grades import GradedMove, graded_moves
 from kibitz.web.svg import element, opening, view_box
 
 ALL_SEEING, PUBLIC = "all", "public"
@@ -167,7 +167,7 @@ def _graph(moves: Sequence[GradedMove]) -> dict[str, str]:
     return paths if moves else {}
 
 
-def _thoughts(recall: Recall) -> list[dict[str, Any]]:
+def _thoughts(recall: StoredMatch) -> list[dict[str, Any]]:
     """Each shows with the step that its decision led to."""
     written = [
         {"step": step + 1, "seat": seat, "reasoning": call.reasoning, "text": call.text}

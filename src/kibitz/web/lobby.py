@@ -15,13 +15,13 @@ from pydantic import Field
 from kibitz.core import MAX_SEATS, BadInput, Game, name
 from kibitz.core.errors import unknown
 from kibitz.core.settings import Settings
+from kibitz.experiment.settings import Experiment
+from kibitz.experiment.tables import DEFAULT_BUDGET, table_budget, table_of
 from kibitz.games import catalogue, find
-from kibitz.journal.reader import Journal
+from kibitz.journal.reader import Journal, settings_history
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import environment, locate
-from kibitz.runner.experiment import Experiment
-from kibitz.runner.opening import history, require_prices
-from kibitz.runner.tables import DEFAULT_BUDGET, table_budget, table_of
+from kibitz.runner.startup import require_prices
 from kibitz.web.tables import LiveTable
 
 MAX_OPEN_TABLES = 100
@@ -80,7 +80,7 @@ class Lobby:
         for path in sorted(folder.glob(f"*/{_LINKS}"), key=lambda path: path.stat().st_mtime):
             try:
                 saved = json.loads(path.read_bytes())
-                settings = [saved["experiment"], *history(path.parent)][-1]
+                settings = [saved["experiment"], *settings_history(path.parent)][-1]
                 self._open(path.parent, Experiment.recalled(settings), saved["links"])
             except (ValueError, LookupError, TypeError) as error:
                 self.skipped.append(f"{path.parent}: {error}")

@@ -9,14 +9,14 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from kibitz.analysis import labels, layout, sections
-from kibitz.analysis.habits import REPLY_METRICS
-from kibitz.analysis.report import Report
-from kibitz.analysis.sources import Source
-from kibitz.analysis.study_sections import study_sections
 from kibitz.core import name
-from kibitz.games import catalogue, find
+from kibitz.games import catalogue, find, listed
 from kibitz.journal.records import Played
+from kibitz.layout import sections as layout
+from kibitz.reports import labels, sections
+from kibitz.reports.habits import REPLY_METRICS
+from kibitz.reports.report import Report
+from kibitz.reports.sources import Source
 from kibitz.web.figures import figures, slug
 from kibitz.web.frames import replay_of
 
@@ -51,17 +51,18 @@ def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:
         games[rows[0]["game"]]["boards"].append((board, rows))
     for figure in () if alone else figures(report):
         games[figure.game]["figures"].append(figure)
-    for key in ("metrics", "head_to_head"):
-        for row in report[key]:
-            games[row["game"]][key].append(row)
-    first = ["overall", "coup", "onuw", "mafia", "werewolf", "gang"]
-    order = sorted(games, key=lambda g: (first.index(g) if g in first else len(first), g))
+    for habit in report["metrics"]:
+        games[habit["game"]]["metrics"].append(habit)
+    for record in report["head_to_head"]:
+        games[record["game"]]["head_to_head"].append(record)
+    place = {game.name: at for at, game in enumerate(listed(), 1)}
+    order = sorted(games, key=lambda label: (place.get(label.partition(" ")[0], 0), label))
     return render(
         "summary.html",
         report=report,
         games={game: games[game] for game in order},
         meanings={game: _meanings(game) for game in order},
-        studies=list(study_sections(report)),
+        studies=list(sections.study_sections(report)),
         details=list(sections.details(report)),
         totals=list(sections.totals(report)),
         linked=not alone,
@@ -111,9 +112,11 @@ def match_page(source: Source, played: Played, lies: dict[str, set[int]], **valu
         game=find(fixture.game),
         players=[source.player(player) for player in fixture.players],
         outcome=played.outcome,
-        tags=fixture.tags,
+        origin=fixture.tags.fork,
         prefix=source.prefix,
-        forks=source.journal.forks_of(fixture.id),
+        forks=[
+            each for each in source.forks if each.tags.fork and each.tags.fork.parent == fixture.id
+        ],
         replay=replay_of(source.journal, played, lies.get(fixture.id, ())),
         **{"root": "../", "static": "../static/"} | values,
     )

@@ -18,11 +18,11 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from kibitz.analysis.report import Report, report
-from kibitz.analysis.sources import opened
 from kibitz.core import BadInput, IllegalAction, name
 from kibitz.core.settings import Settings
-from kibitz.games import catalogue
+from kibitz.games import listed
+from kibitz.reports.report import Report, report
+from kibitz.reports.sources import opened
 from kibitz.web import pages
 from kibitz.web.figures import figures
 from kibitz.web.frames import replay_of
@@ -70,7 +70,7 @@ async def lobby_page(request: Request) -> Response:
         {"name": game.name, "title": game.title, "summary": game.summary}
         | {"options": game.options.model_json_schema()["properties"]}
         | {"opponents": list(lobby.opponents_for(game))}
-        for game in sorted(catalogue().values(), key=lambda game: game.forfeits)
+        for game in listed()
     ]
     values = {"games": games, "runs": lobby.runs, "allowance": lobby.allowance}
     return HTMLResponse(pages.render("lobby.html", linked=False, **values, **_SERVED))

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
-from kibitz.analysis.report import Report
-from kibitz.analysis.sources import Source, opened
 from kibitz.core import BadInput
+from kibitz.reports.report import Report
+from kibitz.reports.sources import Source, opened
 from kibitz.web import pages
 from kibitz.web.figures import figures, slug
 

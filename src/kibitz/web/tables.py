@@ -13,13 +13,14 @@ from aiolimiter import AsyncLimiter
 from kibitz.core import BadInput, IllegalAction, Match, name
 from kibitz.core.errors import Paused
 from kibitz.core.reading import MAX_SPEECH
+from kibitz.experiment.settings import Experiment
 from kibitz.games import find
 from kibitz.journal.reader import Journal, NoRun
 from kibitz.journal.records import Fixture
 from kibitz.journal.replay import replay
 from kibitz.players.human import DUSK, HumanPlayer
-from kibitz.runner.experiment import Experiment
-from kibitz.runner.running import Watcher, play
+from kibitz.runner.progress import Watcher
+from kibitz.runner.run import run_experiment
 from kibitz.web.frames import line, picture
 from kibitz.web.svg import svg
 
@@ -34,8 +35,7 @@ class LiveTable(Watcher):
         self.game = find(experiment.games[0])
         self.players = list(experiment.players)
         seats = [at for at, player in enumerate(experiment.players.values()) if player.is_person]
-        seconds = night_seconds if len(seats) > 1 else 0
-        self.people = {seat: HumanPlayer(self._touch, seconds) for seat in seats}
+        self.people = {seat: HumanPlayer(self._touch, night_seconds) for seat in seats}
         self.limits = {seat: AsyncLimiter(MESSAGES, PER_SECONDS) for seat in self.people}
         self.pauses: list[str] = []
         self.match: Match | None = None
@@ -74,7 +74,7 @@ class LiveTable(Watcher):
     async def _play(self) -> None:
         people = {self.players[seat]: person for seat, person in self.people.items()}
         try:
-            self.pauses = await play(self.folder, lambda: self.experiment, self, people)
+            self.pauses = await run_experiment(self.folder, lambda: self.experiment, self, people)
             self.finished = not self.pauses
         except (BadInput, Paused) as problem:
             self.pauses = [str(problem)]
@@ -110,10 +110,7 @@ class LiveTable(Watcher):
         """From that seat's events alone: no step, no spend, and no player's name until the end."""
         shown: dict[str, Any] = {"paused": bool(self.pauses), "lines": [], "ask": None}
         if match := self.match:
-            events = [told.event for told in match.log if told.reaches(seat)]
-            state = self.game.state(match.options)
-            for event in events:
-                state.apply(event)
+            events, state = match.known_to(seat)
             shown["picture"] = svg(picture(self.game, match.options, state, events, seat))
             shown["lines"] = [line(event, event.text()) for event in events]
             asked = [each.waiting.decision.kind for each in self.people.values() if each.waiting]

@@ -13,8 +13,7 @@ from games.avalon.avalon_table import (
     three_successes,
 )
 
-from kibitz.core import Chance
-from kibitz.games import Match
+from kibitz.core import Chance, Match
 from kibitz.games.avalon.beliefs import Beliefs
 from kibitz.testing import play_out, with_bots
 

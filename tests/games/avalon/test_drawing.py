@@ -2,7 +2,7 @@ from games.avalon.avalon_table import TEN, answer, events, propose, quest, seate
 
 from kibitz.core import name
 from kibitz.core.scenes import Group, Label, Rect
-from kibitz.kit.pieces import badge
+from kibitz.kit.drawing.pieces import badge
 
 
 def picture(match, seat=None):

@@ -7,8 +7,8 @@ from fake_provider import usual
 from games.avalon.avalon_table import events, quest, seated
 from runner.test_nights import Evening
 
+from kibitz.experiment.tables import table_of
 from kibitz.games.avalon import events as ev
-from kibitz.runner.tables import table_of
 from kibitz.web.tables import LiveTable
 
 QUIET = {"speeches": 0}

@@ -2,8 +2,7 @@ from itertools import product
 
 import pytest
 
-from kibitz.core import Chance
-from kibitz.games import Match
+from kibitz.core import Chance, Match
 from kibitz.games.gang import asks, bots, protocol, rules
 from kibitz.games.gang.cards import GangOptions
 from kibitz.games.gang.state import GangState

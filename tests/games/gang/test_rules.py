@@ -3,8 +3,7 @@ from itertools import permutations
 import pytest
 from games.moments import moments
 
-from kibitz.core import BadInput, BadReply, IllegalAction
-from kibitz.games import Match
+from kibitz.core import BadInput, BadReply, IllegalAction, Match
 from kibitz.games.gang import cards
 
 IN_ORDER = ("take 0", "take 1", "take 2", "take 3")

@@ -27,5 +27,6 @@ GAMES = [
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
         sides=(GOOD, EVIL),
+        hiding="evil",
     )
 ]

@@ -8,10 +8,10 @@ from kibitz.core.scenes import Circle, Group, Label, Rect, Scene, Shape
 from kibitz.games.avalon import events as ev
 from kibitz.games.avalon.roles import EVIL, GOOD, PROPOSALS, QUESTS_TO_WIN, AvalonOptions, side_of
 from kibitz.games.avalon.state import AvalonState
-from kibitz.kit import tableau
-from kibitz.kit.emblems import emblem
-from kibitz.kit.pieces import Face, Size, badge, card, counter
-from kibitz.kit.tableau import CAPTION, HEADING, PLATE, WIDTH
+from kibitz.kit.drawing import tableau
+from kibitz.kit.drawing.emblems import emblem
+from kibitz.kit.drawing.pieces import Face, Size, badge, card, counter
+from kibitz.kit.drawing.tableau import CAPTION, HEADING, PLATE, WIDTH
 from kibitz.kit.talk import Said
 
 FACES = {

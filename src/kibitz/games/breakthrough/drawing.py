@@ -6,8 +6,8 @@ from functools import cache
 from kibitz.core import Event
 from kibitz.core.scenes import Circle, Group, Path, Rect, Scene, Shape
 from kibitz.games.breakthrough.position import SIZE, Breakthrough, ends
-from kibitz.kit import gameboard
 from kibitz.kit.board.state import BoardState
+from kibitz.kit.drawing import gameboard
 
 _LAYOUT = gameboard.squares(SIZE, upward=True)
 

@@ -6,10 +6,10 @@ from functools import cache
 from kibitz.core import Event
 from kibitz.core.scenes import Circle, Group, Label, Rect, Scene, Shape
 from kibitz.games.connect_four.position import COLUMNS, LABELS, ROWS, STRIDE, ConnectFour
-from kibitz.kit import gameboard
 from kibitz.kit.board.state import BoardState
-from kibitz.kit.gameboard import TOP, Layout
-from kibitz.kit.tableau import WIDTH
+from kibitz.kit.drawing import gameboard
+from kibitz.kit.drawing.gameboard import TOP, Layout
+from kibitz.kit.drawing.tableau import WIDTH
 
 _PITCH = 52
 _XS = [WIDTH / 2 + _PITCH * (column - COLUMNS // 2) for column in range(COLUMNS)]

@@ -8,10 +8,10 @@ from kibitz.core.scenes import Group, Label, Rect, Scene, Shape
 from kibitz.games.coup import events as ev
 from kibitz.games.coup.cards import ACTIONS
 from kibitz.games.coup.state import CoupState
-from kibitz.kit import tableau
-from kibitz.kit.emblems import emblem
-from kibitz.kit.pieces import Face, Size, badge, card, coin
-from kibitz.kit.tableau import PLATE, WIDTH, Box, Spot
+from kibitz.kit.drawing import tableau
+from kibitz.kit.drawing.emblems import emblem
+from kibitz.kit.drawing.pieces import Face, Size, badge, card, coin
+from kibitz.kit.drawing.tableau import PLATE, WIDTH, Box, Spot
 from kibitz.kit.talk import Said
 
 FACES = {

@@ -6,11 +6,11 @@ from functools import cache
 from kibitz.core import Event
 from kibitz.core.scenes import Circle, Group, Label, Path, Rect, Scene, Shape
 from kibitz.games.dots_and_boxes.position import BOXES, LINES, SIZE, DotsAndBoxes
-from kibitz.kit import gameboard
 from kibitz.kit.board.squares import members
 from kibitz.kit.board.state import BoardState
-from kibitz.kit.gameboard import TOP, Layout
-from kibitz.kit.tableau import WIDTH
+from kibitz.kit.drawing import gameboard
+from kibitz.kit.drawing.gameboard import TOP, Layout
+from kibitz.kit.drawing.tableau import WIDTH
 
 _PITCH = 100
 _LEFT, _HEAD = (WIDTH - SIZE * _PITCH) / 2, TOP + 30

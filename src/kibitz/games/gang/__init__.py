@@ -32,5 +32,6 @@ GAMES = [
         occasions=metrics.occasions,
         draw=drawing.draw,
         cooperative=True,
+        chance_win=metrics.chance_win,
     )
 ]

@@ -8,10 +8,10 @@ from kibitz.core.scenes import Circle, Group, Label, Rect, Scene, Shape
 from kibitz.games.gang import events as ev
 from kibitz.games.gang.cards import Cards, spoken
 from kibitz.games.gang.state import GangState
-from kibitz.kit import tableau
-from kibitz.kit.emblems import emblem
-from kibitz.kit.pieces import Size, badge, card
-from kibitz.kit.tableau import CAPTION, PLATE, WIDTH, Box, Spot
+from kibitz.kit.drawing import tableau
+from kibitz.kit.drawing.emblems import emblem
+from kibitz.kit.drawing.pieces import Size, badge, card
+from kibitz.kit.drawing.tableau import CAPTION, PLATE, WIDTH, Box, Spot
 
 _SUITS = {"c": "club", "d": "diamond", "h": "heart", "s": "spade"}
 _HOLE, _BOARD = Size(52, 70), Size(58, 78)

@@ -19,3 +19,7 @@ def occasions(options: GangOptions, events: Sequence[Event]) -> Iterator[Occasio
                 last_turn[seat] = at
             case ev.Showed(seat, token=token, correct=correct):
                 yield Occasion(seat, "right_token", token in correct, last_turn[seat])
+
+
+def chance_win(events: Sequence[Event]) -> float | None:
+    return next((event.chance_win for event in events[-1:] if isinstance(event, ev.Ended)), None)

@@ -6,10 +6,10 @@ from functools import cache
 from kibitz.core import Event
 from kibitz.core.scenes import Circle, Group, Label, Path, Rect, Scene, Shape
 from kibitz.games.gomoku.position import POINTS, ROW, SIZE, STEPS, STRIDE, Gomoku
-from kibitz.kit import gameboard
 from kibitz.kit.board.state import BoardState
-from kibitz.kit.gameboard import TOP, Layout
-from kibitz.kit.tableau import WIDTH
+from kibitz.kit.drawing import gameboard
+from kibitz.kit.drawing.gameboard import TOP, Layout
+from kibitz.kit.drawing.tableau import WIDTH
 
 _PITCH = 19
 _LEFT, _HEAD = 37, TOP + 27

@@ -7,10 +7,10 @@ from math import sqrt
 from kibitz.core import Event
 from kibitz.core.scenes import Circle, Group, Label, Path, Rect, Scene, Shape
 from kibitz.games.hex.position import CELLS, EDGES, FILES, SIZE, STRIDE, Hex, chain
-from kibitz.kit import gameboard
 from kibitz.kit.board.state import BoardState
-from kibitz.kit.gameboard import TOP, Layout, Point
-from kibitz.kit.tableau import WIDTH
+from kibitz.kit.drawing import gameboard
+from kibitz.kit.drawing.gameboard import TOP, Layout, Point
+from kibitz.kit.drawing.tableau import WIDTH
 
 _PITCH = 32
 _SIDE = _PITCH / sqrt(3)

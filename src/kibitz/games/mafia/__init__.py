@@ -27,6 +27,7 @@ GAMES = [
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
         sides=(TOWN.name, MAFIA.name),
+        hiding="mafia",
         memory="summary",
     )
 ]

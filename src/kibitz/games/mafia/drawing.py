@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kibitz.core import Event
 from kibitz.core.scenes import Scene
 from kibitz.games.mafia.roles import MAFIOSO, TOWNSPERSON
-from kibitz.kit.pieces import Face
+from kibitz.kit.drawing.pieces import Face
 from kibitz.kit.town.drawing import draw_town
 from kibitz.kit.town.state import TownState
 

@@ -28,5 +28,6 @@ GAMES = [
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
         sides=(VILLAGE, WOLF),
+        hiding="wolf",
     )
 ]

@@ -8,9 +8,9 @@ from kibitz.core import Event, name, names
 from kibitz.core.scenes import Group, Label, Rect, Scene, Shape
 from kibitz.games.onuw import events as ev
 from kibitz.games.onuw.state import OnuwState
-from kibitz.kit import tableau
-from kibitz.kit.pieces import Face, Size, card
-from kibitz.kit.tableau import CAPTION, HEADING, PLATE, WIDTH
+from kibitz.kit.drawing import tableau
+from kibitz.kit.drawing.pieces import Face, Size, card
+from kibitz.kit.drawing.tableau import CAPTION, HEADING, PLATE, WIDTH
 
 FACES = {
     face.title: face

@@ -6,11 +6,11 @@ from functools import cache
 from kibitz.core import Event
 from kibitz.core.scenes import Circle, Group, Label, Rect, Scene
 from kibitz.games.othello.position import PASS, Othello
-from kibitz.kit import gameboard
 from kibitz.kit.board.squares import NUMBERS
 from kibitz.kit.board.state import BoardState
-from kibitz.kit.gameboard import Layout
-from kibitz.kit.tableau import WIDTH
+from kibitz.kit.drawing import gameboard
+from kibitz.kit.drawing.gameboard import Layout
+from kibitz.kit.drawing.tableau import WIDTH
 
 
 def draw(state: BoardState, events: Sequence[Event], seat: int | None) -> Scene:

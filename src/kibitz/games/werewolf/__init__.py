@@ -29,5 +29,6 @@ GAMES = [
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
         sides=(VILLAGE.name, WOLVES.name),
+        hiding="wolf",
     )
 ]

@@ -7,7 +7,7 @@ from kibitz.core.scenes import Scene
 from kibitz.games.werewolf import events as ev
 from kibitz.games.werewolf.roles import DOCTOR, SEER, VILLAGER, WOLF
 from kibitz.games.werewolf.state import WerewolfState
-from kibitz.kit.pieces import Face
+from kibitz.kit.drawing.pieces import Face
 from kibitz.kit.town.drawing import draw_town
 from kibitz.kit.town.events import Executed, NightFell
 

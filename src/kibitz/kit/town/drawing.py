@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from kibitz.core import Event, name
 from kibitz.core.scenes import Scene, Shape
-from kibitz.kit import tableau
 from kibitz.kit.ballots import Voted
-from kibitz.kit.pieces import Face, card
-from kibitz.kit.tableau import CAPTION, WIDTH
+from kibitz.kit.drawing import tableau
+from kibitz.kit.drawing.pieces import Face, card
+from kibitz.kit.drawing.tableau import CAPTION, WIDTH
 from kibitz.kit.talk import Said
 from kibitz.kit.town import events as ev
 from kibitz.kit.town.state import TownState

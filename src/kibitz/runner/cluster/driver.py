@@ -1,7 +1,7 @@
 """Hands matches to workers, and keeps one journal, budget and set of rate limits for them all."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from time import monotonic
 from typing import Any
@@ -11,13 +11,15 @@ from ray.exceptions import RayActorError, RayError, RayTaskError
 
 from kibitz.core import BadInput, Outcome
 from kibitz.core.errors import Paused
-from kibitz.journal.records import Fixture, Recall
+from kibitz.journal.records import Fixture, StoredMatch
+from kibitz.players.roster import endpoint_of
 from kibitz.players.settings import PlayerSettings
+from kibitz.providers.gate import Gate
 from kibitz.runner.cluster import connected
 from kibitz.runner.cluster.worker import Worker
-from kibitz.runner.sitting import Sitting
+from kibitz.runner.dispatch import Play
+from kibitz.runner.open_run import OpenRun
 
-Play = Callable[[Fixture, Recall], Awaitable[Outcome]]
 _LOSSES = 3
 _START_SECONDS = 120
 _EXPECTED_SECONDS = 20
@@ -32,22 +34,22 @@ class _Link:
     """One worker, and all that the driver holds for it."""
 
     def __init__(
-        self, sitting: Sitting, cast: Mapping[str, PlayerSettings], plugins: list[str]
+        self, run: OpenRun, players: Mapping[str, PlayerSettings], plugins: list[str]
     ) -> None:
         # Ray's own retries would begin a match again and pay twice. The journal knows better.
         actors: Any = ray.remote(
             max_restarts=0, max_task_retries=0, scheduling_strategy="SPREAD", num_cpus=1
         )
         self._actor = actors(Worker).remote()
-        self._sitting = sitting
+        self._run = run
         self.matches: dict[str, asyncio.Future[Outcome]] = {}
         self.ready = self.lost = False
         self._leases: dict[int, tuple[Any, asyncio.Event]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._replies: list[tuple[int | None, object]] = []
-        self._pump = asyncio.create_task(self._serve(cast, plugins))
+        self._pump = asyncio.create_task(self._serve(players, plugins))
 
-    async def play(self, fixture: Fixture, recall: Recall) -> Outcome:
+    async def play(self, fixture: Fixture, recall: StoredMatch) -> Outcome:
         ending: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
         self.matches[fixture.id] = ending
         self._actor.begin.remote(fixture, recall)
@@ -60,15 +62,15 @@ class _Link:
             await asyncio.wait_for(self._actor.close.remote(), 2 * self.ready)
         ray.kill(self._actor)
 
-    async def _serve(self, cast: Mapping[str, PlayerSettings], plugins: list[str]) -> None:
+    async def _serve(self, players: Mapping[str, PlayerSettings], plugins: list[str]) -> None:
         try:
-            await self._actor.open.remote(cast, plugins, self._sitting.run)
+            await self._actor.open.remote(players, plugins, self._run.run_id)
             self.ready = True
             while True:
                 for number, kind, arguments in await self._actor.exchange.remote():
                     self._receive(number, kind, arguments)
         except RayTaskError as error:
-            self._sitting.halted = f"A worker could not start: {error.cause}"
+            self._run.pause_reason = f"A worker could not start: {error.cause}"
         except RayActorError:
             pass
         finally:
@@ -82,16 +84,18 @@ class _Link:
                     ending.set_exception(_WorkerLost())
 
     def _receive(self, number: int | None, kind: str, arguments: tuple[Any, ...]) -> None:
-        sitting = self._sitting
+        run = self._run
         match kind, arguments:
-            case "write", (method, *rest):
-                getattr(sitting.writer, method)(*rest)
-            case "gate", (player, method, *rest):
-                getattr(self._gate(player), method)(*rest)
-            case "bench", _:
-                sitting.bench(*arguments)
+            case "events" | "answer" | "outcome", _:
+                getattr(run.writer, kind)(*arguments)
+            case "answered", (player,):
+                self._gate(player).answered()
+            case "turned away", (player, fault, seconds_ago):
+                self._gate(player).turned_away(fault, seconds_ago)
+            case "pause", (player, reason):
+                run.pause_player(player, reason)
             case "cancel", (lease,):
-                sitting.cancel(self._leases[lease][0])
+                run.cancel(self._leases[lease][0])
             case "release", (lease,):
                 self._leases.pop(lease)[1].set()
             case "ended", (match_id, result):
@@ -99,29 +103,31 @@ class _Link:
                     failed = isinstance(result, Exception)
                     ending.set_exception(result) if failed else ending.set_result(result)
             case "trusted", (player,):
-                self._reply(number, None if player in sitting.trusted else Paused())
+                self._reply(number, player in run.trusted)
             case "durable", _:
-                self._answer(number, sitting.writer.durable())
-            case "store", (lease, *rest):
-                sitting.record(self._leases[lease][0], *rest)  # At once, lest the worker die first.
-                self._answer(number, sitting.writer.durable())
+                self._answer(number, run.writer.durable())
+            case "store", (lease, *rest):  # At once, lest the worker die first.
+                run.record(None if lease is None else self._leases[lease][0], *rest)
+                self._answer(number, run.writer.durable())
             case "hold", _:
-                self._spawn(self._lease(number, sitting.holding(*arguments)))
+                self._spawn(self._lease(number, run.holding(*arguments)))
             case "enter", (player,):
                 self._spawn(self._lease(number, self._gate(player).entry()))
 
-    def _reply(self, number: int | None, refusal: object) -> None:
-        """Replies that are ready together go together, since each message is dear."""
+    def _reply(self, number: int | None, value: object) -> None:
+        """Replies that are ready together go together, since each message is slow."""
         if not self._replies:
             asyncio.get_running_loop().call_soon(self._send_replies)
-        self._replies.append((number, refusal))
+        self._replies.append((number, value))
 
     def _send_replies(self) -> None:
         replies, self._replies = self._replies, []
         self._actor.reply.remote(replies)
 
-    def _gate(self, player: str) -> Any:
-        return getattr(self._sitting.players[player], "model").client.endpoint.gate  # noqa: B009
+    def _gate(self, player: str) -> Gate:
+        endpoint = endpoint_of(self._run.players[player])
+        assert endpoint is not None
+        return endpoint.gate
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(task := asyncio.create_task(work))
@@ -141,7 +147,7 @@ class _Link:
         try:
             async with held as value:
                 self._leases[number] = value, (returned := asyncio.Event())
-                self._reply(number, getattr(value, "dollars", None))
+                self._reply(number, value)
                 await returned.wait()
         except Paused as pause:
             self._reply(number, pause)
@@ -150,16 +156,16 @@ class _Link:
 @asynccontextmanager
 async def workers(
     address: str,
-    sitting: Sitting,
-    cast: Mapping[str, PlayerSettings],
+    run: OpenRun,
+    players: Mapping[str, PlayerSettings],
     plugins: list[str],
     most: int,
 ) -> AsyncIterator[Play]:
     """Gives what plays a match on the cluster: one worker to a core, replaced if it dies."""
-    if any(player.is_person for player in cast.values()):
+    if any(player.is_person for player in players.values()):
         raise BadInput("People cannot be seated on a cluster.")
     with connected(address) as cores:
-        links = [_Link(sitting, cast, plugins) for _ in range(min(cores, most))]
+        links = [_Link(run, players, plugins) for _ in range(min(cores, most))]
         first, due = tuple(links), monotonic() + _EXPECTED_SECONDS
 
         def gathering() -> bool:
@@ -168,26 +174,26 @@ async def workers(
 
         async def idlest() -> _Link:
             for _ in range(_START_SECONDS * 20):
-                if sitting.stopping:
+                if run.stopping:
                     break
-                links[:] = [_Link(sitting, cast, plugins) if link.lost else link for link in links]
+                links[:] = [_Link(run, players, plugins) if link.lost else link for link in links]
                 if (ready := [link for link in links if link.ready]) and not gathering():
                     return min(ready, key=lambda link: len(link.matches))
                 await asyncio.sleep(0.05)
             raise Paused("No worker is ready. Check that the cluster has free cores, and Kibitz.")
 
-        async def play(fixture: Fixture, recall: Recall) -> Outcome:
+        async def play(fixture: Fixture, recall: StoredMatch) -> Outcome:
             for _ in range(_LOSSES):
                 with suppress(_WorkerLost):
                     return await (await idlest()).play(fixture, recall)
-                await sitting.writer.durable()
-                if outcome := sitting.journal.match(fixture.id).outcome:
+                await run.writer.durable()
+                if outcome := run.journal.match(fixture.id).outcome:
                     return outcome  # The worker died between storing it and saying so.
-                recall = sitting.journal.recall(fixture)
+                recall = run.journal.recall(fixture)
             raise Paused(f"{_LOSSES} workers died while playing {fixture.id}. Check the cluster.")
 
         try:
-            async with sitting.winding_down():
+            async with run.winding_down():
                 yield play
         finally:
             await asyncio.gather(*(link.close() for link in links))

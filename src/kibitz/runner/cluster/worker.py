@@ -4,22 +4,25 @@ The driver cannot be called, so it polls `exchange` for messages and answers the
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from kibitz.budget.ledger import Hold
+from kibitz.core import Match, Outcome, Told
 from kibitz.core.errors import Paused
-from kibitz.core.players import Call
+from kibitz.core.players import Call, Player
 from kibitz.games import load_plugins
-from kibitz.journal.records import Fixture, Recall
-from kibitz.players.roster import seated
+from kibitz.journal.records import Answer, Fixture, StoredMatch
+from kibitz.players.roster import endpoint_of, seated
 from kibitz.players.settings import PlayerSettings
-from kibitz.runner.ledger import Hold
-from kibitz.runner.playing import play_match
-from kibitz.runner.sitting import Place, Sitting
+from kibitz.providers.faults import Fault
+from kibitz.runner.host import Host, Place, Questions
+from kibitz.runner.match_loop import play_match
 
 Message = tuple[int | None, str, tuple[Any, ...]]
 """The number to reply to, if a reply is wanted; what is asked; and its arguments."""
@@ -52,77 +55,89 @@ class _Post:
             self.send("release", number)
 
 
-class _FarWriter:
-    def __init__(self, post: _Post) -> None:
-        for method in ("events", "answer", "outcome", "call"):
-            setattr(self, method, partial(post.send, "write", method))
-        self.durable = partial(post.ask, "durable")
-
-
-class _FarGate:
+@dataclass
+class _RayGate:
     """Rate limits and pauses are the driver's, so they hold across the cluster."""
 
-    def __init__(self, post: _Post, player: str) -> None:
-        self._send = partial(post.send, "gate", player)
-        self.entry = partial(post.lease, "enter", player)
-        self.answered = partial(self._send, "answered")
-        self.turned_away = partial(self._send, "turned_away")
-
-
-class _FarSitting(Sitting):
     post: _Post
+    player: str
+
+    def entry(self) -> AbstractAsyncContextManager[object]:
+        return self.post.lease("enter", self.player)
+
+    def answered(self) -> None:
+        self.post.send("answered", self.player)
+
+    def turned_away(self, fault: Fault, seconds_ago: float) -> None:
+        self.post.send("turned away", self.player, fault, seconds_ago)
+
+
+class _RayHost:
+    """It is its own `MatchWriter`."""
+
+    def __init__(self, post: _Post, players: Mapping[str, Player], run_id: str) -> None:
+        self._post, self.players, self.run_id, self.writer = post, players, run_id, self
+        self.questions = Questions(partial(post.send, "pause"))
+
+    def events(self, match_id: str, first: int, log: Iterable[Told]) -> None:
+        self._post.send("events", match_id, first, log)
+
+    def answer(self, match_id: str, answer: Answer) -> None:
+        self._post.send("answer", match_id, answer)
+
+    def outcome(self, match_id: str, block_id: str, outcome: Outcome) -> None:
+        self._post.send("outcome", match_id, block_id, outcome)
+
+    async def durable(self) -> None:
+        await self._post.ask("durable")
 
     @asynccontextmanager
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
-        async with self.post.lease("hold", job, player, wanted, least) as (number, dollars):
-            yield Hold(number, dollars)
+        async with self._post.lease("hold", job, player, wanted, least) as (number, hold):
+            yield Hold(number, hold.dollars)
 
     def cancel(self, hold: Hold) -> None:
-        self.post.send("cancel", hold.id)
+        self._post.send("cancel", hold.id)
 
-    async def store(self, hold: Hold, place: Place, call: Call, in_doubt: bool) -> None:
-        await self.post.ask("store", hold.id, place, call, in_doubt)
+    async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: bool) -> None:
+        await self._post.ask("store", hold and hold.id, place, call, in_doubt)
 
     async def is_trusted(self, player: str) -> bool:
-        await super().is_trusted(player)
-        try:
-            await self.post.ask("trusted", player)
-        except Paused:
-            return False
-        return True
+        return bool((await self._post.ask("trusted", player))[1])
 
-    def bench(self, player: str, reason: str) -> None:
-        self.post.send("bench", player, reason)
+    def moved(self, fixture: Fixture, match: Match) -> None:
+        """Nobody watches a cluster's matches step by step."""
+
+    def must_stop(self, players: Sequence[str]) -> bool:
+        return False  # The driver refuses the match's next call.
 
 
 class Worker:
     async def open(
-        self, players: Mapping[str, PlayerSettings], plugins: list[str], run: str
+        self, players: Mapping[str, PlayerSettings], plugins: list[str], run_id: str
     ) -> None:
         """Keys come from this machine's own environment, and never travel."""
         load_plugins(map(Path, plugins))
         self._post, self._stack, self._tasks = _Post(), AsyncExitStack(), set[asyncio.Task[None]]()
         ready = await self._stack.enter_async_context(seated(players, {}))
         for name, player in ready.items():
-            if model := getattr(player, "model", None):
-                model.client.endpoint.gate = _FarGate(self._post, name)
-        far: Any = _FarWriter(self._post)
-        self._sitting = _FarSitting(far, far, far, ready, run)
-        self._sitting.post = self._post
+            if endpoint := endpoint_of(player):
+                endpoint.gate = _RayGate(self._post, name)
+        self._host: Host = _RayHost(self._post, ready, run_id)
 
     async def close(self) -> None:
         await self._stack.aclose()
 
-    async def begin(self, fixture: Fixture, recall: Recall) -> None:
+    async def begin(self, fixture: Fixture, recall: StoredMatch) -> None:
         task = asyncio.create_task(self._play(fixture, recall))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    async def _play(self, fixture: Fixture, recall: Recall) -> None:
+    async def _play(self, fixture: Fixture, recall: StoredMatch) -> None:
         try:
-            self._post.send("ended", fixture.id, await play_match(self._sitting, fixture, recall))
+            self._post.send("ended", fixture.id, await play_match(self._host, fixture, recall))
         except Exception as error:
             self._post.send("ended", fixture.id, error)
 
@@ -133,8 +148,9 @@ class Worker:
         return messages
 
     async def reply(self, replies: list[tuple[int, object]]) -> None:
-        for number, refusal in replies:
+        for number, value in replies:
             reply = self._post.replies.pop(number)
-            reply.set_exception(refusal) if isinstance(refusal, Paused) else reply.set_result(
-                refusal
-            )
+            if isinstance(value, Paused):
+                reply.set_exception(value)
+            else:
+                reply.set_result(value)

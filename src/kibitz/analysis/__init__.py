@@ -1,1 +1,0 @@
-"""Ratings, reports and exports: functions of the journal."""

@@ -1,1 +1,0 @@
-"""BoardGameBench's result files, and its report on them."""

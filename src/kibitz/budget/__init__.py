@@ -1,0 +1,1 @@
+"""What play costs, and the hard cap on it."""

@@ -1,0 +1,47 @@
+"""`kibitz export`."""
+
+import json
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from kibitz.cli.flags import RunFolder
+from kibitz.cli.terminal import writing_a_file
+from kibitz.core import BadInput
+from kibitz.core.files import legible
+from kibitz.core.settings import plain
+
+
+def export(
+    folder: RunFolder,
+    what: Annotated[
+        str, Argument(metavar="matches|unfinished|decisions|sft|preferences|labels|plans")
+    ],
+    as_csv: Annotated[bool, Option("--csv", help="Matches or decisions as CSV.")] = False,
+    game: Annotated[str | None, Option(help="Training data: only this game.")] = None,
+    player: Annotated[str | None, Option("--player", "-p", help="Only this player.")] = None,
+    side: Annotated[str | None, Option(help="Only seats that started on this side.")] = None,
+    result: Annotated[str | None, Option(help="Only seats that won, lost or came between.")] = None,
+    max_loss: Annotated[
+        float | None, Option(min=0, max=1, help="Only graded moves that lost at most this value.")
+    ] = None,
+) -> None:
+    """Write a run as JSON Lines."""
+    from kibitz.exports.rows import export as rows_of
+    from kibitz.exports.spreadsheet import write_csv
+    from kibitz.exports.training import Filters
+    from kibitz.journal.reader import Journal
+
+    if as_csv and plain(what) not in ("matches", "decisions"):
+        raise BadInput("Only matches and decisions can be written as CSV.")
+    with Journal(folder) as journal:
+        player = player and legible(player)
+        filters = Filters(plain(game), player, plain(side), plain(result), max_loss)
+        rows = rows_of(journal, plain(what), filters)
+        if not as_csv:
+            sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
+            return
+        writing_a_file(newline="")
+        sys.stdout.write("\ufeff")  # Excel takes a file without it for the local code page.
+        write_csv(rows, sys.stdout)

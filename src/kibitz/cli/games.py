@@ -1,0 +1,38 @@
+"""`kibitz games`."""
+
+import json
+from pathlib import Path
+from textwrap import fill
+from typing import Annotated
+
+from typer import Argument
+
+from kibitz.cli.terminal import say
+from kibitz.games import catalogue, find, load_plugins
+
+
+def games(game: Annotated[str | None, Argument(metavar="[GAME | PLUGIN.py]")] = None) -> None:
+    """List the games, or show one game's rules, options and bots."""
+    if game and game.endswith(".py"):
+        load_plugins([Path(game)])
+        game = None
+    if game is None:
+        for each in catalogue().values():
+            say(f"{each.name:<20}{each.summary}")
+        return
+    found = find(game)
+    options = found.options.parse({}, found.name)
+    say(found.rulebook(options))
+    say("\n## Options")
+    for name, value in options.model_dump(mode="json").items():
+        say(f"- {name} = {json.dumps(value)}: {found.options.model_fields[name].description}")
+    say("\n## Built-in players")
+    say(
+        fill(
+            ", ".join([*(f"bot/{n}" for n in found.bots), *(f"engine/{n}" for n in found.engines)]),
+            100,
+        )
+    )
+    if found.metrics:
+        say("\n## Habits")
+        say("\n".join(f"- {name}: {meaning}" for name, meaning in found.metrics.items()))

@@ -1,0 +1,132 @@
+"""`kibitz play` and `kibitz serve`: a seat for people."""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from kibitz.cli.flags import (
+    GameOptions,
+    ModelFlags,
+    Players,
+    PlayersFrom,
+    Plugins,
+    with_model_flags,
+)
+from kibitz.cli.terminal import INTERRUPTED, say, tell, typed
+from kibitz.cli.work import exit_if_paused
+from kibitz.core import BadInput
+from kibitz.games import find, load_plugins
+
+TABLES = Path("runs/tables")
+TableBudget = Annotated[
+    float | None, Option(help="A hard cap on a table, in US dollars.  [default: 2]")
+]
+
+
+@with_model_flags
+def play(
+    game: Annotated[str, Argument(metavar="GAME")],
+    player: Players = None,
+    option: GameOptions = None,
+    plugin: Plugins = None,
+    talk: Annotated[bool, Option("--talk", help="Table talk in Coup and board games.")] = False,
+    seat: Annotated[int | None, Option(help="Your seat, from 0.  [default: random]")] = None,
+    seed: Annotated[str | None, Option(help="Any text.  [default: random]")] = None,
+    out: Annotated[Path | None, Option(help="The table's folder. Give it again to go on.")] = None,
+    budget: TableBudget = None,
+    players_from: PlayersFrom = None,
+    *,
+    models: ModelFlags,
+) -> None:
+    """Take a seat in the terminal. With no -p, bots fill the table."""
+    import asyncio
+
+    from kibitz.cli.seat import TerminalSeat
+    from kibitz.experiment.amending import changed
+    from kibitz.experiment.loading import Flags, options_from
+    from kibitz.experiment.tables import table_of
+    from kibitz.journal.reader import settings_history
+
+    load_plugins(plugin or ())
+    rules = find(game)
+    folder = out or TABLES / f"{rules.name}-{datetime.now():%Y%m%d-%H%M%S}"
+    typed_options = options_from(["talk=true"] * talk + (option or []), [rules.name])
+    options = typed_options.get(rules.name, {})
+    others = _opponents(player, players_from, models, [rules.name])
+    if settings_history(folder):
+        experiment = changed(folder, Flags({"budget": budget}, models=models))
+        stored = experiment.options.get(rules.name, {})
+        wanted = rules.options.parse(stored | options, rules.name).model_dump(mode="json")
+        people = sum(each.is_person for each in experiment.players.values())
+        same = wanted == stored and seed in (None, experiment.seed) and people == 1
+        if not (same and others.keys() <= experiment.players.keys()):
+            raise BadInput(f"{folder} is not your table with these settings. Choose another --out.")
+    else:
+        experiment = table_of(
+            rules.name, options, 1, list(others.items()), budget=budget, seed=seed, seat=seat
+        )
+    if sys.stdin is None:
+        raise BadInput("Playing needs a standard input to read your moves from.")
+    again = f"kibitz play {rules.name} --out {typed(folder)}"
+    say(f"{rules.title}. Type ? for the rules.")
+    try:
+        pauses = asyncio.run(TerminalSeat().sit(folder, experiment))
+    except KeyboardInterrupt:
+        tell(f"You left the table. Continue with {again}")
+        raise typer.Exit(INTERRUPTED) from None
+    exit_if_paused(pauses, again)
+    say(f"To see every secret and thought: kibitz show {typed(folder)} {rules.name}-1")
+
+
+@with_model_flags
+def serve(
+    runs: Annotated[
+        list[Path] | None, Argument(metavar="[RUN]...", help="Runs to show, even while they play.")
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8642,
+    player: Players = None,
+    players_from: PlayersFrom = None,
+    budget: TableBudget = None,
+    night_seconds: Annotated[
+        float, Option(min=0, max=600, help="Time for a night choice, at tables of several people.")
+    ] = 10,
+    plugin: Plugins = None,
+    tables: Annotated[Path, Option(help="Where tables are kept.")] = TABLES,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, Option(help="A name by which others reach this machine.")
+    ] = None,
+    *,
+    models: ModelFlags,
+) -> None:
+    """Play in the browser, and watch runs. Each -p is an opponent that tables may choose."""
+    from kibitz.web.lobby import Lobby
+    from kibitz.web.server import serve as listen
+
+    load_plugins(plugin or ())
+    opponents = _opponents(player, players_from, models, [])
+    lobby = Lobby(tables, opponents, budget, runs or [], night_seconds)
+    try:
+        for problem in lobby.skipped:
+            tell(f"A table is left out: {problem}")
+        listen(lobby, host, port, allow_host or [], lambda url: print(f"Open {url}", flush=True))
+    except KeyboardInterrupt:
+        tell("Stopped. Every table goes on where it was when you serve again.")
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def _opponents(
+    specs: list[str] | None, file: Path | None, flags: dict[str, Any], games: list[str]
+) -> dict[str, Any]:
+    from kibitz.experiment.players import select_players
+    from kibitz.players.settings import HUMAN
+
+    others = [spec for spec in specs or () if spec.strip().lower() != HUMAN]
+    players = select_players(others, file, {}, flags, games)
+    if any(player["model"] == HUMAN for player in players.values()):
+        raise BadInput("Other people join a table from the page that `kibitz serve` opens.")
+    return players

@@ -1,0 +1,178 @@
+"""`kibitz run`, `resume` and `demo`."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from kibitz.cli.flags import (
+    Budget,
+    Concurrency,
+    DryRun,
+    GameOptions,
+    Matches,
+    ModelFlags,
+    Players,
+    PlayersFrom,
+    Plugins,
+    Precision,
+    Ray,
+    RunFolder,
+    with_model_flags,
+)
+from kibitz.cli.terminal import say, show_sections, tell, typed
+from kibitz.cli.work import exit_if_paused, work
+from kibitz.core import BadInput
+
+if TYPE_CHECKING:
+    from kibitz.experiment.settings import Experiment
+
+_DEMO_MATCHES = 16
+_DEMO_SHOWN = {"coup": 60, "onuw": 240}
+
+
+def demo(
+    out: Annotated[Path, Option(help="The folder to write.")] = Path("runs/demo"),
+) -> None:
+    """Bots play every game. It needs no key and no network."""
+    from kibitz.experiment.amending import continuing
+    from kibitz.experiment.loading import Flags, load
+    from kibitz.games import catalogue
+
+    matches = dict.fromkeys(catalogue(), _DEMO_MATCHES) | _DEMO_SHOWN
+    settings = {"games": list(catalogue()), "matches": matches, "seed": "demo"}
+    experiment = load(None, Flags(settings, players=["bot/baseline", "bot/random"]))
+    _play(out, lambda: continuing(out, experiment), only=[*_DEMO_SHOWN, "overall"])
+
+
+@with_model_flags
+def run(
+    what: Annotated[
+        list[str] | None,
+        Argument(metavar="[GAME]... [FILE.toml]", help="Games, an experiment file, or both."),
+    ] = None,
+    player: Players = None,
+    preset: Annotated[str | None, Option(help="A ready-made study, such as coup-onuw.")] = None,
+    matches: Matches = None,
+    budget: Budget = None,
+    out: Annotated[Path | None, Option(help="The run's folder.  [default: under runs/]")] = None,
+    option: GameOptions = None,
+    plugin: Plugins = None,
+    seed: Annotated[str | None, Option(help="Any text.  [default: random]")] = None,
+    schedule: Annotated[str | None, Option(help="balanced, swiss, adaptive or ladder.")] = None,
+    seating: Annotated[str | None, Option(help="In team games: sides or field.")] = None,
+    precision: Precision = None,
+    concurrency: Concurrency = None,
+    memory: Annotated[str | None, Option(help="full or summary.")] = None,
+    ray: Ray = None,
+    dry_run: DryRun = False,
+    *,
+    models: ModelFlags,
+) -> None:
+    """Play an experiment. The same command again continues it."""
+    from kibitz.experiment.amending import continuing
+    from kibitz.experiment.folders import folder_for
+    from kibitz.experiment.loading import Flags, load
+
+    files = [Path(word) for word in what or () if set(word) & set("./\\")]
+    games = [name for word in what or () if Path(word) not in files for name in word.split(",")]
+    if len(files) > 1:
+        raise BadInput(f"Give one experiment file, not {len(files)}. Players go after -p.")
+    settings = {"games": games or None, "preset": preset, "seed": seed, "schedule": schedule}
+    limits = {"matches": matches, "budget": budget, "precision": precision}
+    flags = Flags(
+        {
+            **settings,
+            **limits,
+            "seating": seating,
+            "plugins": plugin or None,
+            "concurrency": concurrency,
+        },
+        player or (),
+        option or (),
+        models | {"memory": memory},
+    )
+    experiment = load(files[0] if files else None, flags)
+    folder = out or folder_for(experiment)
+    (_estimate if dry_run else partial(_play, ray=ray))(
+        folder, lambda: continuing(folder, experiment)
+    )
+
+
+@with_model_flags
+def resume(
+    folder: RunFolder,
+    budget: Budget = None,
+    matches: Matches = None,
+    player: Players = None,
+    players_from: PlayersFrom = None,
+    precision: Precision = None,
+    concurrency: Concurrency = None,
+    unset: Annotated[
+        list[str] | None, Option(metavar="SETTING", help="Put a setting back to its default.")
+    ] = None,
+    ray: Ray = None,
+    dry_run: DryRun = False,
+    *,
+    models: ModelFlags,
+) -> None:
+    """Continue a run, with higher limits, more matches or new players if given."""
+    from kibitz.experiment.amending import changed
+    from kibitz.experiment.loading import Flags
+
+    flags = Flags(
+        {"budget": budget, "matches": matches, "precision": precision, "concurrency": concurrency},
+        player or (),
+        models=models,
+        unset=unset or (),
+    )
+    (_estimate if dry_run else partial(_play, ray=ray))(
+        folder, lambda: changed(folder, flags, players_from)
+    )
+
+
+def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
+    import asyncio
+
+    from kibitz.cli.progress import estimate_section
+    from kibitz.runner.run import dry_run
+
+    show_sections([estimate_section(asyncio.run(dry_run(folder, choose())))])
+
+
+def _play(
+    folder: Path,
+    choose: Callable[[], "Experiment"],
+    only: Sequence[str] = (),
+    ray: str | None = None,
+) -> None:
+    """With `only`, just those games are printed, and the whole site is written for the rest."""
+    from kibitz.reports.report import report
+    from kibitz.reports.sections import headline
+    from kibitz.runner.run import run_experiment
+    from kibitz.web.site import write_site, write_summary
+
+    path = typed(folder)
+    pauses = work(
+        lambda display: run_experiment(folder, choose, display, ray=ray), f"kibitz resume {path}"
+    )
+    found = report([folder])
+    pages = []
+    try:
+        if only:
+            tell("Drawing the report and a replay of every match...")
+            pages.append(write_site(found, [folder], folder / "site"))
+        else:
+            pages.append(write_summary(found, folder / "summary.html"))
+    except OSError as error:  # A full disk must not hide why the run paused.
+        tell(f"The report's pages could not be written: {error.strerror}.")
+    if only:
+        found["ratings"] = [row for row in found["ratings"] if row["game"] in only]
+        found["teams"] = []
+    show_sections(headline(found))
+    say(f"Saved in {folder}. For the whole report: kibitz report {path}")
+    for page in pages:
+        say(f"Open {page}")
+    exit_if_paused(pauses, f"kibitz resume {path}")

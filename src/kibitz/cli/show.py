@@ -1,0 +1,58 @@
+"""`kibitz show` and `kibitz verify`: the matches as they were played."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from kibitz.cli.flags import RunFolder
+from kibitz.cli.terminal import FAILED, say, tell
+from kibitz.core import BadInput
+
+_MOST_PROBLEMS = 20
+
+
+def show(
+    folder: RunFolder,
+    match: Annotated[str | None, Argument(metavar="[MATCH]", help="Such as coup-3.")] = None,
+    seat: Annotated[int | None, Option(help="Only what this seat saw; seats count from 0.")] = None,
+    prompts: Annotated[
+        bool, Option("--prompts", help="With --seat: the model's exact conversation.")
+    ] = False,
+) -> None:
+    """List a run's matches, or show one transcript."""
+    from kibitz.journal.reader import Journal
+    from kibitz.reports import transcript
+
+    if (seat is not None and match is None) or (prompts and seat is None):
+        raise BadInput("Name a match and a seat, as in: kibitz show RUN coup-1 --seat 0")
+    with Journal(folder) as journal:
+        lines: Iterable[str]
+        if match is None:
+            lines = map(transcript.one_line, journal.matches())
+        elif seat is None:
+            lines = transcript.all_seeing(journal, journal.match(match))
+        else:
+            view = transcript.conversation if prompts else transcript.seat_view
+            lines = view(journal, journal.match(match), seat)
+        for line in lines:
+            say(line)
+
+
+def verify(folder: RunFolder) -> None:
+    """Replay every match from its seed and actions. Exits 1 if the run has been altered."""
+    from kibitz.runner.verify import verify as check
+
+    verdict = check(folder)
+    if verdict.problems:
+        say("\n".join(verdict.problems[:_MOST_PROBLEMS]))
+        tell(f"{folder} is not as it was played. Problems found: {len(verdict.problems)}.")
+        raise typer.Exit(FAILED)
+    say(f"{verdict.replayed} matches replay exactly, and every checksum holds.")
+    if verdict.unfinished:
+        say(f"{verdict.unfinished} of them are unfinished.")
+    if verdict.reworded:
+        say(f"{verdict.reworded} of them began under an earlier wording of the same rules.")
+    if verdict.other_version:
+        say(f"{verdict.other_version} were played under other rules, so were not replayed.")

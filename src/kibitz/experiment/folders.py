@@ -1,0 +1,44 @@
+"""The folder of a run, where the user names none."""
+
+import json
+from contextlib import suppress
+from hashlib import blake2b
+from itertools import chain, count
+from pathlib import Path
+
+from kibitz.experiment.schedules import schedules_so_far
+from kibitz.experiment.settings import Experiment
+from kibitz.journal.reader import Journal, NoRun, settings_history
+
+
+def default_folder(experiment: Experiment) -> Path:
+    """Named after the experiment, so that the same command continues the same run."""
+    digest = blake2b(json.dumps(experiment.identity(), sort_keys=True).encode(), digest_size=4)
+    return Path("runs", "-".join([*sorted(experiment.games)[:3], digest.hexdigest()]))
+
+
+def folder_for(experiment: Experiment, first: Path | None = None) -> Path:
+    """An unfinished run continues at a new address. A finished one gives way to a new folder,
+    since the new address may serve another model under the same name.
+    """
+    first = first or default_folder(experiment)
+
+    def suits(folder: Path) -> bool:
+        stored = [settings["players"] for settings in settings_history(folder)[-1:]]
+        moved = any(
+            players.get(name, {}).get("base_url") != player.base_url
+            for players in stored
+            for name, player in experiment.players.items()
+        )
+        return not (moved and is_finished(folder))
+
+    later = (first.with_name(f"{first.name}-{number}") for number in count(2))
+    return next(filter(suits, chain([first], later)))
+
+
+def is_finished(folder: Path) -> bool:
+    with suppress(NoRun), Journal(folder) as journal:
+        schedules = schedules_so_far(Experiment.recalled(journal.settings()[-1]), journal)
+        planned = all(each.matches >= each.target for each in schedules.values())
+        return planned and all(played.outcome for played in journal.matches())
+    return False

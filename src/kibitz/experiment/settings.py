@@ -1,0 +1,170 @@
+"""An experiment: who plays what, how often, and under which limits."""
+
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from kibitz.core import BadInput, Game
+from kibitz.core.chance import fresh_seed
+from kibitz.core.errors import about
+from kibitz.core.settings import AnyCase, Settings, Word
+from kibitz.games import find, load_plugins, recall_plugins
+from kibitz.journal.records import DEFAULT_MATCHES
+from kibitz.players.settings import ADJUSTABLE, PlayerSettings
+
+OPEN_ENDED = 10_000
+MAX_PLAYERS = 64
+MAX_NAME = 200
+_WITHIN_NAMES = re.compile("[\u00a0\u3000\u200c\u200d]")
+"""Spaces and joiners that Japanese, Persian or emoji need, and that Python calls unprintable."""
+_Count = Annotated[int, Field(ge=1, le=10_000_000, strict=True)]
+_LIMITS = ("budget", "concurrency", "precision")
+"""Settings that may change within a run."""
+
+
+class Experiment(Settings):
+    games: tuple[str, ...]
+    players: dict[str, PlayerSettings]
+    matches: dict[str, _Count] = Field(default_factory=dict)
+    options: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    seed: str = Field(default_factory=fresh_seed, coerce_numbers_to_str=True)
+    schedule: Word = "balanced"
+    seating: Annotated[Literal["sides", "field"], AnyCase] = "sides"
+    swiss_rounds: int = Field(default=15, ge=1, le=1000)
+    swiss_games: int = Field(default=10, ge=2, le=1000, multiple_of=2)
+    plans: int = Field(default=4, ge=1, le=100)
+    plugins: tuple[str, ...] = ()
+    control: bool = False
+    budget: float | None = Field(default=None, ge=0)
+    precision: float | None = Field(default=None, gt=0)
+    concurrency: int = Field(default=32, ge=1, le=10_000)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Check everything that can be checked without a call, or raise `BadInput`."""
+        values = cls.known(given, "the experiment")
+        with about("plugins"):
+            values["plugins"] = plugin_paths(values.get("plugins", ()))
+        with about("games"):
+            games = _games(values.get("games"))
+        matches = values.get("matches", {})
+        if not isinstance(matches, Mapping):
+            matches = dict.fromkeys(games, matches)
+        with about("matches"):
+            matches = by_game(matches, games, "matches")
+        with about("options"):
+            options = _options(by_game(values.get("options", {}), games, "options"), games)
+        with about("players"):
+            players = _players(values.get("players"), games)
+        if any(player.is_remote for player in players.values()):
+            values.setdefault("seating", "field")
+        values |= {"games": list(games), "players": players, "matches": matches, "options": options}
+        return cls.parse(values, "the experiment")
+
+    @classmethod
+    def recalled(cls, stored: Mapping[str, Any]) -> Self:
+        return cls.of({**stored, "plugins": recall_plugins(stored)})
+
+    def stored(self) -> dict[str, Any]:
+        players = {name: player.stored() for name, player in self.players.items()}
+        return self.model_dump(mode="json") | {"players": players}
+
+    def identity(self) -> dict[str, Any]:
+        """What has to be the same for a command to continue a run."""
+        same = self.model_dump(mode="json", exclude={*_LIMITS, "players", "plugins"})
+        if "seed" not in self.model_fields_set:
+            del same["seed"]
+        players = {name: player.identity() for name, player in self.players.items()}
+        return same | {"players": players, "games": sorted(self.games)}
+
+    def under_limits_of(self, other: "Experiment") -> Self:
+        """This experiment, with whatever `other` states that may change within a run."""
+        values = self.stored() | other.model_dump(include=other.model_fields_set & set(_LIMITS))
+        for name, player in other.players.items():
+            stated = player.model_dump(mode="json", include=player.model_fields_set & ADJUSTABLE)
+            values["players"][name] |= stated
+        return self.of(values)
+
+    def mended_by(self, other: "Experiment", replied: Collection[str]) -> Self:
+        """A model that has not `replied` has played under no settings, so it takes `other`'s."""
+        players = dict(self.players)
+        for name in players.keys() & other.players.keys() - set(replied):
+            if players[name].is_model and other.players[name].is_model:
+                kept = {
+                    key: value for key, value in players[name].stored().items() if key in ADJUSTABLE
+                }
+                players[name] = PlayerSettings.of(name, kept | other.players[name].stored())
+        return self.model_copy(update={"players": players})
+
+    def target(self, game: str) -> int:
+        """The number of matches to play, before rounding up to whole blocks."""
+        open_ended = self.precision or (self.schedule == "adaptive" and self.budget is not None)
+        usual = OPEN_ENDED if open_ended and not find(game).cooperative else DEFAULT_MATCHES
+        return self.matches.get(game, usual)
+
+
+def plugin_paths(files: Any) -> list[str]:
+    if not isinstance(files, list | tuple) or not all(isinstance(f, str | Path) for f in files):
+        raise BadInput('Give plugins as a list of Python files, as in plugins = ["mine.py"].')
+    load_plugins(map(Path, files))
+    return [str(Path(file).resolve()) for file in files]
+
+
+def _games(given: Any) -> dict[str, Game[Any, Any]]:
+    listed = given.split(",") if isinstance(given, str) else given
+    if not isinstance(listed, list | tuple) or not listed:
+        raise BadInput("Name at least one game, as in `kibitz run coup`. See `kibitz games`.")
+    return {game.name: game for game in (find(str(name)) for name in listed)}
+
+
+def by_game(given: Any, games: Collection[str], what: str) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise BadInput(f"Give {what} by game, as in [{what}.{next(iter(games))}].")
+    # Those of a game that is not being played are dropped, so that flags can narrow a file.
+    found = {}
+    for name, value in given.items():
+        with about(name):
+            found[find(name).name] = value
+    if len(found) < len(given):
+        raise BadInput(f"The {what} of one game are given twice. Keep one.")
+    return {name: value for name, value in found.items() if name in games}
+
+
+def _options(given: Mapping[str, Any], games: Mapping[str, Game[Any, Any]]) -> dict[str, Any]:
+    options = {}
+    for name, game in games.items():
+        with about(name):
+            options[name] = game.options.parse(given.get(name, {}), name).model_dump(mode="json")
+    return options
+
+
+def _players(given: Any, games: Mapping[str, Game[Any, Any]]) -> dict[str, PlayerSettings]:
+    if not given:
+        raise BadInput("Name at least one player, as in `-p bot/baseline`.")
+    if not isinstance(given, Mapping):
+        raise BadInput('Give each player a table, as in [players.mine] with model = "bot/random".')
+    if len(given) > MAX_PLAYERS:
+        raise BadInput(f"A run takes at most {MAX_PLAYERS} players, not {len(given)}.")
+    players: dict[str, PlayerSettings] = {}
+    for typed, settings in given.items():
+        name = typed.strip()
+        with about(name):
+            printable = _WITHIN_NAMES.sub("", name).isprintable()
+            if not name or len(name) > MAX_NAME or not printable or name in players:
+                raise BadInput(
+                    f"A player needs a name of its own, of 1 to {MAX_NAME} printable characters: "
+                    f"{typed[:MAX_NAME]!r}."
+                )
+            players[name] = _player(name, settings, games)
+    return players
+
+
+def _player(name: str, settings: Any, games: Mapping[str, Game[Any, Any]]) -> PlayerSettings:
+    player = PlayerSettings.of(name, settings)
+    player.check(games.values())
+    if name.startswith(("engine/", "bot/")) and name.partition("#")[0] != player.model:
+        raise BadInput(f"The name {name} is taken by a built-in player. Choose another.")
+    return player

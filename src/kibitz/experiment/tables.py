@@ -1,0 +1,55 @@
+"""A table for people: a run of one unrated match, with everyone in a seat of their own."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, cycle, islice
+from typing import Any
+
+from kibitz.core import BadInput, Chance
+from kibitz.core.chance import fresh_seed
+from kibitz.experiment.players import numbered
+from kibitz.experiment.settings import Experiment
+from kibitz.games import find, plugins
+from kibitz.players.settings import HUMAN, PlayerSettings
+from kibitz.providers.hosts import COMPATIBLE
+from kibitz.providers.prices import is_priced
+
+DEFAULT_BUDGET = 2.0
+
+
+def table_of(
+    game: str,
+    options: Mapping[str, Any],
+    people: int,
+    opponents: Sequence[tuple[str, Mapping[str, Any]]],
+    *,
+    budget: float | None = None,
+    seed: str | None = None,
+    seat: int | None = None,
+) -> Experiment:
+    """Copies of `opponents`, or else bots, fill the table. `seat` is the first person's."""
+    rules, seed = find(game), seed or fresh_seed()
+    seats = rules.options.parse(options, rules.name).seats
+    if people + len(opponents) > seats:
+        raise BadInput(f"{people + len(opponents)} players do not fit at a table of {seats} seats.")
+    parsed = [PlayerSettings.parse(settings, f"player {name}") for name, settings in opponents]
+    copied = [each for each, player in zip(opponents, parsed, strict=True) if not player.is_remote]
+    fillers = cycle(copied or [("bot/baseline", {"model": "bot/baseline"})])
+    others = islice(chain(opponents, fillers), seats - people)
+    order = Chance(seed, "seating").shuffled([(HUMAN, {"model": HUMAN})] * people + list(others))
+    if seat is not None:
+        if not 0 <= seat < seats:
+            raise BadInput(f"This table has seats 0 to {seats - 1}, and no seat {seat}.")
+        order.insert(seat, order.pop([name for name, _ in order].index(HUMAN)))
+    players: dict[str, Any] = {}
+    for name, settings in order:
+        players[numbered(name, players)] = settings
+    budget = table_budget(parsed, budget)
+    settings = {"games": [rules.name], "options": {rules.name: options}, "schedule": "table"}
+    settings["plugins"] = [str(path) for path in plugins.files()]
+    return Experiment.of(settings | {"players": players, "seed": seed, "budget": budget})
+
+
+def table_budget(players: Sequence[PlayerSettings], asked: float | None) -> float | None:
+    """The user's own server may have no price. Any other model is capped, asked for or not."""
+    paid = any(p.is_model and (p.provider != COMPATIBLE or is_priced(p)) for p in players)
+    return DEFAULT_BUDGET if asked is None and paid else asked

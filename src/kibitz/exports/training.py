@@ -1,0 +1,174 @@
+"""Training data, in TRL's conversational formats."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
+from statistics import fmean
+from typing import Any
+
+from kibitz.core.players import REPLIES, Call, Message
+from kibitz.journal.reader import Journal
+from kibitz.journal.records import Played
+from kibitz.players import prompts
+from kibitz.players.asking import KEPT
+from kibitz.reports.grades import graded_moves
+
+Rows = Iterator[dict[str, Any]]
+RESULTS = ("won", "lost", "between")
+
+
+@dataclass(frozen=True)
+class Filters:
+    game: str | None = None
+    player: str | None = None
+    side: str | None = None
+    result: str | None = None
+    max_loss: float | None = None
+    """Only graded moves that lost at most this much value."""
+
+    def admit(self, played: Played, seat: int) -> bool:
+        fixture, outcome = played.fixture, played.outcome
+        if outcome is None:
+            return False
+        result = {1.0: "won", 0.0: "lost"}.get(outcome.scores[seat], "between")
+        facts = (fixture.game, fixture.players[seat], outcome.sides[seat], result)
+        wanted = (self.game, self.player, self.side, self.result)
+        return all(want in (None, fact) for want, fact in zip(wanted, facts, strict=True))
+
+
+@dataclass(frozen=True)
+class _Chat:
+    messages: list[Message]
+    """A system message, then a question and a reply for each of `steps`."""
+    steps: tuple[int, ...] = ()
+
+    def first(self, count: int) -> "_Chat":
+        return _Chat(self.messages[: 1 + 2 * count], self.steps[:count])
+
+    def up_to(self, step: int) -> "_Chat":
+        return self.first(self.steps.index(step) + 1)
+
+
+def sft(journal: Journal, filters: Filters) -> Rows:
+    for played, seat, calls in _seats(journal, filters):
+        if played.fixture.tags.fork:  # It would repeat its parent's turns.
+            continue
+        losses = {move.step: move.loss for move in graded_moves(journal, played.fixture.id)}
+        for chat in _chats(calls):
+            if filters.max_loss is not None:
+                chat = _sound_start(chat, losses, filters.max_loss)
+            if chat.steps:
+                assert played.outcome is not None
+                reward = played.outcome.scores[seat]
+                yield {"messages": chat.messages, **_about(played, seat), "reward": reward}
+
+
+def _sound_start(chat: _Chat, losses: Mapping[int, float], most: float) -> _Chat:
+    """A conversation cannot skip a turn, so it ends before the first that is not good enough."""
+    return chat.first(len(list(takewhile(lambda step: losses.get(step, 2) <= most, chat.steps))))
+
+
+def preferences(journal: Journal, filters: Filters) -> Rows:
+    """A graded move against the best one, and the best choice in forks against the worst."""
+    forks: defaultdict[tuple[str, int, int, str], list[tuple[Played, int]]] = defaultdict(list)
+    for played, seat, calls in _seats(journal, replace(filters, result=None)):
+        if fork := played.fixture.tags.fork:
+            # The result is the parent's: choosing forks by their own would bias their scores.
+            parent, player = journal.match(fork.parent), played.fixture.players[seat]
+            by_result = Filters(result=filters.result)
+            if seat == fork.seat and (not filters.result or by_result.admit(parent, seat)):
+                forks[fork.parent, fork.step, seat, player].append((played, seat))
+        elif filters.admit(played, seat):
+            yield from _from_grades(journal, played, seat, calls)
+    for (_, step, _, _), group in forks.items():
+        yield from _from_forks(journal, step, group)
+
+
+def _from_grades(
+    journal: Journal, played: Played, seat: int, calls: Sequence[tuple[int, Call]]
+) -> Rows:
+    graded = {move.step: move for move in graded_moves(journal, played.fixture.id)}
+    for chat in _chats(calls) if graded else ():
+        for move in (graded[step] for step in chat.steps if step in graded):
+            if move.clearly_worse:
+                # Both are bare answers, or the pair would teach brevity rather than play.
+                replies = (f"Answer: {move.best_move}", f"Answer: {move.move}")
+                yield _pair(chat.up_to(move.step), *replies, played, seat, "grade", move.loss)
+
+
+def _from_forks(journal: Journal, step: int, group: Sequence[tuple[Played, int]]) -> Rows:
+    scores, chats = defaultdict(list), {}
+    for played, seat in group:
+        fixture = played.fixture
+        answer = next(a for a in journal.answers(fixture.id) if (a.step, a.seat) == (step, seat))
+        calls = [(at, c) for at, s, c in journal.recall(fixture).calls if s == seat and at <= step]
+        found = [chat for chat in _chats(calls) if step in chat.steps]
+        if found and played.outcome:
+            scores[answer.action].append(played.outcome.scores[seat])
+            chats[answer.action] = found[0]
+    means = {action: fmean(own) for action, own in scores.items()}
+    ranked = sorted(means, key=lambda action: means[action])
+    if ranked and (margin := means[ranked[-1]] - means[ranked[0]]):
+        best, worst = (chats[ranked[at]] for at in (-1, 0))
+        replies = (best.messages[-1]["content"], worst.messages[-1]["content"])
+        yield _pair(best, *replies, *group[0], "fork", margin)
+
+
+def _pair(
+    chat: _Chat, chosen: str, rejected: str, played: Played, seat: int, source: str, margin: float
+) -> dict[str, Any]:
+    return {
+        "prompt": chat.messages[:-1],
+        "chosen": [Message(role="assistant", content=chosen)],
+        "rejected": [Message(role="assistant", content=rejected)],
+        **_about(played, seat),
+        "source": source,
+        "margin": float(margin),
+    }
+
+
+def _about(played: Played, seat: int) -> dict[str, Any]:
+    fixture = played.fixture
+    return {
+        "game": fixture.game,
+        "player": fixture.players[seat],
+        "match": fixture.id,
+        "seat": seat,
+    }
+
+
+def _seats(
+    journal: Journal, filters: Filters
+) -> Iterator[tuple[Played, int, list[tuple[int, Call]]]]:
+    for played in journal.matches(filters.game):
+        for seat, rows in groupby(journal.calls(played.fixture.id), lambda row: row[1]):
+            calls = [(step, call) for step, _, call in rows]
+            spoken_to = any(m["role"] == "system" for _, call in calls for m in call.messages)
+            if filters.admit(played, seat) and (spoken_to or played.fixture.tags.fork):
+                yield played, seat, calls
+
+
+def _chats(calls: Sequence[tuple[int, Call]]) -> Iterator[_Chat]:
+    """Each conversation, with every decision as it was first asked and as it was last answered."""
+    moves = [(step, c) for step, c in calls if c.purpose == "move" and c.verdict in REPLIES]
+    chat, unanswered = None, ""
+    for _, same in groupby(moves, lambda move: move[1].topic):
+        tries = list(same)
+        (step, first), last = tries[0], tries[-1][1]
+        if first.follows is None:
+            if chat and chat.steps:
+                yield chat
+            chat, unanswered = _Chat(list(first.messages[:-1])), ""
+        if chat is None or not chat.messages:
+            continue
+        asked = first.messages[-1]["content"].removeprefix(prompts.OVERRULED).strip()
+        if last.verdict == "ok":
+            user = Message(role="user", content=prompts.paragraphs(unanswered, asked))
+            reply = Message(role="assistant", content=last.text)
+            chat, unanswered = _Chat([*chat.messages, user, reply], (*chat.steps, step)), ""
+        elif any(call.verdict in KEPT for _, call in tries):
+            # The question goes with its fallback, but its news was never sent again.
+            unanswered = prompts.paragraphs(unanswered, asked.rpartition("\n\n")[0])
+    if chat and chat.steps:
+        yield chat

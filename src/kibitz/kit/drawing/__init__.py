@@ -1,0 +1,1 @@
+"""Tables, boards, pieces and lettering for the games' pictures."""

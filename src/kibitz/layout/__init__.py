@@ -1,0 +1,1 @@
+"""Figures and tables as text, for the terminal, Markdown and pages alike."""

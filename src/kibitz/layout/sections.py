@@ -1,0 +1,38 @@
+"""A titled table of text, and the wording of figures. Terminal, Markdown and pages all use it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kibitz.games import catalogue
+from kibitz.ratings.proportions import Gap, ShareRow
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    notes: Sequence[str] = ()
+    words: Sequence[str] = ("Player",)
+    """The columns that hold words rather than figures."""
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.2f}" if abs(amount) >= 0.1 or not amount else f"${amount:.4f}"
+
+
+def share(row: ShareRow | None) -> str:
+    if row is None:
+        return "-"
+    return f"{row['hits'] / row['chances']:.0%} ({row['low']:.0%} to {row['high']:.0%})"
+
+
+def points(gap: Gap | None) -> str:
+    return f"{gap['by']:+.0%} ({gap['low']:+.0%} to {gap['high']:+.0%})" if gap else "-"
+
+
+def title_of(label: str) -> str:
+    name, space, variant = label.partition(" ")
+    return (catalogue()[name].title if name in catalogue() else name.capitalize()) + space + variant

@@ -1,0 +1,36 @@
+"""A seat's past kept in memory, for questions that belong to no stored run."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Self
+
+from kibitz.core import Chance
+from kibitz.core.players import Call
+
+
+@dataclass
+class MemoryContext:
+    """It is its own `Bill`, with no budget to keep."""
+
+    seed: str = ""
+    turn: int = 0
+    brief: str = ""
+    calls: list[Call] = field(default_factory=list)
+    dollars: float = float("inf")
+
+    def chance(self) -> Chance:
+        return Chance(self.seed, f"seat/{self.turn}")
+
+    def alias(self, label: str) -> str:
+        return Chance(self.seed, f"alias/{label}").token()
+
+    @asynccontextmanager
+    async def spending(self, wanted: float, least: float) -> AsyncIterator[Self]:
+        yield self
+
+    def cancel(self) -> None:
+        pass
+
+    async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
+        self.calls.append(call)

@@ -1,0 +1,166 @@
+"""The model behind the ratings: every result is a choice among rivals, by their skill.
+
+Placements are a Plackett-Luce sequence of such choices. A team game is one choice among its
+teams, each as strong as the mean of its seats plus an advantage for being that team.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.core.state import ALL
+
+Floats = NDArray[np.float64]
+Rival = tuple[tuple[Hashable, float], ...]
+"""A strength, as a weighted sum of parameters."""
+
+
+class Seat(NamedTuple):
+    player: str
+    side: str
+    team: str
+    score: float
+
+
+class Finish(NamedTuple):
+    """All that ratings use of a match. Equal results are fitted together."""
+
+    seats: tuple[Seat, ...]
+    footing: str = ""
+
+    @property
+    def teams(self) -> tuple[str, ...]:
+        return tuple(sorted({seat.team for seat in self.seats}))
+
+    @property
+    def kind(self) -> tuple[str, tuple[str, ...]]:
+        """Deals of one kind share their teams' advantages."""
+        return self.footing, self.teams
+
+
+class Choice(NamedTuple):
+    rivals: list[Rival]
+    wins: list[float]
+
+
+def choices(result: Finish, nobody_can_win: bool) -> Iterator[Choice]:
+    if result.teams == (ALL,):
+        yield from _placements(result.seats)
+        return
+    rivals: list[Rival] = []
+    scores = []
+    contested = len(result.teams) > 1 and not nobody_can_win
+    for team in result.teams:
+        members = [seat for seat in result.seats if seat.team == team]
+        skill = tuple(((seat.player, seat.side), 1 / len(members)) for seat in members)
+        advantage = (("advantage", result.kind, team), 1.0)
+        rivals.append((*skill, advantage))
+        scores.append(sum(seat.score for seat in members) / len(members))
+    if not contested:
+        rivals.append(())
+        scores.append(max(0.0, 1 - sum(scores)))
+    yield Choice(rivals, [score / sum(scores) for score in scores])
+
+
+def _placements(seats: Sequence[Seat]) -> Iterator[Choice]:
+    ranked = sorted(seats, key=lambda seat: -seat.score)
+    below = [seat.player for seat in ranked]
+    for _, group in groupby(ranked, lambda seat: seat.score):
+        tied = [seat.player for seat in group]
+        below = below[len(tied) :]
+        # A tie is an equal mix of the orders that it could have been, forwards and backwards.
+        orders = [tied[at:] + tied[:at] for at in range(len(tied))]
+        orders += [order[::-1] for order in orders if len(tied) > 2]
+        for order in orders:
+            for place in range(len(order) - (not below)):
+                left = order[place:] + below
+                rivals: list[Rival] = [(((player, ALL), 1.0),) for player in left]
+                yield Choice(rivals, [1 / len(orders)] + [0.0] * (len(left) - 1))
+
+
+@dataclass(frozen=True)
+class Design:
+    """Results as arrays, with one row for each rival in each choice."""
+
+    features: Floats
+    offsets: Floats
+    wins: Floats
+    starts: NDArray[np.intp]
+    """The first row of each choice."""
+    choice: NDArray[np.intp]
+    result: NDArray[np.intp]
+
+    @classmethod
+    def of(
+        cls,
+        results: Sequence[Sequence[Choice]],
+        index: Mapping[Hashable, int],
+        fixed: Mapping[Hashable, float],
+    ) -> "Design":
+        rows = [
+            (number, which, rival, win)
+            for number, made in enumerate(results)
+            for which, choice in enumerate(made)
+            for rival, win in zip(*choice, strict=True)
+        ]
+        cells: defaultdict[tuple[int, int], float] = defaultdict(float)
+        offsets = np.zeros(len(rows))
+        for row, (_, _, rival, _) in enumerate(rows):
+            for key, weight in rival:
+                if key in fixed:
+                    offsets[row] += weight * fixed[key]
+                elif key in index:
+                    cells[row, index[key]] += weight
+        features = np.zeros((len(rows), len(index)))
+        if cells:
+            features[tuple(zip(*cells, strict=True))] = list(cells.values())
+        first = np.array([at == 0 or row[:2] != rows[at - 1][:2] for at, row in enumerate(rows)])
+        return cls(
+            features,
+            offsets,
+            np.array([row[3] for row in rows]),
+            np.flatnonzero(first),
+            np.cumsum(first, dtype=np.intp) - 1,
+            np.array([row[0] for row in rows], dtype=np.intp),
+        )
+
+    def then(self, more: "Design", results: int) -> "Design":
+        """With the results of `more` after its own, of which there are `results`."""
+        return Design(
+            np.vstack([self.features, more.features]),
+            np.append(self.offsets, more.offsets),
+            np.append(self.wins, more.wins),
+            np.append(self.starts, more.starts + len(self.wins)),
+            np.append(self.choice, more.choice + len(self.starts)),
+            np.append(self.result, more.result + results),
+        )
+
+    def _log_chances(self, theta: Floats) -> Floats:
+        strength = self.features @ theta + self.offsets
+        return np.asarray(strength - np.logaddexp.reduceat(strength, self.starts)[self.choice])
+
+    def value(self, theta: Floats, counts: Floats) -> float:
+        """The log-likelihood, with each result counted `counts` times."""
+        return float(counts[self.result] * self.wins @ self._log_chances(theta))
+
+    def slopes(self, theta: Floats, counts: Floats) -> tuple[Floats, Floats]:
+        """The gradient of the log-likelihood, and the information matrix."""
+        chances, wins = np.exp(self._log_chances(theta)), counts[self.result] * self.wins
+        weights = np.add.reduceat(wins, self.starts)
+        means = np.add.reduceat(self.features * chances[:, None], self.starts)
+        expected = weights[self.choice] * chances
+        information = (self.features.T * expected) @ self.features - (means.T * weights) @ means
+        return self.features.T @ (wins - expected), information
+
+    def gradients(self, theta: Floats, results: int) -> Floats:
+        """The gradient of each result alone."""
+        weights = np.add.reduceat(self.wins, self.starts)[self.choice]
+        surprise = self.wins - weights * np.exp(self._log_chances(theta))
+        each = np.zeros((results, len(theta)))
+        np.add.at(each, self.result, self.features * surprise[:, None])
+        return each

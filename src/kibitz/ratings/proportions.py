@@ -1,0 +1,113 @@
+"""Hits over chances, with an interval that allows for chances that come in clusters."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypedDict
+
+_PRIOR_HITS = 2
+
+
+class ShareRow(TypedDict):
+    hits: float
+    chances: float
+    low: float
+    high: float
+
+
+class Gap(TypedDict):
+    by: float
+    low: float
+    high: float
+
+
+class Lead(Gap):
+    over: str
+    separated: bool
+
+
+def lead(over: str, gap: Gap) -> Lead:
+    return {"over": over, **gap, "separated": gap["low"] > 0}
+
+
+@dataclass
+class Share:
+    """Only running sums are kept, so memory does not grow with the run."""
+
+    likeness: float = 0.1
+    """How alike the chances in a cluster are taken to be, until the hits and misses can tell."""
+    hits: float = 0
+    chances: float = 0
+    clusters: int = 0
+    undecided: int = 0
+    """Chances in unfinished matches, which the interval allows to go either way."""
+    _hits_squared: float = 0
+    _products: float = 0
+    _chances_squared: float = 0
+
+    @classmethod
+    def of_trials(cls, trials: Sequence[tuple[Hashable, bool]], undecided: int) -> "Share":
+        """Each trial is a cluster and whether it was a hit. Those of one cluster are much alike."""
+        share, hits = cls(0.5, undecided=undecided), Counter(key for key, hit in trials if hit)
+        for cluster, chances in Counter(key for key, _ in trials).items():
+            share.add(hits[cluster], chances)
+        return share
+
+    def add(self, hits: float, chances: float) -> None:
+        """Add one whole cluster, such as a match or a block."""
+        self.hits += hits
+        self.chances += chances
+        self.clusters += 1
+        self._hits_squared += hits * hits
+        self._products += hits * chances
+        self._chances_squared += chances * chances
+
+    @property
+    def rate(self) -> float:
+        return self.hits / self.chances
+
+    def interval(self) -> tuple[float, float]:
+        if not self.undecided:
+            return self._wilson()
+        worst, best = replace(self), replace(self)
+        for _ in range(self.undecided):
+            worst.add(0, 1)
+            best.add(1, 1)
+        low, high = self._wilson()
+        return min(low, worst._wilson()[0]), max(high, best._wilson()[1])
+
+    def _wilson(self) -> tuple[float, float]:
+        """Wilson's 95% interval, on as many independent chances as the clusters are worth."""
+        from scipy.special import stdtrit
+
+        z, rate, clusters = 1.959964, self.rate, self.clusters
+        size = self._chances_squared / self.chances
+        worth = self.chances / size  # If every cluster were all hits or all misses.
+        if clusters > 1:
+            spread = (
+                self._hits_squared - 2 * rate * self._products + rate**2 * self._chances_squared
+            )
+            seen = spread * clusters / (clusters - 1) / (self.chances * rate * (1 - rate) or 1)
+            evidence = max(0, min(self.hits, self.chances - self.hits) - _PRIOR_HITS)
+            assumed = 1 + (size - 1) * self.likeness
+            effect = (evidence * seen + _PRIOR_HITS * assumed) / (evidence + _PRIOR_HITS)
+            doubt = (z / float(stdtrit(clusters - 1, 0.975))) ** 2
+            worth = max(worth, self.chances / max(1, effect) * doubt)
+        centre = (rate + z * z / (2 * worth)) / (1 + z * z / worth)
+        half = (
+            z * math.sqrt(rate * (1 - rate) / worth + (z / (2 * worth)) ** 2) / (1 + z * z / worth)
+        )
+        return max(0.0, centre - half), min(1.0, centre + half)
+
+    def row(self) -> ShareRow:
+        low, high = (round(end, 4) for end in self.interval())
+        return {"hits": round(self.hits, 4), "chances": self.chances, "low": low, "high": high}
+
+    def less(self, other: "Share") -> Gap:
+        """The difference of the rates, with Newcombe's interval."""
+        (low, high), (under, over) = self.interval(), other.interval()
+        by = self.rate - other.rate
+        below = math.hypot(self.rate - low, over - other.rate)
+        above = math.hypot(high - self.rate, other.rate - under)
+        return {"by": round(by, 4), "low": round(by - below, 4), "high": round(by + above, 4)}

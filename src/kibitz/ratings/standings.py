@@ -1,0 +1,326 @@
+"""Ratings for each game, side and player, and across games."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from operator import itemgetter
+from statistics import fmean
+from typing import Any, NamedTuple, NotRequired, TypedDict, cast
+
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+
+from kibitz.core import BadInput, listing
+from kibitz.core.state import ALL
+from kibitz.games import catalogue
+from kibitz.ratings.fit import CENTRE, Fit, Interval
+from kibitz.ratings.likelihood import Finish, Floats, Seat
+from kibitz.ratings.proportions import Lead, lead
+
+OVERALL = "overall"
+_EARLIER = " (rules "
+
+
+class _Ranked(TypedDict):
+    player: str
+    rank: int
+    rating: float
+    low: float
+    high: float
+    lead: Lead | None
+
+
+class RatingRow(_Ranked):
+    game: str
+    side: str
+    matches: int
+    win_rate: NotRequired[float]
+    mean_score: NotRequired[float]
+    group: int
+
+
+class LeftOut(TypedDict):
+    player: str
+    reason: str
+
+
+class _Seat(BaseModel):
+    player: str = Field(min_length=1)
+    side: str = ALL
+    team: str | None = None
+    score: float | None = Field(ge=0, le=1)
+
+
+class _Match(BaseModel):
+    game: str
+    block: str | int | None = None
+    rated: bool = True
+    waiting: bool = False
+    rules_version: int = 1
+    pins: dict[str, FiniteFloat] | None = None
+    footing: str = ""
+    tags: dict[str, Any] = {}
+    winner: str | None = None
+    seats: list[_Seat] = Field(min_length=2)
+
+
+class Contrast(NamedTuple):
+    """A rating as a weighted sum of a fit's parameters, plus a constant."""
+
+    weights: Floats
+    constant: float
+
+
+@dataclass
+class Standings:
+    """The rated matches of one game."""
+
+    game: str
+    matches: list[tuple[Hashable, Finish]] = field(default_factory=list)
+    pinned: dict[str, float] = field(default_factory=dict)
+    unfinished: list[Finish] = field(default_factory=list)
+    """Matches that have begun. Their scores mean nothing."""
+    waiting: list[Finish] = field(default_factory=list)
+    """Finished matches whose blocks are not whole."""
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit(
+            self.matches, self.pinned, expected=[*self._open, *self.waiting] if self._open else ()
+        )
+
+    @cached_property
+    def _open(self) -> list[Finish]:
+        """The unfinished matches, each as the commonest kind of deal that has its teams."""
+        kinds = Counter(result.kind for _, result in self.matches)
+        usual = {
+            teams: footing for (footing, teams), _ in sorted(kinds.items(), key=itemgetter(1, 0))
+        }
+        return sorted(each._replace(footing=usual.get(each.teams, "")) for each in self.unfinished)
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        """Players joined by a chain of matches, or by the ladder. The largest group is first."""
+        groups = [set(self.pinned)]
+        for table in {frozenset(s.player for s in result.seats) for _, result in self.matches}:
+            joined = set(table).union(*(group for group in groups if group & table))
+            groups = [group for group in groups if not group & table] + [joined]
+        return sorted((sorted(g) for g in groups if len(g) > 1), key=lambda g: (-len(g), g))
+
+    def level(self, player: str, side: str, among: Sequence[str] | None) -> Contrast:
+        """Centred on `among`, or on the ladder's scale for None."""
+        fit = self.fit
+        if among is None:
+            return Contrast(fit.skill(player, side), self.pinned.get(player, fit.origin))
+        fixed = {name: self.pinned.get(name, fit.origin) for name in (player, *among)}
+        offset = fixed[player] - fmean(fixed[name] for name in among)
+        return Contrast(fit.centred(player, side, among), CENTRE + offset)
+
+    def estimates(self, levels: Sequence[Contrast]) -> list[Interval]:
+        weights = [level.weights for level in levels]
+        effect = self.fit.block_effect(weights)
+        found = self.fit.estimates(weights, effect)
+        if self._open:  # A player may stall just the matches that it is losing.
+            ends = self.fit.extremes(weights, effect, self._open, self.waiting)
+            found = [
+                Interval(each.value, min(each.low, low), max(each.high, high))
+                for each, (low, high) in zip(found, ends, strict=True)
+            ]
+        return [
+            Interval(*(part + level.constant for part in estimate))
+            for estimate, level in zip(found, levels, strict=True)
+        ]
+
+    @cached_property
+    def records(self) -> dict[tuple[str, str], Counter[str]]:
+        """By player and side. Within a match, a player's seats are averaged."""
+        records: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for result, count in sorted(Counter(result for _, result in self.matches).items()):
+            scores: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+            for seat in result.seats:
+                for side in dict.fromkeys((seat.side, ALL)):
+                    scores[seat.player, side].append(seat.score)
+            for key, own in scores.items():
+                # Only one seat can win a placement game, however many a player holds.
+                wins = 1.0 in own if result.teams == (ALL,) else own.count(1.0) / len(own)
+                totals: Any = {"matches": count, "wins": count * wins, "score": count * fmean(own)}
+                records[key].update(totals)
+        return dict(records)
+
+    def rows(self) -> Iterator[RatingRow]:
+        for side in dict.fromkeys([ALL, *self.fit.sides]):
+            for number, group in enumerate(self.groups, 1):
+                players = [player for player in group if (player, side) in self.records]
+                among = None if self.pinned.keys() & set(group) else players
+                if len(players) < 2:
+                    continue
+                levels = {player: [self.level(player, side, among)] for player in players}
+                for row in _ranked([self], levels):
+                    record = self.records[row["player"], side]
+                    yield {
+                        "game": self.game,
+                        "side": side,
+                        **row,
+                        "matches": record["matches"],
+                        "win_rate": round(record["wins"] / record["matches"], 4),
+                        "mean_score": round(record["score"] / record["matches"], 4),
+                        "group": number,
+                    }
+
+
+def ratings(games: Sequence[Standings]) -> list[RatingRow]:
+    contested = [game for game in games if game.groups]
+    return [row for game in contested for row in game.rows()] + list(_overall(current(contested)))
+
+
+def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
+    """One for each game, and for each earlier version of its rules."""
+    games: dict[tuple[str, int], Standings] = {}
+    pins: defaultdict[tuple[tuple[str, int], str], Counter[float]] = defaultdict(Counter)
+    shared: dict[Finish, Finish] = {}
+    for number, given in enumerate(matches, 1):
+        match = _checked(given, number)
+        rules = catalogue().get(match.game.partition(" ")[0])
+        if not (match.rated or match.waiting) or (rules and rules.cooperative):
+            continue
+        key = match.game, match.rules_version
+        game = games.setdefault(key, Standings(match.game))
+        seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score or 0) for s in match.seats)
+        result = Finish(tuple(seats), match.footing)
+        result = shared.setdefault(result, result)
+        if any(seat.score is None for seat in match.seats):
+            game.unfinished.append(result)
+        elif match.waiting:
+            game.waiting.append(result)
+        else:
+            game.matches.append(((number,) if match.block is None else match.block, result))
+            for player, rating in _pins(match, rules.ladder if rules else {}).items():
+                pins[key, player][rating] += 1
+    for (key, player), stored in pins.items():  # They differ if the ladder was measured again.
+        games[key].pinned[player] = round(fmean(list(stored), list(stored.values())), 6)
+    newest = dict(sorted(games.keys()))
+    for (name, version), game in games.items():
+        game.game = rules_label(name, version, newest[name])
+    return sorted(games.values(), key=lambda game: game.game)
+
+
+def current(games: Iterable[Standings]) -> list[Standings]:
+    """Without those under earlier rules, which would make a game count twice."""
+    return [game for game in games if _EARLIER not in game.game]
+
+
+def rules_label(game: str, version: int, newest: int) -> str:
+    return game if version == newest else f"{game}{_EARLIER}{version})"
+
+
+def _pins(match: _Match, ladder: Mapping[str, float]) -> dict[str, float]:
+    """A match that names no pins of its own has its engines held at today's ladder."""
+    if match.pins is not None:
+        return match.pins
+    models = {s.player: match.tags.get("engines", {}).get(s.player, s.player) for s in match.seats}
+    rated = {f"engine/{level}": rating for level, rating in ladder.items()}
+    return {player: rated[model] for player, model in models.items() if model in rated}
+
+
+def _checked(given: Mapping[str, Any], number: int) -> _Match:
+    try:
+        match = _Match.model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        raise BadInput(f"Match {number} cannot be rated: {place}: {problem['msg']}.") from None
+    present = {label for seat in match.seats for label in (seat.player, seat.team or seat.side)}
+    if match.winner is not None and match.winner not in present:
+        raise BadInput(f"Match {number} names a winner who did not play: {match.winner!r}.")
+    if len({label == ALL for s in match.seats for label in (s.side, s.team or s.side)}) > 1:
+        raise BadInput(f"Match {number} mixes seats that have a side with seats that have none.")
+    return match
+
+
+def common_contrasts(games: Sequence[Standings]) -> list[dict[str, list[Contrast]]]:
+    """For each group of players who are linked in every game, their level in each game."""
+    groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
+    places = [{p: at for at, group in enumerate(game.groups) for p in group} for game in games]
+    for player in sorted(places[0]) if len(games) > 1 else ():
+        if all(player in place for place in places) and not all(player in g.pinned for g in games):
+            groups[tuple(place[player] for place in places)].append(player)
+    found = []
+    for key, players in groups.items():
+        on_ladder = all(
+            g.pinned.keys() & set(g.groups[at]) for g, at in zip(games, key, strict=True)
+        )
+        if on_ladder or len(players) > 1:
+            among = None if on_ladder else players
+            found.append({p: [game.level(p, ALL, among) for game in games] for p in players})
+    return found
+
+
+def left_out_of_overall(games: Sequence[Standings]) -> Iterator[LeftOut]:
+    """The rated players who have no overall rating, and why."""
+    included = {player for levels in common_contrasts(games) for player in levels}
+    rated = {game.game: {p for group in game.groups for p in group} for game in games}
+    engines = {player for game in games for player in game.pinned}
+    for player in sorted(set().union(*rated.values()) - included - engines) if games[1:] else ():
+        if missing := [game for game, players in rated.items() if player not in players]:
+            reason = f"it has no rating in {listing(missing)}"
+        else:
+            reason = "no other player is linked to it by matches in every game"
+        yield {"player": player, "reason": reason}
+
+
+def _overall(games: Sequence[Standings]) -> Iterator[RatingRow]:
+    for number, levels in enumerate(common_contrasts(games) if games else (), 1):
+        for row in _ranked(games, levels):
+            matches = sum(game.records[row["player"], ALL]["matches"] for game in games)
+            yield cast(
+                RatingRow,
+                {"game": OVERALL, "side": ALL, **row, "matches": matches, "group": number},
+            )
+
+
+def _ranked(
+    games: Sequence[Standings], levels: Mapping[str, Sequence[Contrast]]
+) -> Iterator[_Ranked]:
+    """Rank players by their mean level over `games`, and compare each with the next."""
+
+    def means(each: Sequence[Sequence[Contrast]]) -> list[Interval]:
+        by_game = [game.estimates([own[at] for own in each]) for at, game in enumerate(games)]
+        return [
+            combine(parts, [1 / len(games)] * len(games)) for parts in zip(*by_game, strict=True)
+        ]
+
+    found = dict(zip(levels, means(list(levels.values())), strict=True))
+    order = sorted(found, key=lambda player: (-round(found[player].value, 6), player))
+    leads = [
+        [
+            Contrast(mine.weights - theirs.weights, mine.constant - theirs.constant)
+            for mine, theirs in zip(levels[upper], levels[lower], strict=True)
+        ]
+        for upper, lower in pairwise(order)
+    ]
+    gaps = means(leads) if leads else []
+    for rank, player in enumerate(order, 1):
+        rating, low, high = (round(part, 1) for part in found[player])
+        ahead = None
+        if rank < len(order):
+            by, least, most = (round(part, 1) for part in gaps[rank - 1])
+            ahead = lead(order[rank], {"by": by, "low": least, "high": most})
+        yield {
+            "player": player,
+            "rank": rank,
+            "rating": rating,
+            "low": low,
+            "high": high,
+            "lead": ahead,
+        }
+
+
+def combine(parts: Sequence[Interval], weights: Sequence[float]) -> Interval:
+    """A weighted sum of independent estimates. Errors on each side add in quadrature."""
+    terms = list(zip(parts, weights, strict=True))
+    value = sum(part.value * weight for part, weight in terms)
+    errors = [sorted(weight * (end - part.value) for end in part[1:]) for part, weight in terms]
+    below, above = (math.hypot(*side) for side in zip(*errors, strict=True))
+    return Interval(value, value - below, value + above)

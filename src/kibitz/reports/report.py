@@ -1,0 +1,236 @@
+"""The report: everything that is said about one or more runs, as plain data."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TypedDict
+
+from kibitz.core import Told
+from kibitz.games import find
+from kibitz.journal.records import Played
+from kibitz.kit.board import BoardGame
+from kibitz.ratings.across import Across, across_games
+from kibitz.ratings.standings import (
+    LeftOut,
+    RatingRow,
+    Standings,
+    current,
+    left_out_of_overall,
+    ratings,
+    standings,
+)
+from kibitz.reports.grades import GradeRow, Grades, graded_moves
+from kibitz.reports.habits import HabitRow, Habits, Judged, JudgeRow, occasions
+from kibitz.reports.sources import Source, is_reworded, opened
+from kibitz.reports.teams import TeamRow, Teams
+from kibitz.reports.totals import GameRow, HeadToHead, Totals
+from kibitz.reports.usage import UsageRow, usage_rows
+from kibitz.studies import StudyMatch, studies
+
+
+class RunRow(TypedDict):
+    name: str
+    experiment: dict[str, Any]
+
+
+class Stall(TypedDict):
+    game: str
+    player: str
+    cause: str
+    matches: int
+
+
+class PlayerRow(TypedDict):
+    player: str
+    outside_score: float | None
+    answered_by: list[dict[str, str]]
+    settings: dict[str, Any]
+
+
+class Report(TypedDict):
+    runs: list[RunRow]
+    matches: dict[str, int]
+    rated_matches: int
+    waiting_for_their_block: int
+    unfinished_in_play: int
+    stalled: list[Stall]
+    cost_usd: float | None
+    known_cost_usd: float
+    unsettled_usd: float
+    ratings: list[RatingRow]
+    left_out_of_overall: list[LeftOut]
+    metrics: list[HabitRow]
+    head_to_head: list[HeadToHead]
+    grades: list[GradeRow]
+    forks: int
+    judges: list[JudgeRow]
+    games: list[GameRow]
+    players: list[PlayerRow]
+    usage: list[UsageRow]
+    across: Across | None
+    teams: list[TeamRow]
+    notes: list[str]
+    studies: dict[str, Sequence[Mapping[str, Any]]]
+    """Each study's rows, of its own type."""
+
+
+def as_json(found: Report) -> dict[str, Any]:
+    """Each study's rows stand at the top, under its name, unless that is taken."""
+    own = {key: value for key, value in found.items() if key != "studies"}
+    return {**own, **found["studies"]} | own
+
+
+class _Tally:
+    """Goes through the matches once, and keeps none of them."""
+
+    def __init__(self) -> None:
+        self.habits, self.teams, self.grades, self.totals = Habits(), Teams(), Grades(), Totals()
+        self.studies = {name: study.tally() for name, study in studies().items() if study.tally}
+        self.counts: Counter[str] = Counter()
+        self.stalls: Counter[tuple[str, str, str]] = Counter()
+        self.judges: list[JudgeRow] = []
+
+    def rows(self, source: Source) -> Iterator[dict[str, Any]]:
+        """The matches that have begun. Those of whole blocks are counted as they go by."""
+        judged = Judged(source)
+        for _, same in groupby(source.journal.matches(), lambda match: match.fixture.block):
+            block = list(same)
+            if block[0].fixture.tags.fork:
+                self.counts["forks"] += len(block)
+                continue
+            self.counts["reworded"] += sum(is_reworded(played.fixture) for played in block)
+            if block[0].whole:
+                self.counts.update(whole=len(block), rated=sum(played.rated for played in block))
+                yield from (self._count(source, played, judged) for played in block)
+                self.habits.end_block()
+            else:
+                yield from self._unfinished(source, block)
+        self.judges += judged.summary()
+
+    def _unfinished(self, source: Source, block: Sequence[Played]) -> Iterator[dict[str, Any]]:
+        self.counts.update("waiting" if played.outcome else "unfinished" for played in block)
+        self.counts["stranded"] += sum(
+            not played.outcome and played.fixture.rules_version != find(played.fixture.game).version
+            for played in block
+        )
+        begun = [played for played in block if source.journal.has_begun(played.fixture.id)]
+        # Beside people, who is being waited for may be a secret.
+        if all(played.outcome for played in begun) or any(
+            player.is_person for player in source.players.values()
+        ):
+            return
+        for played in begun:
+            fixture, row = played.fixture, source.row(played)
+            self._study(source, played, ())
+            if played.outcome is None:
+                self.counts["begun"] += 1
+                stalls = source.journal.stalls(fixture.id)
+                causes = {source.player(fixture.players[seat]): why for seat, why in stalls}
+                self.stalls.update((row["game"], *each) for each in causes.items())
+            yield row
+
+    def _count(self, source: Source, played: Played, judged: Judged) -> dict[str, Any]:
+        fixture, row = played.fixture, source.row(played)
+        game = find(fixture.game)
+        log = source.log(fixture) if game.metrics or game.cooperative or fixture.tags.study else []
+        self.counts["unread"] += log is None
+        self.habits.count(source, fixture, occasions(source, fixture, log or ()))
+        self.habits.count(source, fixture, judged.occasions(played))
+        if isinstance(game, BoardGame):
+            players = [seat["player"] for seat in row["seats"]]
+            self.grades.add(row["game"], players, graded_moves(source.journal, fixture.id))
+        self._study(source, played, log or ())
+        self.totals.add(row)
+        return row
+
+    def _study(self, source: Source, played: Played, log: Sequence[Told]) -> None:
+        fixture, outcome = played.fixture, played.outcome if played.whole else None
+        about = (source.name, source.experiment, source.game_of(fixture), source.player)
+        match = StudyMatch(fixture, outcome, [told.event for told in log], *about)
+        if find(fixture.game).cooperative:
+            self.teams.add(match)
+        if fixture.tags.study in self.studies:
+            self.studies[fixture.tags.study].add(match)
+
+
+def report(folders: Sequence[Path]) -> Report:
+    with opened(folders) as (sources, notes):
+        tally = _Tally()
+        rows = (row for source in sources for row in tally.rows(source))
+        games, counts = [game for game in standings(rows) if game.groups], tally.counts
+        usage = usage_rows(sources)
+        spends = [spend for source in sources for spend in source.journal.spending()]
+        known = sum(spend.dollars for spend in spends)
+        known += sum(sum(source.journal.settled().values()) for source in sources)
+        players = _players(sources)
+        outside = {
+            p["player"]: p["outside_score"] for p in players if p["outside_score"] is not None
+        }
+        return {
+            "runs": [{"name": source.name, "experiment": source.experiment} for source in sources],
+            "matches": {
+                "finished": counts["whole"] + counts["waiting"],
+                "unfinished": counts["unfinished"],
+            },
+            "rated_matches": int(counts["rated"]),
+            "waiting_for_their_block": counts["waiting"],
+            "unfinished_in_play": counts["begun"],
+            "stalled": [
+                {"game": game, "player": player, "cause": cause, "matches": count}
+                for (game, player, cause), count in sorted(tally.stalls.items())
+            ],
+            "cost_usd": None if any(spend.unpriced for spend in spends) else round(known, 8),
+            "known_cost_usd": round(known, 8),
+            "unsettled_usd": round(sum(h.dollars for s in sources for h in s.journal.holds()), 8),
+            "ratings": ratings(games),
+            "left_out_of_overall": list(left_out_of_overall(current(games))),
+            "metrics": tally.habits.rows(),
+            "head_to_head": tally.totals.head_to_head(),
+            "grades": list(tally.grades.rows()),
+            "forks": counts["forks"],
+            "judges": tally.judges,
+            "games": tally.totals.games(),
+            "players": players,
+            "usage": usage,
+            "across": across_games(current(games), outside)
+            if len(current(games)) + bool(outside) > 1
+            else None,
+            "teams": list(tally.teams.rows()),
+            "studies": {name: study.rows() for name, study in tally.studies.items()},
+            "notes": [*notes, *_version_notes(counts, games)],
+        }
+
+
+def _version_notes(counts: Counter[str], games: Sequence[Standings]) -> Iterator[str]:
+    if counts["reworded"]:
+        yield (
+            f"{counts['reworded']} matches began under an earlier wording of the prompts. "
+            "Matches under the same rules are rated together, whatever their wording."
+        )
+    for game in games:
+        if not current([game]):
+            yield f"{game.game} was played under earlier rules, so it is rated apart."
+    if counts["stranded"]:
+        yield f"{counts['stranded']} matches began under earlier rules, and cannot be finished."
+    if counts["unread"]:
+        yield (
+            f"{counts['unread']} matches hold events that their game no longer has. "
+            "They are rated, but have no habits or pictures."
+        )
+
+
+def _players(sources: Sequence[Source]) -> list[PlayerRow]:
+    players: dict[str, PlayerRow] = {}
+    for source in sources:
+        for name, settings in source.players.items():
+            label, identity = source.player(name), settings.identity()
+            row = PlayerRow(player=label, outside_score=None, answered_by=[], settings=identity)
+            row = players.setdefault(label, row)
+            if settings.outside_score is not None:
+                row["outside_score"] = settings.outside_score
+        for name, model, host in source.journal.answered_by():
+            seen = players[source.player(name)]["answered_by"] if name in source.players else []
+            if {"model": model, "host": host} not in seen:
+                seen.append({"model": model, "host": host})
+    return list(players.values())

@@ -1,0 +1,139 @@
+"""Opens runs side by side, and keeps apart whatever was not played under the same settings."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kibitz.core import BadInput, Match, Told, listing
+from kibitz.core.files import legible
+from kibitz.games import find, recall_plugins
+from kibitz.journal.reader import Journal
+from kibitz.journal.records import Fixture, Played
+from kibitz.journal.replay import log_of
+from kibitz.players import prompts
+from kibitz.players.settings import PlayerSettings
+from kibitz.ratings.standings import rules_label
+
+_MAY_CHANGE = dict.fromkeys(("max_tokens", "base_url"))
+"""A player is the same one whatever these are, as it is within one run."""
+
+
+@dataclass
+class Source:
+    journal: Journal
+    name: str
+    experiment: dict[str, Any]
+    players: dict[str, PlayerSettings]
+    game_labels: dict[str, str] = field(default_factory=dict)
+    player_labels: dict[str, str] = field(default_factory=dict)
+    prefix: str = ""
+    """Goes before a match's id when several runs are joined."""
+
+    def game(self, name: str) -> str:
+        return self.game_labels.get(name, name)
+
+    def game_of(self, fixture: Fixture) -> str:
+        """Matches under earlier rules than the run's latest count as another game."""
+        newest = self._newest_rules[fixture.game]
+        return rules_label(self.game(fixture.game), fixture.rules_version, newest)
+
+    @cached_property
+    def _newest_rules(self) -> dict[str, int]:
+        return self.journal.newest_rules()
+
+    @cached_property
+    def forks(self) -> list[Fixture]:
+        return self.journal.forks()
+
+    def player(self, name: str) -> str:
+        return self.player_labels.get(name, name)
+
+    def row(self, played: Played) -> dict[str, Any]:
+        row = row_of(played)
+        for seat in row["seats"]:
+            seat["player"] = self.player(seat["player"])
+        if pins := row["pins"]:
+            row["pins"] = {self.player(name): rating for name, rating in pins.items()}
+        return row | {"id": self.prefix + row["id"], "game": self.game_of(played.fixture)}
+
+    def log(self, fixture: Fixture) -> list[Told] | None:
+        return log_of(find(fixture.game), self.journal, fixture, self.journal.events(fixture.id))
+
+
+def row_of(played: Played) -> dict[str, Any]:
+    fixture = played.fixture
+    if played.outcome:
+        return played.row()
+    return played.row(Match(find(fixture.game), fixture.seed, fixture.options).sides)
+
+
+def is_reworded(fixture: Fixture) -> bool:
+    """Whether seats would now be told the same things in other words."""
+    now = (find(fixture.game).wording, prompts.VERSION)
+    return (fixture.wording, fixture.prompt_version) != now
+
+
+@contextmanager
+def opened(folders: Sequence[Path]) -> Iterator[tuple[list[Source], list[str]]]:
+    """The runs, and a note on each thing that they do not pool."""
+    with ExitStack() as stack:
+        sources = [_source(stack.enter_context(Journal(folder)), folders) for folder in folders]
+        if len({source.journal.origin() for source in sources}) < len(sources):
+            raise BadInput("A run, or a copy of it, is given twice. Its matches would count twice.")
+        yield sources, _keep_apart(sources) if len(sources) > 1 else []
+
+
+def _source(journal: Journal, folders: Sequence[Path]) -> Source:
+    experiment = journal.settings()[-1]
+    recall_plugins(experiment)
+    cast = experiment["players"] | journal.extra_players()
+    players = {name: PlayerSettings.parse(own, name) for name, own in cast.items()}
+    short = len({folder.name for folder in folders}) == len(folders)
+    name = legible(journal.folder.name if short and journal.folder.name else str(journal.folder))
+    return Source(journal, name, experiment, players, prefix=f"{name}:" if folders[1:] else "")
+
+
+def _keep_apart(sources: Sequence[Source]) -> list[str]:
+    games: defaultdict[str, list[tuple[Source, dict[str, Any]]]] = defaultdict(list)
+    players: defaultdict[str, list[tuple[Source, dict[str, Any]]]] = defaultdict(list)
+    for source in sources:
+        first = {played.fixture.game: played.fixture for played in source.journal.matches()}
+        for name, fixture in first.items():
+            rules = {"rules version": fixture.rules_version, **source.experiment["options"][name]}
+            if find(name).sides:
+                rules["seating"] = source.experiment["seating"]
+            games[name].append((source, rules))
+        versions = sorted({fixture.prompt_version for fixture in first.values()})
+        for name, player in source.players.items():
+            model = {"prompt version": versions, "max_tokens": player.max_tokens}
+            own = player.identity() | {"base_url": player.base_url}
+            players[name].append((source, own | (model if player.is_model else {})))
+    seeds = {source.experiment["seed"] for source in sources}
+    notes = (
+        ["Some of these runs share a seed, and so their deals."]
+        if len(seeds) < len(sources)
+        else []
+    )
+    for things, labels in ((games, "game_labels"), (players, "player_labels")):
+        for name, variants in things.items():
+            keys = dict.fromkeys(key for _, settings in variants for key in settings)
+            differing = [
+                k for k in keys if any(v.get(k) != variants[0][1].get(k) for _, v in variants)
+            ]
+            if differing and set(differing) <= _MAY_CHANGE.keys():
+                notes.append(f"{name} is pooled although its runs differ in {listing(differing)}.")
+            elif differing:
+                notes.append(
+                    f"{name} is kept apart by run, as they differ in {', '.join(differing)}."
+                )
+                first_with: dict[str, str] = {}
+                for source, settings in variants:
+                    key = json.dumps(settings | _MAY_CHANGE, sort_keys=True)
+                    run = first_with.setdefault(key, source.name)
+                    getattr(source, labels)[name] = f"{name} ({run})"
+    return notes

@@ -1,0 +1,127 @@
+"""The match loop: ask, store, move on."""
+
+import asyncio
+from time import monotonic
+
+from kibitz.budget.ledger import Closing
+from kibitz.core import BadInput, Chance, Decision, IllegalAction, Match, Outcome
+from kibitz.core.errors import PlayerPaused
+from kibitz.core.players import REPLIES, SET_ASIDE, Call, Reply
+from kibitz.games import find
+from kibitz.journal.records import Answer, Fixture, StoredMatch
+from kibitz.journal.replay import apply, replay
+from kibitz.players.asking import SCORE_ANYWAY
+from kibitz.runner.host import Host
+from kibitz.runner.nights import NightClock
+from kibitz.runner.seat_context import StoredContext
+
+_SHOWN = 300
+
+
+async def play_match(host: Host, fixture: Fixture, recall: StoredMatch) -> Outcome:
+    """Play on from wherever the journal left off."""
+    writer, stored = host.writer, len(recall.events)
+    # Forks share their parent's deal, but their players draw lots afresh.
+    seed = fixture.seed + fixture.id if fixture.tags.fork else fixture.seed
+    seats = [
+        StoredContext(host, fixture.id, fixture.game, player, seat, seed)
+        for seat, player in enumerate(fixture.players)
+    ]
+    for _, seat, call in recall.calls:
+        seats[seat].calls.append(call)
+    for context, brief in zip(seats, fixture.briefs, strict=False):
+        context.brief = brief
+    for answer in recall.answers:
+        seats[answer.seat].turn += 1
+    clock = NightClock(seats)
+    match = replay(
+        find(fixture.game), fixture, recall.answers, recall.events, paced=bool(clock.people)
+    )
+    if match.is_night and match.passed:
+        host.moved(fixture, match)
+        await clock.catch_up(match)
+
+    while True:
+        writer.events(fixture.id, stored, match.log[stored:])
+        stored = len(match.log)
+        host.moved(fixture, match)
+        if match.outcome is not None:
+            break
+        if host.must_stop(fixture.players):
+            raise Closing
+        if match.lull:
+            await clock.wait(match.lull, match)
+            match.go_on()
+            continue
+        pending, began = match.pending, monotonic()
+        asked = [_answer(seats[seat], match, decision) for seat, decision in pending.items()]
+        # One seat's failure must not cancel the others' calls, which are being paid for.
+        landed = (
+            [await asked[0]]
+            if len(asked) == 1
+            else await asyncio.gather(*asked, return_exceptions=True)
+        )
+        failures = [each for each in landed if isinstance(each, BaseException)]
+        if failures:
+            raise next((each for each in failures if not isinstance(each, Closing)), failures[0])
+        if clock.people:
+            clock.answered(pending.values(), monotonic() - began)
+        for each in landed:
+            assert isinstance(each, Answer)
+            apply(match, each)
+
+    writer.outcome(fixture.id, fixture.block, match.outcome)
+    await writer.durable()
+    return match.outcome
+
+
+async def _answer(context: StoredContext, match: Match, decision: Decision) -> Answer:
+    host, context.step = context.host, match.step
+    reply, verdict = Reply(None), "ok"
+    if decision.options and decision.forced:
+        reply = Reply(decision.options[0])
+    else:
+        deciding = host.players[context.player].decide(match.view(context.seat), decision, context)
+        reply = await host.questions.put(context.player, deciding)
+    action = reply.action
+    if action is None and context.calls:
+        await _pause_unless_trusted(context)
+    if action is None and decision.options and match.game.forfeits and reply.may_forfeit:
+        action, verdict = "", "forfeit"
+    elif action is None:
+        chance = Chance(context.seed, f"fallback/{match.step}/{context.seat}")
+        action, verdict = chance.pick(decision.options or [""]), "fallback"
+    answer = Answer(match.step, context.seat, decision.kind, action, reply.attempts, verdict)
+    if verdict == "ok":
+        try:
+            match.check(context.seat, action)  # A stored illegal action would block every resume.
+        except IllegalAction as error:
+            raise BadInput(f"{context.player} broke the rules in {context.job}: {error}") from error
+    host.writer.answer(context.job, answer)
+    if not reply.repeatable:
+        await host.writer.durable()
+    context.turn += 1
+    return answer
+
+
+async def _pause_unless_trusted(context: StoredContext) -> None:
+    """A player that has never been understood more likely has a broken set-up than no skill."""
+    host, player = context.host, context.player
+    # Its first usable answer may be on its way in another match.
+    while not await host.is_trusted(player):
+        if not host.questions.open[player]:
+            raise await _pause(context)
+        await host.questions.next_closed()
+
+
+async def _pause(context: StoredContext) -> PlayerPaused:
+    last = next(call for call in reversed(context.calls) if call.verdict in REPLIES)
+    await context.store(Call(topic=last.topic, verdict=SET_ASIDE, problem="its player was paused"))
+    shown = last.text if len(last.text) <= _SHOWN else f"...{last.text[-_SHOWN:]}"
+    reason = (
+        f"It has never given a usable answer. Its last reply, in {context.job}, was {shown!r} "
+        f"({last.verdict}{': ' if last.problem else ''}{last.problem.rstrip('.')}). "
+        f"Check its server and chat template. {SCORE_ANYWAY}"
+    )
+    context.host.questions.pause_player(context.player, reason)
+    return PlayerPaused(reason)

@@ -1,0 +1,189 @@
+"""A run that this process has open: its journal, ledger and players, and the work under way."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import TypeVar
+
+from kibitz.budget.ledger import Closing, Hold, Ledger, OutOfBudget
+from kibitz.core import Match
+from kibitz.core.errors import Paused, PlayerPaused
+from kibitz.core.players import Call, Player, Reply, SeatContext
+from kibitz.journal.reader import Journal
+from kibitz.journal.records import Fixture
+from kibitz.journal.writer import Writer
+from kibitz.players.asking import Question, ask
+from kibitz.players.model import ModelPlayer
+from kibitz.runner.host import Place, Questions
+from kibitz.runner.progress import Progress, Watcher
+from kibitz.runner.seat_context import StoredContext
+from kibitz.scheduling.base import Job
+
+T = TypeVar("T")
+_log = logging.getLogger("kibitz")
+
+
+class OpenRun:
+    """The local `Host`."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        writer: Writer,
+        ledger: Ledger,
+        players: Mapping[str, Player],
+        watcher: Watcher,
+    ) -> None:
+        self.journal, self.writer, self.ledger = journal, writer, ledger
+        self.players, self.watcher, self.run_id = players, watcher, journal.origin().hex()
+        self.questions, self.trusted = Questions(self.pause_player), journal.players_heard()
+        self.called: Callable[[str, str, Call], None] = lambda _game, _player, _call: None
+        self.pause_reason = self.out_of_budget = ""
+        """Why the whole run is paused, and why the budget allows no more."""
+        self.paused_players: dict[str, str] = {}
+        self.costs: dict[str, dict[str, float]] = {}
+        """Dollars by job and player, for jobs that are not finished."""
+        self.changed, self.tasks = asyncio.Event(), set[asyncio.Task[None]]()
+        self._highest_cost = journal.highest_costs()
+        """Of each player's earlier calls, in case its price is too low."""
+        self._crash: BaseException | None = None
+
+    @property
+    def pauses(self) -> list[str]:
+        reasons = [self.pause_reason, *self.paused_players.values(), self.out_of_budget]
+        return [reason for reason in dict.fromkeys(reasons) if reason]
+
+    @property
+    def stopping(self) -> bool:
+        return bool(self.pause_reason or self._crash)
+
+    def start(self, job: Job) -> None:
+        """Run a job. A pause ends it quietly, and is kept for the user."""
+
+        async def guarded() -> None:
+            try:
+                await job()
+            except OutOfBudget as pause:
+                self.out_of_budget = str(pause)
+            except (PlayerPaused, Closing):
+                pass
+            except Paused as pause:
+                self.pause_reason = self.pause_reason or str(pause)
+            except Exception as error:
+                self._crash = self._crash or error
+            finally:
+                self.tasks.discard(task)
+                self.changed.set()
+
+        task = asyncio.create_task(guarded())
+        self.tasks.add(task)
+
+    async def next_change(self) -> None:
+        await self.changed.wait()
+        self.changed.clear()
+
+    async def work_through(
+        self, left: Sequence[T], total: int, work: Callable[[T], Awaitable[None]], concurrency: int
+    ) -> None:
+        """Do the `work` that is `left` of a total, and report progress."""
+        waiting, finished = list(reversed(left)), total - len(left)
+
+        async def one(item: T) -> None:
+            nonlocal finished
+            await work(item)
+            finished += 1
+
+        while not self.stopping:
+            while waiting and len(self.tasks) < concurrency and not self.out_of_budget:
+                self.start(partial(one, waiting.pop()))
+            self.report(finished, total)
+            if not self.tasks:
+                return
+            await self.next_change()
+
+    def report(self, finished: int, total: int | None) -> None:
+        money = (self.ledger.billed, self.ledger.unpriced, self.ledger.in_doubt)
+        self.watcher.progressed(Progress(finished, total, len(self.tasks), *money))
+
+    def moved(self, fixture: Fixture, match: Match) -> None:
+        self.watcher.moved(fixture, match)
+
+    def context_for(self, job: str, game: str, player: str) -> StoredContext:
+        return StoredContext(
+            self, job, game, player, calls=[c for _, _, c in self.journal.calls(job)]
+        )
+
+    async def ask(self, player: str, context: SeatContext, question: Question) -> Reply:
+        model = self.players[player]
+        assert isinstance(model, ModelPlayer)
+        return await self.questions.put(player, ask(model.model, context, question))
+
+    @asynccontextmanager
+    async def holding(
+        self, job: str, player: str, wanted: float, least: float
+    ) -> AsyncIterator[Hold]:
+        least = max(least, self._highest_cost.get(player, 0))
+        async with self.ledger.holding(job, player, max(wanted, least), least) as hold:
+            if self.must_stop([player]):
+                self.cancel(hold)
+                raise Closing
+            yield hold
+
+    def cancel(self, hold: Hold) -> None:
+        self.ledger.settle(hold, 0.0, in_doubt=False)
+
+    def must_stop(self, players: Sequence[str]) -> bool:
+        return self.stopping or not self.paused_players.keys().isdisjoint(players)
+
+    def record(self, hold: Hold | None, place: Place, call: Call, in_doubt: bool) -> None:
+        self.writer.call(*place, call)
+        if hold:
+            self.ledger.settle(hold, call.cost, in_doubt=in_doubt)
+            costs = self.costs.setdefault(place.job, {})
+            costs[place.player] = costs.get(place.player, 0.0) + (hold.billed or 0)
+        if (call.purpose, call.verdict) == ("move", "ok"):
+            self.trusted.add(place.player)
+        self.called(place.game, place.player, call)
+
+    async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: bool) -> None:
+        self.record(hold, place, call, in_doubt)
+        await self.writer.durable()
+
+    def pause_player(self, player: str, reason: str) -> None:
+        self.paused_players.setdefault(player, f"{player} is paused. {reason}")
+
+    async def is_trusted(self, player: str) -> bool:
+        return player in self.trusted
+
+    @asynccontextmanager
+    async def winding_down(self) -> AsyncIterator[None]:
+        """However work ends, calls in flight get to land first: they are already paid for."""
+        try:
+            yield
+        finally:
+            try:
+                await self._let_calls_land()
+            finally:
+                for task in self.tasks:
+                    task.cancel()
+                await asyncio.gather(*self.tasks, return_exceptions=True)
+        if self._crash:
+            raise self._crash
+
+    async def _let_calls_land(self) -> None:
+        ledger, said_at = self.ledger, -math.inf
+        ledger.close()
+        while ledger.in_flight:
+            if time.monotonic() - said_at > 2:
+                said_at = time.monotonic()
+                cost = f"put up to ${ledger.reserved:.2f} in doubt, and " if ledger.reserved else ""
+                _log.warning(
+                    "Waiting for %d calls in flight. Another Ctrl-C would %slose their replies.",
+                    ledger.in_flight,
+                    cost,
+                )
+            await ledger.next_landing()

@@ -1,0 +1,31 @@
+"""How a run is going, for whoever is watching."""
+
+from dataclasses import dataclass
+
+from kibitz.budget.estimate import Estimate
+from kibitz.core import Match
+from kibitz.journal.records import Fixture
+
+
+@dataclass(frozen=True)
+class Progress:
+    finished: int
+    total: int | None
+    """None where a precision or budget will end the run."""
+    in_flight: int
+    spent: float
+    unpriced: bool
+    in_doubt: float = 0
+
+
+class Watcher:
+    """Hears how a run is going. This one says nothing."""
+
+    def estimated(self, estimate: Estimate) -> None:
+        """Before the first call of a run with models in it."""
+
+    def moved(self, fixture: Fixture, match: Match) -> None:
+        """After every step. The match holds every secret."""
+
+    def progressed(self, progress: Progress) -> None:
+        pass

@@ -1,0 +1,84 @@
+"""Starts or continues a run in its folder."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+from kibitz.budget.costs import Costs
+from kibitz.budget.estimate import Estimate, estimate
+from kibitz.core.players import Player
+from kibitz.experiment.schedules import schedules_of, schedules_so_far
+from kibitz.experiment.settings import Experiment
+from kibitz.journal.reader import Journal, NoRun, settings_history
+from kibitz.players.settings import PlayerSettings
+from kibitz.runner.dispatch import Dispatcher, Play
+from kibitz.runner.match_loop import play_match
+from kibitz.runner.progress import Watcher
+from kibitz.runner.startup import known_spend, open_run, require_prices
+
+
+def players_of(experiment: Experiment) -> dict[str, PlayerSettings]:
+    extra = [schedule.extra_players() for schedule in schedules_of(experiment).values()]
+    return {name: each for group in extra for name, each in group.items()} | experiment.players
+
+
+async def dry_run(folder: Path, experiment: Experiment) -> Estimate:
+    """Needs no key, and writes nothing."""
+    players, schedules, spent = players_of(experiment), schedules_of(experiment), 0.0
+    require_prices(players, experiment.budget)
+    with suppress(NoRun), Journal(folder) as journal:
+        spent = known_spend(journal, players) + sum(hold.dollars for hold in journal.holds())
+        schedules = schedules_so_far(experiment, journal)
+        for match in journal.matches():
+            if match.whole and match.fixture.block in schedules[match.fixture.game].open:
+                schedules[match.fixture.game].finished(match.fixture.block, ())
+    return estimate(schedules, await Costs.of(experiment, players), _left(experiment, spent))
+
+
+async def run_experiment(
+    folder: Path,
+    choose: Callable[[], Experiment],
+    watcher: Watcher | None = None,
+    people: Mapping[str, Player] | None = None,
+    *,
+    ray: str | None = None,
+) -> list[str]:
+    """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done."""
+    before, experiment = settings_history(folder), choose()
+    players = players_of(experiment)
+    async with AsyncExitStack() as stack:
+        run = await stack.enter_async_context(
+            open_run(folder, before, experiment, players, watcher, people)
+        )
+        play: Play = partial(play_match, run)
+        if ray:
+            from kibitz.runner.cluster.driver import workers
+
+            cluster = workers(ray, run, players, list(experiment.plugins), experiment.concurrency)
+            play = await stack.enter_async_context(cluster)
+        costs = await Costs.of(experiment, players)
+        schedules = schedules_of(experiment, costs.seat)
+        dispatcher = Dispatcher(run, schedules, costs, play)
+        if costs.sizes and any(
+            each.open or each.matches < each.target for each in schedules.values()
+        ):
+            run.watcher.estimated(estimate(schedules, costs, _left(experiment, run.ledger.spent)))
+        reporting = asyncio.create_task(_keep_reporting(dispatcher))
+        try:
+            await dispatcher.play_all(experiment.concurrency)
+        finally:
+            reporting.cancel()
+            dispatcher.report()
+    return run.pauses
+
+
+def _left(experiment: Experiment, spent: float) -> float | None:
+    return None if experiment.budget is None else max(0.0, experiment.budget - spent)
+
+
+async def _keep_reporting(dispatcher: Dispatcher) -> None:
+    while True:
+        dispatcher.report()
+        await asyncio.sleep(0.25)

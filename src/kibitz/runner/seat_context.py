@@ -1,0 +1,53 @@
+"""One seat's part of one job: the `SeatContext` that its player is handed."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from kibitz.budget.ledger import Hold
+from kibitz.core import Chance
+from kibitz.core.players import Bill, Call
+from kibitz.runner.host import Host, Place
+
+
+@dataclass
+class StoredContext:
+    host: Host
+    job: str
+    game: str
+    player: str
+    seat: int = 0
+    seed: str = ""
+    step: int = 0
+    calls: list[Call] = field(default_factory=list)
+    brief: str = ""
+    turn: int = 0
+
+    def chance(self) -> Chance:
+        return Chance(self.seed, f"seat/{self.seat}/{self.turn}")
+
+    def alias(self, label: str) -> str:
+        return Chance(self.seed, f"alias/{self.host.run_id}/{self.job}/{self.seat}/{label}").token()
+
+    @asynccontextmanager
+    async def spending(self, wanted: float, least: float) -> AsyncIterator[Bill]:
+        async with self.host.holding(self.job, self.player, wanted, least) as hold:
+            yield _Bill(self, hold, hold.dollars)
+
+    async def store(self, call: Call, hold: Hold | None = None, *, in_doubt: bool = False) -> None:
+        place = Place(self.job, self.seat, len(self.calls), self.step, self.game, self.player)
+        self.calls.append(call)
+        await self.host.store(hold, place, call, in_doubt)
+
+
+@dataclass(frozen=True)
+class _Bill:
+    context: StoredContext
+    hold: Hold
+    dollars: float
+
+    def cancel(self) -> None:
+        self.context.host.cancel(self.hold)
+
+    async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
+        await self.context.store(call, self.hold, in_doubt=in_doubt)

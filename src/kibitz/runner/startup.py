@@ -1,0 +1,81 @@
+"""Opens a run's folder for work that may cost money."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from pathlib import Path
+from typing import Any
+
+from kibitz.budget.ledger import Ledger
+from kibitz.core import BadInput
+from kibitz.core.players import Player
+from kibitz.experiment.settings import Experiment
+from kibitz.journal.reader import Damaged, Journal, settings_history
+from kibitz.journal.writer import Writer
+from kibitz.players.roster import seated
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers.prices import cost_of, is_priced
+from kibitz.runner.open_run import OpenRun
+from kibitz.runner.progress import Watcher
+from kibitz.runner.verify import verify
+
+Players = Mapping[str, PlayerSettings]
+
+
+def require_prices(players: Players, budget: float | None) -> None:
+    for name, player in players.items() if budget is not None else ():
+        if player.is_model and not is_priced(player):
+            raise BadInput(
+                f"The price of {name} is unknown, so a budget cannot be kept. Give its dollars "
+                "per million tokens, as --price INPUT,OUTPUT (0,0 if it is free) or as "
+                "price = { input = 0.3, output = 1.2 } in the experiment file."
+            )
+
+
+@asynccontextmanager
+async def open_run(
+    folder: Path,
+    before: list[dict[str, Any]],
+    experiment: Experiment,
+    players: Players,
+    watcher: Watcher | None = None,
+    people: Mapping[str, Player] | None = None,
+) -> AsyncIterator[OpenRun]:
+    """`before` is the history that `experiment` was checked against.
+
+    Prices, keys and names are checked before the folder is made.
+    """
+    require_prices(players, experiment.budget)
+    extra_players = {
+        name: players[name].stored() for name in players if name not in experiment.players
+    }
+    async with AsyncExitStack() as stack:
+        ready = await stack.enter_async_context(seated(players, people or {}))
+        writer = Writer(folder)
+        stack.push_async_callback(writer.close)
+        if settings_history(folder) != before:
+            raise BadInput(f"Another process has just changed {folder}. Run the command again.")
+        if before and (problems := verify(folder).problems):
+            raise Damaged(
+                f"{folder} has been altered ({problems[0].rstrip('.')}). Restore it from a "
+                "copy, or if a game's rules have changed, raise the game's version."
+            )
+        if before[-1:] != [experiment.stored()] or extra_players:
+            writer.settings(len(before), experiment.stored(), extra_players)
+        await writer.durable()
+        journal = stack.enter_context(closing(Journal(folder, live=True)))
+        spent = known_spend(journal, {**experiment.players, **players})
+        ledger = Ledger(writer, experiment.budget, spent, journal.holds())
+        run = OpenRun(journal, writer, ledger, ready, watcher or Watcher())
+        run.trusted |= {name for name in players if players[name].score_unusable}
+        await stack.enter_async_context(run.winding_down())
+        yield run
+
+
+def known_spend(journal: Journal, players: Players) -> float:
+    """Calls made before their player had a price are counted at the price that it has now."""
+    return sum(journal.settled().values()) + sum(
+        max(spend.dollars, cost_of(players[spend.player], spend.usage) or 0.0)
+        if spend.unpriced and spend.player in players
+        else spend.dollars
+        for spend in journal.spending()
+    )

@@ -1,0 +1,1 @@
+"""Which block of matches is played next."""

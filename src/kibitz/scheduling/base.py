@@ -1,0 +1,180 @@
+"""What every schedule knows: the blocks planned so far, and the results of the whole ones."""
+
+import math
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from itertools import permutations
+from statistics import fmean
+from typing import Any, ClassVar, Protocol
+
+from kibitz.core import Chance, Game
+from kibitz.core.players import Reply, SeatContext
+from kibitz.experiment.settings import OPEN_ENDED, Experiment
+from kibitz.journal.reader import Journal
+from kibitz.journal.records import Block, Plan
+from kibitz.journal.writer import Writer
+from kibitz.players.asking import Question
+from kibitz.players.settings import PlayerSettings
+from kibitz.ratings.likelihood import Finish
+from kibitz.ratings.standings import Standings, standings
+from kibitz.scheduling.blocks import Seating
+
+SeatCost = Callable[[str, str], float]
+"""The expected dollars for one seat of one match, by game and player."""
+Job = Callable[[], Awaitable[None]]
+
+
+class RunAccess(Protocol):
+    """What work outside the matches needs of the open run."""
+
+    journal: Journal
+    writer: Writer
+
+    def context_for(self, job: str, game: str, player: str) -> SeatContext:
+        """With the calls that the journal holds of the job."""
+
+    async def ask(self, player: str, context: SeatContext, question: Question) -> Reply: ...
+
+
+class Schedule:
+    """Proposes the blocks of one game. Its state follows from the journal, so it resumes."""
+
+    learns: ClassVar[bool] = False
+    """Whether its choices depend on results."""
+    seats_copies: ClassVar[bool] = False
+    """Whether it fills a table with one player's copies, whatever the seating."""
+    rehearsal_options: ClassVar[Mapping[str, Any]] = {}
+    """Game options under which a match costs what one of its own does."""
+
+    def __init__(
+        self, game: Game[Any, Any], experiment: Experiment, seat_cost: SeatCost = lambda *_: 0.0
+    ) -> None:
+        self.game = game
+        self.experiment = experiment
+        self.seat_cost = seat_cost
+        self.seating = Seating(game, experiment, copies=self.seats_copies)
+        self.players = sorted(experiment.players)
+        self.blocks = 0
+        self.matches = 0
+        self.appearances: Counter[str] = Counter()
+        """Matches planned, by player."""
+        self.meetings: Counter[tuple[str, str]] = Counter()
+        """Blocks planned, by pair of players, in both orders."""
+        self.open: dict[str, Block] = {}
+        self.results = Standings(game.name)
+        self._widest = (0, math.inf)
+
+    @property
+    def target(self) -> int:
+        return self.experiment.target(self.game.name)
+
+    @property
+    def open_ended(self) -> bool:
+        """Its precision or budget will end it, long before its target."""
+        return self.game.name not in self.experiment.matches and self.target == OPEN_ENDED
+
+    def size(self) -> int:
+        """The matches that it will plan in all: its target, rounded up to whole blocks."""
+        width = self.seating.width
+        return self.matches + math.ceil(max(0, self.target - self.matches) / width) * width
+
+    def shares(self) -> dict[str, float]:
+        """How many seats each player takes in an average match."""
+        return dict.fromkeys(self.players, self.seating.seats / len(self.players))
+
+    def sketch(self) -> list[Finish]:
+        """Results shaped like those of an even spread of its blocks; none if it rates nobody."""
+        if self.game.cooperative or len(self.players) < 2:
+            return []
+        chance = Chance("", "sketch")
+        lineups = [chance.shuffled(self.players)[: self.seating.width] for _ in range(200)]
+        lineups += [
+            (self.players * 2)[at:][: self.seating.width] for at in range(len(self.players))
+        ]
+        return [
+            result
+            for lineup in lineups
+            for apart in {False, self.needs_self_play}
+            for result in self.seating.sketch(lineup, apart=apart)
+        ]
+
+    def ladder_ratings(self) -> dict[str, float]:
+        return self.seating.pins([*self.extra_players(), *self.experiment.players])
+
+    def extra_players(self) -> dict[str, PlayerSettings]:
+        """Players that the schedule seats beside the experiment's own."""
+        return {}
+
+    def set_up_jobs(self, run: RunAccess) -> list[Job]:
+        """Work that has to be done before the next block can be proposed. Each is given once."""
+        return []
+
+    def set_up_calls(self) -> dict[str, int]:
+        """How many calls those jobs take in all, by player."""
+        return {}
+
+    def target_with(self, newcomers: int) -> int | None:
+        """Its target once players join, each to play as often as the others. None if unchanged."""
+        if self.experiment.precision:
+            return None
+        each = round(fmean(self.appearances[player] for player in self.players))
+        return max(self.matches, self.target) + newcomers * each
+
+    def propose(self, paused_players: Collection[str] = ()) -> list[Plan]:
+        """The next blocks; none while results are awaited, or once the work is done."""
+        if self.matches >= self.target:
+            return []
+        precision = self.experiment.precision
+        if paused_players and (precision or self.learns):  # The others would use up its matches.
+            return []
+        if precision and self._is_precise(precision):
+            return []
+        return self._next()
+
+    def _next(self) -> list[Plan]:
+        raise NotImplementedError
+
+    def planned(self, block: Block) -> None:
+        self.blocks += 1
+        self.matches += block.size
+        self.open[block.id] = block
+        self.appearances.update(dict.fromkeys(block.lineup, block.size))
+        if not block.apart:
+            self.meetings.update(permutations(block.lineup, 2))
+
+    def finished(self, block_id: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        del self.open[block_id]
+        if self.learns or self.experiment.precision:
+            for new in standings(rows):
+                self.results.matches += new.matches
+                self.results.pinned |= new.pinned
+
+    def chance(self, purpose: str) -> Chance:
+        return Chance(self.experiment.seed, f"{purpose}/{self.game.name}/{self.blocks}")
+
+    def rotating(self, lineups: Iterable[tuple[Sequence[str], bool]], round: int = 0) -> list[Plan]:
+        """One block for each (line-up, whether its players play apart), on deals of their own."""
+        plans: list[Plan] = []
+        for number, (lineup, apart) in enumerate(lineups, self.blocks):
+            deal = self.seating.deal(number)
+            placings = self.seating.rotations(lineup, deal, apart=apart)
+            first = self.matches + sum(plan.block.size for plan in plans)
+            plans.append(self.seating.plan(number, first, deal, placings, apart=apart, round=round))
+        return plans
+
+    @property
+    def needs_self_play(self) -> bool:
+        """Two players' matches against each other give only the sum of their two sides' gaps."""
+        return self.seating.by_sides and len(self.players) == 2
+
+    def _is_precise(self, precision: float) -> bool:
+        """Counting what is in flight. It looks only at widths: stopping on a lead would bias it."""
+        checked, widest = self._widest
+        count = len(self.results.matches)
+        if count > checked * (1.02 if self.open else 1):
+            rows = list(Standings(self.game.name, self.results.matches, self.results.pinned).rows())
+            if {row["player"] for row in rows} >= set(self.players):
+                widest = max(max(r["high"] - r["rating"], r["rating"] - r["low"]) for r in rows)
+            self._widest = checked, widest = count, widest
+        coming = count + sum(block.size for block in self.open.values())
+        return bool(checked) and widest * math.sqrt(checked / coming) <= precision

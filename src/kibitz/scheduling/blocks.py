@@ -1,0 +1,189 @@
+"""Turns a line-up of players into a block: one deal, with the players moved round the table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from kibitz.core import BadInput, Chance, Game, Match
+from kibitz.core.state import ALL
+from kibitz.experiment.settings import Experiment
+from kibitz.journal.records import Block, Fixture, Plan, Tags
+from kibitz.kit.board import BoardGame
+from kibitz.players import prompts
+from kibitz.ratings.likelihood import Finish, Seat
+
+
+@dataclass(frozen=True)
+class Deal:
+    seed: str
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Placing:
+    """Who sits where in one match."""
+
+    players: Sequence[str]
+    briefs: Sequence[str] = ()
+    tags: Tags = field(default_factory=Tags)
+    deal: Deal | None = None
+    """Where it is not the block's."""
+
+
+class Seating:
+    def __init__(self, game: Game[Any, Any], experiment: Experiment, *, copies: bool) -> None:
+        """`copies`: the schedule fills a table with copies of one player."""
+        self.game = game
+        self.experiment = experiment
+        self.seats: int = experiment.options[game.name]["seats"]
+        self.by_sides = bool(game.sides) and experiment.seating == "sides"
+        # One program would read the secrets of every seat that it held. Boards have none.
+        self._remote = {name for name, player in experiment.players.items() if player.is_remote}
+        self._single = set() if isinstance(game, BoardGame) else self._remote
+        if self._single:
+            self._check_room_for_agents(copies)
+
+    def _check_room_for_agents(self, copies: bool) -> None:
+        experiment, rule = self.experiment, "A remote agent takes only one seat at a table"
+        if copies:
+            raise BadInput(f"{rule}, and the {experiment.schedule} study seats a player's copies.")
+        if experiment.seating == "sides" and (self.game.sides or self.game.cooperative):
+            raise BadInput(f'{rule}, so {self.game.name} needs seating = "field".')
+        needs_others = self.width < self.seats or self.game.cooperative
+        if needs_others and self._single == experiment.players.keys():
+            raise BadInput(
+                f"{rule}. Add a player to fill {self.game.name}'s, such as bot/baseline."
+            )
+
+    def _one_seat_each(self, seated: Sequence[str], deal: Deal) -> list[str]:
+        """The seats that a remote agent has too many of go to the other players."""
+        chance, result = Chance(deal.seed, "spare seats"), list(seated)
+        others = [name for name in self.experiment.players if name not in self._single]
+        others = chance.shuffled([name for name in others if name in seated] or others)
+        for seat in chance.shuffled(range(self.seats)):
+            if result[seat] in self._single and result.count(result[seat]) > 1:
+                result[seat] = min(others, key=result.count)
+        return result
+
+    @property
+    def width(self) -> int:
+        """How many different players a block holds."""
+        if self.game.cooperative:
+            return 1 if self.experiment.seating == "sides" else min(2, len(self.experiment.players))
+        return min(2 if self.by_sides else self.seats, len(self.experiment.players))
+
+    @cached_property
+    def _ladder(self) -> dict[str, float]:
+        """It was measured under the game's default options, and holds under no others."""
+        usual = self.game.options.parse({}, self.game.name).model_dump(mode="json")
+        measured = self.game.ladder if self.experiment.options[self.game.name] == usual else {}
+        return {f"engine/{level}": rating for level, rating in measured.items()}
+
+    def pins(self, players: Iterable[str]) -> dict[str, float]:
+        """The ratings at which those that are ladder engines are held."""
+        known = self.experiment.players
+        models = {name: known[name].model if name in known else name for name in players}
+        return {name: self._ladder[own] for name, own in models.items() if own in self._ladder}
+
+    def deal(self, number: int) -> Deal:
+        """The deal or opening with this number."""
+        game, seed = self.game, self.experiment.seed
+        options = dict(self.experiment.options[game.name])
+        if game.opening:
+            drawn = game.opening(seed, number)
+            options |= {key: value for key, value in drawn.items() if not options.get(key)}
+        return Deal(Chance(seed, f"deal/{game.name}/{number}").token(), options)
+
+    def rotations(self, lineup: Sequence[str], deal: Deal, *, apart: bool = False) -> list[Placing]:
+        """Every player takes every seat, or each side, once. `apart`: each against itself."""
+        placings, remembers = [], not self._remote.isdisjoint(lineup)
+        for turn in range(len(lineup)):
+            # A remote agent could recall the deal from an earlier match of the block.
+            own = (
+                Deal(Chance(deal.seed, f"fresh/{turn}").token(), deal.options)
+                if remembers
+                else deal
+            )
+            places: Sequence[int] = range(self.seats)
+            if self.by_sides:
+                sides = Match(self.game, own.seed, own.options).sides
+                places = [self.game.sides.index(side) for side in sides]
+            seated = [_taker(lineup, place, turn, apart) for place in places]
+            placings.append(
+                Placing(self._one_seat_each(seated, own) if remembers else seated, deal=own)
+            )
+        return placings
+
+    def sketch(self, lineup: Sequence[str], *, apart: bool = False) -> list[Finish]:
+        """Results shaped like a block's, to judge what playing it would teach."""
+        if not self.game.sides:
+            sides = [ALL] * self.seats
+        elif self.by_sides:
+            sides = list(self.game.sides)
+        else:
+            sides = list(Match(self.game, "", self.experiment.options[self.game.name]).sides)
+        return [
+            Finish(
+                tuple(
+                    Seat(
+                        _taker(lineup, at, turn, apart),
+                        side,
+                        side,
+                        at / len(sides) if side == ALL else float(side == sides[0]),
+                    )
+                    for at, side in enumerate(sides)
+                )
+            )
+            for turn in range(len(lineup))
+        ]
+
+    def plan(
+        self,
+        number: int,
+        first_match: int,
+        deal: Deal,
+        placings: Sequence[Placing],
+        *,
+        rated: bool = True,
+        apart: bool = False,
+        round: int = 0,
+        subject: str = "",
+    ) -> Plan:
+        game = self.game
+        lineup = tuple(dict.fromkeys(name for placing in placings for name in placing.players))
+        # The suffix keeps blocks apart when the exports of several runs are rated together.
+        block_id = f"{game.name}-b{number + 1}-{Chance(deal.seed, 'id').token()[:6]}"
+        fixtures = tuple(
+            Fixture(
+                id=f"{game.name}-{match}",
+                block=block_id,
+                game=game.name,
+                seed=(placing.deal or deal).seed,
+                options=(placing.deal or deal).options,
+                players=tuple(placing.players),
+                rules_version=game.version,
+                wording=game.wording,
+                prompt_version=prompts.VERSION,
+                pins=self.pins(placing.players),
+                briefs=tuple(placing.briefs),
+                tags=placing.tags,
+            )
+            for match, placing in enumerate(placings, first_match + 1)
+        )
+        block = Block(
+            id=block_id,
+            game=game.name,
+            lineup=lineup,
+            size=len(fixtures),
+            rated=rated and not game.cooperative,
+            apart=apart,
+            round=round,
+            subject=subject,
+        )
+        return Plan(block, fixtures)
+
+
+def _taker(lineup: Sequence[str], place: int, turn: int, apart: bool) -> str:
+    """Who takes a seat or side in one match of a block."""
+    return lineup[(turn if apart else place + turn) % len(lineup)]

@@ -1,0 +1,78 @@
+"""Each player meets the engines of the ladder, at the levels that tell most about it."""
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from kibitz.core import BadInput
+from kibitz.core.state import ALL
+from kibitz.journal.records import Plan
+from kibitz.players.settings import PlayerSettings, built_in
+from kibitz.ratings.fit import ELO, Fit
+from kibitz.ratings.likelihood import Finish
+from kibitz.scheduling.base import Schedule
+
+_FIRST_LEVELS = ("engine/2", "engine/5")
+
+
+class Ladder(Schedule):
+    """In waves that double in size, so that the levels never depend on which reply came first."""
+
+    learns = True
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.ladder = {f"engine/{level}": elo for level, elo in self.game.ladder.items()}
+        if not self.ladder or any(p.provider == "engine" for p in self.experiment.players.values()):
+            raise BadInput(
+                "The ladder schedule is for a board game, and seats the engines by itself."
+            )
+
+    @property
+    def _blocks_each(self) -> int:
+        return math.ceil(self.experiment.target(self.game.name) / 2 / len(self.players))
+
+    @property
+    def target(self) -> int:
+        return 2 * len(self.players) * self._blocks_each
+
+    def shares(self) -> dict[str, float]:
+        return dict.fromkeys(self.players, 1 / len(self.players))
+
+    def sketch(self) -> list[Finish]:
+        return [r for p in self.players for r in self.seating.sketch([p, _FIRST_LEVELS[0]])]
+
+    def ladder_ratings(self) -> dict[str, float]:
+        """Under other options they pin nothing, but still guide the choice of levels."""
+        return self.ladder
+
+    def extra_players(self) -> dict[str, PlayerSettings]:
+        return built_in(*self.ladder)
+
+    def _next(self) -> list[Plan]:
+        if self.open:
+            return []
+        lineups = []
+        for player in self.players:
+            played = self.appearances[player] // 2
+            if (wave := min(max(2, played), self._blocks_each - played)) > 0:
+                lineups += [((player, level), False) for level in self._levels(player, wave)]
+        return self.rotating(lineups)
+
+    def _levels(self, player: str, count: int) -> list[str]:
+        """An even match teaches most, so the levels are spread over where the player may be."""
+        own = [
+            match
+            for match in self.results.matches
+            if any(s.player == player for s in match[1].seats)
+        ]
+        if not own:
+            return list(_FIRST_LEVELS[:count])
+        fit = Fit(own, self.ladder)
+        skill = fit.skill(player, ALL)
+        spread = math.sqrt(skill @ np.linalg.solve(fit.precision, skill))
+        belief = NormalDist(fit.origin + ELO * float(skill @ fit.theta), ELO * spread)
+        guesses = [belief.inv_cdf((at + 0.5) / count) for at in range(count)]
+        return [min(self.ladder, key=lambda name: abs(self.ladder[name] - at)) for at in guesses]

@@ -1,0 +1,70 @@
+"""Studies that put each player through the same deals. Their `matches` counts per player."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any, ClassVar
+
+from kibitz.core import BadInput
+from kibitz.journal.records import Block, Plan
+from kibitz.ratings.likelihood import Finish
+from kibitz.scheduling.base import Schedule
+from kibitz.scheduling.blocks import Deal, Placing
+
+
+class PerPlayer(Schedule):
+    games: ClassVar[Collection[str]]
+    rated: ClassVar[bool] = False
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        if self.game.name not in self.games:
+            raise BadInput(
+                f"The {self.experiment.schedule} study plays {', '.join(self.games)}, "
+                f"not {self.game.name}."
+            )
+        if self.experiment.precision:
+            raise BadInput(f"The {self.experiment.schedule} study takes no precision.")
+        self.deals: Counter[str] = Counter()
+        self.played: Counter[str] = Counter()
+
+    @property
+    def block_size(self) -> int:
+        raise NotImplementedError
+
+    def placings(self, player: str, number: int, deal: Deal) -> Sequence[Placing]:
+        """The matches of `player` on its deal with this number."""
+        raise NotImplementedError
+
+    @property
+    def each(self) -> int:
+        return math.ceil(self.experiment.target(self.game.name) / self.block_size) * self.block_size
+
+    @property
+    def target(self) -> int:
+        return self.matches + sum(max(0, self.each - self.played[p]) for p in self.players)
+
+    def size(self) -> int:
+        return self.target
+
+    def target_with(self, newcomers: int) -> None:
+        """Its count is for each player."""
+
+    def sketch(self) -> list[Finish]:
+        return []
+
+    def planned(self, block: Block) -> None:
+        super().planned(block)
+        self.deals[block.subject] += 1
+        self.played[block.subject] += block.size
+
+    def _next(self) -> list[Plan]:
+        player = min(self.players, key=lambda name: self.played[name])
+        deal = self.seating.deal(self.deals[player])
+        placings = self.placings(player, self.deals[player], deal)
+        rated = self.rated and len(placings) == self.block_size
+        return [
+            self.seating.plan(
+                self.blocks, self.matches, deal, placings, rated=rated, subject=player
+            )
+        ]

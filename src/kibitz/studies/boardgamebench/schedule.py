@@ -1,0 +1,50 @@
+"""BoardGameBench's course: each player meets a fixed-depth engine, with both colours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.players.settings import PlayerSettings, built_in
+from kibitz.scheduling.blocks import Deal, Placing
+from kibitz.scheduling.per_player import PerPlayer
+from kibitz.studies.base import tagged
+from kibitz.studies.boardgamebench.scores import CURRICULUM
+
+NAME = "curriculum"
+CONTROL = "bot/random"
+
+
+@dataclass(frozen=True)
+class Round:
+    seat: int
+    """The player's. The engine has the other."""
+
+
+class CurriculumSchedule(PerPlayer):
+    games = CURRICULUM
+    rated = True
+    block_size = 2
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.opponent = f"engine/depth-{CURRICULUM[self.game.name].depth}"
+        if self.experiment.control:
+            self.players = sorted({*self.players, CONTROL})
+
+    @property
+    def each(self) -> int:
+        """An odd count is kept, as BoardGameBench's rounds are."""
+        return self.experiment.target(self.game.name)
+
+    def extra_players(self) -> dict[str, PlayerSettings]:
+        return built_in(self.opponent, *([CONTROL] if self.experiment.control else []))
+
+    def shares(self) -> dict[str, float]:
+        return dict.fromkeys(self.players, 1 / len(self.players))
+
+    def placings(self, player: str, number: int, deal: Deal) -> Sequence[Placing]:
+        both = [
+            Placing(players, tags=tagged(NAME, Round(seat)))
+            for seat, players in enumerate([(player, self.opponent), (self.opponent, player)])
+        ]
+        return both[: self.each - self.played[player]]

@@ -1,0 +1,13 @@
+"""Who bluffs best in Coup and One Night?"""
+
+from typing import Any, ClassVar
+
+from kibitz.studies.base import Study
+
+
+class CoupOnuw(Study):
+    name = "coup-onuw"
+    preset: ClassVar[Any] = {"games": ["coup", "onuw"], "matches": {"coup": 70, "onuw": 250}}
+
+
+STUDIES = [CoupOnuw()]
