@@ -56,7 +56,8 @@ class Costs:
             options = {**experiment.options[game], **schedule_kind(experiment).rehearsal_options}
             for name, player in players.items():
                 if player.is_model:
-                    if (key := (game, player.memory, player.defence)) not in measured:
+                    key = (game, player.memory, player.defence, len(player.instructions) // 400)
+                    if key not in measured:
                         measured[key] = await size_range(game, options, player)
                     sizes[game, name] = measured[key]
         return cls(players, sizes)

@@ -76,7 +76,8 @@ async def size_range(game: str, options: Any, player: PlayerSettings) -> tuple[S
 
 
 async def _measure(game: str, options: Any, client: _FakeClient, bot: str, factor: float) -> Sizes:
-    model = ModelPlayer(Model(client), client.settings.memory, client.settings.defence)
+    own = client.settings
+    model = ModelPlayer(Model(client), own.memory, own.defence, own.instructions)
     for number in range(_MATCHES):
         match = Match(game, f"rehearsal {number}", options)
         contexts = [MemoryContext() for _ in range(match.options.seats)]

@@ -23,11 +23,12 @@ class ModelPlayer:
     model: Model
     memory: str | None = None
     defence: bool = False
+    instructions: str = ""
 
     async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
         question = Question(
             topic=f"move {context.turn}",
-            system=prompts.paragraphs(prompts.system(view), context.brief),
+            system=prompts.paragraphs(prompts.system(view), self.instructions, context.brief),
             news="",
             ask=prompts.question(decision),
             read=decision.read,

@@ -56,7 +56,7 @@ async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -
         ready[name] = (
             VoicedPlayer(Model(client), model.script)
             if model.script
-            else ModelPlayer(Model(client), model.memory, model.defence)
+            else ModelPlayer(Model(client), model.memory, model.defence, model.instructions)
         )
     return ready
 

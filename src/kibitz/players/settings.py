@@ -25,6 +25,8 @@ ADJUSTABLE = frozenset(
 
 class PlayerSettings(ModelSettings):
     memory: Annotated[Literal["full", "summary"], AnyCase] | None = None
+    instructions: str = Field(default="", max_length=20_000)
+    """Told only to this player's seats, after the rules."""
     defence: bool = False
     script: Word | None = None
     command: tuple[str, ...] | None = Field(default=None, min_length=1)
@@ -69,6 +71,9 @@ class PlayerSettings(ModelSettings):
                 f"An outside engine has a model of {', '.join(PROTOCOLS)}, and a command given as "
                 'a list, as in command = ["gtp-rhino", "-l", "3"].'
             )
+        if self.instructions and (self.script or not self.is_model):
+            with about("instructions"):
+                raise BadInput("Only a model that makes its own moves can follow instructions.")
         if self.command:
             suited = PROTOCOLS[self.provider].games
             if unsuited := [game.name for game in games if game.name not in suited]:
