@@ -1,10 +1,14 @@
 """The output cap, money in doubt, and calls that cost more than they should."""
 
 import signal
+from pathlib import Path
 
 import pytest
-from fake_provider import Billed, completion, fails, says, usual
+from fake_provider import Billed, Broken, completion, fails, says, usual
 from runner.test_resuming import heed_ctrl_c, posix, until
+
+from kibitz.budget.doubt import accounts
+from kibitz.providers import streams
 
 FRONTIER = {"input": 15, "output": 75}
 SHORT = {"coup": {"seats": 2, "max_turns": 4}}
@@ -134,3 +138,65 @@ def test_the_estimate_allows_for_thousands_of_reasoning_tokens(cli, fake, model)
     dry = cli.play({"m": model(price=FRONTIER)}, "--dry-run", **settings).out
     cli.play({"m": model(price=FRONTIER)}, **settings)
     assert billed(fake) < float(dry.partition("Estimated cost")[2].split("$")[2].split(",")[0])
+
+
+def in_doubt(run="run"):
+    return sum(account.in_doubt for account in accounts(Path(run)).values())
+
+
+def test_a_count_of_no_tokens_is_not_taken_for_a_free_call(cli, fake, model):
+    fake.respond = says(usage={"prompt_tokens": 0, "completion_tokens": 0})
+    player = model(price=FRONTIER, max_tokens=2_000)
+    assert (
+        "kibitz settle" in cli.play({"m": player}, options=SHORT, matches=9, budget=3, code=3).err
+    )
+    assert fake.count * 2_000 * 75 / 1e6 <= in_doubt() <= 3
+
+
+@pytest.mark.parametrize(
+    ("failure", "doubtful"),
+    [
+        (Billed(503), True),
+        (fails(503, "upstream connect error or disconnect/reset before headers"), True),
+        (fails(503, "The model is overloaded."), False),
+        (lambda seen: {"choices": [{"message": {}, "error": {"code": 429}}], "usage": None}, False),
+        (
+            lambda seen: {
+                "choices": [{"message": {"content": "I"}, "error": {"code": 429}}],
+                "usage": None,
+            },
+            True,
+        ),
+    ],
+)
+def test_only_a_failure_before_any_work_is_free(cli, fake, model, failure, doubtful):
+    fake.script.append(failure)
+    cli.play({"m": model(price=FRONTIER, max_tokens=2_000)}, options=SHORT, budget=50)
+    # One call's worst case: its whole cap, and a prompt of at most 10,000 tokens.
+    assert 0.15 <= in_doubt() <= 0.3 if doubtful else in_doubt() == 0
+
+
+def test_a_server_that_counts_only_plain_replies_is_not_streamed_from(cli, fake, model):
+    fake.respond = lambda seen: completion(seen) | ({"usage": None} if seen.body["stream"] else {})
+    cli.play({"m": model(price=FRONTIER, max_tokens=2_000)}, options=SHORT, budget=5)
+    assert [seen.body["stream"] for seen in fake.seen[:3]] == [True, False, False]
+
+
+def test_the_cap_stays_above_a_thinking_budget(cli, fake, model):
+    thinking = {"thinking": {"type": "enabled", "budget_tokens": 40_000}}
+    cli.play({"m": model("anthropic/claude-x", extra_body=thinking)}, options=SHORT, matches=4)
+    assert len(fake.seen) > 8 and all(seen.cap > 40_000 for seen in fake.seen)
+
+
+def test_a_model_that_never_ends_is_not_paid_to_reach_the_same_cap_again(cli, fake, model):
+    limit, loops = fails(400, "max_tokens must be at most 8192"), thinks(10**6)
+    fake.respond = lambda seen: limit(seen) if seen.cap > 8_192 else loops(seen)
+    cli.play({"m": model(price=FRONTIER)}, options=SHORT, code=3)
+    assert len(fake.billed) == 2
+
+
+def test_a_stream_that_stays_open_after_its_end_is_not_waited_for(cli, fake, model, monkeypatch):
+    monkeypatch.setattr(streams, "_AFTER_THE_END", 0.05)
+    fake.script.append(Broken(short=-10_000, hang=True))
+    cli.play({"m": model(timeout=3_600)}, options=SHORT)
+    assert cli.report()["usage"][0]["faults"] == 0

@@ -1,6 +1,8 @@
 """The hard cap: no call is sent unless its worst case fits in what is left of the budget."""
 
 import asyncio
+import math
+from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ from kibitz.journal.writer import Writer
 
 _LARGEST_SHARE = 0.25
 """Of what is left, for a call that can do with less. A crash would put all of it in doubt."""
+_FEW_DOUBTS = 3
 
 
 class OutOfBudget(Paused):
@@ -27,7 +30,9 @@ class Hold:
     dollars: float
     """Reserved while the call is in flight."""
     billed: float | None = None
-    """None unless its cost is known."""
+    """None until it is settled."""
+    job: str = ""
+    player: str = ""
 
 
 class Ledger:
@@ -44,6 +49,7 @@ class Ledger:
         self.in_flight = 0
         self._writer = writer
         self._last_id = max((hold.id for hold in holds), default=0)
+        self._new_doubts: defaultdict[str, list[float]] = defaultdict(list)
         self._closing = False
         self._landed = asyncio.Event()
         self._queue = asyncio.Lock()
@@ -65,19 +71,18 @@ class Ledger:
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
         """Reserve a call's worst case. Unless `settle` lets the hold go, all of it is in doubt."""
-        hold = Hold(None, await self._room_for(wanted, least))
+        hold = Hold(None, await self._room_for(wanted, least), job=job, player=player)
         if self._closing:
             raise Closing
         self.reserved += hold.dollars
         self.in_flight += 1
         try:
             if hold.dollars:
-                hold.id = self._last_id = self._last_id + 1
-                self._writer.hold(StoredHold(hold.id, job, hold.dollars, player))
+                hold.id = self._store(hold, hold.dollars)
                 try:
                     await self._writer.durable()
                 except BaseException:
-                    self.settle(hold, 0.0, in_doubt=False)  # Never sent.
+                    self.settle(hold, 0.0)  # Never sent.
                     raise
             yield hold
         finally:
@@ -104,12 +109,31 @@ class Ledger:
                 await self.next_landing()
         return 0
 
-    def settle(self, hold: Hold, cost: float | None, *, in_doubt: bool) -> None:
+    def _store(self, hold: Hold, dollars: float) -> int:
+        self._last_id += 1
+        self._writer.hold(StoredHold(self._last_id, hold.job, dollars, hold.player))
+        return self._last_id
+
+    def settle(self, hold: Hold, cost: float | None, in_doubt: float = 0) -> None:
+        """`in_doubt` is the most that the call can have cost, if its cost is not known."""
         self.unpriced |= cost is None
-        if not in_doubt:
-            hold.billed = cost or 0.0
-            if hold.id is not None:
-                self._writer.release(hold.id)
+        hold.billed = cost or 0.0
+        if hold.id is not None:
+            self._writer.release(hold.id)
+        if in_doubt:
+            self._store(hold, in_doubt)
+            self.in_doubt += in_doubt
+            self._new_doubts[hold.player].append(in_doubt)
+
+    def too_doubtful(self, player: str) -> str:
+        """Why to pause a player whose failures would use up the budget with nothing to show."""
+        doubts = self._new_doubts[player]
+        if len(doubts) < _FEW_DOUBTS or sum(doubts) <= _LARGEST_SHARE * (self.budget or math.inf):
+            return ""
+        return (
+            f"{len(doubts)} of its calls gave no count of tokens, so up to ${sum(doubts):.2f} is "
+            "in doubt. Check its server, and enter your provider's bill with `kibitz settle`."
+        )
 
     def close(self) -> None:
         """Send nothing more."""

@@ -51,7 +51,8 @@ def check(
 
     results = asyncio.run(check_all())
     for found in results:
-        say(f"{found.player}: {'needs a fix' if found.fix else 'works'}")
+        fine = "works" if found.action else "answers, but made no move within the small cap"
+        say(f"{found.player}: {'needs a fix' if found.fix else fine}")
         for label, text in _facts(found):
             say(f"  {label:<11}{text}")
     for name in players.keys() - {found.player for found in results}:

@@ -83,8 +83,8 @@ class Bill(Protocol):
     def cancel(self) -> None:
         """The call will not be sent."""
 
-    async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
-        """Store the call durably. `in_doubt`: it may have been charged for, and nobody said."""
+    async def settle(self, call: Call, *, in_doubt: float = 0) -> None:
+        """Store the call durably. `in_doubt` is the most that it cost, if nobody said."""
 
 
 class SeatContext(Protocol):

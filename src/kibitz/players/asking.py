@@ -97,7 +97,7 @@ async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
             if sum(call.verdict not in ("ok", *spoiled) for call in counted) >= ATTEMPTS:
                 return Reply(None, len(tries))
             spoiled_calls = [call for call in context.calls[stored:] if call.verdict in spoiled]
-            if len(spoiled_calls) >= ATTEMPTS:
+            if len(spoiled_calls) >= ATTEMPTS or _at_its_highest_cap(settings, spoiled_calls):
                 raise PlayerPaused(_advice(settings, spoiled_calls))
             if tries and tries[-1].verdict in spoiled and not on_trial:
                 on_trial = True
@@ -105,6 +105,12 @@ async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
             call = await _attempt(model.client, context, question)
             if call.verdict == "overflow":
                 raise PlayerPaused(f"{settings.model}: {call.problem}. {MORE_CONTEXT}")
+
+
+def _at_its_highest_cap(settings: ModelSettings, spoiled_calls: Sequence[Call]) -> bool:
+    """Two paid replies were cut off, and the second could be given no more room than the first."""
+    caps = [call.max_tokens for call in spoiled_calls if call.verdict == "cut_off" and call.cost]
+    return not settings.max_tokens and len(caps) > 1 and caps[-1] <= caps[-2]
 
 
 def conversation(calls: Sequence[Call], last: int | None) -> list[Call]:

@@ -12,6 +12,7 @@ from kibitz.core.players import REPLIES, Call
 from kibitz.players.memory_context import MemoryContext
 from kibitz.players.roster import endpoint_of, seated
 from kibitz.players.settings import PlayerSettings
+from kibitz.providers.caps import thinking_budget
 
 CAP = 1_024
 """A cent, at $10 for a million output tokens."""
@@ -46,7 +47,8 @@ class _OneReply(MemoryContext):
 async def check(name: str, settings: PlayerSettings, match: Match) -> Checkup:
     """Ask for the next move of `match`, once."""
     found, context = Checkup(name, settings), _OneReply(fresh_seed())
-    small = {"max_tokens": min(settings.max_tokens or CAP, CAP), "patience": _PATIENCE}
+    cap = CAP + thinking_budget(settings)
+    small = {"max_tokens": min(settings.max_tokens or cap, cap), "patience": _PATIENCE}
     # A batch could take hours, and the rest would add calls of their own.
     plain = {"script": None, "defence": False, "memory": None}
     plain_tier = (

@@ -32,5 +32,5 @@ class MemoryContext:
     def cancel(self) -> None:
         pass
 
-    async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
+    async def settle(self, call: Call, *, in_doubt: float = 0) -> None:
         self.calls.append(call)

@@ -15,7 +15,7 @@ from kibitz.providers.settings import ModelSettings
 FIRST = 32_000
 MOST = 128_000
 LEAST = 1_024
-_FIRST_LOCAL = 8_192
+_FIRST_LOCAL, _MOST_LOCAL = 8_192, 32_768
 """Ollama sets memory aside for the whole cap."""
 _ENOUGH_REPLIES = 8
 _USUAL_FLOOR, _TIGHT_FLOOR = 8_192, 2_048
@@ -34,7 +34,17 @@ def first_span(settings: ModelSettings) -> Span:
     """Before any reply has been seen."""
     if settings.max_tokens:
         return Span(settings.max_tokens, settings.max_tokens)
-    return Span(LEAST, _FIRST_LOCAL if settings.provider == "ollama" else FIRST)
+    least = LEAST + thinking_budget(settings)
+    return Span(least, max(least, _FIRST_LOCAL if settings.provider == "ollama" else FIRST))
+
+
+def thinking_budget(settings: ModelSettings) -> int:
+    """The tokens that the user has set aside for reasoning. A cap has to be above them."""
+    for table, key in (("thinking", "budget_tokens"), ("reasoning", "max_tokens")):
+        given = settings.extra_body.get(table)
+        if isinstance(given, dict) and isinstance(tokens := given.get(key), int):
+            return max(0, tokens)
+    return 0
 
 
 class OutputCap:
@@ -43,7 +53,7 @@ class OutputCap:
         self._fixed = settings.max_tokens is not None
         # OpenRouter turns an effort into a share of the cap, so there a lower cap changes play.
         self._may_fall = not (settings.provider == "openrouter" and settings.reasoning_effort)
-        self.most = settings.max_tokens or MOST
+        self.most = settings.max_tokens or (_MOST_LOCAL if settings.provider == "ollama" else MOST)
         self._replies = self._longest = 0
         self._tight = False
 
@@ -55,7 +65,8 @@ class OutputCap:
         room = longest * (2 if self._tight else 4)
         settled = self._may_fall and self._replies >= (1 if self._tight else _ENOUGH_REPLIES)
         floor = _TIGHT_FLOOR if self._tight else _USUAL_FLOOR
-        least, wanted = max(LEAST, longest), max(room, floor if settled else self._first.wanted)
+        least = max(self._first.least, longest)
+        wanted = max(least, room, floor if settled else self._first.wanted)
         if cut := [c.max_tokens for c in calls if (c.topic, c.verdict) == (topic, "cut_off")]:
             least, wanted = max(least, 2 * max(cut)), max(wanted, 2 * max(cut), self._first.wanted)
         return Span(min(least, self.most), min(wanted, self.most))
@@ -75,9 +86,10 @@ class OutputCap:
         blamed = fault.kind in (Kind.REJECTED, Kind.OVERFLOW) and (
             cap in numbers or _ABOUT_THE_CAP.search(said)
         )
-        if self._fixed or cap <= LEAST or not (blamed or fault.kind is Kind.TOO_LARGE):
+        if self._fixed or cap <= self._first.least or not (blamed or fault.kind is Kind.TOO_LARGE):
             return False
         # Only a plain rejection names the model's own limit. The others count the prompt too.
-        limits = [n for n in numbers if LEAST <= n < cap and fault.kind is Kind.REJECTED]
-        self.most = min(self.most, max(limits, default=max(LEAST, cap // 2)))
+        least = self._first.least
+        limits = [n for n in numbers if least <= n < cap and fault.kind is Kind.REJECTED]
+        self.most = min(self.most, max(limits, default=max(least, cap // 2)))
         return True

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -30,6 +30,9 @@ _UNPROVEN = 4
 """How many times its worst case a call reserves, until one has shown that the price holds."""
 _ENDINGS: dict[Kind, Ending] = {Kind.CUT_OFF: "cut_off", Kind.BLOCKED: "blocked"}
 _MOST_CONTEXT = 2**20
+_FIRST_CONTEXT = 4_096
+_SAFE_SILENCE = 30
+"""Seconds. A call that is no slower is in no danger from a proxy, even unstreamed."""
 
 
 @dataclass
@@ -38,9 +41,11 @@ class Endpoint:
 
     gate: Gate
     activity: Activity = field(default_factory=Activity)
-    context: int = 4_096
+    context: int = _FIRST_CONTEXT
     """The window that Ollama is asked for. It only grows, as each change reloads the model."""
     limits: dict[str, str] = field(default_factory=dict)
+    is_paced: bool = False
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 @dataclass
@@ -100,43 +105,63 @@ class Client:
         return call
 
     async def _send(self, asked: _Try) -> Call:
-        gate = self.endpoint.gate
-        async with gate.entry(), self._reserved(asked) as (bill, cap):
+        endpoint, gate = self.endpoint, self.endpoint.gate
+        async with AsyncExitStack() as stack:
+            # Calls that passed the gate and then waited for money would all leave at once.
+            async with endpoint.turn if endpoint.is_paced else nullcontext():
+                await stack.enter_async_context(gate.entry())
+                bill, cap = await stack.enter_async_context(self._reserved(asked))
             terms, start = self._terms(asked, cap), time.monotonic()
             try:
-                completion, fault = await self._complete(asked.request, terms), None
-            except Fault as error:
-                completion, fault = (
-                    Completion("complete", "", usage=error.usage, cost=error.cost),
-                    error,
-                )
-                fault.message = self.address.scrubbed(fault.message, shortest=4)[:500]
+                outcome: Completion | Fault = await self._complete(asked.request, terms)
+            except Fault as fault:
+                outcome = fault
                 gate.turned_away(fault, time.monotonic() - start)
-            call, in_doubt = self._record(asked, terms, completion, fault)
-            call = replace(call, latency=round(time.monotonic() - start, 3))
-            await bill.settle(call, in_doubt=in_doubt)
+                endpoint.is_paced |= fault.kind is Kind.LIMITED
+            call = await self._settle(asked, terms, outcome, bill, start)
+        gate.answered()
+        return call
+
+    async def _settle(
+        self, asked: _Try, terms: Terms, outcome: Completion | Fault, bill: Bill, start: float
+    ) -> Call:
+        """Store what came of a try. Raises unless that was a reply."""
+        completion, fault = outcome, None
+        if isinstance(completion, Fault):
+            fault = completion
+            fault.message = self.address.scrubbed(fault.message, shortest=4)[:500]
+            completion = Completion("complete", "", usage=fault.usage, cost=fault.cost)
+        call, in_doubt = self._record(asked, terms, completion, fault)
+        call = replace(call, latency=round(time.monotonic() - start, 3))
+        if in_doubt and not (fault or self._markup) and call.latency < _SAFE_SILENCE:
+            self._without.add("stream")  # Some servers count tokens only in a plain reply.
+        await bill.settle(call, in_doubt=in_doubt)
         if fault and fault.kind not in _ENDINGS:
             raise _Adjusted if self._adjust(asked, terms, fault) else fault
-        gate.answered()
         self.endpoint.activity.answered_at = time.monotonic()
         return call
+
+    def _bounds(self, asked: _Try) -> tuple[Span, float, float]:
+        """The output caps that would do, and the call's worst case under each."""
+        span, markup = self.cap.span(asked.context.calls, asked.draft.topic), self._markup or 1
+        least, wanted = (markup * self._worst(asked.request.most_tokens, cap) for cap in span)
+        return span, least, wanted
 
     @asynccontextmanager
     async def _reserved(self, asked: _Try) -> AsyncIterator[tuple[Bill, int]]:
         """Room in the budget, and the output cap that it covers."""
-        span, markup = self.cap.span(asked.context.calls, asked.draft.topic), self._markup or 1
-        least, wanted = (markup * self._worst(asked.request.most_tokens, cap) for cap in span)
-        margin = 1 if self._markup else _UNPROVEN
-        async with (
-            asked.context.spending(wanted * margin, least) as bill,
-            AsyncExitStack() as stack,
-        ):
-            if bill.dollars < wanted * margin and not self._markup:
-                await stack.enter_async_context(self._unproven)
-            if (self._markup or 1) > markup:  # While it waited, calls turned out to be dearer.
-                bill.cancel()
-                raise _Adjusted
-            yield bill, _affordable(span, least, wanted, bill.dollars)
+        markup, margin = self._markup or 1, 1 if self._markup else _UNPROVEN
+        span, least, wanted = self._bounds(asked)
+        async with asked.context.spending(wanted * margin, least) as bill:
+            alone = bill.dollars < wanted * margin and not self._markup
+            dearer = (self._markup or 1) > markup  # As other calls turned out while it waited.
+            if not (dearer or (alone and self._unproven.locked())):
+                async with self._unproven if alone else nullcontext():
+                    yield bill, _affordable(span, least, wanted, bill.dollars)
+                return
+            bill.cancel()
+        async with self._unproven:
+            raise _Adjusted
 
     def _worst(self, prompt_tokens: int, cap: int) -> float:
         return prices.worst_case(self.settings, prompt_tokens, cap) or 0.0
@@ -181,8 +206,8 @@ class Client:
 
     def _record(
         self, asked: _Try, terms: Terms, completion: Completion, fault: Fault | None
-    ) -> tuple[Call, bool]:
-        """The call as it is to be stored, and whether its cost is in doubt."""
+    ) -> tuple[Call, float]:
+        """The call as it is to be stored, and the dollars that are in doubt."""
         if fault is None or fault.kind in _ENDINGS:
             ending = _ENDINGS[fault.kind] if fault else completion.ending
             call = asked.judge(replace(completion, ending=ending))
@@ -191,10 +216,12 @@ class Client:
             call = Call(topic=asked.draft.topic, verdict=verdict, problem=fault.message)
         usage, cost = completion.usage, completion.cost
         tier = completion.tier or prices.asked_tier(self.settings)
-        in_doubt = usage is None and cost is None and (fault is None or fault.in_doubt)
+        # Only Ollama leaves a cached prompt out of its count. Elsewhere 0 means not counted.
+        counted = usage if usage and (usage.prompt or self.settings.provider == "ollama") else None
+        in_doubt = counted is None and cost is None and (fault is None or fault.in_doubt)
         worst = self._worst(asked.request.most_tokens, terms.cap)
-        if cost is None and usage:
-            cost = prices.cost_of(self.settings, usage, tier)
+        if cost is None and counted:
+            cost = prices.cost_of(self.settings, counted, tier)
         elif cost is None and (fault or (not worst and prices.is_priced(self.settings))):
             cost = 0.0
         if cost and worst:
@@ -206,9 +233,8 @@ class Client:
             self.cap.heard(usage.output)
         served: Json = {"model": completion.model, "host": completion.host or self.address.host}
         usage = usage or Usage()
-        return replace(
-            call, usage=usage, cost=cost, max_tokens=terms.cap, tier=tier, **served
-        ), in_doubt
+        call = replace(call, usage=usage, cost=cost, max_tokens=terms.cap, tier=tier, **served)
+        return call, worst * (self._markup or 1) if in_doubt else 0
 
     def _adjust(self, asked: _Try, terms: Terms, fault: Fault) -> bool:
         """Give up whatever of our own choosing was refused. Returns whether there was anything."""
@@ -219,6 +245,8 @@ class Client:
             self.endpoint.context = max(self.endpoint.context, 2 * terms.context)
             return True
         if self.cap.lowered_by(fault, terms.cap):
+            if fault.kind is Kind.TOO_LARGE:  # Ollama has no memory for so large a window.
+                self.endpoint.context = _FIRST_CONTEXT
             return True
         if fault.kind not in (Kind.REJECTED, Kind.FORBIDDEN):
             return False

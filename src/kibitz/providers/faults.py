@@ -98,9 +98,13 @@ _FILTERED = ("violating our usage polic", "content filtering policy", "content e
 _CUT_OFF = ("max_tokens_exceeded", "model output limit was reached")
 _BAD_KEY = ("api key not valid", "api_key_invalid", "invalid_api_key", "pass a valid api key")
 _DAILY = re.compile(r"per[ _-]?day|\b[rt]pd\b|daily")
-_TOO_LARGE = ("request too large for", "fewer max_tokens")
+_TOO_LARGE = ("request too large for", "fewer max_tokens", "requires more system memory")
 _TURNED_AWAY = (503, 529, 501)
 """Like most 4xx, these come before any work is done. Any other failure may have been billed."""
+_FROM_A_GATEWAY = re.compile(
+    r"<html|upstream (?:connect|reset|request)|time[d ]*-?out", re.IGNORECASE
+)
+"""A gateway may send one of those after the provider behind it has done the work."""
 _STATUS_OF_TYPE = {
     "rate_limit_exceeded": 429,
     "provider_overloaded": 503,
@@ -132,7 +136,8 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     if accepted:
         coded = int(labels[1]) if labels[1].isdecimal() and len(labels[1]) == 3 else 502
         status = _STATUS_OF_TYPE.get(labels[1]) or _STATUS_OF_TYPE.get(labels[2], coded)
-    in_doubt = accepted or status == 408 or (status >= 500 and status not in _TURNED_AWAY)
+    turned_away = status in _TURNED_AWAY and not _FROM_A_GATEWAY.search(str(error.get("message")))
+    in_doubt = status != 429 if accepted else status == 408 or (status >= 500 and not turned_away)
     status = _STATUS_OF_TYPE.get(labels[0], status)
     message = f"HTTP {status}: {error.get('message') or error.get('detail') or 'no message'}"
     if raw := metadata.get("raw"):

@@ -30,11 +30,12 @@ class Pool:
             if model not in endpoints:
                 peers = [p for n, p in players.items() if (addresses[n].url, p.model) == model]
                 usual = PROVIDERS[player.provider].max_in_flight
+                rpm = min((peer.rpm for peer in peers if peer.rpm), default=None)
                 gate = LocalGate(
-                    min((peer.rpm for peer in peers if peer.rpm), default=None),
+                    rpm,
                     min((p.max_in_flight for p in peers if p.max_in_flight), default=usual),
                 )
-                endpoints[model] = Endpoint(gate)
+                endpoints[model] = Endpoint(gate, is_paced=bool(rpm))
             self.by_player[name] = Client(
                 player, address, self._transports[route], endpoints[model]
             )

@@ -19,6 +19,11 @@ KEPT_ALIVE = 10
 _KEEP_ALIVE = re.compile(
     rb'(?:\s|:[^\n]*+|event: ?ping|data: ?\{"type": ?"(?:ping|keepalive)"[^\n]*+)*+'
 )
+_LAST_EVENT = re.compile(
+    rb"^(?:data: ?\[DONE\]|event: ?(?:message_stop|response\.completed))", re.MULTILINE
+)
+_AFTER_THE_END = 2
+"""Seconds. Some proxies keep a stream open after its last event."""
 _PARSED_TOGETHER = 65_536
 _LONGEST_REST = 0.25
 _BAD_SHAPES = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -36,12 +41,14 @@ class Reading:
     ) -> None:
         """Each chunk puts the `timer` back, so that only silence runs it out."""
         loop = asyncio.get_running_loop()
-        began = heard = time.monotonic()
+        began = time.monotonic()
+        due = began + KEPT_ALIVE * seconds
         async for chunk in chunks:
             now = time.monotonic()
             if not _KEEP_ALIVE.fullmatch(chunk):
-                heard = now
-            timer.reschedule(loop.time() + min(seconds, heard + KEPT_ALIVE * seconds - now))
+                ended = _LAST_EVENT.search(chunk, max(0, len(chunk) - _PARSED_TOGETHER))
+                due = now + (_AFTER_THE_END if ended else KEPT_ALIVE * seconds)
+            timer.reschedule(loop.time() + min(seconds, due - now))
             self._take(chunk)
             # Nothing is used before the end, and one read for each token would take most of a core.
             if (rest := min((now - began) / 25, _LONGEST_REST, seconds / 10)) > 0.01:

@@ -134,22 +134,24 @@ class OpenRun:
             yield hold
 
     def cancel(self, hold: Hold) -> None:
-        self.ledger.settle(hold, 0.0, in_doubt=False)
+        self.ledger.settle(hold, 0.0)
 
     def must_stop(self, players: Sequence[str]) -> bool:
         return self.stopping or not self.paused_players.keys().isdisjoint(players)
 
-    def record(self, hold: Hold | None, place: Place, call: Call, in_doubt: bool) -> None:
+    def record(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
         self.writer.call(*place, call)
         if hold:
-            self.ledger.settle(hold, call.cost, in_doubt=in_doubt)
+            self.ledger.settle(hold, call.cost, in_doubt)
+            if in_doubt and (reason := self.ledger.too_doubtful(place.player)):
+                self.pause_player(place.player, reason)
             costs = self.costs.setdefault(place.job, {})
             costs[place.player] = costs.get(place.player, 0.0) + (hold.billed or 0)
         if (call.purpose, call.verdict) == ("move", "ok"):
             self.trusted.add(place.player)
         self.called(place.game, place.player, call)
 
-    async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: bool) -> None:
+    async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
         self.record(hold, place, call, in_doubt)
         await self.writer.durable()
 

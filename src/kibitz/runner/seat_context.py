@@ -34,7 +34,7 @@ class StoredContext:
         async with self.host.holding(self.job, self.player, wanted, least) as hold:
             yield _Bill(self, hold, hold.dollars)
 
-    async def store(self, call: Call, hold: Hold | None = None, *, in_doubt: bool = False) -> None:
+    async def store(self, call: Call, hold: Hold | None = None, *, in_doubt: float = 0) -> None:
         place = Place(self.job, self.seat, len(self.calls), self.step, self.game, self.player)
         self.calls.append(call)
         await self.host.store(hold, place, call, in_doubt)
@@ -49,5 +49,5 @@ class _Bill:
     def cancel(self) -> None:
         self.context.host.cancel(self.hold)
 
-    async def settle(self, call: Call, *, in_doubt: bool = False) -> None:
+    async def settle(self, call: Call, *, in_doubt: float = 0) -> None:
         await self.context.store(call, self.hold, in_doubt=in_doubt)

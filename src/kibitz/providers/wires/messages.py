@@ -111,7 +111,9 @@ def _parse(raw: Any) -> Completion:
     response = _Response.model_validate(raw)
     usage = response.usage.tokens() if response.usage else None
     if response.error:
-        raise classify(200, raw, {})
+        fault = classify(200, raw, {})
+        fault.in_doubt |= bool(response.content)
+        raise fault
     if response.stop_reason not in _ENDINGS:
         fault = unfinished(response.stop_reason)
         fault.usage = usage

@@ -101,7 +101,7 @@ class _RayHost:
     def cancel(self, hold: Hold) -> None:
         self._post.send("cancel", hold.id)
 
-    async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: bool) -> None:
+    async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
         await self._post.ask("store", hold and hold.id, place, call, in_doubt)
 
     async def is_trusted(self, player: str) -> bool:
