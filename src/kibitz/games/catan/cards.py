@@ -1,0 +1,78 @@
+"""The supplies of Catan, what things cost, and the game's options."""
+
+from functools import lru_cache
+from operator import add, ge, sub
+
+from pydantic import Field
+
+from kibitz.core import Options, listing
+
+RESOURCES = ("wood", "brick", "wool", "grain", "ore")
+KINDS = range(len(RESOURCES))
+Cards = tuple[int, ...]
+"""How many of each resource, in the order of `RESOURCES`."""
+
+NOTHING: Cards = (0, 0, 0, 0, 0)
+BANK: Cards = (19, 19, 19, 19, 19)
+ROAD: Cards = (1, 1, 0, 0, 0)
+SETTLEMENT: Cards = (1, 1, 1, 1, 0)
+CITY: Cards = (0, 0, 0, 2, 3)
+DEVELOPMENT: Cards = (0, 0, 1, 1, 1)
+MAX_ROADS, MAX_SETTLEMENTS, MAX_CITIES = 15, 5, 4
+
+KNIGHT, VICTORY_POINT = "Knight", "Victory Point"
+ROAD_BUILDING, YEAR_OF_PLENTY, MONOPOLY = "Road Building", "Year of Plenty", "Monopoly"
+DECK = (KNIGHT,) * 14 + (VICTORY_POINT,) * 5 + (ROAD_BUILDING, YEAR_OF_PLENTY, MONOPOLY) * 2
+
+LONGEST_ROAD, LARGEST_ARMY = "Longest Road", "Largest Army"
+LEAST_ROAD, LEAST_ARMY = 5, 3
+SAFE_HAND = 7
+TO_WIN = 10
+MAX_WORDS = 400
+"""The characters that a seat may say with one answer."""
+
+
+class CatanOptions(Options):
+    seats: int = Field(4, ge=3, le=4, description="Players at the table.")
+    offers: int = Field(
+        2, ge=0, le=5, description="Offers to other seats in one turn. 0 leaves only the bank."
+    )
+    talk: bool = Field(True, description="A seat may say a few words with any answer.")
+    max_turns: int = Field(
+        200, ge=1, le=1000, description="After this many turns in all, seats are placed by points."
+    )
+
+
+def only(kind: int, count: int = 1) -> Cards:
+    return (*NOTHING[:kind], count, *NOTHING[kind + 1 :])
+
+
+def plus(cards: Cards, more: Cards) -> Cards:
+    return tuple(map(add, cards, more))
+
+
+def minus(cards: Cards, fewer: Cards) -> Cards:
+    return tuple(map(sub, cards, fewer))
+
+
+def beyond(cards: Cards, others: Cards) -> Cards:
+    """What `cards` has more of than `others`."""
+    return tuple([max(0, spare) for spare in map(sub, cards, others)])
+
+
+def covers(hand: Cards, cost: Cards) -> bool:
+    return all(map(ge, hand, cost))
+
+
+def counted(cards: Cards) -> list[str]:
+    return [f"{count} {kind}" for kind, count in zip(RESOURCES, cards, strict=True) if count]
+
+
+@lru_cache(maxsize=8192)
+def spelled(cards: Cards) -> str:
+    """Such as "2 wood and 1 ore"."""
+    return listing(counted(cards)) or "nothing"
+
+
+def some(count: int, thing: str) -> str:
+    return f"{count} {thing}" if count == 1 else f"{count} {thing}s"

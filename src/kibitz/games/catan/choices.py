@@ -1,0 +1,163 @@
+"""The legal answers that a question lists, and random ones that go beyond the list."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import combinations_with_replacement, product
+
+from kibitz.core import Chance, Event
+from kibitz.core.decisions import MAX_LISTED
+from kibitz.games.catan import cards as c
+from kibitz.games.catan import events as ev
+from kibitz.games.catan import legal
+from kibitz.games.catan.board import EDGES, EDGES_AT, HEXES
+from kibitz.games.catan.cards import KINDS, NOTHING, RESOURCES, Cards, covers, only, plus
+from kibitz.games.catan.notation import End, Roll, parse, write, written
+from kibitz.games.catan.state import CatanState, Phase
+from kibitz.kit.board.squares import members
+
+PAIRS = [plus(only(a), only(b)) for a, b in combinations_with_replacement(KINDS, 2)]
+
+
+@cache
+def _text(kind: type[Event], *details: object) -> str:
+    """A move is written alike for every seat, so each is written once."""
+    made: Event = kind(0, *details)  # type: ignore[call-arg]
+    return written(made)
+
+
+def options(state: CatanState, seat: int) -> tuple[str, ...]:
+    """Every single move, but of offers only one card for one. The first never prolongs a turn."""
+    hand = state.hands[seat]
+    match state.phase:
+        case Phase.TURN:
+            return (_END, *_purchases(state, seat), *_cards(state, seat), *_trades(state, seat))
+        case Phase.ROLL:
+            return (_ROLL, *_cards(state, seat))
+        case Phase.ROBBER:
+            return tuple(_robberies(state, seat, knight=False))
+        case Phase.DISCARD:
+            return _discards(hand)
+        case Phase.ANSWER:
+            can_pay = covers(hand, state.offers[-1].get)
+            return (_text(ev.Declined), _text(ev.Accepted)) if can_pay else (_text(ev.Declined),)
+        case Phase.PICK:
+            return (_text(ev.Withdrew), *(written(d) for d in state.deals if covers(hand, d.give)))
+    corners = members(legal.settlement_places(state, seat))
+    return tuple(option for corner in corners for option in _openings(corner))
+
+
+_END, _ROLL = written(End()), written(Roll())
+
+
+@cache
+def _openings(corner: int) -> list[str]:
+    roads = (ev.RoadBuilt(0, EDGES[at]) for at in members(EDGES_AT[corner]))
+    return [write([ev.Settled(0, corner), road]) for road in roads]
+
+
+def _purchases(state: CatanState, seat: int) -> list[str]:
+    hand, found = state.hands[seat], list[str]()
+    if covers(hand, c.ROAD):
+        found += [_text(ev.RoadBuilt, EDGES[at]) for at in members(legal.road_places(state, seat))]
+        if covers(hand, c.SETTLEMENT):
+            found += [_text(ev.Settled, at) for at in members(legal.settlement_places(state, seat))]
+    if covers(hand, c.CITY):
+        found += [_text(ev.CityBuilt, at) for at in members(legal.city_places(state, seat))]
+    if state.deck_size and covers(hand, c.DEVELOPMENT):
+        found.append(_text(ev.Bought))
+    return found
+
+
+def _cards(state: CatanState, seat: int) -> list[str]:
+    playable, found = state.playable(seat), list[str]()
+    if c.KNIGHT in playable:
+        found += _robberies(state, seat, knight=True)
+    if c.ROAD_BUILDING in playable:
+        for first in members(legal.road_places(state, seat)):
+            seconds = members(legal.road_places(state, seat, EDGES[first]))
+            pairs = [(EDGES[first], EDGES[second]) for second in seconds] or [(EDGES[first],)]
+            found += [_text(ev.RoadBuildingPlayed, pair) for pair in pairs]
+    if c.YEAR_OF_PLENTY in playable:
+        takings = [state.bank] if sum(state.bank) == 1 else PAIRS
+        found += [_text(ev.PlentyPlayed, cards) for cards in takings if covers(state.bank, cards)]
+    if c.MONOPOLY in playable:
+        found += [_text(ev.MonopolyPlayed, resource) for resource in RESOURCES]
+    return found
+
+
+def _robberies(state: CatanState, seat: int, *, knight: bool) -> Iterator[str]:
+    for letter in HEXES:
+        if letter != state.robber:
+            for victim in legal.victims(state, seat, letter) or (None,):
+                yield _text(ev.RobberMoved, letter, victim, knight)
+
+
+def _trades(state: CatanState, seat: int) -> list[str]:
+    hand, rates, found = state.hands[seat], state.rates[seat], list[str]()
+    for kind in KINDS:
+        if hand[kind] >= rates[kind]:
+            found += [text for get, text in _bank_trades(kind, rates[kind]) if state.bank[get]]
+    if legal.may_offer(state):
+        found += [text for kind in KINDS if hand[kind] for text in _offers(kind)]
+    return found
+
+
+@cache
+def _bank_trades(kind: int, rate: int) -> list[tuple[int, str]]:
+    return [(k, _text(ev.BankTraded, only(kind, rate), only(k))) for k in KINDS if k != kind]
+
+
+@cache
+def _offers(kind: int) -> list[str]:
+    return [_text(ev.Offered, None, only(kind), only(k)) for k in KINDS if k != kind]
+
+
+@lru_cache(maxsize=1024)
+def _discards(hand: Cards) -> tuple[str, ...]:
+    """All of them, or for a large hand an even spread."""
+    due = sum(hand) // 2
+    starts = product(*(range(min(count, due) + 1) for count in hand[:-1]))
+    ways = [(*start, due - sum(start)) for start in starts if 0 <= due - sum(start) <= hand[-1]]
+    stride = 1 + (len(ways) - 1) // MAX_LISTED
+    return tuple(_text(ev.Discarded, cards) for cards in ways[::stride])
+
+
+def sample(state: CatanState, seat: int, chance: Chance) -> str:
+    """Draws a kind of move and then a move of that kind, and half the time goes on to another."""
+    if state.phase is Phase.OPENING:
+        return chance.pick(options(state, seat))
+    trial, moves = state.copy(), list[Event]()
+    while not moves or not (isinstance(moves[-1], legal.LAST) or chance.below(2)):
+        moves.append(_random_move(trial, seat, chance))
+        trial.apply(moves[-1])
+    return write(moves)
+
+
+def _random_move(state: CatanState, seat: int, chance: Chance) -> Event:
+    hand = state.hands[seat]
+    if state.phase is Phase.DISCARD:
+        return ev.Discarded(seat, _drawn(hand, sum(hand) // 2, chance))
+    answering = state.phase is Phase.ANSWER
+    if answering and not chance.below(4):
+        return ev.Countered(seat, *_random_terms(hand, chance))
+    by_kind: dict[str, list[str]] = {}
+    for option in options(state, seat):
+        by_kind.setdefault(option.partition(" ")[0], []).append(option)
+    (move,) = parse(chance.pick(chance.pick(list(by_kind.values()))), seat, answering)
+    if isinstance(move, ev.Offered):
+        to = chance.pick([None, *state.others(seat)])
+        return ev.Offered(seat, to, *_random_terms(hand, chance))
+    return legal.completed(state, move)
+
+
+def _random_terms(hand: Cards, chance: Chance) -> tuple[Cards, Cards]:
+    give = _drawn(hand, 1 + chance.below(2), chance)
+    others = tuple(0 if count else 2 for count in give)
+    return give, _drawn(others, 1 + chance.below(2), chance)
+
+
+def _drawn(cards: Cards, count: int, chance: Chance) -> Cards:
+    drawn = NOTHING
+    for kind in chance.shuffled(k for k in KINDS for _ in range(cards[k]))[:count]:
+        drawn = plus(drawn, only(kind))
+    return drawn

@@ -1,0 +1,314 @@
+"""A game of Catan, as far as the events heard so far reveal it."""
+
+from enum import StrEnum
+from typing import Self
+
+from kibitz.core import Event
+from kibitz.games.catan import cards as c
+from kibitz.games.catan import events as ev
+from kibitz.games.catan.board import (
+    DESERT,
+    EDGE_BIT,
+    EDGES_AT,
+    RIM_BITS,
+    TOO_CLOSE,
+    Edge,
+    dots,
+    island_of,
+)
+from kibitz.games.catan.cards import NOTHING, RESOURCES, Cards, CatanOptions, beyond, minus, plus
+from kibitz.games.catan.roads import road_length
+
+
+class Phase(StrEnum):
+    """What is being decided. Each is also the kind of the question that asks it."""
+
+    OPENING = "opening"
+    ROLL = "roll"
+    DISCARD = "discard"
+    ROBBER = "robber"
+    TURN = "turn"
+    ANSWER = "answer"
+    PICK = "pick"
+    OVER = "over"
+
+
+class CatanState:
+    """Lists are by seat, and hold only immutable values, so that a copy is cheap."""
+
+    def __init__(self, options: CatanOptions) -> None:
+        seats = options.seats
+        self.options = options
+        self.seats = range(seats)
+        self.island = island_of((), ())
+        self.robber = ""
+
+        self.settlements = [0] * seats
+        self.cities = [0] * seats
+        self.roads = [0] * seats
+        self.reach = [0] * seats
+        """The corners that a seat's roads and buildings touch."""
+        self.built = self.crowded = self.paved = 0
+        """Corners with a building, those too close to one for another, and edges with a road."""
+        self.lengths = [0] * seats
+        self.income = [NOTHING] * seats
+        """The cards that 36 rolls bring, were there no robber."""
+        self.rates: list[Cards] = [(4, 4, 4, 4, 4)] * seats
+
+        self.bank = c.BANK
+        self.hands = [NOTHING] * seats
+        """The cards that a seat holds for certain. An unseen theft leaves some unaccounted for."""
+        self.counts = [0] * seats
+        self.robbed_hand = NOTHING
+        """The latest victim's certain cards, just before the theft."""
+
+        self.deck: tuple[str, ...] = ()
+        self.deck_size = len(c.DECK)
+        self.developments: list[tuple[str, ...]] = [()] * seats
+        """The unplayed cards that are known, oldest first: in a seat's view, only its own."""
+        self.face_down = [0] * seats
+        self.played: tuple[str, ...] = ()
+        self.knights = [0] * seats
+        self.longest_road: int | None = None
+        self.largest_army: int | None = None
+
+        self.phase = Phase.OPENING
+        self.turn = self.active = self.bought = 0
+        self.card_played = False
+        self.dice: tuple[int, int] | None = None
+        self.offers: tuple[ev.Offered, ...] = ()
+        """Those of this turn."""
+        self.awaited: tuple[int, ...] = ()
+        """The seats that have yet to discard, or to answer an offer."""
+        self.deals: tuple[ev.Traded, ...] = ()
+        """The trades that the answers to the latest offer allow."""
+
+        self.produced = [0] * seats
+        self.expected = [0] * seats
+        """In 36ths of a card."""
+        self.ended: ev.Ended | None = None
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = fields = self.__dict__.copy()
+        for key in _LISTS:
+            fields[key] = fields[key].copy()
+        return twin
+
+    def without_secrets(self, seat: int) -> Self:
+        """A copy that holds nobody else's cards, so that no check made on it can betray them."""
+        twin = self.copy()
+        twin.deck, twin.robbed_hand = (), NOTHING
+        twin.hands, twin.developments = [NOTHING] * len(self.seats), [()] * len(self.seats)
+        twin.hands[seat], twin.developments[seat] = self.hands[seat], self.developments[seat]
+        return twin
+
+    def others(self, seat: int) -> list[int]:
+        """Clockwise from `seat`."""
+        return [*self.seats[seat + 1 :], *self.seats[:seat]]
+
+    def blocked(self, seat: int) -> int:
+        """The corners with another seat's building."""
+        return self.built ^ (self.settlements[seat] | self.cities[seat])
+
+    def share(self, seat: int, letter: str) -> int:
+        """The cards that a hex pays the seat when it produces."""
+        rim = RIM_BITS[letter]
+        return (self.settlements[seat] & rim).bit_count() + 2 * (
+            self.cities[seat] & rim
+        ).bit_count()
+
+    def shown_points(self, seat: int) -> int:
+        awards = (self.longest_road == seat) + (self.largest_army == seat)
+        return self.settlements[seat].bit_count() + 2 * (self.cities[seat].bit_count() + awards)
+
+    def points(self, seat: int) -> int:
+        return self.shown_points(seat) + self.developments[seat].count(c.VICTORY_POINT)
+
+    def playable(self, seat: int) -> tuple[str, ...]:
+        """The active seat's cards that are old enough, unless it has played one this turn."""
+        held = self.developments[seat]
+        return () if self.card_played else held[: self.face_down[seat] - self.bought]
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case ev.TurnBegan(seat, number):
+                self.phase, self.active, self.turn = Phase.ROLL, seat, number
+                self.bought, self.card_played, self.offers = 0, False, ()
+            case ev.Rolled():
+                self._roll(event)
+            case ev.BankTraded(seat, give, get):
+                self._pay(seat, give)
+                self._collect(seat, get)
+            case ev.RoadBuilt(seat, edge):
+                self._pay(seat, NOTHING if self.phase is Phase.OPENING else c.ROAD)
+                self._pave(seat, edge)
+            case ev.Settled(seat, corner):
+                self._pay(seat, NOTHING if self.phase is Phase.OPENING else c.SETTLEMENT)
+                self._settle(seat, corner)
+            case ev.CityBuilt(seat, corner):
+                self._pay(seat, c.CITY)
+                self.settlements[seat] ^= 1 << corner
+                self.cities[seat] |= 1 << corner
+                self.income[seat] = plus(self.income[seat], self.island.yields[corner])
+            case ev.RobberMoved():
+                self._move_robber(event)
+            case ev.Stolen(thief, victim, resource):
+                card = c.only(RESOURCES.index(resource))
+                self.hands[thief] = plus(self.hands[thief], card)
+                self.hands[victim] = beyond(self.robbed_hand, card)
+            case ev.Discarded(seat, cards):
+                self._pay(seat, cards)
+                self._heard_from(seat, Phase.ROBBER)
+            case ev.Collected(seat, cards):
+                self._collect(seat, cards)
+            case ev.Awarded(c.LONGEST_ROAD, seat):
+                self.longest_road = seat
+            case ev.Awarded(c.LARGEST_ARMY, seat):
+                self.largest_army = seat
+            case ev.BoardLaid(hexes, ports):
+                self.island = island_of(hexes, ports)
+                self.robber = next(each.letter for each in hexes if each.land == DESERT)
+            case ev.Ended():
+                self.phase, self.ended = Phase.OVER, event
+            case ev.RoundEnded():
+                pass
+            case _:
+                self._apply_development(event)
+                self._apply_bargaining(event)
+
+    def _apply_development(self, event: Event) -> None:
+        match event:
+            case ev.Shuffled(deck):
+                self.deck = deck
+            case ev.Bought(seat):
+                self._pay(seat, c.DEVELOPMENT)
+                self.deck_size -= 1
+                self.face_down[seat] += 1
+                self.bought += 1
+            case ev.Drew(seat, card):
+                self.developments[seat] += (card,)
+                self.deck = self.deck[1:]
+            case ev.RoadBuildingPlayed(seat, edges):
+                self._play(seat, c.ROAD_BUILDING)
+                for edge in edges:
+                    self._pave(seat, edge)
+            case ev.PlentyPlayed(seat, cards):
+                self._play(seat, c.YEAR_OF_PLENTY)
+                self._collect(seat, cards)
+            case ev.MonopolyPlayed(seat):
+                self._play(seat, c.MONOPOLY)
+            case ev.Surrendered(taker, resource, counts):
+                for seat, count in enumerate(counts):
+                    self._hand_over(seat, taker, c.only(RESOURCES.index(resource), count))
+
+    def _apply_bargaining(self, event: Event) -> None:
+        match event:
+            case ev.Offered(seat, to):
+                self.phase, self.deals = Phase.ANSWER, ()
+                self.offers += (event,)
+                self.awaited = tuple(self.others(seat)) if to is None else (to,)
+            case ev.Accepted(seat):
+                offer = self.offers[-1]
+                self.deals += (ev.Traded(self.active, seat, offer.give, offer.get),)
+                self._heard_from(seat, Phase.PICK)
+            case ev.Countered(seat, give, get):
+                self.deals += (ev.Traded(self.active, seat, get, give),)
+                self._heard_from(seat, Phase.PICK)
+            case ev.Declined(seat):
+                self._heard_from(seat, Phase.PICK if self.deals else Phase.TURN)
+            case ev.Traded(seat, partner, give, get):
+                self._hand_over(seat, partner, give)
+                self._hand_over(partner, seat, get)
+                self.phase, self.deals = Phase.TURN, ()
+            case ev.Withdrew():
+                self.phase, self.deals = Phase.TURN, ()
+
+    def _heard_from(self, seat: int, then: Phase) -> None:
+        self.awaited = tuple(other for other in self.awaited if other != seat)
+        if not self.awaited:
+            self.phase = then
+
+    def _roll(self, roll: ev.Rolled) -> None:
+        self.phase, self.dice, total = Phase.TURN, roll.dice, sum(roll.dice)
+        for payout in roll.payouts:
+            self._collect(payout.seat, payout.cards)
+        robbed = dots(self.island.hex[self.robber].number)
+        for seat in self.seats:
+            self.expected[seat] += sum(self.income[seat]) - robbed * self.share(seat, self.robber)
+        owed = self.owed(total) if roll.short else roll.payouts
+        for payout in owed:
+            self.produced[payout.seat] += sum(payout.cards)
+        if total == 7:
+            self.awaited = tuple(seat for seat in self.seats if self.counts[seat] > c.SAFE_HAND)
+            self.phase = Phase.DISCARD if self.awaited else Phase.ROBBER
+
+    def owed(self, total: int) -> tuple[ev.Collected, ...]:
+        """What a roll produces, if the bank can pay."""
+        cards: dict[int, list[int]] = {}
+        for each in self.island.numbered[total]:
+            if each.letter != self.robber and self.built & RIM_BITS[each.letter]:
+                for seat in self.seats:
+                    if share := self.share(seat, each.letter):
+                        cards.setdefault(seat, [*NOTHING])[RESOURCES.index(each.land)] += share
+        return tuple([ev.Collected(seat, tuple(cards[seat])) for seat in sorted(cards)])
+
+    def _move_robber(self, move: ev.RobberMoved) -> None:
+        self.robber = move.hex
+        if move.knight:
+            self._play(move.seat, c.KNIGHT)
+            self.knights[move.seat] += 1
+        else:
+            self.phase = Phase.TURN
+        if move.victim is not None:
+            # It might have been any card. Those who saw it are told which, and undo the doubt.
+            self.robbed_hand = self.hands[move.victim]
+            self.hands[move.victim] = beyond(self.hands[move.victim], (1, 1, 1, 1, 1))
+            self.counts[move.victim] -= 1
+            self.counts[move.seat] += 1
+
+    def _pave(self, seat: int, edge: Edge) -> None:
+        self.roads[seat] |= EDGE_BIT[edge]
+        self.paved |= EDGE_BIT[edge]
+        self.reach[seat] |= 1 << edge[0] | 1 << edge[1]
+        self._measure(seat)
+
+    def _settle(self, seat: int, corner: int) -> None:
+        self.settlements[seat] |= 1 << corner
+        self.reach[seat] |= 1 << corner
+        self.built |= 1 << corner
+        self.crowded |= TOO_CLOSE[corner]
+        self.income[seat] = plus(self.income[seat], self.island.yields[corner])
+        self.rates[seat] = self.island.rates_with(self.rates[seat], corner)
+        for other in self.others(seat):
+            if self.roads[other] & EDGES_AT[corner]:
+                self._measure(other)
+
+    def _measure(self, seat: int) -> None:
+        self.lengths[seat] = road_length(self.roads[seat], self.blocked(seat) & self.reach[seat])
+
+    def _play(self, seat: int, card: str) -> None:
+        held = self.developments[seat]
+        if card in held:
+            at = held.index(card)
+            self.developments[seat] = held[:at] + held[at + 1 :]
+        self.face_down[seat] -= 1
+        self.played += (card,)
+        self.card_played = True
+
+    def _collect(self, seat: int, cards: Cards) -> None:
+        self.bank = minus(self.bank, cards)
+        self.hands[seat] = plus(self.hands[seat], cards)
+        self.counts[seat] += sum(cards)
+
+    def _pay(self, seat: int, cards: Cards) -> None:
+        self.bank = plus(self.bank, cards)
+        self.hands[seat] = beyond(self.hands[seat], cards)
+        self.counts[seat] -= sum(cards)
+
+    def _hand_over(self, giver: int, taker: int, cards: Cards) -> None:
+        self._pay(giver, cards)
+        self._collect(taker, cards)
+
+
+_LISTS = [key for key, value in vars(CatanState(CatanOptions())).items() if isinstance(value, list)]
