@@ -65,11 +65,11 @@ class _Composer:
 def question(state: CatanState, seat: int) -> Decision:
     options, prompt = choices.options(state, seat), _prompt(state, seat)
     if len(options) == 1 and not _might_have_a_choice(state, seat):
-        return Decision(seat, state.phase.value, prompt, options)
+        return Decision(seat, str(state.phase), prompt, options)
     composer = _Composer(state.without_secrets(seat), seat)
     return Decision(
         seat,
-        state.phase.value,
+        str(state.phase),
         prompt,
         options,
         described=_described(state, seat, options),

@@ -108,10 +108,6 @@ class Island:
         return {each.letter: each for each in self.hexes}
 
     @cached_property
-    def numbered(self) -> dict[int, list[Hex]]:
-        return {total: [h for h in self.hexes if h.number == total] for total in range(2, 13)}
-
-    @cached_property
     def port_at(self) -> dict[int, Port]:
         return {corner: port for port in self.ports for corner in port.edge}
 
@@ -123,6 +119,13 @@ class Island:
             for corner in RIM[each.letter] if each.number else ():
                 found[corner][RESOURCES.index(each.land)] += dots(each.number)
         return {corner: tuple(cards) for corner, cards in found.items()}
+
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def producing(self, total: int, robber: str) -> tuple[tuple[tuple[int, int], ...], int]:
+        """The kind and the corners of each hex that a roll makes produce, and all those corners."""
+        hexes = [each for each in self.hexes if each.number == total and each.letter != robber]
+        found = tuple((RESOURCES.index(each.land), RIM_BITS[each.letter]) for each in hexes)
+        return found, bits(corner for each in hexes for corner in RIM[each.letter])
 
     def rates_with(self, rates: Cards, corner: int) -> Cards:
         """The bank's price in each resource for a seat that adds a building on `corner`."""

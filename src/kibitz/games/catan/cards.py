@@ -30,6 +30,8 @@ SAFE_HAND = 7
 TO_WIN = 10
 MAX_WORDS = 400
 """The characters that a seat may say with one answer."""
+_REMEMBERED = 16_384
+"""The same few hands come up again and again, and looking one up is quicker than the sum."""
 
 
 class CatanOptions(Options):
@@ -43,23 +45,28 @@ class CatanOptions(Options):
     )
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def only(kind: int, count: int = 1) -> Cards:
     return (*NOTHING[:kind], count, *NOTHING[kind + 1 :])
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def plus(cards: Cards, more: Cards) -> Cards:
     return tuple(map(add, cards, more))
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def minus(cards: Cards, fewer: Cards) -> Cards:
     return tuple(map(sub, cards, fewer))
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def beyond(cards: Cards, others: Cards) -> Cards:
     """What `cards` has more of than `others`."""
     return tuple([max(0, spare) for spare in map(sub, cards, others)])
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def covers(hand: Cards, cost: Cards) -> bool:
     return all(map(ge, hand, cost))
 
@@ -68,7 +75,7 @@ def counted(cards: Cards) -> list[str]:
     return [f"{count} {kind}" for kind, count in zip(RESOURCES, cards, strict=True) if count]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=_REMEMBERED)
 def spelled(cards: Cards) -> str:
     """Such as "2 wood and 1 ore"."""
     return listing(counted(cards)) or "nothing"

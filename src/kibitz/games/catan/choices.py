@@ -1,6 +1,5 @@
 """The legal answers that a question lists, and random ones that go beyond the list."""
 
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import combinations_with_replacement, product
 
@@ -9,7 +8,7 @@ from kibitz.core.decisions import MAX_LISTED
 from kibitz.games.catan import cards as c
 from kibitz.games.catan import events as ev
 from kibitz.games.catan import legal
-from kibitz.games.catan.board import EDGES, EDGES_AT, HEXES
+from kibitz.games.catan.board import EDGES, EDGES_AT, RIM_BITS
 from kibitz.games.catan.cards import KINDS, NOTHING, RESOURCES, Cards, covers, only, plus
 from kibitz.games.catan.notation import End, Roll, parse, write, written
 from kibitz.games.catan.state import CatanState, Phase
@@ -30,7 +29,11 @@ def options(state: CatanState, seat: int) -> tuple[str, ...]:
     hand = state.hands[seat]
     match state.phase:
         case Phase.TURN:
-            return (_END, *_purchases(state, seat), *_cards(state, seat), *_trades(state, seat))
+            trades = _trades(hand, state.rates[seat], legal.may_offer(state))
+            if 0 in state.bank:
+                gone = tuple(RESOURCES[kind] for kind in KINDS if not state.bank[kind])
+                trades = tuple(t for t in trades if not (t.startswith("bank") and t.endswith(gone)))
+            return (_END, *_purchases(state, seat), *_cards(state, seat), *trades)
         case Phase.ROLL:
             return (_ROLL, *_cards(state, seat))
         case Phase.ROBBER:
@@ -56,7 +59,8 @@ def _openings(corner: int) -> list[str]:
 
 
 def _purchases(state: CatanState, seat: int) -> list[str]:
-    hand, found = state.hands[seat], list[str]()
+    hand = state.hands[seat]
+    found: list[str] = []
     if covers(hand, c.ROAD):
         found += [_text(ev.RoadBuilt, EDGES[at]) for at in members(legal.road_places(state, seat))]
         if covers(hand, c.SETTLEMENT):
@@ -69,7 +73,8 @@ def _purchases(state: CatanState, seat: int) -> list[str]:
 
 
 def _cards(state: CatanState, seat: int) -> list[str]:
-    playable, found = state.playable(seat), list[str]()
+    playable = state.playable(seat)
+    found: list[str] = []
     if c.KNIGHT in playable:
         found += _robberies(state, seat, knight=True)
     if c.ROAD_BUILDING in playable:
@@ -85,31 +90,34 @@ def _cards(state: CatanState, seat: int) -> list[str]:
     return found
 
 
-def _robberies(state: CatanState, seat: int, *, knight: bool) -> Iterator[str]:
-    for letter in HEXES:
-        if letter != state.robber:
-            for victim in legal.victims(state, seat, letter) or (None,):
-                yield _text(ev.RobberMoved, letter, victim, knight)
-
-
-def _trades(state: CatanState, seat: int) -> list[str]:
-    hand, rates, found = state.hands[seat], state.rates[seat], list[str]()
-    for kind in KINDS:
-        if hand[kind] >= rates[kind]:
-            found += [text for get, text in _bank_trades(kind, rates[kind]) if state.bank[get]]
-    if legal.may_offer(state):
-        found += [text for kind in KINDS if hand[kind] for text in _offers(kind)]
-    return found
+def _robberies(state: CatanState, seat: int, *, knight: bool) -> list[str]:
+    targets = legal.targets(state, seat)
+    return [
+        option
+        for letter, rim in RIM_BITS.items()
+        if letter != state.robber
+        for option in _robberies_at(letter, knight, *[s for s, built in targets if built & rim])
+    ]
 
 
 @cache
-def _bank_trades(kind: int, rate: int) -> list[tuple[int, str]]:
-    return [(k, _text(ev.BankTraded, only(kind, rate), only(k))) for k in KINDS if k != kind]
+def _robberies_at(letter: str, knight: bool, *victims: int) -> list[str]:
+    return [_text(ev.RobberMoved, letter, victim, knight) for victim in victims or (None,)]
+
+
+@lru_cache(maxsize=16_384)
+def _trades(hand: Cards, rates: Cards, offers: bool) -> tuple[str, ...]:
+    """With a bank that has every resource."""
+    sold = [kind for kind in KINDS if hand[kind] >= rates[kind]]
+    found = [text for kind in sold for text in _swaps(ev.BankTraded, kind, rates[kind])]
+    if offers:
+        found += [text for k in KINDS if hand[k] for text in _swaps(ev.Offered, k, 1, None)]
+    return tuple(found)
 
 
 @cache
-def _offers(kind: int) -> list[str]:
-    return [_text(ev.Offered, None, only(kind), only(k)) for k in KINDS if k != kind]
+def _swaps(move: type[Event], kind: int, count: int, *to: None) -> list[str]:
+    return [_text(move, *to, only(kind, count), only(other)) for other in KINDS if other != kind]
 
 
 @lru_cache(maxsize=1024)

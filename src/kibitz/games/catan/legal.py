@@ -73,15 +73,14 @@ def city_places(state: CatanState, seat: int) -> int:
     return state.settlements[seat] if state.cities[seat].bit_count() < c.MAX_CITIES else 0
 
 
+def targets(state: CatanState, seat: int) -> list[tuple[int, int]]:
+    """The other seats that have a card to steal, each with its buildings."""
+    holders = (other for other in state.seats if other != seat and state.counts[other])
+    return [(other, state.settlements[other] | state.cities[other]) for other in holders]
+
+
 def victims(state: CatanState, seat: int, letter: str) -> list[int]:
-    rim = RIM_BITS[letter]
-    return [
-        other
-        for other in state.seats
-        if rim & (state.settlements[other] | state.cities[other])
-        and other != seat
-        and state.counts[other]
-    ]
+    return [other for other, buildings in targets(state, seat) if buildings & RIM_BITS[letter]]
 
 
 def may_offer(state: CatanState) -> bool:

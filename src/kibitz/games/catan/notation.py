@@ -247,6 +247,7 @@ def _skip(line: str, at: int) -> int:
     return found.end() if found else at
 
 
+@lru_cache(maxsize=8192)
 def parse_action(action: str, seat: int, answering: bool) -> tuple[Moves, str]:
     """The moves and the words of an action as it is stored."""
     text, quote, rest = action.partition('"')

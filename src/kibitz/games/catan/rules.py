@@ -1,13 +1,14 @@
 """The rules of Catan, in rulebook order. `legal` says which moves a seat may make."""
 
 from contextlib import suppress
+from functools import reduce
 
 from kibitz.core import EVERYONE, REFEREE, Event, Outcome, Table
 from kibitz.games.catan import asks, legal
 from kibitz.games.catan import cards as c
 from kibitz.games.catan import events as ev
 from kibitz.games.catan.board import HEXES_AT, lay_out
-from kibitz.games.catan.cards import KINDS, RESOURCES, CatanOptions
+from kibitz.games.catan.cards import KINDS, RESOURCES, CatanOptions, plus
 from kibitz.games.catan.notation import End, Moves, Roll, parse_action
 from kibitz.games.catan.roads import holder_of_longest_road
 from kibitz.games.catan.state import CatanState, Phase
@@ -64,8 +65,8 @@ def _roll(table: CatanTable, seat: int) -> None:
     first, second = divmod(table.chance("dice").below(36), 6)
     dice, bank = (first + 1, second + 1), table.state.bank
     payouts = table.state.owed(sum(dice))
-    owed = map(sum, zip(*[payout.cards for payout in payouts], strict=True))
-    short = [kind for kind, count in enumerate(owed) if count > bank[kind]]
+    owed = reduce(plus, [payout.cards for payout in payouts], c.NOTHING)
+    short = [kind for kind in KINDS if owed[kind] > bank[kind]]
     for kind in short:
         payouts = _rationed(payouts, kind, bank[kind])
     table.tell(ev.Rolled(seat, dice, payouts, tuple([RESOURCES[k] for k in short])), to=EVERYONE)
@@ -94,7 +95,7 @@ async def _ask_all(table: CatanTable, seats: tuple[int, ...]) -> None:
 def _carry_out(table: CatanTable, seat: int, action: str) -> Moves:
     moves, words = parse_action(action, seat, table.state.phase is Phase.ANSWER)
     for move in moves:
-        if not isinstance(move, Roll | End):
+        if not isinstance(move, (Roll, End)):
             _make(table, legal.completed(table.state, move))
             _check_for_a_win(table.state)
     if words:

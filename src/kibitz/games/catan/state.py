@@ -1,6 +1,8 @@
 """A game of Catan, as far as the events heard so far reveal it."""
 
 from enum import StrEnum
+from functools import lru_cache
+from operator import add
 from typing import Self
 
 from kibitz.core import Event
@@ -84,8 +86,10 @@ class CatanState:
         """The trades that the answers to the latest offer allow."""
 
         self.produced = [0] * seats
-        self.expected = [0] * seats
+        self.expected = (0,) * seats
         """In 36ths of a card."""
+        self._flow = (0,) * seats
+        """What one roll adds to that."""
         self.ended: ev.Ended | None = None
 
     def copy(self) -> Self:
@@ -113,10 +117,7 @@ class CatanState:
 
     def share(self, seat: int, letter: str) -> int:
         """The cards that a hex pays the seat when it produces."""
-        rim = RIM_BITS[letter]
-        return (self.settlements[seat] & rim).bit_count() + 2 * (
-            self.cities[seat] & rim
-        ).bit_count()
+        return _share(RIM_BITS[letter], self.settlements[seat], self.cities[seat])
 
     def shown_points(self, seat: int) -> int:
         awards = (self.longest_road == seat) + (self.largest_army == seat)
@@ -150,7 +151,7 @@ class CatanState:
                 self._pay(seat, c.CITY)
                 self.settlements[seat] ^= 1 << corner
                 self.cities[seat] |= 1 << corner
-                self.income[seat] = plus(self.income[seat], self.island.yields[corner])
+                self._add_income(seat, corner)
             case ev.RobberMoved():
                 self._move_robber(event)
             case ev.Stolen(thief, victim, resource):
@@ -233,9 +234,7 @@ class CatanState:
         self.phase, self.dice, total = Phase.TURN, roll.dice, sum(roll.dice)
         for payout in roll.payouts:
             self._collect(payout.seat, payout.cards)
-        robbed = dots(self.island.hex[self.robber].number)
-        for seat in self.seats:
-            self.expected[seat] += sum(self.income[seat]) - robbed * self.share(seat, self.robber)
+        self.expected = tuple(map(add, self.expected, self._flow))
         owed = self.owed(total) if roll.short else roll.payouts
         for payout in owed:
             self.produced[payout.seat] += sum(payout.cards)
@@ -245,16 +244,17 @@ class CatanState:
 
     def owed(self, total: int) -> tuple[ev.Collected, ...]:
         """What a roll produces, if the bank can pay."""
-        cards: dict[int, list[int]] = {}
-        for each in self.island.numbered[total]:
-            if each.letter != self.robber and self.built & RIM_BITS[each.letter]:
-                for seat in self.seats:
-                    if share := self.share(seat, each.letter):
-                        cards.setdefault(seat, [*NOTHING])[RESOURCES.index(each.land)] += share
-        return tuple([ev.Collected(seat, tuple(cards[seat])) for seat in sorted(cards)])
+        hexes, rims = self.island.producing(total, self.robber)
+        payouts = []
+        for seat in self.seats:
+            settlements, cities = self.settlements[seat] & rims, self.cities[seat] & rims
+            if settlements or cities:
+                payouts.append(_payout(seat, hexes, settlements, cities))
+        return tuple(payouts)
 
     def _move_robber(self, move: ev.RobberMoved) -> None:
         self.robber = move.hex
+        self._reckon_flow()
         if move.knight:
             self._play(move.seat, c.KNIGHT)
             self.knights[move.seat] += 1
@@ -278,11 +278,21 @@ class CatanState:
         self.reach[seat] |= 1 << corner
         self.built |= 1 << corner
         self.crowded |= TOO_CLOSE[corner]
-        self.income[seat] = plus(self.income[seat], self.island.yields[corner])
+        self._add_income(seat, corner)
         self.rates[seat] = self.island.rates_with(self.rates[seat], corner)
         for other in self.others(seat):
             if self.roads[other] & EDGES_AT[corner]:
                 self._measure(other)
+
+    def _add_income(self, seat: int, corner: int) -> None:
+        self.income[seat] = plus(self.income[seat], self.island.yields[corner])
+        self._reckon_flow()
+
+    def _reckon_flow(self) -> None:
+        robbed = dots(self.island.hex[self.robber].number)
+        self._flow = tuple(
+            [sum(self.income[seat]) - robbed * self.share(seat, self.robber) for seat in self.seats]
+        )
 
     def _measure(self, seat: int) -> None:
         self.lengths[seat] = road_length(self.roads[seat], self.blocked(seat) & self.reach[seat])
@@ -309,6 +319,20 @@ class CatanState:
     def _hand_over(self, giver: int, taker: int, cards: Cards) -> None:
         self._pay(giver, cards)
         self._collect(taker, cards)
+
+
+def _share(rim: int, settlements: int, cities: int) -> int:
+    return (settlements & rim).bit_count() + 2 * (cities & rim).bit_count()
+
+
+@lru_cache(maxsize=4096)
+def _payout(
+    seat: int, hexes: tuple[tuple[int, int], ...], settlements: int, cities: int
+) -> ev.Collected:
+    cards = [*NOTHING]
+    for kind, rim in hexes:
+        cards[kind] += _share(rim, settlements, cities)
+    return ev.Collected(seat, tuple(cards))
 
 
 _LISTS = [key for key, value in vars(CatanState(CatanOptions())).items() if isinstance(value, list)]

@@ -21,7 +21,7 @@ def baseline(view: View[CatanState], decision: Decision, chance: Chance) -> str:
 def _answer(state: CatanState, seat: int) -> _Answer:
     if state.phase is Phase.OPENING:
         return opening.place(state, seat), ""
-    if state.phase is Phase.ROLL and not tactics.knight_is_urgent(state, seat):
+    if state.phase is Phase.ROLL and not tactics.knight_comes_first(state, seat):
         return (Roll(),), ""
     planner = Planner(state, seat)
     match state.phase:

@@ -1,13 +1,12 @@
 """Offers and answers. A trade has to be worth more when it helps a seat that is ahead."""
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
 
 from kibitz.core import Event, name
 from kibitz.games.catan import events as ev
 from kibitz.games.catan.baseline.planning import WON, Planner
 from kibitz.games.catan.baseline.tactics import standing
-from kibitz.games.catan.cards import KINDS, Cards, covers, minus, only, plus, some, spelled
+from kibitz.games.catan.cards import KINDS, NOTHING, Cards, covers, minus, only, plus, some, spelled
 from kibitz.games.catan.counting import likely_hands
 from kibitz.games.catan.state import CatanState
 
@@ -32,31 +31,37 @@ def _margin(state: CatanState, seat: int, other: int) -> float:
     return _WORTH_TAKING + _FOR_EACH_STEP_AHEAD * ahead
 
 
-def _prices(hand: Cards, wanted: int) -> Iterator[Cards]:
-    """One or two cards that it could give for a card of kind `wanted`."""
-    singles = [only(kind) for kind in KINDS if hand[kind] and kind != wanted]
-    yield from singles
-    pairs = (plus(*pair) for pair in combinations_with_replacement(singles, 2))
-    yield from (pair for pair in pairs if covers(hand, pair))
+def _prices(planner: Planner, wanted: Cards) -> Iterator[Cards]:
+    """The card that it would miss least if it got `wanted`, and then that with the next."""
+    hand, give = plus(planner.state.hands[planner.seat], wanted), NOTHING
+    for _ in range(2):
+        spare = [only(kind) for kind in KINDS if hand[kind] and not wanted[kind]]
+        if spare:
+            card = max(spare, key=lambda each: planner.best(minus(hand, each)).value)
+            hand, give = minus(hand, card), plus(give, card)
+            yield give
 
 
 def offer(planner: Planner) -> tuple[Event, str] | None:
     """Asks for a card that would change this turn, of seats that are likely to hold it."""
     state, seat = planner.state, planner.seat
     hand, hands = state.hands[seat], likely_hands(state)
-    now = planner.best(hand).value
     partners = [other for other in state.others(seat) if not refusal(state, other)]
+
+    def gain(cards: Cards) -> float:
+        plan = planner.best(cards)
+        return plan.value - planner.best(hand).value if plan.moves else 0
+
     merits: dict[Event, float] = {}
-    for wanted in KINDS:
-        holders = [other for other in partners if hands[other][wanted] > 0.6]
+    for kind in KINDS:
+        wanted, holders = only(kind), [other for other in partners if hands[other][kind] > 0.6]
+        if not holders or gain(plus(hand, wanted)) < _WORTH_ASKING + planner.prices[kind]:
+            continue
         # After a refusal, only a better price is worth asking again.
-        refused = [sum(made.give) for made in state.offers if made.get == only(wanted)]
-        for give in _prices(hand, wanted) if holders else ():
-            if sum(give) > max(refused, default=0):
-                plan = planner.best(plus(minus(hand, give), only(wanted)))
-                if plan.moves and plan.value - now > _WORTH_ASKING:
-                    to = holders[0] if len(holders) == 1 else None
-                    merits[ev.Offered(seat, to, give, only(wanted))] = plan.value
+        refused = max((sum(made.give) for made in state.offers if made.get == wanted), default=0)
+        give = next((give for give in _prices(planner, wanted) if sum(give) > refused), None)
+        if give and (merit := gain(plus(minus(hand, give), wanted))) > _WORTH_ASKING:
+            merits[ev.Offered(seat, holders[0] if len(holders) == 1 else None, give, wanted)] = merit
     best = max(merits, key=merits.__getitem__, default=None)
     if not isinstance(best, ev.Offered):
         return None

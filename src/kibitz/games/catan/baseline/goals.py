@@ -32,6 +32,7 @@ class Goal(NamedTuple):
     """That it will still be there, if the seat has to wait."""
 
 
+@lru_cache(maxsize=8192)
 def production(income: Cards, rates: Cards) -> float:
     """The worth of an income, as a number of useful cards in 36 rolls."""
     total = 0.0

@@ -1,5 +1,6 @@
 """Searches the purchases and bank trades of one turn, weighing them against saving up."""
 
+from functools import lru_cache
 from math import exp
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from kibitz.games.catan.cards import KINDS, RESOURCES, Cards, beyond, covers, mi
 from kibitz.games.catan.state import CatanState
 
 WON = 100.0
-_DEPTH = 4
+_MOST_POSITIONS = 60
 
 
 class Plan(NamedTuple):
@@ -24,24 +25,30 @@ class Plan(NamedTuple):
 class Planner:
     """One position of the board, in which any hand can be valued."""
 
-    def __init__(self, state: CatanState, seat: int, depth: int = _DEPTH) -> None:
-        self.state, self.seat, self.depth = state, seat, depth
+    def __init__(self, state: CatanState, seat: int, root: "Planner | None" = None) -> None:
+        """`root` is the position that the search began in."""
+        self.state, self.seat = state, seat
         self.goals = goals(state, seat)
         self.rates = state.rates[seat]
-        self.pool = plus(state.bank, state.hands[seat])
+        self.pool: Cards = root.pool if root else plus(state.bank, state.hands[seat])
         """The bank's cards and the seat's own, which only change places during a plan."""
         income, robbed = [*state.income[seat]], state.island.hex[state.robber]
         if robbed.number:
             lost = dots(robbed.number) * state.share(seat, robbed.letter)
             income[RESOURCES.index(robbed.land)] -= lost
-        self.per_round = [(count + 0.5) * len(state.seats) / 36 for count in income]
-        self.prices = [W.card + W.scarce_card * exp(-count / 6) for count in state.income[seat]]
+        self.per_round = tuple([(count + 0.5) * len(state.seats) / 36 for count in income])
+        prices = [W.card + W.scarce_card * exp(-count / 6) for count in state.income[seat]]
+        self.prices: list[float] = root.prices if root else prices
+        """Fixed for one search, or plans of different lengths could not be compared."""
         self._ahead = [
             (goal, net)
             for goal in self.goals
             if goal.kind != "step" and (net := (goal.gain - self._price(goal.cost)) * goal.odds) > 0
         ]
+        self._ahead.sort(key=lambda pair: -pair[1])
         self._after: dict[int, Planner] = {}
+        self._reached: dict[tuple[int, ...], Planner] = root._reached if root else {}
+        """Shared by one search, in which different orders of purchase meet."""
         self._plans: dict[Cards, Plan] = {}
 
     def _price(self, cards: Cards) -> float:
@@ -49,31 +56,16 @@ class Planner:
 
     def keeping(self, hand: Cards) -> float:
         """The worth of ending the turn with `hand`: its cards, and the goals that they near."""
-        by_kind = {"": 0.0, " ": 0.0}
+        by_kind: dict[str, float] = {}
         for goal, net in self._ahead:
-            worth = net * self._nearness(hand, goal.cost)
-            if worth > by_kind.get(goal.kind, 0):
-                by_kind[goal.kind] = worth
-        *_, second, best = sorted(by_kind.values())
+            known = by_kind.get(goal.kind, 0)
+            if net > known:
+                nearness = _nearness(minus(hand, goal.cost), self.per_round, self.rates)
+                by_kind[goal.kind] = max(known, net * nearness)
+        *_, second, best = 0, 0, *sorted(by_kind.values())
         count = sum(hand)
         risk = W.seven * (count // 2) if count > c.SAFE_HAND else W.nearly_seven * max(0, count - 5)
         return self._price(hand) + best + W.second_goal * second - risk
-
-    def _nearness(self, hand: Cards, cost: Cards) -> float:
-        """Below 1, and less with each missing card and each round that it takes to collect them."""
-        spare, rounds = minus(hand, cost), 0.0
-        for _ in range(3):  # Newton's method: the balance is piecewise linear in the rounds.
-            balance = slope = 0.0
-            for count, income, rate in zip(spare, self.per_round, self.rates, strict=True):
-                then = count + income * rounds
-                share = 1 if then < 0 else W.spare / rate
-                balance += then * share
-                slope += income * share
-            if balance > -0.01:
-                break
-            rounds -= balance / slope
-        missing = -sum([count for count in spare if count < 0])
-        return exp(-W.waiting * (1 + rounds) - W.missing * missing)
 
     def best(self, hand: Cards) -> Plan:
         if hand not in self._plans:
@@ -82,12 +74,15 @@ class Planner:
 
     def _plans_for(self, hand: Cards) -> list[Plan]:
         plans = [Plan(self.keeping(hand), ())]
-        for at, goal in enumerate(self.goals if self.depth else ()):
+        for at, goal in enumerate(self.goals):
             if paid := self._paying(hand, goal.cost):
                 trades, left = paid
                 if self.state.points(self.seat) + goal.points >= c.TO_WIN:
                     return [Plan(WON, (*trades, *goal.moves))]
-                rest = self._planner_after(at, goal).best(left)
+                if at not in self._after and len(self._reached) >= _MOST_POSITIONS:
+                    rest = Plan(self._price(left), ())
+                else:
+                    rest = self._planner_after(at, goal).best(left)
                 plans.append(Plan(goal.gain + rest.value, (*trades, *goal.moves, *rest.moves)))
         if sum(hand) > c.SAFE_HAND:
             plans += self._thinning(hand)
@@ -128,16 +123,31 @@ class Planner:
 
     def _planner_after(self, at: int, goal: Goal) -> "Planner":
         if at not in self._after:
-            self._after[at] = self.after(goal)
+            state, seat = self.state.copy(), self.seat
+            for move in goal.moves:
+                state.apply(move)
+            if goal.points >= 2:
+                state.longest_road = seat
+            key = (state.roads[seat], state.settlements[seat], state.cities[seat], state.bought)
+            if key not in self._reached:
+                self._reached[key] = Planner(state, seat, self)
+            self._after[at] = self._reached[key]
         return self._after[at]
 
-    def after(self, goal: Goal) -> "Planner":
-        state = self.state.copy()
-        for move in goal.moves:
-            state.apply(move)
-        if goal.points >= 2:
-            state.longest_road = self.seat
-        planner = Planner(state, self.seat, self.depth - 1)
-        # Cards keep one price throughout, or plans of different lengths could not be compared.
-        planner.pool, planner.prices = self.pool, self.prices
-        return planner
+
+@lru_cache(maxsize=16_384)
+def _nearness(spare: Cards, per_round: tuple[float, ...], rates: Cards) -> float:
+    """Below 1, and less with each missing card and each round that it takes to collect them."""
+    rounds = 0.0
+    for _ in range(3):  # Newton's method: the balance is piecewise linear in the rounds.
+        balance = slope = 0.0
+        for count, income, rate in zip(spare, per_round, rates, strict=True):
+            then = count + income * rounds
+            share = 1 if then < 0 else W.spare / rate
+            balance += then * share
+            slope += income * share
+        if balance > -0.01:
+            break
+        rounds -= balance / slope
+    missing = -sum([count for count in spare if count < 0])
+    return exp(-W.waiting * (1 + rounds) - W.missing * missing)

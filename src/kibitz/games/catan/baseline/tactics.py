@@ -53,10 +53,12 @@ def discard(planner: Planner) -> Event:
     return ev.Discarded(planner.seat, minus(held, kept))
 
 
-def knight_is_urgent(state: CatanState, seat: int) -> bool:
-    """Before the roll: to free a hex of its own, or to win by Largest Army."""
+def knight_comes_first(state: CatanState, seat: int) -> bool:
+    """Whether to play one before the roll. It waits if a seven or a better card argues for it."""
+    playable = {*state.playable(seat)} - {c.VICTORY_POINT}
     blocked = state.share(seat, state.robber) and state.island.hex[state.robber].number
-    return c.KNIGHT in state.playable(seat) and bool(blocked or _army_wins(state, seat))
+    free = playable == {c.KNIGHT} and state.counts[seat] != c.SAFE_HAND
+    return c.KNIGHT in playable and bool(free or blocked or _army_wins(state, seat))
 
 
 def _army_wins(state: CatanState, seat: int) -> bool:
