@@ -14,8 +14,9 @@ from rich.text import Text
 from rich.theme import Theme
 
 from kibitz.cli.terminal import console, safe
-from kibitz.core import BadReply, Decision, IllegalAction, Match, name
+from kibitz.core import BadReply, Decision, IllegalAction, Match, View, name
 from kibitz.core.decisions import MAX_LISTED
+from kibitz.core.scenes import Sketch
 from kibitz.core.seats import NAMES
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.records import Fixture
@@ -32,6 +33,22 @@ _THEME = Theme(
     | {"t.x": "bold red", "t.o": "bold yellow", "t.empty": "dim", "t.coins": "yellow"}
     | {"t.card": "bold"}
 )
+_INKS = {
+    "red": "bold red",
+    "blue": "bold bright_blue",
+    "white": "bold",
+    "violet": "bold magenta",
+    "hue-forest": "green",
+    "hue-lime": "bright_green",
+    "hue-clay": "dark_orange3",
+    "hue-gold": "yellow",
+    "hue-slate": "grey62",
+    "hue-soot": "reverse",
+    "sea": "cyan",
+    "faint": "dim",
+}
+"""The terminal's styles for those that a sketch names. Any other is drawn plain."""
+_MOST_NUMBERED = 30
 
 
 class _Colours(RegexHighlighter):
@@ -96,12 +113,18 @@ class TerminalSeat(Watcher):
     async def _ask(self, waiting: Waiting) -> None:
         view, decision = waiting.view, waiting.decision
         situation, on_a_board = view.game.situation(view), isinstance(view.game, BoardGame)
-        shown = situation if on_a_board else situation.replace(". ", ".\n")
+        laid_out = on_a_board or decision.composed
+        shown = situation if laid_out else situation.replace(". ", ".\n")
         self._out.print(Panel(self._coloured(shown), title=view.game.title, expand=False))
+        for line in _sketch(view):
+            inked = ((safe(text), _INKS.get(style, "")) for text, style in line)
+            self._out.print(Text.assemble(*inked), no_wrap=True, overflow="crop")
         self._out.print(self._coloured(decision.prompt.replace(situation, "").strip()))
         # On a board a number may be a move, so only the other games have a numbered menu.
         menu = {} if on_a_board else {str(n): o for n, o in enumerate(decision.options or (), 1)}
-        if menu:
+        if decision.composed:
+            self._offer_composed(decision, menu)
+        elif menu:
             self._out.print(Columns([self._coloured(f"{n}) {o}") for n, o in menu.items()], (0, 3)))
         elif decision.options:
             many = len(decision.options) > MAX_LISTED and decision.described
@@ -114,15 +137,32 @@ class TerminalSeat(Watcher):
                 else:
                     return waiting.answer(menu.get(typed) or _understood(decision, typed))
             except (BadReply, IllegalAction) as problem:
-                reason = problem if decision.options is None else "That is not one of the options."
+                listed = decision.options is not None and not decision.composed
+                reason = "That is not one of the options." if listed else safe(str(problem))
                 self._out.print(Text(f"{reason} Type ? for the rules.", "red"))
+
+    def _offer_composed(self, decision: Decision, menu: dict[str, str]) -> None:
+        """A long menu shows only the first option of each verb, as a pattern for the rest."""
+        shown = menu
+        if len(menu) > _MOST_NUMBERED:
+            firsts = {option.split()[0]: number for number, option in reversed(menu.items())}
+            shown = {number: menu[number] for number in menu if number in firsts.values()}
+        self._out.print(Columns([self._coloured(f"{n}) {o}") for n, o in shown.items()], (0, 3)))
+        self._out.print(Text(safe(decision.described), "dim"))
 
     @staticmethod
     def _coloured(text: str) -> Text:
         return _Colours()(safe(text))
 
 
+def _sketch(view: View[Any]) -> Sketch:
+    scene = view.game.draw(view.state, view.events, view.seat) if view.game.draw else None
+    return scene.sketch() if scene and scene.sketch else ()
+
+
 def _understood(decision: Decision, typed: str) -> str:
+    if decision.composed:  # With the marker, the reader says what is wrong with the move itself.
+        return decision.read(f"Answer: {typed}")
     return typed if decision.options is None else decision.read(typed)
 
 

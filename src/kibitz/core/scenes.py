@@ -1,7 +1,7 @@
 """A picture of a game, as shapes. It names styles and holds no colours, so themes can differ."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -49,10 +49,49 @@ class Group:
     x: float = 0
     y: float = 0
     action: str = ""
-    """The option that a click on it chooses, whenever that option is on offer."""
+    """The option that a click on it chooses, whenever that option is on offer.
+
+    Where moves are composed it may be some words of an option, so that clicks spell the option
+    out, and it may give other wordings after " | ".
+    """
 
 
 Shape = Rect | Circle | Path | Label | Group
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """Something that a person counts out, such as a kind of card."""
+
+    word: str
+    most: int
+    face: Group
+    """Its picture, 40 units across and centred on the origin."""
+
+
+@dataclass(frozen=True, slots=True)
+class Heap:
+    label: str
+    tokens: tuple[Token, ...]
+    lead: str = ""
+    """The words that come before it in the move."""
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """Composes a move: a verb, then each heap's lead and its counts, as in "pay 2 gold 1 silver".
+
+    A click on a group whose action is a token's word adds one to the first heap.
+    """
+
+    title: str
+    heaps: tuple[Heap, ...]
+    verbs: tuple[tuple[str, str], ...]
+    """The label of each button, and the words that it begins the move with."""
+
+
+Sketch = Sequence[Sequence[tuple[str, str]]]
+"""Lines of characters, each in stretches of text with a style."""
 
 
 @dataclass(frozen=True)
@@ -62,3 +101,9 @@ class Scene:
     shapes: Sequence[Shape]
     description: str
     """The picture in words, for those who cannot see it."""
+    form: Form | None = None
+    """Shown to a person who is asked for a composed move."""
+    words: int = 0
+    """How many characters that person may say with the move. They follow it as a JSON string."""
+    sketch: Callable[[], Sketch] | None = field(default=None, compare=False)
+    """Draws the picture again for a terminal."""

@@ -9,7 +9,7 @@ from typing import Any
 from kibitz.core import Event, Game, Options, Told, name
 from kibitz.core.events import Seated
 from kibitz.core.players import SET_ASIDE
-from kibitz.core.scenes import Group, Scene, Shape
+from kibitz.core.scenes import Group, Scene, Shape, Token
 from kibitz.games import find
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played, StoredMatch
@@ -19,7 +19,7 @@ from kibitz.kit.drawing.tableau import plain_table
 from kibitz.kit.talk import Said
 from kibitz.reports import labels
 from kibitz.reports.grades import GradedMove, graded_moves
-from kibitz.web.svg import element, opening, view_box
+from kibitz.web.svg import element, opening, svg, view_box
 
 ALL_SEEING, PUBLIC = "all", "public"
 
@@ -49,6 +49,24 @@ def line(event: Event, text: str) -> dict[str, Any]:
     if isinstance(event, Said) and event.words:
         return {"speaker": name(event.seat), "words": event.words, "whisper": event.private}
     return {"text": text}
+
+
+def composer(scene: Scene) -> dict[str, Any]:
+    """What a page needs, besides the options, to let a person compose a move."""
+    form = scene.form and {
+        "title": scene.form.title,
+        "verbs": scene.form.verbs,
+        "heaps": [
+            {"label": heap.label, "lead": heap.lead, "tokens": [*map(_token, heap.tokens)]}
+            for heap in scene.form.heaps
+        ],
+    }
+    return {"form": form, "words": scene.words}
+
+
+def _token(token: Token) -> dict[str, Any]:
+    face = Scene(40, 40, [Group((token.face,), 20, 20)], token.word)
+    return {"word": token.word, "most": token.most, "face": svg(face)}
 
 
 class _Album:

@@ -36,6 +36,7 @@ _REPORT_SECONDS = 3
 class _Act(Settings):
     turn: int
     action: str
+    typed: bool = False
 
 
 def _lobby(request: Request) -> Lobby:
@@ -116,7 +117,7 @@ async def act(request: Request) -> Response:
         raise HTTPException(429, "That is too many messages. Wait a moment.")
     await table.limits[seat].acquire()
     move = _Act.parse(await _body(request), "the move")
-    table.act(seat, move.turn, move.action)
+    table.act(seat, move.turn, move.action, typed=move.typed)
     return JSONResponse({})
 
 

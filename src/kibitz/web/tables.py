@@ -10,7 +10,7 @@ from typing import Any
 
 from aiolimiter import AsyncLimiter
 
-from kibitz.core import BadInput, IllegalAction, Match, name
+from kibitz.core import BadInput, BadReply, IllegalAction, Match, name
 from kibitz.core.errors import Paused
 from kibitz.core.reading import MAX_SPEECH
 from kibitz.experiment.settings import Experiment
@@ -21,7 +21,7 @@ from kibitz.journal.replay import replay
 from kibitz.players.human import DUSK, HumanPlayer
 from kibitz.runner.progress import Watcher
 from kibitz.runner.run import run_experiment
-from kibitz.web.frames import line, picture
+from kibitz.web.frames import composer, line, picture
 from kibitz.web.svg import svg
 
 MESSAGES, PER_SECONDS = 40, 10
@@ -89,11 +89,15 @@ class LiveTable(Watcher):
         self._changed.set()
         self._changed = asyncio.Event()
 
-    def act(self, seat: int, turn: int, action: str) -> None:
+    def act(self, seat: int, turn: int, action: str, *, typed: bool = False) -> None:
+        """A `typed` move is read as a model's answer is."""
         waiting = self.people[seat].waiting
         if waiting is None or waiting.turn != turn:
             raise IllegalAction("That question has already been answered.")
-        waiting.answer(action.strip())
+        try:
+            waiting.answer(waiting.decision.read(f"Answer: {action}") if typed else action.strip())
+        except BadReply as problem:
+            raise IllegalAction(str(problem)) from None
 
     async def next_sight(self, seat: int | None, known: str) -> dict[str, Any]:
         """Waits for a change that this viewer may see, so that even the timing tells no more."""
@@ -109,9 +113,11 @@ class LiveTable(Watcher):
     def sight(self, seat: int | None) -> dict[str, Any]:
         """From that seat's events alone: no step, no spend, and no player's name until the end."""
         shown: dict[str, Any] = {"paused": bool(self.pauses), "lines": [], "ask": None}
+        scene = None
         if match := self.match:
             events, state = match.known_to(seat)
-            shown["picture"] = svg(picture(self.game, match.options, state, events, seat))
+            scene = picture(self.game, match.options, state, events, seat)
+            shown["picture"] = svg(scene)
             shown["lines"] = [line(event, event.text()) for event in events]
             asked = [each.waiting.decision.kind for each in self.people.values() if each.waiting]
             shown["night"], shown["dusk"] = match.is_night, DUSK in asked
@@ -126,6 +132,8 @@ class LiveTable(Watcher):
             decision = waiting.decision
             shown["ask"] = {"turn": waiting.turn, "prompt": decision.prompt, "limit": MAX_SPEECH}
             shown["ask"]["options"] = decision.options
+            if decision.composed and scene:
+                shown["ask"]["composed"] = composer(scene)
             allowed = self.people[seat].allowance(decision.options is None)
             if allowed and shown["night"] and not shown["dusk"]:
                 due = waiting.since + allowed - monotonic()

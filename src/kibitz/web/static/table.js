@@ -7,10 +7,10 @@ let picked = "";
 let due = 0; // When the time for a night choice is up.
 let calm = true; // False for a moment after a new question, lest a double click answer it.
 
-async function act(action) {
+async function act(action, typed = false) {
   const { turn } = sight.ask;
   try {
-    await post("act", { turn, action });
+    await post("act", { turn, action, typed });
     $("speech").elements.words.value = $("problem").textContent = "";
     sessionStorage.removeItem(location.pathname);
   } catch (error) {
@@ -20,6 +20,7 @@ async function act(action) {
 
 // A move such as a2-a3 takes two clicks.
 function offerOnPicture() {
+  if (sight.ask?.composed) return composer.refresh();
   const options = (calm && sight.ask?.options) || [];
   for (const button of $("choices").querySelectorAll("button")) button.disabled = !calm;
   for (const part of $("picture").querySelectorAll("[data-action]")) {
@@ -72,7 +73,8 @@ function show(before) {
     calm = false;
     setTimeout(() => ((calm = true), offerOnPicture()), 400);
     const byKeyboard = document.activeElement === document.body || $("turn").contains(document.activeElement);
-    $("choices").replaceChildren(...(sight.results ? results() : choices(ask?.options ?? [])));
+    $("choices").replaceChildren(...(sight.results ? results() : choices(ask?.composed ? [] : ask?.options ?? [])));
+    composer.begin(ask);
     $("speech").hidden = !ask || Boolean(ask.options);
     if (ask) $("speech").elements.words.maxLength = ask.limit;
     // The question, not a button: a stray key must not make a move.

@@ -1,0 +1,126 @@
+// Composed moves: an option spelled out by taps, a form of counted tokens, or a typed line.
+// It knows no rules. The server judges every move, and says what is wrong with it.
+"use strict";
+
+const composer = (() => {
+  const FEW = 6;
+  let ask = null;
+  let options = []; // Each is a list of words that keep the separator before them.
+  let draft = []; // The words chosen so far.
+  let taps = []; // The actions that chose them on the picture.
+  let counts = []; // By heap, then by word.
+
+  const split = (text) => text.match(/;? ?[^ ;]+/g) ?? [];
+  const bare = (word) => word?.replace(/^[; ]+/, "");
+  const follows = (option, words, from = 0) => words.every((word, at) => bare(option[from + at]) === bare(word));
+  const open = () => options.filter((option) => follows(option, draft));
+  const whole = () => open().some((option) => option.length === draft.length);
+  const button = (label, onclick, properties = {}) => make("button", { type: "button", onclick, disabled: !calm, ...properties }, label);
+
+  function send(move, typed = false) {
+    const words = $("words").value.trim();
+    act(words ? `${move} ${JSON.stringify(words)}` : move, typed);
+  }
+
+  // The words that all of these options begin with.
+  function shared([first, ...rest]) {
+    const parting = first.findIndex((word, at) => rest.some((option) => option[at] !== word));
+    return parting < 0 ? first : first.slice(0, parting);
+  }
+
+  // One button for each way to go on from the first `from` words.
+  function branches(among, from) {
+    const groups = [...Map.groupBy(among.filter((option) => option[from]), (option) => option[from]).values()];
+    if (groups.length === 1 && groups[0].length > 1 && (draft.length || among.length <= FEW)) return branches(among, from + 1);
+    return groups.map((group) => {
+      const words = shared(group);
+      const label = bare(words.slice(draft.length).join(""));
+      if (group.length === 1) return button(label, () => send(words.join("")));
+      return button(`${label}…`, () => ((draft = words), refresh()));
+    });
+  }
+
+  function choices() {
+    const verbs = (ask.composed.form?.verbs ?? []).map(([, words]) => split(words)[0]);
+    if (!draft.length) return branches(options.filter((option) => !verbs.includes(option[0])), 0);
+    const move = draft.join("");
+    const lead = whole() ? button(move, () => send(move), { className: "primary" }) : make("b", {}, move);
+    return [lead, ...branches(open(), draft.length), button("Back", () => ((draft = []), (taps = []), refresh()))];
+  }
+
+  // What a tap on a part of the picture would do, if anything.
+  function tapping(action) {
+    if (whole() && action === taps.at(-1)) return () => send(draft.join(""));
+    for (const words of action.split(" | ").map(split)) {
+      const fitting = open().filter((option) => follows(option, words, draft.length));
+      if (!fitting.length) continue;
+      const chosen = fitting.length === 1 ? fitting[0] : fitting[0].slice(0, draft.length + words.length);
+      return () => ((draft = chosen), taps.push(action), refresh());
+    }
+    const token = !draft.length && ask.composed.form?.heaps[0].tokens.find((each) => each.word === action);
+    return token && counts[0][action] < token.most ? () => (($("form").open = true), count(0, token, 1)) : null;
+  }
+
+  function count(heap, token, change) {
+    counts[heap][token.word] = Math.max(0, Math.min(token.most, counts[heap][token.word] + change));
+    refresh();
+  }
+
+  function counter(heap, token) {
+    const { label } = ask.composed.form.heaps[heap];
+    const more = button("", () => count(heap, token, 1), { className: "more", ariaLabel: `${label}: one more ${token.word}`, title: token.word });
+    more.innerHTML = token.face; // SVG that Python has already escaped.
+    const fewer = button("", () => count(heap, token, -1), { className: "fewer", ariaLabel: `${label}: one less ${token.word}` });
+    return make("span", { className: "token" }, more, fewer);
+  }
+
+  function filled(verb) {
+    const heaps = ask.composed.form.heaps.map(({ lead }, at) => [lead, ...Object.entries(counts[at]).map(([word, n]) => n && `${n} ${word}`)]);
+    return [verb, ...heaps.flat()].filter(Boolean).join(" ");
+  }
+
+  function refreshForm({ heaps }) {
+    heaps.forEach(({ tokens }, heap) => tokens.forEach(({ word, most }, at) => {
+      const [more, fewer] = $("heaps").children[heap].querySelectorAll(".token")[at].children;
+      more.disabled = counts[heap][word] >= most;
+      fewer.disabled = !counts[heap][word];
+      fewer.textContent = counts[heap][word] ? `${counts[heap][word]} −` : word;
+    }));
+    const complete = counts.every((heap) => Object.values(heap).some(Boolean));
+    for (const each of $("verbs").children) each.disabled = !calm || !complete;
+  }
+
+  function refresh() {
+    const focused = $("choices").contains(document.activeElement);
+    $("choices").replaceChildren(...choices());
+    if (focused) $("choices").querySelector("button")?.focus({ preventScroll: true });
+    if (ask.composed.form) refreshForm(ask.composed.form);
+    for (const part of $("picture").querySelectorAll("[data-action]")) {
+      part.onclick = calm ? tapping(part.dataset.action) : null;
+      part.classList.toggle("offered", Boolean(part.onclick));
+      part.classList.toggle("picked", taps.includes(part.dataset.action));
+    }
+  }
+
+  function begin(question) {
+    ask = question?.composed ? question : null;
+    $("composer").hidden = !ask;
+    $("picture").classList.toggle("composing", Boolean(ask));
+    if (!ask) return;
+    const { form, words } = ask.composed;
+    [options, draft, taps] = [ask.options.map(split), [], []];
+    Object.assign($("words"), { value: "", hidden: !words, maxLength: words });
+    $("typed").reset();
+    $("form").hidden = !form;
+    if (!form) return;
+    counts = form.heaps.map(({ tokens }) => Object.fromEntries(tokens.map(({ word }) => [word, 0])));
+    $("form").firstChild.textContent = form.title;
+    $("form").open = !choices().length;
+    $("heaps").replaceChildren(...form.heaps.map(({ label, tokens }, heap) =>
+      make("div", { className: "heap" }, make("span", {}, label), ...tokens.map((token) => counter(heap, token)))));
+    $("verbs").replaceChildren(...form.verbs.map(([label, verb]) => button(label, () => send(filled(verb)))));
+  }
+
+  $("typed").onsubmit = (event) => (event.preventDefault(), send($("typed").elements.move.value, true));
+  return { begin, refresh };
+})();
