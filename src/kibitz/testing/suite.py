@@ -14,7 +14,15 @@ from typing import Any, ClassVar
 from kibitz.core import Chance, Decision, Event, Game, Match, name
 from kibitz.core.decisions import MAX_LISTED
 from kibitz.games import find, load_plugins, plugins
-from kibitz.testing.scripts import at_random, dealing, experiences, play_out, steps, with_bots
+from kibitz.testing.scripts import (
+    MAX_STEPS,
+    at_random,
+    dealing,
+    experiences,
+    play_out,
+    steps,
+    with_bots,
+)
 from kibitz.testing.twins import except_once, redrawing, swap_two
 
 
@@ -79,6 +87,22 @@ class GameSuite:
                     assert decision.read(f"**Answer:** `{action.upper()}`.") == action
                     assert decision.read(action.lower()) == action
 
+    def test_composed_samples_are_legal_and_read_back_as_themselves(self) -> None:
+        for seed, options in self._deals():
+            match, listed = Match(self.game, seed, options), at_random(seed)
+            while match.outcome is None:
+                assert match.step < MAX_STEPS, "the match does not end"
+                for seat, decision in match.pending.items():
+                    action = listed(match, decision)
+                    if decision.composed:
+                        assert decision.options, "a composed decision lists a whole answer"
+                        # `Decision.check` passes a listed option unseen.
+                        decision.composed.check(action)
+                        action = decision.composed.sample(Chance(seed, f"{match.step}/{seat}"))
+                        assert decision.read(f"Let me think.\nAnswer: {action}") == action
+                    match.submit(seat, action)
+                    self.check(match)
+
     def test_events_survive_storage(self) -> None:
         for seed, options in self._deals():
             for told in play_out(Match(self.game, seed, options), at_random(seed)).log:
@@ -123,11 +147,14 @@ class GameSuite:
 
     def _recording(self, options: Mapping[str, Any]) -> str:
         match = Match(self.game, "golden", options)
-        opening = self.game.situation(match.view(next(iter(match.pending))))
-        lines = [f"=== {json.dumps(options)}", self.game.rulebook(match.options), opening]
+        view = match.view(next(iter(match.pending)))
+        lines = [f"=== {json.dumps(options)}", self.game.rulebook(match.options)]
+        lines += [*self.game.layout(view).splitlines(), self.game.situation(view)]
         for seat, items in enumerate(experiences(match, at_random("golden"))):
             lines.append(f"--- {name(seat)}")
             lines += [item.text() if isinstance(item, Event) else _asked(item) for item in items]
+            if self.game.memory == "recent":  # Its seats know the position only from this.
+                lines.append(self.game.situation(match.view(seat)))
         return "\n".join(lines) + "\n"
 
     def test_twins_differ_first_where_the_secrecy_rule_allows(self) -> None:
@@ -170,4 +197,6 @@ class GameSuite:
 def _asked(decision: Decision) -> str:
     options = decision.options or ()
     offer = decision.described if len(options) > MAX_LISTED else " | ".join(options)
+    if decision.composed and len(options) <= MAX_LISTED:
+        offer += f"] [{decision.described}"
     return f"? {decision.prompt} [{offer or 'speech'}]"
