@@ -1,7 +1,7 @@
 """Catan: settle an island, and bargain for what it does not give you."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.catan import describing, events, rules
+from kibitz.games.catan import describing, drawing, events, metrics, rules
 from kibitz.games.catan.baseline import baseline
 from kibitz.games.catan.cards import CatanOptions, some
 from kibitz.games.catan.state import CatanState
@@ -54,5 +54,8 @@ GAMES = [
         layout=describing.layout,
         memory="recent",
         bots={"random": random_bot, "baseline": baseline},
+        metrics=metrics.METRICS,
+        occasions=metrics.occasions,
+        draw=drawing.draw,
     )
 ]

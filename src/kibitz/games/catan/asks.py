@@ -23,7 +23,7 @@ _HOW = {
         'ones bring. Unless the last is "end", you are asked again.'
     ),
     Phase.ANSWER: (
-        'Or write "counter", the cards that you would give, "for", and the cards that you would get.'
+        'Or write "counter", the cards that you would give, "for", and those that you would get.'
     ),
     Phase.PICK: _GO_ON,
 }

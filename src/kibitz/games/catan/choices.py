@@ -1,5 +1,6 @@
 """The legal answers that a question lists, and random ones that go beyond the list."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import combinations_with_replacement, product
 
@@ -18,10 +19,9 @@ PAIRS = [plus(only(a), only(b)) for a, b in combinations_with_replacement(KINDS,
 
 
 @cache
-def _text(kind: type[Event], *details: object) -> str:
+def _text(kind: Callable[..., Event], *details: object) -> str:
     """A move is written alike for every seat, so each is written once."""
-    made: Event = kind(0, *details)  # type: ignore[call-arg]
-    return written(made)
+    return written(kind(0, *details))
 
 
 def options(state: CatanState, seat: int) -> tuple[str, ...]:
@@ -80,8 +80,8 @@ def _cards(state: CatanState, seat: int) -> list[str]:
     if c.ROAD_BUILDING in playable:
         for first in members(legal.road_places(state, seat)):
             seconds = members(legal.road_places(state, seat, EDGES[first]))
-            pairs = [(EDGES[first], EDGES[second]) for second in seconds] or [(EDGES[first],)]
-            found += [_text(ev.RoadBuildingPlayed, pair) for pair in pairs]
+            pairs = [_text(ev.RoadBuildingPlayed, (EDGES[first], EDGES[at])) for at in seconds]
+            found += pairs or [_text(ev.RoadBuildingPlayed, (EDGES[first],))]
     if c.YEAR_OF_PLENTY in playable:
         takings = [state.bank] if sum(state.bank) == 1 else PAIRS
         found += [_text(ev.PlentyPlayed, cards) for cards in takings if covers(state.bank, cards)]
@@ -116,7 +116,7 @@ def _trades(hand: Cards, rates: Cards, offers: bool) -> tuple[str, ...]:
 
 
 @cache
-def _swaps(move: type[Event], kind: int, count: int, *to: None) -> list[str]:
+def _swaps(move: Callable[..., Event], kind: int, count: int, *to: None) -> list[str]:
     return [_text(move, *to, only(kind, count), only(other)) for other in KINDS if other != kind]
 
 

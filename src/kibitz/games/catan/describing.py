@@ -1,4 +1,4 @@
-"""The map and the position in words. Places come with their facts, in an order that hints nothing."""
+"""The map and the position in words. Places are listed by number, which hints at nothing."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -75,8 +75,8 @@ def _headings(corner: int) -> list[tuple[str, list[tuple[int, str]]]]:
 
 def situation(view: View[CatanState]) -> str:
     state, seat = view.state, view.seat
-    when = f"Turn {state.turn} of at most {state.options.max_turns}: {name(state.active)}'s"
-    lines = [f"You are {name(seat)}. {when if state.turn else 'The opening'}."]
+    when = f"It is {name(state.active)}'s turn, {state.turn} of at most {state.options.max_turns}"
+    lines = [f"You are {name(seat)}. {when if state.turn else 'This is the opening'}."]
     hands = certain_hands(state)
     for each in (seat, *state.others(seat)):
         lines += _player(state, each, hands[each], own=each == seat)
@@ -111,7 +111,8 @@ def _player(state: CatanState, seat: int, hand: c.Cards, *, own: bool) -> Iterat
         return
     unknown = state.counts[seat] - sum(hand)
     held = listing(c.counted(hand) + ([f"{unknown} unknown"] if unknown else [])) or "nothing"
-    developments = _tally(state.developments[seat]) or state.face_down[seat] or "none"
+    face_down = f"{state.face_down[seat]} face down" if state.face_down[seat] else "none"
+    developments = _tally(state.developments[seat]) or face_down
     if own and seat == state.active and state.face_down[seat]:
         playable = [card for card in state.playable(seat) if card != c.VICTORY_POINT]
         developments = f"{developments} (playable this turn: {_tally(playable) or 'none'})"

@@ -36,7 +36,10 @@ _IN_PHASE: dict[Phase, tuple[tuple[type[Event], ...], str]] = {
         (End, *_BUILDS, *_PROGRESS, ev.BankTraded, ev.Offered),
         "You have rolled, and may now build, trade, play a card or end your turn.",
     ),
-    Phase.ANSWER: ((ev.Accepted, ev.Declined, ev.Countered), "Accept, decline or counter."),
+    Phase.ANSWER: (
+        (ev.Accepted, ev.Declined, ev.Countered),
+        "Accept, decline or counter. You can trade only with the player whose turn it is.",
+    ),
     Phase.PICK: ((ev.Traded, ev.Withdrew), 'Begin with "trade with" and a name, or "no trade".'),
 }
 LAST = (End, Roll, ev.Offered, ev.Discarded, ev.Accepted, ev.Declined, ev.Countered)
@@ -108,7 +111,10 @@ def checked(state: CatanState, seat: int, moves: Moves) -> Moves:
 
 
 def completed(state: CatanState, move: Event) -> Event:
-    """Fills in what leaves no choice: the terms of a trade, or the only seat to rob."""
+    """Fills in what leaves no choice, such as the terms of a trade or the only seat to rob."""
+    if isinstance(move, ev.Offered) and state.phase is Phase.ANSWER:
+        back = move.to in (None, state.active)
+        return ev.Countered(move.seat, move.give, move.get) if back else move
     if isinstance(move, ev.Traded):
         anyone = move.partner == move.seat and len(state.deals) == 1
         return next((deal for deal in state.deals if anyone or deal.partner == move.partner), move)

@@ -108,7 +108,8 @@ _SAME = {
     for other in others.split()
 }
 _IGNORED = {
-    *"and at between build corner edge from hex move my of on place play the to will with".split(),
+    *("and", "at", "between", "build", "corner", "edge", "from", "hex", "move", "my", "of", "on"),
+    *("place", "play", "the", "to", "will", "with"),
     *"-\u2010\u2011\u2013\u2014,.:!*_`+&()[]{}",
 }
 _RESOURCE = f"(?:{'|'.join(RESOURCES)}) "
@@ -148,9 +149,11 @@ def _robbery(seat: int, found: _Found) -> Event:
 
 
 def _trade(seat: int, found: _Found) -> Event:
-    give, get, verb = _cards(found["give"]), _cards(found["get"]), found["verb"]
+    give, get, verb = _cards(found["give"]), _cards(found["get"]), found["verb"].strip()
     named = {found[group].strip() for group in ("to", "to2", "to3") if found[group]}
     named |= {verb} & {"bank"}
+    if verb.startswith("counter") and not named:
+        return ev.Countered(seat, give, get)
     if len(named) > 1 or not (named or verb == "offer"):
         raise BadReply("unreadable", 'Say "bank" or "offer", and name at most one player.')
     if named == {"bank"}:
@@ -158,14 +161,10 @@ def _trade(seat: int, found: _Found) -> Event:
     return ev.Offered(seat, None if named <= {"all"} else _seat(*named), give, get)
 
 
-def _counter(seat: int, found: _Found) -> Event:
-    return ev.Countered(seat, _cards(found["give"]), _cards(found["get"]))
-
-
 _Form = tuple[str, Callable[[int, _Found], Event | Moves]]
 _ANSWERS: tuple[_Form, ...] = (
     ("(?:accept|yes) (?:offer |trade )?", lambda seat, _: ev.Accepted(seat)),
-    (f"(?:counter |offer ){{1,2}}{_TERMS}", _counter),
+    (f"(?P<verb>counter )(?:offer )?{_TERMS}", _trade),
     ("(?:decline|no|pass) (?:offer |trade )?", lambda seat, _: ev.Declined(seat)),
 )
 _MOVES: tuple[_Form, ...] = (

@@ -25,15 +25,7 @@ async def play(table: CatanTable) -> Outcome:
     table.tell(ev.BoardLaid(*lay_out(table.chance("board"))), to=EVERYONE)
     table.tell(ev.Shuffled(tuple(table.chance("deal").shuffled(c.DECK))), to=REFEREE)
     await _opening(table)
-    with suppress(_Won):
-        for number in range(table.options.max_turns):
-            seat = number % table.options.seats
-            if number and not seat:
-                table.tell(ev.RoundEnded(), to=EVERYONE)
-            table.tell(ev.TurnBegan(seat, number + 1), to=EVERYONE)
-            await _turn(table, seat)
-        return _finish(table, None)
-    return _finish(table, table.state.active)
+    return await take_turns(table)
 
 
 async def _opening(table: CatanTable) -> None:
@@ -44,6 +36,18 @@ async def _opening(table: CatanTable) -> None:
         assert isinstance(settled, ev.Settled)
         lands = [table.state.island.hex[letter].land for letter in HEXES_AT[settled.corner]]
         table.tell(ev.Collected(seat, tuple(map(lands.count, RESOURCES))), to=EVERYONE)
+
+
+async def take_turns(table: CatanTable) -> Outcome:
+    with suppress(_Won):
+        for number in range(table.options.max_turns):
+            seat = number % table.options.seats
+            if number and not seat:
+                table.tell(ev.RoundEnded(), to=EVERYONE)
+            table.tell(ev.TurnBegan(seat, number + 1), to=EVERYONE)
+            await _turn(table, seat)
+        return _finish(table, None)
+    return _finish(table, table.state.active)
 
 
 async def _turn(table: CatanTable, seat: int) -> None:
@@ -85,7 +89,7 @@ async def _ask(table: CatanTable, seat: int) -> Moves:
 
 
 async def _ask_all(table: CatanTable, seats: tuple[int, ...]) -> None:
-    """For discards and offers. A seat that cannot pay is asked too, unless it has no card at all."""
+    """For discards and offers. A seat that cannot pay is asked too, unless its hand is empty."""
     state = table.state
     answers = await table.ask_all(asks.question(state, s) for s in seats if state.counts[s])
     for seat in seats:

@@ -335,4 +335,5 @@ def _payout(
     return ev.Collected(seat, tuple(cards))
 
 
-_LISTS = [key for key, value in vars(CatanState(CatanOptions())).items() if isinstance(value, list)]
+_FRESH = vars(CatanState(CatanOptions.parse({}, "catan")))
+_LISTS = [key for key, value in _FRESH.items() if isinstance(value, list)]

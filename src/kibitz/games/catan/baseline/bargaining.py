@@ -45,6 +45,8 @@ def _prices(planner: Planner, wanted: Cards) -> Iterator[Cards]:
 def offer(planner: Planner) -> tuple[Event, str] | None:
     """Asks for a card that would change this turn, of seats that are likely to hold it."""
     state, seat = planner.state, planner.seat
+    if state.offers and refusal(state, seat):  # Others have as good a reason to refuse it again.
+        return None
     hand, hands = state.hands[seat], likely_hands(state)
     partners = [other for other in state.others(seat) if not refusal(state, other)]
 
@@ -61,7 +63,9 @@ def offer(planner: Planner) -> tuple[Event, str] | None:
         refused = max((sum(made.give) for made in state.offers if made.get == wanted), default=0)
         give = next((give for give in _prices(planner, wanted) if sum(give) > refused), None)
         if give and (merit := gain(plus(minus(hand, give), wanted))) > _WORTH_ASKING:
-            merits[ev.Offered(seat, holders[0] if len(holders) == 1 else None, give, wanted)] = merit
+            merits[ev.Offered(seat, holders[0] if len(holders) == 1 else None, give, wanted)] = (
+                merit
+            )
     best = max(merits, key=merits.__getitem__, default=None)
     if not isinstance(best, ev.Offered):
         return None

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from math import exp
+from operator import floordiv, mul
 from typing import NamedTuple
 
 from kibitz.core import Event
@@ -14,7 +15,7 @@ from kibitz.games.catan.cards import KINDS, RESOURCES, Cards, beyond, covers, mi
 from kibitz.games.catan.state import CatanState
 
 WON = 100.0
-_MOST_POSITIONS = 60
+_MOST_POSITIONS = 30
 
 
 class Plan(NamedTuple):
@@ -52,7 +53,7 @@ class Planner:
         self._plans: dict[Cards, Plan] = {}
 
     def _price(self, cards: Cards) -> float:
-        return sum([count * price for count, price in zip(cards, self.prices, strict=True)])
+        return float(sum(map(mul, cards, self.prices)))
 
     def keeping(self, hand: Cards) -> float:
         """The worth of ending the turn with `hand`: its cards, and the goals that they near."""
@@ -93,9 +94,7 @@ class Planner:
         if covers(hand, cost):
             return [], minus(hand, cost)
         missing, left = beyond(cost, hand), [*beyond(hand, cost)]
-        if sum(left[k] // self.rates[k] for k in KINDS) < sum(missing):
-            return None
-        if not covers(self.pool, cost):
+        if sum(map(floordiv, left, self.rates)) < sum(missing) or not covers(self.pool, cost):
             return None
         trades: list[Event] = []
         for wanted in (kind for kind in KINDS for _ in range(missing[kind])):
