@@ -36,7 +36,8 @@ def decisions(game):
         match, chance = Match(game, seed), Chance(seed, "fuzz")
         while match.pending and match.step < 80:
             seat, asked = next(iter(match.pending.items()))
-            found[asked.kind, len(asked.options or ())] = asked
+            if not asked.composed:  # Those have readers of their own, which their games test.
+                found[asked.kind, len(asked.options or ())] = asked
             match.submit(seat, chance.pick(asked.options or ["Hello."]))
     return [asked for asked in found.values() if len(asked.options or ()) > 1]
 
@@ -51,7 +52,8 @@ def joined(*pieces, size=8):
     return st.lists(st.one_of(*pieces), max_size=size).map("".join)
 
 
-CHOICES = st.sampled_from(list(catalogue())).flatmap(lambda game: st.sampled_from(decisions(game)))
+GAMES = st.sampled_from(list(catalogue())).filter(decisions)
+CHOICES = GAMES.flatmap(lambda game: st.sampled_from(decisions(game)))
 MARKERS = st.sampled_from(["Answer:", "answer: ", "**Answer:** ", "Final Answer:\n", '"answer": '])
 MARKS = st.sampled_from([*"*_`\"'()[]{}<>.,;:!?#$ \n\t\u201c\u2014", "**", "```", "\\boxed{"])
 TAGS = st.sampled_from(["<think>", "</think>", "[THINK]", "[/THINK]", "</reasoning>"])

@@ -18,6 +18,7 @@ from kibitz.web.svg import svg
 ALL = "all"
 HOSTILE = '</text> <script>x</script> &"\x00\ud800\u202e ' + "W" * 300
 TABLES = {
+    "catan": [{"seats": 3, "max_turns": 30}, {"max_turns": 60, "offers": 0}],
     "coup": [{"seats": 2}, {"seats": 3, "talk": True}, {"seats": 6}],
     "gang": [{"seats": 2}, {"seats": 6, "rounds": 2}],
     "mafia": [{"seats": 3, "mafia": 1}, {}],
@@ -184,7 +185,9 @@ def test_votes_are_counted_at_the_seats_once_shown():
     assert counts == [["1"], [], ["2"]]
 
 
-@pytest.mark.parametrize("title", [title for title in catalogue() if title != "gang"])
+@pytest.mark.parametrize(
+    "title", [title for title in catalogue() if title not in ("gang", "catan")]
+)
 def test_hostile_speech_stays_text(title):
     match = Match(find(title), "art", {"talk": True} if title in (*BOARDS, "coup") else {})
     match.submit(first_speech(match).seat, HOSTILE)
