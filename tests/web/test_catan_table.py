@@ -26,6 +26,10 @@ def settle(page):
     """On a free corner inland."""
     done = answering(page)
     corner = next(at for at in (19, 31, 41, 29, 21, 9, 32) if target(page, f"settle {at}").count())
+    if corner == 19:  # Once a game, begin by a button and then think again.
+        page.get_by_role("button", name="settle\u2026").click()
+        assert target(page, "settle 19").count() == 1
+        page.get_by_role("button", name="Back").click()
     target(page, f"settle {corner}").click()
     roads = page.locator("#picture .offered[data-action^=road]")
     assert roads.count() == 3 and not page.locator(".offered[data-action^=settle]").count()

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
@@ -116,15 +117,15 @@ class TerminalSeat(Watcher):
         laid_out = on_a_board or decision.composed
         shown = situation if laid_out else situation.replace(". ", ".\n")
         self._out.print(Panel(self._coloured(shown), title=view.game.title, expand=False))
+        if decision.composed:
+            self._out.print(Text(safe(decision.described), "dim"))
         for line in _sketch(view):
             inked = ((safe(text), _INKS.get(style, "")) for text, style in line)
             self._out.print(Text.assemble(*inked), no_wrap=True, overflow="crop")
         self._out.print(self._coloured(decision.prompt.replace(situation, "").strip()))
         # On a board a number may be a move, so only the other games have a numbered menu.
-        menu = {} if on_a_board else {str(n): o for n, o in enumerate(decision.options or (), 1)}
-        if decision.composed:
-            self._offer_composed(decision, menu)
-        elif menu:
+        menu = {} if on_a_board else {str(n): o for n, o in enumerate(_numbered(decision), 1)}
+        if menu:
             self._out.print(Columns([self._coloured(f"{n}) {o}") for n, o in menu.items()], (0, 3)))
         elif decision.options:
             many = len(decision.options) > MAX_LISTED and decision.described
@@ -141,18 +142,20 @@ class TerminalSeat(Watcher):
                 reason = "That is not one of the options." if listed else safe(str(problem))
                 self._out.print(Text(f"{reason} Type ? for the rules.", "red"))
 
-    def _offer_composed(self, decision: Decision, menu: dict[str, str]) -> None:
-        """A long menu shows only the first option of each verb, as a pattern for the rest."""
-        shown = menu
-        if len(menu) > _MOST_NUMBERED:
-            firsts = {option.split()[0]: number for number, option in reversed(menu.items())}
-            shown = {number: menu[number] for number in menu if number in firsts.values()}
-        self._out.print(Columns([self._coloured(f"{n}) {o}") for n, o in shown.items()], (0, 3)))
-        self._out.print(Text(safe(decision.described), "dim"))
-
     @staticmethod
     def _coloured(text: str) -> Text:
         return _Colours()(safe(text))
+
+
+def _numbered(decision: Decision) -> Iterable[str]:
+    """Of many composed moves, only the first with each verb, as a pattern for typing the rest."""
+    options = decision.options or ()
+    if not decision.composed or len(options) <= _MOST_NUMBERED:
+        return options
+    firsts: dict[str, str] = {}
+    for option in options:
+        firsts.setdefault(option.partition(" ")[0], option)
+    return firsts.values()
 
 
 def _sketch(view: View[Any]) -> Sketch:

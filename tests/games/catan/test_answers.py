@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache
 
 import pytest
-from fake_provider import completion
+from fake_provider import completion, usual
 from games.catan.catan_table import ANN, BO, CATAN, Scene
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -212,8 +212,8 @@ def test_a_question_with_too_many_options_to_list_still_names_them():
 
 
 def test_a_model_plays_from_prompts_that_do_not_grow(cli, fake, model):
-    fake.respond = lambda seen: completion(seen, f"Notes: my plan\nAnswer: {first_move(seen)}")
-    options = {"catan": {"seats": 3, "offers": 1, "max_turns": 60}}
+    fake.respond = lambda seen: completion(seen, f"Notes: my plan\n{usual(seen)}")
+    options = {"catan": {"seats": 3, "offers": 1, "max_turns": 36}}
     cli.play({"m": model(), "r": "bot/random"}, games=["catan"], matches=2, options=options)
     assert len({seen.messages[0] for seen in fake.seen}) == 1
     assert {len(seen.messages) for seen in fake.seen} == {2}
@@ -221,12 +221,6 @@ def test_a_model_plays_from_prompts_that_do_not_grow(cli, fake, model):
     assert len(sizes) > 50 and max(sizes) < 6_000
     assert "my plan" in fake.seen[-1].last
     cli("verify", "run")
-
-
-def first_move(seen):
-    if found := re.search(r"^(\d+): .* roads (\d+-\d+)", seen.last, re.M):
-        return f"settle {found[1]}; road {found[2]}"
-    return seen.options[0] if seen.options else "end"
 
 
 def test_competent_play_needs_few_calls():

@@ -65,12 +65,13 @@ def test_the_terminal_draws_the_island():
 
 
 def test_a_person_plays_in_the_terminal(cli, monkeypatch):
-    typed = ["settle 9; road 9-19", 'settle 9, road 14-9 "Mine."', *["1"] * 20]
+    typed = ["9", "settle 9; road 9-19", 'settle 9, road 14-9 "Mine."', *["1"] * 20]
     keys = io.BytesIO("\n".join(typed).encode())
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(keys, "utf-8"))
     shown = cli(
         "play", "catan", "--seat", 0, "--seed", "s", "-o", "max_turns=4", "--out", "run"
     ).out
+    assert '"9" is not a move' in shown, "a corner's number must not pick from a hidden menu"
     assert "There is no such edge: 9 joins 5, 13 and 14" in shown
     assert "9:Ann" in shown and "Ann: Mine." in shown and "Scores" in shown
     assert cli.export("decisions")[0]["action"] == 'settle 9; road 9-14 "Mine."'

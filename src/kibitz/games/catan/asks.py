@@ -32,7 +32,7 @@ _TALK = f" To be heard, add up to {MAX_WORDS} characters in double quotes, after
 _MANY_WAYS = ("knight", "free roads", "plenty", "offer")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Composer:
     """Reads, checks and draws a seat's answers."""
 

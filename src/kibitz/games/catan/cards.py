@@ -1,7 +1,6 @@
 """The supplies of Catan, what things cost, and the game's options."""
 
 from functools import lru_cache
-from operator import add, ge, sub
 
 from pydantic import Field
 
@@ -30,8 +29,6 @@ SAFE_HAND = 7
 TO_WIN = 10
 MAX_WORDS = 400
 """The characters that a seat may say with one answer."""
-_REMEMBERED = 16_384
-"""The same few hands come up again and again, and looking one up is quicker than the sum."""
 
 
 class CatanOptions(Options):
@@ -45,37 +42,35 @@ class CatanOptions(Options):
     )
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=256)
 def only(kind: int, count: int = 1) -> Cards:
     return (*NOTHING[:kind], count, *NOTHING[kind + 1 :])
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def plus(cards: Cards, more: Cards) -> Cards:
-    return tuple(map(add, cards, more))
+# Written out in full, which is several times quicker than a loop. Most of a game is these sums.
+def plus(a: Cards, b: Cards) -> Cards:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3], a[4] + b[4]
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def minus(cards: Cards, fewer: Cards) -> Cards:
-    return tuple(map(sub, cards, fewer))
+def minus(a: Cards, b: Cards) -> Cards:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3], a[4] - b[4]
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def beyond(cards: Cards, others: Cards) -> Cards:
-    """What `cards` has more of than `others`."""
-    return tuple([max(0, spare) for spare in map(sub, cards, others)])
+def covers(a: Cards, b: Cards) -> bool:
+    return a[0] >= b[0] and a[1] >= b[1] and a[2] >= b[2] and a[3] >= b[3] and a[4] >= b[4]
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def covers(hand: Cards, cost: Cards) -> bool:
-    return all(map(ge, hand, cost))
+def beyond(a: Cards, b: Cards) -> Cards:
+    """What `a` has more of than `b`."""
+    left = minus(a, b)
+    return left if covers(a, b) else tuple([count if count > 0 else 0 for count in left])
 
 
 def counted(cards: Cards) -> list[str]:
     return [f"{count} {kind}" for kind, count in zip(RESOURCES, cards, strict=True) if count]
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=8192)
 def spelled(cards: Cards) -> str:
     """Such as "2 wood and 1 ore"."""
     return listing(counted(cards)) or "nothing"

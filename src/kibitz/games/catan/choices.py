@@ -91,18 +91,17 @@ def _cards(state: CatanState, seat: int) -> list[str]:
 
 
 def _robberies(state: CatanState, seat: int, *, knight: bool) -> list[str]:
-    targets = legal.targets(state, seat)
+    everywhere = _robberies_of(legal.targets(state, seat), knight)
+    return [option for letter, option in everywhere if letter != state.robber]
+
+
+@lru_cache(maxsize=256)
+def _robberies_of(targets: legal.Targets, knight: bool) -> list[tuple[str, str]]:
     return [
-        option
+        (letter, _text(ev.RobberMoved, letter, victim, knight))
         for letter, rim in RIM_BITS.items()
-        if letter != state.robber
-        for option in _robberies_at(letter, knight, *[s for s, built in targets if built & rim])
+        for victim in [seat for seat, buildings in targets if buildings & rim] or (None,)
     ]
-
-
-@cache
-def _robberies_at(letter: str, knight: bool, *victims: int) -> list[str]:
-    return [_text(ev.RobberMoved, letter, victim, knight) for victim in victims or (None,)]
 
 
 @lru_cache(maxsize=16_384)

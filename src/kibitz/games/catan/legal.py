@@ -25,6 +25,7 @@ from kibitz.games.catan.notation import End, Moves, Roll, written
 from kibitz.games.catan.state import CatanState, Phase
 from kibitz.kit.board.squares import members
 
+Targets = tuple[tuple[int, int], ...]
 _PROGRESS = (ev.RoadBuildingPlayed, ev.PlentyPlayed, ev.MonopolyPlayed)
 _BUILDS = (ev.RoadBuilt, ev.Settled, ev.CityBuilt, ev.Bought)
 _IN_PHASE: dict[Phase, tuple[tuple[type[Event], ...], str]] = {
@@ -76,10 +77,10 @@ def city_places(state: CatanState, seat: int) -> int:
     return state.settlements[seat] if state.cities[seat].bit_count() < c.MAX_CITIES else 0
 
 
-def targets(state: CatanState, seat: int) -> list[tuple[int, int]]:
+def targets(state: CatanState, seat: int) -> Targets:
     """The other seats that have a card to steal, each with its buildings."""
     holders = (other for other in state.seats if other != seat and state.counts[other])
-    return [(other, state.settlements[other] | state.cities[other]) for other in holders]
+    return tuple([(other, state.settlements[other] | state.cities[other]) for other in holders])
 
 
 def victims(state: CatanState, seat: int, letter: str) -> list[int]:

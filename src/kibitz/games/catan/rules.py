@@ -70,7 +70,7 @@ def _roll(table: CatanTable, seat: int) -> None:
     dice, bank = (first + 1, second + 1), table.state.bank
     payouts = table.state.owed(sum(dice))
     owed = reduce(plus, [payout.cards for payout in payouts], c.NOTHING)
-    short = [kind for kind in KINDS if owed[kind] > bank[kind]]
+    short = [] if c.covers(bank, owed) else [kind for kind in KINDS if owed[kind] > bank[kind]]
     for kind in short:
         payouts = _rationed(payouts, kind, bank[kind])
     table.tell(ev.Rolled(seat, dice, payouts, tuple([RESOURCES[k] for k in short])), to=EVERYONE)

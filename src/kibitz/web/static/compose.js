@@ -52,10 +52,13 @@ const composer = (() => {
   function tapping(action) {
     if (whole() && action === taps.at(-1)) return () => send(draft.join(""));
     for (const words of action.split(" | ").map(split)) {
-      const fitting = open().filter((option) => follows(option, words, draft.length));
-      if (!fitting.length) continue;
-      const chosen = fitting.length === 1 ? fitting[0] : fitting[0].slice(0, draft.length + words.length);
-      return () => ((draft = chosen), taps.push(action), refresh());
+      // A button may already have chosen the first of its words.
+      for (let from = draft.length; from >= 0 && from + words.length > draft.length; from--) {
+        const fitting = open().filter((option) => follows(option, words, from));
+        if (!fitting.length) continue;
+        const chosen = fitting.length === 1 ? fitting[0] : fitting[0].slice(0, from + words.length);
+        return () => ((draft = chosen), taps.push(action), refresh());
+      }
     }
     const token = !draft.length && ask.composed.form?.heaps[0].tokens.find((each) => each.word === action);
     return token && counts[0][action] < token.most ? () => (($("form").open = true), count(0, token, 1)) : null;
