@@ -34,6 +34,7 @@ cached_turn = cache(turn)
     [
         ("End my turn.", "end"),
         ("Build a road on 24-19, then end turn", "road 19-24; end"),
+        ("settle 19, with a road to 24", "settle 19; road 19-24"),
         ("road (19, 24)", "road 19-24"),
         ("road from 19 to 24 and settle 24", "road 19-24; settle 24"),
         ("road 19\u201324\u201330", "road 19-24; road 24-30"),
@@ -197,12 +198,10 @@ def test_corners_and_roads_are_described_where_they_are_chosen():
     assert "14-19 (reaches 19, length 2)" in situation
     match = Match(CATAN, "p")
     match.submit(ANN, "settle 9; road 5-9")
-    asked = prompts.question(match.pending[BO])
-    assert (
-        "\n6: wood 10, wool 8; yield 8; 2:1 wood port; roads 2-6 (none), 3-6 (7), 6-10 (15)"
-        in asked
-    )
-    assert not re.search(r"^(5|9|13|14):", asked, re.M)
+    situation = CATAN.situation(match.view(BO))
+    assert "\n6: wood 10, wool 8; yield 8; 2:1 wood port; road to 2, 3 (7), 10 (15)\n" in situation
+    assert not re.search(r"^(5|9|13|14):", situation, re.M)
+    assert len(prompts.question(match.pending[BO])) < 400, "a retry repeats the question"
 
 
 def test_a_question_with_too_many_options_to_list_still_names_them():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kibitz.core import BadReply, Chance, Composed, Decision, IllegalAction, name
 from kibitz.core.decisions import MAX_LISTED
-from kibitz.games.catan import choices, describing, legal
+from kibitz.games.catan import choices, legal
 from kibitz.games.catan.cards import MAX_WORDS, some, spelled
 from kibitz.games.catan.notation import parse_action, write
 from kibitz.games.catan.reading import read_line
@@ -13,7 +13,8 @@ from kibitz.games.catan.state import CatanState, Phase
 _GO_ON = "More moves may follow, with semicolons between."
 _HOW = {
     Phase.OPENING: (
-        'Write "settle" and a corner, then a semicolon, then "road" and an edge from that corner.'
+        'Write "settle" and a free corner, then a semicolon, then "road" and the two corners of '
+        "your road, with a hyphen between."
     ),
     Phase.ROLL: "After a card, the dice are rolled for you.",
     Phase.DISCARD: 'Write "discard", and then a number before each resource.',
@@ -72,7 +73,7 @@ def question(state: CatanState, seat: int) -> Decision:
         str(state.phase),
         prompt,
         options,
-        described=_described(state, seat, options),
+        described=_described(state, options),
         composed=Composed(composer.read, composer.check, composer.sample),
     )
 
@@ -112,11 +113,9 @@ def _prompt(state: CatanState, seat: int) -> str:
     return "Place your first settlement and its road."
 
 
-def _described(state: CatanState, seat: int, options: tuple[str, ...]) -> str:
+def _described(state: CatanState, options: tuple[str, ...]) -> str:
     how = _HOW[state.phase]
-    if state.phase is Phase.OPENING:
-        how = f"{describing.open_corners(state, seat)}\n{how}"
-    elif len(options) > MAX_LISTED:
+    if len(options) > MAX_LISTED and state.phase is not Phase.OPENING:
         few = [option for option in options if not option.startswith(_MANY_WAYS)]
         many = [verb for verb in _MANY_WAYS if any(each.startswith(verb) for each in options)]
         how = f"You may choose: {' | '.join(few)}\nAlso open to you: {', '.join(many)}.\n{how}"

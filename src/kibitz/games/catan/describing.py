@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 
 from kibitz.core import View, listing, name
 from kibitz.games.catan import cards as c
 from kibitz.games.catan import legal
-from kibitz.games.catan.board import CORNERS, EDGES, HEXES_AT, RIM, WAYS, Island
+from kibitz.games.catan.board import CORNERS, EDGES, HEXES, HEXES_AT, WAYS, Island
 from kibitz.games.catan.cards import RESOURCES, some, spelled
 from kibitz.games.catan.counting import certain_hands
 from kibitz.games.catan.events import edge_name
@@ -19,12 +20,13 @@ from kibitz.kit.board.squares import members
 
 def layout(view: View[CatanState]) -> str:
     island = view.state.island
-    hexes = (f"{h.letter}: {h}; corners {_numbers(RIM[h.letter])}" for h in island.hexes)
+    rows = groupby(island.hexes, lambda each: HEXES[each.letter][1])
+    hexes = (", ".join(f"{each.letter} {each}" for each in row) for _, row in rows)
     corners = (f"{at}: {_corners(island)[at]}; joins {_neighbours(at)}" for at in CORNERS)
     return "\n".join(
         [
             "## The map",
-            "The hexes lie in five rows: A to C, D to G, H to L, M to P and Q to S.",
+            "The hexes, row by row:",
             *hexes,
             "",
             "Each corner has its hexes, the cards that a settlement there collects in 36 average "
@@ -52,25 +54,15 @@ def _neighbours(corner: int) -> str:
     return _numbers(tuple(to for to, _ in WAYS[corner]))
 
 
-def open_corners(state: CatanState, seat: int) -> str:
-    """For the opening: every free corner, and the free corners that each of its roads heads for."""
-    facts, crowded = _corners(state.island), state.crowded
-    lines = ["The free corners. After each road come the free corners one edge beyond it:"]
+def _open_corners(state: CatanState, seat: int) -> Iterator[str]:
+    yield "Free corners. In brackets are the free corners one edge beyond the end of each road."
+    facts = _corners(state.island)
     for corner in members(legal.settlement_places(state, seat)):
         roads = []
-        for edge, beyond in _headings(corner):
-            free = [text for at, text in beyond if not crowded >> at & 1]
-            roads.append(f"{edge} ({' '.join(free) or 'none'})")
-        lines.append(f"{corner}: {facts[corner]}; roads {', '.join(roads)}")
-    return "\n".join(lines)
-
-
-@lru_cache(maxsize=len(CORNERS))
-def _headings(corner: int) -> list[tuple[str, list[tuple[int, str]]]]:
-    return [
-        (edge_name(EDGES[bit.bit_length() - 1]), [(n, str(n)) for n, _ in WAYS[to] if n != corner])
-        for to, bit in WAYS[corner]
-    ]
+        for to, _ in WAYS[corner]:
+            free = tuple(at for at, _ in WAYS[to] if at != corner and not state.crowded >> at & 1)
+            roads.append(f"{to} ({_numbers(free)})" if free else str(to))
+        yield f"{corner}: {facts[corner]}; road to {', '.join(roads)}"
 
 
 def situation(view: View[CatanState]) -> str:
@@ -87,8 +79,7 @@ def situation(view: View[CatanState]) -> str:
     )
     if progress := [card for card in state.played if card != c.KNIGHT]:
         lines.append(f"Played so far, besides Knights: {_tally(progress)}.")
-    if state.phase is not Phase.OPENING:
-        lines += _prospects(state, seat)
+    lines += (_open_corners if state.phase is Phase.OPENING else _prospects)(state, seat)
     if seat == state.active and (state.phase is Phase.ROBBER or c.KNIGHT in state.playable(seat)):
         lines += _hexes(state)
     return "\n".join(lines)

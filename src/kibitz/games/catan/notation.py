@@ -143,6 +143,12 @@ def _edges(numbers: str) -> tuple[Edge, ...]:
     return tuple(edge_between(*pair) for pair in (pairs if len(corners) % 2 else pairs[::2]))
 
 
+def _settlement_with_road(seat: int, found: _Found) -> Moves:
+    """As in "settle 19; road to 25", where the road can only start at the settlement."""
+    corner, to = int(found[1]), int(found[2])
+    return ev.Settled(seat, corner), ev.RoadBuilt(seat, edge_between(corner, to))
+
+
 def _robbery(seat: int, found: _Found) -> Event:
     victim = _seat(found["victim"]) if found["victim"] else None
     return ev.RobberMoved(seat, found["hex"].upper(), victim, found[0].startswith("knight"))
@@ -178,6 +184,7 @@ _MOVES: tuple[_Form, ...] = (
         r"road ((?:\d\d? ){2,12})",
         lambda seat, found: tuple(ev.RoadBuilt(seat, edge) for edge in _edges(found[1])),
     ),
+    (r"settle (\d\d?) (?:; )?(?:a )?road (\d\d?) (?!\d)", _settlement_with_road),
     (r"settle (\d\d?) ", lambda seat, found: ev.Settled(seat, int(found[1]))),
     (r"(?:city|upgrade) (\d\d?) ", lambda seat, found: ev.CityBuilt(seat, int(found[1]))),
     ("buy (?:a |1 )?(?:development card|development|card) ", lambda seat, _: ev.Bought(seat)),
