@@ -36,6 +36,7 @@ MODELS = {
 }
 # Small tables and short games: a fault meets a call, however long its match.
 SHORT = {
+    "catan": {"seats": 3, "max_turns": 3, "offers": 1},
     "coup": {"seats": 3, "max_turns": 6},
     "onuw": {"seats": 3, "rounds": 1},
     "mafia": {"seats": 4, "mafia": 1},

@@ -74,6 +74,8 @@ def usual(seen):
         return f"Thinking it over.\nAnswer: {seen.options[seen.number(len(seen.options))]}"
     if "any empty point" in seen.last:
         return f"Answer: {seen.number(19) + 1},{seen.number(361) // 19 + 1}"
+    if corners := re.findall(r"^(\d+): .* road to (\d+)", seen.last, re.MULTILINE):
+        return "Answer: settle {0}; road {0}-{1}".format(*corners[seen.number(len(corners))])
     speech = f'"I have a hunch, number {seen.number(1000)}."'
     return f"A private thought.\nAnswer: {speech}\n\n**Rationale:** a private afterthought."
 
