@@ -1,0 +1,60 @@
+"""Measures the baseline and the calls in a game for docs/games/catan.md.
+
+`python benchmarks/catan_bots.py`
+"""
+
+import sys
+import time
+from collections import Counter
+from dataclasses import replace
+from statistics import fmean
+
+from kibitz.core import Match
+from kibitz.games import find
+from kibitz.testing import play_out, steps, with_bots
+
+CATAN = find("catan")
+GAMES = 100
+MOST_CALLS = 135
+
+
+def haggler(view, decision, chance):
+    """The baseline, but it puts every offer that it is allowed to the whole table."""
+    offers = [option for option in decision.options if option.startswith("offer")]
+    return chance.pick(offers) if offers else CATAN.bots["baseline"](view, decision, chance)
+
+
+def calls(bot, **options):
+    """The questions that would go to a model, in a game where every seat plays as `bot` does."""
+    asked, seen, start = Counter(), Counter(), time.process_time()
+    game = replace(CATAN, bots={**CATAN.bots, "haggler": haggler})
+    for number in range(GAMES):
+        match = Match(game, f"calls-{number}", options)
+        policy = with_bots(str(number), lambda *_: bot)
+        asked.update(decision.kind for decision, _ in steps(match, policy) if not decision.forced)
+        seen.update(type(told.event).__name__ for told in match.log)
+    milliseconds = 1000 * (time.process_time() - start) / asked.total()
+    print(
+        f"{bot} {options}: {asked.total() / GAMES:.0f} calls",
+        f"({', '.join(f'{kind} {count / GAMES:.0f}' for kind, count in asked.items())}),",
+        *(f"{seen[kind] / GAMES:.0f} {kind}," for kind in ("TurnBegan", "Offered", "Traded")),
+        f"{milliseconds:.1f} ms a decision",
+    )
+    return asked.total() / GAMES
+
+
+def among_random():
+    for number in range(GAMES):
+        bots = ["baseline" if seat == number % 4 else "random" for seat in range(4)]
+        policy = with_bots(str(number), lambda _, seat, bots=bots: bots[seat])
+        yield play_out(Match(CATAN, f"strength-{number}"), policy).outcome.scores[number % 4]
+
+
+if __name__ == "__main__":
+    before_trades = calls("baseline", offers=0)
+    calls("baseline")
+    calls("haggler")
+    calls("random")
+    scores = list(among_random())
+    print(f"among random seats: wins {scores.count(1) / GAMES:.0%}, score {fmean(scores):.3f}")
+    sys.exit(before_trades > MOST_CALLS)
