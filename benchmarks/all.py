@@ -10,11 +10,12 @@ BENCHMARKS = {
     "speed": ("concurrency", "overhead", "scale", "drop_in"),
     "faults": ("soak", "linear_reading"),
     "statistics": ("intervals", "equal_models", "schedules", "graded_calls"),
-    "bots": ("coup_bots", "onuw_bots", "town_bots", "gang"),
+    "bots": ("coup_bots", "onuw_bots", "town_bots", "gang", "catan_bots", "catan_catanatron"),
     "engines": ("oracles", "calibrate", "strength", "rhino"),
 }
 
 LACKING = {
+    "catan_catanatron": "" if os.environ.get("CATANATRON_PYTHON") else "CATANATRON_PYTHON",
     "oracles": "KIBITZ_REFERENCE" * (not os.environ.get("KIBITZ_REFERENCE")),
     "rhino": "gtp-rhino"
     * (not shutil.which("gtp-rhino") and not Path("/usr/games/gtp-rhino").exists()),
