@@ -130,7 +130,7 @@ def test_an_illegal_move_says_why_and_changes_nothing(action, reason):
         "**Answer:** `SPLIT 4, 5`.",
         "Answer:\nsplit 4 5\nThat leaves two heaps.",
         "<think>Answer: split 1 8</think><answer>split 4 5</answer>",
-        "Answer: split 1 8\nActually, that is too uneven.\nAnswer: split 4 5",
+        "Answer: split 1 8\nOops, that is too uneven.\nAnswer: split 4 5",
         "split 4 5",
     ],
 )

@@ -164,8 +164,8 @@ def _sketch(view: View[Any]) -> Sketch:
 
 
 def _understood(decision: Decision, typed: str) -> str:
-    if decision.composed:  # With the marker, the reader says what is wrong with the move itself.
-        return decision.read(f"Answer: {typed}")
+    if decision.composed:
+        return decision.read_given(typed)
     return typed if decision.options is None else decision.read(typed)
 
 

@@ -95,7 +95,7 @@ class LiveTable(Watcher):
         if waiting is None or waiting.turn != turn:
             raise IllegalAction("That question has already been answered.")
         try:
-            waiting.answer(waiting.decision.read(f"Answer: {action}") if typed else action.strip())
+            waiting.answer(waiting.decision.read_given(action) if typed else action.strip())
         except BadReply as problem:
             raise IllegalAction(str(problem)) from None
 

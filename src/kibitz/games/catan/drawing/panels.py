@@ -131,7 +131,7 @@ def _name(seat: int, *, own: bool, lit: bool) -> Group:
         (
             Rect(10, -10, WIDTH - 20, 20, "plate lit" if lit else "plate", 6),
             Rect(10, -10, 58, 20, COLOURS[seat], 6),
-            Label(39, 0, title, f"{ink_on(seat)} bold{' narrow' if own else ''}", 12),
+            Label(39, 0, title, f"{ink_on(seat)} bold{' narrower' if own else ''}", 12),
             Rect(10, -10, WIDTH - 20, 20, "hit bright", 6),
         )
     )
