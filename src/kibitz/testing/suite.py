@@ -197,6 +197,4 @@ class GameSuite:
 def _asked(decision: Decision) -> str:
     options = decision.options or ()
     offer = decision.described if len(options) > MAX_LISTED else " | ".join(options)
-    if decision.composed and len(options) <= MAX_LISTED:
-        offer += f"] [{decision.described}"
     return f"? {decision.prompt} [{offer or 'speech'}]"
