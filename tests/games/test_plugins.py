@@ -43,7 +43,7 @@ def test_liars_dice_installed_from_its_own_package(cli, fake):
         "package",
         env=os.environ | path,
     )
-    assert "7 passed" in suite
+    assert "8 passed" in suite
 
 
 def test_a_local_file_adds_a_game_and_a_bot_and_runs_only_where_it_was_named(cli):
