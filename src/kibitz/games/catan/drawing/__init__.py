@@ -10,7 +10,7 @@ from kibitz.games.catan.cards import MAX_WORDS, some
 from kibitz.games.catan.drawing import forms, island, panels
 from kibitz.games.catan.drawing.sketch import sketch
 from kibitz.games.catan.state import CatanState
-from kibitz.kit import tableau
+from kibitz.kit.drawing import tableau
 
 
 def draw(state: CatanState, events: Sequence[Event], seat: int | None) -> Scene:

@@ -24,7 +24,7 @@ from kibitz.games.catan.board import (
 from kibitz.games.catan.drawing.pieces import COLOURS, LANDS, icon, ink_on
 from kibitz.games.catan.state import CatanState, Phase
 from kibitz.kit.board.squares import members
-from kibitz.kit.tableau import WIDTH
+from kibitz.kit.drawing.tableau import WIDTH
 
 TOP, FOOT = 38, 404
 _SIDE = 38

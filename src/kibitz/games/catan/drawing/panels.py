@@ -13,8 +13,8 @@ from kibitz.games.catan.counting import certain_hands
 from kibitz.games.catan.drawing.island import FOOT
 from kibitz.games.catan.drawing.pieces import COLOURS, LANDS, icon, ink_on, tile
 from kibitz.games.catan.state import CatanState
-from kibitz.kit.lettering import wrapped
-from kibitz.kit.tableau import WIDTH
+from kibitz.kit.drawing.lettering import wrapped
+from kibitz.kit.drawing.tableau import WIDTH
 from kibitz.kit.talk import Said
 
 _HAND, _HEADS, _ROW, _LINES = FOOT + 6, FOOT + 80, 22, 4

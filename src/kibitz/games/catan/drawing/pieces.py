@@ -4,7 +4,7 @@ from functools import cache
 
 from kibitz.core.scenes import Group, Rect
 from kibitz.games.catan.board import DESERT
-from kibitz.kit.emblems import emblem
+from kibitz.kit.drawing.emblems import emblem
 
 COLOURS = ("red", "blue", "white", "violet")
 """By seat."""
