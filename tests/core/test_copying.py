@@ -10,7 +10,7 @@ from kibitz.games import find, listed
 
 def step(match, chance):
     seat, decision = next(iter(match.pending.items()))
-    match.submit(seat, chance.choice(decision.options) if decision.options else "Hello.")
+    match.submit(seat, chance.pick(decision.options) if decision.options else "Hello.")
 
 
 def seen(match):

@@ -100,7 +100,7 @@ from kibitz.studies import Study
 
 class Duel(Study):
     name = "duel"
-    preset = {"games": [{"game": "coup", "options": {"seats": 2}}], "matches": 2}
+    preset = {"games": ["coup"], "options": {"coup": {"seats": 2}}}
 
 
 STUDIES = [Duel()]

@@ -18,6 +18,7 @@ from kibitz.web.svg import svg
 ALL = "all"
 HOSTILE = '</text> <script>x</script> &"\x00\ud800\u202e ' + "W" * 300
 TABLES = {
+    "avalon": [{}, {"seats": 10, "percival": True, "morgana": True, "lady": True}],
     "catan": [{"seats": 3, "max_turns": 30}, {"max_turns": 60, "offers": 0}],
     "coup": [{"seats": 2}, {"seats": 3, "talk": True}, {"seats": 6}],
     "gang": [{"seats": 2}, {"seats": 6, "rounds": 2}],

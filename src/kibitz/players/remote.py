@@ -15,6 +15,7 @@ from kibitz.core import BadReply, Decision, IllegalAction, View, name
 from kibitz.core.players import REPLIES, Call, Message, Reply, SeatContext, still_counted
 from kibitz.core.reading import is_raw, needs_reading
 from kibitz.kit.talk import Said
+from kibitz.players.prompts import paragraphs
 from kibitz.providers.hosts import Address
 
 PROTOCOL = 1
@@ -110,13 +111,16 @@ def _request(
 ) -> dict[str, Any]:
     # Events are sent again until a request that held them has been answered.
     heard = max((call.heard for call in context.calls if call.verdict != "empty"), default=0)
+    asked = paragraphs(decision.prompt, decision.described if decision.composed else "")
     return {
         "protocol": PROTOCOL,
         "request_id": context.alias(f"request {context.turn}"),
         "seat_id": context.alias("seat"),
         "game": view.game.name,
         "options": view.options.model_dump(mode="json"),
-        "rules": None if heard else view.game.rulebook(view.options),
+        "rules": None
+        if heard
+        else paragraphs(view.game.rulebook(view.options), view.game.layout(view)),
         "you": {"seat": view.seat, "name": name(view.seat)},
         "events": [
             {
@@ -128,6 +132,6 @@ def _request(
             }
             for number, event in enumerate(view.events[heard:], heard)
         ],
-        "decision": {"kind": decision.kind, "prompt": decision.prompt, "options": decision.options},
+        "decision": {"kind": decision.kind, "prompt": asked, "options": decision.options},
         "deadline_seconds": deadline,
     }

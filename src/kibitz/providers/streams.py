@@ -51,7 +51,8 @@ class Reading:
             timer.reschedule(loop.time() + min(seconds, due - now))
             self._take(chunk)
             # Nothing is used before the end, and one read for each token would take most of a core.
-            if (rest := min((now - began) / 25, _LONGEST_REST, seconds / 10)) > 0.01:
+            rest = min((now - began) / 25, _LONGEST_REST, seconds / 10)
+            if rest > 0.01 and len(chunk) < _PARSED_TOGETHER / 2:  # Or more is already waiting.
                 await asyncio.sleep(rest)
 
     def _take(self, chunk: bytes) -> None:

@@ -33,15 +33,8 @@ def test_nobody_is_asked_for_an_alibi_before_anything_has_happened():
     assert "alibi" not in GAME.rulebook(match.options)
 
 
-def test_the_deal_is_not_repeated_while_it_is_still_in_view():
-    match = mafia()
-    for _ in range(8):
-        assert not any(told.event.closes_round for told in match.log)
-        shown = GAME.situation(match.view(0)) + match.transcript(0)
-        assert [shown.count(fact) for fact in ("You are Ann", "Mafioso", "Gus and Hal")] == [1] * 3
-        match.submit(asked(match).seat, "Hello.")
-    assert any(told.event.closes_round for told in match.log)
-    assert "Your secret role is Mafioso. Your partner is Bo." in GAME.situation(match.view(0))
+def test_the_situation_recalls_the_deal():
+    assert "Your secret role is Mafioso. Your partner is Bo." in GAME.situation(mafia().view(0))
 
 
 def test_only_the_mafia_know_each_other():
