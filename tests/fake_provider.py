@@ -13,6 +13,7 @@ from functools import cached_property
 from hashlib import blake2b
 
 from aiohttp import web
+from fake_batches import EXPIRED, FakeBatches
 from fake_wires import BODIES, pieces
 
 
@@ -26,6 +27,7 @@ class Seen:
     port: int = 0
     """The caller's end of the connection."""
     at: float = field(default_factory=time.monotonic)
+    batched: bool = False
 
     @property
     def wire(self):
@@ -144,6 +146,7 @@ class FakeProvider:
         """While it is set, no reply leaves."""
         self.models = None
         self.in_flight = self.most_in_flight = 0
+        self.batches = FakeBatches(self._answer_in_batch)
         self._keep = keep
 
     def __enter__(self):
@@ -162,6 +165,7 @@ class FakeProvider:
 
     async def _start(self):
         app = web.Application(client_max_size=2**26)
+        app.add_routes(self.batches.routes())
         app.add_routes([web.post("/{path:.*}", self._post), web.get("/{path:.*}", self._list)])
         self._runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05
@@ -174,6 +178,17 @@ class FakeProvider:
         if self.models is None or not request.path.endswith("/models"):
             raise web.HTTPNotFound
         return web.json_response({"data": [{"id": name} for name in self.models]})
+
+    def _answer_in_batch(self, path, request):
+        seen = Seen(path, {}, request, batched=True)
+        self.seen += [seen] * self._keep
+        planned = self.script.popleft() if self.script else self.respond
+        reply = planned(seen) if callable(planned) else planned
+        if reply == EXPIRED or isinstance(reply, web.Response):
+            return reply
+        body = reply if isinstance(reply, dict) else completion(seen, reply)
+        self.billed.append((request["model"], body["usage"]))
+        return body
 
     async def _post(self, request):
         headers = {name.lower(): value for name, value in request.headers.items()}

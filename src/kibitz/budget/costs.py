@@ -62,6 +62,14 @@ class Costs:
                     sizes[game, name] = measured[key]
         return cls(players, sizes)
 
+    def at_tier(self, tier: str) -> "Costs":
+        players = {name: p.model_copy(update={"tier": tier}) for name, p in self.players.items()}
+        return Costs(players, self.sizes)
+
+    def steps(self, *, high: bool = False) -> dict[str, float]:
+        """Of a long match, by game."""
+        return {game: sizes[high].steps for (game, _), sizes in self.sizes.items()}
+
     def work(self, game: str, player: str, *, high: bool, set_up: bool = False) -> Work:
         """Of one seat in one match, or of one `set_up` call, at an end of the estimate's range."""
         sizes = (_SET_UP_CALL if set_up else self.sizes[game, player])[high]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
+from kibitz.journal.batches import outstanding
 from kibitz.journal.reader import SETTLED, Journal
 from kibitz.journal.writer import Writer
 
@@ -41,6 +42,9 @@ async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:
     accounts(folder)  # Or the writer would make a folder where there is no run.
     writer = Writer(folder)
     try:
+        with Journal(folder) as journal:
+            if outstanding(journal):
+                raise BadInput("The bill may include batches that are out. Collect them first.")
         known = accounts(folder)
         if strangers := [player for player in players if player not in known]:
             raise unknown("player", strangers[0], filter(None, known))

@@ -1,7 +1,7 @@
 """What an experiment will take, and how narrow its intervals will be, before it is played."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
@@ -10,10 +10,14 @@ import numpy as np
 
 from kibitz.budget.costs import Costs
 from kibitz.ratings.fit import ELO, Fit, Z
+from kibitz.ratings.threads import one_thread
 from kibitz.scheduling.base import Schedule
 
 _UNEVEN = 1.6
 """How much wider intervals get when players differ by hundreds of points, or a side is favoured."""
+_TOKENS_A_SECOND = 70
+_WAITS = {"standard": (0, 0), "flex": (60, 900), "batch": (300, 3_600)}
+"""The seconds that a call usually waits on each tier, as providers describe them."""
 
 
 class Range(NamedTuple):
@@ -35,12 +39,20 @@ class GameEstimate:
 
 
 @dataclass(frozen=True)
+class TierEstimate:
+    cost: Range | None
+    seconds: Range
+
+
+@dataclass(frozen=True)
 class Estimate:
     games: list[GameEstimate]
     """What is left to play, as far as the budget goes."""
     cost: Range | None
     """Of all that is left to play, were there no budget."""
     budget_left: float | None
+    tiers: dict[str, TierEstimate]
+    """All that is left to play, at `standard` and at `cheapest`. Empty if no model plays."""
 
 
 def estimate(
@@ -72,7 +84,36 @@ def estimate(
         games.append(
             GameEstimate(schedule.game.name, matches, calls, prompt, output, known, margins)
         )
-    return Estimate(games, None if np.isnan(cost).any() else Range(*cost.tolist()), budget_left)
+    tiers = {
+        tier: _at_tier(schedules, wanted, costs.at_tier(tier))
+        for tier in ("standard", "cheapest")
+        if costs.sizes
+    }
+    return Estimate(games, _known(cost.tolist()), budget_left, tiers)
+
+
+def _known(dollars: Sequence[float]) -> Range | None:
+    return None if any(map(math.isnan, dollars)) else Range(*dollars)
+
+
+def _at_tier(
+    schedules: Mapping[str, Schedule], wanted: Mapping[str, Range], costs: Costs
+) -> TierEstimate:
+    tiers = {costs.players[player].served_tier for _, player in costs.sizes}
+    dollars, seconds = [], []
+    for high in (False, True):
+        totals = [
+            _totals(each, costs, wanted[game][high], high) for game, each in schedules.items()
+        ]
+        _, calls, _, output, cost = np.sum(totals, axis=0).tolist()
+        each_call = 1 + output / (calls or 1) / _TOKENS_A_SECOND
+        each_step = each_call + max(_WAITS[tier][high] for tier in tiers)
+        longest = max(costs.steps(high=high).values()) * each_step
+        at_once = next(iter(schedules.values())).experiment.concurrency
+        queued = calls * each_call / at_once if tiers == {"standard"} else 0
+        dollars.append(cost)
+        seconds.append(max(longest, queued) if calls else 0)
+    return TierEstimate(_known(dollars), Range(*sorted(seconds)))
 
 
 def _finished(schedule: Schedule) -> int:
@@ -100,6 +141,7 @@ def _totals(schedule: Schedule, costs: Costs, matches: float, high: bool) -> lis
     return [matches, *sums]
 
 
+@one_thread
 def margin(schedule: Schedule, matches: float) -> Range | None:
     sketch, players = schedule.sketch(), schedule.players
     if not sketch or not matches:
@@ -109,7 +151,7 @@ def margin(schedule: Schedule, matches: float) -> Range | None:
         least = Z * ELO * 2 / math.sqrt(matches / len(players))
         return Range(least, least * _UNEVEN)
     counts = np.full(len(sketch), matches / len(sketch))
-    covariance = np.linalg.inv(fit.precision + fit.design(sketch).slopes(fit.theta, counts)[1])
+    covariance = np.linalg.inv(fit.precision + fit.design(sketch).information(fit.theta, counts))
     ratings = [fit.centred(player, side, players) for player in players for side in fit.sides]
     least = Z * ELO * math.sqrt(fmean(rating @ covariance @ rating for rating in ratings))
     return Range(least, least * _UNEVEN)

@@ -3,8 +3,8 @@
 import asyncio
 import math
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 
 from kibitz.core.errors import Paused
@@ -44,13 +44,15 @@ class Ledger:
         self.billed = billed
         self.in_doubt = sum(hold.dollars for hold in holds)
         """The worst case of calls that may have been billed. It counts against the budget."""
-        self.reserved = 0.0
+        self.reserved = self.in_batches = 0.0
+        """The worst case of calls in flight, and of those that wait in batches."""
+        self._awaited = 0
         self.unpriced = False
         self.in_flight = 0
         self._writer = writer
         self._last_id = max((hold.id for hold in holds), default=0)
         self._new_doubts: defaultdict[str, list[float]] = defaultdict(list)
-        self._closing = False
+        self.is_closing = False
         self._landed = asyncio.Event()
         self._queue = asyncio.Lock()
 
@@ -72,7 +74,7 @@ class Ledger:
     ) -> AsyncIterator[Hold]:
         """Reserve a call's worst case. Unless `settle` lets the hold go, all of it is in doubt."""
         hold = Hold(None, await self._room_for(wanted, least), job=job, player=player)
-        if self._closing:
+        if self.is_closing:
             raise Closing
         self.reserved += hold.dollars
         self.in_flight += 1
@@ -92,16 +94,45 @@ class Ledger:
             self.in_flight -= 1
             self._landed.set()
 
+    async def set_aside(self, job: str, player: str, wanted: float, least: float) -> Hold:
+        """Room for a call in a batch. The batch's own record keeps it if the process stops."""
+        hold = Hold(None, await self._room_for(wanted, least), job=job, player=player)
+        if self.is_closing:
+            raise Closing
+        self.in_batches += hold.dollars
+        return hold
+
+    def take_back(self, hold: Hold) -> None:
+        """Of a call that has left its batch, whether it was billed or never sent."""
+        self.billed += hold.billed or 0
+        self.in_batches = max(0.0, round(self.in_batches - hold.dollars, 12))
+        self._landed.set()
+
+    @contextmanager
+    def awaiting_batch(self) -> Iterator[None]:
+        """Meanwhile money may come free, so a call that does not fit waits."""
+        self._awaited += 1
+        try:
+            yield
+        finally:
+            self._awaited -= 1
+            self._landed.set()
+
+    @property
+    def waits_for_batches(self) -> bool:
+        """Whether no other call can be sent until a batch has ended."""
+        return self._queue.locked() and not self.in_flight
+
     async def _room_for(self, wanted: float, least: float) -> float:
         if not wanted or self.budget is None:
             return max(wanted, least)
         async with self._queue:  # In order, or small calls could keep a large one out for good.
-            while not self._closing:
+            while not self.is_closing:
                 left = self.budget - self.spent
                 dollars = max(least, min(wanted, left * _LARGEST_SHARE))
-                if self.reserved + dollars <= left + 1e-12:
+                if self.reserved + self.in_batches + dollars <= left + 1e-12:
                     return dollars
-                if not self.in_flight:
+                if not (self.in_flight or self._awaited):
                     raise OutOfBudget(
                         f"The next call could cost up to ${dollars:.4f}, which the budget of "
                         f"${self.budget:g} no longer covers. {self.how_to_go_on()}"
@@ -137,7 +168,7 @@ class Ledger:
 
     def close(self) -> None:
         """Send nothing more."""
-        self._closing = True
+        self.is_closing = True
 
     async def next_landing(self) -> None:
         self._landed.clear()

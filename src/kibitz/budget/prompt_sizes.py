@@ -35,6 +35,8 @@ class Sizes(NamedTuple):
     """How many earlier replies its prompts hold in all."""
     longest: int = 0
     """The longest prompt, in bytes."""
+    steps: float = 0
+    """Of the longest match."""
 
 
 @dataclass
@@ -90,6 +92,7 @@ async def _measure(game: str, options: Any, client: _FakeClient, bot: str, facto
                     await model.decide(view, decision, contexts[seat])
                 contexts[seat].turn += 1
                 match.submit(seat, action)
+        client.totals["steps"] = max(client.totals["steps"], match.step)
     each, totals = factor / _MATCHES / match.options.seats, client.totals
     prompt, repeated, output = (
         totals[name] * each / _CHARS_PER_TOKEN for name in ("prompt", "repeated", "output")
@@ -101,4 +104,5 @@ async def _measure(game: str, options: Any, client: _FakeClient, bot: str, facto
         output,
         totals["recalled"] * each,
         totals["longest"],
+        totals["steps"],
     )

@@ -42,8 +42,25 @@ def estimate_section(estimate: Estimate) -> Section:
             f" The {dollars(left)} left in the budget {'will' if total.low > left else 'may'} stop "
             "play first, and the table allows for that."
         )
+    notes = [note]
+    if tiers := estimate.tiers:
+        standard, cheapest = (
+            f"{money(tier.cost)}, in {' to '.join(dict.fromkeys(map(_duration, tier.seconds)))}"
+            for tier in tiers.values()
+        )
+        other = "These providers have no cheaper tier."
+        if tiers["standard"] != tiers["cheapest"]:
+            other = f"With --tier cheapest: {cheapest}."
+        notes.append(f"At the standard tier: {standard}. {other}")
     columns = ["Game", "Matches", "Calls", "Prompt tokens", "Output tokens", "Cost", "Interval"]
-    return Section("Estimate", columns, rows, [note], words=("Game",))
+    return Section("Estimate", columns, rows, notes, words=("Game",))
+
+
+def _duration(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{round(seconds / size)} {unit}"
+    return "a minute"
 
 
 class Display(Watcher):
@@ -81,13 +98,18 @@ class Display(Watcher):
             f"{progress.finished}{f'/{progress.total}' if progress.total else ''} matches, "
             f"{progress.in_flight} in flight{spent}"
         )
-        if done and left and progress.in_flight:
+        if (wave := progress.wave) and wave.number:
+            self._line += (
+                f"; wave {wave.number} has {wave.calls} calls out (up to {dollars(wave.dollars)}), "
+                f"about {wave.likely_left} more to come"
+            )
+        elif done and left and progress.in_flight:
             self._line += f", about {timedelta(seconds=round((now - since) / done * left))} left"
         if self._console.is_terminal:
             line = Table.grid(padding=(0, 1))
             line.add_row(ProgressBar(progress.total, progress.finished, 16), Text(self._line))
             self._live.start()
             self._live.update(line, refresh=True)
-        elif now - self._logged_at > _SECONDS_BETWEEN_LINES:
+        elif now - self._logged_at > _SECONDS_BETWEEN_LINES and self._line != self._logged:
             self._logged_at, self._logged = now, self._line
             tell(self._line)

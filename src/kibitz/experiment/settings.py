@@ -16,6 +16,7 @@ from kibitz.journal.records import DEFAULT_MATCHES
 from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 
 OPEN_ENDED = 10_000
+USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 32, 10_000
 MAX_PLAYERS = 64
 MAX_NAME = 200
 _WITHIN_NAMES = re.compile("[\u00a0\u3000\u200c\u200d]")
@@ -40,7 +41,7 @@ class Experiment(Settings):
     control: bool = False
     budget: float | None = Field(default=None, ge=0)
     precision: float | None = Field(default=None, gt=0)
-    concurrency: int = Field(default=32, ge=1, le=10_000)
+    concurrency: int = Field(default=USUAL_IN_FLIGHT, ge=1, le=MOST_IN_FLIGHT)
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:

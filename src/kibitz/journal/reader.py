@@ -273,6 +273,11 @@ class Journal:
         query = "SELECT DISTINCT player, model, host FROM calls WHERE model != '' ORDER BY 1, 2, 3"
         return ((row[0], row[1], row[2]) for row in self._rows(query))
 
+    def calls_at_tier(self, tier: str) -> set[tuple[str, int, int]]:
+        """The job, seat and number of each."""
+        rows = self._rows("SELECT job, seat, number FROM calls WHERE tier = ?", tier)
+        return {(job, seat, number) for job, seat, number in rows}
+
     def holds(self) -> list[StoredHold]:
         rows = self._rows("SELECT id, job, dollars, coalesce(player, '') FROM holds")
         return [StoredHold(*row) for row in rows]

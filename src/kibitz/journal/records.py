@@ -122,6 +122,29 @@ class StoredHold(NamedTuple):
     player: str
 
 
+class BatchedCall(NamedTuple):
+    job: str
+    seat: int
+    number: int
+    dollars: float
+    """Its worst case, which is set aside until the call is stored."""
+    cap: int
+    prompt: str
+    """A digest of its messages."""
+
+
+@dataclass(frozen=True)
+class StoredBatch:
+    """Written before it is sent."""
+
+    key: str
+    player: str
+    wave: int
+    at: float
+    path: str
+    calls: Sequence[BatchedCall]
+
+
 @dataclass(frozen=True)
 class StoredMatch:
     """What the journal holds of a match."""

@@ -43,13 +43,13 @@ class Writer:
         self._db: sqlite3.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "journal")
         self._queue: list[_Write] = []
-        self._queued = self._committed = 0
+        self.written = self._committed = 0
         self._committing: asyncio.Task[None] | None = None
         self._failure: Paused | None = None
 
     async def durable(self) -> None:
         """Return once everything written so far is on disk. Raises `Paused` if it cannot be."""
-        wanted = self._queued
+        wanted = self.written
         while self._committed < wanted:
             if self._failure:
                 raise Paused(*self._failure.args)
@@ -103,7 +103,7 @@ class Writer:
 
     def _write(self, statement: str, values: Sequence[Any]) -> None:
         self._queue.append((statement, values))
-        self._queued += 1
+        self.written += 1
 
     def _insert(self, table: str, *values: Any) -> None:
         if table in schema.SEALED:

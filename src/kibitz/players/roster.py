@@ -5,7 +5,7 @@ import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from kibitz.core import BadInput
 from kibitz.core.players import Player
@@ -19,7 +19,7 @@ from kibitz.players.voiced import VoicedPlayer
 from kibitz.providers.hosts import COMPATIBLE, environment, locate
 
 if TYPE_CHECKING:
-    from kibitz.providers.client import Endpoint
+    from kibitz.providers.client import Client, Endpoint
 
 
 @asynccontextmanager
@@ -36,10 +36,15 @@ async def seated(
         yield ready
 
 
+def client_of(player: Player) -> "Client | None":
+    """What makes a model's calls. None for any other player."""
+    if isinstance(player, ModelPlayer | VoicedPlayer):
+        return cast("Client", player.model.client)
+    return None
+
+
 def endpoint_of(player: Player) -> "Endpoint | None":
-    """Where a model's calls go. None for any other player."""
-    client = player.model.client if isinstance(player, ModelPlayer | VoicedPlayer) else None
-    return getattr(client, "endpoint", None)
+    return client.endpoint if (client := client_of(player)) else None
 
 
 async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -> dict[str, Player]:

@@ -1,5 +1,7 @@
 """What to tell the user about a fault that has paused a player."""
 
+import re
+
 from kibitz.providers.faults import Fault, Kind
 from kibitz.providers.hosts import Address
 from kibitz.providers.settings import ModelSettings
@@ -40,7 +42,7 @@ def advice(fault: Fault, settings: ModelSettings, address: Address) -> str:
 
 
 def _mend(fault: Fault, settings: ModelSettings) -> str:
-    if settings.tier == "flex" and "tier" in fault.message:
+    if settings.served_tier != "standard" and re.search("tier|batch|flex", fault.message.lower()):
         return "To pay the full price instead, resume with --tier standard."
     given = list(settings.model_dump(include=set(_MENDABLE), exclude_defaults=True))
     named = [name for name in given if name.removeprefix("reasoning_") in fault.message]

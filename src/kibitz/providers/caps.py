@@ -56,15 +56,17 @@ class OutputCap:
         self.most = settings.max_tokens or (_MOST_LOCAL if settings.provider == "ollama" else MOST)
         self._replies = self._longest = 0
         self._tight = False
+        self._batched = settings.served_tier == "batch"
+        """A whole wave's worst case has to fit in the budget at once."""
 
     def span(self, calls: Sequence[Call], topic: str) -> Span:
         """`calls` are the seat's, which remember what this process has not seen."""
         if self._fixed:
             return self._first
         longest = max([self._longest, *(c.usage.output for c in calls if c.verdict == "ok")])
-        room = longest * (2 if self._tight else 4)
+        room = longest * (2 if self._tight or self._batched else 4)
         settled = self._may_fall and self._replies >= (1 if self._tight else _ENOUGH_REPLIES)
-        floor = _TIGHT_FLOOR if self._tight else _USUAL_FLOOR
+        floor = _TIGHT_FLOOR if self._tight or self._batched else _USUAL_FLOOR
         least = max(self._first.least, longest)
         wanted = max(least, room, floor if settled else self._first.wanted)
         if cut := [c.max_tokens for c in calls if (c.topic, c.verdict) == (topic, "cut_off")]:

@@ -1,19 +1,22 @@
 """Calls one model: waits its turn, retries what is temporary, and accounts for every request."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from hashlib import blake2b
 from typing import Any
 
 from pydantic import ValidationError
-from tenacity import AsyncRetrying, retry_if_exception_type
+from tenacity import AsyncRetrying, retry_if_exception_type, wait_none
 
 from kibitz.core.errors import PlayerPaused
 from kibitz.core.players import Bill, Call, SeatContext, Usage
 from kibitz.providers import prices
 from kibitz.providers.advice import advice
+from kibitz.providers.batching import Batches, LongCache, NotBought, Sent
 from kibitz.providers.caps import OutputCap, Span
 from kibitz.providers.faults import EXTRAS, Fault, Kind, classify
 from kibitz.providers.gate import Gate
@@ -22,7 +25,7 @@ from kibitz.providers.limits import stated_limits
 from kibitz.providers.retries import Activity, Retries
 from kibitz.providers.settings import ModelSettings
 from kibitz.providers.transport import Transport
-from kibitz.providers.wires import wire_of
+from kibitz.providers.wires import BY_PATH, wire_of
 from kibitz.providers.wires.base import Completion, Ending, Json, Request, Terms, Wire
 
 Judge = Callable[[Completion], Call]
@@ -69,6 +72,8 @@ class Client:
         self.settings, self.address, self.endpoint = settings, address, endpoint
         self.transport = transport
         self.cap = OutputCap(settings)
+        self.batches: Batches | None = None
+        self._long_cache = LongCache()
         self._without = set() if settings.extra_body.get("stream", True) else {"stream"}
         self._markup: float | None = None
         """How far calls have cost more than their worst case. None until one has been priced."""
@@ -81,9 +86,10 @@ class Client:
         retries = Retries(
             self.endpoint.activity, settings.patience_seconds, settings.provider == "openrouter"
         )
+        in_batches = settings.served_tier == "batch"
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(Fault),
-            wait=retries.wait,
+            wait=wait_none() if in_batches else retries.wait,
             stop=lambda _: not retries.is_worth_another(),
             reraise=True,
         )
@@ -91,8 +97,11 @@ class Client:
         async def attempt() -> Call:
             while True:
                 try:
+                    # What was bought in a batch is collected, even after a change of tier.
+                    if self.batches and (in_batches or self.batches.has_sent(context)):
+                        return await self._send_in_batch(asked, self.batches)
                     return await self._send(asked)
-                except _Adjusted:
+                except (_Adjusted, NotBought):
                     continue
                 except Fault as fault:
                     retries.add(fault)
@@ -120,6 +129,31 @@ class Client:
                 endpoint.is_paced |= fault.kind is Kind.LIMITED
             call = await self._settle(asked, terms, outcome, bill, start)
         gate.answered()
+        return call
+
+    async def _send_in_batch(self, asked: _Try, batches: Batches) -> Call:
+        request, (span, least, wanted) = asked.request, self._bounds(asked)
+        async with batches.slot(asked.context, wanted, least) as slot:
+            terms = self._terms(asked, _affordable(span, least, wanted, slot.dollars))
+            uncached = () if self._long_cache.pays else ("history",)
+            terms = replace(terms, tier="batch", without={*terms.without, "stream", *uncached})
+            (wire, body), start = self._request(request, terms), time.monotonic()
+            del body["stream"]
+            prompt = blake2b(json.dumps(request.messages).encode(), digest_size=8).hexdigest()
+            sent, result = await slot.result(Sent(wire.path, terms.cap, prompt), body)
+            try:
+                outcome = (
+                    result
+                    if isinstance(result, Fault)
+                    else self._parsed(BY_PATH[sent.path], result)
+                )
+            except Fault as fault:
+                outcome = fault
+            if isinstance(outcome, Completion) and sent.prompt != prompt:
+                outcome = Fault(Kind.PASSING, "it answered an earlier wording", usage=outcome.usage)
+            call = await self._settle(asked, replace(terms, cap=sent.cap), outcome, slot, start)
+        if call.follows is not None:
+            self._long_cache.heard(call.usage)
         return call
 
     async def _settle(
@@ -215,7 +249,9 @@ class Client:
             verdict = "overflow" if fault.kind is Kind.OVERFLOW else "fault"
             call = Call(topic=asked.draft.topic, verdict=verdict, problem=fault.message)
         usage, cost = completion.usage, completion.cost
-        tier = completion.tier or prices.asked_tier(self.settings)
+        # A reply from a batch may name the tier that it would otherwise have had.
+        served_tier = "batch" if terms.tier == "batch" else completion.tier
+        tier = served_tier or prices.asked_tier(self.settings)
         # Only Ollama leaves a cached prompt out of its count. Elsewhere 0 means not counted.
         counted = usage if usage and (usage.prompt or self.settings.provider == "ollama") else None
         in_doubt = counted is None and cost is None and (fault is None or fault.in_doubt)

@@ -31,10 +31,10 @@ class Provider:
 PROVIDERS = {
     "openrouter": Provider("https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",)),
     "openai": Provider(
-        "https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL", tiers=("flex",)
+        "https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL", tiers=("batch", "flex")
     ),
     "anthropic": Provider(
-        "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL"
+        "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", tiers=("batch",)
     ),
     "google": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai",

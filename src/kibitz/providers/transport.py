@@ -85,12 +85,18 @@ class Transport:
             raise
         return reading.body()
 
-    async def get(self, path: str, timeout: float) -> Any:
+    async def download(self, path: str, timeout: float) -> bytes:
         async with self.guarded(timeout):
-            content = await self.sdk_client.get(path, cast_to=bytes)
-        with suppress(ValueError, RecursionError):
-            return json.loads(content)
-        raise Fault(Kind.PASSING, "the reply was not JSON")
+            content: bytes = await self.sdk_client.get(path, cast_to=bytes)
+        return content
+
+    async def get(self, path: str, timeout: float) -> Any:
+        return _json(await self.download(path, timeout))
+
+    async def post(self, path: str, body: Json, timeout: float) -> Any:
+        async with self.guarded(timeout):
+            content = json.dumps(body).encode()
+            return _json(await self.sdk_client.post(path, content=content, cast_to=bytes))
 
     async def close(self) -> None:
         await self.sdk_client.close()
@@ -108,6 +114,12 @@ class Transport:
             raise classify(error.status_code, error.body, error.response.headers) from None
         except (self._sdk.APIConnectionError, *_BREAKS) as error:
             raise _broken(error) from None
+
+
+def _json(content: bytes) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(content)
+    raise Fault(Kind.PASSING, "the reply was not JSON", in_doubt=True)
 
 
 def _broken(error: BaseException) -> Fault:

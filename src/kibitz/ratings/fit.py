@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.core.state import ALL
 from kibitz.ratings.likelihood import Design, Finish, Floats, choices
+from kibitz.ratings.threads import one_thread
 
 ELO = 400 / math.log(10)
 CENTRE = 1500.0
@@ -30,6 +32,7 @@ class Interval(NamedTuple):
 
 
 class Fit:
+    @one_thread
     def __init__(
         self,
         matches: Sequence[tuple[Hashable, Finish]],
@@ -66,11 +69,35 @@ class Fit:
         spreads = [skill_sd] * skills + [PRIOR_SD] * (len(keys) - skills)
         self._prior = np.diag([(ELO / spread) ** 2 for spread in spreads])
         self._design = self.design(self._results)
+        self._means: dict[tuple[str, ...], Floats] = {}
         self.theta, self.precision = self._peak(np.zeros(len(keys)), self._counts)
 
     def design(self, results: Iterable[Finish]) -> Design:
         made = [list(choices(result, result.kind in self._unwon)) for result in results]
         return Design.of(made, self._index, self._fixed)
+
+    def lessons(
+        self, results: Sequence[Finish], lineups: Sequence[Sequence[str]]
+    ) -> tuple[NDArray[np.intp], Floats]:
+        """What `results` would teach with each line-up in the places of players "0", "1", ...
+
+        Gives the parameters that each touches and its information on them. A pinned player's is
+        the one after the last.
+        """
+        made = [list(choices(result, result.kind in self._unwon)) for result in results]
+        rivals = (rival for each in made for choice in each for rival in choice.rivals)
+        keys: list[Any] = list(dict.fromkeys(key for rival in rivals for key, _ in rival))
+        design = Design.of(made, {key: at for at, key in enumerate(keys)}, {})
+        named = [
+            [key if key[0] == "advantage" else (lineup[int(key[0])], key[1]) for key in keys]
+            for lineup in lineups
+        ]
+        places = np.array(
+            [[self._index.get(key, len(self._index)) for key in each] for each in named]
+        )
+        fixed = np.array([[self._fixed.get(key, 0) for key in each] for each in named])
+        theta = np.append(self.theta, 0)[places] + fixed
+        return places, design.information(theta, np.ones(len(results)))
 
     def skill(self, player: str, side: str) -> Floats:
         """The weights that pick a skill out of the parameters. Side `all` is the sides' mean."""
@@ -81,9 +108,11 @@ class Fit:
         return weights
 
     def centred(self, player: str, side: str, field: Iterable[str]) -> Floats:
-        mean: Floats = np.mean([self.skill(other, side) for other in field], axis=0)
-        return self.skill(player, side) - mean
+        if (key := (side, *field)) not in self._means:
+            self._means[key] = np.mean([self.skill(other, side) for other in key[1:]], axis=0)
+        return self.skill(player, side) - self._means[key]
 
+    @one_thread
     def estimates(self, contrasts: Sequence[Floats], effect: float) -> list[Interval]:
         """In Elo points, with profile-likelihood intervals: these stay right for a clean sweep."""
         counts = self._counts / effect
@@ -97,6 +126,7 @@ class Fit:
             found.append(Interval(value * ELO, min(low, value) * ELO, max(high, value) * ELO))
         return found
 
+    @one_thread
     def extremes(
         self,
         contrasts: Sequence[Floats],
@@ -143,6 +173,7 @@ class Fit:
         seats = (seat._replace(score=s) for seat, s in zip(table.seats, scores, strict=True))
         return table._replace(seats=tuple(seats))
 
+    @one_thread
     def block_effect(self, contrasts: Sequence[Floats]) -> float:
         """How much sharing a deal scales the variance of `contrasts`: below 1 if luck cancels."""
         row = {result: at for at, result in enumerate(self._results)}
@@ -167,26 +198,35 @@ class Fit:
         return fit - float(theta @ self._prior @ theta) / 2
 
     def _peak(
-        self, theta: Floats, counts: Floats, held: Floats | None = None
+        self, theta: Floats, counts: Floats, held: Floats | None = None, near: Floats | None = None
     ) -> tuple[Floats, Floats]:
-        """Newton's method from `theta`, leaving `held @ theta` as it is."""
-        precision = self._prior
+        """Newton's method from `theta`, leaving `held @ theta` as it is.
+
+        `near` is the precision at a point close by. It serves for as long as steps shrink fast.
+        """
+        precision, allowed = self._prior, 0.1
         for _ in range(100 if len(self._design.wins) and len(theta) else 0):
-            gradient, information = self._design.slopes(theta, counts)
-            gradient, precision = gradient - self._prior @ theta, information + self._prior
+            gradient = self._design.gradient(theta, counts) - self._prior @ theta
+            precision = near if near is not None else self._precision(theta, counts)
             step = np.linalg.solve(precision, gradient)
             if held is not None:
                 across = np.linalg.solve(precision, held)
                 step -= across * (held @ step) / (held @ across)
             gain = float(step @ gradient)
+            if near is not None and gain > allowed:
+                near = None
+                continue
             if gain > 0.1:  # Far from the peak, a whole step can overshoot.
                 here = self._value(theta, counts)
                 while self._value(theta + step, counts) < here:
                     step /= 2
-            theta = theta + step
+            theta, allowed = theta + step, gain / 10
             if gain < (1e-10 if held is None else 1e-3):
                 break
         return theta, precision
+
+    def _precision(self, theta: Floats, counts: Floats) -> Floats:
+        return self._design.information(theta, counts) + self._prior
 
     def _bound(self, contrast: Floats, peak: Floats, precision: Floats, counts: Floats) -> float:
         """The largest `contrast @ theta` that the matches do not reject."""
@@ -197,7 +237,8 @@ class Fit:
         # The root of the fall in likelihood is nearly linear in the distance, so secants are quick.
         at, root, distance = 0.0, 0.0, Z * math.sqrt(variance)
         for _ in range(30):
-            theta, _ = self._peak(theta + across * (distance - at) / variance, counts, contrast)
+            start = theta + across * (distance - at) / variance
+            theta, _ = self._peak(start, counts, contrast, precision)
             reached = math.sqrt(2 * max(top - self._value(theta, counts), 0.0))
             slope = (reached - root) / (distance - at)
             at, root = distance, reached

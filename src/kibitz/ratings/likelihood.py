@@ -7,6 +7,7 @@ teams, each as strong as the mean of its seats plus an advantage for being that 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -140,22 +141,42 @@ class Design:
             np.append(self.result, more.result + results),
         )
 
+    @cached_property
+    def _cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+        """The rows, columns and values of the features that are not 0. In a large field few are."""
+        rows, columns = np.nonzero(self.features)
+        return rows, columns, self.features[rows, columns]
+
     def _log_chances(self, theta: Floats) -> Floats:
-        strength = self.features @ theta + self.offsets
-        return np.asarray(strength - np.logaddexp.reduceat(strength, self.starts)[self.choice])
+        """`theta` may be a stack of parameter vectors."""
+        if theta.ndim == 1:
+            rows, columns, values = self._cells
+            strength = np.bincount(rows, values * theta[columns], len(self.wins)) + self.offsets
+        else:
+            strength = theta @ self.features.T + self.offsets
+        strength -= np.maximum.reduceat(strength, self.starts, axis=-1)[..., self.choice]
+        totals = np.add.reduceat(np.exp(strength), self.starts, axis=-1)
+        return np.asarray(strength - np.log(totals)[..., self.choice])
 
     def value(self, theta: Floats, counts: Floats) -> float:
         """The log-likelihood, with each result counted `counts` times."""
         return float(counts[self.result] * self.wins @ self._log_chances(theta))
 
-    def slopes(self, theta: Floats, counts: Floats) -> tuple[Floats, Floats]:
-        """The gradient of the log-likelihood, and the information matrix."""
-        chances, wins = np.exp(self._log_chances(theta)), counts[self.result] * self.wins
-        weights = np.add.reduceat(wins, self.starts)
-        means = np.add.reduceat(self.features * chances[:, None], self.starts)
-        expected = weights[self.choice] * chances
-        information = (self.features.T * expected) @ self.features - (means.T * weights) @ means
-        return self.features.T @ (wins - expected), information
+    def gradient(self, theta: Floats, counts: Floats) -> Floats:
+        rows, columns, values = self._cells
+        wins = counts[self.result] * self.wins
+        weights = np.add.reduceat(wins, self.starts)[self.choice]
+        surprise = wins - weights * np.exp(self._log_chances(theta))
+        return np.asarray(np.bincount(columns, values * surprise[rows], len(theta)), float)
+
+    def information(self, theta: Floats, counts: Floats) -> Floats:
+        """A matrix for each parameter vector in `theta`."""
+        chances = np.exp(self._log_chances(theta))
+        weights = np.add.reduceat(counts[self.result] * self.wins, self.starts)
+        weighted = self.features * chances[..., None]
+        means = np.add.reduceat(weighted, self.starts, axis=-2)
+        spread = (weighted.mT * weights[self.choice]) @ self.features
+        return np.asarray(spread - (means.mT * weights) @ means)
 
     def gradients(self, theta: Floats, results: int) -> Floats:
         """The gradient of each result alone."""

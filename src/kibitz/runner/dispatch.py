@@ -16,6 +16,7 @@ from kibitz.runner.open_run import OpenRun
 from kibitz.scheduling.base import Schedule
 
 Play = Callable[[Fixture, StoredMatch], Awaitable[Outcome]]
+_FIRST_STAGE = 128
 
 
 class Dispatcher:
@@ -73,16 +74,25 @@ class Dispatcher:
     def report(self) -> None:
         schedules = self.schedules.values()
         total = sum(max(schedule.size(), schedule.matches) for schedule in schedules)
-        self._run.report(self.finished, None if any(s.open_ended for s in schedules) else total)
+        open_ended = any(schedule.open_ended for schedule in schedules)
+        self._run.report(self.finished, None if open_ended else total, self._costs.steps())
 
     async def play_all(self, concurrency: int) -> None:
         run = self._run
         while not run.stopping:
-            while len(run.tasks) < concurrency and (self._ready or self._admit_a_block()):
+            room = self._room(concurrency)
+            while len(run.tasks) < room and (self._ready or self._admit_a_block()):
                 run.start(partial(self._play, self._ready.popleft()))
             if not run.tasks:
                 return
             await run.next_change()
+
+    def _room(self, concurrency: int) -> int:
+        """A schedule that goes by results has to see some before it has planned everything."""
+        room = self._run.concurrency(concurrency)
+        if any(each.learns or each.experiment.precision for each in self.schedules.values()):
+            return min(room, max(concurrency, _FIRST_STAGE, 2 * self.finished))
+        return room
 
     async def _play(self, fixture: Fixture) -> None:
         try:

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -13,14 +13,16 @@ from kibitz.budget.ledger import Closing, Hold, Ledger, OutOfBudget
 from kibitz.core import Match
 from kibitz.core.errors import Paused, PlayerPaused
 from kibitz.core.players import Call, Player, Reply, SeatContext
+from kibitz.experiment.settings import MOST_IN_FLIGHT, USUAL_IN_FLIGHT
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture
 from kibitz.journal.writer import Writer
 from kibitz.players.asking import Question, ask
 from kibitz.players.model import ModelPlayer
 from kibitz.runner.host import Place, Questions
-from kibitz.runner.progress import Progress, Watcher
+from kibitz.runner.progress import Progress, Watcher, Wave
 from kibitz.runner.seat_context import StoredContext
+from kibitz.runner.waves import Waves
 from kibitz.scheduling.base import Job
 
 T = TypeVar("T")
@@ -51,6 +53,9 @@ class OpenRun:
         self._highest_cost = journal.highest_costs()
         """Of each player's earlier calls, in case its price is too low."""
         self._crash: BaseException | None = None
+        self.waves: Waves | None = None
+        self.is_patient = False
+        """Whether some player's calls wait for a cheaper tier."""
 
     @property
     def pauses(self) -> list[str]:
@@ -60,6 +65,10 @@ class OpenRun:
     @property
     def stopping(self) -> bool:
         return bool(self.pause_reason or self._crash)
+
+    def concurrency(self, given: int) -> int:
+        """Waiting is free, so on a cheaper tier all work is in flight unless the user set less."""
+        return MOST_IN_FLIGHT if self.is_patient and given == USUAL_IN_FLIGHT else given
 
     def start(self, job: Job) -> None:
         """Run a job. A pause ends it quietly, and is kept for the user."""
@@ -91,6 +100,7 @@ class OpenRun:
     ) -> None:
         """Do the `work` that is `left` of a total, and report progress."""
         waiting, finished = list(reversed(left)), total - len(left)
+        concurrency = self.concurrency(concurrency)
 
         async def one(item: T) -> None:
             nonlocal finished
@@ -103,11 +113,18 @@ class OpenRun:
             self.report(finished, total)
             if not self.tasks:
                 return
-            await self.next_change()
+            with suppress(TimeoutError):  # A wave changes the progress while no job ends.
+                await asyncio.wait_for(self.next_change(), 1)
 
-    def report(self, finished: int, total: int | None) -> None:
-        money = (self.ledger.billed, self.ledger.unpriced, self.ledger.in_doubt)
-        self.watcher.progressed(Progress(finished, total, len(self.tasks), *money))
+    def report(self, finished: int, total: int | None, steps: Mapping[str, float] = {}) -> None:
+        """`steps` are those of a long match, by game."""
+        ledger, wave = self.ledger, None
+        if self.waves and self.waves.waiting:
+            seats = filter(None, (slot.context for slot in self.waves.waiting))
+            left = max((steps.get(seat.game, 0) - seat.step - 1 for seat in seats), default=0)
+            wave = Wave(self.waves.wave, max(0, round(left)), self.waves.bought, ledger.in_batches)
+        money = (ledger.billed, ledger.unpriced, ledger.in_doubt)
+        self.watcher.progressed(Progress(finished, total, len(self.tasks), *money, wave))
 
     def moved(self, fixture: Fixture, match: Match) -> None:
         self.watcher.moved(fixture, match)

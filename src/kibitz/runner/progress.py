@@ -8,6 +8,16 @@ from kibitz.journal.records import Fixture
 
 
 @dataclass(frozen=True)
+class Wave:
+    """The batches that are out."""
+
+    number: int
+    likely_left: int
+    calls: int
+    dollars: float
+
+
+@dataclass(frozen=True)
 class Progress:
     finished: int
     total: int | None
@@ -16,6 +26,7 @@ class Progress:
     spent: float
     unpriced: bool
     in_doubt: float = 0
+    wave: Wave | None = None
 
 
 class Watcher:

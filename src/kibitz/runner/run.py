@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kibitz.budget.costs import Costs
 from kibitz.budget.estimate import Estimate, estimate
+from kibitz.core import BadInput
 from kibitz.core.players import Player
 from kibitz.experiment.schedules import schedules_of, schedules_so_far
 from kibitz.experiment.settings import Experiment
@@ -16,7 +17,7 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.runner.dispatch import Dispatcher, Play
 from kibitz.runner.match_loop import play_match
 from kibitz.runner.progress import Watcher
-from kibitz.runner.startup import known_spend, open_run, require_prices
+from kibitz.runner.startup import known_spend, open_run, refuse_batches, require_prices
 
 
 def players_of(experiment: Experiment) -> dict[str, PlayerSettings]:
@@ -48,12 +49,16 @@ async def run_experiment(
     """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done."""
     before, experiment = settings_history(folder), choose()
     players = players_of(experiment)
+    if ray:
+        refuse_batches(players, "A batch needs no cluster")
     async with AsyncExitStack() as stack:
         run = await stack.enter_async_context(
             open_run(folder, before, experiment, players, watcher, people)
         )
         play: Play = partial(play_match, run)
         if ray:
+            if run.waves and run.waves.bought:
+                raise BadInput("Batches are out. Resume without --ray first, to collect them.")
             from kibitz.runner.cluster.driver import workers
 
             cluster = workers(ray, run, players, list(experiment.plugins), experiment.concurrency)

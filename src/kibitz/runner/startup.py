@@ -1,5 +1,7 @@
 """Opens a run's folder for work that may cost money."""
 
+import asyncio
+import logging
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
@@ -11,14 +13,17 @@ from kibitz.core.players import Player
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.reader import Damaged, Journal, settings_history
 from kibitz.journal.writer import Writer
-from kibitz.players.roster import seated
+from kibitz.players.roster import client_of, seated
 from kibitz.players.settings import PlayerSettings
+from kibitz.providers.hosts import PROVIDERS
 from kibitz.providers.prices import cost_of, is_priced
 from kibitz.runner.open_run import OpenRun
 from kibitz.runner.progress import Watcher
 from kibitz.runner.verify import verify
+from kibitz.runner.waves import Waves
 
 Players = Mapping[str, PlayerSettings]
+_log = logging.getLogger("kibitz")
 
 
 def require_prices(players: Players, budget: float | None) -> None:
@@ -29,6 +34,12 @@ def require_prices(players: Players, budget: float | None) -> None:
                 "per million tokens, as --price INPUT,OUTPUT (0,0 if it is free) or as "
                 "price = { input = 0.3, output = 1.2 } in the experiment file."
             )
+
+
+def refuse_batches(players: Players, why: str) -> None:
+    for name, player in players.items():
+        if player.is_model and player.served_tier == "batch":
+            raise BadInput(f"{why}, and {name} is on that tier. Use --tier standard.")
 
 
 @asynccontextmanager
@@ -45,6 +56,8 @@ async def open_run(
     Prices, keys and names are checked before the folder is made.
     """
     require_prices(players, experiment.budget)
+    if people:
+        refuse_batches(players, "People cannot wait for a batch")
     extra_players = {
         name: players[name].stored() for name in players if name not in experiment.players
     }
@@ -67,8 +80,34 @@ async def open_run(
         ledger = Ledger(writer, experiment.budget, spent, journal.holds())
         run = OpenRun(journal, writer, ledger, ready, watcher or Watcher())
         run.trusted |= {name for name in players if players[name].score_unusable}
+        run.is_patient = any(p.is_model and p.served_tier != "standard" for p in players.values())
+        await stack.enter_async_context(_sending_batches(run))
         await stack.enter_async_context(run.winding_down())
         yield run
+
+
+@asynccontextmanager
+async def _sending_batches(run: OpenRun) -> AsyncIterator[None]:
+    clients = {
+        name: client
+        for name, player in run.players.items()
+        if (client := client_of(player)) and "batch" in PROVIDERS[client.settings.provider].tiers
+    }
+    run.waves = waves = Waves(run, clients)
+    for client in clients.values():
+        client.batches = waves
+    sending = asyncio.create_task(waves.keep_sending())
+    try:
+        yield
+    finally:
+        sending.cancel()
+        await asyncio.wait([sending])
+        if waves.bought:
+            _log.warning(
+                "%d calls are in batches, which go on without this process. "
+                "Continue within 29 days to collect them.",
+                waves.bought,
+            )
 
 
 def known_spend(journal: Journal, players: Players) -> float:

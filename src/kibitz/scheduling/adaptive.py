@@ -1,16 +1,19 @@
 """Plays the block that is expected to shrink the ratings' variance most for each dollar."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.core import BadInput
 from kibitz.journal.records import Plan
 from kibitz.ratings.fit import Fit
 from kibitz.ratings.likelihood import Floats
+from kibitz.ratings.threads import one_thread
 from kibitz.scheduling.base import Schedule
 
 _Candidate = tuple[tuple[str, ...], bool]
@@ -33,27 +36,30 @@ class Adaptive(Schedule):
             )
         self._fitted = -1
         self._fit: Fit
-        self._lessons: dict[_Candidate, Floats] = {}
+        self._weights: Floats
+        """Against a covariance, these give the sum of the ratings' variances."""
 
+    @one_thread
     def _next(self) -> list[Plan]:
+        self._refit()
+        known = np.pad(self._fit.precision, (0, 1))
+        in_flight = Counter((block.lineup, block.apart) for block in self.open.values())
+        for group, places, lessons in self._lessons(list(in_flight)):
+            times = np.array([in_flight[each] for each in group])[:, None, None]
+            np.add.at(known, (places[:, :, None], places[:, None, :]), times * lessons)
+        covariance = np.pad(np.linalg.inv(known[:-1, :-1]), (0, 1))
+        effect = covariance @ self._weights @ covariance
+        gains: dict[_Candidate, float] = {}
         candidates = self._candidates(self.players)
-        fit = self._refit()
-        in_flight = [(block.lineup, block.apart) for block in self.open.values()]
-        known = fit.precision + sum(map(self._lesson, in_flight))
-        ratings = np.array(
-            [
-                fit.skill(player, side) if fit.pinned else fit.centred(player, side, self.players)
-                for side in fit.sides
-                for player in self.players
-            ]
-        )
-        after = known + np.array([np.zeros_like(known), *map(self._lesson, candidates)])
-        variance = np.einsum("ij,njk,ik->n", ratings, np.linalg.inv(after), ratings)
-        costs = np.array(
-            [sum(self.seat_cost(self.game.name, p) for p in lineup) for lineup, _ in candidates]
-        )
+        for group, places, lessons in self._lessons(candidates):
+            # A block touches few parameters, so Woodbury's identity spares inverting them all.
+            own = (places[:, :, None], places[:, None, :])
+            shrunk = np.linalg.solve(np.eye(places.shape[1]) + lessons @ covariance[own], lessons)
+            gains |= zip(group, np.sum(shrunk * effect[own], axis=(1, 2)), strict=True)
+        seat_cost = {player: self.seat_cost(self.game.name, player) for player in self.players}
+        costs = np.array([sum(seat_cost[player] for player in lineup) for lineup, _ in candidates])
         costs = costs + _LEAST_COST * costs.max() if costs.any() else costs + 1
-        worth = (variance[0] - variance[1:]) * costs.max() / costs
+        worth = np.array([gains[each] for each in candidates]) * costs.max() / costs
         lineup, apart = candidates[int(np.argmax(worth.round(12)))]  # Ties go by the shuffle.
         return self.rotating([(self.chance("order").shuffled(lineup), apart)])
 
@@ -62,25 +68,35 @@ class Adaptive(Schedule):
         if math.comb(len(players), width) <= _MOST_CANDIDATES:
             lineups = chance.shuffled(combinations(players, width))
         else:
-            lineups = [tuple(chance.shuffled(players)[:width]) for _ in range(_MOST_CANDIDATES)]
+            lineups = []
+            while len(lineups) < _MOST_CANDIDATES:
+                order = chance.shuffled(players)
+                starts = range(0, len(order) - width + 1, width)
+                lineups += [tuple(order[at : at + width]) for at in starts]
         modes = (False, True) if self.needs_self_play else (False,)
         return [(lineup, apart) for lineup in lineups for apart in modes]
 
-    def _refit(self) -> Fit:
+    def _refit(self) -> None:
         count = len(self.results.matches)
-        if count > self._fitted * 1.05:
-            everyone = [
-                result for p in self.players for result in self.seating.sketch([p], apart=True)
+        if count <= self._fitted * 1.05:
+            return
+        everyone = [result for p in self.players for result in self.seating.sketch([p], apart=True)]
+        pinned = self.ladder_ratings()
+        fit = Fit(self.results.matches, pinned, expected=everyone, prior_sd=_PLANNING_SD)
+        ratings = np.array(
+            [
+                fit.skill(player, side) if fit.pinned else fit.centred(player, side, self.players)
+                for side in fit.sides
+                for player in self.players
             ]
-            pinned = self.ladder_ratings()
-            self._fit = Fit(self.results.matches, pinned, expected=everyone, prior_sd=_PLANNING_SD)
-            self._fitted, self._lessons = count, {}
-        return self._fit
+        )
+        self._fit, self._fitted, self._weights = fit, count, np.pad(ratings.T @ ratings, (0, 1))
 
-    def _lesson(self, candidate: _Candidate) -> Floats:
-        """The information that a block is expected to bring."""
-        if candidate not in self._lessons:
-            sketch = self.seating.sketch(candidate[0], apart=candidate[1])
-            slopes = self._fit.design(sketch).slopes(self._fit.theta, np.ones(len(sketch)))
-            self._lessons[candidate] = slopes[1]
-        return self._lessons[candidate]
+    def _lessons(
+        self, candidates: Sequence[_Candidate]
+    ) -> Iterator[tuple[list[_Candidate], NDArray[np.intp], Floats]]:
+        """The information that blocks are expected to bring, for those of each shape together."""
+        for width, apart in sorted({(len(lineup), apart) for lineup, apart in candidates}):
+            group = [each for each in candidates if (len(each[0]), each[1]) == (width, apart)]
+            sketch = self.seating.sketch(list(map(str, range(width))), apart=apart)
+            yield group, *self._fit.lessons(sketch, [lineup for lineup, _ in group])

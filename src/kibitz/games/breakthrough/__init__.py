@@ -38,6 +38,7 @@ GAMES = [
             "Your pieces move down the board, and you win by reaching rank 1.",
         ),
         spellings=lambda move: [move.replace("-", "x"), move.replace("-", " x ")],
+        move_words=tuple(f"x{file}" for file in "abcdef"),
         fillers=("from", "piece", "takes", "captures"),
         appeal=_appeal,
         levels=_LEVELS,

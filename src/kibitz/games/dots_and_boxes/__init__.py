@@ -38,6 +38,7 @@ GAMES = [
         goals=(_GOAL.format("X"), _GOAL.format("O")),
         spellings=_spellings,
         fillers=("draw", "line", "edge"),
+        move_words=("h", "v", "horizontal", "vertical"),
         appeal=_appeal,
         levels=_LEVELS,
         solved=True,

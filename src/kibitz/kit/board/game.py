@@ -66,14 +66,15 @@ def board_game(
     solved: bool = False,
     spellings: Callable[[str], Iterable[str]] = lambda _: (),
     fillers: tuple[str, ...] = (),
+    move_words: tuple[str, ...] = (),
     described: str = "",
     rulebook_values: Mapping[str, object] | None = None,
 ) -> BoardGame:
     """`goals` tells each seat its own aim. `appeal` ranks moves for the baseline bot.
 
-    `levels` is the ladder, weakest first. `spellings`, `fillers` and `described` are as in
-    `Decision`, and `rulebook_values` fill the gaps in the package's rulebook.md. A game is
-    `solved` if its oracle is exact everywhere, and then has the engine "perfect".
+    `levels` is the ladder, weakest first. `spellings` to `described` are as in `Decision`, and
+    `rulebook_values` fill the gaps in the package's rulebook.md. A game is `solved` if its
+    oracle is exact everywhere, and then has the engine "perfect".
     """
     first = start
 
@@ -90,6 +91,7 @@ def board_game(
                 described=described,
                 spellings=spellings,
                 fillers=(*fillers, "x", "o", "a", "place", "at", "on"),
+                move_words=move_words,
             )
 
     def rulebook(options: BoardOptions) -> str:

@@ -16,6 +16,7 @@ _ONLY_IN_CHAT = frozenset(
     | {"response_format", "reasoning_effort", "verbosity"}
 )
 _OLLAMA_AS_CHAT = replace(CHAT_COMPLETIONS, path="/v1/chat/completions", models="/v1/models")
+BY_PATH = {wire.path: wire for wire in (CHAT_COMPLETIONS, MESSAGES, RESPONSES)}
 
 
 def wire_of(settings: ModelSettings, address: Address, without: Collection[str] = ()) -> Wire:

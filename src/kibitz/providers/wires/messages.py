@@ -30,7 +30,7 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
     system = base.cached(turns.pop(0)["content"], terms)
     fields: Json = {"system": system, "messages": turns, "max_tokens": terms.cap}
     effort, output = settings.reasoning_effort, dict[str, Any]()
-    if request.growing:
+    if request.growing and "history" not in terms.without:
         fields["cache_control"] = base.cache_marker(terms)
     if effort == "none":
         fields["thinking"] = {"type": "disabled"}

@@ -1,0 +1,171 @@
+"""Anthropic's and OpenAI's batch APIs. Every failure leaves as a `Fault`."""
+
+import json
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Protocol
+
+from kibitz.providers.faults import Fault, Kind, classify
+from kibitz.providers.wires.base import Json
+
+if TYPE_CHECKING:
+    from kibitz.providers.transport import Transport
+
+Results = dict[str, Any]
+"""By request id: the body of a plain reply, or a `Fault`."""
+_SECONDS = 600
+"""For one request to the API. A batch may be hundreds of megabytes."""
+_CLOCK_ERROR = 86_400
+_STATUS_OF_ERROR = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+}
+
+
+class Refused(Fault):
+    """The provider took a batch and then ran none of it."""
+
+
+class BatchApi(Protocol):
+    async def create(self, key: str, path: str, bodies: Mapping[str, Json]) -> str:
+        """Returns the provider's id. If its `Fault` is in doubt, the batch may exist."""
+
+    async def candidates(self, key: str, size: int, sent_at: float) -> list[str]:
+        """The batches that could be the one whose id we never heard."""
+
+    async def results(self, batch_id: str) -> Results | None:
+        """None while it runs."""
+
+
+def batch_api(provider: str, transport: "Transport") -> BatchApi:
+    return _Anthropic(transport) if provider == "anthropic" else _OpenAI(transport)
+
+
+class _Anthropic:
+    _PATH = "/v1/messages/batches"
+
+    def __init__(self, transport: "Transport") -> None:
+        self._transport = transport
+
+    async def create(self, key: str, path: str, bodies: Mapping[str, Json]) -> str:
+        requests = [{"custom_id": name, "params": body} for name, body in bodies.items()]
+        with _expected_shape():
+            made = await self._transport.post(self._PATH, {"requests": requests}, _SECONDS)
+            return str(made["id"])
+
+    async def candidates(self, key: str, size: int, sent_at: float) -> list[str]:
+        """It keeps no label of ours, so only the results can tell which of these it is."""
+        found = []
+        with _expected_shape():
+            async for batch in _listed(self._transport, self._PATH, "after_id"):
+                if datetime.fromisoformat(batch["created_at"]).timestamp() < sent_at - _CLOCK_ERROR:
+                    break
+                if sum(batch["request_counts"].values()) == size:
+                    found.append(batch["id"])
+        return found
+
+    async def results(self, batch_id: str) -> Results | None:
+        path = f"{self._PATH}/{batch_id}"
+        with _expected_shape():
+            if (await self._transport.get(path, _SECONDS))["processing_status"] != "ended":
+                return None
+            lines = await _lines(self._transport, f"{path}/results")
+            return {line["custom_id"]: self._result(line["result"]) for line in lines}
+
+    @staticmethod
+    def _result(result: Json) -> Any:
+        if result["type"] == "succeeded":
+            return result["message"]
+        if result["type"] != "errored":
+            return Fault(Kind.PASSING, f"the batch left it {result['type']}")
+        status = _STATUS_OF_ERROR.get(result["error"]["error"]["type"], 500)
+        return _unbilled(classify(status, result["error"], {}))
+
+
+class _OpenAI:
+    def __init__(self, transport: "Transport") -> None:
+        self._transport = transport
+
+    async def create(self, key: str, path: str, bodies: Mapping[str, Json]) -> str:
+        url = f"/v1{path}"
+        lines = (
+            json.dumps({"custom_id": name, "method": "POST", "url": url, "body": body})
+            for name, body in bodies.items()
+        )
+        upload = (f"kibitz-{key}.jsonl", "\n".join(lines).encode())
+        try:
+            async with self._transport.guarded(_SECONDS):
+                file = await self._transport.sdk_client.files.create(file=upload, purpose="batch")
+        except Fault as fault:
+            raise _unbilled(fault) from None
+        order = {"endpoint": url, "completion_window": "24h", "metadata": {"kibitz": key}}
+        with _expected_shape():
+            order["input_file_id"] = file.id
+            return str((await self._transport.post("/batches", order, _SECONDS))["id"])
+
+    async def candidates(self, key: str, size: int, sent_at: float) -> list[str]:
+        with _expected_shape():
+            async for batch in _listed(self._transport, "/batches", "after"):
+                if (batch.get("metadata") or {}).get("kibitz") == key:
+                    return [batch["id"]]
+                if batch["created_at"] < sent_at - _CLOCK_ERROR:
+                    break
+        return []
+
+    async def results(self, batch_id: str) -> Results | None:
+        with _expected_shape():
+            batch = await self._transport.get(f"/batches/{batch_id}", _SECONDS)
+            if batch["status"] not in ("completed", "expired", "cancelled", "failed"):
+                return None
+            files = list(filter(None, map(batch.get, ("output_file_id", "error_file_id"))))
+            if batch["status"] == "failed" and not files:
+                error: Json = next(iter((batch.get("errors") or {}).get("data") or ()), {})
+                too_large = error.get("code") == "token_limit_exceeded"
+                message = error.get("message") or "the batch failed"
+                raise Refused(Kind.TOO_LARGE if too_large else Kind.REJECTED, message)
+            return {
+                line["custom_id"]: self._result(line)
+                for file in files
+                for line in await _lines(self._transport, f"/files/{file}/content")
+            }
+
+    @staticmethod
+    def _result(line: Json) -> Any:
+        if not (response := line.get("response")):
+            return Fault(Kind.PASSING, f"the batch did not run it ({line['error']['code']})")
+        if response["status_code"] == 200:
+            return response["body"]
+        return _unbilled(classify(response["status_code"], response["body"], {}))
+
+
+async def _listed(transport: "Transport", path: str, cursor: str) -> AsyncIterator[Json]:
+    """The newest first."""
+    page = await transport.get(f"{path}?limit=100", _SECONDS)
+    while True:
+        for batch in page["data"]:
+            yield batch
+        if not page.get("has_more"):
+            return
+        page = await transport.get(f"{path}?limit=100&{cursor}={page['data'][-1]['id']}", _SECONDS)
+
+
+async def _lines(transport: "Transport", path: str) -> list[Json]:
+    content = await transport.download(path, _SECONDS)
+    return [json.loads(line) for line in content.splitlines() if line.strip()]
+
+
+def _unbilled(fault: Fault) -> Fault:
+    fault.in_doubt = False
+    return fault
+
+
+@contextmanager
+def _expected_shape() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise Fault(Kind.PASSING, "the batch API gave an unknown shape", in_doubt=True) from None
