@@ -10,7 +10,11 @@ BENCHMARKS = {
     "speed": ("concurrency", "overhead", "scale", "drop_in"),
     "faults": ("soak", "linear_reading"),
     "statistics": ("intervals", "equal_models", "schedules", "graded_calls"),
-    "bots": ("coup_bots", "onuw_bots", "town_bots", "gang", "catan_bots", "catan_catanatron"),
+    "money": ("half_price",),
+    "bots": (
+        *("coup_bots", "onuw_bots", "town_bots", "gang", "avalon_bots"),
+        *("catan_bots", "catan_catanatron"),
+    ),
     "engines": ("oracles", "calibrate", "strength", "rhino"),
 }
 

@@ -48,11 +48,7 @@ class Seen:
     def messages(self):
         system = [{"role": "system", "content": self.body["system"]}] if self.anthropic else []
         turns = system + self.body.get("messages", self.body.get("input"))
-        return [
-            (m["role"], m["content"] if isinstance(m["content"], str) else m["content"][-1]["text"])
-            for m in turns
-            if "role" in m
-        ]
+        return [(m["role"], text_of(m["content"])) for m in turns if "role" in m]
 
     @property
     def text(self):
@@ -69,6 +65,10 @@ class Seen:
 
     def number(self, limit):
         return int.from_bytes(blake2b(self.text.encode(), digest_size=8).digest()) % limit
+
+
+def text_of(content):
+    return content if isinstance(content, str) else "".join(b.get("text", "") for b in content)
 
 
 def usual(seen):

@@ -254,3 +254,15 @@ def test_an_address_flag_never_moves_one_hosts_key_to_another(cli, fake, model, 
         cli("run", file, *flags)
         assert fake.seen and other.seen and KEY not in str(other.seen)
         assert "Name one with -p" in cli("resume", "run", "--base-url", other.url, code=2).err
+
+
+def test_under_summary_memory_a_days_requests_build_on_one_cache(cli, fake, model):
+    cli.play({"m": model("anthropic/claude-x")}, games=["mafia"], options={"mafia": {"seats": 5}})
+    cached, built_on = set(), 0
+    for seen in fake.seen:
+        if isinstance(blocks := seen.body["messages"][-1]["content"], list):
+            texts = tuple(block["text"] for block in blocks)
+            assert all(text.strip() for text in texts) and "cache_control" in blocks[-2]
+            built_on += any(texts[:length] in cached for length in range(1, len(texts)))
+            cached.add(texts[:-1])
+    assert built_on >= len(fake.seen) / 3

@@ -193,9 +193,9 @@ def test_the_longer_cache_is_dropped_when_conversations_outlast_it(cli, fake, ba
     assert "cache_control" not in last
 
 
-@pytest.mark.parametrize("name", ["openai/gpt-x", "google/gemini-x"])
-def test_flex_waits_for_room_and_is_priced_as_served(cli, fake, batched, name):
-    fake.script += [fails(429, "Resource unavailable"), says(service_tier="default")]
+@pytest.mark.parametrize(("name", "dearer"), [("openai/gpt-x", "default"), ("google/x", None)])
+def test_flex_waits_for_room_and_is_priced_as_served(cli, fake, batched, name, dearer):
+    fake.script += [fails(429, "Resource unavailable"), says(service_tier=dearer)]
     fake.respond = lambda seen: completion(seen, service_tier="flex")
     cli.play({"m": batched(name, tier="flex")}, options=SHORT)
     assert {seen.body["service_tier"] for seen in fake.seen} == {"flex"}

@@ -71,6 +71,8 @@ class Question:
     heard: int = 0
     follows: int | None = None
     growing: bool = False
+    cuts: Sequence[int] = ()
+    """As in `Request`, within `news`."""
 
 
 async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
@@ -139,6 +141,7 @@ async def _attempt(client: Caller, context: SeatContext, question: Question) -> 
     earlier = conversation(context.calls, follows)
     constrained = settings.constrained and (kept or settings.provider not in _SCHEMA_IS_CACHED)
     request = _request(earlier, new, question.options if constrained else None, question.growing)
+    request = replace(request, cuts=() if kept else question.cuts)
     draft = Call(
         topic=question.topic, heard=question.heard, follows=follows, messages=new, verdict="ok"
     )

@@ -66,12 +66,25 @@ class ModelPlayer:
         notes, heard = (written[-1].text, written[-1].heard) if written else ("", 0)
         closed = max((at + 1 for at, e in enumerate(view.events) if e.closes_round), default=0)
 
-        async def briefing(until: int, asked: str) -> str:
+        async def since_notes(until: int) -> str:
             news = await self._news(view, context, range(heard, until))
+            return prompts.paragraphs(prompts.notes(notes), news)
+
+        async def briefing(until: int, asked: str) -> str:
             # Until notes replace them, the events say it all. Some questions state it themselves.
             situation = view.game.situation(view) if heard else ""
-            repeated = situation in asked
-            return prompts.paragraphs("" if repeated else situation, prompts.notes(notes), news)
+            # It comes last because it changes, and what is before it can then be cached.
+            return prompts.paragraphs(
+                await since_notes(until), "" if situation in asked else situation
+            )
+
+        async def cuts(until: int, *more: int) -> list[int]:
+            """Each of the seat's requests since its notes begins as the one before did."""
+            if self.defence:  # Its summaries of the talk are made afresh each time.
+                return []
+            ends = [call.heard for call in context.calls if call.purpose == "move"]
+            ends = [end for end in (*ends, *more) if heard < end <= until]
+            return sorted({len(await since_notes(end)) for end in ends} - {0})
 
         if closed > heard:
             rewrite = Question(
@@ -80,11 +93,13 @@ class ModelPlayer:
                 news=await briefing(closed, prompts.REWRITE_NOTES),
                 ask=prompts.REWRITE_NOTES,
                 heard=closed,
+                cuts=await cuts(closed),
             )
             # Without new notes the old ones stand, and so do the events that they leave out.
             if rewritten := (await ask(self.model, context, rewrite)).action:
                 notes, heard = rewritten, closed
-        return replace(question, news=await briefing(len(view.events), question.ask))
+        now = len(view.events)
+        return replace(question, news=await briefing(now, question.ask), cuts=await cuts(now, now))
 
     async def _recent(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """The latest events, the notes that the seat left in its replies, and the situation."""

@@ -252,6 +252,8 @@ class Client:
         # A reply from a batch may name the tier that it would otherwise have had.
         served_tier = "batch" if terms.tier == "batch" else completion.tier
         tier = served_tier or prices.asked_tier(self.settings)
+        if tier == "flex" and not served_tier and fault is None:
+            tier = "standard"  # A server that does not know the tier may have ignored it.
         # Only Ollama leaves a cached prompt out of its count. Elsewhere 0 means not counted.
         counted = usage if usage and (usage.prompt or self.settings.provider == "ollama") else None
         in_doubt = counted is None and cost is None and (fault is None or fault.in_doubt)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import BeforeValidator, Field
@@ -29,6 +30,8 @@ class Request:
     """What `Completion.reusable` held for earlier replies, by their places in `messages`."""
     most_tokens: int = 0
     """A bound on the length of the prompt."""
+    cuts: Sequence[int] = ()
+    """Where earlier requests left off in the last message, and where later ones will go on."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,14 @@ def cache_marker(terms: Terms) -> Json:
 
 def cached(text: str, terms: Terms) -> list[Json]:
     return [{"type": "text", "text": text, "cache_control": cache_marker(terms)}]
+
+
+def cached_in_parts(text: str, cuts: Sequence[int], terms: Terms) -> list[Json]:
+    """A cache can end only where a block does, so the blocks of earlier requests are kept."""
+    parts = [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+    blocks: list[Json] = [{"type": "text", "text": part} for part in parts]
+    blocks[-2]["cache_control"] = cache_marker(terms)
+    return blocks
 
 
 def sampling(settings: ModelSettings) -> Json:

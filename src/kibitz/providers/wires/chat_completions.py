@@ -55,6 +55,9 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
                     **messages[at],
                     "content": base.cached(messages[at]["content"], terms),
                 }
+            if request.cuts:
+                parts = base.cached_in_parts(messages[-1]["content"], request.cuts, terms)
+                messages[-1] = {"role": "user", "content": parts}
     if terms.tier == "flex":
         fields["service_tier"] = "flex"
     if request.options:

@@ -27,6 +27,9 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
     for at, blocks in base.reused(_NAME, request, terms).items():
         said = {"type": "text", "text": turns[at]["content"]}
         turns[at] = {"role": "assistant", "content": [*blocks, said]}
+    if request.cuts and terms.tier != "batch":  # Its few reads would not pay for the longer cache.
+        parts = base.cached_in_parts(turns[-1]["content"], request.cuts, terms)
+        turns[-1] = {"role": "user", "content": parts}
     system = base.cached(turns.pop(0)["content"], terms)
     fields: Json = {"system": system, "messages": turns, "max_tokens": terms.cap}
     effort, output = settings.reasoning_effort, dict[str, Any]()
