@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 BENCHMARKS = {
-    "speed": ("concurrency", "overhead", "scale", "drop_in"),
+    "speed": ("concurrency", "overhead", "scale", "drop_in", "stepping"),
     "faults": ("soak", "linear_reading"),
     "statistics": ("intervals", "equal_models", "schedules", "graded_calls"),
     "money": ("half_price",),

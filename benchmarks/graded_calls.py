@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 from selfplay import BOARD_GAMES
 
 import kibitz
+from kibitz.kit.board.puzzles import draw_position
 from kibitz.reports.grades import GradedMove, Grades, judge
-from kibitz.studies.positions.schedule import draw_position
 from kibitz.studies.positions.tally import Attempt, PositionsTally
 
 POOLS = {"dots_and_boxes_3x3": 400, "connect_four": 100}

@@ -14,6 +14,7 @@ REQUIREMENTS = (
     "inspect-ai==0.3.299",
     "open-spiel==2.0.2",
     "openai[aiohttp]==3.77.0",
+    "textarena==0.7.4",
 )
 HOME = Path(__file__).parent / ".venv"
 

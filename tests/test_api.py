@@ -1,10 +1,11 @@
 import asyncio
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from fake_provider import fails, usual
-from pettingzoo.test import api_test
+from pettingzoo.test import api_test, seed_test
 
 import kibitz
 from kibitz.games import catalogue
@@ -48,6 +49,18 @@ def test_the_async_form_runs_in_a_notebooks_loop_and_a_pause_is_raised(cli, fake
 @pytest.mark.parametrize("game", catalogue())
 def test_pettingzoos_own_api_test(game):
     api_test(KibitzEnv(game), num_cycles=30)
+    seed_test(lambda: KibitzEnv(game), num_cycles=10)
+
+
+def test_an_actions_number_keeps_its_meaning_and_the_info_pickles():
+    env = KibitzEnv("connect_four", {"opening": "C1 C1 C1 C1 C1"})
+    env.reset()
+    env.step(0)
+    assert list(env.last()[0]["action_mask"][:8]) == [0, 1, 1, 1, 1, 1, 1, 0]
+    env.step(1)
+    read = pickle.loads(pickle.dumps(env.last()[-1]))["read"]
+    env.step(read("Not C1.\nAnswer: C5"))
+    assert [moved.move for moved in env.match.state.moves[-3:]] == ["C1", "C2", "C5"]
 
 
 def test_an_episode_is_seeded_private_and_rewarded_by_the_score():
@@ -58,7 +71,7 @@ def test_an_episode_is_seeded_private_and_rewarded_by_the_score():
             seen, rewards[agent], over, _, info = env.last()
             text = bytes(np.trim_zeros(seen["observation"])).decode()
             assert text.count("You are dealt") == 1
-            env.step(None if over else 0 if info["options"] else "I am the Seer.")
+            env.step(None if over else info["options"][0] if info["options"] else "I am the Seer.")
         assert [rewards[agent] for agent in env.possible_agents] == list(env.match.outcome.scores)
         return env.render()
 

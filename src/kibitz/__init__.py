@@ -1,7 +1,7 @@
 """Kibitz: an arena where language models play tabletop games."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kibitz.api import Run, estimate, open, run, run_async
 from kibitz.core import BadInput, BadReply, Decision, IllegalAction, Match, Outcome
@@ -10,10 +10,14 @@ from kibitz.games import find_board
 from kibitz.kit.board import Grade
 from kibitz.kit.board.grades import reached
 
+if TYPE_CHECKING:
+    from kibitz.training.env import Env
+
 __all__ = [
     "BadInput",
     "BadReply",
     "Decision",
+    "Env",
     "Grade",
     "IllegalAction",
     "Match",
@@ -27,6 +31,15 @@ __all__ = [
     "run",
     "run_async",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`Env` loads the code that prompts models, which `--help` should not wait for."""
+    if name != "Env":
+        raise AttributeError(f"module 'kibitz' has no attribute {name!r}")
+    from kibitz.training.env import Env
+
+    return Env
 
 
 def analyze(game: str, moves: str | Iterable[str] = ()) -> dict[str, Grade]:

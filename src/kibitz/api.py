@@ -1,10 +1,11 @@
 """All that the commands do, for programs and notebooks."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from kibitz.reports.report import Report
 
 Where = str | PathLike[str]
-Players = Sequence[str] | Mapping[str, str | Mapping[str, Any]]
+Players = Sequence[str] | Mapping[str, str | Callable[..., Any] | Mapping[str, Any]]
 Row = dict[str, Any]
 T = TypeVar("T")
 
@@ -41,7 +42,8 @@ async def run_async(
     from kibitz.runner.run import run_experiment
 
     folder, experiment = _experiment(file, players, out, settings)
-    _unless_paused(await run_experiment(folder, lambda: continuing(folder, experiment), ray=ray))
+    choose, functions = partial(continuing, folder, experiment), _functions(players)
+    _unless_paused(await run_experiment(folder, choose, ray=ray, functions=functions))
     return Run(folder)
 
 
@@ -229,8 +231,26 @@ def _flags(players: Players, settings: Mapping[str, Any]) -> "Flags":
         key: value for key, value in settings.items() if key in PlayerSettings.model_fields
     }
     rest = {key: value for key, value in settings.items() if key not in for_models}
-    unset, defined = _listed(rest.pop("unset", ())), players if isinstance(players, Mapping) else {}
+    unset, defined = (
+        _listed(rest.pop("unset", ())),
+        dict(players) if isinstance(players, Mapping) else {},
+    )
+    for name in _functions(players):
+        own = defined[name]
+        defined[name] = {**(own if isinstance(own, Mapping) else {}), "model": f"function/{name}"}
     return Flags(rest, _listed(players), models=for_models, defined=defined, unset=unset)
+
+
+def _functions(players: Players) -> dict[str, Callable[..., Any]]:
+    """A function is given as a player, or as its `model` beside other settings."""
+    if not isinstance(players, Mapping):
+        if any(map(callable, players)):
+            raise BadInput('Give a function a name, as in players={"mine": function}.')
+        return {}
+    models = {
+        n: own.get("model") if isinstance(own, Mapping) else own for n, own in players.items()
+    }
+    return {name: model for name, model in models.items() if callable(model)}
 
 
 def _listed(names: Iterable[str]) -> list[str]:

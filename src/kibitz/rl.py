@@ -1,7 +1,9 @@
 """Any game as a PettingZoo environment. It needs the `rl` extra."""
 
+import re
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,30 +15,68 @@ from kibitz.players import prompts
 
 ACTIONS = 512
 OBSERVED_BYTES = 16_384
+_SAMPLED_MATCHES, _SAMPLED_STEPS = 300, 6_000
 
 
 class _Action(str):
     """Text that has been read already, and so holds nothing private."""
 
 
-def _read(decision: Decision, reply: str) -> str:
-    return _Action(decision.read(reply))
+class _Reply(str):
+    """Text that is known to be a raw reply."""
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """A decision holds functions that do not pickle, so a pickled one leaves reading to `step`."""
+
+    decision: Decision | None = None
+
+    def __call__(self, reply: str) -> str:
+        return _Action(self.decision.read(reply)) if self.decision else _Reply(reply)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Reader, ()
+
+    def __deepcopy__(self, _: object) -> "_Reader":
+        return self
 
 
 def _heard(decision: Decision, text: str) -> str:
+    if isinstance(text, _Reply):
+        return decision.read(text)
     if isinstance(text, _Action) or text in (decision.options or [""]):
         return str(text)
     return decision.read_given(text)
 
 
+@cache
+def _fixed_moves(game: str, options: Any) -> tuple[str, ...]:
+    """Those of some seeded random matches, in natural order. Empty if moves can be composed."""
+    moves, steps = set[str](), 0
+    for number in range(_SAMPLED_MATCHES):
+        match, chance = (
+            Match(game, f"moves {number}", options.model_dump()),
+            Chance(str(number), ""),
+        )
+        while match.outcome is None and steps < _SAMPLED_STEPS:
+            seat, decision = next(iter(match.pending.items()))
+            moves.update(decision.options or ())
+            if decision.composed or len(moves) > 0.8 * ACTIONS:
+                return ()
+            match.submit(seat, chance.pick(decision.options or [""]))
+            steps += 1
+    return tuple(sorted(moves, key=lambda move: re.sub(r"\d+", lambda n: n[0].zfill(9), move)))
+
+
 class KibitzEnv(AECEnv):  # type: ignore[misc]
-    """An action is the number of an option, or text: a model's raw reply, an option or a speech.
+    """An action is a move's number, or text: a model's raw reply, an option or a speech.
 
     An observation is the end of the seat's prompt, as UTF-8 bytes padded with zeros. `infos` has it
     whole, with the options. For a speech, action 0 is silence. The reward is the final score.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"name": "kibitz_v1", "render_modes": ["ansi"]}
+    metadata: ClassVar[dict[str, Any]] = {"name": "kibitz_v2", "render_modes": ["ansi"]}
 
     def __init__(
         self, game: str, options: Mapping[str, Any] | None = None, render_mode: str | None = None
@@ -45,6 +85,9 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         self.match = Match(game, options=options)
         self.render_mode, self._options = render_mode, options
         self._seeds: Chance | None = None
+        fixed = _fixed_moves(self.match.game.name, self.match.options)
+        self.numbers = {move: number for number, move in enumerate(fixed)}
+        """By move. Empty where moves are composed, and a number is a place among the options."""
         self.possible_agents = [f"seat_{seat}" for seat in range(self.match.options.seats)]
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -80,13 +123,13 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         seat = self.possible_agents.index(self.agent_selection)
-        offered = self.match.pending[seat].options or ("",)
-        if not isinstance(action, str) and not 0 <= action < len(offered):
-            raise IllegalAction(f"Action {action} is masked: there are {len(offered)} options.")
         decision = self.match.pending[seat]
-        self.match.submit(
-            seat, _heard(decision, action) if isinstance(action, str) else offered[action]
-        )
+        if isinstance(action, str):
+            self.match.submit(seat, _heard(decision, action))
+        elif int(action) in (offered := self._offered(decision)):
+            self.match.submit(seat, offered[int(action)])
+        else:
+            raise IllegalAction(f"Action {action} is masked. The legal ones are {list(offered)}.")
         if outcome := self.match.outcome:
             self.rewards = dict(zip(self.agents, outcome.scores, strict=True))
             self.terminations = dict.fromkeys(self.agents, True)
@@ -95,10 +138,11 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Any]:
         seat = self.possible_agents.index(agent)
-        text = self._prompt(seat).encode()[-OBSERVED_BYTES:].ljust(OBSERVED_BYTES, b"\0")
+        prompt = self.infos.get(agent, {}).get("prompt") or self._prompt(seat)
+        text = prompt.encode()[-OBSERVED_BYTES:].ljust(OBSERVED_BYTES, b"\0")
         mask = np.zeros(ACTIONS, np.int8)
         if decision := self.match.pending.get(seat):
-            mask[: len(decision.options or [""])] = 1
+            mask[list(self._offered(decision))] = 1
         return {"observation": np.frombuffer(text, np.uint8).copy(), "action_mask": mask}
 
     def render(self) -> str:
@@ -106,6 +150,15 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         pass
+
+    def _offered(self, decision: Decision) -> dict[int, str]:
+        """A move too rare to have been sampled takes the next free number."""
+        if not (decision.options and self.numbers):
+            return dict(zip(range(ACTIONS), decision.options or [""], strict=False))
+        numbered = {
+            self.numbers.setdefault(move, len(self.numbers)): move for move in decision.options
+        }
+        return {number: move for number, move in numbered.items() if number < ACTIONS}
 
     def _turn(self) -> None:
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
@@ -115,7 +168,7 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
                 "rules": prompts.system(self.match.view(seat)),
                 "prompt": self._prompt(seat),
                 "options": decision.options,
-                "read": partial(_read, decision),
+                "read": _Reader(decision),
             }
 
     def _prompt(self, seat: int) -> str:

@@ -243,8 +243,8 @@ def test_a_move_that_the_rules_forbid_is_illegal(decision, answer):
 def speaking():
     env = KibitzEnv("onuw")
     env.reset(seed=1)
-    while env.infos[env.agent_selection]["options"]:
-        env.step(0)
+    while options := env.infos[env.agent_selection]["options"]:
+        env.step(options[0])
     return env
 
 

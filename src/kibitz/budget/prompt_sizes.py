@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 from kibitz.core import Chance, Match
 from kibitz.core.players import Call, SeatContext
 from kibitz.kit.talk import quoted
-from kibitz.players.asking import Model
 from kibitz.players.memory_context import MemoryContext
-from kibitz.players.model import ModelPlayer
+from kibitz.players.model import model_player
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.wires.base import Completion, Request
 
@@ -78,8 +77,7 @@ async def size_range(game: str, options: Any, player: PlayerSettings) -> tuple[S
 
 
 async def _measure(game: str, options: Any, client: _FakeClient, bot: str, factor: float) -> Sizes:
-    own = client.settings
-    model = ModelPlayer(Model(client), own.memory, own.defence, own.instructions)
+    model = model_player(client, client.settings)
     for number in range(_MATCHES):
         match = Match(game, f"rehearsal {number}", options)
         contexts = [MemoryContext() for _ in range(match.options.seats)]

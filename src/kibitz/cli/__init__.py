@@ -1,6 +1,19 @@
 """Arguments and terminal output. Each command imports what it needs, so that help is instant."""
 
-from kibitz.cli import annotate, check, export, fork, games, grade, play, report, run, settle, show
+from kibitz.cli import (
+    annotate,
+    check,
+    export,
+    fork,
+    games,
+    grade,
+    openenv,
+    play,
+    report,
+    run,
+    settle,
+    show,
+)
 from kibitz.cli.terminal import new_app, run_app
 
 app = new_app("Language models play tabletop games, and get ratings with error bars.")
@@ -8,7 +21,7 @@ app.info.no_args_is_help = True
 for command in (
     *(run.demo, games.games, check.check, run.run, run.resume, settle.settle),
     *(report.report, show.show, show.verify, export.export),
-    *(annotate.annotate, grade.grade, fork.fork, play.play, play.serve),
+    *(annotate.annotate, grade.grade, fork.fork, play.play, play.serve, openenv.openenv),
 ):
     app.command()(command)
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from kibitz.core import EVERYONE, Audience, Decision, Event, Table, name
@@ -29,6 +30,11 @@ class Said(Event):
     private: bool = False
 
     def text(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
+        """Every seat is shown it, and some more than once."""
         if not self.words:
             return f"{name(self.seat)} says nothing."
         return f"{name(self.seat)} says{' privately' * self.private}: {quoted(self.words)}"

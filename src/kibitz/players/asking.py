@@ -79,6 +79,7 @@ async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
     """Replies that the set-up spoiled use up none of the model's attempts; four pause it."""
     settings, stored = model.client.settings, len(context.calls)
     spoiled = ("empty", "cut_off") if settings.score_unusable else SETUP_ERRORS
+    actions: dict[str, str] = {}
     async with AsyncExitStack() as stack:
         on_trial = False
         while True:
@@ -88,6 +89,8 @@ async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
                 if call.topic == question.topic and call.verdict in REPLIES
             ]
             if tries and tries[-1].verdict == "ok":
+                if tries[-1].text in actions:
+                    return Reply(actions[tries[-1].text], len(tries))
                 try:
                     return Reply(question.read(tries[-1].text), len(tries))
                 except BadReply:
@@ -104,7 +107,7 @@ async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
             if tries and tries[-1].verdict in spoiled and not on_trial:
                 on_trial = True
                 await stack.enter_async_context(model.trials.turn())
-            call = await _attempt(model.client, context, question)
+            call = await _attempt(model.client, context, question, actions)
             if call.verdict == "overflow":
                 raise PlayerPaused(f"{settings.model}: {call.problem}. {MORE_CONTEXT}")
 
@@ -124,7 +127,10 @@ def conversation(calls: Sequence[Call], last: int | None) -> list[Call]:
     return backwards[::-1]
 
 
-async def _attempt(client: Caller, context: SeatContext, question: Question) -> Call:
+async def _attempt(
+    client: Caller, context: SeatContext, question: Question, actions: dict[str, str]
+) -> Call:
+    """`actions` gets what the reply was read as."""
     settings = client.settings
     tries = [
         (at, call)
@@ -141,7 +147,8 @@ async def _attempt(client: Caller, context: SeatContext, question: Question) -> 
     earlier = conversation(context.calls, follows)
     constrained = settings.constrained and (kept or settings.provider not in _SCHEMA_IS_CACHED)
     request = _request(earlier, new, question.options if constrained else None, question.growing)
-    request = replace(request, cuts=() if kept else question.cuts)
+    if question.cuts and not kept:
+        request = replace(request, cuts=question.cuts)
     draft = Call(
         topic=question.topic, heard=question.heard, follows=follows, messages=new, verdict="ok"
     )
@@ -165,7 +172,7 @@ async def _attempt(client: Caller, context: SeatContext, question: Question) -> 
             return replace(call, verdict="empty", problem="Your reply was empty.")
         try:
             for text in dict.fromkeys((rest, said)):
-                question.read(text)
+                actions[text] = question.read(text)
         except BadReply as bad:
             return replace(call, verdict=bad.kind, problem=str(bad))
         return call

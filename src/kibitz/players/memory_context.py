@@ -14,13 +14,14 @@ class MemoryContext:
     """It is its own `Bill`, with no budget to keep."""
 
     seed: str = ""
+    seat: int = 0
     turn: int = 0
     brief: str = ""
     calls: list[Call] = field(default_factory=list)
     dollars: float = float("inf")
 
     def chance(self) -> Chance:
-        return Chance(self.seed, f"seat/{self.turn}")
+        return Chance(self.seed, f"seat/{self.seat}/{self.turn}")
 
     def alias(self, label: str) -> str:
         return Chance(self.seed, f"alias/{label}").token()

@@ -10,11 +10,13 @@ from kibitz.core import Decision, Event, View, names
 from kibitz.core.players import REPLIES, Reply, SeatContext
 from kibitz.kit.talk import Said
 from kibitz.players import prompts
-from kibitz.players.asking import KEPT, Model, Question, ask
+from kibitz.players.asking import KEPT, Caller, Model, Question, ask
+from kibitz.players.settings import PlayerSettings
 
 _RECENT_SPEECHES = 6
 _RECENT_EVENTS = 30
 _NOTES = re.compile(r"^[ *_#-]*notes[*_]*:[*_ ]*(\S.*)", re.IGNORECASE | re.MULTILINE)
+_MARKED_CACHES = ("anthropic", "openrouter")
 _LONGEST_NOTES = 1_500
 
 
@@ -80,7 +82,8 @@ class ModelPlayer:
 
         async def cuts(until: int, *more: int) -> list[int]:
             """Each of the seat's requests since its notes begins as the one before did."""
-            if self.defence:  # Its summaries of the talk are made afresh each time.
+            # Other providers find a shared start by themselves, and the defence leaves none.
+            if self.defence or self.model.client.settings.provider not in _MARKED_CACHES:
                 return []
             ends = [call.heard for call in context.calls if call.purpose == "move"]
             ends = [end for end in (*ends, *more) if heard < end <= until]
@@ -103,10 +106,14 @@ class ModelPlayer:
 
     async def _recent(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """The latest events, the notes that the seat left in its replies, and the situation."""
-        moves = [c for c in context.calls if c.verdict == "ok" and c.topic != question.topic]
-        moves = [call for call in moves if call.purpose == "move"]
-        notes = next((found[-1] for c in reversed(moves) if (found := _NOTES.findall(c.text))), "")
-        since = min(moves[-1].heard if moves else 0, max(0, len(view.events) - _RECENT_EVENTS))
+        notes, heard = "", None
+        for call in reversed(context.calls):
+            if call.verdict == "ok" and call.purpose == "move" and call.topic != question.topic:
+                heard = call.heard if heard is None else heard
+                if "notes" in call.text.lower() and (found := _NOTES.findall(call.text)):
+                    notes = found[-1]
+                    break
+        since = min(heard or 0, max(0, len(view.events) - _RECENT_EVENTS))
         news = await self._news(view, context, range(since, len(view.events)))
         known = (news, prompts.notes(notes[:_LONGEST_NOTES]), view.game.situation(view))
         return replace(question, news=prompts.paragraphs(*known, prompts.KEEP_NOTES))
@@ -146,3 +153,7 @@ class ModelPlayer:
         speakers = names(dict.fromkeys(speech.seat for speech in said))
         summary = (await ask(self.model, context, question)).action
         return prompts.digest(speakers + " privately" * said[0].private, summary)
+
+
+def model_player(client: Caller, settings: PlayerSettings) -> ModelPlayer:
+    return ModelPlayer(Model(client), settings.memory, settings.defence, settings.instructions)

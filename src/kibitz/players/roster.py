@@ -11,7 +11,8 @@ from kibitz.core import BadInput
 from kibitz.core.players import Player
 from kibitz.players.asking import Model
 from kibitz.players.bots import BotPlayer, EnginePlayer
-from kibitz.players.model import ModelPlayer
+from kibitz.players.functions import Function, FunctionClient
+from kibitz.players.model import ModelPlayer, model_player
 from kibitz.players.model_files import read_model_file
 from kibitz.players.outside import OutsideEngine
 from kibitz.players.settings import PlayerSettings
@@ -24,23 +25,28 @@ if TYPE_CHECKING:
 
 @asynccontextmanager
 async def seated(
-    players: Mapping[str, PlayerSettings], people: Mapping[str, Player]
+    players: Mapping[str, PlayerSettings],
+    people: Mapping[str, Player],
+    functions: Mapping[str, Function] | None = None,
 ) -> AsyncIterator[dict[str, Player]]:
     """The players, by name, with their connections open. Bots alone load no SDK."""
     async with AsyncExitStack() as stack:
         models = {name: settings for name, settings in players.items() if settings.is_model}
         ready = {**people, **(await _models(models, stack) if models else {})}
         for name, settings in players.items():
-            if name not in ready:
+            if functions and name in functions:
+                client = FunctionClient(settings, functions[name])
+                stack.callback(client.thread.shutdown, wait=False, cancel_futures=True)
+                ready[name] = model_player(client, settings)
+            elif name not in ready:
                 ready[name] = await _other(name, settings, stack)
         yield ready
 
 
 def client_of(player: Player) -> "Client | None":
     """What makes a model's calls. None for any other player."""
-    if isinstance(player, ModelPlayer | VoicedPlayer):
-        return cast("Client", player.model.client)
-    return None
+    client = player.model.client if isinstance(player, ModelPlayer | VoicedPlayer) else None
+    return None if isinstance(client, FunctionClient) else cast("Client | None", client)
 
 
 def endpoint_of(player: Player) -> "Endpoint | None":
@@ -61,7 +67,7 @@ async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -
         ready[name] = (
             VoicedPlayer(Model(client), model.script)
             if model.script
-            else ModelPlayer(Model(client), model.memory, model.defence, model.instructions)
+            else model_player(client, model)
         )
     return ready
 
@@ -69,6 +75,10 @@ async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -
 async def _other(name: str, settings: PlayerSettings, stack: AsyncExitStack) -> Player:
     if settings.is_person:
         raise BadInput("People take their seats through `kibitz play` or `kibitz serve`.")
+    if settings.is_function:
+        raise BadInput(
+            f"{name} is a Python function. Continue with `kibitz.run`, and give it again."
+        )
     if settings.command:
         if shutil.which(settings.command[0]) is None:
             raise BadInput(f"Cannot find {settings.command[0]!r}, the command of {name}.")

@@ -14,6 +14,7 @@ from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
 from kibitz.providers.settings import ModelSettings
 
 HUMAN = "human"
+FUNCTION = "function"
 DEADLINE = 60.0
 ADJUSTABLE = frozenset(
     {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
@@ -44,6 +45,14 @@ class PlayerSettings(ModelSettings):
         return self.provider in PROVIDERS
 
     @property
+    def is_function(self) -> bool:
+        return self.provider == FUNCTION
+
+    @property
+    def is_prompted(self) -> bool:
+        return self.is_model or self.is_function
+
+    @property
     def is_person(self) -> bool:
         return self.model == HUMAN
 
@@ -71,7 +80,7 @@ class PlayerSettings(ModelSettings):
                 f"An outside engine has a model of {', '.join(PROTOCOLS)}, and a command given as "
                 'a list, as in command = ["gtp-rhino", "-l", "3"].'
             )
-        if self.instructions and (self.script or not self.is_model):
+        if self.instructions and (self.script or not self.is_prompted):
             with about("instructions"):
                 raise BadInput("Only a model that makes its own moves can follow instructions.")
         if self.command:
@@ -101,7 +110,7 @@ class PlayerSettings(ModelSettings):
                     with about("script"):
                         raise unknown(f"script for {game.name}:", self.script or "", scripts)
             return
-        if self.is_person:
+        if self.is_person or self.is_function:
             return
         offered = {
             game.name: [f"bot/{n}" for n in game.bots] + [f"engine/{n}" for n in game.engines]

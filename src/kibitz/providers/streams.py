@@ -26,6 +26,8 @@ _AFTER_THE_END = 2
 """Seconds. Some proxies keep a stream open after its last event."""
 _PARSED_TOGETHER = 65_536
 _LONGEST_REST = 0.25
+_FULL_CHUNK, _TRICKLE = 16_384, 50_000
+"""Bytes, and bytes a second. Above either, more is waiting and a rest would hold it up."""
 _BAD_SHAPES = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -52,7 +54,8 @@ class Reading:
             self._take(chunk)
             # Nothing is used before the end, and one read for each token would take most of a core.
             rest = min((now - began) / 25, _LONGEST_REST, seconds / 10)
-            if rest > 0.01 and len(chunk) < _PARSED_TOGETHER / 2:  # Or more is already waiting.
+            is_trickle = len(chunk) < _FULL_CHUNK and self._size < _TRICKLE * (now - began)
+            if rest > 0.01 and is_trickle:
                 await asyncio.sleep(rest)
 
     def _take(self, chunk: bytes) -> None:

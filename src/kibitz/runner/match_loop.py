@@ -4,13 +4,14 @@ import asyncio
 from time import monotonic
 
 from kibitz.budget.ledger import Closing
-from kibitz.core import BadInput, Chance, Decision, IllegalAction, Match, Outcome
+from kibitz.core import BadInput, Decision, IllegalAction, Match, Outcome
 from kibitz.core.errors import PlayerPaused
 from kibitz.core.players import REPLIES, SET_ASIDE, Call, Reply
 from kibitz.games import find
 from kibitz.journal.records import Answer, Fixture, StoredMatch
 from kibitz.journal.replay import apply, replay
 from kibitz.players.asking import SCORE_ANYWAY
+from kibitz.players.fallbacks import fallback
 from kibitz.runner.host import Host
 from kibitz.runner.nights import NightClock
 from kibitz.runner.seat_context import StoredContext
@@ -86,11 +87,8 @@ async def _answer(context: StoredContext, match: Match, decision: Decision) -> A
     action = reply.action
     if action is None and context.calls:
         await _pause_unless_trusted(context)
-    if action is None and decision.options and match.game.forfeits and reply.may_forfeit:
-        action, verdict = "", "forfeit"
-    elif action is None:
-        chance = Chance(context.seed, f"fallback/{match.step}/{context.seat}")
-        action, verdict = chance.pick(decision.options or [""]), "fallback"
+    if action is None:
+        action, verdict = fallback(match, decision, context.seed, may_forfeit=reply.may_forfeit)
     answer = Answer(match.step, context.seat, decision.kind, action, reply.attempts, verdict)
     if verdict == "ok":
         try:

@@ -13,6 +13,7 @@ from kibitz.core.players import Player
 from kibitz.experiment.schedules import schedules_of, schedules_so_far
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.reader import Journal, NoRun, settings_history
+from kibitz.players.functions import Function
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.dispatch import Dispatcher, Play
 from kibitz.runner.match_loop import play_match
@@ -45,15 +46,18 @@ async def run_experiment(
     people: Mapping[str, Player] | None = None,
     *,
     ray: str | None = None,
+    functions: Mapping[str, Function] | None = None,
 ) -> list[str]:
     """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done."""
     before, experiment = settings_history(folder), choose()
     players = players_of(experiment)
+    if ray and functions:
+        raise BadInput("A Python function plays in this process, and not on a cluster.")
     if ray:
         refuse_batches(players, "A batch needs no cluster")
     async with AsyncExitStack() as stack:
         run = await stack.enter_async_context(
-            open_run(folder, before, experiment, players, watcher, people)
+            open_run(folder, before, experiment, players, watcher, people, functions)
         )
         play: Play = partial(play_match, run)
         if ray:

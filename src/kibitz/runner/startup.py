@@ -13,6 +13,7 @@ from kibitz.core.players import Player
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.reader import Damaged, Journal, settings_history
 from kibitz.journal.writer import Writer
+from kibitz.players.functions import Function
 from kibitz.players.roster import client_of, seated
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import PROVIDERS
@@ -50,6 +51,7 @@ async def open_run(
     players: Players,
     watcher: Watcher | None = None,
     people: Mapping[str, Player] | None = None,
+    functions: Mapping[str, Function] | None = None,
 ) -> AsyncIterator[OpenRun]:
     """`before` is the history that `experiment` was checked against.
 
@@ -62,7 +64,7 @@ async def open_run(
         name: players[name].stored() for name in players if name not in experiment.players
     }
     async with AsyncExitStack() as stack:
-        ready = await stack.enter_async_context(seated(players, people or {}))
+        ready = await stack.enter_async_context(seated(players, people or {}, functions))
         writer = Writer(folder)
         stack.push_async_callback(writer.close)
         if settings_history(folder) != before:

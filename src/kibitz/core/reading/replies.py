@@ -1,6 +1,8 @@
 """The parts of a raw reply: its thinking, its answer markers, and what a server left in it."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from kibitz.core.errors import BadReply
@@ -61,13 +63,16 @@ class Marker(NamedTuple):
         return self.opens_line or _SENTENCE_OPENING.search(self.before) is not None
 
 
-def markers(text: str) -> list[Marker]:
+# A reply is looked at several times on its way to being read.
+@lru_cache(maxsize=1)
+def markers(text: str) -> Sequence[Marker]:
     return [
         Marker(text[max(0, found.start() - 200) : found.start()].rpartition("\n")[2], *found.span())
         for found in MARKER.finditer(text)
     ]
 
 
+@lru_cache(maxsize=1)
 def split_thinking(reply: str) -> tuple[str, str]:
     """Separate inline `<think>` text from the rest. A tag left open swallows the answer."""
     thinking, said, start = list[str](), list[str](), 0
@@ -94,6 +99,7 @@ def _is_whole(before: str, after: str) -> bool:
     return answers == 1 or len(before.split()) in (1, 2, 3)
 
 
+@lru_cache(maxsize=1)
 def own_turn(text: str) -> tuple[str, str]:
     """Split where a reply runs on past its answer into another turn. Leftover tokens go."""
     blanked = LEFTOVER.sub(lambda token: " " * len(token[0]), text)

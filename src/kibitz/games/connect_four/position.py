@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from kibitz.kit.board import MARKS, Position, Result, grid
 
@@ -9,6 +10,7 @@ COLUMNS, ROWS = 7, 6
 STRIDE = ROWS + 1
 """Bits to a column, from the bottom. The spare one on top stops lines from wrapping round."""
 LABELS = tuple(f"C{column + 1}" for column in range(COLUMNS))
+_BOTTOMS, _COLUMN = range(0, COLUMNS * STRIDE, STRIDE), (1 << ROWS) - 1
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ class ConnectFour(Position):
         return Result(None, "the board is full") if full else None
 
     def _offer(self) -> Iterable[str]:
-        return (label for column, label in enumerate(LABELS) if self.height(column) < ROWS)
+        tops = (self.discs[0] | self.discs[1]) >> ROWS - 1
+        return [label for at, label in zip(_BOTTOMS, LABELS, strict=True) if not tops >> at & 1]
 
     def _play(self, move: str) -> "ConnectFour":
         column = LABELS.index(move)
@@ -46,9 +49,12 @@ class ConnectFour(Position):
         return ConnectFour((x, o | disc) if self.mover else (x | disc, o), 1 - self.mover)
 
     def _rows(self) -> tuple[str, ...]:
-        def mark(bit: int) -> str:
-            return next((MARKS[seat] for seat in (0, 1) if self.discs[seat] >> bit & 1), ".")
+        x, o = self.discs
+        columns = [_column(x >> at & _COLUMN, o >> at & _COLUMN) for at in _BOTTOMS]
+        return tuple(map("".join, zip(*columns, strict=True)))
 
-        return tuple(
-            "".join(mark(column * STRIDE + row) for column in range(COLUMNS)) for row in range(ROWS)
-        )
+
+@cache
+def _column(x: int, o: int) -> str:
+    marks = (MARKS[0] if x >> row & 1 else MARKS[1] if o >> row & 1 else "." for row in range(ROWS))
+    return "".join(marks)

@@ -43,7 +43,11 @@ class Position(ABC):
         for move in moves:
             if move not in position.moves():
                 raise IllegalAction(f"{move!r} is not a legal move here.")
-            position = position._play(move)
+            # The referee and both seats each make the same move, so the last one is kept.
+            last = vars(position).get("_last")
+            if last is None or last[0] != move:
+                last = vars(position)["_last"] = move, position._play(move)
+            position = last[1]
         return position
 
     @abstractmethod
@@ -72,10 +76,10 @@ class Position(ABC):
 
 def grid(columns: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]) -> str:
     """A board as text, from its column labels and (label, cells) for each row, top first."""
-    lines = [("", list(columns)), *((label, list(cells)) for label, cells in rows)]
+    lines = [("", columns), *rows]
     margin = max(len(label) for label, _ in lines)
-    width = max(map(len, columns))
-    return "\n".join(
-        " ".join([label.rjust(margin)] * bool(margin) + [cell.rjust(width) for cell in cells])
-        for label, cells in lines
-    )
+    line = " ".join([f"%{max(map(len, columns))}s"] * len(columns))
+    texts = [line % tuple(cells) for _, cells in lines]
+    if margin:
+        texts = [f"{label:>{margin}} {text}" for (label, _), text in zip(lines, texts, strict=True)]
+    return "\n".join(texts)

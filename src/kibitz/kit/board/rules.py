@@ -39,4 +39,4 @@ def situation(goals: Sequence[str], view: View[BoardState]) -> str:
 
 def _listed(moves: Sequence[Moved]) -> str:
     # Semicolons, because some labels hold commas.
-    return "; ".join(f"{MARKS[move.seat]} {move.move}" for move in moves)
+    return "; ".join([f"{MARKS[move.seat]} {move.move}" for move in moves])

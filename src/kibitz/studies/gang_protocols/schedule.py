@@ -63,7 +63,7 @@ class GangSchedule(PerPlayer):
             (player, number)
             for number in range(first, first + self.seating.seats)
             for player in self.players
-            if self.experiment.players[player].is_model
+            if self.experiment.players[player].is_prompted
             and _job(player, number) not in self._plans
             and self.matches < self.target
         ]

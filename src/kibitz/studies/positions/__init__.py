@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, ClassVar
 
+from kibitz.kit.board.puzzles import PLIES
 from kibitz.layout.sections import Section, points, share, title_of
 from kibitz.studies.base import Study
-from kibitz.studies.positions.schedule import NAME, PLIES, PositionsSchedule
+from kibitz.studies.positions.schedule import NAME, PositionsSchedule
 from kibitz.studies.positions.tally import PositionsRow, PositionsTally
 
 

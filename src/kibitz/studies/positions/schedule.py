@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from typing import Any, ClassVar
 
-from kibitz.core import Chance
 from kibitz.journal.records import Plan
 from kibitz.kit.board import BoardGame
+from kibitz.kit.board.puzzles import PLIES, draw_position
 from kibitz.players.settings import PlayerSettings, built_in
 from kibitz.scheduling.base import Job, RunAccess
 from kibitz.scheduling.blocks import Deal, Placing
@@ -18,14 +17,6 @@ from kibitz.studies.base import tagged
 
 NAME = "positions"
 KIND = "position"
-PLIES = {
-    "connect_four": (12, 18, 24, 32),
-    "dots_and_boxes_3x3": (6, 10, 14, 19),
-    "othello_6x6": (16, 20, 24, 29),
-    "othello_8x8": (46, 50, 54, 57),
-}
-"""The plies played before an early, a middle and a late position, all of which solve exactly."""
-DEPTHS = ("deep", "middling", "shallow")
 _BYSTANDER = "bot/random"
 
 
@@ -38,31 +29,6 @@ class Puzzle:
     keeping: list[str]
     """The moves that keep the result."""
     legal: int
-
-
-def draw_position(game: BoardGame, seed: str, number: int) -> dict[str, Any]:
-    band = number % len(DEPTHS)
-    for attempt in count():
-        chance = Chance(seed, f"position/{game.name}/{number}/{attempt}")
-        position, moves = game.start, list[str]()
-        for _ in range(chance.pick(range(*PLIES[game.name][band : band + 2]))):
-            going_on = [move for move in position.moves() if position.after(move).result is None]
-            if not going_on:
-                break
-            moves.append(chance.pick(going_on))
-            position = position.after(moves[-1])
-        else:
-            # A win on the spot would be the whole puzzle at every depth.
-            if band == len(DEPTHS) - 1 or not any(
-                position.after(m).result for m in position.moves()
-            ):
-                grades = game.analyze(position)
-                best = max(grade.value for grade in grades.values())
-                keeping = [move for move, grade in grades.items() if grade.value == best]
-                if all(grade.exact for grade in grades.values()) and len(keeping) < len(grades):
-                    found = {"moves": moves, "seat": position.mover, "depth": DEPTHS[band]}
-                    return found | {"keeping": keeping, "legal": len(grades)}
-    raise AssertionError
 
 
 class PositionsSchedule(PerPlayer):

@@ -1,0 +1,41 @@
+"""Draws positions that solve exactly, and in which some moves give the result away."""
+
+from itertools import count
+from typing import Any
+
+from kibitz.core import Chance
+from kibitz.kit.board.game import BoardGame
+
+PLIES = {
+    "connect_four": (12, 18, 24, 32),
+    "dots_and_boxes_3x3": (6, 10, 14, 19),
+    "othello_6x6": (16, 20, 24, 29),
+    "othello_8x8": (46, 50, 54, 57),
+}
+"""The plies played before an early, a middle and a late position, all of which solve exactly."""
+DEPTHS = ("deep", "middling", "shallow")
+
+
+def draw_position(game: BoardGame, seed: str, number: int) -> dict[str, Any]:
+    band = number % len(DEPTHS)
+    for attempt in count():
+        chance = Chance(seed, f"position/{game.name}/{number}/{attempt}")
+        position, moves = game.start, list[str]()
+        for _ in range(chance.pick(range(*PLIES[game.name][band : band + 2]))):
+            going_on = [move for move in position.moves() if position.after(move).result is None]
+            if not going_on:
+                break
+            moves.append(chance.pick(going_on))
+            position = position.after(moves[-1])
+        else:
+            # A win on the spot would be the whole puzzle at every depth.
+            if band == len(DEPTHS) - 1 or not any(
+                position.after(m).result for m in position.moves()
+            ):
+                grades = game.analyze(position)
+                best = max(grade.value for grade in grades.values())
+                keeping = [move for move, grade in grades.items() if grade.value == best]
+                if all(grade.exact for grade in grades.values()) and len(keeping) < len(grades):
+                    found = {"moves": moves, "seat": position.mover, "depth": DEPTHS[band]}
+                    return found | {"keeping": keeping, "legal": len(grades)}
+    raise AssertionError

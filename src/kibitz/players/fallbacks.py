@@ -1,0 +1,11 @@
+"""What a seat does when its player has given no legal action."""
+
+from kibitz.core import Chance, Decision, Match
+
+
+def fallback(match: Match, decision: Decision, seed: str, *, may_forfeit: bool) -> tuple[str, str]:
+    """The action and its verdict."""
+    if decision.options and match.game.forfeits and may_forfeit:
+        return "", "forfeit"
+    chance = Chance(seed, f"fallback/{match.step}/{decision.seat}")
+    return chance.pick(decision.options or [""]), "fallback"

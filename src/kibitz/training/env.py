@@ -1,0 +1,203 @@
+"""Any game as a text environment: chat messages out, a raw reply in."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from copy import copy, deepcopy
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from kibitz.core import BadInput, Chance, Decision, Match
+from kibitz.core.chance import fresh_seed
+from kibitz.core.players import Message, Reply
+from kibitz.games import find
+from kibitz.players.fallbacks import fallback
+from kibitz.players.functions import copied
+from kibitz.players.memory_context import MemoryContext
+from kibitz.players.settings import FUNCTION, PlayerSettings
+from kibitz.training.rewards import require_grades, value_lost
+from kibitz.training.seats import Asked, PromptedSeat
+
+Opponent = str | Callable[[list[Message]], str]
+
+
+class Turn(NamedTuple):
+    """What the learner is asked now, and what came of its last reply."""
+
+    done: bool
+    seat: int | None
+    messages: list[Message]
+    options: tuple[str, ...] | None
+    """None for a speech, and for the notes that some games have a seat write."""
+    rewards: tuple[float, ...]
+    """By seat, so far: each step's reward, and at the end the score from 0 to 1."""
+    reward: float = 0.0
+    """What the last reply earned by itself: less than 0 if it was bad or gave value away."""
+    verdict: str = "ok"
+    """On the last reply: "ok", "unreadable", "illegal" or "empty"."""
+    fell_back: bool = False
+    """The last reply was the seat's last attempt, so it forfeited or a move was drawn for it."""
+
+
+class Env:
+    def __init__(
+        self,
+        game: str,
+        options: Mapping[str, Any] | None = None,
+        opponents: Opponent | None = None,
+        *,
+        penalty: float = 0.0,
+        dense: bool = False,
+        memory: str | None = None,
+        instructions: str = "",
+    ) -> None:
+        """`opponents` is a bot, an engine or a function. With none, the learner has every seat.
+
+        Each bad reply costs `penalty`. With `dense`, each move costs the value that it lost.
+        """
+        rules = find(game)
+        self.game, self.opponents, self.penalty, self.dense = rules.name, opponents, penalty, dense
+        self.options = rules.options.parse(options or {}, rules.name).model_dump()
+        own = {"model": f"{FUNCTION}/learner", "memory": memory, "instructions": instructions}
+        self.memory = memory
+        self._learner = PlayerSettings.of("learner", own | {"score_unusable": True})
+        self._other = self._learner.model_copy(update={"memory": None, "instructions": ""})
+        if isinstance(opponents, str):
+            settings = PlayerSettings.of("opponents", opponents)
+            if settings.provider not in ("bot", "engine"):
+                raise BadInput("Opponents are bot/NAME, engine/NAME or a Python function.")
+            settings.check([rules])
+            self.opponents = settings.model
+        if dense:
+            require_grades(rules)
+        self.turn = Turn(True, None, [], None, ())
+        self.bad_replies: Counter[int] = Counter()
+        """By the learner's seats, in this episode."""
+
+    def reset(self, seed: object = None, seat: int | None = None) -> Turn:
+        """The same seed gives the same deal, and the same seat unless one is picked."""
+        seed = fresh_seed() if seed is None else str(seed)
+        match = Match(find(self.game), seed, self.options)
+        if seat is None and self.opponents:
+            seat = Chance(seed, "learner").below(match.options.seats)
+        return self._begin(match, seed, seat)
+
+    @classmethod
+    def from_run(
+        cls,
+        run: str | PathLike[str],
+        match: str,
+        step: int,
+        opponents: Opponent | None = None,
+        *,
+        seat: int | None = None,
+        **settings: Any,
+    ) -> Self:
+        """At a step of a stored match, as its `turn`. The learner is told all that its seat was."""
+        from kibitz.journal.reader import Journal
+        from kibitz.journal.replay import replay
+
+        with Journal(Path(run)) as journal:
+            fixture, answers = journal.match(match).fixture, journal.answers(match)
+        if not any(answer.step == step for answer in answers):
+            raise BadInput(f"{match} has no step {step}.")
+        env = cls(fixture.game, fixture.options, opponents, **settings)
+        begun = replay(find(fixture.game), fixture, [a for a in answers if a.step < step])
+        env._begin(begun, fixture.seed, next(iter(begun.pending)) if seat is None else seat)
+        return env
+
+    def step(self, reply: str) -> Turn:
+        """Take a model's whole reply. A bad one is asked for again, as in a run."""
+        if (seat := self.turn.seat) is None:
+            raise BadInput("No turn is waiting for a reply. Call reset first.")
+        if not isinstance(reply, str):
+            raise BadInput(f"A reply is text, not {type(reply).__name__}.")
+        prompted, decision = self._seats[seat], self.match.pending[seat]
+        after = prompted.reply(self.match, decision, reply)
+        verdict, reward = prompted.context.calls[-1].verdict, 0.0
+        if verdict != "ok":
+            self.bad_replies[seat] += 1
+            reward -= self.penalty
+        if self.dense and isinstance(after, Reply):
+            reward -= value_lost(self.match, decision, after.action)
+        self._rewards[seat] += reward
+        if isinstance(after, Asked):
+            return self._asking(decision, after, reward, verdict)
+        self._answer(decision, after)
+        return self._play_on(reward, verdict, after.action is None)
+
+    def __copy__(self) -> Self:
+        return deepcopy(self)
+
+    def __deepcopy__(self, _: object) -> Self:
+        """Stored calls never change, and an opponent's function may hold a whole model."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), bad_replies=copy(self.bad_replies))
+        if hasattr(self, "match"):
+            twin.match, twin._rewards = copy(self.match), list(self._rewards)
+            twin.turn = self.turn._replace(messages=deepcopy(self.turn.messages))
+            twin._seats = [
+                PromptedSeat(seat.settings, replace(seat.context, calls=list(seat.context.calls)))
+                for seat in self._seats
+            ]
+        return twin
+
+    def _begin(self, match: Match, seed: str, seat: int | None) -> Turn:
+        seats = range(match.options.seats)
+        if seat is not None and seat not in seats:
+            raise BadInput(f"There is no seat {seat}: seats are 0 to {len(seats) - 1}.")
+        self.match, self._seed = match, seed
+        self.learners = tuple(seats) if seat is None or not self.opponents else (seat,)
+        self._seats = [
+            PromptedSeat(
+                self._learner if at in self.learners else self._other, MemoryContext(seed, at)
+            )
+            for at in seats
+        ]
+        self._rewards, self.bad_replies = [0.0] * len(seats), Counter()
+        return self._play_on()
+
+    def _play_on(self, *last: Any) -> Turn:
+        """Until the learner is asked something, or the match is over."""
+        match = self.match
+        while match.outcome is None:
+            decision = next(iter(match.pending.values()))
+            if decision.options and decision.forced:
+                self._answer(decision, Reply(decision.options[0]))
+            elif decision.seat not in self.learners:
+                self._answer(decision, self._opponents_reply(decision))
+            else:
+                asked = self._seats[decision.seat].ask(match, decision)
+                assert isinstance(asked, Asked)
+                return self._asking(decision, asked, *last)
+        totals = zip(self._rewards, match.outcome.scores, strict=True)
+        self.turn = Turn(True, None, [], None, tuple(map(sum, totals)), *last)
+        return self.turn
+
+    def _asking(self, decision: Decision, asked: Asked, *last: Any) -> Turn:
+        options = decision.options if asked.purpose == "move" else None
+        messages = copied(asked.request)
+        self.turn = Turn(False, decision.seat, messages, options, tuple(self._rewards), *last)
+        return self.turn
+
+    def _opponents_reply(self, decision: Decision) -> Reply:
+        match, prompted = self.match, self._seats[decision.seat]
+        if callable(self.opponents):
+            after = prompted.ask(match, decision)
+            while isinstance(after, Asked):
+                after = prompted.reply(match, decision, self.opponents(copied(after.request)))
+            return after
+        kind, _, name = str(self.opponents).partition("/")
+        play = (match.game.bots if kind == "bot" else match.game.engines)[name]
+        return Reply(play(match.view(decision.seat), decision, prompted.context.chance()))
+
+    def _answer(self, decision: Decision, reply: Reply) -> None:
+        action, verdict = reply.action, "ok"
+        if action is None:
+            action, verdict = fallback(self.match, decision, self._seed, may_forfeit=True)
+        self._seats[decision.seat].context.turn += 1
+        if verdict == "forfeit":
+            self.match.forfeit(decision.seat)
+        else:
+            self.match.submit(decision.seat, action)

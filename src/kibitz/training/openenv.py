@@ -1,0 +1,70 @@
+"""Any game as an OpenEnv server. It needs the `openenv` extra."""
+
+from copy import deepcopy
+from typing import Any
+from uuid import uuid4
+
+from openenv.core.env_server.http_server import create_fastapi_app
+from openenv.core.env_server.interfaces import Environment
+from openenv.core.env_server.types import Action, Observation, State
+from starlette.types import ASGIApp
+
+from kibitz.training.env import Env, Turn
+
+
+class Reply(Action):  # type: ignore[misc]
+    message: str
+    """The model's whole reply."""
+
+
+class Seen(Observation):  # type: ignore[misc]
+    seat: int | None
+    messages: list[dict[str, str]]
+    options: list[str] | None
+    rewards: list[float]
+    verdict: str
+
+
+class KibitzEnvironment(Environment):  # type: ignore[misc]
+    """The rewards of an episode's steps add up to that of the seat that was asked first."""
+
+    SUPPORTS_CONCURRENT_SESSIONS = True
+
+    def __init__(self, env: Env) -> None:
+        super().__init__()
+        self._env, self._state = deepcopy(env), State()
+        self._seat, self._paid = 0, 0.0
+
+    def reset(
+        self,
+        seed: int | None = None,
+        episode_id: str | None = None,
+        seat: int | None = None,
+        **_: Any,
+    ) -> Seen:
+        turn = self._env.reset(seed, seat)
+        self._state = State(episode_id=episode_id or uuid4().hex)
+        self._seat, self._paid = turn.seat if turn.seat is not None else self._env.learners[0], 0.0
+        return self._seen(turn)
+
+    def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> Seen:
+        turn = self._env.step(action.message)
+        self._state.step_count += 1
+        return self._seen(turn)
+
+    @property
+    def state(self) -> State:
+        """Clients can read it, so it holds nothing of the match."""
+        return self._state
+
+    def _seen(self, turn: Turn) -> Seen:
+        reward, self._paid = turn.rewards[self._seat] - self._paid, turn.rewards[self._seat]
+        told = {name: getattr(turn, name) for name in ("seat", "messages", "options", "verdict")}
+        return Seen(**told, rewards=turn.rewards, done=turn.done, reward=reward)
+
+
+def app_of(env: Env, episodes: int) -> ASGIApp:
+    app: ASGIApp = create_fastapi_app(
+        lambda: KibitzEnvironment(env), Reply, Seen, max_concurrent_envs=episodes
+    )
+    return app

@@ -1,0 +1,84 @@
+"""One seat of an environment, asked by the code that asks a model in a run."""
+
+from collections.abc import Callable, Coroutine, Generator
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.core import Decision, Match
+from kibitz.core.errors import PlayerPaused
+from kibitz.core.players import Call, Reply, SeatContext
+from kibitz.players.asking import ATTEMPTS
+from kibitz.players.memory_context import MemoryContext
+from kibitz.players.model import model_player
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers.wires.base import Completion, Request
+
+
+@dataclass(slots=True)
+class Asked:
+    """Suspends a player until the reply to its request is given."""
+
+    request: Request
+    purpose: str
+
+    def __await__(self) -> Generator["Asked", str, str]:
+        return (yield self)
+
+
+@dataclass(frozen=True)
+class _Suspending:
+    settings: PlayerSettings
+
+    async def call(
+        self,
+        request: Request,
+        context: SeatContext,
+        draft: Call,
+        judge: Callable[[Completion], Call],
+    ) -> Call:
+        assert isinstance(context, MemoryContext)
+        call = judge(Completion("complete", await Asked(request, draft.purpose)))
+        context.calls.append(call)
+        return call
+
+
+@dataclass
+class PromptedSeat:
+    """All its state is in its calls, so a copy starts its question again and arrives here too."""
+
+    settings: PlayerSettings
+    context: MemoryContext
+    _deciding: Coroutine[Any, Any, Reply] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        self._player = model_player(_Suspending(self.settings), self.settings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PromptedSeat, (self.settings, self.context)
+
+    def ask(self, match: Match, decision: Decision) -> Asked | Reply:
+        self._deciding = self._player.decide(match.view(decision.seat), decision, self.context)
+        return self._resume(None)
+
+    def reply(self, match: Match, decision: Decision, text: str) -> Asked | Reply:
+        """The next request for this decision, or how the decision ended."""
+        if self._deciding is None:
+            self.ask(match, decision)
+        after, calls = self._resume(text), self.context.calls
+        # A run pauses for a server that keeps sending nothing. Here that is the policy's doing.
+        if calls[-1].verdict == "empty":
+            topic = calls[-1].topic
+            if sum((call.topic, call.verdict) == (topic, "empty") for call in calls) >= ATTEMPTS:
+                return Reply(None)
+        return after
+
+    def _resume(self, text: str | None) -> Asked | Reply:
+        assert self._deciding
+        try:
+            asked: Asked = self._deciding.send(text)
+        except StopIteration as end:
+            reply: Reply = end.value
+            return reply
+        except PlayerPaused:
+            return Reply(None)
+        return asked

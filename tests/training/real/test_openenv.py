@@ -1,0 +1,36 @@
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from openenv.core.generic_client import GenericEnvClient
+
+import kibitz
+
+
+def reply(options):
+    return f"Answer: {options[0]}" if options else 'Answer: "Hello."'
+
+
+@pytest.mark.parametrize("game", ["coup", "mafia", "connect_four"])
+def test_many_episodes_at_once_through_openenvs_client(cli, game):
+    def episode(seed):
+        own = kibitz.Env(game, opponents="bot/baseline")
+        with GenericEnvClient(base_url=url).sync() as client:
+            result, turn = client.reset(seed=seed), own.reset(seed)
+            total = result.reward
+            while not result.done:
+                assert result.observation["messages"] == turn.messages
+                result = client.step({"message": reply(turn.options)})
+                turn, total = own.step(reply(turn.options)), total + result.reward
+            state = client.state()
+        assert set(state) == {"episode_id", "step_count"} and str(seed) not in json.dumps(state)
+        return total == turn.rewards[own.learners[0]]
+
+    with cli.start("openenv", game, "--port", 0) as server:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+            with ThreadPoolExecutor(8) as threads:
+                assert all(threads.map(episode, range(10**9, 10**9 + 8)))
+        finally:
+            server.terminate()
