@@ -38,7 +38,8 @@ def seat_prices(game, tier):
         run = kibitz.run(
             games=[game], players=players, matches=MATCHES[game], seed="price", out=folder
         )
-        matches, booked = run.matches(), sum(row["cost_usd"] for row in run.report()["usage"])
+        matches = list(run.export("matches"))
+        booked = sum(row["cost_usd"] for row in run.report()["usage"])
         seats = Counter(seat["player"] for match in matches for seat in match["seats"])
         batches = Counter(next(iter(b.requests.values()))["model"] for b in fake.batches.made)
     billed = {name: billing.dollars[name].total() for name in MODELS}
