@@ -29,11 +29,14 @@ def catalogue() -> Mapping[str, core.Game[Any, Any]]:
                 f"A game needs a name of its own, in lower case and underscores: {game.name!r}."
             )
         games[game.name] = game
+    # A game may gain bots, so a plugin's takes the place of any but those that every game has.
+    reserved = {name: {"random", "baseline"} for name in games}
     for name, bots in (item for module in modules for item in getattr(module, "BOTS", {}).items()):
         if name not in games:
             raise unknown("game for a plugin's bots:", name, games)
-        if taken := bots.keys() & games[name].bots.keys():
+        if taken := bots.keys() & reserved[name]:
             raise core.BadInput(f"{name} already has a bot/{min(taken)}. Give yours another name.")
+        reserved[name].update(bots)
         games[name] = replace(games[name], bots={**games[name].bots, **bots})
     return games
 
