@@ -4,7 +4,7 @@ from kibitz.core.chance import Chance
 from kibitz.core.decisions import Composed, Decision
 from kibitz.core.errors import BadInput, BadReply, IllegalAction
 from kibitz.core.events import EVERYONE, REFEREE, Audience, Event, Told, events_in
-from kibitz.core.game import Bot, Game, Occasion, Outcome, View
+from kibitz.core.game import Bot, Game, Grader, Occasion, Outcome, View
 from kibitz.core.match import Match
 from kibitz.core.seats import MAX_SEATS, listing, name, names, seat_of
 from kibitz.core.state import Options, State
@@ -23,6 +23,7 @@ __all__ = [
     "Decision",
     "Event",
     "Game",
+    "Grader",
     "IllegalAction",
     "Match",
     "Occasion",

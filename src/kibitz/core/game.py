@@ -55,6 +55,25 @@ class Occasion(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Grader(Generic[StateT]):
+    """Values a seat's options from its view alone, so that no grade can rest on a secret."""
+
+    values: Callable[[View[StateT], Decision], Mapping[str, float]]
+    """The score that the seat can expect after each option, from 0 to 1. Empty for a speech."""
+    version: int = 1
+    """Raise it with any change to the values. `kibitz grade` then grades stored matches again."""
+    edges: Callable[[View[StateT], Decision], Mapping[str, float]] | None = None
+    """How much better each option is than a typical player's choice, or worse if below 0.
+
+    Reports order players by their sum over a match. Left out, it is minus the value lost.
+    """
+    kind: Callable[[View[StateT], Decision, str, str], str] = lambda _, asked, *__: asked.kind
+    """What reports file a decision under, given the option that was chosen and the best one."""
+    odds: Callable[[View[StateT], Decision, str], Mapping[str, float]] = lambda *_: {}
+    """What an option gambles on: statements, each with its chance as the seat could know it."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Game(Generic[OptionsT, StateT]):
     name: str
     title: str
@@ -83,6 +102,8 @@ class Game(Generic[OptionsT, StateT]):
     """
     bluffs: Callable[[OptionsT, Sequence[Event]], Iterable[int]] = lambda _, __: ()
     """The places, among all the events of a match, of claims that their makers knew to be false."""
+    grader: Grader[StateT] | None = None
+    """Lets `kibitz grade` estimate the value that each decision lost."""
     engines: Mapping[str, Bot[StateT]] = field(default_factory=dict)
     """Played as `engine/NAME`, in a thread."""
     ladder: Mapping[str, float] = field(default_factory=dict)
