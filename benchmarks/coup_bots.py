@@ -1,4 +1,4 @@
-"""Measures the baseline for docs/games/coup.md: `python benchmarks/coup_bots.py`."""
+"""Measures the bots for docs/games/coup.md: `python benchmarks/coup_bots.py`."""
 
 from collections import Counter
 from statistics import mean, stdev
@@ -21,6 +21,12 @@ def among_random(seats, matches):
     for number in range(matches):
         bots = ["baseline" if seat == number % seats else "random" for seat in range(seats)]
         yield play(f"strength-{number}", bots).outcome.scores[number % seats]
+
+
+def among_baselines(bot, matches):
+    for number in range(matches):
+        bots = [bot if seat == number % 3 else "baseline" for seat in range(3)]
+        yield play(f"style-{number}", bots).outcome.scores[number % 3]
 
 
 def self_play(seats, matches):
@@ -47,3 +53,7 @@ if __name__ == "__main__":
                 for metric in ("bluff_rate", "challenge_rate", "challenges_won")
             ),
         )
+    for bot in [name for name in COUP.bots if name not in ("random", "baseline")]:
+        scores = list(among_baselines(bot, MATCHES))
+        error = 1.96 * stdev(scores) / MATCHES**0.5
+        print(f"{bot} against two baselines: {mean(scores):.2f} ± {error:.2f}")

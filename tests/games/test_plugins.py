@@ -114,3 +114,13 @@ def test_a_plugin_adds_a_study(cli):
     kibitz(cli, "run", "e.toml", "--out", "run")
     rows = kibitz(cli, "export", "run", "matches").splitlines()
     assert rows and all(len(json.loads(row)["seats"]) == 2 for row in rows)
+
+
+def test_a_plugins_bot_keeps_a_name_that_its_game_has_since_taken(cli):
+    source = 'BOTS = {"coup": {"%s": lambda view, decision, chance: decision.options[-1]}}'
+    game = ("run", "coup", "--plugin", "mine.py", "-p", "bot/honest", "--matches", 1)
+    Path("mine.py").write_text(source % "honest", encoding="utf-8")
+    kibitz(cli, *game, "--out", "run")
+    assert cli.export("decisions")[0]["action"].startswith("steal")
+    Path("mine.py").write_text(source % "baseline", encoding="utf-8")
+    assert "already has a bot/baseline" in kibitz(cli, *game, "--out", "other", code=2)

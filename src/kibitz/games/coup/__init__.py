@@ -1,7 +1,7 @@
 """Coup: claim any character, and hope that nobody calls it."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.coup import asks, bluffs, bots, drawing, events, metrics, rules
+from kibitz.games.coup import asks, bluffs, bots, drawing, events, grader, metrics, rules, styles
 from kibitz.games.coup.cards import CoupOptions
 from kibitz.games.coup.state import CoupState
 from kibitz.kit import talk
@@ -37,10 +37,16 @@ GAMES = [
         play=rules.play,
         rulebook=_rulebook,
         situation=asks.situation,
-        bots={"random": random_bot, "baseline": bots.baseline},
+        bots={
+            "random": random_bot,
+            "baseline": bots.baseline,
+            **{name: styles.styled(style) for name, style in styles.STYLES.items()},
+            "reference": grader.reference,
+        },
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
+        grader=grader.GRADER,
     )
 ]
