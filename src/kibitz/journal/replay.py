@@ -1,10 +1,10 @@
 """Plays a stored match again from its seed and actions, and refuses one that does not fit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from kibitz.core import BadInput, Game, IllegalAction, Match, Told
+from kibitz.core import BadInput, Decision, Game, IllegalAction, Match, Told
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Answer, Fixture, StoredEvent
 
@@ -24,6 +24,23 @@ def apply(match: Match, answer: Answer) -> None:
         match.submit(answer.seat, answer.action)
 
 
+def answered(
+    match: Match, fixture: Fixture, answers: Iterable[Answer]
+) -> Iterator[tuple[Decision, Answer]]:
+    """Give a match its stored answers, yielding each with its question just beforehand."""
+    for answer in answers:
+        while match.lull:
+            match.go_on()
+        asked = match.pending.get(answer.seat)
+        if asked is None or (match.step, asked.kind) != (answer.step, answer.kind):
+            raise Mismatch(f"{fixture.id}: step {answer.step} answers a question not asked then.")
+        yield asked, answer
+        try:
+            apply(match, answer)
+        except IllegalAction:
+            raise Mismatch(f"{fixture.id}: the action at step {answer.step} is illegal.") from None
+
+
 def replay(
     game: Game[Any, Any],
     fixture: Fixture,
@@ -39,16 +56,8 @@ def replay(
             f"{game.name}, and this Kibitz has version {game.version}. Use the one that began it."
         )
     match = Match(game, fixture.seed, fixture.options, paced=paced)
-    for answer in answers:
-        while match.lull:
-            match.go_on()
-        asked = match.pending.get(answer.seat)
-        if asked is None or (match.step, asked.kind) != (answer.step, answer.kind):
-            raise Mismatch(f"{fixture.id}: step {answer.step} answers a question not asked then.")
-        try:
-            apply(match, answer)
-        except IllegalAction:
-            raise Mismatch(f"{fixture.id}: the action at step {answer.step} is illegal.") from None
+    for _ in answered(match, fixture, answers):
+        pass
     while match.lull and len(events) > len(match.log):
         match.go_on()
     if len(events) > len(match.log):
