@@ -105,9 +105,17 @@ class Share:
         return {"hits": round(self.hits, 4), "chances": self.chances, "low": low, "high": high}
 
     def less(self, other: "Share") -> Gap:
-        """The difference of the rates, with Newcombe's interval."""
-        (low, high), (under, over) = self.interval(), other.interval()
-        by = self.rate - other.rate
-        below = math.hypot(self.rate - low, over - other.rate)
-        above = math.hypot(high - self.rate, other.rate - under)
-        return {"by": round(by, 4), "low": round(by - below, 4), "high": round(by + above, 4)}
+        return difference(self.rate, self.interval(), other.rate, other.interval())
+
+
+def difference(
+    first: float,
+    around_first: tuple[float, float],
+    second: float,
+    around_second: tuple[float, float],
+) -> Gap:
+    """One estimate less another, with Newcombe's interval from theirs."""
+    (low, high), (under, over), by = around_first, around_second, first - second
+    below = math.hypot(first - low, over - second)
+    above = math.hypot(high - first, second - under)
+    return {"by": round(by, 4), "low": round(by - below, 4), "high": round(by + above, 4)}
