@@ -58,9 +58,9 @@ def test_grading_solves_each_position_once_and_finds_no_fault_in_perfect_play(cl
     cli("verify", "run")
 
 
-def test_only_board_games_are_graded(cli):
-    cli.play({"r": "bot/random"})
-    assert "no board game" in cli("grade", "run", code=2).err
+def test_a_run_with_nothing_to_grade_is_told_what_can_be(cli):
+    cli.play({"r": "bot/random"}, games=["onuw"])
+    assert "no board game, nor another that can be graded: coup" in cli("grade", "run", code=2).err
 
 
 def test_every_player_answers_the_same_fresh_positions(cli, fake, model):

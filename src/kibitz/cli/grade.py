@@ -17,7 +17,7 @@ def grade(
     players_from: PlayersFrom = None,
     ray: Ray = None,
 ) -> None:
-    """Have oracles grade every board move, on all cores."""
+    """Grade every board move by an oracle, and Coup's decisions from what each seat knew."""
     from kibitz.experiment.players import select_players
     from kibitz.jobs import grade as grading
     from kibitz.journal.reader import Journal

@@ -1,4 +1,4 @@
-"""Grades a run's board moves, solving each position once."""
+"""Grades a run: board moves by an oracle, and other decisions by their game's grader."""
 
 import asyncio
 import os
@@ -7,18 +7,19 @@ from contextlib import AsyncExitStack
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from kibitz.core import BadInput
+from kibitz.core import BadInput, Game, Match
 from kibitz.experiment.settings import Experiment
-from kibitz.games import find, find_board, load_plugins
+from kibitz.games import catalogue, find, find_board, load_plugins
 from kibitz.journal.reader import Journal, settings_history
-from kibitz.journal.records import Fixture
+from kibitz.journal.records import Answer, Fixture
+from kibitz.journal.replay import answered
 from kibitz.kit.board import BoardGame, Grade
 from kibitz.players.engine_protocols import PROTOCOLS
 from kibitz.players.outside import OutsideEngine
 from kibitz.players.settings import PlayerSettings
-from kibitz.reports import grades
+from kibitz.reports import estimates, grades
 from kibitz.runner.open_run import OpenRun
 from kibitz.runner.progress import Watcher
 from kibitz.runner.startup import open_run
@@ -58,8 +59,9 @@ async def grade(
     """`oracle` is an outside solver. Returns why it paused, or nothing if done."""
     with Journal(folder) as journal:
         experiment = Experiment.recalled(journal.settings()[-1])
-    if not any(isinstance(find(game), BoardGame) for game in experiment.games):
-        raise BadInput(f"{folder} has no board game, and only board moves can be graded.")
+    if not any(_is_graded(find(game)) for game in experiment.games):
+        known = ", ".join(name for name, game in catalogue().items() if game.grader)
+        raise BadInput(f"{folder} has no board game, nor another that can be graded: {known}.")
     if oracle and not (oracle.provider in PROTOCOLS and PROTOCOLS[oracle.provider].grades):
         raise BadInput('Only an engine with model = "pons" gives the values that an oracle needs.')
     async with AsyncExitStack() as stack:
@@ -76,22 +78,67 @@ async def grade(
         )
         if isinstance(engine := run.players.get("oracle"), OutsideEngine):
             solve = partial(_ask_outside, engine, solve)
-        wanted = [
-            played.fixture
-            for played in run.journal.matches()
-            if played.outcome and isinstance(find(played.fixture.game), BoardGame)
-        ]
+        finished = [played.fixture for played in run.journal.matches() if played.outcome]
+        wanted = [fixture for fixture in finished if _can_grade(fixture)]
         if not wanted:
-            raise BadInput(
-                f"No board match of {folder} has finished, so there is nothing to grade."
-            )
-        grader = _Grader(run, solve, oracle)
-        left = [fixture for fixture in wanted if not grader.has_graded(fixture)]
-        await run.work_through(left, len(wanted), grader.match, cores)
+            raise BadInput(f"No match of {folder} that can be graded has finished yet.")
+        boards, others = _BoardGrader(run, solve, oracle), _ViewGrader(run)
+
+        def grader(fixture: Fixture) -> _BoardGrader | _ViewGrader:
+            return boards if isinstance(find(fixture.game), BoardGame) else others
+
+        left = [fixture for fixture in wanted if not grader(fixture).has_graded(fixture)]
+        await run.work_through(left, len(wanted), lambda each: grader(each).match(each), cores)
     return run.pauses
 
 
-class _Grader:
+def _is_graded(game: Game[Any, Any]) -> bool:
+    return isinstance(game, BoardGame) or game.grader is not None
+
+
+def _can_grade(fixture: Fixture) -> bool:
+    """A grader needs the match replayed, which only the same rules can do."""
+    game = find(fixture.game)
+    replays = fixture.rules_version == game.version
+    return isinstance(game, BoardGame) or (game.grader is not None and replays)
+
+
+class _ViewGrader:
+    def __init__(self, run: OpenRun) -> None:
+        self._run = run
+
+    def has_graded(self, fixture: Fixture) -> bool:
+        found = self._run.journal.revisions(estimates.KIND, fixture.id)
+        return bool(found) and found[-1]["grader"] == _grader_version(fixture)
+
+    async def match(self, fixture: Fixture) -> None:
+        journal = self._run.journal
+        decisions = await asyncio.to_thread(_judged, fixture, journal.answers(fixture.id))
+        job = f"{fixture.id}/{len(journal.revisions(estimates.KIND, fixture.id))}"
+        found = {"grader": _grader_version(fixture), "decisions": decisions}
+        self._run.writer.finding(job, estimates.KIND, found)
+        await self._run.writer.durable()
+
+
+def _grader_version(fixture: Fixture) -> int:
+    grader = find(fixture.game).grader
+    assert grader
+    return grader.version
+
+
+def _judged(fixture: Fixture, answers: Sequence[Answer]) -> list[estimates.GradedDecision]:
+    match = Match(find(fixture.game), fixture.seed, fixture.options)
+    graded = (
+        estimates.judge(match, asked, answer.action)
+        for asked, answer in answered(match, fixture, answers)
+        if answer.verdict == "ok"  # A fallback was drawn for the player, and says nothing of it.
+    )
+    return [each for each in graded if each]
+
+
+class _BoardGrader:
+    """Solves each position once."""
+
     def __init__(self, run: OpenRun, solve: Solver, outside: PlayerSettings | None) -> None:
         self._run, self._solve, self._outside = run, solve, outside
         self._solving: dict[str, asyncio.Task[Values]] = {}

@@ -4,12 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from kibitz.journal.reader import Journal
 from kibitz.kit.board import Grade
 from kibitz.layout.sections import Section, share, title_of
 from kibitz.ratings.proportions import Lead, Share, ShareRow, lead
+from kibitz.reports.estimates import (
+    EstimateRow,
+    GradedDecision,
+    estimate_sections,
+    graded_decisions,
+)
 
 KIND = "graded"
 MEASURES = {
@@ -89,6 +95,11 @@ def graded_moves(journal: Journal, match_id: str) -> list[GradedMove]:
     return [GradedMove(*move) for move in found[-1]["moves"]] if found else []
 
 
+def graded_choices(journal: Journal, match_id: str) -> list[GradedMove | GradedDecision]:
+    """Whatever has been graded in a match, by an oracle or by its game's grader."""
+    return [*graded_moves(journal, match_id), *graded_decisions(journal, match_id)]
+
+
 class GradeRow(ShareRow):
     game: str
     player: str
@@ -134,7 +145,12 @@ class Grades:
 
 
 def grade_sections(rows: Sequence[GradeRow]) -> Iterator[Section]:
-    return (_grades(game, list(same)) for game, same in groupby(rows, lambda row: row["game"]))
+    for game, same in groupby(rows, lambda row: row["game"]):
+        results = list(same)
+        if "edge" in results[0]:
+            yield from estimate_sections(game, cast(list[EstimateRow], results))
+        else:
+            yield _grades(game, results)
 
 
 def _grades(game: str, results: Sequence[GradeRow]) -> Section:
