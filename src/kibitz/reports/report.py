@@ -20,6 +20,7 @@ from kibitz.ratings.standings import (
     ratings,
     standings,
 )
+from kibitz.reports.estimates import Estimates, graded_decisions
 from kibitz.reports.grades import GradeRow, Grades, graded_moves
 from kibitz.reports.habits import HabitRow, Habits, Judged, JudgeRow, occasions
 from kibitz.reports.sources import Source, is_reworded, opened
@@ -86,6 +87,7 @@ class _Tally:
 
     def __init__(self) -> None:
         self.habits, self.teams, self.grades, self.totals = Habits(), Teams(), Grades(), Totals()
+        self.estimates = Estimates()
         self.studies = {name: study.tally() for name, study in studies().items() if study.tally}
         self.counts: Counter[str] = Counter()
         self.stalls: Counter[tuple[str, str, str]] = Counter()
@@ -140,6 +142,8 @@ class _Tally:
         if isinstance(game, BoardGame):
             players = [seat["player"] for seat in row["seats"]]
             self.grades.add(row["game"], players, graded_moves(source.journal, fixture.id))
+        elif game.grader:
+            self.estimates.add(row, graded_decisions(source.journal, fixture.id))
         self._study(source, played, log or ())
         self.totals.add(row)
         return row
@@ -187,7 +191,7 @@ def report(folders: Sequence[Path]) -> Report:
             "left_out_of_overall": list(left_out_of_overall(current(games))),
             "metrics": tally.habits.rows(),
             "head_to_head": tally.totals.head_to_head(),
-            "grades": list(tally.grades.rows()),
+            "grades": [*tally.grades.rows(), *tally.estimates.rows()],
             "forks": counts["forks"],
             "judges": tally.judges,
             "games": tally.totals.games(),
