@@ -10,7 +10,7 @@ from kibitz.core.state import ALL
 from kibitz.exports import training
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
-from kibitz.reports.grades import graded_moves
+from kibitz.reports.grades import graded_choices
 from kibitz.reports.sources import row_of
 from kibitz.studies import studies
 
@@ -100,7 +100,7 @@ def _checked(journal: Journal, filters: training.Filters) -> training.Filters:
         if (given := getattr(filters, key)) is not None and given not in choices:
             raise unknown(key, given, choices)
     if filters.max_loss is not None and not any(
-        graded_moves(journal, m.fixture.id) for m in journal.matches()
+        graded_choices(journal, m.fixture.id) for m in journal.matches()
     ):
         raise BadInput("No move of this run is graded yet. Run `kibitz grade` first.")
     return filters

@@ -8,11 +8,13 @@ from statistics import fmean
 from typing import Any
 
 from kibitz.core.players import REPLIES, Call, Message
+from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
-from kibitz.journal.records import Played
+from kibitz.journal.records import Fixture, Played
 from kibitz.players import prompts
 from kibitz.players.asking import KEPT
-from kibitz.reports.grades import graded_moves
+from kibitz.reports.estimates import CLEAR_LOSS, GradedDecision, values_at
+from kibitz.reports.grades import GradedMove, graded_choices
 
 Rows = Iterator[dict[str, Any]]
 RESULTS = ("won", "lost", "between")
@@ -54,7 +56,7 @@ def sft(journal: Journal, filters: Filters) -> Rows:
     for played, seat, calls in _seats(journal, filters):
         if played.fixture.tags.fork:  # It would repeat its parent's turns.
             continue
-        losses = {move.step: move.loss for move in graded_moves(journal, played.fixture.id)}
+        losses = {step: move.loss for step, move in _graded(journal, played, seat).items()}
         for chat in _chats(calls):
             if filters.max_loss is not None:
                 chat = _sound_start(chat, losses, filters.max_loss)
@@ -64,6 +66,11 @@ def sft(journal: Journal, filters: Filters) -> Rows:
                 yield {"messages": chat.messages, **_about(played, seat), "reward": reward}
 
 
+def _graded(journal: Journal, played: Played, seat: int) -> dict[int, GradedMove | GradedDecision]:
+    found = graded_choices(journal, played.fixture.id)
+    return {move.step: move for move in found if move.seat == seat}
+
+
 def _sound_start(chat: _Chat, losses: Mapping[int, float], most: float) -> _Chat:
     """A conversation cannot skip a turn, so it ends before the first that is not good enough."""
     return chat.first(len(list(takewhile(lambda step: losses.get(step, 2) <= most, chat.steps))))
@@ -71,24 +78,26 @@ def _sound_start(chat: _Chat, losses: Mapping[int, float], most: float) -> _Chat
 
 def preferences(journal: Journal, filters: Filters) -> Rows:
     """A graded move against the best one, and the best choice in forks against the worst."""
-    forks: defaultdict[tuple[str, int, int, str], list[tuple[Played, int]]] = defaultdict(list)
+    forks: defaultdict[tuple[str, int, int, str], list[Played]] = defaultdict(list)
     for played, seat, calls in _seats(journal, replace(filters, result=None)):
         if fork := played.fixture.tags.fork:
             # The result is the parent's: choosing forks by their own would bias their scores.
             parent, player = journal.match(fork.parent), played.fixture.players[seat]
             by_result = Filters(result=filters.result)
             if seat == fork.seat and (not filters.result or by_result.admit(parent, seat)):
-                forks[fork.parent, fork.step, seat, player].append((played, seat))
+                forks[fork.parent, fork.step, seat, player].append(played)
         elif filters.admit(played, seat):
             yield from _from_grades(journal, played, seat, calls)
-    for (_, step, _, _), group in forks.items():
-        yield from _from_forks(journal, step, group)
+    if forks:
+        recall_plugins(journal.settings()[-1])
+    for (parent_id, step, seat, _), group in forks.items():
+        yield from _from_forks(journal, journal.match(parent_id).fixture, step, seat, group)
 
 
 def _from_grades(
     journal: Journal, played: Played, seat: int, calls: Sequence[tuple[int, Call]]
 ) -> Rows:
-    graded = {move.step: move for move in graded_moves(journal, played.fixture.id)}
+    graded = _graded(journal, played, seat)
     for chat in _chats(calls) if graded else ():
         for move in (graded[step] for step in chat.steps if step in graded):
             if move.clearly_worse:
@@ -97,9 +106,11 @@ def _from_grades(
                 yield _pair(chat.up_to(move.step), *replies, played, seat, "grade", move.loss)
 
 
-def _from_forks(journal: Journal, step: int, group: Sequence[tuple[Played, int]]) -> Rows:
+def _from_forks(
+    journal: Journal, parent: Fixture, step: int, seat: int, group: Sequence[Played]
+) -> Rows:
     scores, chats = defaultdict(list), {}
-    for played, seat in group:
+    for played in group:
         fixture = played.fixture
         answer = next(a for a in journal.answers(fixture.id) if (a.step, a.seat) == (step, seat))
         calls = [(at, c) for at, s, c in journal.recall(fixture).calls if s == seat and at <= step]
@@ -107,12 +118,16 @@ def _from_forks(journal: Journal, step: int, group: Sequence[tuple[Played, int]]
         if found and played.outcome:
             scores[answer.action].append(played.outcome.scores[seat])
             chats[answer.action] = found[0]
-    means = {action: fmean(own) for action, own in scores.items()}
+    means, least = {action: fmean(own) for action, own in scores.items()}, 0.0
+    if find(parent.game).grader:
+        # Forks keep the hidden cards, so their scores would reward knowing what the seat could not.
+        values = values_at(journal, parent, step, seat)
+        means, least = {action: values[action] for action in means if action in values}, CLEAR_LOSS
     ranked = sorted(means, key=lambda action: means[action])
-    if ranked and (margin := means[ranked[-1]] - means[ranked[0]]):
+    if ranked and (margin := means[ranked[-1]] - means[ranked[0]]) and margin >= least:
         best, worst = (chats[ranked[at]] for at in (-1, 0))
         replies = (best.messages[-1]["content"], worst.messages[-1]["content"])
-        yield _pair(best, *replies, *group[0], "fork", margin)
+        yield _pair(best, *replies, group[0], seat, "fork", margin)
 
 
 def _pair(

@@ -17,6 +17,7 @@ from kibitz.journal.records import Answer, Block, Fixture, Fork, Plan, Tags
 from kibitz.journal.replay import replay
 from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
+from kibitz.reports.estimates import values_at
 from kibitz.reports.sources import is_reworded
 from kibitz.runner.match_loop import play_match
 from kibitz.runner.open_run import OpenRun
@@ -32,7 +33,10 @@ class Forks:
     original: dict[str, Any]
     """Who had the seat, its action, and its score if the match finished."""
     choices: list[dict[str, Any]]
-    """Each action taken, how often, the seat's mean score after it, and the forks' ids."""
+    """Each action taken, how often, the seat's mean score after it, and the forks' ids.
+
+    Its `value` is the grader's estimate from what the seat knew, or None in a game without one.
+    """
     pauses: list[str]
     reworded: bool
     """The match began under an earlier wording than the forks."""
@@ -101,7 +105,7 @@ async def fork(
         await run.work_through(left, times, lambda each: _play(run, *each), experiment.concurrency)
     score = parent.outcome.scores[asked.seat] if parent.outcome else None
     original = {"player": fixture.players[asked.seat], "action": asked.action, "score": score}
-    choices = _choices(folder, forks, asked)
+    choices = _choices(folder, parent.fixture, forks, asked)
     return Forks(asked.seat, name, original, choices, run.pauses, is_reworded(parent.fixture))
 
 
@@ -130,11 +134,14 @@ async def _play(run: OpenRun, fixture: Fixture, shared: list[Answer] | None) -> 
     await play_match(run, fixture, run.journal.recall(fixture))
 
 
-def _choices(folder: Path, forks: list[Fixture], asked: Answer) -> list[dict[str, Any]]:
+def _choices(
+    folder: Path, parent: Fixture, forks: list[Fixture], asked: Answer
+) -> list[dict[str, Any]]:
     wanted = {each.id for each in forks}
     found: defaultdict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     with Journal(folder) as journal:
-        for played in journal.matches(forks[0].game):
+        values = values_at(journal, parent, asked.step, asked.seat)
+        for played in journal.matches(parent.game):
             if played.fixture.id in wanted and played.outcome:
                 answers = journal.answers(played.fixture.id)
                 answer = next(a for a in answers if (a.step, a.seat) == (asked.step, asked.seat))
@@ -142,7 +149,7 @@ def _choices(folder: Path, forks: list[Fixture], asked: Answer) -> list[dict[str
                     asked.seat
                 ]
     return [
-        {"action": action, "verdict": verdict, "times": len(scores)}
+        {"action": action, "verdict": verdict, "times": len(scores), "value": values.get(action)}
         | {"mean_score": fmean(scores.values()), "matches": list(scores)}
         for (action, verdict), scores in sorted(found.items(), key=lambda item: -len(item[1]))
     ]
