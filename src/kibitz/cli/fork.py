@@ -43,6 +43,11 @@ def fork(
     note = f"In {match}, {was['player']} chose {was['action'][:70]!r}{ending}."
     if forks.reworded:
         note += " The wording of the prompts has changed since then."
+    if valued := [choice for choice in forks.choices if choice["value"] is not None]:
+        values = ", ".join(f"{choice['action']} {choice['value']:.2f}" for choice in valued)
+        note += (
+            f" Forks keep the hidden cards. From what the seat knew, the estimates are: {values}."
+        )
     title = f"{forks.player} as {name(forks.seat)}, from step {at}"
     columns = ["Choice", "Times", "Mean score", "Example"]
     show_sections([Section(title, columns, rows, [note], ("Choice", "Example"))])
