@@ -9,7 +9,7 @@ from pathlib import Path
 BENCHMARKS = {
     "speed": ("concurrency", "overhead", "scale", "drop_in", "stepping"),
     "faults": ("soak", "linear_reading"),
-    "statistics": ("intervals", "equal_models", "schedules", "graded_calls"),
+    "statistics": ("intervals", "equal_models", "schedules", "graded_calls", "coup_grades"),
     "money": ("half_price",),
     "bots": (
         *("coup_bots", "onuw_bots", "town_bots", "gang", "avalon_bots"),
