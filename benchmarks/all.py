@@ -9,7 +9,14 @@ from pathlib import Path
 BENCHMARKS = {
     "speed": ("concurrency", "overhead", "scale", "drop_in", "stepping"),
     "faults": ("soak", "linear_reading"),
-    "statistics": ("intervals", "equal_models", "schedules", "graded_calls", "coup_grades"),
+    "statistics": (
+        "intervals",
+        "equal_models",
+        "schedules",
+        "graded_calls",
+        "lucky_intervals",
+        "coup_grades",
+    ),
     "money": ("half_price",),
     "bots": (
         *("coup_bots", "onuw_bots", "town_bots", "gang", "avalon_bots"),

@@ -1,7 +1,6 @@
 """How much of the variance of Catan's results a correction for dice and draws removes.
 
-`python benchmarks/catan_luck.py [MATCHES]`. Each term of the correction adds up what chance gave
-less what it was expected to give at that moment, so its mean is zero however the seats play.
+`python benchmarks/catan_luck.py [MATCHES]`. It also prints the weights that the game ships.
 """
 
 import sys
@@ -10,32 +9,18 @@ import numpy as np
 
 from kibitz.core import Chance, Match
 from kibitz.games import find
-from kibitz.games.catan import events as ev
-from kibitz.games.catan.cards import KNIGHT, SAFE_HAND, VICTORY_POINT
+from kibitz.games.catan.luck import WEIGHTS, terms
 from kibitz.testing import play_out
 
 CATAN = find("catan")
-TERMS = ("production", "early production", "sevens rolled", "cards at risk", "points", "Knights")
+TERMS = tuple(WEIGHTS)
 FOLDS = 10
 
 
 def luck(match):
     """By seat and term, set against the table's mean."""
-    state, found = CATAN.state(match.options), np.zeros((match.options.seats, len(TERMS)))
-    for event in (told.event for told in match.log):
-        if isinstance(event, ev.Drew):
-            for term, card in ((4, VICTORY_POINT), (5, KNIGHT)):
-                odds = state.deck.count(card) / len(state.deck)
-                found[event.seat, term] += (event.card == card) - odds
-        before, counts = np.subtract(state.produced, np.divide(state.expected, 36)), [*state.counts]
-        state.apply(event)
-        if isinstance(event, ev.Rolled):
-            surprise = np.subtract(state.produced, np.divide(state.expected, 36)) - before
-            seven = (sum(event.dice) == 7) - 1 / 6
-            found[:, 0] += surprise
-            found[:, 1] += surprise * 0.96**state.turn
-            found[event.seat, 2] += seven
-            found[:, 3] += [seven * (count // 2) * (count > SAFE_HAND) for count in counts]
+    found = terms(match.options, [told.event for told in match.log])
+    found = np.array([list(own.values()) for own in found])
     return found - found.mean(axis=0)
 
 

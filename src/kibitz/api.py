@@ -114,13 +114,16 @@ class Run:
         side: str | None = None,
         result: str | None = None,
         max_loss: float | None = None,
+        reasoning: bool = False,
+        per_turn: bool = False,
     ) -> Iterator[Row]:
         """The rows of `kibitz export`, one at a time."""
         from kibitz.exports.rows import export
         from kibitz.exports.training import Filters
 
         with Journal(self.folder) as journal:
-            yield from export(journal, what, Filters(game, player, side, result, max_loss))
+            filters = Filters(game, player, side, result, max_loss, reasoning, per_turn)
+            yield from export(journal, what, filters)
 
     def transcript(self, match: str, seat: int | None = None) -> str:
         """What one seat saw, or with no seat, everything."""

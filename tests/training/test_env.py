@@ -142,3 +142,12 @@ def test_a_function_plays_in_a_run_and_its_error_costs_no_move(tmp_path):
     with pytest.raises(kibitz.Paused, match="ZeroDivisionError"):
         run(lambda messages: 1 / 0)
     assert {row["player"] for row in run(later).report()["ratings"]} == {"mine", "b"}
+
+
+def test_coups_dense_rewards_are_its_graders_losses():
+    env = kibitz.Env("coup", dense=True)
+    turn = env.reset("deal")
+    values = env.match.game.grader.values(env.match.view(turn.seat), env.match.pending[turn.seat])
+    worst, best = min(values, key=values.get), max(values, key=values.get)
+    assert copy.deepcopy(env).step(f"Answer: {best}").reward == 0
+    assert env.step(f"Answer: {worst}").reward == pytest.approx(values[worst] - values[best]) != 0

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kibitz.cli.flags import RunFolder
-from kibitz.cli.terminal import writing_a_file
+from kibitz.cli.terminal import tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.files import legible
 from kibitz.core.settings import plain
@@ -26,21 +26,32 @@ def export(
     max_loss: Annotated[
         float | None, Option(min=0, max=1, help="Only graded moves that lost at most this value.")
     ] = None,
+    reasoning: Annotated[
+        bool, Option("--reasoning", help="In sft, start each reply with its reasoning.")
+    ] = False,
+    per_turn: Annotated[bool, Option("--per-turn", help="In sft, a row for each turn.")] = False,
 ) -> None:
     """Write a run as JSON Lines."""
     from kibitz.exports.rows import export as rows_of
     from kibitz.exports.spreadsheet import write_csv
-    from kibitz.exports.training import Filters
+    from kibitz.exports.training import Filters, tokens_needed
     from kibitz.journal.reader import Journal
 
     if as_csv and plain(what) not in ("matches", "decisions"):
         raise BadInput("Only matches and decisions can be written as CSV.")
     with Journal(folder) as journal:
         player = player and legible(player)
-        filters = Filters(plain(game), player, plain(side), plain(result), max_loss)
+        filters = Filters(
+            plain(game), player, plain(side), plain(result), max_loss, reasoning, per_turn
+        )
         rows = rows_of(journal, plain(what), filters)
         if not as_csv:
-            sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
+            longest, is_for_training = 0, plain(what) in ("sft", "preferences")
+            for row in rows:
+                sys.stdout.write(json.dumps(row) + "\n")
+                longest = max(longest, tokens_needed(row)) if is_for_training else 0
+            if longest:
+                tell(f"Train with max_length={longest}. TRL's default of 1024 cuts longer rows.")
             return
         writing_a_file(newline="")
         sys.stdout.write("\ufeff")  # Excel takes a file without it for the local code page.

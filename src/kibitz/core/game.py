@@ -39,6 +39,8 @@ class Outcome:
     """Names a kind of deal whose odds are unlike the rest, which ratings then fit apart."""
     rounds: int | None = None
     """The match's length, in the game's own unit."""
+    luck: tuple[float, ...] = field(default=(), compare=False)
+    """By seat, from the game's `luck`. A run fills it in."""
 
 
 class Occasion(NamedTuple):
@@ -112,6 +114,8 @@ class Game(Generic[OptionsT, StateT]):
     """The two sides of a team game. Its rules call `table.take_sides` after the deal."""
     hiding: str = ""
     """The side whose members must not be found out, if there is one."""
+    luck: Callable[[OptionsT, Sequence[Event]], tuple[float, ...]] = lambda _, __: ()
+    """What chance added to each seat's score. Its mean has to be zero however the seats play."""
     cooperative: bool = False
     chance_win: Callable[[Sequence[Event]], float | None] = lambda _: None
     """For a cooperative game: how often random play would have won the deal of these events."""

@@ -1,9 +1,10 @@
 """Training data, in TRL's conversational formats."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, takewhile
+from itertools import count, groupby, takewhile
 from statistics import fmean
 from typing import Any
 
@@ -28,6 +29,9 @@ class Filters:
     result: str | None = None
     max_loss: float | None = None
     """Only graded moves that lost at most this much value."""
+    reasoning: bool = False
+    """Each reply that is trained on starts with its reasoning, in `<think>` tags."""
+    per_turn: bool = False
 
     def admit(self, played: Played, seat: int) -> bool:
         fixture, outcome = played.fixture, played.outcome
@@ -44,9 +48,18 @@ class _Chat:
     messages: list[Message]
     """A system message, then a question and a reply for each of `steps`."""
     steps: tuple[int, ...] = ()
+    thoughts: tuple[str, ...] = ()
 
-    def first(self, count: int) -> "_Chat":
-        return _Chat(self.messages[: 1 + 2 * count], self.steps[:count])
+    def first(self, turns: int) -> "_Chat":
+        return _Chat(self.messages[: 1 + 2 * turns], self.steps[:turns], self.thoughts[:turns])
+
+    def reasoned(self) -> list[Message]:
+        messages = list(self.messages)
+        for at, thought in zip(count(2, 2), self.thoughts):
+            if thought:
+                content = f"<think>\n{thought}\n</think>\n\n{messages[at]['content']}"
+                messages[at] = Message(role="assistant", content=content)
+        return messages
 
     def up_to(self, step: int) -> "_Chat":
         return self.first(self.steps.index(step) + 1)
@@ -57,13 +70,32 @@ def sft(journal: Journal, filters: Filters) -> Rows:
         if played.fixture.tags.fork:  # It would repeat its parent's turns.
             continue
         losses = {step: move.loss for step, move in _graded(journal, played, seat).items()}
+        assert played.outcome is not None
+        about = _about(played, seat) | {"reward": played.outcome.scores[seat]}
         for chat in _chats(calls):
+            if filters.per_turn:
+                yield from (row | about for row in _turns(chat, losses, filters))
+                continue
             if filters.max_loss is not None:
                 chat = _sound_start(chat, losses, filters.max_loss)
             if chat.steps:
-                assert played.outcome is not None
-                reward = played.outcome.scores[seat]
-                yield {"messages": chat.messages, **_about(played, seat), "reward": reward}
+                yield {"messages": chat.reasoned() if filters.reasoning else chat.messages} | about
+
+
+def _turns(chat: _Chat, losses: Mapping[int, float], filters: Filters) -> Rows:
+    """Earlier replies are without their reasoning, as they were when the seat was asked."""
+    replies = (chat.reasoned() if filters.reasoning else chat.messages)[2::2]
+    for step, reply in zip(chat.steps, replies, strict=True):
+        if filters.max_loss is None or losses.get(step, 2) <= filters.max_loss:
+            yield {"prompt": chat.up_to(step).messages[:-1], "completion": [reply], "step": step}
+
+
+def tokens_needed(row: Mapping[str, Any]) -> int:
+    """Enough for a row under usual tokenizers, which take more than 2.5 bytes of it for a token."""
+    parts = ("messages", "prompt", "completion", "chosen", "rejected")
+    messages = [message for part in parts for message in row.get(part, ())]
+    tokens = sum(len(message["content"].encode()) / 2.5 + 8 for message in messages)
+    return math.ceil(tokens / 256) * 256
 
 
 def _graded(journal: Journal, played: Played, seat: int) -> dict[int, GradedMove | GradedDecision]:
@@ -181,7 +213,8 @@ def _chats(calls: Sequence[tuple[int, Call]]) -> Iterator[_Chat]:
         if last.verdict == "ok":
             user = Message(role="user", content=prompts.paragraphs(unanswered, asked))
             reply = Message(role="assistant", content=last.text)
-            chat, unanswered = _Chat([*chat.messages, user, reply], (*chat.steps, step)), ""
+            thoughts, unanswered = (*chat.thoughts, last.reasoning), ""
+            chat = _Chat([*chat.messages, user, reply], (*chat.steps, step), thoughts)
         elif any(call.verdict in KEPT for _, call in tries):
             # The question goes with its fallback, but its news was never sent again.
             unanswered = prompts.paragraphs(unanswered, asked.rpartition("\n\n")[0])

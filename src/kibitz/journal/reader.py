@@ -339,7 +339,8 @@ class Journal:
         if row["outcome"]:
             stored = _loads(row["outcome"])
             outcome = Outcome(
-                **stored | {name: tuple(stored[name]) for name in ("scores", "teams", "sides")}
+                **stored
+                | {name: tuple(each) for name, each in stored.items() if isinstance(each, list)}
             )
         return Played(fixture, outcome, bool(row["whole"]), bool(row["rated"]))
 

@@ -191,4 +191,5 @@ class Played:
                 {"player": player, "side": side, "team": team, "score": score}
                 for player, side, team, score in zip_longest(fixture.players, *ends)
             ],
+            **({"luck": list(outcome.luck)} if outcome and outcome.luck else {}),
         }

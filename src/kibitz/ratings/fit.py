@@ -23,6 +23,8 @@ Z = 1.959964
 _PRIOR_BLOCKS = 6
 """With few blocks, their effect is pulled towards none, as if this many had shown none."""
 _LEAST_EFFECT = 0.25
+_PRIOR_MATCHES = 12
+"""With few matches, the weight of luck is pulled towards none in the same way."""
 
 
 class Interval(NamedTuple):
@@ -40,6 +42,7 @@ class Fit:
         *,
         expected: Iterable[Finish] = (),
         prior_sd: float | None = None,
+        luck: Mapping[int, Iterable[tuple[str, float]]] | None = None,
     ) -> None:
         """`matches` are (block, result). `expected` results add parameters but no evidence."""
         tally = Counter(result for _, result in matches)
@@ -70,7 +73,37 @@ class Fit:
         self._prior = np.diag([(ELO / spread) ** 2 for spread in spreads])
         self._design = self.design(self._results)
         self._means: dict[tuple[str, ...], Floats] = {}
+        self._luck, self._all_luck = np.zeros((0, len(keys))), np.zeros(len(keys))
         self.theta, self.precision = self._peak(np.zeros(len(keys)), self._counts)
+        if luck:
+            self._allow_for(luck)
+
+    def _allow_for(self, luck: Mapping[int, Iterable[tuple[str, float]]]) -> None:
+        """Take from each match's evidence the part that luck explains, as a control variate.
+
+        How much that is comes from the matches: between unequal players luck decides little.
+        """
+        lucky = np.zeros((len(self._matches), len(self._index)))
+        for match, seats in luck.items():
+            for player, amount in seats:
+                if (place := self._index.get((player, ALL))) is not None:
+                    lucky[match, place] += amount
+        if spread := float(np.sum(lucky**2)):
+            slope = max(0.0, float(np.sum(self._evidence() * lucky)) / spread)
+            self._luck = lucky * slope * len(luck) / (len(luck) + _PRIOR_MATCHES)
+            self._all_luck = self._luck.sum(axis=0)
+            self.theta, self.precision = self._peak(self.theta, self._counts)
+
+    def _evidence(self, projection: Floats | None = None) -> Floats:
+        """The gradient of each match's likelihood, times `projection`."""
+        row = {result: at for at, result in enumerate(self._results)}
+        each = self._design.gradients(self.theta, len(row))
+        each = each if projection is None else each @ projection
+        return each[[row[result] for _, result in self._matches]]
+
+    def _correction(self, counts: Floats) -> Floats:
+        """Evidence and luck are discounted alike."""
+        return self._all_luck * (counts[0] / self._counts[0] if len(self._luck) else 0)
 
     def design(self, results: Iterable[Finish]) -> Design:
         made = [list(choices(result, result.kind in self._unwon)) for result in results]
@@ -176,15 +209,12 @@ class Fit:
     @one_thread
     def block_effect(self, contrasts: Sequence[Floats]) -> float:
         """How much sharing a deal scales the variance of `contrasts`: below 1 if luck cancels."""
-        row = {result: at for at, result in enumerate(self._results)}
         numbers: dict[Hashable, int] = {}
         block_of = [numbers.setdefault(block, len(numbers)) for block, _ in self._matches]
-        pulls = self._design.gradients(self.theta, len(row)) @ np.linalg.solve(
-            self.precision, np.transpose(contrasts)
-        )
-        by_match = pulls[[row[result] for _, result in self._matches]]
+        pulls = np.asarray(np.linalg.solve(self.precision, np.transpose(contrasts)), float)
+        by_match = self._evidence(pulls)
         by_block = np.zeros((len(numbers), len(contrasts)))
-        np.add.at(by_block, block_of, by_match)
+        np.add.at(by_block, block_of, by_match - (self._luck @ pulls if len(self._luck) else 0))
         if (alone := float(np.sum(by_match**2))) < 1e-12:
             return 1.0
         blocks, matches = len(numbers), len(block_of)
@@ -195,7 +225,7 @@ class Fit:
 
     def _value(self, theta: Floats, counts: Floats) -> float:
         fit = self._design.value(theta, counts) if len(self._design.wins) else 0.0
-        return fit - float(theta @ self._prior @ theta) / 2
+        return fit - float(theta @ (self._prior @ theta / 2 + self._correction(counts)))
 
     def _peak(
         self, theta: Floats, counts: Floats, held: Floats | None = None, near: Floats | None = None
@@ -207,6 +237,7 @@ class Fit:
         precision, allowed = self._prior, 0.1
         for _ in range(100 if len(self._design.wins) and len(theta) else 0):
             gradient = self._design.gradient(theta, counts) - self._prior @ theta
+            gradient -= self._correction(counts)
             precision = near if near is not None else self._precision(theta, counts)
             step = np.linalg.solve(precision, gradient)
             if held is not None:

@@ -63,6 +63,7 @@ class _Match(BaseModel):
     footing: str = ""
     tags: dict[str, Any] = {}
     winner: str | None = None
+    luck: list[FiniteFloat] = []
     seats: list[_Seat] = Field(min_length=2)
 
 
@@ -84,12 +85,13 @@ class Standings:
     """Matches that have begun. Their scores mean nothing."""
     waiting: list[Finish] = field(default_factory=list)
     """Finished matches whose blocks are not whole."""
+    luck: dict[int, list[tuple[str, float]]] = field(default_factory=dict)
+    """Each seat's player and luck, by the match's place in `matches`."""
 
     @cached_property
     def fit(self) -> Fit:
-        return Fit(
-            self.matches, self.pinned, expected=[*self._open, *self.waiting] if self._open else ()
-        )
+        expected = [*self._open, *self.waiting] if self._open else ()
+        return Fit(self.matches, self.pinned, expected=expected, luck=self.luck)
 
     @cached_property
     def _open(self) -> list[Finish]:
@@ -195,6 +197,9 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
         elif match.waiting:
             game.waiting.append(result)
         else:
+            if match.luck:
+                players = (seat.player for seat in match.seats)
+                game.luck[len(game.matches)] = list(zip(players, match.luck, strict=False))
             game.matches.append(((number,) if match.block is None else match.block, result))
             for player, rating in _pins(match, rules.ladder if rules else {}).items():
                 pins[key, player][rating] += 1

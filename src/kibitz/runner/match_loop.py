@@ -1,6 +1,7 @@
 """The match loop: ask, store, move on."""
 
 import asyncio
+from dataclasses import replace
 from time import monotonic
 
 from kibitz.budget.ledger import Closing
@@ -71,9 +72,11 @@ async def play_match(host: Host, fixture: Fixture, recall: StoredMatch) -> Outco
             assert isinstance(each, Answer)
             apply(match, each)
 
-    writer.outcome(fixture.id, fixture.block, match.outcome)
+    luck = match.game.luck(match.options, [told.event for told in match.log])
+    outcome = replace(match.outcome, luck=luck)
+    writer.outcome(fixture.id, fixture.block, outcome)
     await writer.durable()
-    return match.outcome
+    return outcome
 
 
 async def _answer(context: StoredContext, match: Match, decision: Decision) -> Answer:

@@ -8,7 +8,7 @@ from kibitz.kit.board import BoardGame
 
 
 def require_grades(game: Game[Any, Any]) -> None:
-    if not isinstance(game, BoardGame):
+    if not (isinstance(game, BoardGame) or game.grader):
         raise BadInput(f"Nothing grades the moves of {game.name}, so it has no dense rewards.")
 
 
@@ -23,5 +23,7 @@ def value_lost(match: Match, decision: Decision, action: str | None) -> float:
 
 def _values(match: Match, decision: Decision) -> Mapping[str, float]:
     game = match.game
+    if game.grader:
+        return game.grader.values(match.view(decision.seat), decision)
     assert isinstance(game, BoardGame)
     return {move: grade.value for move, grade in game.analyze(match.state.position).items()}

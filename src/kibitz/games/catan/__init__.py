@@ -4,6 +4,7 @@ from kibitz.core import Game, events_in
 from kibitz.games.catan import describing, drawing, events, metrics, rules
 from kibitz.games.catan.baseline import baseline
 from kibitz.games.catan.cards import CatanOptions, some
+from kibitz.games.catan.luck import luck
 from kibitz.games.catan.state import CatanState
 from kibitz.kit import talk
 from kibitz.kit.bots import random_bot
@@ -52,6 +53,7 @@ GAMES = [
         rulebook=_rulebook,
         situation=describing.situation,
         layout=describing.layout,
+        luck=luck,
         memory="recent",
         bots={"random": random_bot, "baseline": baseline},
         metrics=metrics.METRICS,

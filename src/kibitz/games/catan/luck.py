@@ -1,0 +1,58 @@
+"""What the dice and the deck did for each seat.
+
+Each term adds up what chance gave less what it was expected to give at that moment, so its mean is
+zero however the seats play. Ratings can then take it out without favouring anyone.
+"""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from kibitz.core import Event
+from kibitz.games.catan import events as ev
+from kibitz.games.catan.cards import KNIGHT, SAFE_HAND, VICTORY_POINT, CatanOptions
+from kibitz.games.catan.state import CatanState
+
+WEIGHTS = {
+    "production": 0.0,
+    "early production": 0.0,
+    "sevens rolled": 0.0,
+    "cards at risk": 0.0,
+    VICTORY_POINT: 0.0,
+    KNIGHT: 0.0,
+}
+"""What each is worth in a seat's score, as benchmarks/catan_luck.py fits it."""
+_FADE = 0.96
+"""With each turn, for early production."""
+
+
+def terms(options: CatanOptions, events: Sequence[Event]) -> list[dict[str, float]]:
+    state = CatanState(options)
+    found = [dict.fromkeys(WEIGHTS, 0.0) for _ in state.seats]
+    for event in events:
+        if isinstance(event, ev.Drew):
+            for card in (VICTORY_POINT, KNIGHT):
+                found[event.seat][card] += (event.card == card) - state.deck.count(card) / len(
+                    state.deck
+                )
+        if not isinstance(event, ev.Rolled):
+            state.apply(event)
+            continue
+        before, counts = _surplus(state), list(state.counts)
+        state.apply(event)
+        seven = (sum(event.dice) == 7) - 1 / 6
+        found[event.seat]["sevens rolled"] += seven
+        for own, was, now, count in zip(found, before, _surplus(state), counts, strict=True):
+            own["production"] += now - was
+            own["early production"] += (now - was) * _FADE**state.turn
+            own["cards at risk"] += seven * (count // 2) if count > SAFE_HAND else 0
+    return found
+
+
+def luck(options: CatanOptions, events: Sequence[Event]) -> tuple[float, ...]:
+    """By seat, against the table's mean."""
+    worth = [sum(WEIGHTS[name] * own[name] for name in own) for own in terms(options, events)]
+    return tuple(round(each - fmean(worth), 4) for each in worth)
+
+
+def _surplus(state: CatanState) -> list[float]:
+    return [got - due / 36 for got, due in zip(state.produced, state.expected, strict=True)]
