@@ -11,9 +11,9 @@ from kibitz.kit.talk import quoted
 from kibitz.players.memory_context import MemoryContext
 from kibitz.players.model import model_player
 from kibitz.players.settings import PlayerSettings
+from kibitz.providers.tokens import likely_tokens
 from kibitz.providers.wires.base import Completion, Request
 
-_CHARS_PER_TOKEN = 4
 _MATCHES = 3
 _TERSE, _WORDY = 10, 250
 """Tokens beside the answer, at each end of the range."""
@@ -55,12 +55,14 @@ class _FakeClient:
         judge: Callable[[Completion], Call],
     ) -> Call:
         words = self.padding if draft.purpose == "move" else max(self.padding, _NOTES)
-        call = replace(draft, text=f"{'So. ' * words}\nAnswer: {self.reply}")
-        sizes = [len(message["content"]) for message in request.messages]
+        call = replace(draft, text=f"{'Then ' * words}\nAnswer: {self.reply}")
+        sizes = [likely_tokens(message["content"]) for message in request.messages]
         repeated = sum(sizes[:-2]) if len(sizes) > 2 else sizes[0]
-        self.totals.update(calls=1, prompt=sum(sizes), repeated=repeated, output=len(call.text))
+        output = likely_tokens(call.text)
+        self.totals.update(calls=1, prompt=sum(sizes), repeated=repeated, output=output)
         self.totals["recalled"] += len(sizes) // 2 - 1
-        self.totals["longest"] = max(self.totals["longest"], sum(sizes))
+        length = sum(len(message["content"]) for message in request.messages)
+        self.totals["longest"] = max(self.totals["longest"], length)
         async with context.spending(0, 0) as bill:
             await bill.settle(call)
         return call
@@ -92,9 +94,7 @@ async def _measure(game: str, options: Any, client: _FakeClient, bot: str, facto
                 match.submit(seat, action)
         client.totals["steps"] = max(client.totals["steps"], match.step)
     each, totals = factor / _MATCHES / match.options.seats, client.totals
-    prompt, repeated, output = (
-        totals[name] * each / _CHARS_PER_TOKEN for name in ("prompt", "repeated", "output")
-    )
+    prompt, repeated, output = (totals[name] * each for name in ("prompt", "repeated", "output"))
     return Sizes(
         totals["calls"] * each,
         prompt,

@@ -14,6 +14,7 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, Played
 from kibitz.players import prompts
 from kibitz.players.asking import KEPT
+from kibitz.providers.tokens import likely_tokens
 from kibitz.reports.estimates import CLEAR_LOSS, GradedDecision, values_at
 from kibitz.reports.grades import GradedMove, graded_choices
 
@@ -91,10 +92,10 @@ def _turns(chat: _Chat, losses: Mapping[int, float], filters: Filters) -> Rows:
 
 
 def tokens_needed(row: Mapping[str, Any]) -> int:
-    """Enough for a row under usual tokenizers, which take more than 2.5 bytes of it for a token."""
+    """Enough for a row, with a quarter to spare because tokenizers differ."""
     parts = ("messages", "prompt", "completion", "chosen", "rejected")
     messages = [message for part in parts for message in row.get(part, ())]
-    tokens = sum(len(message["content"].encode()) / 2.5 + 8 for message in messages)
+    tokens = sum(1.25 * likely_tokens(message["content"]) + 8 for message in messages)
     return math.ceil(tokens / 256) * 256
 
 
