@@ -74,5 +74,4 @@ def measure(matches, slips):
 
 
 if __name__ == "__main__":
-    for players in ((0.02, 0.08), (0.02, 0.04, 0.06, 0.08)):
-        measure(int(sys.argv[1]) if sys.argv[1:] else 400, players)
+    measure(int(sys.argv[1]) if sys.argv[1:] else 320, (0.02, 0.04, 0.06, 0.08))

@@ -92,14 +92,14 @@ def test_only_the_part_of_a_wave_that_fits_the_budget_is_sent(cli, fake, batched
 def test_a_small_queue_at_openai_gets_smaller_batches(cli, fake, batched):
     fake.batches.queue_limit = 5
     cli.play({"m": batched(PROVIDERS[1])}, options=SHORT, matches=12)
-    assert sum(bool(batch.failure) for batch in fake.batches.made) <= 4
+    assert sum(bool(batch.failure) for batch in fake.batches.made) <= len(fake.batches.made) / 2
     assert cli.report()["usage"][0]["faults"] == 0
 
 
 @pytest.mark.parametrize("name", PROVIDERS)
-@pytest.mark.parametrize("when", ["before", "after"])
-def test_a_gateways_error_on_creation_buys_nothing_twice(cli, fake, batched, name, when):
-    errors = [web.Response(status=504)]
+@pytest.mark.parametrize(("when", "status"), [("before", 504), ("after", 503)])
+def test_a_gateways_error_on_creation_buys_nothing_twice(cli, fake, batched, name, when, status):
+    errors = [web.Response(status=status)]
     hook = lambda step: errors.pop() if errors and step == "create" else None  # noqa: E731
     setattr(fake.batches, when, hook)
     cli.play({"m": batched(name)}, options=SHORT, matches=4)
@@ -214,3 +214,30 @@ def test_the_estimate_shows_both_tiers(cli):
 def test_a_tier_that_the_provider_lacks_is_refused(cli, name, tier):
     refused = cli("run", "coup", "-p", name, "--tier", tier, "--dry-run", code=2)
     assert f"no {tier} tier" in refused.err
+
+
+@pytest.fixture
+def stopped(cli, fake, batched):
+    """A run of 12 matches whose first batch is out."""
+    fake.batches.before = lambda step: web.Response(status=404) if step == "poll" else None
+    paused = cli.play({"m": batched(PROVIDERS[0])}, options=SHORT, matches=12, code=3)
+    assert "--give-up-batches" in paused.err and len(fake.billed) == 12
+    fake.batches.before = lambda step: None
+
+
+def test_no_limit_keeps_paid_results_from_being_stored(cli, fake, stopped):
+    assert "in batches" in cli("settle", "run").out
+    cli("resume", "run", "--budget", 0.001, "--concurrency", 1, "--tier", "standard", code=3)
+    assert not out_now() and spent(cli) == pytest.approx(list_price(fake) / 2)
+
+
+def test_a_batch_that_is_given_up_is_in_doubt(cli, fake, stopped):
+    assert "Money in doubt counts" in cli("settle", "run", "--give-up-batches").out
+    cli("resume", "run")
+    assert len(fake.billed) == 12 + cli.report()["usage"][0]["calls"]
+
+
+def test_an_odd_line_of_results_holds_up_no_other(cli, fake, stopped):
+    fake.batches.made[0].results[0]["result"] = {"type": "succeeded"}
+    cli("resume", "run")
+    assert cli.report()["usage"][0]["faults"] == 1

@@ -151,3 +151,18 @@ def test_coups_dense_rewards_are_its_graders_losses():
     worst, best = min(values, key=values.get), max(values, key=values.get)
     assert copy.deepcopy(env).step(f"Answer: {best}").reward == 0
     assert env.step(f"Answer: {worst}").reward == pytest.approx(values[worst] - values[best]) != 0
+
+
+def test_from_a_stored_step_it_sends_what_the_run_sent(tmp_path):
+    sent = []
+    player = {"model": lambda m: sent.append(m) or policy(m), "score_unusable": True}
+    run = kibitz.run(games=["coup"], players={"f": player}, matches=1, seed="s", out=tmp_path)
+    step = max(row["step"] for row in run.export("decisions") if row["kind"] == "action")
+    messages = kibitz.Env.from_run(tmp_path, "coup-1", step).turn.messages
+    assert len(messages) > 2 and messages in sent
+
+
+@pytest.mark.parametrize("opponents", [["bot/random"], "openai/gpt-5.5", lambda messages: None])
+def test_other_opponents_are_refused(opponents):
+    with pytest.raises(kibitz.BadInput, match="Opponents are"):
+        kibitz.Env("coup", opponents=opponents).reset(seat=1)

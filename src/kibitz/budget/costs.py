@@ -129,7 +129,9 @@ class Costs:
         each = heard["tokens"] / (heard["replies"] or 1)
         if not hopeful:
             cap = caps.first_span(self.players[player]).wanted
-            each = cap if heard["replies"] < _ENOUGH_REPLIES else each * 1.5
+            # In batches, each reply that is waited for could take an hour.
+            enough = 1 if self.players[player].served_tier == "batch" else _ENOUGH_REPLIES
+            each = cap if heard["replies"] < enough else each * 1.5
         sizes = sizes._replace(output=max(sizes.output, each * sizes.calls))
         return self._priced(player, sizes, 0, cached=hopeful).dollars
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
-from kibitz.journal.batches import outstanding
+from kibitz.journal.batches import outstanding, write_not_run
 from kibitz.journal.reader import SETTLED, Journal
+from kibitz.journal.records import StoredHold
 from kibitz.journal.writer import Writer
 
 
@@ -19,6 +20,8 @@ class Account:
     billed: float = 0
     in_doubt: float = 0
     doubtful_calls: int = 0
+    in_batches: float = 0
+    """The worst case of calls that have not been collected."""
 
 
 def accounts(folder: Path) -> dict[str, Account]:
@@ -32,7 +35,24 @@ def accounts(folder: Path) -> dict[str, Account]:
         for hold in journal.holds():
             found[hold.player].in_doubt += hold.dollars
             found[hold.player].doubtful_calls += 1
+        for left in outstanding(journal):
+            found[left.batch.player].in_batches += left.dollars
     return dict(sorted(found.items()))
+
+
+async def give_up_batches(folder: Path) -> None:
+    """Their calls are put in doubt, and will be made again."""
+    accounts(folder)  # Or the writer would make a folder where there is no run.
+    writer = Writer(folder)
+    try:
+        with Journal(folder) as journal:
+            last = max((hold.id for hold in journal.holds()), default=0)
+            for number, left in enumerate(outstanding(journal), last + 1):
+                job = left.batch.calls[0].job
+                writer.hold(StoredHold(number, job, left.dollars, left.batch.player))
+                write_not_run(writer, left.batch)
+    finally:
+        await writer.close()
 
 
 async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:

@@ -16,6 +16,9 @@ def settle(
     player: Annotated[
         list[str] | None, Option("--player", "-p", help="The bill covers only these players.")
     ] = None,
+    give_up_batches: Annotated[
+        bool, Option("--give-up-batches", help="Put uncollected batches in doubt, and ask again.")
+    ] = False,
 ) -> None:
     """Show the money that is in doubt, or settle it from your provider's bill."""
     import asyncio
@@ -23,6 +26,8 @@ def settle(
     from kibitz.budget import doubt as settling
     from kibitz.layout.sections import Section, dollars
 
+    if give_up_batches:
+        asyncio.run(settling.give_up_batches(folder))
     if billed is not None:
         extra = asyncio.run(settling.settle(folder, billed, player or ()))
         say(f"The calls in doubt are settled at {dollars(extra)}.\n")
@@ -42,5 +47,7 @@ def settle(
             "Money in doubt counts against the budget. Look up what these players were billed in "
             f"all, and enter it: kibitz settle {typed(folder)} --billed USD [-p PLAYER]"
         )
+    if waiting := sum(own.in_batches for own in accounts.values()):
+        note += f" Up to {dollars(waiting)} more is in batches that have not been collected."
     columns = ["Player", "Known to be billed", "In doubt, at most", "Calls in doubt"]
     show_sections([Section("Money", columns if rows else (), rows, [note])])

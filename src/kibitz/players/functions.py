@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from inspect import isawaitable
 
 from kibitz.core.errors import PlayerPaused
@@ -22,11 +22,11 @@ def copied(request: Request) -> list[Message]:
 
 @dataclass(frozen=True)
 class FunctionClient:
-    """A plain function is called by one thread, since a policy in memory is seldom thread-safe."""
+    """A run's plain functions share one thread, since a policy in memory is seldom thread-safe."""
 
     settings: ModelSettings
     function: Function
-    thread: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1, "function"))
+    thread: ThreadPoolExecutor
 
     async def call(
         self,

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -33,10 +34,11 @@ async def seated(
     async with AsyncExitStack() as stack:
         models = {name: settings for name, settings in players.items() if settings.is_model}
         ready = {**people, **(await _models(models, stack) if models else {})}
+        thread = ThreadPoolExecutor(1, "function")
+        stack.callback(thread.shutdown, wait=False, cancel_futures=True)
         for name, settings in players.items():
             if functions and name in functions:
-                client = FunctionClient(settings, functions[name])
-                stack.callback(client.thread.shutdown, wait=False, cancel_futures=True)
+                client = FunctionClient(settings, functions[name], thread)
                 ready[name] = model_player(client, settings)
             elif name not in ready:
                 ready[name] = await _other(name, settings, stack)

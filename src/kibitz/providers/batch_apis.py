@@ -1,8 +1,8 @@
 """Anthropic's and OpenAI's batch APIs. Every failure leaves as a `Fault`."""
 
 import json
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -17,6 +17,7 @@ Results = dict[str, Any]
 _SECONDS = 600
 """For one request to the API. A batch may be hundreds of megabytes."""
 _CLOCK_ERROR = 86_400
+_BAD_SHAPES = (ValueError, LookupError, TypeError, AttributeError)
 _STATUS_OF_ERROR = {
     "invalid_request_error": 400,
     "authentication_error": 401,
@@ -74,15 +75,16 @@ class _Anthropic:
             if (await self._transport.get(path, _SECONDS))["processing_status"] != "ended":
                 return None
             lines = await _lines(self._transport, f"{path}/results")
-            return {line["custom_id"]: self._result(line["result"]) for line in lines}
+            return _by_id(lines, self._result)
 
     @staticmethod
-    def _result(result: Json) -> Any:
+    def _result(line: Json) -> Any:
+        result = line["result"]
         if result["type"] == "succeeded":
             return result["message"]
         if result["type"] != "errored":
             return Fault(Kind.PASSING, f"the batch left it {result['type']}")
-        status = _STATUS_OF_ERROR.get(result["error"]["error"]["type"], 500)
+        status = _STATUS_OF_ERROR.get(result["error"].get("error", {}).get("type"), 500)
         return _unbilled(classify(status, result["error"], {}))
 
 
@@ -127,11 +129,9 @@ class _OpenAI:
                 too_large = error.get("code") == "token_limit_exceeded"
                 message = error.get("message") or "the batch failed"
                 raise Refused(Kind.TOO_LARGE if too_large else Kind.REJECTED, message)
-            return {
-                line["custom_id"]: self._result(line)
-                for file in files
-                for line in await _lines(self._transport, f"/files/{file}/content")
-            }
+            paths = [f"/files/{file}/content" for file in files]
+            lines = [line for path in paths for line in await _lines(self._transport, path)]
+            return _by_id(lines, self._result)
 
     @staticmethod
     def _result(line: Json) -> Any:
@@ -153,9 +153,20 @@ async def _listed(transport: "Transport", path: str, cursor: str) -> AsyncIterat
         page = await transport.get(f"{path}?limit=100&{cursor}={page['data'][-1]['id']}", _SECONDS)
 
 
-async def _lines(transport: "Transport", path: str) -> list[Json]:
-    content = await transport.download(path, _SECONDS)
-    return [json.loads(line) for line in content.splitlines() if line.strip()]
+async def _lines(transport: "Transport", path: str) -> list[bytes]:
+    return (await transport.download(path, _SECONDS)).splitlines()
+
+
+def _by_id(lines: Sequence[bytes], read: Callable[[Json], Any]) -> Results:
+    """One odd line must not hold up the others. If all are odd, the download went wrong."""
+    results = {}
+    for text in lines:
+        with suppress(*_BAD_SHAPES):
+            line = json.loads(text)
+            results[line["custom_id"]] = read(line)
+    if len(lines) > 1 and not results:
+        raise ValueError
+    return results
 
 
 def _unbilled(fault: Fault) -> Fault:
@@ -167,5 +178,5 @@ def _unbilled(fault: Fault) -> Fault:
 def _expected_shape() -> Iterator[None]:
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except _BAD_SHAPES:
         raise Fault(Kind.PASSING, "the batch API gave an unknown shape", in_doubt=True) from None

@@ -79,6 +79,7 @@ class Dispatcher:
 
     async def play_all(self, concurrency: int) -> None:
         run = self._run
+        self._start_what_is_paid_for()
         while not run.stopping:
             room = self._room(concurrency)
             while len(run.tasks) < room and (self._ready or self._admit_a_block()):
@@ -86,6 +87,15 @@ class Dispatcher:
             if not run.tasks:
                 return
             await run.next_change()
+
+    def _start_what_is_paid_for(self) -> None:
+        """Only its match can store a call from a batch, so no limit keeps such a match back."""
+        jobs = self._run.waves.earlier_jobs if self._run.waves else set()
+        for fixtures in [block for block in self._waiting if any(f.id in jobs for f in block)]:
+            self._waiting.remove(fixtures)
+            for fixture in fixtures:
+                self._admitted[fixture.id] = fixture
+                self._run.start(partial(self._play, fixture))
 
     def _room(self, concurrency: int) -> int:
         """A schedule that goes by results has to see some before it has planned everything."""

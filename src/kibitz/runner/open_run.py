@@ -100,7 +100,8 @@ class OpenRun:
     ) -> None:
         """Do the `work` that is `left` of a total, and report progress."""
         waiting, finished = list(reversed(left)), total - len(left)
-        concurrency = self.concurrency(concurrency)
+        is_paid_for = self.waves and self.waves.earlier_jobs  # Only its job can store a call.
+        concurrency = len(left) if is_paid_for else self.concurrency(concurrency)
 
         async def one(item: T) -> None:
             nonlocal finished

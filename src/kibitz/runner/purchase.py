@@ -47,7 +47,7 @@ class Purchase:
         try:
             batch_id = await self._api.create(self.batch.key, self.batch.path, bodies)
         except Fault as fault:
-            if fault.in_doubt:
+            if fault.in_doubt or fault.kind in (Kind.BUSY, Kind.PASSING):  # Any 5xx may be late.
                 return await self._find(time.time(), fault)
             raise Refused(fault.kind, fault.message, fault.wait) from None
         await self._keep(batch_id)

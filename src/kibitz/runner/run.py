@@ -12,6 +12,7 @@ from kibitz.core import BadInput
 from kibitz.core.players import Player
 from kibitz.experiment.schedules import schedules_of, schedules_so_far
 from kibitz.experiment.settings import Experiment
+from kibitz.journal.batches import outstanding
 from kibitz.journal.reader import Journal, NoRun, settings_history
 from kibitz.players.functions import Function
 from kibitz.players.settings import PlayerSettings
@@ -32,6 +33,7 @@ async def dry_run(folder: Path, experiment: Experiment) -> Estimate:
     require_prices(players, experiment.budget)
     with suppress(NoRun), Journal(folder) as journal:
         spent = known_spend(journal, players) + sum(hold.dollars for hold in journal.holds())
+        spent += sum(left.dollars for left in outstanding(journal))
         schedules = schedules_so_far(experiment, journal)
         for match in journal.matches():
             if match.whole and match.fixture.block in schedules[match.fixture.game].open:

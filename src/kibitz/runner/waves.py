@@ -33,6 +33,10 @@ _TICK = 0.02
 _LONGEST_LINGER = 600
 """Seconds for which a wave waits for players on other tiers."""
 _REFUSALS = 5
+_STILL_OUT = (
+    " Its batch has not been collected. If it never can be, give it up with "
+    "`kibitz settle RUN --give-up-batches`."
+)
 _Place = tuple[str, int, int]
 
 
@@ -92,6 +96,10 @@ class Waves:
     def bought(self) -> int:
         """How many calls are in batches and not yet stored."""
         return len(self._earlier) + sum(slot.is_bought for slot in self.waiting)
+
+    @property
+    def earlier_jobs(self) -> set[str]:
+        return {job for job, _, _ in self._earlier}
 
     def _recall(self, left: batches.Outstanding) -> dict[int, _Slot]:
         batch, slots = left.batch, {}
@@ -204,13 +212,13 @@ class Waves:
             self._forget(batch, slots)
             failure = await self._after_refusal(batch, refusal, size)
         except Fault as fault:
-            failure = self._pause(
-                batch, fault, " Its batch stays at the provider, to be collected."
-            )
+            failure = self._pause(batch, fault, _STILL_OUT)
         except Exception as error:
             failure = error
         else:
             self._refusals[batch.player] = 0
+            most = self._most_bytes  # Another job may have been filling the queue.
+            most[batch.player] = min(_MOST_BYTES, 1.5 * most[batch.player])
             for at, slot in slots.items():
                 missing = Fault(Kind.PASSING, "its batch had no result for it", in_doubt=True)
                 slot.end(results.get(request_id(batch, at), missing))
@@ -226,13 +234,17 @@ class Waves:
                 self._run.ledger.take_back(slot.hold)
 
     async def _after_refusal(self, batch: StoredBatch, refusal: Refused, size: float) -> Exception:
-        if refusal.kind in (Kind.TOO_LARGE, Kind.OVERFLOW) and len(batch.calls) > 1:
+        too_large = refusal.kind in (Kind.TOO_LARGE, Kind.OVERFLOW, Kind.LIMITED)
+        if too_large and len(batch.calls) > 1:
             self._most_bytes[batch.player] = size / 2  # The account's queue takes less at once.
-            return NotBought()
-        self._refusals[batch.player] += 1
-        if refusal.kind not in TEMPORARY or self._refusals[batch.player] >= _REFUSALS:
-            refusal.message = f"for a batch, {refusal.message}"
-            return self._pause(batch, refusal)
+        else:
+            self._refusals[batch.player] += 1
+            if (
+                not (too_large or refusal.kind in TEMPORARY)
+                or self._refusals[batch.player] >= _REFUSALS
+            ):
+                refusal.message = f"for a batch, {refusal.message}"
+                return self._pause(batch, refusal)
         patience = self._clients[batch.player].settings.patience
         await asyncio.sleep(refusal.wait or patience / _REFUSALS)
         return NotBought()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
 from dataclasses import replace
+from inspect import iscoroutinefunction
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -17,9 +18,10 @@ from kibitz.players.functions import copied
 from kibitz.players.memory_context import MemoryContext
 from kibitz.players.settings import FUNCTION, PlayerSettings
 from kibitz.training.rewards import require_grades, value_lost
-from kibitz.training.seats import Asked, PromptedSeat
+from kibitz.training.seats import SAID_NOTHING, Asked, PromptedSeat
 
 Opponent = str | Callable[[list[Message]], str]
+_OPPONENTS = "Opponents are one bot/NAME, engine/NAME or plain function that returns text."
 
 
 class Turn(NamedTuple):
@@ -38,6 +40,9 @@ class Turn(NamedTuple):
     """On the last reply: "ok", "unreadable", "illegal" or "empty"."""
     fell_back: bool = False
     """The last reply was the seat's last attempt, so it forfeited or a move was drawn for it."""
+
+
+_NO_TURN = Turn(True, None, [], None, ())
 
 
 class Env:
@@ -63,15 +68,19 @@ class Env:
         self.memory = memory
         self._learner = PlayerSettings.of("learner", own | {"score_unusable": True})
         self._other = self._learner.model_copy(update={"memory": None, "instructions": ""})
+        if iscoroutinefunction(opponents) or not (
+            callable(opponents) or isinstance(opponents, str | None)
+        ):
+            raise BadInput(_OPPONENTS)
         if isinstance(opponents, str):
             settings = PlayerSettings.of("opponents", opponents)
             if settings.provider not in ("bot", "engine"):
-                raise BadInput("Opponents are bot/NAME, engine/NAME or a Python function.")
+                raise BadInput(_OPPONENTS)
             settings.check([rules])
             self.opponents = settings.model
         if dense:
             require_grades(rules)
-        self.turn = Turn(True, None, [], None, ())
+        self.turn = _NO_TURN
         self.bad_replies: Counter[int] = Counter()
         """By the learner's seats, in this episode."""
 
@@ -81,7 +90,8 @@ class Env:
         match = Match(find(self.game), seed, self.options)
         if seat is None and self.opponents:
             seat = Chance(seed, "learner").below(match.options.seats)
-        return self._begin(match, seed, seat)
+        self._seat_all(match, seed, seat)
+        return self._play_on()
 
     @classmethod
     def from_run(
@@ -94,17 +104,33 @@ class Env:
         seat: int | None = None,
         **settings: Any,
     ) -> Self:
-        """At a step of a stored match, as its `turn`. The learner is told all that its seat was."""
+        """At a step of a stored match, as its `turn`.
+
+        A seat goes on with its stored conversation if its player was prompted as this one is.
+        Otherwise it is told afresh all that it had been told.
+        """
         from kibitz.journal.reader import Journal
         from kibitz.journal.replay import replay
 
         with Journal(Path(run)) as journal:
-            fixture, answers = journal.match(match).fixture, journal.answers(match)
+            fixture, players = journal.match(match).fixture, journal.settings()[-1]["players"]
+            stored = journal.recall(fixture)
+        answers = stored.answers
         if not any(answer.step == step for answer in answers):
             raise BadInput(f"{match} has no step {step}.")
         env = cls(fixture.game, fixture.options, opponents, **settings)
         begun = replay(find(fixture.game), fixture, [a for a in answers if a.step < step])
-        env._begin(begun, fixture.seed, next(iter(begun.pending)) if seat is None else seat)
+        env._seat_all(begun, fixture.seed, next(iter(begun.pending)) if seat is None else seat)
+        for at, prompted in enumerate(env._seats):
+            context, was = prompted.context, players.get(fixture.players[at], {})
+            context.brief = fixture.briefs[at] if fixture.briefs else ""
+            context.turn = sum(answer.seat == at and answer.step < step for answer in answers)
+            prompting = ("memory", "instructions", "defence")
+            if all(
+                (was.get(k) or None) == (getattr(prompted.settings, k) or None) for k in prompting
+            ):
+                context.calls = [c for when, who, c in stored.calls if who == at and when < step]
+        env._play_on()
         return env
 
     def step(self, reply: str) -> Turn:
@@ -116,6 +142,7 @@ class Env:
         prompted, decision = self._seats[seat], self.match.pending[seat]
         after = prompted.reply(self.match, decision, reply)
         verdict, reward = prompted.context.calls[-1].verdict, 0.0
+        verdict = "empty" if verdict == SAID_NOTHING else verdict
         if verdict != "ok":
             self.bad_replies[seat] += 1
             reward -= self.penalty
@@ -143,7 +170,7 @@ class Env:
             ]
         return twin
 
-    def _begin(self, match: Match, seed: str, seat: int | None) -> Turn:
+    def _seat_all(self, match: Match, seed: str, seat: int | None) -> None:
         seats = range(match.options.seats)
         if seat is not None and seat not in seats:
             raise BadInput(f"There is no seat {seat}: seats are 0 to {len(seats) - 1}.")
@@ -156,11 +183,11 @@ class Env:
             for at in seats
         ]
         self._rewards, self.bad_replies = [0.0] * len(seats), Counter()
-        return self._play_on()
 
     def _play_on(self, *last: Any) -> Turn:
         """Until the learner is asked something, or the match is over."""
         match = self.match
+        self.turn = _NO_TURN  # In case an opponent's function raises.
         while match.outcome is None:
             decision = next(iter(match.pending.values()))
             if decision.options and decision.forced:
@@ -186,7 +213,9 @@ class Env:
         if callable(self.opponents):
             after = prompted.ask(match, decision)
             while isinstance(after, Asked):
-                after = prompted.reply(match, decision, self.opponents(copied(after.request)))
+                if not isinstance(text := self.opponents(copied(after.request)), str):
+                    raise BadInput(_OPPONENTS)
+                after = prompted.reply(match, decision, text)
             return after
         kind, _, name = str(self.opponents).partition("/")
         play = (match.game.bots if kind == "bot" else match.game.engines)[name]

@@ -1,17 +1,18 @@
 """One seat of an environment, asked by the code that asks a model in a run."""
 
 from collections.abc import Callable, Coroutine, Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kibitz.core import Decision, Match
-from kibitz.core.errors import PlayerPaused
 from kibitz.core.players import Call, Reply, SeatContext
-from kibitz.players.asking import ATTEMPTS
 from kibitz.players.memory_context import MemoryContext
 from kibitz.players.model import model_player
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.wires.base import Completion, Request
+
+SAID_NOTHING = "refusal"
+"""The verdict that uses up an attempt and leaves the reply out of the conversation."""
 
 
 @dataclass(slots=True)
@@ -38,6 +39,9 @@ class _Suspending:
     ) -> Call:
         assert isinstance(context, MemoryContext)
         call = judge(Completion("complete", await Asked(request, draft.purpose)))
+        # A run pauses for a server that sends nothing. Here that is the policy's own doing.
+        if call.verdict == "empty":
+            call = replace(call, verdict=SAID_NOTHING)
         context.calls.append(call)
         return call
 
@@ -64,13 +68,7 @@ class PromptedSeat:
         """The next request for this decision, or how the decision ended."""
         if self._deciding is None:
             self.ask(match, decision)
-        after, calls = self._resume(text), self.context.calls
-        # A run pauses for a server that keeps sending nothing. Here that is the policy's doing.
-        if calls[-1].verdict == "empty":
-            topic = calls[-1].topic
-            if sum((call.topic, call.verdict) == (topic, "empty") for call in calls) >= ATTEMPTS:
-                return Reply(None)
-        return after
+        return self._resume(text)
 
     def _resume(self, text: str | None) -> Asked | Reply:
         assert self._deciding
@@ -79,6 +77,4 @@ class PromptedSeat:
         except StopIteration as end:
             reply: Reply = end.value
             return reply
-        except PlayerPaused:
-            return Reply(None)
         return asked

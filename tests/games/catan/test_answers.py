@@ -229,3 +229,59 @@ def test_competent_play_needs_few_calls():
         asked += sum(not d.forced for d, _ in steps(match, with_bots(seed, lambda *_: "baseline")))
         assert match.outcome.reason == "ten points"
     assert asked / 4 <= 135
+
+
+def offered():
+    return turn().play(f"Ann {OFFER}").asked
+
+
+@pytest.mark.parametrize(
+    ("written", "action"),
+    [
+        (
+            'decline "Add a wool. Then my answer: yes."',
+            'decline "Add a wool. Then my answer: yes."',
+        ),
+        ("decline - not worth it", "decline"),
+        ("decline, I need my ore", "decline"),
+        ("decline because I would rather wait", "decline"),
+        ("accept Ann's offer", "accept"),
+        ('"decline" (I am hiding a Knight.)"', "decline"),
+        ('decline ["SECRET"]', "decline"),
+    ],
+)
+def test_a_clear_answer_to_an_offer_stands(written, action):
+    assert offered().read(f"Answer: {written}") == action
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "accept - only if you add 1 wool",
+        "accept (only for 2 wood)",
+        "accept - just kidding, decline",
+        "counter 2 wood from Ann for 1 ore",
+        'decline (secretly (really) "SECRET")',
+        "accept\ndecline",
+    ],
+)
+def test_an_answer_to_an_offer_that_may_mean_more_is_asked_again(written):
+    with pytest.raises(BadReply):
+        offered().read(f"Answer: {written}")
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "offer 1 ore from Bo for 1 wool",
+        f"{OFFER} (anyone except Bo)",
+        f"{OFFER} (for Bo)",
+        "buy card (x2); end",
+        "city 9 - for points; end",
+        "city 9;\nbuy card;\nend",
+        f'{OFFER}\n"Anyone?"',
+    ],
+)
+def test_no_part_of_a_turn_is_dropped_or_turned_round(written):
+    with pytest.raises(BadReply):
+        turn().asked.read(f"Answer: {written}")

@@ -28,11 +28,12 @@ _TAKES_BACK = re.compile(
     rf"{_SECOND_THOUGHT}|(?:is|'s) (?:illegal|not legal|wrong|a mistake|a blunder)\b"
     r"|(?:^|[.,;!?(\n\u2013\u2014-])[ *_]{0,9}(?:"
     r"(?:no|not|nope|not really|maybe|perhaps|rejected)[ *_]{0,9}(?:[.,;!?)\n]|$)"
-    r"|(?:no|wait) (?:that|this|it|i)\b|actually|instead(?! of)|correction"
+    r"|(?:no|wait) (?:that|this|it|i|wait)\b|actually|instead(?! of)|correction"
     r"|or (?:maybe|perhaps|rather))"
     r"|\A[^\w\n.]{0,9}(?:or|if|unless|but|maybe|perhaps)\b",
     re.IGNORECASE,
 )
+_QUOTE = re.compile(r'(?<!\\)["\u201c\u201d]')
 _ONLY_NUMBERS = re.compile(r"[\s,;(]*\d[\d\s,;.)]*")
 _EMPTY_LINES = re.compile(r"\A(?:[^\w\n]{0,20}\n)+")
 _LISTED = re.compile(r"^[ \t]{0,9}\d{1,2}[.)][ ]", re.MULTILINE)
@@ -51,7 +52,10 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
         line, _, comment = _EMPTY_LINES.sub("", answer).partition("\n")
         if _TAKES_BACK.search(comment):
             raise BadReply("unreadable", _ONE_OPTION)
-        action = read(line.strip("*_` \t\r"))
+        line = line.strip("*_` \t\r")
+        action = read(line)
+        if _goes_on(read, action, line, comment):
+            raise BadReply("unreadable", 'Put your whole move on the line of "Answer:".')
         try:
             check(action)
         except IllegalAction as error:
@@ -66,6 +70,27 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
     return _read(reply, composed, bare)
 
 
+def _goes_on(read: Callable[[str], str], action: str, line: str, comment: str) -> bool:
+    """Whether the line after a composed move reads as more of it."""
+    if not (following := comment.strip().partition("\n")[0]):
+        return False
+    try:
+        return read(f"{line}; {following}") != action
+    except BadReply as bad:
+        return bad.kind == "illegal"
+
+
+def _outside_speeches(text: str, found: list[Marker]) -> list[Marker]:
+    """Words that go with a move may hold a marker: decline "My final answer is no." """
+    kept = found[:1]
+    for marker in found[1:]:
+        between = text[kept[-1].end : marker.start]
+        move, *quoted = _QUOTE.split(between)
+        if "\n" in between.strip() or not (len(quoted) % 2 and key_of(move[:_MAX_CHOICE])):
+            kept.append(marker)
+    return kept
+
+
 def _read(reply: str, read: Callable[[str], str], read_bare: Callable[[str], str | None]) -> str:
     """`read` takes all that follows a marker, and `read_bare` what may hold no comment."""
     text, _ = visible(reply)
@@ -76,7 +101,7 @@ def _read(reply: str, read: Callable[[str], str], read_bare: Callable[[str], str
             return True
         return len(text) - marker.end <= _MAX_CHOICE and bool(read_bare(text[marker.end :].strip()))
 
-    found = list(filter(is_an_answer, markers(text)[-_MOST_MARKERS:]))
+    found = _outside_speeches(text, list(filter(is_an_answer, markers(text)[-_MOST_MARKERS:])))
     if not found:
         last_line = text.rpartition("\n")[2]
         bare = last_line if text.count("\\boxed") == last_line.count("\\boxed") == 1 else text

@@ -28,6 +28,7 @@ _BETWEEN = re.compile(
     r"(?:[\s*_`\"'\u201c\u201d,;+&\u3001\uff0c]|(?<=\w)-(?=\w)|\b(?:and|with|plus)\b)+",
     re.IGNORECASE,
 )
+_AND_ME = re.compile(r"\b(?:and|with|plus) (?:maybe )?(?:me|myself)\b", re.IGNORECASE)
 _FILLERS = ("as", "on", "this", "team", "quest", *"12345")
 
 
@@ -60,7 +61,10 @@ def composed(seats: int, size: int, leader: int) -> Composed:
 def _read(seats: int, size: int, leader: int, line: str) -> str:
     team, comment = _leading_names(line, leader)
     plainly = f'The names of {size} players, and nothing more, must follow "Answer:" on its line.'
-    if len(team) < size or {_seat(who) for who in _NAME.findall(comment)} - set(team):
+    named = {_seat(who) for who in _NAME.findall(comment)}
+    if _AND_ME.search(comment):
+        named.add(leader)
+    if len(team) < size or named - set(team):
         raise BadReply("unreadable", plainly)
     action = spelled(team)
     try:  # A comment is judged as it is after any other choice.

@@ -81,7 +81,9 @@ def question(state: CatanState, seat: int) -> Decision:
 def _might_have_a_choice(state: CatanState, seat: int) -> bool:
     """A forced move is made at once, which would tell the table that the seat had no other."""
     if state.phase is Phase.TURN:
-        return state.face_down[seat] > state.bought and not state.card_played
+        # Two cards may buy a road, and after a theft the table does not know which they are.
+        has_cards = state.counts[seat] > 1 and state.options.offers > 0
+        return has_cards or (state.face_down[seat] > state.bought and not state.card_played)
     return state.phase is not Phase.DISCARD
 
 

@@ -13,12 +13,12 @@ from kibitz.games.catan.cards import KNIGHT, SAFE_HAND, VICTORY_POINT, CatanOpti
 from kibitz.games.catan.state import CatanState
 
 WEIGHTS = {
-    "production": 0.0,
-    "early production": 0.0,
-    "sevens rolled": 0.0,
-    "cards at risk": 0.0,
-    VICTORY_POINT: 0.0,
-    KNIGHT: 0.0,
+    "production": 0.0227,
+    "early production": 0.0026,
+    "sevens rolled": 0.0383,
+    "cards at risk": -0.0206,
+    VICTORY_POINT: 0.0899,
+    KNIGHT: -0.0065,
 }
 """What each is worth in a seat's score, as benchmarks/catan_luck.py fits it."""
 _FADE = 0.96

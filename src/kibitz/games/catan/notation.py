@@ -121,6 +121,7 @@ _TERMS = (
     f"(?:i )?for (?P<get>{_CARDS})(?P<to3>{_WHOM}(?!{_CARDS}|trade |give ))?"
 )
 _THEFT = f"(?P<hex>[a-z]) (?:(?:; )?(?:rob (?:a card )?)?(?P<victim>{_SEAT})|rob nobody )?"
+_BACKWARDS = re.compile(f"{_RESOURCE}(?:card )?from (?:the )?{_WHOM}(?:, )?(?:i )?for ")
 _BETWEEN_MOVES = re.compile("(?:; |i |a )*")
 _Found = re.Match[str]
 
@@ -169,7 +170,7 @@ def _trade(seat: int, found: _Found) -> Event:
 
 _Form = tuple[str, Callable[[int, _Found], Event | Moves]]
 _ANSWERS: tuple[_Form, ...] = (
-    ("(?:accept|yes) (?:offer |trade )?", lambda seat, _: ev.Accepted(seat)),
+    (f"(?:accept|yes) (?:{_SEAT}' s )?(?:offer |trade )?", lambda seat, _: ev.Accepted(seat)),
     (f"(?P<verb>counter )(?:offer )?{_TERMS}", _trade),
     ("(?:decline|no|pass) (?:offer |trade )?", lambda seat, _: ev.Declined(seat)),
 )
@@ -229,7 +230,9 @@ _HOW = {
 @lru_cache(maxsize=8192)
 def parse(text: str, seat: int, answering: bool = False) -> Moves:
     """The moves in `text`, legal or not. `answering` an offer changes what "pass" means."""
-    tokens = (_SAME.get(token, token) for token in _TOKEN.findall(text.lower()))
+    tokens = [_SAME.get(token, token) for token in _TOKEN.findall(text.lower())]
+    if _BACKWARDS.search(" ".join(tokens)):
+        raise BadReply("unreadable", 'Write the cards that you give first, then "for".')
     line = "".join(f"{token} " for token in tokens if token not in _IGNORED)
     moves, at = list[Event](), 0
     while (at := _skip(line, at)) < len(line):
