@@ -5,6 +5,7 @@ from kibitz.core.decisions import Composed, Decision
 from kibitz.core.errors import BadInput, BadReply, IllegalAction
 from kibitz.core.events import EVERYONE, REFEREE, Audience, Event, Told, events_in
 from kibitz.core.game import Bot, Game, Grader, Occasion, Outcome, View
+from kibitz.core.live import Night, Remark
 from kibitz.core.match import Match
 from kibitz.core.seats import MAX_SEATS, listing, name, names, seat_of
 from kibitz.core.state import Options, State
@@ -26,9 +27,11 @@ __all__ = [
     "Grader",
     "IllegalAction",
     "Match",
+    "Night",
     "Occasion",
     "Options",
     "Outcome",
+    "Remark",
     "State",
     "Table",
     "Told",

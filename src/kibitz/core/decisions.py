@@ -27,6 +27,8 @@ class Composed:
     """Raises `IllegalAction`, saying what is wrong, unless the seat may take this action."""
     sample: Callable[[Chance], str]
     """Draws a legal action, for random play."""
+    pick: tuple[int, tuple[str, ...]] | None = None
+    """If a move is so many of these words, in any order: a person is offered each to tick."""
 
 
 @dataclass(frozen=True)

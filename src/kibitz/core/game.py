@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal, NamedTuple
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
 from kibitz.core.events import Event
+from kibitz.core.live import FreeTalk, Night
 from kibitz.core.scenes import Scene
 from kibitz.core.state import Options, OptionsT, StateT
 from kibitz.core.table import Table
@@ -130,3 +131,8 @@ class Game(Generic[OptionsT, StateT]):
     """Whether a seat that gives no legal move loses, rather than have one drawn for it."""
     opening: Callable[[str, int], Mapping[str, Any]] | None = None
     """Options for a block, from the run's seed and the block's number."""
+    free_talk: FreeTalk | None = None
+    """Left out, people speak only when the rules ask them to."""
+    night: Night = field(default_factory=Night)
+    hints: Callable[[View[StateT], Decision], Mapping[str, str]] = lambda _, __: {}
+    """For a person, what some of the options cost, claim or mean. No model sees them."""

@@ -10,6 +10,8 @@ from kibitz.core.decisions import Decision
 from kibitz.core.errors import BadInput, IllegalAction
 from kibitz.core.events import EVERYONE, Event, Forfeited, Seated, Told
 from kibitz.core.game import Game, Outcome, View
+from kibitz.core.live import Remark
+from kibitz.core.reading import MAX_SPEECH
 from kibitz.core.table import Lull, Table
 
 
@@ -75,6 +77,14 @@ class Match:
     def log(self) -> list[Told]:
         return self._table.log
 
+    @property
+    def speakers(self) -> tuple[int, ...]:
+        """The seats that may speak out of turn now."""
+        talk = self.game.free_talk
+        if talk is None or self.outcome or self.lull or self.is_night:
+            return ()
+        return tuple(talk.speakers(self.options, self.state))
+
     def check(self, seat: int, action: str) -> None:
         """Raise `IllegalAction` unless `submit` would take this."""
         self._waiting(seat).check(action)
@@ -87,6 +97,20 @@ class Match:
         if len(self._answers) == len(self._asked):
             self._table.step += 1
             self._advance({asked: self._answers[asked] for asked in self._asked})
+
+    def remark(self, remark: Remark) -> None:
+        """Speak out of turn. It completes no step, and the pending decisions stand."""
+        talk, (seat, words, to) = self.game.free_talk, remark
+        if talk is None or seat not in self.speakers:
+            raise IllegalAction("You cannot speak now.")
+        if to is not None and not talk.whispers:
+            raise IllegalAction(f"There is no whispering in {self.game.title}.")
+        if to is not None and (to == seat or to not in self.speakers):
+            raise IllegalAction("A whisper goes to one other player who is still in the game.")
+        if not words.strip() or len(words) > MAX_SPEECH:
+            raise IllegalAction(f"A speech is text of 1 to {MAX_SPEECH} characters.")
+        self._inputs.append(("remark", (remark,)))
+        talk.tell(self._table, remark)
 
     def go_on(self) -> None:
         assert self.lull

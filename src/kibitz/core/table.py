@@ -28,6 +28,8 @@ class Lull:
     dusk: tuple[int, ...] = ()
     """At the start of a night, the seats that are still playing. Empty after a waking."""
     speech: bool = False
+    most: int = 1
+    """How many seats, as far as a spectator knows, the waking may have asked at once."""
 
     def __await__(self) -> Generator["Lull", None, None]:
         yield self
@@ -86,9 +88,10 @@ class Table(Generic[OptionsT, StateT]):
         self.is_night = True
         await Lull(dusk=tuple(seats))
 
-    async def hush(self, *, speech: bool = False) -> None:
+    async def hush(self, *, speech: bool = False, most: int = 1) -> None:
         """End one waking of the night, which takes its time whether or not anybody woke.
 
-        Call it once for every question that a spectator thinks the night might hold.
+        Call it once for every question that a spectator thinks the night might hold. `most` is
+        how many seats that question might be put to at once.
         """
-        await Lull(speech=speech)
+        await Lull(speech=speech, most=most)

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from kibitz.core import BadInput, Decision, Game, IllegalAction, Match, Told
+from kibitz.core import BadInput, Decision, Game, IllegalAction, Match, Remark, Told
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Answer, Fixture, StoredEvent
+from kibitz.kit.talk import Remarked
 
 
 class Mismatch(BadInput):
@@ -25,12 +26,13 @@ def apply(match: Match, answer: Answer) -> None:
 
 
 def answered(
-    match: Match, fixture: Fixture, answers: Iterable[Answer]
+    match: Match, fixture: Fixture, answers: Iterable[Answer], events: Sequence[StoredEvent] = ()
 ) -> Iterator[tuple[Decision, Answer]]:
     """Give a match its stored answers, yielding each with its question just beforehand."""
     for answer in answers:
         while match.lull:
             match.go_on()
+        _remarks(match, fixture, events)
         asked = match.pending.get(answer.seat)
         if asked is None or (match.step, asked.kind) != (answer.step, answer.kind):
             raise Mismatch(f"{fixture.id}: step {answer.step} answers a question not asked then.")
@@ -49,23 +51,40 @@ def replay(
     *,
     paced: bool = False,
 ) -> Match:
-    """`events` have to be how the match began. It may have gone further than they do."""
+    """`events` have to be how the match began. It may have gone further than they do.
+
+    Those that were said out of turn are inputs, as answers are, and keep their places.
+    """
     if fixture.rules_version != game.version:
         raise OtherVersion(
             f"{fixture.id} began under version {fixture.rules_version} of the rules of "
             f"{game.name}, and this Kibitz has version {game.version}. Use the one that began it."
         )
     match = Match(game, fixture.seed, fixture.options, paced=paced)
-    for _ in answered(match, fixture, answers):
+    for _ in answered(match, fixture, answers, events):
         pass
     while match.lull and len(events) > len(match.log):
         match.go_on()
+    _remarks(match, fixture, events)
     if len(events) > len(match.log):
         raise Mismatch(f"{fixture.id}: it holds events that its actions do not lead to.")
     for stored, told in zip(events, match.log, strict=False):
         if not _is_same(stored, told, game, reworded=fixture.wording != game.wording):
             raise Mismatch(f"{fixture.id}: an event at step {stored.step} differs in the replay.")
     return match
+
+
+def _remarks(match: Match, fixture: Fixture, events: Sequence[StoredEvent]) -> None:
+    """Make those that come next among the stored events, and were made during this step."""
+    while len(match.log) < len(events):
+        stored = events[len(match.log)]
+        if stored.kind != Remarked.__name__ or stored.step != match.step:
+            return
+        said = Remarked.load(stored.data)
+        try:
+            match.remark(Remark(said.seat, said.words, said.to))
+        except IllegalAction:
+            raise Mismatch(f"{fixture.id}: a remark at step {stored.step} is illegal.") from None
 
 
 def _is_same(stored: StoredEvent, told: Told, game: Game[Any, Any], *, reworded: bool) -> bool:

@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from kibitz.core import EVERYONE, Audience, Decision, Event, Table, name
+from kibitz.core import EVERYONE, Audience, Decision, Event, Remark, Table, name
+from kibitz.core.live import FreeTalk
+from kibitz.core.seats import NAMES
 
 # Line breaks and direction marks that JSON leaves alone, and the start of a chat template's own
 # tokens (<|im_end|>, <start_of_turn>, [INST]), which local servers obey even inside a message.
@@ -15,6 +17,12 @@ _UNSAFE = re.compile(
     r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     r"|<(?=[|\uff5c/A-Za-z])|\[(?=/?[A-Z_]{4,24}\])"
 )
+_NAME = re.compile(rf"(?<![^\W_])(?ai:{'|'.join(NAMES)})(?![^\W_])")
+
+
+def mentioned(words: str) -> set[int]:
+    """The seats whose names are among `words`, in any case."""
+    return {NAMES.index(found.capitalize()) for found in _NAME.findall(words)}
 
 
 def quoted(words: str) -> str:
@@ -38,6 +46,56 @@ class Said(Event):
         if not self.words:
             return f"{name(self.seat)} says nothing."
         return f"{name(self.seat)} says{' privately' * self.private}: {quoted(self.words)}"
+
+
+@dataclass(frozen=True)
+class Remarked(Said):
+    """Said out of turn. Rules that count or order speeches have to pass over it."""
+
+    to: int | None = None
+
+    def text(self) -> str:
+        if self.to is None:
+            return super().text()
+        return f"{name(self.seat)} whispers to {name(self.to)}: {quoted(self.words)}"
+
+
+@dataclass(frozen=True)
+class Whispered(Event):
+    """All that the rest of the table learns of a whisper."""
+
+    seat: int
+    to: int
+
+    def text(self) -> str:
+        return f"{name(self.seat)} has whispered to {name(self.to)}."
+
+
+def free_talk(
+    speakers: Callable[[Any, Any], Collection[int]] = lambda options, _: range(options.seats),
+    *,
+    whispers: bool = False,
+    replaces_speeches: bool = False,
+) -> FreeTalk:
+    """Lets `speakers` talk out of turn, unless the game's option `talk` is off."""
+
+    def allowed(options: Any, state: Any) -> Collection[int]:
+        return speakers(options, state) if getattr(options, "talk", True) else ()
+
+    return FreeTalk(allowed, _tell, whispers, replaces_speeches)
+
+
+def the_living(options: Any, state: Any) -> Collection[int]:
+    return tuple(state.living)
+
+
+def _tell(table: Table[Any, Any], remark: Remark) -> None:
+    seat, words, to = remark
+    if to is None:
+        table.tell(Remarked(seat, words), to=EVERYONE)
+    else:
+        table.tell(Remarked(seat, words, True, to), to=(seat, to))
+        table.tell(Whispered(seat, to), to=EVERYONE)
 
 
 async def talk(
