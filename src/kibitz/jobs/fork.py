@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from kibitz.core import BadInput
+from kibitz.core import BadInput, Told
 from kibitz.experiment.loading import Flags
 from kibitz.experiment.players import select_players
 from kibitz.experiment.settings import Experiment
@@ -58,6 +58,7 @@ async def fork(
             stored["players"] | journal.extra_players(),
             journal.answers(parent.fixture.id),
         )
+        events = [event for event in journal.events(parent.fixture.id) if event.step <= step]
     before, fixture = settings_history(folder), parent.fixture
     experiment = Experiment.recalled(stored | flags.given())
     asked = _asked(fixture, answers, step, seat)
@@ -81,7 +82,8 @@ async def fork(
     # What others chose at the same step was sealed, so it stands.
     shared = [a for a in answers if a.step < step or (a.step == step and a.seat != asked.seat)]
     game = find(fixture.game)
-    replay(game, fixture, shared)
+    # The log holds what was said out of turn, which no answer leads to.
+    log = replay(game, fixture, shared, events).log
     seated[name].check([game])
     fixture = replace(fixture, wording=game.wording, prompt_version=prompts.VERSION, pins={})
 
@@ -102,7 +104,9 @@ async def fork(
         left = [
             (each, None if each.id in done else shared) for each in forks if not done.get(each.id)
         ]
-        await run.work_through(left, times, lambda each: _play(run, *each), experiment.concurrency)
+        await run.work_through(
+            left, times, lambda each: _play(run, *each, log), experiment.concurrency
+        )
     score = parent.outcome.scores[asked.seat] if parent.outcome else None
     original = {"player": fixture.players[asked.seat], "action": asked.action, "score": score}
     choices = _choices(folder, parent.fixture, forks, asked)
@@ -123,11 +127,14 @@ def _asked(fixture: Fixture, answers: list[Answer], step: int, seat: int | None)
     raise BadInput(f"Seat {seat} decides nothing at step {step}. Seats that do: {seats}.")
 
 
-async def _play(run: OpenRun, fixture: Fixture, shared: list[Answer] | None) -> None:
+async def _play(
+    run: OpenRun, fixture: Fixture, shared: list[Answer] | None, log: list[Told]
+) -> None:
     if shared is not None:
         lineup = tuple(dict.fromkeys(fixture.players))
         block = Block(id=fixture.id, game=fixture.game, lineup=lineup, size=1, rated=False)
         run.writer.plan(Plan(block, (fixture,)))
+        run.writer.events(fixture.id, 0, log)
         for answer in shared:
             run.writer.answer(fixture.id, replace(answer, attempts=0))
         await run.writer.durable()
