@@ -1,6 +1,6 @@
 """Avalon: five quests, open votes on each team, and a Merlin who must not be found."""
 
-from kibitz.core import Game, events_in
+from kibitz.core import Game, Night, events_in
 from kibitz.games.avalon import asks, bluffs, drawing, events, metrics, rules
 from kibitz.games.avalon.baseline import baseline
 from kibitz.games.avalon.roles import EVIL, GOOD, AvalonOptions
@@ -8,6 +8,14 @@ from kibitz.games.avalon.rulebook import rulebook
 from kibitz.games.avalon.state import AvalonState
 from kibitz.kit import talk
 from kibitz.kit.bots import random_bot
+
+_QUEST = Night(
+    dusk="You are on the quest. It begins when every person on the team is ready.",
+    ready="Set out",
+    waiting="Waiting for the team to set out\u2026",
+    during="The team is playing its cards\u2026",
+    noun="the quest",
+)
 
 GAMES = [
     Game(
@@ -26,6 +34,8 @@ GAMES = [
         occasions=metrics.occasions,
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
+        free_talk=talk.free_talk(),
+        night=_QUEST,
         sides=(GOOD, EVIL),
         hiding="evil",
     )

@@ -94,7 +94,7 @@ async def _quest(table: AvalonTable, team: tuple[int, ...]) -> None:
     # A good seat's card is forced and takes no time, so a quest is paced as a night is.
     await table.dusk(team)
     cards = await table.ask_all(asks.card(state, seat) for seat in team)
-    await table.hush()
+    await table.hush(most=len(team))
     # Only now: a good seat that heard of its own card sooner could time the others.
     for seat in team:
         table.tell(ev.Played(seat, cards[seat] == asks.FAIL), to=seat)

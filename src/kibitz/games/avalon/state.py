@@ -5,7 +5,7 @@ from typing import NamedTuple
 from kibitz.core import Event
 from kibitz.games.avalon import events as ev
 from kibitz.games.avalon.roles import EVIL, AvalonOptions, side_of
-from kibitz.kit.talk import Said
+from kibitz.kit.talk import Remarked, Said
 
 
 class Vote(NamedTuple):
@@ -92,7 +92,7 @@ class AvalonState:
                 self.ladies = [] if lady is None else [lady]
             case ev.Proposed():
                 self.proposal, self.cards = event, {}
-            case Said(seat):
+            case Said(seat) if not isinstance(event, Remarked):
                 self.floor = [*(other for other in self.floor if other != seat), seat]
             case ev.TeamVoted():
                 assert self.proposal

@@ -55,7 +55,8 @@ def composed(seats: int, size: int, leader: int) -> Composed:
                 f"written in seat order with spaces between."
             )
 
-    return Composed(partial(_read, seats, size, leader), check, lambda lots: lots.pick(options))
+    read, everyone = partial(_read, seats, size, leader), NAMES[:seats]
+    return Composed(read, check, lambda lots: lots.pick(options), (size, everyone))
 
 
 def _read(seats: int, size: int, leader: int, line: str) -> str:

@@ -1,7 +1,18 @@
 """Coup: claim any character, and hope that nobody calls it."""
 
 from kibitz.core import Game, events_in
-from kibitz.games.coup import asks, bluffs, bots, drawing, events, grader, metrics, rules, styles
+from kibitz.games.coup import (
+    asks,
+    bluffs,
+    bots,
+    drawing,
+    events,
+    grader,
+    hints,
+    metrics,
+    rules,
+    styles,
+)
 from kibitz.games.coup.cards import CoupOptions
 from kibitz.games.coup.state import CoupState
 from kibitz.kit import talk
@@ -48,5 +59,7 @@ GAMES = [
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
         grader=grader.GRADER,
+        free_talk=talk.free_talk(talk.the_living, whispers=True, replaces_speeches=True),
+        hints=hints.hints,
     )
 ]

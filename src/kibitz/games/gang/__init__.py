@@ -31,6 +31,7 @@ GAMES = [
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,
+        hints=asks.hints,
         cooperative=True,
         chance_win=metrics.chance_win,
     )

@@ -27,6 +27,22 @@ def turn(state: GangState, seat: int) -> Decision:
     return Decision(seat, "turn", prompt, tuple(options), spellings=spellings, fillers=_FILLERS)
 
 
+def hints(view: View[GangState], decision: Decision) -> dict[str, str]:
+    """What each token says about the hand of whoever holds it."""
+    state, top = view.state, view.state.seats - 1
+    held = state.tokens[view.seat]
+    found = {"pass": "stay without a token" if held is None else f"keep token {held}"}
+    found["return"] = "put your token back in the pool"
+    for token in range(state.seats):
+        rank = {0: "is the weakest", top: "is the strongest"}.get(token, f"beats {token} of {top}")
+        found[f"take {token}"] = f"says that your hand {rank}; from {_holder(state.tokens, token)}"
+    return found
+
+
+def _holder(tokens: Tokens, token: int) -> str:
+    return name(tokens.index(token)) if token in tokens else "the pool"
+
+
 def token_in(option: str) -> int:
     return int(option.removeprefix("take "))
 

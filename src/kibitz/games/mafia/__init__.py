@@ -26,6 +26,7 @@ GAMES = [
         occasions=metrics.occasions,
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
+        free_talk=talk.free_talk(talk.the_living),
         sides=(TOWN.name, MAFIA.name),
         hiding="mafia",
         memory="summary",

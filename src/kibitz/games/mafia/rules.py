@@ -43,5 +43,5 @@ async def _night(table: MafiaTable) -> None:
     candidates = dict.fromkeys(mafia, table.state.prey())
     prompt = f"Night {number}. Vote for the player whom the mafia should kill."
     tied, _ = leaders(await vote(table, candidates, prompt, to=mafia, kind="kill"))
-    await table.hush()
+    await table.hush(most=table.options.mafia)
     table.tell(Murdered(table.chance("murder").pick(tied)), to=EVERYONE)

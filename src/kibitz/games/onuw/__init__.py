@@ -27,6 +27,7 @@ GAMES = [
         occasions=metrics.occasions,
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
+        free_talk=talk.free_talk(lambda options, _: range(options.seats) if options.rounds else ()),
         sides=(VILLAGE, WOLF),
         hiding="wolf",
     )

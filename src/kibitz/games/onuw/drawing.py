@@ -11,6 +11,7 @@ from kibitz.games.onuw.state import OnuwState
 from kibitz.kit.drawing import tableau
 from kibitz.kit.drawing.pieces import Face, Size, card
 from kibitz.kit.drawing.tableau import CAPTION, HEADING, PLATE, WIDTH
+from kibitz.kit.talk import Remarked
 
 FACES = {
     face.title: face
@@ -116,7 +117,8 @@ def _title(state: OnuwState, phase: Event | None) -> str:
 def _note(state: OnuwState, won: ev.Won | None) -> str:
     if won:
         return f"{len(won.seats) or 'No'} winner{'s' * (len(won.seats) != 1)}"
-    rounds = (len(state.speeches) - 1) // state.seats + 1
+    in_turn = sum(not isinstance(said, Remarked) for said in state.speeches)
+    rounds = (in_turn - 1) // state.seats + 1
     return f"Round {rounds}" if rounds else ""
 
 

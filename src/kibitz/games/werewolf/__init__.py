@@ -28,6 +28,7 @@ GAMES = [
         occasions=metrics.occasions,
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
+        free_talk=talk.free_talk(talk.the_living),
         sides=(VILLAGE.name, WOLVES.name),
         hiding="wolf",
     )

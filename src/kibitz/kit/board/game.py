@@ -121,6 +121,7 @@ def board_game(
         | ({"perfect": engine(partial(grades.perfect_move, package))} if solved else {}),
         draw=lambda *seen: import_module(f"{package}.drawing").draw(*seen),
         ladder=_measured(package, f"{name}.ladder.json").get("ratings", {}),
+        free_talk=talk.free_talk(replaces_speeches=True),
         memory="turn",
         forfeits=True,
         opening=partial(_draw, name, openings) if openings else None,
