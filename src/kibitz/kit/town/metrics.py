@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kibitz.core import Event, Occasion
 from kibitz.kit.ballots import Voted
-from kibitz.kit.talk import Said
+from kibitz.kit.talk import Remarked, Said
 from kibitz.kit.town.events import DayBegan
 from kibitz.kit.town.hearsay import accused
 from kibitz.kit.town.state import Day, TownState
@@ -36,7 +36,7 @@ def occasions(state: TownState, events: Sequence[Event]) -> Iterator[Occasion]:
         match event:
             case DayBegan(number):
                 day = state.days[number - 1]
-            case Said(seat, words, private=False) if day:
+            case Said(seat, words, private=False) if day and not isinstance(event, Remarked):
                 if (target := accused(words, seat, day.living)) is not None:
                     yield Occasion(seat, "accusation_followed", target == day.executed, at)
             case Voted(private=False) if day:

@@ -14,7 +14,7 @@ from kibitz.kit.town.hearsay import accused
 class Day:
     living: tuple[int, ...]
     speeches: dict[int, str] = field(default_factory=dict)
-    """By seat, in speaking order."""
+    """By seat, in speaking order, with whatever the seat said out of turn."""
     ballots: dict[int, int] = field(default_factory=dict)
     executed: int | None = None
 
@@ -64,7 +64,8 @@ class TownState:
             case Said(private=True):
                 self.whispers.append(event)
             case Said(seat, words) if self.days:
-                self.days[-1].speeches[seat] = words
+                speeches = self.days[-1].speeches
+                speeches[seat] = f"{speeches[seat]}\n{words}" if seat in speeches else words
             case Voted(ballots, private=False):
                 self.days[-1].ballots = dict(ballots)
             case ev.Executed(seat, role):

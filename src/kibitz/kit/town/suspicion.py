@@ -7,6 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from kibitz.core import name
+from kibitz.kit.talk import mentioned
 from kibitz.kit.town.state import TownState
 
 
@@ -24,8 +25,9 @@ def conduct(state: TownState) -> Iterator[Clue]:
     """The clues in what players said and how they voted. The factors are judged, not fitted."""
     for number, day in enumerate(state.days, 1):
         accusations, crowd = day.accusations(), day.crowd()
-        for seat in day.speeches:
-            if seat not in accusations:
+        for seat, words in day.speeches.items():
+            # A speech that names somebody may accuse them in words that `accused` cannot read.
+            if not mentioned(words) - {seat}:
                 yield Clue(2, (seat,), remark=f"{name(seat)} named nobody on day {number}.")
         for seat, target in accusations.items():
             yield Clue(0.7, (seat, target))
