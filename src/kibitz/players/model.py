@@ -28,8 +28,14 @@ class ModelPlayer:
     instructions: str = ""
 
     async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
+        return await self.answer(f"move {context.turn}", view, decision, context)
+
+    async def answer(
+        self, topic: str, view: View[Any], decision: Decision, context: SeatContext
+    ) -> Reply:
+        """Under a topic other than a move's, no later prompt holds the question or its reply."""
         question = Question(
-            topic=f"move {context.turn}",
+            topic=topic,
             system=prompts.paragraphs(prompts.system(view), self.instructions, context.brief),
             news="",
             ask=prompts.question(decision),
