@@ -1,15 +1,16 @@
 """A person in a seat. A terminal or a page shows them the question and brings back the answer."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any
+from typing import Any, Protocol
 
-from kibitz.core import Decision, View
+from kibitz.core import Decision, Game, IllegalAction, Outcome, Remark, View
 from kibitz.core.players import Reply, SeatContext
 
 DUSK = "dusk"
+_ORDINALS = {2: "2nd", 3: "3rd"}
 
 
 @dataclass(frozen=True)
@@ -20,20 +21,44 @@ class Waiting:
     _answer: "asyncio.Future[str]"
     since: float = field(default_factory=monotonic)
 
+    @property
+    def hints(self) -> dict[str, str]:
+        known = self.view.game.hints(self.view, self.decision)
+        return {option: known[option] for option in self.decision.options or () if option in known}
+
     def answer(self, action: str) -> None:
         self.decision.check(action)
         if not self._answer.done():
-            self._answer.set_result(action.encode(errors="replace").decode())
+            self._answer.set_result(_storable(action))
+
+
+class Conversation(Protocol):
+    """The talk out of turn at a table that is in play."""
+
+    @property
+    def replying(self) -> Collection[int]:
+        """The seats that are thinking of an answer."""
+
+    async def say(self, remark: Remark) -> None:
+        """Returns once it is stored. Raises `IllegalAction` if the rules forbid it."""
 
 
 class HumanPlayer:
-    def __init__(self, changed: Callable[[], None], night_seconds: float = 0) -> None:
-        """`night_seconds` is the time for a night choice, where other people share the table."""
+    def __init__(
+        self, changed: Callable[[], None], night_seconds: float = 0, *, every_speech: bool = False
+    ) -> None:
+        """`night_seconds` is the time for a night choice, where other people share the table.
+
+        With `every_speech`, the person is asked even for speeches that free talk replaces.
+        """
         self.waiting: Waiting | None = None
+        self.every_speech = every_speech
         self._night_seconds = night_seconds
         self._changed = changed
         self.has_company = False
         """Whether other people share the table. The runner says, once it has seated them."""
+        self.conversation: Conversation | None = None
+        """The runner's, while the match is in play."""
 
     def allowance(self, speech: bool) -> float:
         return self._night_seconds * (2 if speech else 1) if self.has_company else 0
@@ -41,9 +66,14 @@ class HumanPlayer:
     async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
         return Reply(await self._ask(view, decision, context.turn), repeatable=False)
 
+    async def say(self, remark: Remark) -> None:
+        if self.conversation is None:
+            raise IllegalAction("You cannot speak now.")
+        await self.conversation.say(remark._replace(words=_storable(remark.words.strip())))
+
     async def ready(self, view: View[Any], context: SeatContext) -> None:
-        prompt = "Night falls. It begins when every person at the table is ready."
-        decision = Decision(view.seat, DUSK, prompt, ("Close my eyes",))
+        night = view.game.night
+        decision = Decision(view.seat, DUSK, night.dusk, (night.ready,))
         await self._ask(view, decision, -1 - context.turn)  # No real question has this number.
 
     async def _ask(self, view: View[Any], decision: Decision, turn: int) -> str:
@@ -55,3 +85,19 @@ class HumanPlayer:
         finally:
             self.waiting = None
             self._changed()
+
+
+def standing(game: Game[Any, Any], outcome: Outcome, seat: int) -> str:
+    """How a seat fared, as in "won", "lost", "drew" or "came 2nd"."""
+    scores, own = outcome.scores, outcome.scores[seat]
+    ahead = sum(score > own for score in scores)
+    if own == 1 or (own and not ahead and scores.count(own) == 1):
+        return "won"
+    if own == 0 or game.cooperative or own == min(scores) < max(scores):
+        return "lost"
+    return f"came {_ORDINALS.get(ahead + 1, f'{ahead + 1}th')}" if ahead else "drew"
+
+
+def _storable(text: str) -> str:
+    """A browser can send half of a surrogate pair, which UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()

@@ -1,6 +1,6 @@
 """The match loop: ask, store, move on."""
 
-import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic
 
@@ -13,8 +13,11 @@ from kibitz.journal.records import Answer, Fixture, StoredMatch
 from kibitz.journal.replay import apply, replay
 from kibitz.players.asking import SCORE_ANYWAY
 from kibitz.players.fallbacks import fallback
+from kibitz.runner.chat import Chat
+from kibitz.runner.company import Company, all_landed
 from kibitz.runner.host import Host
 from kibitz.runner.nights import NightClock
+from kibitz.runner.open_run import OpenRun
 from kibitz.runner.seat_context import StoredContext
 
 _SHOWN = 300
@@ -35,43 +38,29 @@ async def play_match(host: Host, fixture: Fixture, recall: StoredMatch) -> Outco
         context.brief = brief
     for answer in recall.answers:
         seats[answer.seat].turn += 1
-    clock = NightClock(seats)
+    company = Company(seats)
     match = replay(
-        find(fixture.game), fixture, recall.answers, recall.events, paced=bool(clock.people)
+        find(fixture.game), fixture, recall.answers, recall.events, paced=bool(company.people)
     )
-    if match.is_night and match.passed:
-        host.moved(fixture, match)
-        await clock.catch_up(match)
 
-    while True:
+    def publish() -> None:
+        nonlocal stored
         writer.events(fixture.id, stored, match.log[stored:])
         stored = len(match.log)
         host.moved(fixture, match)
-        if match.outcome is not None:
-            break
-        if host.must_stop(fixture.players):
-            raise Closing
-        if match.lull:
-            await clock.wait(match.lull, match)
-            match.go_on()
-            continue
-        pending, began = match.pending, monotonic()
-        asked = [_answer(seats[seat], match, decision) for seat, decision in pending.items()]
-        # One seat's failure must not cancel the others' calls, which are being paid for.
-        landed = (
-            [await asked[0]]
-            if len(asked) == 1
-            else await asyncio.gather(*asked, return_exceptions=True)
-        )
-        failures = [each for each in landed if isinstance(each, BaseException)]
-        if failures:
-            raise next((each for each in failures if not isinstance(each, Closing)), failures[0])
-        if clock.people:
-            clock.answered(pending.values(), monotonic() - began)
-        for each in landed:
-            assert isinstance(each, Answer)
-            apply(match, each)
 
+    if company.people:
+        assert isinstance(host, OpenRun), "People never sit at a worker."
+        if match.game.hiding and not recall.events:
+            await company.check_models()
+        await _play_with_people(host, fixture, company, match, publish)
+    else:
+        while _goes_on(host, fixture, match, publish):
+            asked = [_answer(seats[seat], match, each) for seat, each in match.pending.items()]
+            for answer in await all_landed(asked):
+                apply(match, answer)
+
+    assert match.outcome
     luck = match.game.luck(match.options, [told.event for told in match.log])
     outcome = replace(match.outcome, luck=luck)
     writer.outcome(fixture.id, fixture.block, outcome)
@@ -79,10 +68,50 @@ async def play_match(host: Host, fixture: Fixture, recall: StoredMatch) -> Outco
     return outcome
 
 
-async def _answer(context: StoredContext, match: Match, decision: Decision) -> Answer:
+def _goes_on(host: Host, fixture: Fixture, match: Match, publish: Callable[[], None]) -> bool:
+    publish()
+    if match.outcome is None and host.must_stop(fixture.players):
+        raise Closing
+    return match.outcome is None
+
+
+async def _play_with_people(
+    run: OpenRun, fixture: Fixture, company: Company, match: Match, publish: Callable[[], None]
+) -> None:
+    """The same loop, with nights that take their time, and talk out of turn."""
+    clock, chat = NightClock(company), Chat(run, company, match, publish)
+
+    async def timed(decision: Decision) -> Answer:
+        began, context = monotonic(), company.contexts[decision.seat]
+        answer = await _answer(context, match, decision, silent=chat.replaces(decision))
+        clock.answered(decision, monotonic() - began)
+        return answer
+
+    with chat.opened():
+        if match.is_night and match.passed:
+            publish()
+            await clock.catch_up(match)
+        while _goes_on(run, fixture, match, publish):
+            chat.listen()
+            if match.lull:
+                await clock.wait(match.lull, match)
+                match.go_on()
+                continue
+            for each in await all_landed(
+                [*clock.decoys(match), *map(timed, match.pending.values())]
+            ):
+                if isinstance(each, Answer):
+                    apply(match, each)
+
+
+async def _answer(
+    context: StoredContext, match: Match, decision: Decision, *, silent: bool = False
+) -> Answer:
     host, context.step = context.host, match.step
     reply, verdict = Reply(None), "ok"
-    if decision.options and decision.forced:
+    if silent:
+        reply = Reply("")
+    elif decision.options and decision.forced:
         reply = Reply(decision.options[0])
     else:
         deciding = host.players[context.player].decide(match.view(context.seat), decision, context)

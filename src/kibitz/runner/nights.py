@@ -1,86 +1,132 @@
-"""Paces the nights of a table with people, who could tell from the clock who was awake."""
+"""Paces the nights of a table with people, who could tell from the clock who was awake.
+
+Every waking makes the same calls to each model at the table. Those that the rules did not ask for
+are decoys, and their replies are thrown away.
+"""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Iterator
+from copy import copy
 from random import SystemRandom
 from time import monotonic
 
 from kibitz.core import Decision, Match
+from kibitz.core.players import REPLIES
 from kibitz.core.table import Lull
-from kibitz.players.bots import BotPlayer, EnginePlayer
-from kibitz.players.human import HumanPlayer
-from kibitz.runner.seat_context import StoredContext
+from kibitz.kit.ballots import naming
+from kibitz.runner.company import Company, all_landed
 
+DECOY = "decoy"
 _STRETCH = 1.5
 """A waking lasts up to this many times a person's allowance, so that a late answer is no proof."""
-_UNHEARD_MODEL_SECONDS = (2, 10)
+_UNHEARD_SECONDS = (2, 10)
+_CHOOSE = (
+    "While the others wait, weigh what you know of each player. Choose the one who matters most "
+    "to your chances. Nobody is told, and it changes nothing in the game."
+)
+_SPEAK = (
+    "While the others wait, weigh what you know of each player, and say what your plan is. "
+    "Nobody hears it, and it changes nothing in the game."
+)
 _chance = SystemRandom()
 
 
 class NightClock:
-    def __init__(self, contexts: Sequence[StoredContext]) -> None:
-        players = [context.host.players[context.player] for context in contexts]
-        self._contexts = contexts
-        self.people = {at: each for at, each in enumerate(players) if isinstance(each, HumanPlayer)}
-        for person in self.people.values():
-            person.has_company = len(self.people) > 1
-        self._models = {
-            at
-            for at, each in enumerate(players)
-            if not isinstance(each, BotPlayer | EnginePlayer | HumanPlayer)
-        }
-        earlier = [
-            call.latency for context in contexts for call in context.calls if call.verdict == "ok"
-        ]
-        self._took = {False: earlier, True: list(earlier)}
-        """The seconds that models have taken here, over choices and over speeches."""
-        self._guessed: list[float] = []
-        """The lengths of wakings that came before any model had been heard."""
-        self._began, self._model_woke = monotonic(), False
+    def __init__(self, company: Company) -> None:
+        self._company = company
+        seats = range(len(company.contexts))
+        self._others = set(seats) - {*company.people, *company.models, *company.bots}
+        """Remote agents and voiced bots, which cannot be sent a decoy."""
+        self._took: dict[bool, list[float]] = {False: [], True: []}
+        """The seconds that those have taken here, over choices and over speeches."""
+        self._called: set[int] = set()
+        """The models that have been called tonight."""
+        self._began, self._covered, self._other_woke = monotonic(), False, False
 
-    def answered(self, decisions: Iterable[Decision], seconds: float) -> None:
-        asked = [each for each in decisions if not each.forced]
-        by_models = [each for each in asked if each.seat in self._models]
-        self._model_woke |= bool(by_models)
-        if by_models and not any(each.seat in self.people for each in asked):
-            self._took[by_models[0].options is None].append(seconds)
+    def answered(self, decision: Decision, seconds: float) -> None:
+        """`seconds` are the seat's own, whoever else shared the step."""
+        if decision.seat in self._others and not decision.forced:
+            self._other_woke = True
+            self._took[decision.options is None].append(seconds)
+
+    def decoys(self, match: Match) -> list[Awaitable[object]]:
+        """The calls to make beside those that are pending, once in each waking."""
+        if not match.is_night or self._covered or not self._company.models:
+            return []
+        self._covered, lull = True, _end_of_waking(match)
+        if lull is None:
+            return []
+        return [self._decoy(match, seat, lull) for seat in self._sleepers(match, lull)]
 
     async def catch_up(self, match: Match) -> None:
         """A night that was broken off takes all its time again, as how far it got is a secret."""
         for lull in match.passed:
-            await self.wait(lull, match)
+            await self._wait(lull, match, self._usual_call())
+        self._began += self._usual_call()  # The waking in hand may have all its replies stored.
 
     async def wait(self, lull: Lull, match: Match) -> None:
         if not lull.dusk:
-            length = self._length(lull.speech)
-            await asyncio.sleep(max(0, self._began + length - monotonic()) + self._owed())
-        else:  # In company, somebody who is away would otherwise hold up only their own waking.
-            playing = [
-                s for s, person in self.people.items() if s in lull.dusk and person.has_company
-            ]
-            await asyncio.gather(
-                *(
-                    self.people[seat].ready(match.view(seat), self._contexts[seat])
-                    for seat in playing
-                )
+            await all_landed(self.decoys(match))
+        await self._wait(lull, match, 0)
+
+    async def _wait(self, lull: Lull, match: Match, least: float) -> None:
+        company = self._company
+        if lull.dusk:  # In company, somebody who is away would hold up only their own waking.
+            self._called.clear()
+            await all_landed(
+                person.ready(match.view(seat), company.contexts[seat])
+                for seat, person in company.people.items()
+                if seat in lull.dusk and person.has_company
             )
-        self._began, self._model_woke = monotonic(), False
+        else:
+            length = max(least, self._length(lull.speech))
+            await asyncio.sleep(max(0, self._began + length - monotonic()))
+        self._began, self._covered, self._other_woke = monotonic(), False, False
 
     def _length(self, speech: bool) -> float:
-        allowed = max(person.allowance(speech) for person in self.people.values())
+        allowed = max(person.allowance(speech) for person in self._company.people.values())
         seconds = allowed * _chance.uniform(1, _STRETCH)
-        if self._model_woke or not self._models:
+        if self._other_woke or not self._others:
             return seconds
-        if took := self._took[speech] or self._took[not speech]:
-            return max(seconds, _chance.choice(took))
-        guess = _chance.uniform(*_UNHEARD_MODEL_SECONDS)
-        self._guessed.append(max(seconds, guess, monotonic() - self._began))
-        return self._guessed[-1]
+        took = self._took[speech] or self._took[not speech]
+        return max(seconds, _chance.choice(took) if took else _chance.uniform(*_UNHEARD_SECONDS))
 
-    def _owed(self) -> float:
-        """What the guesses turn out to have lacked, once, so that dawn comes no sooner for them."""
-        took = self._took[False] + self._took[True]
-        if not (took and self._guessed):
-            return 0
-        guessed, self._guessed = self._guessed, []
-        return max(0, sum(_chance.choice(took) - each for each in guessed))
+    def _usual_call(self) -> float:
+        """The slowest of one earlier call to each model, drawn at random."""
+        company, slowest = self._company, 0.0
+        for group in company.alike(company.models):
+            calls = [call for seat in group for call in company.contexts[seat].calls]
+            took = [c.latency for c in calls if c.verdict in REPLIES and c.purpose != "check"]
+            slowest = max(slowest, _chance.choice(took or [0]))
+        return slowest
+
+    def _sleepers(self, match: Match, lull: Lull) -> Iterator[int]:
+        awake = {seat for seat, decision in match.pending.items() if not decision.forced}
+        self._called |= awake
+        for group in self._company.alike(match.passed[0].dusk):
+            asleep = [seat for seat in group if seat not in awake]
+            _chance.shuffle(asleep)
+            # A seat's first call of a night is its slowest, as it may have notes to rewrite.
+            asleep.sort(key=self._called.__contains__)
+            chosen = asleep[: max(0, lull.most - len(awake.intersection(group)))]
+            self._called.update(chosen)
+            yield from chosen
+
+    async def _decoy(self, match: Match, seat: int, lull: Lull) -> None:
+        others = [other for other in range(match.options.seats) if other != seat]
+        situation = match.game.situation(match.view(seat))
+        decision = naming(seat, DECOY, f"{situation}\n{_CHOOSE}", others)
+        if lull.speech:
+            decision = Decision(seat, DECOY, f"{situation}\n{_SPEAK}", None)
+        context = self._company.contexts[seat]
+        asked = self._company.aside(f"{DECOY} {len(context.calls)}", match, decision)
+        await context.host.questions.put(context.player, asked)
+
+
+def _end_of_waking(match: Match) -> Lull | None:
+    """The rules describe a waking only as it ends, so a copy of the match is played that far."""
+    ahead = match if match.lull else copy(match)
+    while ahead.is_night and ahead.pending:
+        seat, decision = next(iter(ahead.pending.items()))
+        ahead.submit(seat, decision.options[0] if decision.options else "")
+    return ahead.lull

@@ -1,0 +1,181 @@
+"""Talk out of turn at a table with people: their remarks, and the models' answers.
+
+Who answers depends only on the words and on lots, never on a role. Play never waits for it.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from math import ceil
+from time import monotonic
+from typing import NamedTuple
+
+from kibitz.core import Chance, Decision, IllegalAction, Match, Remark, name
+from kibitz.core.errors import Paused
+from kibitz.core.players import REPLIES
+from kibitz.kit.talk import Remarked, Said, mentioned, quoted
+from kibitz.runner.company import Company
+from kibitz.runner.open_run import OpenRun
+
+CHAT = "chat"
+MOST_ANSWERS = 3
+"""To one speech of a person's. Each of them may draw one more, and there it ends."""
+BUDGET_SHARE = 1 / 3
+"""Answers stop when they have cost this much of the budget, or when only this much is left."""
+_JOINS_IN = 0.3
+"""The chance that one more model answers a speech that is addressed to others."""
+_LONGEST_BEAT = 20.0
+_HOW = (
+    "Answer in a sentence or two, as a player would across the table. This is only talk: it makes "
+    "no move, and promises bind nobody."
+)
+
+
+class _Cue(NamedTuple):
+    """A speech that a model is to answer, and its place in the log."""
+
+    at: int
+    said: Said
+
+
+class Chat:
+    def __init__(
+        self, run: OpenRun, company: Company, match: Match, publish: Callable[[], None]
+    ) -> None:
+        """`publish` writes the match's new events, and shows them."""
+        self._run, self._company, self._match, self._publish = run, company, match, publish
+        self.replying: set[int] = set()
+        self._cues: dict[int, _Cue] = {}
+        """By seat, the latest speech that it has yet to take up."""
+        self._closed = asyncio.Event()
+        # After a restart, the last step's speeches may still lack answers, paid for or not.
+        self._read = sum(told.step < match.step for told in match.log)
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        for person in self._company.people.values():
+            person.conversation = self
+        try:
+            yield
+        finally:
+            self._closed.set()
+            self._cues.clear()
+            for person in self._company.people.values():
+                person.conversation = None
+
+    def replaces(self, decision: Decision) -> bool:
+        """Whether a seat passes over a speech: a person has the chat, and an engine no words."""
+        game, seat = self._match.game, decision.seat
+        if decision.options is not None or not game.free_talk:
+            return False
+        person = self._company.people.get(seat)
+        silent = not person.every_speech if person else seat in self._company.bots and game.engines
+        return game.free_talk.replaces_speeches and bool(silent)
+
+    async def say(self, remark: Remark) -> None:
+        self._match.remark(remark)
+        self._publish()
+        self.listen()
+        await self._run.writer.durable()
+
+    def listen(self) -> None:
+        """Have models answer what people have said since the last call."""
+        log, people = self._match.log, self._company.people
+        for at in range(self._read, len(log)):
+            said = log[at].event
+            if isinstance(said, Said) and said.seat in people:
+                self._cues |= dict.fromkeys(self._answerers(_Cue(at, said)), _Cue(at, said))
+            elif isinstance(said, Remarked) and said.seat not in self.replying:
+                self._cues.pop(said.seat, None)  # Answered before a restart.
+        self._read = len(log)
+        self._start()
+
+    def _answerers(self, cue: _Cue) -> list[int]:
+        said, match = cue.said, self._match
+        # One whose turn it is to speak will answer then.
+        due = {seat for seat, asked in match.pending.items() if asked.options is None}
+        free = [s for s in match.speakers if s in self._company.models and s != said.seat]
+        if isinstance(said, Remarked) and said.to is not None:
+            return [said.to] if said.to in free else []
+        if said.private or not said.words:
+            return []
+        lots = Chance(self._company.contexts[0].seed, f"{CHAT}/{cue.at}")
+        named, free = mentioned(said.words), lots.shuffled(free)
+        chosen = [seat for seat in free if seat in named]
+        if not isinstance(said, Remarked):
+            return [seat for seat in chosen if seat not in due][:MOST_ANSWERS]
+        if said.seat not in self._company.people:
+            return chosen[:1]
+        if not named or lots.fraction() < _JOINS_IN:
+            chosen += [seat for seat in free if seat not in named][:1]
+        return chosen[:MOST_ANSWERS]
+
+    def _start(self) -> None:
+        if self._closed.is_set() or not self._affordable():
+            self._cues.clear()
+        fresh = self._cues.keys() - self.replying
+        for seat in fresh:
+            self.replying.add(seat)
+            self._run.start(partial(self._keep_answering, seat))
+        if fresh:
+            self._publish()
+
+    def _affordable(self) -> bool:
+        ledger = self._run.ledger
+        if not ledger.budget or not ledger.spent:
+            return True
+        calls = (call for context in self._company.contexts for call in context.calls)
+        on_talk = sum(call.cost or 0 for call in calls if call.purpose == CHAT)
+        return on_talk < ledger.budget * BUDGET_SHARE < ledger.budget - ledger.spent
+
+    async def _keep_answering(self, seat: int) -> None:
+        """One call at a time. Of the speeches that come meanwhile, the last is answered."""
+        try:
+            while (cue := self._cues.pop(seat, None)) and seat in self._match.speakers:
+                if not self._affordable():
+                    break
+                await self._answer(seat, cue)
+        except (Paused, IllegalAction):
+            pass  # Night has fallen, or the model has failed, which its next move will show.
+        finally:
+            self.replying.discard(seat)
+            if not self._closed.is_set():
+                self._publish()
+
+    async def _answer(self, seat: int, cue: _Cue) -> None:
+        match, said, began, beat = self._match, cue.said, monotonic(), self._beat()
+        speaker, to = name(said.seat), said.seat if said.private else None
+        heard = f"{speaker} has just said: {quoted(said.words)}\nEveryone will hear your answer."
+        if said.private:
+            heard = f"{speaker} has whispered: {quoted(said.words)}\nOnly {speaker} will hear you."
+        decision = Decision(seat, CHAT, f"{heard} {_HOW}", None)
+        words = (await self._company.aside(f"{CHAT} {cue.at}", match, decision)).action
+        if beat:
+            took = monotonic() - began
+            await self._unless_closed(ceil(took / beat) * beat - took)
+        if not words or self._closed.is_set():
+            return
+        match.remark(Remark(seat, words, to))
+        answer = match.log[-1].event
+        self._publish()
+        if said.seat in self._company.people and isinstance(answer, Remarked):
+            reply = _Cue(len(match.log) - 1, answer)
+            self._cues = dict.fromkeys(self._answerers(reply), reply) | self._cues
+        self.listen()
+        await self._run.writer.durable()
+
+    def _beat(self) -> float:
+        """Where roles are hidden, a liar may think for longer. So answers come on whole beats.
+
+        A beat is the longest of the latest calls of every model at the table.
+        """
+        if not self._match.game.hiding:
+            return 0
+        latest = (call for context in self._company.contexts for call in context.calls[-3:])
+        took = [call.latency for call in latest if call.verdict in REPLIES]
+        return min(_LONGEST_BEAT, max(took, default=0))
+
+    async def _unless_closed(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._closed.wait(), seconds)

@@ -1,0 +1,75 @@
+"""Who sits at a table with people: the people, the models, and the rest."""
+
+from asyncio import gather
+from collections.abc import Awaitable, Iterable, Sequence
+from typing import TypeVar
+
+from kibitz.budget.ledger import Closing
+from kibitz.core import Decision, Match
+from kibitz.core.players import Reply
+from kibitz.players.asking import Question, ask
+from kibitz.players.bots import BotPlayer, EnginePlayer
+from kibitz.players.human import HumanPlayer
+from kibitz.players.model import ModelPlayer
+from kibitz.runner.seat_context import StoredContext
+
+T = TypeVar("T")
+_CHECK = Question(
+    topic="check 0",
+    system="You are about to play a tabletop game.",
+    news="",
+    ask='Reply with the one word "ready".',
+)
+
+
+class Company:
+    def __init__(self, contexts: Sequence[StoredContext]) -> None:
+        players = dict(enumerate(context.host.players[context.player] for context in contexts))
+        self.contexts = contexts
+        self.people = {at: each for at, each in players.items() if isinstance(each, HumanPlayer)}
+        self.models = {at: each for at, each in players.items() if isinstance(each, ModelPlayer)}
+        self.bots = {
+            at for at, each in players.items() if isinstance(each, BotPlayer | EnginePlayer)
+        }
+        for person in self.people.values():
+            person.has_company = len(self.people) > 1
+
+    def alike(self, seats: Iterable[int]) -> list[list[int]]:
+        """The models among `seats`, in groups that should be equally slow."""
+        groups: dict[str, list[int]] = {}
+        for seat in seats:
+            if player := self.models.get(seat):
+                settings = player.model.client.settings
+                groups.setdefault(settings.model_dump_json(exclude={"instructions"}), []).append(
+                    seat
+                )
+        return list(groups.values())
+
+    async def aside(self, topic: str, match: Match, decision: Decision) -> Reply:
+        """Put a question to a model that is no part of the rules."""
+        seat = decision.seat
+        self.contexts[seat].step = match.step
+        return await self.models[seat].answer(
+            topic, match.view(seat), decision, self.contexts[seat]
+        )
+
+    async def check_models(self) -> None:
+        """One small call to each, as a failure at night could not be shown to the table."""
+        await all_landed(self._check(seat) for seat, *_ in self.alike(self.models))
+
+    async def _check(self, seat: int) -> None:
+        context = self.contexts[seat]
+        await context.host.questions.put(
+            context.player, ask(self.models[seat].model, context, _CHECK)
+        )
+
+
+async def all_landed(work: Iterable[Awaitable[T]]) -> list[T]:
+    """One seat's failure must not cancel the others' calls, which are being paid for."""
+    begun = list(work)
+    if len(begun) == 1:
+        return [await begun[0]]
+    landed = await gather(*begun, return_exceptions=True)
+    if failures := [each for each in landed if isinstance(each, BaseException)]:
+        raise next((each for each in failures if not isinstance(each, Closing)), failures[0])
+    return [each for each in landed if not isinstance(each, BaseException)]
