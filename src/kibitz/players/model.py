@@ -36,7 +36,7 @@ class ModelPlayer:
         """Under a topic other than a move's, no later prompt holds the question or its reply."""
         question = Question(
             topic=topic,
-            system=prompts.paragraphs(prompts.system(view), self.instructions, context.brief),
+            system=self._system(view, context),
             news="",
             ask=prompts.question(decision),
             read=decision.read,
@@ -51,6 +51,15 @@ class ModelPlayer:
         }
         question = await recall[self.memory or view.game.memory](view, context, question)
         return await ask(self.model, context, question)
+
+    async def update_notes(self, view: View[Any], context: SeatContext) -> None:
+        """Make now the calls that its next question would need first."""
+        if (self.memory or view.game.memory) == "summary":
+            system = self._system(view, context)
+            await self._summary(view, context, Question(topic="", system=system, news="", ask=""))
+
+    def _system(self, view: View[Any], context: SeatContext) -> str:
+        return prompts.paragraphs(prompts.system(view), self.instructions, context.brief)
 
     async def _full(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """One conversation for the whole match, only ever added to."""
