@@ -59,5 +59,6 @@ GAMES = [
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,
+        free_talk=talk.free_talk(whispers=True),
     )
 ]
