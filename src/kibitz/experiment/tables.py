@@ -26,12 +26,20 @@ def table_of(
     seed: str | None = None,
     seat: int | None = None,
 ) -> Experiment:
-    """Copies of `opponents`, or else bots, fill the table. `seat` is the first person's."""
+    """Copies of `opponents`, or else bots, fill the table. `seat` is the first person's.
+
+    People get table talk unless `options` turn it off, or they face only an engine.
+    """
     rules, seed = find(game), seed or fresh_seed()
-    seats = rules.options.parse(options, rules.name).seats
+    parsed_options = rules.options.parse(options, rules.name)
+    seats = parsed_options.seats
     if people + len(opponents) > seats:
         raise BadInput(f"{people + len(opponents)} players do not fit at a table of {seats} seats.")
     parsed = [PlayerSettings.parse(settings, f"player {name}") for name, settings in opponents]
+    talkers = people > 1 or not rules.engines or any(player.is_model for player in parsed)
+    unstated = rules.options.model_fields.keys() - parsed_options.model_fields_set
+    if people and talkers and "talk" in unstated:
+        options = {**options, "talk": True}
     copied = [each for each, player in zip(opponents, parsed, strict=True) if not player.is_remote]
     fillers = cycle(copied or [("bot/baseline", {"model": "bot/baseline"})])
     others = islice(chain(opponents, fillers), seats - people)
