@@ -3,7 +3,7 @@ import pytest
 from kibitz.core import name
 from kibitz.kit.town.hearsay import accused
 from kibitz.kit.town.state import Day, TownState
-from kibitz.kit.town.suspicion import Clue, suspicion
+from kibitz.kit.town.suspicion import Clue, conduct, suspicion
 
 LIVING = (0, 1, 2, 3, 4)
 
@@ -12,6 +12,10 @@ LIVING = (0, 1, 2, 3, 4)
     ("words", "expected"),
     [
         ("I vote for Bo.", "Bo"),
+        ("I think it is Bo.", "Bo"),
+        ("Lets get rid of Cy", "Cy"),
+        ("I don't think it is Bo.", None),
+        ("I think it's Bo's turn.", None),
         ("let's vote out bo", "Bo"),
         ("My vote: **Cy**", "Cy"),
         ("I\u2019m voting to eliminate Di.", "Di"),
@@ -53,6 +57,12 @@ def test_the_crowd_counts_each_speaker_once_and_ties_go_to_the_first_accused():
     assert day.crowd() == 4
     day.speeches[2] = "I suspect Bo."
     assert day.crowd() == 1
+
+
+def test_only_a_speech_without_names_is_said_to_name_nobody():
+    state = TownState(5, 1)
+    state.days.append(Day(LIVING, {0: "Off with the head of cy!", 1: "I am Bo, and I pass."}))
+    assert [clue.remark for clue in conduct(state)] == ["Bo named nobody on day 1."]
 
 
 def test_suspicion_follows_bayes_rule():

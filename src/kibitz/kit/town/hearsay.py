@@ -25,7 +25,7 @@ _REPORT = re.compile(
 )
 _CALLS = re.compile(
     r"\b(?:vot(?:e|ing)|execute|eliminate|lynch|remove|kill|accuse|suspect|distrust"
-    r"|get rid of|i (?:think|bet|say|reckon) (?:it is|it's|its)"
+    r"|get rid of|i (?:think|bet|say|reckon) it(?: is|'?s)(?! \w+'s)"
     r"|suspicious of|(?:don't|do not) trust|suspicions? (?:is|falls|lies))"
     rf":?(?: (?:for|out|off|against|on|to|is|goes|today|will be))* (?P<name>{NAME})"
     r"(?! (?:is|was) (?:not|innocent|town|the seer|the doctor|a villager))"
