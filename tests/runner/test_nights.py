@@ -1,21 +1,27 @@
 """At a table with people, the clock must not tell who was awake. Time here is simulated."""
 
 import asyncio
+from collections import Counter
+from contextlib import suppress
 from random import Random
 from types import SimpleNamespace
 
 import pytest
-from fake_provider import usual
+from simulated import StandIn, in_simulated_time, prompt_person
 
 from kibitz.core import Match
 from kibitz.core.errors import Paused
+from kibitz.core.players import Reply
 from kibitz.experiment.tables import table_of
 from kibitz.games import find
+from kibitz.players.asking import Model
 from kibitz.players.human import HumanPlayer
+from kibitz.players.model import ModelPlayer
 from kibitz.runner import match_loop as playing
 from kibitz.runner import nights
 from kibitz.runner.progress import Watcher
 from kibitz.runner.run import run_experiment
+from kibitz.runner.verify import verify
 from kibitz.testing.scripts import at_random
 
 EVERY_POWER = "Doppelganger,Werewolf,Werewolf,Seer,Robber,Troublemaker,Drunk,Villager"
@@ -134,30 +140,124 @@ def test_one_person_among_bots_never_waits(tmp_path, monkeypatch):
     assert evening.lengths and evening.now == 7 * evening.woke
 
 
-def test_a_waking_without_a_model_lasts_as_long_as_one_with(tmp_path, monkeypatch, fake, model):
-    def slow(seen):
-        evening.now += 20
-        return usual(seen)
+class Sleepless(Watcher):
+    """What a spectator can time: the length of each hushed phase."""
 
-    fake.respond, rival, lone = slow, ("m", model(memory="full")), []
+    def __init__(self):
+        self.dusk, self.lengths, self.match = None, [], None
+
+    def moved(self, fixture, match):
+        now, self.match = asyncio.get_running_loop().time(), match
+        if match.is_night and self.dusk is None:
+            self.dusk = now
+        elif not match.is_night and self.dusk is not None:
+            self.lengths.append(now - self.dusk)
+            self.dusk = None
+            raise Paused("One night is enough.")
+
+
+def first_night(tmp_path, monkeypatch, seed):
+    """Its length, and whether the one slow model was asked for a move in it."""
+    lots, watcher = Random(seed), Sleepless()
+    slow = StandIn("slow", lambda: lots.uniform(40, 60))
+    quick = StandIn("quick", lambda: lots.uniform(1, 3))
+    table = table_of("werewolf", {}, 1, [], seed=seed)
+    others = [label for label, player in table.players.items() if not player.is_person]
+    players = {label: ModelPlayer(Model(quick), "full") for label in others}
+    players |= {others[0]: ModelPlayer(Model(slow), "full"), "human": prompt_person()}
+    in_simulated_time(run_experiment(tmp_path / seed, lambda: table, watcher, players), monkeypatch)
+    woke = any(asked.topic.startswith("move") for asked in slow.asked)
+    return watcher.lengths[0], woke
+
+
+def best_guessing(nights_seen):
+    """How often an observer is right who picks, in hindsight, the best length to guess by."""
+    bars = [0, *(length for length, _ in nights_seen)]
+    right = [sum((length > bar) == woke for length, woke in nights_seen) for bar in bars]
+    return max(right) / len(nights_seen)
+
+
+@pytest.mark.parametrize("decoys", [True, False])
+def test_an_observer_cannot_tell_from_the_first_night_that_a_slow_model_woke(
+    tmp_path, monkeypatch, decoys
+):
+    if not decoys:  # The same observer has to succeed where there is something to see.
+        monkeypatch.setattr(nights.NightClock, "decoys", lambda *_: [])
+    seen = [first_night(tmp_path, monkeypatch, str(seed)) for seed in range(40)]
+    assert 14 <= sum(woke for _, woke in seen) <= 26
+    assert best_guessing(seen) < 0.72 if decoys else best_guessing(seen) == 1
+
+
+@pytest.mark.parametrize(
+    ("game", "calls"), [("onuw", [1, 1, 1, 1]), ("werewolf", [1, 1, 1, 1]), ("mafia", [1, 1, 2])]
+)
+def test_each_waking_makes_the_same_calls_whoever_is_awake(tmp_path, monkeypatch, game, calls):
+    for seed in map(str, range(6)):
+        model, watcher = StandIn("m", lambda: 10), Sleepless()
+        table = table_of(game, {}, 1, [], seed=seed)
+        players = dict.fromkeys(table.players, ModelPlayer(Model(model), "full"))
+        players["human"] = prompt_person()
+        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        in_simulated_time(playing, monkeypatch)
+        wakings = Counter(round(asked.at) for asked in model.asked)
+        assert [*wakings.values()][-len(calls) :] == calls
+        assert watcher.lengths == [pytest.approx(10 * len(calls))]
+        assert not verify(tmp_path / seed).problems
+
+
+def test_notes_lengthen_every_night_alike(tmp_path, monkeypatch):
+    class Nights(Sleepless):
+        def moved(self, fixture, match):
+            with suppress(Paused):
+                super().moved(fixture, match)
+
+    lengths = []
+    for seed in map(str, range(6)):
+        watcher, table = Nights(), table_of("mafia", {}, 1, [], seed=seed)
+        players = dict.fromkeys(table.players, ModelPlayer(Model(StandIn("m", lambda: 10))))
+        players["human"] = prompt_person()
+        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        in_simulated_time(playing, monkeypatch)
+        lengths += watcher.lengths
+    assert len(lengths) > 6 and set(map(round, lengths)) == {40}, "notes, two speeches and a vote"
+
+
+def test_every_model_on_a_quest_is_called_good_or_evil(tmp_path, monkeypatch):
+    for seed in map(str, range(6)):
+        model, watcher = StandIn("m", lambda: 10), Sleepless()
+        table = table_of("avalon", {"speeches": 0}, 1, [], seed=seed)
+        players = dict.fromkeys(table.players, ModelPlayer(Model(model)))
+        players["human"] = prompt_person()
+        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        in_simulated_time(playing, monkeypatch)
+        aboard = set(watcher.match.state.quests[0].team) - {list(table.players).index("human")}
+        assert sum(asked.at == model.asked[-1].at for asked in model.asked) == len(aboard)
+        assert watcher.lengths == [pytest.approx(10)]
+
+
+def test_a_thrown_away_reply_is_in_no_later_prompt(tmp_path, monkeypatch):
+    model, table = StandIn("m", lambda: 1), table_of("werewolf", {}, 1, [], seed="0")
+    players = dict.fromkeys(table.players, ModelPlayer(Model(model), "full"))
+    players["human"] = prompt_person()
+    in_simulated_time(run_experiment(tmp_path, lambda: table, None, players), monkeypatch)
+    hinted = {asked.topic.split()[0] for asked in model.asked if "changes nothing" in asked.text}
+    assert hinted == {"decoy"}
+
+
+def test_an_agent_that_takes_no_decoy_is_timed_by_its_own_answers(tmp_path, monkeypatch):
+    class Agent:
+        async def decide(self, view, decision, context):
+            await asyncio.sleep(30)
+            return Reply(decision.options[0])
+
+    async def slow_vote(view, decision, context):
+        await asyncio.sleep(500 if decision.kind == "vote" else 0)
+        return Reply(decision.options[0])
+
     for seed in map(str, range(4)):
-        evening = Evening(monkeypatch)
-        evening.sit(tmp_path / seed, table_of("mafia", {}, 1, [rival], seed=seed), 0)
-        nights_of = zip(evening.lengths, evening.packs, strict=True)
-        lone += [length for length, pack in nights_of if pack == 1]
-    assert lone and min(lone) >= 3 * 20, "two whispers that nobody makes, and the kill"
-
-
-def test_dawn_makes_up_for_wakings_before_any_model_was_heard(tmp_path, monkeypatch, fake, model):
-    def slow(seen):
-        evening.now += 20
-        return usual(seen)
-
-    fake.respond, lengths = slow, []
-    for seed in map(str, range(8)):
-        evening = Evening(monkeypatch)
-        table = table_of("onuw", {"rounds": 0}, 1, [("m", model())], seed=seed)
-        evening.sit(tmp_path / seed, table, 0)
-        lengths += evening.lengths * any("Day breaks" not in seen.last for seen in fake.seen)
-        fake.seen.clear()
-    assert len(lengths) > 4 and lengths == pytest.approx([4 * 20] * len(lengths))
+        table, watcher = table_of("avalon", {"speeches": 0}, 1, [], seed=seed), Sleepless()
+        players = dict.fromkeys(table.players, Agent()) | {"human": prompt_person()}
+        players["human"].decide = slow_vote
+        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        in_simulated_time(playing, monkeypatch)
+        assert watcher.lengths == [pytest.approx(30)]

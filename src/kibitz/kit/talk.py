@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from kibitz.core import EVERYONE, Audience, Decision, Event, Remark, Table, name
+from kibitz.core import EVERYONE, Audience, Decision, Event, Game, Remark, Table, name
 from kibitz.core.live import FreeTalk
 from kibitz.core.seats import NAMES
 
@@ -87,6 +87,14 @@ def free_talk(
 
 def the_living(options: Any, state: Any) -> Collection[int]:
     return tuple(state.living)
+
+
+def worth_showing(game: Game[Any, Any], event: Event, seat: int | None) -> bool:
+    """To a person: not a speech that was passed over, nor the notice of their own whisper."""
+    if isinstance(event, Whispered):
+        return seat not in (event.seat, event.to)
+    passed_over = isinstance(event, Said) and not event.words
+    return not (passed_over and game.free_talk and game.free_talk.replaces_speeches)
 
 
 def _tell(table: Table[Any, Any], remark: Remark) -> None:

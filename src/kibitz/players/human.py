@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, Protocol
 
-from kibitz.core import Decision, Game, IllegalAction, Outcome, Remark, View
+from kibitz.core import Decision, Game, IllegalAction, Outcome, Remark, View, names
 from kibitz.core.players import Reply, SeatContext
 
 DUSK = "dusk"
@@ -96,6 +96,15 @@ def standing(game: Game[Any, Any], outcome: Outcome, seat: int) -> str:
     if own == 0 or game.cooperative or own == min(scores) < max(scores):
         return "lost"
     return f"came {_ORDINALS.get(ahead + 1, f'{ahead + 1}th')}" if ahead else "drew"
+
+
+def ending(game: Game[Any, Any], outcome: Outcome, seat: int | None) -> tuple[str, str]:
+    """The result for a seat, or for None a spectator, and the reason for it."""
+    seats = range(len(outcome.scores))
+    winners = [at for at in seats if standing(game, outcome, at) == "won"]
+    who = "The team" if len(winners) == len(seats) else names(winners)
+    why = f"{who} won: {outcome.reason}." if winners else f"Nobody won: {outcome.reason}."
+    return "The game is over." if seat is None else f"You {standing(game, outcome, seat)}.", why
 
 
 def _storable(text: str) -> str:

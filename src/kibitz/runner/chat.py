@@ -145,7 +145,7 @@ class Chat:
 
     async def _answer(self, seat: int, cue: _Cue) -> None:
         match, said, began, beat = self._match, cue.said, monotonic(), self._beat()
-        speaker, to = name(said.seat), said.seat if said.private else None
+        speaker, to = name(said.seat), (said.seat if said.private else None)
         heard = f"{speaker} has just said: {quoted(said.words)}\nEveryone will hear your answer."
         if said.private:
             heard = f"{speaker} has whispered: {quoted(said.words)}\nOnly {speaker} will hear you."

@@ -39,8 +39,6 @@ class NightClock:
         """Remote agents and voiced bots, which cannot be sent a decoy."""
         self._took: dict[bool, list[float]] = {False: [], True: []}
         """The seconds that those have taken here, over choices and over speeches."""
-        self._called: set[int] = set()
-        """The models that have been called tonight."""
         self._began, self._covered, self._other_woke = monotonic(), False, False
 
     def answered(self, decision: Decision, seconds: float) -> None:
@@ -70,18 +68,22 @@ class NightClock:
         await self._wait(lull, match, 0)
 
     async def _wait(self, lull: Lull, match: Match, least: float) -> None:
-        company = self._company
-        if lull.dusk:  # In company, somebody who is away would hold up only their own waking.
-            self._called.clear()
-            await all_landed(
-                person.ready(match.view(seat), company.contexts[seat])
-                for seat, person in company.people.items()
-                if seat in lull.dusk and person.has_company
-            )
+        if lull.dusk:
+            await all_landed(self._get_ready(match, seat) for seat in lull.dusk)
         else:
             length = max(least, self._length(lull.speech))
             await asyncio.sleep(max(0, self._began + length - monotonic()))
         self._began, self._covered, self._other_woke = monotonic(), False, False
+
+    async def _get_ready(self, match: Match, seat: int) -> None:
+        """Left until a seat woke, this would lengthen only the wakings that are its own."""
+        company, context = self._company, self._company.contexts[seat]
+        if (person := company.people.get(seat)) and person.has_company:
+            await person.ready(match.view(seat), context)
+        elif model := company.models.get(seat):
+            context.step = match.step
+            writing = model.update_notes(match.view(seat), context)
+            await context.host.questions.put(context.player, writing)
 
     def _length(self, speech: bool) -> float:
         allowed = max(person.allowance(speech) for person in self._company.people.values())
@@ -102,15 +104,10 @@ class NightClock:
 
     def _sleepers(self, match: Match, lull: Lull) -> Iterator[int]:
         awake = {seat for seat, decision in match.pending.items() if not decision.forced}
-        self._called |= awake
         for group in self._company.alike(match.passed[0].dusk):
             asleep = [seat for seat in group if seat not in awake]
             _chance.shuffle(asleep)
-            # A seat's first call of a night is its slowest, as it may have notes to rewrite.
-            asleep.sort(key=self._called.__contains__)
-            chosen = asleep[: max(0, lull.most - len(awake.intersection(group)))]
-            self._called.update(chosen)
-            yield from chosen
+            yield from asleep[: max(0, lull.most - len(awake.intersection(group)))]
 
     async def _decoy(self, match: Match, seat: int, lull: Lull) -> None:
         others = [other for other in range(match.options.seats) if other != seat]
