@@ -1,4 +1,5 @@
 import io
+import os
 import sys
 
 import pytest
@@ -59,6 +60,56 @@ def test_a_run_has_no_seat_for_a_person(cli):
 def test_a_table_is_continued_only_as_it_was_set(cli, typing):
     typing()
     cli("play", "coup", "--seat", 0, "--out", "run", code=130)
-    for change in (["--talk"], ["-p", "bot/random"], ["--seed", "x"]):
+    for change in (["--no-talk"], ["-p", "bot/random"], ["--seed", "x"]):
         assert "these settings" in cli("play", "coup", "--out", "run", *change, code=2).err
     assert "talk" in cli("play", "gang", "--talk", code=2).err
+
+
+def test_commands_at_a_speech_prompt_are_not_said_aloud(cli, typing):
+    typing("help", "?", "say quit", "1", "quit", "never read")
+    left = cli("play", "coup", "--talk", "--seat", 0, "--seed", "s", "--out", "run", code=130)
+    assert "whisper NAME WORDS" in left.out and "# Coup" in left.out
+    speeches = [d for d in cli.export("decisions") if (d["seat"], d["kind"]) == (0, "speech")]
+    assert [speech["action"] for speech in speeches] == ["quit"]
+
+
+def test_a_person_talks_and_whispers_before_moving(cli, typing):
+    typing("say Good luck.", "whisper bo Spare me.", "whisper Zed hi", "whisper Ann hi", "income")
+    shown = cli("play", "coup", "--seat", 0, "--seed", "s", "--out", "run", code=130).out
+    assert "Ann whispers to Bo: Spare me." in shown and "says nothing" not in shown
+    assert "Name the listener" in shown and "one other player" in shown
+    assert "tax  +3, claims the Duke, a bluff for you" in shown
+    third = cli("show", "run", "coup-1", "--seat", 2).out
+    assert "Good luck." in third and "whispered to Bo" in third and "Spare me" not in third
+    cli("verify", "run")
+
+
+def test_at_a_keyboard_a_person_talks_while_a_model_thinks(cli, fake):
+    pty = pytest.importorskip("pty")
+    keys, terminal = pty.openpty()
+    fake.held = True
+    flags = ("-p", "openai-compatible/x", "--base-url", fake.url, "--seat", 1, "--out", "run")
+    with cli.start("play", "hex_7x7", *flags, stdin=terminal) as playing:
+        try:
+            lines = iter(playing.stdout.readline, "")
+            assert any("You are Bo" in line for line in lines)
+            os.write(keys, b"say Hurry up, Ann.\n")
+            assert any("Bo: Hurry up, Ann." in line for line in lines)
+            os.write(keys, b"a1\n")
+            assert any("It is not your turn" in line for line in lines)
+        finally:
+            playing.kill()
+            os.close(keys)
+            os.close(terminal)
+
+
+def test_an_avalon_team_of_ten_seats_is_typed_in_any_order(cli, typing):
+    table = ("-o", "seats=10", "-o", "speeches=0", "--seed", "s")
+    for seat in range(10):
+        typing("jo, me and di" if seat not in (3, 9) else "ann me bo")
+        shown = cli("play", "avalon", *table, "--seat", seat, "--out", seat, code=130).out
+        if "Propose a team" in shown:
+            break
+    (team,) = (d for d in cli.export("decisions", run=seat) if d["kind"] == "team")
+    assert team["player"] == "human" and len(team["action"].split()) == 3
+    assert "in any order" in shown and "1) Ann" not in shown

@@ -33,7 +33,14 @@ def play(
     player: Players = None,
     option: GameOptions = None,
     plugin: Plugins = None,
-    talk: Annotated[bool, Option("--talk", help="Table talk in Coup and board games.")] = False,
+    talk: Annotated[
+        bool | None,
+        Option(
+            help="In Coup and board games, --talk also asks for your speech before each move, "
+            "and --no-talk makes a silent table.",
+            show_default=False,
+        ),
+    ] = None,
     seat: Annotated[int | None, Option(help="Your seat, from 0.  [default: random]")] = None,
     seed: Annotated[str | None, Option(help="Any text.  [default: random]")] = None,
     out: Annotated[Path | None, Option(help="The table's folder. Give it again to go on.")] = None,
@@ -54,7 +61,8 @@ def play(
     load_plugins(plugin or ())
     rules = find(game)
     folder = out or TABLES / f"{rules.name}-{datetime.now():%Y%m%d-%H%M%S}"
-    typed_options = options_from(["talk=true"] * talk + (option or []), [rules.name])
+    said = [] if talk is None else [f"talk={str(talk).lower()}"]
+    typed_options = options_from(said + (option or []), [rules.name])
     options = typed_options.get(rules.name, {})
     others = _opponents(player, players_from, models, [rules.name])
     if settings_history(folder):
@@ -72,9 +80,9 @@ def play(
     if sys.stdin is None:
         raise BadInput("Playing needs a standard input to read your moves from.")
     again = f"kibitz play {rules.name} --out {typed(folder)}"
-    say(f"{rules.title}. Type ? for the rules.")
+    say(f"{rules.title}. Type ? for the rules, or help for what else you can type.")
     try:
-        pauses = asyncio.run(TerminalSeat().sit(folder, experiment))
+        pauses = asyncio.run(TerminalSeat(every_speech="talk" in options).sit(folder, experiment))
     except KeyboardInterrupt:
         tell(f"You left the table. Continue with {again}")
         raise typer.Exit(INTERRUPTED) from None

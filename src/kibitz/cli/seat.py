@@ -1,11 +1,10 @@
 """A person's seat in the terminal."""
 
 import asyncio
-import sys
-import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 from typing import Any, ClassVar
 
 from rich.columns import Columns
@@ -14,16 +13,28 @@ from rich.panel import Panel
 from rich.text import Text
 from rich.theme import Theme
 
+from kibitz.cli.keyboard import Keyboard
 from kibitz.cli.terminal import console, safe
-from kibitz.core import BadReply, Decision, IllegalAction, Match, View, name
+from kibitz.core import (
+    BadReply,
+    Decision,
+    Event,
+    IllegalAction,
+    Match,
+    Outcome,
+    Remark,
+    View,
+    name,
+    seat_of,
+)
 from kibitz.core.decisions import MAX_LISTED
 from kibitz.core.scenes import Sketch
 from kibitz.core.seats import NAMES
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.records import Fixture
 from kibitz.kit.board import BoardGame
-from kibitz.kit.talk import Said
-from kibitz.players.human import HumanPlayer, Waiting
+from kibitz.kit.talk import Remarked, Said, worth_showing
+from kibitz.players.human import HumanPlayer, Waiting, ending, standing
 from kibitz.players.settings import HUMAN
 from kibitz.runner.progress import Watcher
 from kibitz.runner.run import run_experiment
@@ -50,6 +61,14 @@ _INKS = {
 }
 """The terminal's styles for those that a sketch names. Any other is drawn plain."""
 _MOST_NUMBERED = 30
+_DOUBLE_ENTER = 0.5
+"""Seconds. An empty line so soon after a question was not meant for it."""
+_HELP = """\
+At your turn, type an option, its number or your speech. At any time:
+  say WORDS           talk to the table, where the rules allow it
+  whisper NAME WORDS  talk to one player, in games that have whispers
+  ?                   show the rules
+  quit                leave the table; you can come back to it"""
 
 
 class _Colours(RegexHighlighter):
@@ -62,12 +81,16 @@ class _Colours(RegexHighlighter):
 
 
 class TerminalSeat(Watcher):
-    def __init__(self) -> None:
+    def __init__(self, *, every_speech: bool = False) -> None:
         self._out = console()
         self._out.push_theme(_THEME)
         self._asked = asyncio.Event()
-        self._person = HumanPlayer(self._asked.set)
-        self._told = 0
+        self._person = HumanPlayer(self._asked.set, every_speech=every_speech)
+        self._keys = Keyboard()
+        self._match: Match | None = None
+        self._seat = self._told = 0
+        self._prompt = ""
+        """The one that is waiting for a line, to be shown again after any talk."""
 
     async def sit(self, folder: Path, experiment: Experiment) -> list[str]:
         """Play to the end, or until input ends, which is taken as leaving the table."""
@@ -87,29 +110,83 @@ class TerminalSeat(Watcher):
             await asyncio.wait([playing, answering])
 
     def moved(self, fixture: Fixture, match: Match) -> None:
-        view = match.view(fixture.players.index(HUMAN))
-        for event in view.events[self._told :]:
-            if isinstance(event, Said) and event.words:
-                line = self._coloured(f"{name(event.seat)}{' (privately)' * event.private}: ")
-                line.append(safe(" ".join(event.words.split())), "italic")
-                self._out.print(Text("  \u00bb ").append(line))
-            else:
-                self._out.print(self._coloured(event.text()))
+        self._match, self._seat = match, fixture.players.index(HUMAN)
+        view = match.view(self._seat)
+        fresh = [e for e in view.events[self._told :] if worth_showing(match.game, e, self._seat)]
         self._told = len(view.events)
+        if fresh and self._prompt:
+            print()
+        for event in fresh:
+            self._out.print(self._line(event))
+        if fresh and self._prompt:
+            print(self._prompt, end="", flush=True)
         if match.outcome:
-            if isinstance(match.game, BoardGame):
-                self._out.print(self._coloured(match.state.position.text()))
-            results = zip(fixture.players, match.outcome.scores, strict=True)
-            lines = (f"{name(at)} ({who}): {score:.2g}" for at, (who, score) in enumerate(results))
-            self._out.print(Panel(self._coloured("\n".join(lines)), title="Scores", expand=False))
+            self._show_result(fixture, match, match.outcome)
+
+    def _line(self, event: Event) -> Text:
+        if not (isinstance(event, Said) and event.words):
+            return self._coloured(event.text())
+        to = event.to if isinstance(event, Remarked) else None
+        how = (
+            f" whispers to {name(to)}"
+            if to is not None
+            else " (privately)"
+            if event.private
+            else ""
+        )
+        line = self._coloured(f"{name(event.seat)}{how}: ")
+        line.append(safe(" ".join(event.words.split())), "italic")
+        return Text("  \u00bb ").append(line)
+
+    def _show_result(self, fixture: Fixture, match: Match, outcome: Outcome) -> None:
+        if isinstance(match.game, BoardGame):
+            self._out.print(self._coloured(match.state.position.text()))
+        lines = [" ".join(ending(match.game, outcome, self._seat)), ""]
+        for at, player in enumerate(fixture.players):
+            who = "you" if at == self._seat else player
+            fared = standing(match.game, outcome, at)
+            lines.append(f"{name(at)} ({who}) {fared}: {outcome.scores[at]:.2g}")
+        self._out.print(Panel(self._coloured("\n".join(lines)), title="Scores", expand=False))
 
     async def _answer(self) -> None:
         with suppress(EOFError):
             while True:
-                await self._asked.wait()
                 self._asked.clear()
                 if waiting := self._person.waiting:
                     await self._ask(waiting)
+                    await self._asked.wait()
+                elif not self._keys.is_live:
+                    await self._asked.wait()  # Piped answers are read only as they are asked for.
+                elif typed := await self._keys.line(unless=self._asked):
+                    await self._out_of_turn(typed)
+
+    async def _out_of_turn(self, typed: str) -> None:
+        if not await self._obeyed(typed):
+            self._out.print(Text("It is not your turn. To talk, begin with: say", "red"))
+
+    async def _obeyed(self, typed: str) -> bool:
+        """Whether the line was a command. Raises `EOFError` for one that leaves the table."""
+        verb, _, rest = typed.partition(" ")
+        word = typed.lower().removeprefix("/")
+        try:
+            if word in ("quit", "exit"):
+                raise EOFError
+            if word == "help":
+                self._out.print(Text(_HELP))
+            elif word in ("?", "rules") and self._match:
+                self._out.print(Text(self._match.game.rulebook(self._match.options)))
+            elif verb == "say":
+                await self._person.say(Remark(self._seat, rest))
+            elif verb.lower() == "whisper":
+                who, _, words = rest.removeprefix("to ").partition(" ")
+                if (listener := who.rstrip(":,").capitalize()) not in NAMES:
+                    raise IllegalAction("Name the listener first, as in: whisper Bo hello")
+                await self._person.say(Remark(self._seat, words, seat_of(listener)))
+            else:
+                return False
+        except IllegalAction as problem:
+            self._out.print(Text(str(problem), "red"))
+        return True
 
     async def _ask(self, waiting: Waiting) -> None:
         view, decision = waiting.view, waiting.decision
@@ -125,22 +202,43 @@ class TerminalSeat(Watcher):
         self._out.print(self._coloured(decision.prompt.replace(situation, "").strip()))
         # On a board a number may be a move, so only the other games have a numbered menu.
         menu = {} if on_a_board else {str(n): o for n, o in enumerate(_numbered(decision), 1)}
-        if menu:
+        if menu and (hints := waiting.hints):
+            for number, option in menu.items():
+                hint = Text(f"  {safe(hints.get(option, ''))}", "dim")
+                self._out.print(self._coloured(f"{number}) {option}").append(hint))
+        elif menu:
             self._out.print(Columns([self._coloured(f"{n}) {o}") for n, o in menu.items()], (0, 3)))
-        elif decision.options:
+        elif decision.options and not decision.composed:
             many = len(decision.options) > MAX_LISTED and decision.described
             self._out.print(Text(many or "Moves: " + "  ".join(decision.options), "dim"))
+        await self._take_answer(waiting, menu)
+
+    async def _take_answer(self, waiting: Waiting, menu: Mapping[str, str]) -> None:
+        decision = waiting.decision
         while True:
-            typed = await _read_line("Your move: " if decision.options else "Say (or just Enter): ")
+            typed = await self._read("Your move: " if decision.options else "Say (or just Enter): ")
+            if decision.options is None and typed.startswith("say "):
+                typed = typed.removeprefix("say ")  # Which is also how to say "quit".
+            elif await self._obeyed(typed) or (
+                not typed and self._keys.is_live and monotonic() - waiting.since < _DOUBLE_ENTER
+            ):
+                continue
             try:
-                if typed == "?":
-                    self._out.print(Text(view.game.rulebook(view.options)))
-                else:
-                    return waiting.answer(menu.get(typed) or _understood(decision, typed))
+                return waiting.answer(menu.get(typed) or _understood(decision, typed))
             except (BadReply, IllegalAction) as problem:
                 listed = decision.options is not None and not decision.composed
                 reason = "That is not one of the options." if listed else safe(str(problem))
-                self._out.print(Text(f"{reason} Type ? for the rules.", "red"))
+                self._out.print(Text(f"{reason} Type ? for the rules, or help.", "red"))
+
+    async def _read(self, prompt: str) -> str:
+        print(prompt, end="", flush=True)
+        self._prompt = prompt
+        try:
+            return await self._keys.line() or ""
+        finally:
+            self._prompt = ""
+            if not self._keys.is_live:
+                print()
 
     @staticmethod
     def _coloured(text: str) -> Text:
@@ -152,6 +250,8 @@ def _numbered(decision: Decision) -> Iterable[str]:
     options = decision.options or ()
     if not decision.composed or len(options) <= _MOST_NUMBERED:
         return options
+    if decision.composed.pick:
+        return ()
     firsts: dict[str, str] = {}
     for option in options:
         firsts.setdefault(option.partition(" ")[0], option)
@@ -167,24 +267,3 @@ def _understood(decision: Decision, typed: str) -> str:
     if decision.composed:
         return decision.read_given(typed)
     return typed if decision.options is None else decision.read(typed)
-
-
-async def _read_line(prompt: str) -> str:
-    """In a thread that nothing waits for, so that models go on playing and Ctrl-C ends at once."""
-    loop = asyncio.get_running_loop()
-    lines: asyncio.Queue[bytes] = asyncio.Queue()
-    stream: Any = sys.stdin.buffer
-    unbuffered = getattr(stream, "raw", stream)  # A buffer's lock would be held at exit.
-
-    def read() -> None:
-        with suppress(RuntimeError):  # The game may be over by now.
-            loop.call_soon_threadsafe(lines.put_nowait, unbuffered.readline())
-
-    print(prompt, end="", flush=True)
-    threading.Thread(target=read, daemon=True).start()
-    line = await lines.get()
-    if not line or not sys.stdin.isatty():
-        print()
-    if not line:
-        raise EOFError
-    return line.decode(sys.stdin.encoding, errors="replace").strip()
