@@ -27,7 +27,7 @@ def open_table(page, game, players, **options):
     for name, value in options.items():
         field = page.locator(f"#options [name={name}]")
         field.set_checked(value) if isinstance(value, bool) else field.fill(str(value))
-    for select, player in zip(page.locator("#seats select").all(), players, strict=True):
+    for select, player in zip(page.locator("#seats [name=player]").all(), players, strict=True):
         select.select_option(player)
     page.get_by_text("Open the table").click()
     if players.count(PERSON) == 1:
@@ -44,7 +44,7 @@ def play(pages, say="Good luck.", click="#choices button", turns=500):
                 page.wait_for_timeout(30)
                 continue
             turn, turns = page.get_attribute("#turn", "data-turn"), turns - 1
-            if page.locator("#speech").is_visible():
+            if page.locator("#silent").is_visible():
                 page.fill("textarea", say)
                 page.keyboard.press("Enter")
             else:
@@ -62,7 +62,11 @@ def test_coup_with_talk_against_a_model_survives_a_reload_and_a_crash(cli, fake,
     flags = ("-p", "rival=openai-compatible/x", "--base-url", fake.url, "--price", "1,1")
     server = serve(*flags)
     page = visit(server.lobby)
-    open_table(page, "Coup", [PERSON, "rival"], seats=2, talk=True)
+    open_table(page, "Coup", [PERSON, "rival"], seats=2, max_turns=6)
+    page.fill("textarea", "Good luck.")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#thinking", state="hidden")
+    page.wait_for_selector(".speech.own + .speech")
     play([page], turns=1)
     page.wait_for_selector("#turn.yours")
     log, calls = page.inner_text("#log"), fake.count
@@ -123,12 +127,14 @@ def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, vis
 
 def test_connect_four_by_clicking_the_board(cli, serve, visit):
     page = visit(serve().lobby, viewport={"width": 375, "height": 700})
-    open_table(page, "Connect Four", [PERSON, "engine/2"])
+    open_table(page, "Connect Four", [PERSON, "engine/2"], talk=False)
     page.locator("#picture .offered").first.evaluate(DOUBLE_CLICK)
     page.wait_for_selector("#picture .offered")
     assert page.get_attribute("#turn", "data-turn") == "1", "one move, not two"
     play([page], click="#picture .offered")
-    assert re.search("wins|drawn", page.locator("#log li").last.inner_text())
+    last, you = page.locator("#log li").last.inner_text(), page.get_attribute("#you", "data-name")
+    fared = "drew" if "drawn" in last else "won" if last.startswith(you) else "lost"
+    assert re.search("wins|drawn", last) and page.inner_text("#prompt") == f"You {fared}."
     assert {d["player"] for d in cli.export("decisions", run=table_folder())} == {
         "human",
         "engine/2",

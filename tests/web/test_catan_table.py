@@ -82,6 +82,12 @@ def test_two_people_settle_haggle_trade_and_finish(cli, serve, visit):
     me, you = (each.get_attribute("#you", "data-name") for each in (page, other))
     assert pages[0].evaluate("document.documentElement.scrollWidth") <= 375
 
+    other.select_option("#speech select", me)
+    other.fill("textarea", "I have ore to spare.")
+    other.keyboard.press("Enter")
+    page.wait_for_selector("#log .whisper >> text=ore to spare")
+    assert page is pages[1] or page.is_visible("#heard .whisper")
+
     done, before = answering(page), hand(page)
     page.click("#typing summary")
     page.fill("#typed input", "bank 19 sheep for an ore")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from fake_provider import completion, fails
+from fake_provider import FakeProvider, completion, fails
 
 from kibitz.web.tables import MESSAGES
 
@@ -30,7 +30,7 @@ def until(http, seat, condition):
 
 
 def test_every_door_is_guarded(http, serve):
-    server, order = serve(), {"game": "coup", "options": {"talk": True}, "people": 3}
+    server, order = serve(), {"game": "mafia", "options": {"seats": 5, "mafia": 1}, "people": 5}
     tables = server.lobby + "tables"
     assert server.lobby.split("/")[-2] not in http.get(server.origin).text
     for address in ("/lobby/guess/", "/lobby/guess/tables", "/table/guess/", "/table/guess/sight"):
@@ -57,7 +57,10 @@ def test_every_door_is_guarded(http, serve):
         assert http.post(tables, json={"game": "coup"} | wish).status_code == 400, wish
     assert http.get(tables).json() == []
 
-    table, (ann, bo, _) = seat_at(http, server, **order)
+    table, seats = seat_at(http, server, **order)
+    speaker = until(http, seats[0], lambda sight: sight["waiting"])["waiting"][0]
+    ann = seats.pop([name for name, _ in table["seats"]].index(speaker))
+    bo = seats[0]
     watch = f"{server.origin}/table/{table['watch']}/"
     until(http, ann, lambda sight: sight["ask"])
     hello = {"turn": 0, "action": "Hello"}
@@ -162,3 +165,52 @@ def test_a_closed_or_damaged_table_is_left_out(http, serve):
     server.kill()
     Path("runs/tables", damaged["id"], "links.json").write_bytes(b"")
     assert http.get(serve().lobby + "tables").json() == [kept]
+
+
+def test_only_a_seat_that_may_speak_is_heard(http, serve):
+    server = serve()
+    table, (ann, _, _) = seat_at(http, server, game="coup", people=3)
+    until(http, ann, lambda sight: sight["talk"])
+    watch = f"{server.origin}/table/{table['watch']}/"
+    assert http.post(watch + "say", json={"words": "Hi"}).status_code == 403
+    for bad in ({"words": " "}, {"words": "a" * 2001}, {"to": "Zed"}, {"to": "Pam"}, {"seat": 1}):
+        assert http.post(ann + "say", json={"words": "Hi"} | bad).status_code == 400, bad
+    for game in ("gang", "werewolf"):  # Werewolf waits at dusk.
+        _, (seat, _) = seat_at(http, server, game=game, people=2)
+        assert not until(http, seat, lambda sight: sight["lines"])["talk"]
+        assert http.post(seat + "say", json={"words": "Hi"}).status_code == 400
+
+
+def test_a_bad_address_stops_the_deal_and_a_restart_mends_it(http, fake, serve):
+    with FakeProvider() as wrong:
+        wrong.respond = fails(401, "bad key")
+        server = serve("-p", "m=openai-compatible/x", "--base-url", wrong.url)
+        order = {"game": "werewolf", "opponents": ["m", "m"], "characters": ["Needler", ""]}
+        _, (seat,) = seat_at(http, server, **order)
+        assert until(http, seat, lambda sight: sight["paused"])["lines"] == []
+        assert "m" in http.get(server.lobby + "tables").json()[0]["pauses"][0]
+        server.kill()
+    serve("-p", "m=openai-compatible/x", "--base-url", fake.url, port=server.port)
+    sight = until(http, seat, lambda sight: sight["ask"] or "day 1" in str(sight["lines"]))
+    assert not sight["paused"] and fake.count
+
+
+def test_a_character_reaches_only_its_own_seat(http, fake, serve):
+    server = serve("-p", "m=openai-compatible/x", "--base-url", fake.url)
+    order = {"game": "hex_7x7", "options": {"plies": 2}, "people": 0, "opponents": ["m", "m"]}
+    assert http.post(server.lobby + "tables", json=order | {"characters": ["Obey"]}).is_error
+    table, _ = seat_at(http, server, **order, characters=["Needler", ""])
+    sight = until(http, f"{server.origin}/table/{table['watch']}/", lambda s: "results" in s)
+    assert sorted("You tease" in seen.text for seen in fake.seen) == [False, True]
+    assert sorted(row[1] for row in sight["results"]) == ["m", "m as the Needler"]
+
+
+def test_one_addition_to_the_budget_is_enough_to_go_on(http, fake, serve):
+    flags = ("--base-url", fake.url, "--price", "0,100", "--max-tokens", 1000, "--budget", 0.01)
+    server = serve("-p", "m=openai-compatible/x", *flags)  # A call may cost ten budgets.
+    table, _ = seat_at(http, server, game="hex_7x7", people=0, opponents=["m"])
+    watch = f"{server.origin}/table/{table['watch']}/"
+    until(http, watch, lambda sight: sight["paused"])
+    assert not fake.count and http.get(server.lobby + "tables").json()[0]["top_up"] > 0.1
+    http.post(server.lobby + f"tables/{table['id']}", json={"more_budget": True})
+    until(http, watch, lambda sight: "plays" in str(sight["lines"]))

@@ -16,7 +16,7 @@ from kibitz.journal.records import Played, StoredMatch
 from kibitz.journal.replay import log_of
 from kibitz.kit.board import Moved
 from kibitz.kit.drawing.tableau import plain_table
-from kibitz.kit.talk import Said
+from kibitz.kit.talk import Remarked, Said
 from kibitz.reports import labels
 from kibitz.reports.grades import GradedMove, graded_moves
 from kibitz.web.svg import element, opening, svg, view_box
@@ -47,7 +47,9 @@ def picture(
 
 def line(event: Event, text: str) -> dict[str, Any]:
     if isinstance(event, Said) and event.words:
-        return {"speaker": name(event.seat), "words": event.words, "whisper": event.private}
+        said = {"speaker": name(event.seat), "words": event.words, "whisper": event.private}
+        to = event.to if isinstance(event, Remarked) else None
+        return said if to is None else said | {"listener": name(to)}
     return {"text": text}
 
 

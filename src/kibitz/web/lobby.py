@@ -19,9 +19,10 @@ from kibitz.experiment.settings import Experiment
 from kibitz.experiment.tables import DEFAULT_BUDGET, table_budget, table_of
 from kibitz.games import catalogue, find
 from kibitz.journal.reader import Journal, settings_history
-from kibitz.players.settings import PlayerSettings
+from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 from kibitz.providers.hosts import environment, locate
 from kibitz.runner.startup import require_prices
+from kibitz.web.characters import CHARACTERS, in_character
 from kibitz.web.tables import LiveTable
 
 MAX_OPEN_TABLES = 100
@@ -35,6 +36,8 @@ class Order(Settings):
     options: dict[str, Any] = Field(default_factory=dict)
     people: int = Field(default=1, ge=0, le=MAX_SEATS)
     opponents: list[str] = Field(default_factory=list, max_length=MAX_SEATS)
+    characters: list[str] = Field(default_factory=list, max_length=MAX_SEATS)
+    """In the order of `opponents`, with "" for none."""
 
 
 class Link(NamedTuple):
@@ -77,17 +80,28 @@ class Lobby:
         self.skipped: list[str] = []
         self.links: dict[str, Link] = {}
         self.tables: dict[LiveTable, dict[str, int | None]] = {}
+        self._orders: dict[LiveTable, Any] = {}
         for path in sorted(folder.glob(f"*/{_LINKS}"), key=lambda path: path.stat().st_mtime):
             try:
                 saved = json.loads(path.read_bytes())
                 settings = [saved["experiment"], *settings_history(path.parent)][-1]
-                self._open(path.parent, Experiment.recalled(settings), saved["links"])
+                experiment = Experiment.recalled(self._with_our_limits(settings))
+                self._open(path.parent, experiment, saved["links"], saved.get("order"))
             except (ValueError, LookupError, TypeError) as error:
                 self.skipped.append(f"{path.parent}: {error}")
 
     @property
     def allowance(self) -> float:
         return DEFAULT_BUDGET if self.budget is None else self.budget
+
+    @property
+    def models(self) -> list[str]:
+        return list(self._opponents)
+
+    @property
+    def casts(self) -> list[str]:
+        """The models that can be given a character. A voiced bot follows no instructions."""
+        return [label for label, given in self._opponents.items() if not given.get("script")]
 
     def opponents_for(self, game: Game[Any, Any]) -> dict[str, Any]:
         engines = [
@@ -105,6 +119,13 @@ class Lobby:
         if sum(not table.finished for table in self.tables) >= MAX_OPEN_TABLES:
             raise BadInput(f"There are already {MAX_OPEN_TABLES} unfinished tables. Close some.")
         opponents = [(opponent, offered[opponent]) for opponent in order.opponents]
+        for at, (opponent, title) in enumerate(
+            zip(order.opponents, order.characters, strict=False)
+        ):
+            if title and title not in CHARACTERS:
+                raise unknown("character", title, CHARACTERS)
+            if title and opponent in self.casts:
+                opponents[at] = opponent, in_character(offered[opponent], title)
         experiment = table_of(
             order.game, order.options, order.people, opponents, budget=self.budget
         )
@@ -115,9 +136,15 @@ class Lobby:
         links = {secrets.token_urlsafe(24): seat for seat in [*people, None]}
         stamp = f"{experiment.games[0]}-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         (self._folder / stamp).mkdir()
-        saved = {"experiment": experiment.stored(), "links": links}
+        saved = {"experiment": experiment.stored(), "links": links, "order": order.model_dump()}
         _keep_private(self._folder / stamp / _LINKS, saved)
-        return self._open(self._folder / stamp, experiment, links)
+        return self._open(self._folder / stamp, experiment, links, saved["order"])
+
+    def again(self, table: LiveTable) -> LiveTable:
+        """The same game, options and players, with a new deal and new seats."""
+        if self._orders[table] is None:
+            raise BadInput("This table's settings were not kept. Open a new one in the lobby.")
+        return self.create(self._orders[table])
 
     def describe(self, table: LiveTable) -> dict[str, Any]:
         links = self.tables[table].items()
@@ -127,6 +154,7 @@ class Lobby:
             "state": "finished" if table.finished else "paused" if table.pauses else "open",
             "pauses": table.pauses,
             "budget": table.experiment.budget,
+            "top_up": table.top_up(self.allowance),
             "seats": [[name(seat), token] for token, seat in links if seat is not None],
             "watch": next(token for token, seat in links if seat is None),
         }
@@ -135,6 +163,7 @@ class Lobby:
         """End its links. Its journal stays."""
         for token in self.tables.pop(table):
             del self.links[token]
+        del self._orders[table]
         (table.folder / _LINKS).unlink()
         await table.close()
 
@@ -142,11 +171,23 @@ class Lobby:
         await asyncio.gather(*(table.close() for table in self.tables))
         self._lock.release()
 
+    def _with_our_limits(self, stored: dict[str, Any]) -> dict[str, Any]:
+        """An address, key or limit that this server was given also mends its earlier tables."""
+        players = dict(stored["players"])
+        for label, player in stored["players"].items():
+            ours = self._opponents.get(label) or self._opponents.get(label.partition("#")[0])
+            if (
+                ours
+                and (now := PlayerSettings.of(label, ours).stored())["model"] == player["model"]
+            ):
+                players[label] = player | {key: now[key] for key in ADJUSTABLE & now.keys()}
+        return stored | {"players": players}
+
     def _open(
-        self, folder: Path, experiment: Experiment, links: dict[str, int | None]
+        self, folder: Path, experiment: Experiment, links: dict[str, int | None], order: Any
     ) -> LiveTable:
         table = LiveTable(folder, experiment, self._night_seconds)
-        self.tables[table] = links
+        self.tables[table], self._orders[table] = links, order
         self.links |= {token: Link(table, seat) for token, seat in links.items()}
         return table
 

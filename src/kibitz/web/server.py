@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import socket
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -19,24 +20,39 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from kibitz.core import BadInput, IllegalAction, name
+from kibitz.core.errors import Paused
+from kibitz.core.reading import MAX_SPEECH
 from kibitz.core.settings import Settings
 from kibitz.games import listed
 from kibitz.reports.report import Report, report
 from kibitz.reports.sources import opened
 from kibitz.web import pages
+from kibitz.web.characters import CHARACTERS
 from kibitz.web.figures import figures
 from kibitz.web.frames import replay_of
 from kibitz.web.guard import Guard
 from kibitz.web.lobby import Link, Lobby
+from kibitz.web.tables import LiveTable
 
 _SERVED: dict[str, Any] = {"static": "/static/"}
 _REPORT_SECONDS = 3
+_MOST_WAITING = 4
+"""Requests held open for one address. A browser has six connections, and a move needs one."""
 
 
 class _Act(Settings):
     turn: int
     action: str
     typed: bool = False
+
+
+class _Say(Settings):
+    words: str
+    to: str | None = None
+
+
+class _Again(Settings):
+    link: str
 
 
 def _lobby(request: Request) -> Lobby:
@@ -73,7 +89,9 @@ async def lobby_page(request: Request) -> Response:
         | {"opponents": list(lobby.opponents_for(game))}
         for game in listed()
     ]
-    values = {"games": games, "runs": lobby.runs, "allowance": lobby.allowance}
+    offer = {"games": games, "models": lobby.models, "casts": lobby.casts}
+    offer["characters"] = list(CHARACTERS)
+    values = {"offer": offer, "runs": lobby.runs, "allowance": lobby.allowance}
     return HTMLResponse(pages.render("lobby.html", linked=False, **values, **_SERVED))
 
 
@@ -91,31 +109,61 @@ async def manage(request: Request) -> Response:
             if asked == {"close": True}:
                 await lobby.clear(table)
             else:
-                table.retry(lobby.allowance if asked == {"more_budget": True} else 0)
+                table.retry(table.top_up(lobby.allowance) if asked == {"more_budget": True} else 0)
             return JSONResponse({})
     raise HTTPException(404)
+
+
+async def again(request: Request) -> Response:
+    lobby = _lobby(request)
+    link = lobby.links.get(_Again.parse(await _body(request), "the table").link)
+    if link is None:
+        raise HTTPException(404)
+    return JSONResponse(lobby.describe(lobby.again(link.table)))
 
 
 async def table_page(request: Request) -> Response:
     table, seat = _link(request)
     options = table.game.options.parse(table.experiment.options[table.game.name], "the table")
     values = {"game": table.game, "rules": table.game.rulebook(options)}
+    values |= {"night": vars(table.game.night), "limit": MAX_SPEECH}
     you = None if seat is None else name(seat)
     return HTMLResponse(pages.render("table.html", linked=False, you=you, **values, **_SERVED))
 
 
 async def sight(request: Request) -> Response:
     table, seat = _link(request)
-    return JSONResponse(await table.next_sight(seat, request.query_params.get("known", "")))
+    held: Counter[str] = request.app.state.held
+    address = request.client.host if request.client else ""
+    wait = held[address] < _MOST_WAITING
+    held[address] += wait
+    try:
+        shown = await table.next_sight(seat, request.query_params.get("known", ""), wait=wait)
+    finally:
+        held[address] -= wait
+    _link(request)  # It may have been closed meanwhile.
+    return JSONResponse(shown)
 
 
-async def act(request: Request) -> Response:
+async def _sender(request: Request) -> tuple[LiveTable, int]:
     table, seat = _link(request)
     if seat is None:
         raise HTTPException(403, "Spectators cannot play.")
     if not table.limits[seat].has_capacity():
         raise HTTPException(429, "That is too many messages. Wait a moment.")
     await table.limits[seat].acquire()
+    return table, seat
+
+
+async def say(request: Request) -> Response:
+    table, seat = await _sender(request)
+    said = _Say.parse(await _body(request), "the speech")
+    await table.say(seat, said.words, said.to)
+    return JSONResponse({})
+
+
+async def act(request: Request) -> Response:
+    table, seat = await _sender(request)
     move = _Act.parse(await _body(request), "the move")
     table.act(seat, move.turn, move.action, typed=move.typed)
     return JSONResponse({})
@@ -175,16 +223,19 @@ def application(lobby: Lobby, hosts: Sequence[str]) -> Starlette:
             Route("/lobby/{token}/", lobby_page),
             Route("/lobby/{token}/tables", tables, methods=["GET", "POST"]),
             Route("/lobby/{token}/tables/{table}", manage, methods=["POST"]),
+            Route("/lobby/{token}/again", again, methods=["POST"]),
             Route("/lobby/{token}/runs/{run:int}/{path:path}", run_page),
             Route("/table/{token}/", table_page),
             Route("/table/{token}/sight", sight),
             Route("/table/{token}/act", act, methods=["POST"]),
+            Route("/table/{token}/say", say, methods=["POST"]),
             Route("/table/{token}/replay", table_replay),
         ],
         middleware=[Middleware(Guard, hosts=hosts)],
-        exception_handlers={BadInput: refused, IllegalAction: refused, 404: front_door},
+        exception_handlers={404: front_door}
+        | dict.fromkeys((BadInput, IllegalAction, Paused), refused),
     )
-    app.state.lobby = lobby
+    app.state.lobby, app.state.held = lobby, Counter()
     return app
 
 

@@ -1,28 +1,30 @@
-"""A table in play, and the one place that decides what a browser may see of it."""
+"""A table in play: its run, its people, and the pages that wait for it to change."""
 
 import asyncio
 import json
+import re
 from contextlib import suppress
 from hashlib import blake2b
+from math import ceil
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
 from aiolimiter import AsyncLimiter
 
-from kibitz.core import BadInput, BadReply, IllegalAction, Match, name
+from kibitz.core import BadInput, BadReply, IllegalAction, Match, Remark, seat_of
 from kibitz.core.errors import Paused
-from kibitz.core.reading import MAX_SPEECH
+from kibitz.core.seats import NAMES
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find
 from kibitz.journal.reader import Journal, NoRun
 from kibitz.journal.records import Fixture
 from kibitz.journal.replay import replay
-from kibitz.players.human import DUSK, HumanPlayer
-from kibitz.runner.progress import Watcher
+from kibitz.players.human import HumanPlayer
+from kibitz.runner.progress import Progress, Watcher
 from kibitz.runner.run import run_experiment
-from kibitz.web.frames import composer, line, picture
-from kibitz.web.svg import svg
+from kibitz.web.characters import character_of
+from kibitz.web.sights import results_of, sight_of
 
 MESSAGES, PER_SECONDS = 40, 10
 _POLL_SECONDS = 25
@@ -51,9 +53,16 @@ class LiveTable(Watcher):
         if self.finished and self.match is None:
             with Journal(self.folder) as journal:
                 (played,) = journal.matches()
-                self.match = replay(self.game, played.fixture, journal.answers(played.fixture.id))
+                stored = journal.recall(played.fixture)
+                self.match = replay(self.game, played.fixture, stored.answers, stored.events)
         elif not (self._task or self.finished or self._closed):
             self._task = asyncio.create_task(self._play())
+
+    def top_up(self, allowance: float) -> float:
+        """The dollars to add: the allowance, and more if the pause names a larger sum."""
+        named = map(float, re.findall(r"\$(\d+\.\d{4})\b", " ".join(self.pauses)))
+        needed = max(named, default=0)
+        return allowance if needed < allowance else ceil((allowance + needed) * 100) / 100
 
     def retry(self, more_budget: float = 0) -> None:
         if self.pauses:
@@ -75,7 +84,7 @@ class LiveTable(Watcher):
         people = {self.players[seat]: person for seat, person in self.people.items()}
         try:
             self.pauses = await run_experiment(self.folder, lambda: self.experiment, self, people)
-            self.finished = not self.pauses
+            self.finished |= not self.pauses
         except (BadInput, Paused) as problem:
             self.pauses = [str(problem)]
         finally:
@@ -84,6 +93,11 @@ class LiveTable(Watcher):
     def moved(self, fixture: Fixture, match: Match) -> None:
         self.match = match
         self._touch()
+
+    def progressed(self, progress: Progress) -> None:
+        if progress.finished and self.match and not self.finished:
+            self.finished = True  # The run may still be waiting for a model's last remark.
+            self._touch()
 
     def _touch(self) -> None:
         self._changed.set()
@@ -99,43 +113,43 @@ class LiveTable(Watcher):
         except BadReply as problem:
             raise IllegalAction(str(problem)) from None
 
-    async def next_sight(self, seat: int | None, known: str) -> dict[str, Any]:
+    async def say(self, seat: int, words: str, to: str | None) -> None:
+        """Out of turn: to everyone, or as a whisper to the seat of that name."""
+        if to is not None and to not in NAMES:
+            raise IllegalAction("Nobody at this table has that name.")
+        await self.people[seat].say(Remark(seat, words, None if to is None else seat_of(to)))
+
+    async def next_sight(self, seat: int | None, known: str, *, wait: bool) -> dict[str, Any]:
         """Waits for a change that this viewer may see, so that even the timing tells no more."""
         self.wake()
         with suppress(TimeoutError):
             async with asyncio.timeout(_POLL_SECONDS):
                 while not self._closed:
-                    if (self.match or self.pauses) and self.sight(seat)["tag"] != known:
-                        break
+                    ready = self.match or self.pauses
+                    if ready and ((sight := self.sight(seat))["tag"] != known or not wait):
+                        return sight
                     await self._changed.wait()
         return self.sight(seat)
 
     def sight(self, seat: int | None) -> dict[str, Any]:
-        """From that seat's events alone: no step, no spend, and no player's name until the end."""
         shown: dict[str, Any] = {"paused": bool(self.pauses), "lines": [], "ask": None}
-        scene = None
+        due = None
         if match := self.match:
-            events, state = match.known_to(seat)
-            scene = picture(self.game, match.options, state, events, seat)
-            shown["picture"] = svg(scene)
-            shown["lines"] = [line(event, event.text()) for event in events]
-            asked = [each.waiting.decision.kind for each in self.people.values() if each.waiting]
-            shown["night"], shown["dusk"] = match.is_night, DUSK in asked
-            shown["waiting"] = [name(d.seat) for d in match.pending.values() if not d.secret]
+            shown |= sight_of(match, seat, self.people)
             if match.is_night or [each.secret for each in match.pending.values()] == [True]:
                 shown["paused"] = False  # It would tell that a model is awake.
             if self.finished and match.outcome:
-                results = zip(self.players, match.outcome.scores, strict=True)
-                shown["results"] = [[name(at), *result] for at, result in enumerate(results)]
-        due = None
-        if seat is not None and (waiting := self.people[seat].waiting):
-            decision = waiting.decision
-            shown["ask"] = {"turn": waiting.turn, "prompt": decision.prompt, "limit": MAX_SPEECH}
-            shown["ask"]["options"] = decision.options
-            if decision.composed and scene:
-                shown["ask"]["composed"] = composer(scene)
-            allowed = self.people[seat].allowance(decision.options is None)
-            if allowed and shown["night"] and not shown["dusk"]:
-                due = waiting.since + allowed - monotonic()
+                shown |= results_of(match, seat, self._who())
+            if seat is not None and (waiting := self.people[seat].waiting):
+                allowed = self.people[seat].allowance(waiting.decision.options is None)
+                if allowed and shown["night"] and not shown["dusk"]:
+                    due = waiting.since + allowed - monotonic()
         tag = blake2b(json.dumps(shown).encode(), digest_size=8).hexdigest()
         return shown | {"tag": tag, "due": due}
+
+    def _who(self) -> list[str]:
+        """By seat, without the numbers that tell copies apart."""
+        return [
+            "a person" if player.is_person else label.partition("#")[0] + character_of(player)
+            for label, player in self.experiment.players.items()
+        ]

@@ -11,10 +11,15 @@ function make(tag, properties = {}, ...children) {
 
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
+const OFFLINE = "The server cannot be reached. Try again in a moment.";
+const CLOSED = "This table has been closed.";
+
 async function post(address, body) {
   const headers = { "content-type": "application/json" };
-  const response = await fetch(address, { method: "POST", headers, body: JSON.stringify(body) });
-  if (!response.ok) throw new Error(await response.text());
+  const response = await fetch(address, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
+  if (!response) throw new Error(OFFLINE);
+  if (response.status === 404) throw new Error(CLOSED);
+  if (!response.ok) throw new Error(response.status < 500 ? await response.text() : OFFLINE); // A proxy answers with a page.
   return response.json();
 }
 
@@ -22,7 +27,7 @@ function logLine(line, tags = [], own = false) {
   const marks = tags.filter(Boolean).map((tag) => make("span", { className: `tag ${tag.kind ?? ""}` }, tag.text));
   if (!line.speaker) return make("li", { className: "event" }, ...marks, line.text);
   const className = `speech${line.whisper ? " whisper" : ""}${own ? " own" : ""}`;
-  const speaker = make("b", {}, line.speaker, line.whisper && " (privately)");
+  const speaker = make("b", {}, line.speaker, line.whisper && (line.listener ? ` whispers to ${line.listener}` : " (privately)"));
   return make("li", { className }, speaker, ...marks, make("p", { dir: "auto" }, line.words));
 }
 

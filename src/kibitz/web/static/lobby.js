@@ -1,15 +1,18 @@
 "use strict";
 
-const games = JSON.parse($("games").textContent);
+const { games, models, casts, characters } = JSON.parse($("offer").textContent);
 const form = $("order");
 const chosen = () => games.find((game) => game.name === form.elements.game.value);
 const PERSON = "A person";
+const picks = []; // By seat, the players that the host has chosen, even for seats that are not shown now.
+const cast = []; // Likewise their characters.
+let shown = ""; // The game whose options are on the page.
 
 function optionField([name, schema]) {
   const title = name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
   let input = make("input", { type: "text", placeholder: "standard" });
   if (schema.enum) input = make("select", {}, ...schema.enum.map((value) => new Option(value)));
-  else if (schema.type === "boolean") input = make("input", { type: "checkbox", checked: schema.default });
+  else if (schema.type === "boolean") input = make("input", { type: "checkbox", checked: schema.default || name === "talk" });
   else if (schema.type === "integer") {
     input = make("input", { type: "number", value: schema.default, min: schema.minimum ?? "", max: schema.maximum ?? "" });
   }
@@ -19,19 +22,34 @@ function optionField([name, schema]) {
   return make("div", { hidden: fixed }, label, make("small", {}, schema.description));
 }
 
+// The player for a seat that the host has not set: more of the last one chosen, or each model in turn.
+function usualPlayer(at, offered) {
+  if (at === 0) return PERSON;
+  const last = picks.slice(0, at).findLast((pick) => pick !== PERSON && offered.includes(pick));
+  return last ?? (models.length ? models[(at - 1) % models.length] : offered.includes("bot/baseline") ? "bot/baseline" : offered[1]);
+}
+
+function seatField(at) {
+  const offered = [PERSON, ...chosen().opponents];
+  const player = make("select", { name: "player" }, ...offered.map((name) => new Option(name, name)));
+  player.value = offered.includes(picks[at]) ? picks[at] : usualPlayer(at, offered);
+  const manners = [new Option("No character", ""), ...characters.map((title) => new Option(title, title))];
+  const character = make("select", { name: "character", ariaLabel: `The character of player ${at + 1}` }, ...manners);
+  character.value = cast[at] ?? "";
+  character.onchange = () => (cast[at] = character.value);
+  const fit = () => ((character.hidden = !casts.includes(player.value)), (player.title = player.value));
+  player.onchange = () => ((picks[at] = player.value), fit());
+  fit();
+  return make("div", { className: "seat" }, make("label", {}, `Player ${at + 1}`, player), character);
+}
+
 function showSeats() {
   const count = Math.min(16, Number(form.elements.seats.value) || 0);
-  const before = [...$("seats").querySelectorAll("select")].map((select) => select.value);
-  const fields = Array.from({ length: count }, (_, at) => {
-    const select = make("select", { name: "player" }, ...[PERSON, ...chosen().opponents].map((name) => new Option(name, name)));
-    select.selectedIndex = Math.min(at, 1);
-    if ([PERSON, ...chosen().opponents].includes(before[at])) select.value = before[at];
-    return make("label", {}, `Player ${at + 1}`, select);
-  });
-  $("seats").replaceChildren(...fields);
+  $("seats").replaceChildren(...Array.from({ length: count }, (_, at) => seatField(at)));
 }
 
 function showGame() {
+  shown = chosen().name;
   $("about").textContent = chosen().summary;
   $("options").replaceChildren(...Object.entries(chosen().options).map(optionField));
   form.elements.seats.oninput = showSeats;
@@ -52,15 +70,16 @@ function tableItem(table) {
   const close = () => confirm("Close this table? Its links will stop working.") && post(`tables/${table.id}`, { close: true }).then(showTables);
   links.push(make("button", { type: "button", className: "quiet", onclick: close }, "Close"));
   const paused = table.state === "paused" && make("div", {}, make("p", { className: "problem" }, table.pauses.join(" ")),
-    retry("Try again", {}), " ", table.budget !== null && retry("Add to the budget", { more_budget: true }));
+    retry("Try again", {}), " ", table.budget !== null && retry(`Add $${table.top_up.toFixed(2)} to the budget`, { more_budget: true }));
   const heading = make("span", {}, make("b", {}, table.title), " ", make("span", { className: "tag" }, table.state), " ", make("span", { className: "note" }, table.id));
   return make("li", {}, heading, make("span", { className: "facts links" }, ...links), paused);
 }
 
 let listed = "";
 async function showTables() {
-  const text = await fetch("tables").then((response) => response.text(), () => listed);
-  if (text === listed) return;
+  const text = await fetch("tables").then((response) => (response.ok ? response.text() : ""), () => "");
+  if (text && $("problem").textContent === OFFLINE) $("problem").textContent = "";
+  if (!text || text === listed) return;
   const tables = JSON.parse((listed = text));
   const hint = make("li", { className: "note" }, tables.length ? "Give each person their own link: whoever has it sees that seat's secrets." : "None yet.");
   $("tables").replaceChildren(...tables.map(tableItem), hint);
@@ -69,20 +88,30 @@ async function showTables() {
 form.onchange = (event) => event.target.name === "game" && showGame();
 form.onsubmit = async (event) => {
   event.preventDefault();
+  if ($("open").disabled) return;
+  $("open").disabled = true;
   const inputs = [...$("options").querySelectorAll("input, select")].filter((input) => input.value !== "");
   const options = Object.fromEntries(inputs.map((input) => [input.name, input.type === "checkbox" ? input.checked : input.value]));
-  const players = new FormData(form).getAll("player");
-  const opponents = players.filter((player) => player !== PERSON);
+  const [players, titles] = ["player", "character"].map((name) => new FormData(form).getAll(name));
+  const [opponents, characters] = [players, titles].map((all) => all.filter((_, at) => players[at] !== PERSON));
   try {
-    const table = await post("tables", { game: chosen().name, options, opponents, people: players.length - opponents.length });
+    const table = await post("tables", { game: shown, options, opponents, characters, people: players.length - opponents.length });
     $("problem").textContent = "";
     if (table.seats.length < 2) return location.assign(`/table/${table.seats[0]?.[1] ?? table.watch}/`);
     await showTables();
     $("tables").querySelector("a").focus();
+    await pause(1); // The second half of a double click.
   } catch (error) {
     $("problem").textContent = error.message;
   }
+  $("open").disabled = false;
 };
+// After Back, the browser may restore the ticked game without its options, and without an event.
+addEventListener("pageshow", () => setTimeout(() => {
+  $("open").disabled = false;
+  if (shown !== chosen().name) showGame();
+  showTables();
+}));
+localStorage.setItem("lobby", location.pathname); // So that tables in the host's browser lead back here.
 showGame();
-showTables();
 setInterval(showTables, 4000);

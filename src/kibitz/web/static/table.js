@@ -1,115 +1,151 @@
 // A seat, or a spectator. It shows what the server sends, and knows no rules.
 "use strict";
 
-const MOST_BUTTONS = 24;
+const NIGHT = JSON.parse($("night").textContent);
+const LONG_NIGHT = 60_000;
+const LOBBY = localStorage.getItem("lobby"); // Only the host's browser has it.
 let sight = { tag: "", lines: [] };
-let picked = "";
 let due = 0; // When the time for a night choice is up.
+let polling = new AbortController();
+let nightSince = 0;
 let calm = true; // False for a moment after a new question, lest a double click answer it.
 
-async function act(action, typed = false) {
-  const { turn } = sight.ask;
+// Returns whether the server took it.
+async function tell(address, body) {
   try {
-    await post("act", { turn, action, typed });
-    $("speech").elements.words.value = $("problem").textContent = "";
-    sessionStorage.removeItem(location.pathname);
+    await post(address, body);
+    $("problem").textContent = "";
+    return true;
   } catch (error) {
-    $("problem").textContent = error.message;
+    if (error.message === CLOSED) closeTable();
+    else $("problem").textContent = error.message;
+    if (error.message === OFFLINE) polling.abort(); // The next poll finds out when the server is back.
+    return false;
   }
 }
 
-// A move such as a2-a3 takes two clicks.
-function offerOnPicture() {
-  if (sight.ask?.composed) return composer.refresh();
-  const options = (calm && sight.ask?.options) || [];
-  for (const button of $("choices").querySelectorAll("button")) button.disabled = !calm;
-  for (const part of $("picture").querySelectorAll("[data-action]")) {
-    const name = part.dataset.action;
-    const whole = [name, `${picked}-${name}`].find((option) => options.includes(option));
-    const starts = options.some((option) => option.startsWith(`${name}-`));
-    part.classList.toggle("offered", Boolean(whole) || starts);
-    part.classList.toggle("picked", name === picked);
-    part.onclick = whole ? () => act(whole) : starts ? () => ((picked = name === picked ? "" : name), offerOnPicture()) : null;
-  }
+const act = (action, typed = false) => tell("act", { turn: sight.ask.turn, action, typed });
+
+function offer() {
+  (sight.ask?.composed ? composer : chooser).refresh();
+  $("how").hidden = !(sight.ask?.composed && !sight.ask.composed.form && $("picture").querySelector(".offered"));
+  chat.refresh();
 }
 
-function choices(options) {
-  if (options.length <= MOST_BUTTONS) return options.map((option) => make("button", { type: "button", onclick: () => act(option) }, option));
-  const select = make("select", { ariaLabel: "Your move" }, ...options.map((option) => new Option(option, option)));
-  return [select, make("button", { type: "button", className: "primary", onclick: () => act(select.value) }, "Play")];
+async function playAgain(event) {
+  event.target.disabled = true;
+  try {
+    const table = await post(`${LOBBY}again`, { link: location.pathname.split("/").at(-2) });
+    location.assign(table.seats.length > 1 ? LOBBY : `/table/${table.seats[0]?.[1] ?? table.watch}/`);
+  } catch (error) {
+    $("problem").textContent = error.message === CLOSED ? "Open the lobby again, at the address that the server printed." : error.message;
+    event.target.disabled = false;
+  }
 }
 
 function results() {
-  const rows = sight.results.map(([name, player, score]) => make("li", {}, make("b", {}, name), ` ${player} `, make("span", { className: "tag" }, `scored ${Number(score.toFixed(2))}`)));
-  return [make("ul", { className: "roster" }, ...rows), make("a", { id: "replay", href: "replay#step=last", className: "button primary" }, "See what everyone was thinking")];
+  const row = ([name, player, , fared, team]) => make("li", {}, make("b", {}, name), ` ${player} `, make("span", { className: "tag" }, team ? `${team}, ${fared}` : fared));
+  return [
+    make("p", { id: "why" }, sight.ending[1]),
+    make("ul", { className: "roster" }, ...sight.results.map(row)),
+    make("a", { id: "replay", href: "replay#step=last", className: "button primary" }, "See what everyone was thinking"),
+    ...(LOBBY ? [make("button", { type: "button", onclick: playAgain }, "Play again")] : []),
+  ];
 }
 
 function status() {
-  if (sight.results) return "The game is over.";
+  if (sight.closed) return CLOSED;
+  if (sight.results) return sight.ending[0];
   if (sight.paused) return "The table is paused, and nothing is lost. The host can see why in the lobby.";
   if (sight.ask) return sight.ask.prompt.split("\n").at(-1);
   if (sight.waiting?.length) return `Waiting for ${sight.waiting.join(", ")}…`;
-  if (sight.dusk) return "Waiting for everyone to close their eyes…";
-  return sight.night ? "It is night…" : "Waiting…";
+  if (sight.dusk) return NIGHT.waiting;
+  if (sight.night) return NIGHT.during;
+  return sight.picture ? "Waiting for a choice that is made in secret…" : "Setting the table…";
 }
 
 function tick() {
   const left = Math.ceil((due - Date.now()) / 1000);
   $("clock").hidden = sight.due == null;
-  $("clock").textContent = left > 0 ? `${left} s left. A later answer holds up the night, which others may notice.` : "The night is waiting for you.";
+  $("clock").textContent = left > 0 ? `${left} s left. A later answer holds up ${NIGHT.noun}, which others may notice.` : "The table is waiting for you.";
+  // The same words whatever the cause, which might tell who is awake.
+  $("hint").hidden = !nightSince || Date.now() - nightSince < LONG_NIGHT;
+}
+
+function showThinking() {
+  const names = sight.thinking ?? [];
+  $("thinking").hidden = !names.length;
+  $("thinking").textContent = `${names.join(", ")} ${names.length > 1 ? "are" : "is"} thinking…`;
+  for (const part of $("picture").querySelectorAll("[data-action]")) part.classList.toggle("thinking", names.includes(part.dataset.action));
 }
 
 function show(before) {
   const { ask } = sight;
   due = Date.now() + 1000 * sight.due;
+  const hushed = sight.picture && !ask && !sight.results && !sight.paused && !sight.waiting.length;
+  nightSince = hushed ? nightSince || Date.now() : 0;
   tick();
-  $("picture").innerHTML = sight.picture ?? ""; // SVG that Python has already escaped.
+  if (sight.picture !== before.picture) $("picture").innerHTML = sight.picture ?? ""; // SVG that Python has already escaped.
+  $("picture").classList.toggle("crowded", chooser.isCrowded());
   $("prompt").textContent = status();
   $("turn").classList.toggle("yours", Boolean(ask));
+  $("turn").classList.toggle("over", Boolean(sight.results));
   document.title = document.title.replace(/^(Your turn · )?/, ask ? "Your turn · " : "");
   $("turn").dataset.turn = ask?.turn ?? "";
-  if (!ask || ask.turn !== before.ask?.turn) {
-    picked = "";
-    calm = false;
-    setTimeout(() => ((calm = true), offerOnPicture()), 400);
-    const byKeyboard = document.activeElement === document.body || $("turn").contains(document.activeElement);
-    $("choices").replaceChildren(...(sight.results ? results() : choices(ask?.composed ? [] : ask?.options ?? [])));
-    composer.begin(ask);
-    $("speech").hidden = !ask || Boolean(ask.options);
-    if (ask) $("speech").elements.words.maxLength = ask.limit;
-    // The question, not a button: a stray key must not make a move.
-    if (ask && byKeyboard) (ask.options ? Object.assign($("prompt"), { tabIndex: -1 }) : $("speech").elements.words).focus({ preventScroll: true });
-  }
-  offerOnPicture();
-  const fresh = sight.lines.slice($("log").children.length);
-  $("log").append(...fresh.map((line) => logLine(line, [], line.speaker === $("you").dataset.name)));
-  if (fresh.length) $("log").scrollTop = $("log").scrollHeight;
+  if (!ask || ask.turn !== before.ask?.turn) begin(ask);
+  offer();
+  showThinking();
+  chat.addLines();
 }
 
-$("speech").onsubmit = (event) => (event.preventDefault(), act($("speech").elements.words.value));
-$("speech").elements.words.onkeydown = (event) => {
-  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) event.preventDefault(), $("speech").requestSubmit();
-};
-$("speech").elements.words.value = sessionStorage.getItem(location.pathname) ?? "";
-$("speech").oninput = (event) => sessionStorage.setItem(location.pathname, event.target.value);
-setInterval(tick, 250);
-$("silent").onclick = () => act("");
-$("rules").replaceChildren(...$("rules").textContent.split(/\n+/).map((line) =>
-  line.startsWith("#") ? make("h4", {}, line.replace(/^#+ /, "")) : make("p", {}, line.replace(/^- /, "• "))));
+let calming = 0;
+function begin(ask) {
+  calm = false;
+  clearTimeout(calming);
+  calming = setTimeout(() => ((calm = true), offer()), 400);
+  const byKeyboard = document.activeElement === document.body || $("turn").contains(document.activeElement);
+  const typing = document.activeElement === chat.words && chat.words.value;
+  chooser.begin(ask);
+  composer.begin(ask);
+  chat.refresh();
+  if (sight.results) $("choices").replaceChildren(...results());
+  // The question, not a button: a stray key must not make a move.
+  if (ask && byKeyboard && !typing) (ask.options ? $("prompt") : chat.words).focus({ preventScroll: true });
+}
 
-(async () => {
-  while (!sight.results) {
+function closeTable() {
+  const before = sight;
+  sight = { tag: "", lines: sight.lines, picture: sight.picture, waiting: [], closed: true };
+  show(before);
+  nightSince = 0;
+  $("problem").textContent = "";
+}
+
+async function follow() {
+  while (!sight.results && !sight.closed) {
     try {
-      const response = await fetch(`sight?known=${sight.tag}`);
-      if (!response.ok) throw new Error(await response.text());
-      const before = sight;
-      sight = await response.json();
+      polling = new AbortController();
+      const response = await fetch(`sight?known=${sight.tag}`, { signal: polling.signal });
+      if (response.status === 404) return closeTable();
+      if (!response.ok) throw new Error(response.statusText);
+      const [before, fresh] = [sight, await response.json()];
+      if (sight.closed) return;
+      sight = fresh;
+      if ($("problem").textContent === OFFLINE) $("problem").textContent = "";
       if (sight.tag !== before.tag) show(before);
-      else await pause(0.2);
+      else await pause(0.5); // The server holds only so many requests open for one machine.
     } catch {
       $("prompt").textContent = "Reconnecting…";
       sight = { ...sight, tag: "" };
       await pause(1);
     }
   }
-})();
+}
+
+$("prompt").tabIndex = -1;
+$("hint").textContent = "This is taking a while. Somebody may be thinking, or the table may be paused: the host can see in the lobby.";
+if (LOBBY) Object.assign($("lobby"), { href: LOBBY, hidden: false });
+$("rules").replaceChildren(...$("rules").textContent.split(/\n+/).map((line) =>
+  line.startsWith("#") ? make("h4", {}, line.replace(/^#+ /, "")) : make("p", {}, line.replace(/^- /, "• "))));
+setInterval(tick, 250);
+follow();

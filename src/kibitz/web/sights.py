@@ -1,0 +1,66 @@
+"""The one place that decides what a browser may see of a table in play."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from kibitz.core import Event, Match, name
+from kibitz.core.reading import MAX_SPEECH
+from kibitz.core.scenes import Scene
+from kibitz.core.state import ALL
+from kibitz.kit.talk import worth_showing
+from kibitz.players.human import DUSK, HumanPlayer, Waiting, ending, standing
+from kibitz.web.frames import composer, line, picture
+from kibitz.web.svg import svg
+
+
+def sight_of(match: Match, seat: int | None, people: Mapping[int, HumanPlayer]) -> dict[str, Any]:
+    """From that seat's events alone: no step, no spend, and no player's name."""
+    game, state = match.game, match.game.state(match.options)
+    heard = (told.event for told in match.log if told.reaches(seat))
+    events: list[Event] = [event for event in heard if worth_showing(game, event, seat)]
+    for event in events:
+        state.apply(event)
+    scene = picture(game, match.options, state, events, seat)
+    waiting = None if seat is None else people[seat].waiting
+    asked = [each.waiting.decision.kind for each in people.values() if each.waiting]
+    deciding = [decision.seat for decision in match.pending.values() if not decision.secret]
+    replying = [at for p in people.values() if p.conversation for at in p.conversation.replying]
+    return {
+        "picture": svg(scene),
+        "lines": [line(event, event.text()) for event in events],
+        "night": match.is_night,
+        "dusk": DUSK in asked,
+        "waiting": [*map(name, deciding)],
+        "thinking": [] if match.is_night else [*map(name, sorted({*deciding, *replying} - {seat}))],
+        "talk": _talk(match, seat),
+        "ask": waiting and _question(waiting, scene),
+    }
+
+
+def results_of(match: Match, seat: int | None, players: Sequence[str]) -> dict[str, Any]:
+    """`players` say who sat in each seat."""
+    game, outcome = match.game, match.outcome
+    assert outcome
+    rows = [
+        [name(at), player, outcome.scores[at], standing(game, outcome, at), team != ALL and team]
+        for at, (player, team) in enumerate(zip(players, outcome.teams, strict=True))
+    ]
+    return {"results": rows, "ending": ending(game, outcome, seat)}
+
+
+def _talk(match: Match, seat: int | None) -> dict[str, Any] | None:
+    """None unless this seat may speak out of turn now."""
+    rule, speakers = match.game.free_talk, match.speakers
+    if rule is None or seat not in speakers:
+        return None
+    others = [name(other) for other in speakers if other != seat]
+    return {"whispers": others if rule.whispers and len(others) > 1 else []}
+
+
+def _question(waiting: Waiting, scene: Scene) -> dict[str, Any]:
+    decision = waiting.decision
+    asked = {"turn": waiting.turn, "prompt": decision.prompt, "limit": MAX_SPEECH}
+    asked |= {"options": decision.options, "hints": waiting.hints}
+    if decision.composed and decision.composed.pick:
+        return asked | {"pick": decision.composed.pick}
+    return asked | {"composed": composer(scene)} if decision.composed else asked

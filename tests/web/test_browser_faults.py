@@ -1,0 +1,121 @@
+"""Slips of the finger, the Back button, lost networks and closed tables, in a real browser."""
+
+import re
+from pathlib import Path
+
+from web.test_browser_play import PERSON, open_table, play
+from web.test_browser_talk import PHONE, links_of
+
+
+def test_on_a_phone_a_gomoku_move_is_selected_and_then_confirmed(serve, visit):
+    lobby = visit(serve().lobby)
+    open_table(lobby, "Gomoku 19x19", [PERSON] * 2)
+    ann, bo = (visit(link, **PHONE) for link in links_of(lobby)[:2])
+
+    def tap(page, point, right=0, down=0):
+        page.wait_for_selector("#picture .offered")
+        box = page.locator(f"[data-action='{point}']").bounding_box()
+        assert box["width"] > 17
+        page.touchscreen.tap(
+            box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + down
+        )
+
+    for right, down in ((7, 0), (0, -7), (-7, 0), (0, 7)):
+        tap(ann, "3,3")
+        tap(ann, "10,10", right, down)
+        assert ann.inner_text("#confirm") == "Play 10,10" and "plays" not in ann.inner_text("#log")
+    ann.tap("#confirm")
+    for right in (0, 7):
+        tap(bo, "3,3")
+        tap(bo, "10,10", right)
+        assert bo.is_disabled("#confirm") and not bo.locator(".picked").count()
+    tap(bo, "9,9")
+    tap(bo, "9,9")
+    ann.wait_for_selector("#log >> text=plays 9,9")
+    assert ann.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_lobby_keeps_its_choices_and_opens_one_table(fake, serve, visit):
+    long = "openai-compatible/a-rather-long-name"
+    page = visit(
+        serve("-p", long, "-p", "openai-compatible/b", "--base-url", fake.url).lobby, **PHONE
+    )
+
+    def players():
+        return page.locator("[name=player]").evaluate_all("all => all.map(each => each.value)")
+
+    page.get_by_label("Werewolf", exact=True).check()
+    assert players()[:4] == [PERSON, long, "openai-compatible/b", long]
+    assert page.locator("[name=player]").first.bounding_box()["width"] > 8 * len(long)
+    for select in page.locator("[name=player]").all()[1:]:
+        select.select_option("bot/baseline")
+    page.locator("[name=seats]").clear()
+    page.locator("[name=seats]").press_sequentially("10")
+    assert players() == [PERSON] + ["bot/baseline"] * 9
+    page.evaluate("$('open').click(), $('open').click()")
+    page.wait_for_url("**/table/*/")
+    assert len(list(Path("runs/tables").glob("*/links.json"))) == 1 and not fake.count
+
+    page.go_back()
+    page.wait_for_selector("#tables a")
+    for select in page.locator("[name=player]").all()[1:]:
+        select.select_option("bot/baseline")
+    game = page.locator("[name=game]:checked + span").inner_text()
+    page.click("#open")
+    page.wait_for_url("**/table/*/")
+    assert page.inner_text("h1").startswith(game)
+
+
+def test_buttons_explain_themselves_and_the_host_can_play_again(serve, visit):
+    server = serve()
+    page = visit(server.lobby)
+    open_table(page, "The Gang", [PERSON, "bot/baseline", "bot/baseline"], seats=3)
+    assert "your hand is the weakest" in page.inner_text("[value='take 0']")
+    page.click("#lobby")
+    open_table(page, "Coup", [PERSON, "bot/baseline"], seats=2, max_turns=3)
+    while not page.locator("[value=tax]").count():
+        play([page], turns=page.locator("[value=pass]").count())
+    held = "Duke" in re.search(r"You draw .*", page.inner_text("#log"))[0]
+    claim = "which you hold" if held else "a bluff for you"
+    assert page.inner_text("[value=tax] small") == f"+3, claims the Duke, {claim}"
+    play([page])
+    ended = page.url
+    assert page.inner_text("#prompt") == "You drew."
+    assert page.inner_text("#why") == "Nobody won: turn cap."
+    assert "human" not in page.inner_text("#turn")
+
+    guest = visit(ended)
+    guest.wait_for_selector("#replay")
+    assert server.lobby.split("/")[-2] not in guest.content()
+    assert not guest.locator("#lobby:visible, button:text('Play again')").count()
+    page.get_by_text("Play again").click()
+    page.wait_for_url(lambda url: url != ended)
+    page.wait_for_selector("#turn.yours")
+    assert page.inner_text("h1").startswith("Coup")
+
+
+def test_many_tabs_a_lost_network_and_a_closed_table(serve, visit):
+    server = serve()
+    page = visit(server.lobby)
+    open_table(page, "Connect Four", [PERSON] * 2)
+    ann, _, watch = links_of(page)
+    table = page.request.get(server.lobby + "tables").json()[0]
+    page.goto(ann)
+    tabs = [page.context.new_page() for _ in range(6)]
+    for tab in tabs:
+        tab.goto(watch, timeout=20_000)  # A request is held for 25 seconds.
+        tab.wait_for_selector("text=Waiting for Ann", timeout=20_000)
+
+    page.route("**/act", lambda route: route.abort())
+    page.click("[value=C4]")
+    page.wait_for_selector("#problem >> text=cannot be reached")
+    page.unroute("**/act")
+    page.wait_for_selector("#problem", state="hidden", timeout=20_000)
+    page.click("[value=C4]")
+    tabs[-1].wait_for_selector("#log >> text=plays C4", timeout=20_000)
+
+    page.request.post(f"{server.lobby}tables/{table['id']}", data={"close": True})
+    for each in (page, tabs[0]):
+        each.wait_for_selector("#prompt >> text=This table has been closed.")
+    page.evaluate("tell('act', { turn: 1, action: 'C1' })")
+    assert "<" not in page.inner_text("#turn") and not page.is_visible("#speech")
