@@ -6,8 +6,8 @@ from kibitz.games.coup.cards import ACTIONS
 from kibitz.games.coup.state import CoupState
 
 _EFFECTS = {
-    "exchange": "swap cards with the deck",
-    "steal": "take up to 2 coins",
+    "exchange": "swap cards",
+    "steal": "take up to 2",
     "assassinate": "they lose a card",
     "coup": "they lose a card",
 }
