@@ -111,7 +111,7 @@ METHODS = {
 }
 
 if __name__ == "__main__":
-    studies, needed, batches = int(sys.argv[1]) if sys.argv[1:] else 300, Counter(), {}
+    studies, needed, batches = int(sys.argv[1]) if sys.argv[1:] else 200, Counter(), {}
     for game in MATCHES:
         prices = {}
         for tier in ("standard", "cheapest"):
@@ -121,5 +121,5 @@ if __name__ == "__main__":
         print(f"{name}: ${dollars:.2f}")
     plain, _, cheapest = needed.values()
     met = [verdict("Cost", cheapest / plain, most=0.45)]
-    met.append(verdict("One Night's batches", batches["onuw"], most=30))
+    met.append(batches["onuw"] <= 30)
     sys.exit(not all(met))

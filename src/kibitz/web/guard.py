@@ -30,7 +30,7 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        refusal = self._refusal(scope) if scope["type"] == "http" else None
+        refusal = None if scope["type"] == "lifespan" else self._refusal(scope)
         await (refusal or self._app)(scope, receive, marked)
 
     def _refusal(self, scope: Scope) -> PlainTextResponse | None:
@@ -42,7 +42,7 @@ class Guard:
             return PlainTextResponse("This host is not allowed. See --allow-host.", 403)
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
             return PlainTextResponse("Requests from other sites are refused.", 403)
-        if scope["method"] == "POST":
+        if scope.get("method") == "POST":
             if not headers.get("content-type", "").startswith("application/json"):
                 return PlainTextResponse("Send JSON.", 415)
             length = headers.get("content-length", "")

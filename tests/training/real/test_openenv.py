@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from openenv.core.generic_client import GenericEnvClient
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 import kibitz
 
@@ -32,5 +34,7 @@ def test_many_episodes_at_once_through_openenvs_client(cli, game):
             url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
             with ThreadPoolExecutor(8) as threads:
                 assert all(threads.map(episode, range(10**9, 10**9 + 8)))
+            with pytest.raises(InvalidStatus, match="403"):
+                connect(f"{url.replace('http', 'ws')}/ws", origin="http://another.example")
         finally:
             server.terminate()
