@@ -33,7 +33,7 @@ def fork(
     rows = [
         [
             " ".join(choice["action"].split())[:70]
-            + f" ({choice['verdict']})" * (choice["verdict"] != "ok"),
+            + (f" ({choice['verdict']})" if choice["verdict"] != "ok" else ""),
             *(str(choice["times"]), f"{choice['mean_score']:.2f}", choice["matches"][0]),
         ]
         for choice in forks.choices

@@ -21,7 +21,7 @@ class Voted(Event):
 
     def text(self) -> str:
         cast = "; ".join(f"{name(voter)} for {name(choice)}" for voter, choice in self.ballots)
-        return f"The {'private ' * self.private}votes: {cast}."
+        return f"The {'private ' if self.private else ''}votes: {cast}."
 
 
 def naming(

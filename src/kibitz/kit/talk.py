@@ -45,7 +45,7 @@ class Said(Event):
         """Every seat is shown it, and some more than once."""
         if not self.words:
             return f"{name(self.seat)} says nothing."
-        return f"{name(self.seat)} says{' privately' * self.private}: {quoted(self.words)}"
+        return f"{name(self.seat)} says{' privately' if self.private else ''}: {quoted(self.words)}"
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ async def _gtp_move(line: Line, game: str, moves: Sequence[Moved], seat: int) ->
     await _gtp(line, "clear_board")
     for moved in moves:
         # Some engines want to be told of a pass, and others have already made it.
-        with suppress(*[_Refused] * (moved.move == "pass")):
+        with suppress(*([_Refused] if moved.move == "pass" else [])):
             await _gtp(line, f"play {_COLOURS[moved.seat]} {moved.move}")
     return await _gtp(line, f"genmove {_COLOURS[seat]}")
 
@@ -86,7 +86,7 @@ async def _pons_scores(line: Line, moves: Sequence[str]) -> dict[str, int]:
     await line.send(columns)
     found = re.fullmatch(
         rf"{columns}((?: -?[0-9]{{1,4}}){{7}})",
-        reply := f"{' ' * (not moves)}{await line.receive()}",
+        reply := f"{'' if moves else ' '}{await line.receive()}",
     )
     if found is None:
         raise EngineFault(f"it answered {reply[:80]!r}, not seven scores (it needs -a)")

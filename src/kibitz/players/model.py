@@ -72,7 +72,7 @@ class ModelPlayer:
         heard = 0 if follows is None else context.calls[follows].heard
         overruled = bool(earlier) and earlier[-1][1].verdict != "ok"
         news = await self._news(view, context, range(heard, len(view.events)))
-        news = prompts.paragraphs(prompts.OVERRULED * overruled, news)
+        news = prompts.paragraphs(prompts.OVERRULED if overruled else "", news)
         return replace(question, news=news, follows=follows, growing=True)
 
     async def _summary(self, view: View[Any], context: SeatContext, question: Question) -> Question:
@@ -167,7 +167,7 @@ class ModelPlayer:
         said = [event for event in speeches if isinstance(event, Said)]
         speakers = names(dict.fromkeys(speech.seat for speech in said))
         summary = (await ask(self.model, context, question)).action
-        return prompts.digest(speakers + " privately" * said[0].private, summary)
+        return prompts.digest(speakers + (" privately" if said[0].private else ""), summary)
 
 
 def model_player(client: Caller, settings: PlayerSettings) -> ModelPlayer:

@@ -30,7 +30,9 @@ def system(view: View[Any]) -> str:
     """The same for every seat of a game, so that providers can cache it."""
     talks = Said in view.game.events.values() and getattr(view.options, "talk", True)
     game = view.game
-    return paragraphs(game.rulebook(view.options), _CONDUCT, _TALK * talks, game.layout(view))
+    return paragraphs(
+        game.rulebook(view.options), _CONDUCT, _TALK if talks else "", game.layout(view)
+    )
 
 
 def news(events: Iterable[Event]) -> str:

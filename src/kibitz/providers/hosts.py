@@ -165,7 +165,7 @@ def _own_url(provider: str, variables: dict[str, str]) -> str:
         return known.url
     try:
         if provider == "ollama" and "://" not in url:
-            url = f"http://{url}" + ":11434" * (urlsplit(f"//{url}").port is None)
+            url = f"http://{url}" + (":11434" if urlsplit(f"//{url}").port is None else "")
         return api_root(url)
     except ValueError as error:
         raise BadInput(f"Bad {known.url_variable}: {error}.") from None

@@ -155,7 +155,7 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
     for each, told in zip(lines, log, strict=True):
         if isinstance(told.event, Moved) and (move := worse.get(told.step)):
             each["better"] = move.best_move
-            each["mark"] = f"{move.best_move} was better" + " (estimate)" * (not move.exact)
+            each["mark"] = f"{move.best_move} was better{'' if move.exact else ' (estimate)'}"
     return {
         "graph": _graph(graded),
         "box": album.box,

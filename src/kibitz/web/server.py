@@ -259,7 +259,7 @@ def serve(
     everywhere = host in ("0.0.0.0", "::")
     shown = (hosts or ["localhost"])[0] if everywhere else f"[{host}]" if ":" in host else host
     ready(f"http://{shown}:{listener.getsockname()[1]}/lobby/{lobby.token}/")
-    app = application(lobby, [*hosts, *[host] * (not everywhere)])
+    app = application(lobby, hosts if everywhere else [*hosts, host])
     # No access log, since addresses hold tokens.
     config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", lifespan="off")
     Server(config).run([listener])

@@ -138,7 +138,7 @@ def _option(spelling: Spelling, answer: str) -> str:
     if answer in spelling.options:
         return answer
     cuts = [found.start() for found in _COMMENT_STARTS.finditer(answer[:_MAX_CHOICE])]
-    cuts += [len(answer)] * (len(answer) <= _MAX_CHOICE)
+    cuts += [len(answer)] if len(answer) <= _MAX_CHOICE else []
     for cut in reversed(cuts):
         if option := spelling.look_up(answer[:cut]):
             doubted = cut < len(answer) and "?" in answer[:cut]

@@ -25,13 +25,14 @@ def _rulebook(options: CoupOptions) -> str:
         __name__,
         seats=options.seats,
         max_turns=options.max_turns,
-        head_start=" The player who starts gets only 1 coin." * (options.seats == 2),
+        head_start=" The player who starts gets only 1 coin." if options.seats == 2 else "",
         revealing="A claimant who holds the card "
         + ("always shows it." if options.auto_reveal else "may still choose not to show it."),
         late_block="A target who challenged the action and lost may "
         + ("still block it." if options.block_after_challenge else "no longer block it."),
         talk="\n\n## Talk\nYou speak before each of your turns. Nothing said is binding."
-        * options.talk,
+        if options.talk
+        else "",
     )
 
 

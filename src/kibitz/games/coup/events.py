@@ -7,7 +7,7 @@ from kibitz.games.coup.cards import ACTIONS
 
 
 def coins(count: int) -> str:
-    return f"{count} coin{'s' * (count != 1)}"
+    return f"{count} coin{'s' if count != 1 else ''}"
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ class _Mind:
 
     def _call(self, seats: list[int]) -> str:
         others = [name(seat) for seat in seats if seat != self.me]
-        return listing(others + ["I"] * (self.me in seats))
+        return listing(others + (["I"] if self.me in seats else []))
 
     def _cover(self, chance: Chance) -> Claim:
         """A story for a seat that cannot afford the truth."""

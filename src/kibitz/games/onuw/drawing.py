@@ -52,7 +52,7 @@ def draw(state: OnuwState, events: Sequence[Event], seat: int | None) -> Scene:
     height = table.height + CAPTION
     shapes: list[Shape] = [
         tableau.cloth(height, night=night),
-        tableau.heading(title, _note(state, won), "moon" if night else "sun" * bool(phase)),
+        tableau.heading(title, _note(state, won), "moon" if night else ("sun" if phase else "")),
         _centre(tuple(cards.get(place) for place in ev.CENTRE_PLACES), doubt),
         tableau.caption(news, table),
     ]
@@ -116,7 +116,7 @@ def _title(state: OnuwState, phase: Event | None) -> str:
 
 def _note(state: OnuwState, won: ev.Won | None) -> str:
     if won:
-        return f"{len(won.seats) or 'No'} winner{'s' * (len(won.seats) != 1)}"
+        return f"{len(won.seats) or 'No'} winner{'s' if len(won.seats) != 1 else ''}"
     in_turn = sum(not isinstance(said, Remarked) for said in state.speeches)
     rounds = (in_turn - 1) // state.seats + 1
     return f"Round {rounds}" if rounds else ""
@@ -145,9 +145,12 @@ def _deed(event: Event) -> str:
         case ev.Met(seat, role, others):
             return f"{name(seat)} sees {names(others) or 'nobody'} wake as a {role}"
         case ev.Saw(seat, where, role):
-            return f"{name(seat)} sees the {role}" + f" at {place(where)}" * (where != seat)
+            return f"{name(seat)} sees the {role}" + (
+                f" at {place(where)}" if where != seat else ""
+            )
         case ev.Swapped(seat, first, second):
-            return f"{name(seat)} swaps {f'{place(first)} ' * (first != seat)}with {place(second)}"
+            card = "" if first == seat else f"{place(first)} "
+            return f"{name(seat)} swaps {card}with {place(second)}"
     return ""
 
 

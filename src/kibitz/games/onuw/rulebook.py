@@ -29,7 +29,7 @@ _ROLES = {
 def rulebook(options: OnuwOptions) -> str:
     cards = options.cards
     used = [role for role in BOX if role in cards]
-    peek = " A Werewolf who wakes alone may look at one centre card." * options.lone_wolf
+    peek = " A Werewolf who wakes alone may look at one centre card." if options.lone_wolf else ""
     return rulebook_of(
         "kibitz.games.onuw",
         seats=options.seats,
@@ -52,7 +52,7 @@ def _talk(rounds: int) -> str:
 
 def _endings(options: OnuwOptions) -> list[str]:
     # Each line holds as written, so the general ones name the exceptions that this deck has.
-    tanner = " or Tanner" * ("Tanner" in options.cards)
+    tanner = " or Tanner" if "Tanner" in options.cards else ""
     minion = "Minion" in options.cards
     endings = [
         "If at least one Werewolf dies, the village team wins.",
@@ -65,7 +65,7 @@ def _endings(options: OnuwOptions) -> list[str]:
         alone = "the village team" if options.minion_dies_alone == "village" else "nobody"
         endings.append(
             "If no player is a Werewolf, a Minion wins if a player who is not a Minion dies"
-            f"{' and no Tanner dies' * bool(tanner)}."
+            f"{' and no Tanner dies' if tanner else ''}."
         )
         endings.append(f"If no player is a Werewolf and only Minions die, {alone} wins.")
     if "Tanner" in options.cards:

@@ -95,7 +95,11 @@ def board_game(
             )
 
     def rulebook(options: BoardOptions) -> str:
-        return rulebook_of(package, **(rulebook_values or {})) + _FORFEIT + _TALK * options.talk
+        return (
+            rulebook_of(package, **(rulebook_values or {}))
+            + _FORFEIT
+            + (_TALK if options.talk else "")
+        )
 
     def fixed(depth: int) -> Bot[BoardState]:
         return engine(lambda position, _: _search(think, fixed_nodes, position, depth)[0])

@@ -38,7 +38,7 @@ class Layout(NamedTuple):
 @cache
 def stone(seat: int, colour: str, radius: float, x: float = 0, y: float = 0) -> Group:
     """It bears its seat's mark, so that nothing hangs on its colour."""
-    arm, style = radius * 0.32, f"mark on-{colour}{' fine' * (radius < 12)}"
+    arm, style = radius * 0.32, f"mark on-{colour}{' fine' if radius < 12 else ''}"
     cross = Path(
         f"M{-arm:.1f} {-arm:.1f}L{arm:.1f} {arm:.1f}M{arm:.1f} {-arm:.1f}L{-arm:.1f} {arm:.1f}",
         style,

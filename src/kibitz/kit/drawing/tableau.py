@@ -101,10 +101,10 @@ def plate(
     x: float = 0,
 ) -> Group:
     """A seat's name, below cards that end at `y`."""
-    style = f"plate{' own' * own}{' lit' * lit}"
-    ink = f"{'print' if own else 'chalk'} bold{' struck' * out}"
+    style = f"plate{' own' if own else ''}{' lit' if lit else ''}"
+    ink = f"{'print' if own else 'chalk'} bold{' struck' if out else ''}"
     title = f"{name(seat)} (you)" if own else name(seat)
-    label = Label(0, 11, title, ink + " narrow" * (own and width < 76), 13)
+    label = Label(0, 11, title, ink + (" narrow" if own and width < 76 else ""), 13)
     return Group((Rect(-width / 2, 0, width, 22, style, 11), label), x, y + PLATE - 22)
 
 
@@ -155,7 +155,7 @@ def bubble(said: Said, box: Box, front: tuple[float, float]) -> Group:
         tip = f"{_within(x, base - 30, base + 30):.0f} {y + (2 if y < top else -2):.0f}"
         tail = f"M{base - 9:.0f} {side:g}L{tip}L{base + 9:.0f} {side:g}Z"
     style = "bubble whisper" if said.private else "bubble"
-    speaker = name(said.seat) + " whispers" * said.private
+    speaker = name(said.seat) + (" whispers" if said.private else "")
     return Group(
         (
             Path(tail, style),

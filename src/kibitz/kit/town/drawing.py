@@ -48,7 +48,7 @@ def draw_town(
             tableau.sitter(
                 at,
                 spot,
-                card(face, size, mark="lost" * out),
+                card(face, size, mark="lost" if out else ""),
                 size,
                 own=at == seat,
                 out=out,
@@ -59,7 +59,9 @@ def draw_town(
             )
         )
         if face or out:
-            words.append(f"{name(at)}: {face.title if face else 'role unknown'}{', dead' * out}")
+            words.append(
+                f"{name(at)}: {face.title if face else 'role unknown'}{', dead' if out else ''}"
+            )
     if isinstance(shown, Said):
         shapes.append(tableau.bubble(shown, table.middle, table.spots[shown.seat].front))
     elif ballots:
@@ -89,7 +91,7 @@ def _news(state: TownState, events: Sequence[Event], phase: Event | None) -> str
         told = f"{name(death.seat)} was killed in the night."
     elif isinstance(death, ev.Executed):
         role = f", a {death.role}," if death.role else ""
-        told = f"{name(death.seat)}{role} was executed{' by lot' * bool(death.tied)}."
+        told = f"{name(death.seat)}{role} was executed{' by lot' if death.tied else ''}."
     if isinstance(phase, ev.Won):
         return f"{told} {phase.reason[0].upper()}{phase.reason[1:]}."
     executed_today = bool(state.days) and state.days[-1].executed is not None

@@ -73,7 +73,7 @@ def _row(path: Path, file: _File) -> CourseRow:
     _, earlier, number = path.stem.rpartition(".earlier-")
     return {
         "player": (file.model_name or file.model or path.stem)
-        + f" (earlier {number})" * bool(earlier),
+        + (f" (earlier {number})" if earlier else ""),
         "games": summary.max_score,
         "wins": summary.llm_wins,
         "losses": summary.engine_wins,
