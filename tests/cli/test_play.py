@@ -60,7 +60,7 @@ def test_a_run_has_no_seat_for_a_person(cli):
 def test_a_table_is_continued_only_as_it_was_set(cli, typing):
     typing()
     cli("play", "coup", "--seat", 0, "--out", "run", code=130)
-    for change in (["--no-talk"], ["-p", "bot/random"], ["--seed", "x"]):
+    for change in (["--talk"], ["-p", "bot/random"], ["--seed", "x"]):
         assert "these settings" in cli("play", "coup", "--out", "run", *change, code=2).err
     assert "talk" in cli("play", "gang", "--talk", code=2).err
 
@@ -73,8 +73,9 @@ def test_commands_at_a_speech_prompt_are_not_said_aloud(cli, typing):
     assert [speech["action"] for speech in speeches] == ["quit"]
 
 
-def test_a_person_talks_and_whispers_before_moving(cli, typing):
+def test_a_person_talks_and_whispers_before_moving(cli, typing, monkeypatch):
     typing("say Good luck.", "whisper bo Spare me.", "whisper Zed hi", "whisper Ann hi", "income")
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     shown = cli("play", "coup", "--seat", 0, "--seed", "s", "--out", "run", code=130).out
     assert "Ann whispers to Bo: Spare me." in shown and "says nothing" not in shown
     assert "Name the listener" in shown and "one other player" in shown
@@ -113,3 +114,10 @@ def test_an_avalon_team_of_ten_seats_is_typed_in_any_order(cli, typing):
     (team,) = (d for d in cli.export("decisions", run=seat) if d["kind"] == "team")
     assert team["player"] == "human" and len(team["action"].split()) == 3
     assert "in any order" in shown and "1) Ann" not in shown
+
+
+@pytest.mark.parametrize("line", ["/whisper Bo SECRET", "/wisper Bo SECRET", "Whisper Bo SECRET"])
+def test_a_whisper_is_never_said_aloud(cli, typing, line):
+    typing(f"{line}\n")
+    cli("play", "coup", "--talk", "--seat", 0, "--seed", "s", "--out", "run", code=130)
+    assert "SECRET" not in cli("show", "run", "coup-1", "--seat", 2).out

@@ -11,7 +11,12 @@ def test_allowing_for_luck_narrows_intervals_that_still_cover():
 def test_a_catan_run_states_each_seats_luck(tmp_path):
     options = {"catan": {"max_turns": 20}}
     run = kibitz.run(
-        games=["catan"], options=options, players=["bot/random"], matches=1, out=tmp_path
+        games=["catan"],
+        options=options,
+        players=["bot/random"],
+        matches=1,
+        seed="luck",
+        out=tmp_path,
     )
     (match,) = run.export("matches")
     assert len(match["luck"]) == 4 and any(match["luck"]) and abs(sum(match["luck"])) < 0.001

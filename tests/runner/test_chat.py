@@ -219,3 +219,31 @@ def test_reports_and_exports_read_a_match_full_of_remarks(cli, sitting, game):
     assert "I am the Seer" in cli("show", "run", f"{game}-1").out
     cli("report", "run", "--html", "site")
     assert "This is only talk" not in cli("export", "run", "sft").out
+
+
+def test_a_deal_in_a_board_game_outlasts_more_talk(sitting):
+    async def script(table):
+        for words in ("A deal: you play a1.", "One.", "Two.", "Three.", "Four."):
+            await table.say(words)
+        await table.move()
+
+    table = sitting(game="hex_7x7").play(script)
+    assert all("A deal" in asked.text for asked in table.asked("move"))
+
+
+def test_a_whisper_to_a_busy_model_is_not_lost_to_a_public_line(sitting):
+    async def script(table):
+        await table.say("Bo?", wait=1)
+        await table.say("Psst.", to=1, wait=1)
+        await table.say("Bo, hello?")
+
+    assert Remarked(1, "Indeed.", True, 0) in sitting().play(script).answers
+
+
+def test_a_restart_answers_what_an_earlier_answer_did_not(sitting):
+    async def script(table):
+        await table.say("One", wait=1)
+        await table.say("Two", wait=6)
+
+    table = sitting(seats=2).play(script).play(lambda _: asyncio.sleep(100))
+    assert len(table.answers) == len(table.asked("chat")) == 2

@@ -65,6 +65,10 @@ def play(
     typed_options = options_from(said + (option or []), [rules.name])
     options = typed_options.get(rules.name, {})
     others = _opponents(player, players_from, models, [rules.name])
+    if sys.stdin is None:
+        raise BadInput("Playing needs a standard input to read your moves from.")
+    # Piped lines answer questions in turn, so for them talk is only what the rules ask for.
+    every_speech = "talk" in options or not sys.stdin.isatty()
     if settings_history(folder):
         experiment = changed(folder, Flags({"budget": budget}, models=models))
         stored = experiment.options.get(rules.name, {})
@@ -74,15 +78,15 @@ def play(
         if not (same and others.keys() <= experiment.players.keys()):
             raise BadInput(f"{folder} is not your table with these settings. Choose another --out.")
     else:
+        if not sys.stdin.isatty():
+            options = rules.options.parse(options, rules.name).model_dump(mode="json")
         experiment = table_of(
             rules.name, options, 1, list(others.items()), budget=budget, seed=seed, seat=seat
         )
-    if sys.stdin is None:
-        raise BadInput("Playing needs a standard input to read your moves from.")
     again = f"kibitz play {rules.name} --out {typed(folder)}"
     say(f"{rules.title}. Type ? for the rules, or help for what else you can type.")
     try:
-        pauses = asyncio.run(TerminalSeat(every_speech="talk" in options).sit(folder, experiment))
+        pauses = asyncio.run(TerminalSeat(every_speech=every_speech).sit(folder, experiment))
     except KeyboardInterrupt:
         tell(f"You left the table. Continue with {again}")
         raise typer.Exit(INTERRUPTED) from None

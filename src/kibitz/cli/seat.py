@@ -166,8 +166,8 @@ class TerminalSeat(Watcher):
 
     async def _obeyed(self, typed: str) -> bool:
         """Whether the line was a command. Raises `EOFError` for one that leaves the table."""
-        verb, _, rest = typed.partition(" ")
-        word = typed.lower().removeprefix("/")
+        verb, _, rest = typed.removeprefix("/").partition(" ")
+        verb, word = verb.lower(), typed.lower().removeprefix("/")
         try:
             if word in ("quit", "exit"):
                 raise EOFError
@@ -177,11 +177,13 @@ class TerminalSeat(Watcher):
                 self._out.print(Text(self._match.game.rulebook(self._match.options)))
             elif verb == "say":
                 await self._person.say(Remark(self._seat, rest))
-            elif verb.lower() == "whisper":
+            elif verb == "whisper":
                 who, _, words = rest.removeprefix("to ").partition(" ")
                 if (listener := who.rstrip(":,").capitalize()) not in NAMES:
                     raise IllegalAction("Name the listener first, as in: whisper Bo hello")
                 await self._person.say(Remark(self._seat, words, seat_of(listener)))
+            elif typed.startswith("/"):  # A mistyped command may hold a secret.
+                raise IllegalAction("There is no such command. Type help for the list.")
             else:
                 return False
         except IllegalAction as problem:
@@ -217,8 +219,8 @@ class TerminalSeat(Watcher):
         decision = waiting.decision
         while True:
             typed = await self._read("Your move: " if decision.options else "Say (or just Enter): ")
-            if decision.options is None and typed.startswith("say "):
-                typed = typed.removeprefix("say ")  # Which is also how to say "quit".
+            if decision.options is None and typed.lower().startswith(("say ", "/say ")):
+                typed = typed.partition(" ")[2]  # Which is also how to say "quit".
             elif await self._obeyed(typed) or (
                 not typed and self._keys.is_live and monotonic() - waiting.since < _DOUBLE_ENTER
             ):

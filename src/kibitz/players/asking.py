@@ -71,6 +71,7 @@ class Question:
     heard: int = 0
     follows: int | None = None
     growing: bool = False
+    attempts: int = ATTEMPTS
     cuts: Sequence[int] = ()
     """As in `Request`, within `news`."""
 
@@ -99,10 +100,12 @@ async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
             counted = (
                 tries if settings.score_unusable else still_counted(context.calls, question.topic)
             )
-            if sum(call.verdict not in ("ok", *spoiled) for call in counted) >= ATTEMPTS:
+            if sum(call.verdict not in ("ok", *spoiled) for call in counted) >= question.attempts:
                 return Reply(None, len(tries))
             spoiled_calls = [call for call in context.calls[stored:] if call.verdict in spoiled]
-            if len(spoiled_calls) >= ATTEMPTS or _at_its_highest_cap(settings, spoiled_calls):
+            if len(spoiled_calls) >= question.attempts or _at_its_highest_cap(
+                settings, spoiled_calls
+            ):
                 raise PlayerPaused(_advice(settings, spoiled_calls))
             if tries and tries[-1].verdict in spoiled and not on_trial:
                 on_trial = True

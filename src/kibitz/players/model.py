@@ -8,15 +8,16 @@ from typing import Any
 
 from kibitz.core import Decision, Event, View, names
 from kibitz.core.players import REPLIES, Reply, SeatContext
-from kibitz.kit.talk import Said
+from kibitz.kit.talk import Remarked, Said
 from kibitz.players import prompts
-from kibitz.players.asking import KEPT, Caller, Model, Question, ask
+from kibitz.players.asking import ATTEMPTS, KEPT, Caller, Model, Question, ask
 from kibitz.players.settings import PlayerSettings
 
-_RECENT_SPEECHES = 6
+_RECENT_SPEECHES, _RECENT_REMARKS = 6, 100
 _RECENT_EVENTS = 30
 _NOTES = re.compile(r"^[ *_#-]*notes[*_]*:[*_ ]*(\S.*)", re.IGNORECASE | re.MULTILINE)
 _MARKED_CACHES = ("anthropic", "openrouter")
+_ASIDE_ATTEMPTS = 2
 _LONGEST_NOTES = 1_500
 
 
@@ -42,6 +43,7 @@ class ModelPlayer:
             read=decision.read,
             options=None if decision.composed else decision.options,
             heard=len(view.events),
+            attempts=ATTEMPTS if topic.startswith("move") else _ASIDE_ATTEMPTS,
         )
         recall = {
             "full": self._full,
@@ -136,7 +138,10 @@ class ModelPlayer:
     async def _turn(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """No history but the latest talk: the situation says it all."""
         talk = [at for at, event in enumerate(view.events) if isinstance(event, Said)]
-        news = await self._news(view, context, talk[-_RECENT_SPEECHES:])
+        # What people say out of turn may be a deal, which has to outlast a few more lines.
+        remarks = [at for at in talk if isinstance(view.events[at], Remarked)]
+        kept = sorted({*talk[-_RECENT_SPEECHES:], *remarks[-_RECENT_REMARKS:]})
+        news = await self._news(view, context, kept)
         return replace(question, news=prompts.paragraphs(news, view.game.situation(view)))
 
     async def _news(self, view: View[Any], context: SeatContext, places: Sequence[int]) -> str:

@@ -7,13 +7,14 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from math import ceil
+from math import ceil, inf
 from time import monotonic
 from typing import NamedTuple
 
 from kibitz.core import Chance, Decision, IllegalAction, Match, Remark, name
 from kibitz.core.errors import Paused
 from kibitz.core.players import REPLIES
+from kibitz.core.reading import read_speech
 from kibitz.kit.talk import Remarked, Said, mentioned, quoted
 from kibitz.runner.company import Company
 from kibitz.runner.open_run import OpenRun
@@ -37,6 +38,10 @@ class _Cue(NamedTuple):
 
     at: int
     said: Said
+
+    @property
+    def topic(self) -> str:
+        return f"{CHAT} {self.at}"
 
 
 class Chat:
@@ -85,11 +90,19 @@ class Chat:
         for at in range(self._read, len(log)):
             said = log[at].event
             if isinstance(said, Said) and said.seat in people:
-                self._cues |= dict.fromkeys(self._answerers(_Cue(at, said)), _Cue(at, said))
-            elif isinstance(said, Remarked) and said.seat not in self.replying:
-                self._cues.pop(said.seat, None)  # Answered before a restart.
+                for seat in self._answerers(cue := _Cue(at, said)):
+                    # Whoever else could answer a public line, only it can answer a whisper.
+                    if said.private or seat not in self._cues or not self._cues[seat].said.private:
+                        self._cues[seat] = cue
+            elif isinstance(said, Remarked) and self._answers_its_cue(said):
+                del self._cues[said.seat]  # Before a restart.
         self._read = len(log)
         self._start()
+
+    def _answers_its_cue(self, said: Remarked) -> bool:
+        cue, calls = self._cues.get(said.seat), self._company.contexts[said.seat].calls
+        replies = (c.text for c in calls if cue and (c.topic, c.verdict) == (cue.topic, "ok"))
+        return said.words in map(read_speech, replies)
 
     def _answerers(self, cue: _Cue) -> list[int]:
         said, match = cue.said, self._match
@@ -126,7 +139,7 @@ class Chat:
         if not ledger.budget or not ledger.spent:
             return True
         calls = (call for context in self._company.contexts for call in context.calls)
-        on_talk = sum(call.cost or 0 for call in calls if call.purpose == CHAT)
+        on_talk = ledger.in_doubt + sum(call.cost or 0 for call in calls if call.purpose == CHAT)
         return on_talk < ledger.budget * BUDGET_SHARE < ledger.budget - ledger.spent
 
     async def _keep_answering(self, seat: int) -> None:
@@ -150,7 +163,9 @@ class Chat:
         if said.private:
             heard = f"{speaker} has whispered: {quoted(said.words)}\nOnly {speaker} will hear you."
         decision = Decision(seat, CHAT, f"{heard} {_HOW}", None)
-        words = (await self._company.aside(f"{CHAT} {cue.at}", match, decision)).action
+        # All the answers to one speech must leave room in the budget for a move.
+        ceiling = (self._run.ledger.budget or inf) * BUDGET_SHARE / MOST_ANSWERS
+        words = (await self._company.aside(cue.topic, match, decision, ceiling)).action
         if beat:
             took = monotonic() - began
             await self._unless_closed(ceil(took / beat) * beat - took)

@@ -2,6 +2,8 @@
 
 from asyncio import gather
 from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import replace
+from math import inf
 from typing import TypeVar
 
 from kibitz.budget.ledger import Closing
@@ -45,13 +47,14 @@ class Company:
                 )
         return list(groups.values())
 
-    async def aside(self, topic: str, match: Match, decision: Decision) -> Reply:
+    async def aside(
+        self, topic: str, match: Match, decision: Decision, ceiling: float = inf
+    ) -> Reply:
         """Put a question to a model that is no part of the rules."""
         seat = decision.seat
         self.contexts[seat].step = match.step
-        return await self.models[seat].answer(
-            topic, match.view(seat), decision, self.contexts[seat]
-        )
+        context = replace(self.contexts[seat], ceiling=ceiling)  # It shares the seat's calls.
+        return await self.models[seat].answer(topic, match.view(seat), decision, context)
 
     async def check_models(self) -> None:
         """One small call to each, as a failure at night could not be shown to the table."""

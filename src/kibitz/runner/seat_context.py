@@ -1,5 +1,6 @@
 """One seat's part of one job: the `SeatContext` that its player is handed."""
 
+import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ class StoredContext:
     calls: list[Call] = field(default_factory=list)
     brief: str = ""
     turn: int = 0
+    ceiling: float = math.inf
+    """The most dollars to reserve for a call that can do with less."""
 
     def chance(self) -> Chance:
         return Chance(self.seed, f"seat/{self.seat}/{self.turn}")
@@ -31,6 +34,7 @@ class StoredContext:
 
     @asynccontextmanager
     async def spending(self, wanted: float, least: float) -> AsyncIterator[Bill]:
+        wanted = min(wanted, self.ceiling)
         async with self.host.holding(self.job, self.player, wanted, least) as hold:
             yield _Bill(self, hold, hold.dollars)
 
