@@ -26,6 +26,9 @@ Budget = Annotated[float | None, Option(help="A hard cap on the whole run, in US
 Precision = Annotated[
     float | None, Option(help="Stop once every interval is within this many points.")
 ]
+Anchor = Annotated[
+    str | None, Option(metavar="PLAYER", help="Hold this player at 1500, to compare runs.")
+]
 Concurrency = Annotated[int | None, Option(help="Matches in flight.  [default: 32]")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Work on a Ray cluster.")]
 Plugins = Annotated[

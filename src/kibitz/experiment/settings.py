@@ -9,7 +9,7 @@ from pydantic import Field
 
 from kibitz.core import BadInput, Game
 from kibitz.core.chance import fresh_seed
-from kibitz.core.errors import about
+from kibitz.core.errors import about, unknown
 from kibitz.core.settings import AnyCase, Settings, Word
 from kibitz.games import find, load_plugins, recall_plugins
 from kibitz.journal.records import DEFAULT_MATCHES
@@ -22,7 +22,8 @@ MAX_NAME = 200
 _WITHIN_NAMES = re.compile("[\u00a0\u3000\u200c\u200d]")
 """Spaces and joiners that Japanese, Persian or emoji need, and that Python calls unprintable."""
 _Count = Annotated[int, Field(ge=1, le=10_000_000, strict=True)]
-_LIMITS = ("budget", "concurrency", "precision")
+_Text = Annotated[str, Field(min_length=1)]
+_LIMITS = ("budget", "concurrency", "precision", "anchor")
 """Settings that may change within a run."""
 
 
@@ -37,6 +38,10 @@ class Experiment(Settings):
     swiss_rounds: int = Field(default=15, ge=1, le=1000)
     swiss_games: int = Field(default=10, ge=2, le=1000, multiple_of=2)
     plans: int = Field(default=4, ge=1, le=100)
+    questions: dict[Literal["unhinted", "hinted", "convergent"], _Text] = Field(
+        default_factory=dict
+    )
+    anchor: str | None = None
     plugins: tuple[str, ...] = ()
     control: bool = False
     budget: float | None = Field(default=None, ge=0)
@@ -60,6 +65,9 @@ class Experiment(Settings):
             options = _options(by_game(values.get("options", {}), games, "options"), games)
         with about("players"):
             players = _players(values.get("players"), games)
+        if (anchor := values.get("anchor")) is not None and anchor not in list(players):
+            with about("anchor"):
+                raise unknown("player to anchor:", str(anchor), players)
         if any(player.is_remote for player in players.values()):
             values.setdefault("seating", "field")
         values |= {"games": list(games), "players": players, "matches": matches, "options": options}

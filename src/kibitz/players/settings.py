@@ -19,7 +19,7 @@ DEADLINE = 60.0
 ADJUSTABLE = frozenset(
     {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
     | {"patience", "outside_score", "key_file", "cap_field", "score_unusable"}
-    | {"headers", "api", "tier"}
+    | {"headers", "api", "tier", "training_step"}
 )
 """Settings that may change within a run. The rest say who the player is."""
 
@@ -32,6 +32,7 @@ class PlayerSettings(ModelSettings):
     script: Word | None = None
     command: tuple[str, ...] | None = Field(default=None, min_length=1)
     outside_score: float | None = None
+    training_step: int | None = Field(default=None, ge=0)
     key_file: tuple[str, str] | None = None
     """A model file with a key written in it, and the model's name there."""
 
