@@ -28,6 +28,8 @@ def test_the_demo_plays_every_game(cli):
     for game in ("coup", "onuw", "overall"):
         assert best[game, "all"]["player"] == "bot/baseline"
         assert best[game, "all"]["lead"]["separated"]
+    habits = {(f["player"], f["figures"].get("name")) for f in report["findings"]}
+    assert {("bot/random", "bluff_rate"), ("bot/passive", "groupthink_rate")} <= habits
 
 
 @pytest.mark.parametrize("game", catalogue())

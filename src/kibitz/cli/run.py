@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from kibitz.cli.flags import (
+    Anchor,
     Budget,
     Concurrency,
     DryRun,
@@ -29,8 +30,9 @@ from kibitz.core import BadInput
 if TYPE_CHECKING:
     from kibitz.experiment.settings import Experiment
 
-_DEMO_MATCHES = 16
-_DEMO_SHOWN = {"coup": 60, "onuw": 240}
+_DEMO_BOTS = ("bot/baseline", "bot/passive", "bot/random")
+_DEMO_MATCHES = 18
+_DEMO_SHOWN = {"coup": 90, "onuw": 240}
 
 
 def demo(
@@ -43,7 +45,7 @@ def demo(
 
     matches = dict.fromkeys(catalogue(), _DEMO_MATCHES) | _DEMO_SHOWN
     settings = {"games": list(catalogue()), "matches": matches, "seed": "demo"}
-    experiment = load(None, Flags(settings, players=["bot/baseline", "bot/random"]))
+    experiment = load(None, Flags(settings, players=_DEMO_BOTS))
     _play(out, lambda: continuing(out, experiment), only=[*_DEMO_SHOWN, "overall"])
 
 
@@ -66,6 +68,7 @@ def run(
     precision: Precision = None,
     concurrency: Concurrency = None,
     memory: Annotated[str | None, Option(help="full or summary.")] = None,
+    anchor: Anchor = None,
     ray: Ray = None,
     dry_run: DryRun = False,
     *,
@@ -87,6 +90,7 @@ def run(
             **settings,
             **limits,
             "seating": seating,
+            "anchor": anchor,
             "plugins": plugin or None,
             "concurrency": concurrency,
         },

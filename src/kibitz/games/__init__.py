@@ -14,6 +14,7 @@ from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
 from kibitz.games import plugins
 from kibitz.kit.board import BoardGame
+from kibitz.kit.bots import passive
 
 
 @cache
@@ -38,6 +39,10 @@ def catalogue() -> Mapping[str, core.Game[Any, Any]]:
             raise core.BadInput(f"{name} already has a bot/{min(taken)}. Give yours another name.")
         reserved[name].update(bots)
         games[name] = replace(games[name], bots={**games[name].bots, **bots})
+    for name, game in games.items():
+        if "baseline" in game.bots and "passive" not in game.bots:
+            bots = {**game.bots, "passive": passive(game.bots["baseline"])}
+            games[name] = replace(game, bots=bots)
     return games
 
 

@@ -1,8 +1,8 @@
-"""The bot that every game has."""
+"""The bots that every game has."""
 
 from typing import Any
 
-from kibitz.core import Chance, Decision, View
+from kibitz.core import Bot, Chance, Decision, View
 
 _SMALL_TALK = (
     "I have nothing to add yet.",
@@ -18,3 +18,14 @@ def random_bot(view: View[Any], decision: Decision, chance: Chance) -> str:
     if decision.composed:
         return decision.composed.sample(chance)
     return chance.pick(decision.options or _SMALL_TALK)
+
+
+def passive(baseline: Bot[Any]) -> Bot[Any]:
+    """The baseline, but it passes whenever it may, and only makes small talk."""
+
+    def bot(view: View[Any], decision: Decision, chance: Chance) -> str:
+        if decision.options is None:
+            return chance.pick(_SMALL_TALK)
+        return "pass" if "pass" in decision.options else baseline(view, decision, chance)
+
+    return bot
