@@ -60,6 +60,7 @@ class _Match(BaseModel):
     waiting: bool = False
     rules_version: int = 1
     pins: dict[str, FiniteFloat] | None = None
+    anchor: str | None = None
     footing: str = ""
     tags: dict[str, Any] = {}
     winner: str | None = None
@@ -87,6 +88,8 @@ class Standings:
     """Finished matches whose blocks are not whole."""
     luck: dict[int, list[tuple[str, float]]] = field(default_factory=dict)
     """Each seat's player and luck, by the match's place in `matches`."""
+    anchor: str | None = None
+    """The player to hold at 1500, where no ladder engine fixes the scale."""
 
     @cached_property
     def fit(self) -> Fit:
@@ -155,7 +158,7 @@ class Standings:
         for side in dict.fromkeys([ALL, *self.fit.sides]):
             for number, group in enumerate(self.groups, 1):
                 players = [player for player in group if (player, side) in self.records]
-                among = None if self.pinned.keys() & set(group) else players
+                among = None if self.pinned.keys() & set(group) else _centre([self], players)
                 if len(players) < 2:
                     continue
                 levels = {player: [self.level(player, side, among)] for player in players}
@@ -170,6 +173,11 @@ class Standings:
                         "mean_score": round(record["score"] / record["matches"], 4),
                         "group": number,
                     }
+
+
+def _centre(games: Sequence[Standings], players: list[str]) -> list[str]:
+    """Those whose mean rating is 1500."""
+    return [game.anchor for game in games if game.anchor and game.anchor in players][:1] or players
 
 
 def ratings(games: Sequence[Standings]) -> list[RatingRow]:
@@ -189,6 +197,7 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
             continue
         key = match.game, match.rules_version
         game = games.setdefault(key, Standings(match.game))
+        game.anchor = game.anchor or match.anchor
         seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score or 0) for s in match.seats)
         result = Finish(tuple(seats), match.footing)
         result = shared.setdefault(result, result)
@@ -244,7 +253,9 @@ def _checked(given: Mapping[str, Any], number: int) -> _Match:
     return match
 
 
-def common_contrasts(games: Sequence[Standings]) -> list[dict[str, list[Contrast]]]:
+def common_contrasts(
+    games: Sequence[Standings], *, anchored: bool = False
+) -> list[dict[str, list[Contrast]]]:
     """For each group of players who are linked in every game, their level in each game."""
     groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
     places = [{p: at for at, group in enumerate(game.groups) for p in group} for game in games]
@@ -257,7 +268,8 @@ def common_contrasts(games: Sequence[Standings]) -> list[dict[str, list[Contrast
             g.pinned.keys() & set(g.groups[at]) for g, at in zip(games, key, strict=True)
         )
         if on_ladder or len(players) > 1:
-            among = None if on_ladder else players
+            centre = _centre(games, players) if anchored else players
+            among = None if on_ladder else centre
             found.append({p: [game.level(p, ALL, among) for game in games] for p in players})
     return found
 
@@ -276,7 +288,7 @@ def left_out_of_overall(games: Sequence[Standings]) -> Iterator[LeftOut]:
 
 
 def _overall(games: Sequence[Standings]) -> Iterator[RatingRow]:
-    for number, levels in enumerate(common_contrasts(games) if games else (), 1):
+    for number, levels in enumerate(common_contrasts(games, anchored=True) if games else (), 1):
         for row in _ranked(games, levels):
             matches = sum(game.records[row["player"], ALL]["matches"] for game in games)
             yield cast(
@@ -285,27 +297,33 @@ def _overall(games: Sequence[Standings]) -> Iterator[RatingRow]:
             )
 
 
+def _means(games: Sequence[Standings], each: Sequence[Sequence[Contrast]]) -> list[Interval]:
+    by_game = [game.estimates([own[at] for own in each]) for at, game in enumerate(games)]
+    return [combine(parts, [1 / len(games)] * len(games)) for parts in zip(*by_game, strict=True)]
+
+
+def leads(
+    games: Sequence[Standings], side: str, player: str, over: Sequence[str]
+) -> list[Interval]:
+    """A player's mean lead in `games` over each of some others."""
+    levels = [[game.level(player, side, [other]) for game in games] for other in over]
+    return [Interval(*(part - CENTRE for part in gap)) for gap in _means(games, levels)]
+
+
 def _ranked(
     games: Sequence[Standings], levels: Mapping[str, Sequence[Contrast]]
 ) -> Iterator[_Ranked]:
     """Rank players by their mean level over `games`, and compare each with the next."""
-
-    def means(each: Sequence[Sequence[Contrast]]) -> list[Interval]:
-        by_game = [game.estimates([own[at] for own in each]) for at, game in enumerate(games)]
-        return [
-            combine(parts, [1 / len(games)] * len(games)) for parts in zip(*by_game, strict=True)
-        ]
-
-    found = dict(zip(levels, means(list(levels.values())), strict=True))
+    found = dict(zip(levels, _means(games, list(levels.values())), strict=True))
     order = sorted(found, key=lambda player: (-round(found[player].value, 6), player))
-    leads = [
+    steps = [
         [
             Contrast(mine.weights - theirs.weights, mine.constant - theirs.constant)
             for mine, theirs in zip(levels[upper], levels[lower], strict=True)
         ]
         for upper, lower in pairwise(order)
     ]
-    gaps = means(leads) if leads else []
+    gaps = _means(games, steps) if steps else []
     for rank, player in enumerate(order, 1):
         rating, low, high = (round(part, 1) for part in found[player])
         ahead = None
