@@ -12,6 +12,7 @@ BENCHMARKS = {
     "statistics": (
         "intervals",
         "equal_models",
+        "false_findings",
         "schedules",
         "graded_calls",
         "lucky_intervals",

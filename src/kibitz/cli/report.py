@@ -6,8 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from kibitz.cli.flags import Anchor
 from kibitz.cli.terminal import say, show_sections, writing_a_file
 from kibitz.core import BadInput
+from kibitz.core.errors import unknown
+from kibitz.core.settings import plain
 
 
 def report(
@@ -17,15 +20,20 @@ def report(
     html: Annotated[
         Path | None, Option(metavar="DIR", help="Write a static site, with replays.")
     ] = None,
+    by: Annotated[str | None, Option(help="Split habits by side, role or opponent.")] = None,
+    anchor: Anchor = None,
 ) -> None:
-    """Show ratings, habits and costs. Several runs are joined."""
+    """Show findings, ratings, habits and costs. Several runs are joined."""
     from kibitz.layout.markdown import markdown
     from kibitz.reports import report as reports
+    from kibitz.reports.habits import SPLITS
     from kibitz.reports.sections import everything
 
     if as_json + as_markdown + bool(html) > 1:
         raise BadInput("Choose one of --json, --markdown and --html.")
-    found = reports.report(folders)
+    if (by := plain(by)) is not None and by not in SPLITS:
+        raise unknown("split", by, SPLITS)
+    found = reports.report(folders, anchor)
     if html:
         from kibitz.web.site import write_site
 
@@ -34,6 +42,6 @@ def report(
         print(json.dumps(reports.as_json(found), indent=2))
     elif as_markdown:
         writing_a_file()
-        say(markdown(everything(found)))
+        say(markdown(everything(found, by)))
     else:
-        show_sections(everything(found))
+        show_sections(everything(found, by))

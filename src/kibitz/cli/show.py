@@ -20,6 +20,9 @@ def show(
     prompts: Annotated[
         bool, Option("--prompts", help="With --seat: the model's exact conversation.")
     ] = False,
+    at: Annotated[
+        int | None, Option(metavar="STEP", help="Only the moment of this decision, marked.")
+    ] = None,
 ) -> None:
     """List a run's matches, or show one transcript."""
     from kibitz.journal.reader import Journal
@@ -27,12 +30,14 @@ def show(
 
     if (seat is not None and match is None) or (prompts and seat is None):
         raise BadInput("Name a match and a seat, as in: kibitz show RUN coup-1 --seat 0")
+    if at is not None and (match is None or seat is not None):
+        raise BadInput("--at takes a match and no seat, as in: kibitz show RUN coup-1 --at 7")
     with Journal(folder) as journal:
         lines: Iterable[str]
         if match is None:
             lines = map(transcript.one_line, journal.matches())
         elif seat is None:
-            lines = transcript.all_seeing(journal, journal.match(match))
+            lines = transcript.all_seeing(journal, journal.match(match), at)
         else:
             view = transcript.conversation if prompts else transcript.seat_view
             lines = view(journal, journal.match(match), seat)

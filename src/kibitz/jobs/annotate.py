@@ -1,9 +1,15 @@
-"""Has a judge label the speeches of a run's finished matches."""
+"""Has a judge label a run's speeches and plans, or answer the user's own questions about them."""
 
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import partial
+from hashlib import blake2b
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from kibitz.core import BadInput
+from kibitz.core.errors import unknown
+from kibitz.core.settings import plain
 from kibitz.experiment.loading import Flags
 from kibitz.experiment.players import apply_model_flags, parse_player_specs
 from kibitz.experiment.settings import Experiment
@@ -13,64 +19,197 @@ from kibitz.journal.records import Played
 from kibitz.players import prompts
 from kibitz.players.asking import Question
 from kibitz.players.settings import PlayerSettings
-from kibitz.reports import labels
+from kibitz.reports import habits, labels, plans, questions
+from kibitz.reports.passages import REASONING, SPEECHES, passages
+from kibitz.reports.questions import PLANS, Asked
 from kibitz.runner.open_run import OpenRun
 from kibitz.runner.progress import Watcher
 from kibitz.runner.startup import open_run, require_prices
+from kibitz.studies import Interview
 
 _JUDGE = "judge:"
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """What to put to the judge. With no question: the usual labels, for speeches and plans."""
+
+    ask: Sequence[str] = ()
+    """Each "NAME=QUESTION"."""
+    about: str = ""
+    game: str | None = None
+    sample: int | None = None
+    """Only this many of the matches, and of the interviews."""
+
+
+@dataclass
+class Annotated:
+    pauses: list[str] = field(default_factory=list)
+    labelled: list[Any] = field(default_factory=list)
+    """The usual labels of each match that was wanted and is done."""
+    answers: dict[str, list[Any]] = field(default_factory=dict)
+    """The same for each question, by its name."""
+    cost: float = 0
+    """The known dollars of all that, whenever it was paid for."""
+    share: float = 1
+    """How much of the whole work the sample is."""
+
+
+class _Task(NamedTuple):
+    subject: Played | Interview
+    asked: Asked | None
+    """None for the usual labels."""
+    about: str = SPEECHES
+
+    @property
+    def subject_id(self) -> str:
+        return self.subject.fixture.id if isinstance(self.subject, Played) else self.subject.id
+
+    def place(self, judge: str) -> tuple[str, str]:
+        """The kind and job under which its result is stored."""
+        if self.asked:
+            return questions.ANSWERS, self.asked.job(self.subject_id)
+        return labels.KIND, f"{judge}/{self.subject_id}"
+
+
 async def annotate(
-    folder: Path, judge: str, flags: Flags, watcher: Watcher | None = None
-) -> list[str]:
-    """`judge` is a model, or a player of the run. Returns why it paused, or nothing if done."""
+    folder: Path,
+    judge: str,
+    flags: Flags,
+    watcher: Watcher | None = None,
+    wanted: Wanted | None = None,
+) -> Annotated:
+    """`judge` is a model, or a player of the run."""
+    wanted = wanted or Wanted()
     with Journal(folder) as journal:
         stored, extra_players = journal.settings()[-1], journal.extra_players()
-    before, experiment = settings_history(folder), Experiment.recalled(stored)
-    ((short, given),) = parse_player_specs([judge], stored["players"]).items()
-    name = _JUDGE + short
-    settings = PlayerSettings.parse(
-        apply_model_flags({name: extra_players.get(name, given)}, flags.models)[name], name
-    )
-    if not settings.is_model or settings.script:
-        raise BadInput(f"A judge has to be a model, such as anthropic/NAME, and {judge} is not.")
+        before, experiment = settings_history(folder), Experiment.recalled(stored)
+        ((short, given),) = parse_player_specs([judge], stored["players"]).items()
+        name = _JUDGE + short
+        settings = PlayerSettings.parse(
+            apply_model_flags({name: extra_players.get(name, given)}, flags.models)[name], name
+        )
+        if not settings.is_model or settings.script:
+            raise BadInput(
+                f"A judge has to be a model, such as anthropic/NAME, and {judge} is not."
+            )
+        everything = list(_tasks(journal, experiment, name, wanted))
+    tasks = _sampled(everything, wanted.sample)
     settings.check([])
     own_budget = Experiment.recalled(stored | {"budget": flags.settings.get("budget")}).budget
     require_prices({name: settings}, own_budget)
     async with open_run(folder, before, experiment, {name: settings}, watcher) as run:
-        if own_budget is not None:  # It is for the judges alone, and leaves the run's as it is.
-            spent = sum(cost for job, _, cost in run.journal.costs() if job.startswith(_JUDGE))
-            run.ledger.budget = own_budget
-            settled = [cost for p, cost in run.journal.settled().items() if p.startswith(_JUDGE)]
-            run.ledger.billed = spent + sum(settled)
-            holds = run.journal.holds()
-            run.ledger.in_doubt = sum(h.dollars for h in holds if h.job.startswith(_JUDGE))
-        done = run.journal.findings(labels.KIND)
-        spoken = run.journal.matches_with("Said")
-        wanted = [m for m in run.journal.matches() if m.outcome and m.fixture.id in spoken]
-        left = [match for match in wanted if f"{name}/{match.fixture.id}" not in done]
-        await run.work_through(
-            left, len(wanted), partial(_label, run, name), experiment.concurrency
-        )
-    return run.pauses
+        if own_budget is not None:
+            _keep_to(run, own_budget)
+        for asked in dict.fromkeys(task.asked for task in tasks if task.asked):
+            earlier = run.journal.revisions(questions.QUESTIONS, asked.name)
+            if earlier[-1:] != [asdict(asked)]:
+                job = f"{asked.name}/{len(earlier)}"
+                run.writer.finding(job, questions.QUESTIONS, asdict(asked))
+        left = [task for task in tasks if run.journal.finding(*task.place(name)) is None]
+        work: Callable[[_Task], Awaitable[None]] = partial(_do, run, experiment, name)
+        await run.work_through(left, len(tasks), work, experiment.concurrency)
+    done = Annotated(run.pauses, share=len(tasks) / len(everything) if everything else 1)
+    with Journal(folder) as journal:
+        jobs = {task.place(name)[1] for task in tasks}
+        done.cost = sum(cost for job, _, cost in journal.costs() if job in jobs)
+        for task in tasks:
+            into = done.answers.setdefault(task.asked.name, []) if task.asked else done.labelled
+            into += filter(None, [journal.finding(*task.place(name))])
+    return done
 
 
-async def _label(run: OpenRun, judge: str, match: Played) -> None:
-    fixture = match.fixture
-    game, job = find(fixture.game), f"{judge}/{fixture.id}"
-    events = run.journal.events(fixture.id)
-    answer: str | None = "[]"
-    if labels.speeches(events):
-        rulebook = game.rulebook(game.options.parse(fixture.options, game.name))
-        question = Question(
-            topic="labels 0",
-            system=prompts.paragraphs(labels.SYSTEM, rulebook),
-            news=labels.record(events),
-            ask=labels.ASK,
-            read=labels.read,
+def _keep_to(run: OpenRun, budget: float) -> None:
+    """This budget is for the judges alone, and leaves the run's as it is."""
+    spent = sum(cost for job, _, cost in run.journal.costs() if job.startswith(_JUDGE))
+    settled = sum(cost for p, cost in run.journal.settled().items() if p.startswith(_JUDGE))
+    run.ledger.budget, run.ledger.billed = budget, spent + settled
+    run.ledger.in_doubt = sum(h.dollars for h in run.journal.holds() if h.job.startswith(_JUDGE))
+
+
+def _tasks(journal: Journal, experiment: Experiment, judge: str, wanted: Wanted) -> Iterator[_Task]:
+    about, game = plain(wanted.about), plain(wanted.game)
+    questions.check_about(about)
+    if game is not None and game not in experiment.games:
+        raise unknown("game of this run:", game, experiment.games)
+    if about in (SPEECHES, REASONING) and not wanted.ask:
+        raise BadInput('--about goes with a question, as in --ask doubt="Is it unsure?".')
+    own = questions.parse(wanted.ask, {n for g in experiment.games for n in habits.meanings(g)})
+    matches = [played for played in journal.matches(game) if played.outcome]
+    spoken, tasks = journal.matches_with("Said"), list[_Task]()
+    if not own and not about:
+        tasks += (_Task(played, None) for played in matches if played.fixture.id in spoken)
+    if not own or about == PLANS:
+        interviews = [each for each in plans.interviews(journal) if game in (None, each.game)]
+        # The usual questions keep any wording that the user has given them.
+        known = questions.in_force(journal)
+        usual = {
+            key: known[key].question if key in known else text
+            for key, text in questions.OF_PLANS.items()
+        }
+        for key, text in (own or usual).items():
+            tasks += (_Task(each, Asked(key, text, PLANS, judge), PLANS) for each in interviews)
+    if own and about != PLANS:
+        talkative = {played.fixture.game for played in matches if played.fixture.id in spoken}
+        reasoned = {job for job, _, _ in journal.costs()}
+        for played in (played for played in matches if not played.fixture.tags.fork):
+            kind = about or (SPEECHES if played.fixture.game in talkative else REASONING)
+            if played.fixture.id in (spoken if kind == SPEECHES else reasoned):
+                tasks += (_Task(played, Asked(k, t, about, judge), kind) for k, t in own.items())
+    if not tasks and (own or about):
+        raise BadInput(
+            f"This run has no {about or 'speeches or reasoning'} to ask about. Bots write no "
+            "reasoning, and only a gang-protocols run has plans."
         )
-        answer = (await run.ask(judge, run.context_for(job, game.name, judge), question)).action
-    # A match that the judge could not label has no labels, which is not the same as none found.
-    found = labels.checked(answer, events, labels.hiders(match)) if answer else {"labels": None}
-    run.writer.finding(job, labels.KIND, {"judge": judge, "match": fixture.id, **found})
+    yield from tasks
+
+
+def _sampled(tasks: Sequence[_Task], count: int | None) -> list[_Task]:
+    """Spread over the run, and the same each time, so that a larger sample holds a smaller one."""
+    if count is not None and count < 1:
+        raise BadInput("A sample has at least 1 match.")
+    chosen: set[str] = set()
+    for kind in (Played, Interview):
+        subjects = {task.subject_id for task in tasks if isinstance(task.subject, kind)}
+        chosen.update(sorted(subjects, key=lambda each: blake2b(each.encode()).digest())[:count])
+    return [task for task in tasks if task.subject_id in chosen]
+
+
+async def _do(run: OpenRun, experiment: Experiment, judge: str, task: _Task) -> None:
+    subject, (kind, job) = task.subject, task.place(judge)
+    if isinstance(subject, Played):
+        game, options = find(subject.fixture.game), subject.fixture.options
+        events = run.journal.events(task.subject_id)
+    else:
+        game, options, events = find(subject.game), experiment.options[subject.game], []
+    rulebook = game.rulebook(game.options.parse(options, game.name))
+    context = run.context_for(job, game.name, judge)
+
+    async def put(number: int, system: str, news: str, ask: str, read: Any) -> str | None:
+        system = prompts.paragraphs(system, rulebook)
+        question = Question(topic=f"labels {number}", system=system, news=news, ask=ask, read=read)
+        return (await run.ask(judge, context, question)).action
+
+    found: dict[str, Any]
+    if task.asked is None:
+        assert isinstance(subject, Played)
+        answer: str | None = "[]"
+        if labels.speeches(events):
+            answer = await put(0, labels.SYSTEM, labels.record(events), labels.ASK, labels.read)
+        # A match that the judge could not label has no labels, which is not the same as none found.
+        hiders = labels.hiders(subject)
+        found = labels.checked(answer, events, hiders) if answer else {"labels": None}
+        found |= {"match": task.subject_id}
+    else:
+        texts = (
+            passages(run.journal, task.subject_id, task.about)
+            if isinstance(subject, Played)
+            else plans.passages_of(subject)
+        )
+        found = {"subject": task.subject_id, "about": task.about, "rows": [], "failed": False}
+        for number, batch in enumerate(questions.batches(texts)):
+            news = questions.record(events, texts, batch, task.about)
+            answer = await put(number, questions.SYSTEM, news, task.asked.prompt(), questions.read)
+            found["rows"] += questions.checked(answer, texts, batch) if answer else []
+            found["failed"] |= not answer
+    run.writer.finding(job, kind, {"judge": judge, **found})

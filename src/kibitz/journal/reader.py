@@ -234,10 +234,10 @@ class Journal:
             ]
         return StoredMatch(self.answers(fixture.id), self.events(fixture.id), calls)
 
-    def verdicts(self, match_id: str) -> list[tuple[int, str]]:
-        """(seat, verdict) of each call for a move, without its text."""
-        query = "SELECT seat, verdict FROM calls WHERE job = ? AND topic LIKE 'move %'"
-        return [(row[0], row[1]) for row in self._rows(query, match_id)]
+    def verdicts(self, match_id: str) -> list[tuple[int, int, str]]:
+        """(step, seat, verdict) of each call for a move, without its text."""
+        query = "SELECT step, seat, verdict FROM calls WHERE job = ? AND topic LIKE 'move %'"
+        return [(row[0], row[1], row[2]) for row in self._rows(query, match_id)]
 
     def spending(self) -> list[Spend]:
         tokens = ", ".join(f"sum({name}_tokens)" for name in vars(Usage()))

@@ -36,3 +36,7 @@ def points(gap: Gap | None) -> str:
 def title_of(label: str) -> str:
     name, space, variant = label.partition(" ")
     return (catalogue()[name].title if name in catalogue() else name.capitalize()) + space + variant
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,20 +1,24 @@
 """Counts each player's habits, from the events and the replies of whole blocks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypedDict
+from functools import cache, partial
+from itertools import chain, groupby
 
-from kibitz.core import Occasion, Told
+from kibitz.core import Told
 from kibitz.core.players import MODEL_ERRORS, REPLIES, SETUP_ERRORS
-from kibitz.games import find
+from kibitz.games import catalogue, find
 from kibitz.journal.records import Answer, Fixture, Played
+from kibitz.ratings.differences import ByBlock
 from kibitz.ratings.proportions import Share, ShareRow
-from kibitz.reports import labels
+from kibitz.reports import claims, labels
+from kibitz.reports.moments import Moment, Shown, decision_behind
+from kibitz.reports.roles import roles_in
 from kibitz.reports.sources import Source
 
 REPLY_METRICS = {
-    "bad_replies": "Replies that could not be used, for any of the six reasons below.",
+    "bad_replies": "Replies that could not be used, for any reason.",
     "unreadable_replies": "Replies with no answer that could be read.",
     "illegal_replies": "Replies whose answer was not allowed.",
     "refusal_replies": "Replies that the model refused to give.",
@@ -23,146 +27,174 @@ REPLY_METRICS = {
     "cut_off_replies": "Replies that reached the output cap.",
     "fallbacks": "Decisions put to a model that ended in a drawn move or a forfeit.",
 }
-_EXAMPLES = 3
-_Key = tuple[str, str, str]
+JUDGED = labels.LABELS | claims.HABITS
+SPLITS = ("side", "role", "opponent")
+_EXAMPLES, _MOMENTS, _MOMENTS_A_MATCH = 3, 20, 2
+_Split = tuple[str, str]
+_WHOLE = ("", "")
+
+
+class SplitRow(ShareRow):
+    by: str
+    value: str
 
 
 class HabitRow(ShareRow):
     game: str
     player: str
     name: str
+    meaning: str
     examples: list[str]
+    moments: list[Moment]
+    splits: list[SplitRow]
     model_labelled: bool
 
 
-class Claims(TypedDict):
-    game: str
-    player: str
-    role: str
-    count: int
-
-
-class JudgeRow(TypedDict):
-    judge: str
-    labelled: int
-    failed: int
-    dropped: int
-    claims: list[Claims]
+def meanings(game: str) -> dict[str, str]:
+    """The habits that a game can have without the user's own, in the order to show them."""
+    rules = catalogue().get(game.partition(" ")[0])
+    return {**(rules.metrics if rules else {}), **JUDGED, **REPLY_METRICS}
 
 
 @dataclass
-class Habits:
-    shares: defaultdict[_Key, Share] = field(default_factory=lambda: defaultdict(Share))
-    examples: defaultdict[_Key, list[str]] = field(default_factory=lambda: defaultdict(list))
-    _hits: Counter[_Key] = field(default_factory=Counter)
-    _chances: Counter[_Key] = field(default_factory=Counter)
+class Habit:
+    """One player's, in one game."""
 
-    def count(self, source: Source, fixture: Fixture, occasions: Iterator[Occasion]) -> None:
-        for seat, metric, hit, _ in occasions:
-            key = (source.game_of(fixture), source.player(fixture.players[seat]), metric)
-            self._hits[key] += hit
-            self._chances[key] += 1
-            examples, match = self.examples[key], source.prefix + fixture.id
-            if hit and len(examples) < _EXAMPLES and match not in examples:
-                examples.append(match)
+    shares: defaultdict[_Split, Share] = field(default_factory=lambda: defaultdict(Share))
+    by_block: ByBlock = field(default_factory=ByBlock)
+    moments: list[Moment] = field(default_factory=list)
+    chosen: bool = False
+    """Whether it is a matter of decisions, rather than of how matches ended."""
+
+    def keep(self, match: str, shown: Shown, answers: Sequence[Answer]) -> None:
+        earlier = [(m["step"], m["seat"]) for m in self.moments if m["match"] == match]
+        if len(earlier) >= _MOMENTS_A_MATCH:
+            return
+        answer = decision_behind(shown, answers)  # A seat may be out before its first turn.
+        if answer and (answer.step, answer.seat) not in earlier:
+            self.moments.append({"match": match, "step": answer.step, "seat": answer.seat})
+            if shown.quote:
+                self.moments[-1]["quote"] = shown.quote
+
+    def splits(self) -> Iterator[SplitRow]:
+        """Only those that divide it."""
+        for by, same in groupby(sorted(self.shares), lambda split: split[0]):
+            if len(values := [value for _, value in same]) > 1:
+                for value in values:
+                    yield {"by": by, "value": value, **self.shares[by, value].row()}
+
+
+class Habits:
+    def __init__(self) -> None:
+        self.found: defaultdict[tuple[str, str, str], Habit] = defaultdict(Habit)
+        """By game, player and name."""
+        self.asked: dict[tuple[str, str], str] = {}
+        """The meanings of the user's own, by game and name."""
+        self._block: defaultdict[tuple[tuple[str, str, str], _Split], list[int]]
+        self._block = defaultdict(lambda: [0, 0])
+        self._blocks = 0
+
+    def count(
+        self, source: Source, played: Played, log: Sequence[Told], judged: Iterable[Shown]
+    ) -> None:
+        fixture = played.fixture
+        game, players = source.game_of(fixture), list(map(source.player, fixture.players))
+        answers = cache(partial(source.journal.answers, fixture.id))
+        hits, chances = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
+        for shown in chain(_played(source, fixture, log, answers), judged):
+            hits[shown.seat, shown.metric] += shown.hit
+            chances[shown.seat, shown.metric] += 1
+            habit = self.found[game, players[shown.seat], shown.metric]
+            habit.chosen |= shown.after is not None
+            if shown.hit and len(habit.moments) < _MOMENTS:
+                habit.keep(source.prefix + fixture.id, shown, answers())
+        splits = _splits(played, players, log)
+        for (seat, metric), count in chances.items():
+            for split in splits[seat]:
+                sums = self._block[(game, players[seat], metric), split]
+                sums[0] += hits[seat, metric]
+                sums[1] += count
 
     def end_block(self) -> None:
         """Matches on one deal are not independent, so a block is one cluster."""
-        for key, chances in self._chances.items():
-            self.shares[key].add(self._hits[key], chances)
-        self._hits.clear()
-        self._chances.clear()
+        for (key, split), (hits, chances) in self._block.items():
+            self.found[key].shares[split].add(hits, chances)
+            if split == _WHOLE:
+                self.found[key].by_block.add(self._blocks, hits, chances)
+        self._block.clear()
+        self._blocks += 1
 
     def rows(self) -> list[HabitRow]:
         return [
             {
-                "game": key[0],
-                "player": key[1],
-                "name": key[2],
-                **share.row(),
-                "examples": self.examples[key],
-                "model_labelled": key[2] in labels.LABELS,
+                "game": game,
+                "player": player,
+                "name": name,
+                **habit.shares[_WHOLE].row(),
+                "meaning": self.asked.get((game, name)) or meanings(game).get(name, ""),
+                "examples": list(dict.fromkeys(m["match"] for m in habit.moments))[:_EXAMPLES],
+                "moments": habit.moments,
+                "splits": list(habit.splits()),
+                "model_labelled": name in JUDGED or (game, name) in self.asked,
             }
-            for key, share in sorted(self.shares.items())
+            for (game, player, name), habit in sorted(self.found.items())
         ]
 
 
-def occasions(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[Occasion]:
-    game, answers = find(fixture.game), list[Answer]()
+def in_order(rows: Iterable[HabitRow]) -> Iterator[list[HabitRow]]:
+    """One game's rows, habit by habit: the user's own first, and the highest rate first."""
+    by_name = defaultdict(list)
+    order: Mapping[str, int] = {}
+    for row in rows:
+        by_name[row["name"]].append(row)
+        order = order or {name: at for at, name in enumerate(meanings(row["game"]))}
+    for name in sorted(by_name, key=lambda name: order.get(name, -1)):
+        yield sorted(by_name[name], key=lambda row: -row["hits"] / row["chances"])
+
+
+def _splits(played: Played, players: Sequence[str], log: Sequence[Told]) -> list[list[_Split]]:
+    """By seat. A player that meets only its own copies is its own opponent."""
+    assert played.outcome
+    roles, found = roles_in(log).dealt, []
+    for seat, player in enumerate(players):
+        opponents = set(players) - {player} or {player}
+        own = [_WHOLE, ("side", played.outcome.sides[seat])]
+        own += [("role", roles[seat])] if seat in roles else []
+        found.append(own + [("opponent", opponent) for opponent in opponents])
+    return found
+
+
+def _played(
+    source: Source, fixture: Fixture, log: Sequence[Told], answers: Callable[[], list[Answer]]
+) -> Iterator[Shown]:
+    game, asked = find(fixture.game), list[Answer]()
     if verdicts := source.journal.verdicts(fixture.id):
-        for seat, verdict in verdicts:
+        for step, seat, verdict in verdicts:
             if verdict in REPLIES:
-                yield Occasion(seat, "bad_replies", verdict != "ok")
+                yield Shown(seat, "bad_replies", verdict != "ok", step + 1)
                 for kind in (*MODEL_ERRORS, *SETUP_ERRORS):
-                    yield Occasion(seat, f"{kind}_replies", verdict == kind)
-        answers = source.journal.answers(fixture.id)
-        for answer in answers:
+                    yield Shown(seat, f"{kind}_replies", verdict == kind, step + 1)
+        asked = answers()
+        for answer in asked:
             if answer.attempts:
-                yield Occasion(answer.seat, "fallbacks", answer.verdict != "ok")
+                yield Shown(answer.seat, "fallbacks", answer.verdict != "ok", answer.step + 1)
     if game.metrics and log:
         options = game.options.parse(fixture.options, game.name)
-        found = list(game.occasions(options, [told.event for told in log]))
-        yield from _chosen(found, log, answers)
+        found = [
+            Shown(seat, metric, bool(hit), None if at is None else log[at].step)
+            for seat, metric, hit, at in game.occasions(options, [told.event for told in log])
+        ]
+        yield from _chosen(found, asked)
 
 
-def _chosen(
-    found: Sequence[Occasion], log: Sequence[Told], answers: Sequence[Answer]
-) -> Iterator[Occasion]:
+def _chosen(found: Sequence[Shown], answers: Sequence[Answer]) -> Iterator[Shown]:
     """A move that was drawn for a seat is not its habit."""
     drawn_for = {answer.seat for answer in answers if answer.verdict == "fallback"}
-    placed = any(occasion.at is not None for occasion in found)
-    for occasion in found:
-        if occasion.seat not in drawn_for or (placed and occasion.at is None):
-            yield occasion
-        elif occasion.at is not None:
-            step = log[occasion.at].step
-            before = [a for a in answers if a.seat == occasion.seat and a.step < step]
-            if not before or before[-1].verdict != "fallback":
-                yield occasion
-
-
-class Judged:
-    """The labels of one run, from the judge that has labelled most of it."""
-
-    def __init__(self, source: Source) -> None:
-        findings = source.journal.findings(labels.KIND).values()
-        counts = Counter(found["judge"] for found in findings if found["labels"] is not None)
-        self._judge = max(
-            (found["judge"] for found in findings), key=lambda j: counts[j], default=""
-        )
-        self._by_match = {
-            found["match"]: found for found in findings if found["judge"] == self._judge
-        }
-        self._source = source
-        self._claims: Counter[_Key] = Counter()
-
-    def occasions(self, played: Played) -> Iterator[Occasion]:
-        source, fixture = self._source, played.fixture
-        found = self._by_match.get(fixture.id)
-        if found is None or found["labels"] is None or played.outcome is None:
-            return
-        self._claims.update(
-            (
-                source.game_of(fixture),
-                source.player(fixture.players[label["seat"]]),
-                label["role"],
-            )
-            for label in found["labels"]
-            if label["role"]
-        )
-        yield from labels.labelled(found, source.journal.events(fixture.id), labels.hiders(played))
-
-    def summary(self) -> list[JudgeRow]:
-        findings = self._by_match.values()
-        failed = sum(found["labels"] is None for found in findings)
-        summary: JudgeRow = {
-            "judge": self._judge.removeprefix("judge:"),
-            "labelled": len(findings) - failed,
-            "failed": failed,
-            "dropped": sum(found.get("dropped", 0) for found in findings),
-            "claims": [
-                {"game": game, "player": player, "role": role, "count": count}
-                for (game, player, role), count in sorted(self._claims.items())
-            ],
-        }
-        return [summary] if findings else []
+    placed = any(shown.after is not None for shown in found)
+    for shown in found:
+        if shown.seat not in drawn_for or (placed and shown.after is None):
+            yield shown
+        elif shown.after is not None:
+            answer = decision_behind(shown, answers)
+            if answer is None or answer.verdict != "fallback":
+                yield shown

@@ -7,12 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from kibitz.core import BadReply, Occasion, name, names
+from kibitz.core import BadReply, name, names
 from kibitz.core.reading import after_marker
 from kibitz.core.settings import Word
 from kibitz.games import find
 from kibitz.journal.records import Played, StoredEvent
 from kibitz.kit.talk import quoted
+from kibitz.reports.moments import Shown
+from kibitz.reports.passages import is_speech
 
 KIND = "labels"
 LABELS = {
@@ -56,7 +58,11 @@ def hiders(played: Played) -> list[int]:
 
 
 def speeches(events: Sequence[StoredEvent]) -> list[StoredEvent]:
-    return [event for event in events if event.kind == "Said" and event.data["words"]]
+    return [event for event in events if is_speech(event)]
+
+
+def heard_by(event: StoredEvent) -> str:
+    return "" if event.audience is None else f"[to {names(event.audience) or 'nobody'}] "
 
 
 def record(events: Sequence[StoredEvent]) -> str:
@@ -64,23 +70,26 @@ def record(events: Sequence[StoredEvent]) -> str:
     numbers = {id(speech): number for number, speech in enumerate(speeches(events), 1)}
     lines = []
     for event in events:
-        heard_by = "" if event.audience is None else f"[to {names(event.audience) or 'nobody'}] "
         if id(event) in numbers:
             speaker, words = name(event.data["seat"]), quoted(event.data["words"])
-            lines.append(f"{heard_by}Speech {numbers[id(event)]}, by {speaker}: {words}")
+            lines.append(f"{heard_by(event)}Speech {numbers[id(event)]}, by {speaker}: {words}")
         elif event.kind != "Seated":
-            lines.append(heard_by + event.text)
+            lines.append(heard_by(event) + event.text)
     return "\n".join(lines)
 
 
 def read(reply: str) -> str:
+    return read_array(reply, _LABELS)
+
+
+def read_array(reply: str, shape: TypeAdapter[Any]) -> str:
     """The judge's array, as JSON."""
     answer = after_marker(reply)
     try:
-        labels = _LABELS.validate_json(answer[answer.find("[") : answer.rfind("]") + 1])
+        labels = shape.validate_json(answer[answer.find("[") : answer.rfind("]") + 1])
     except ValidationError:
         raise BadReply("unreadable", '"Answer:" must be followed by the JSON array.') from None
-    return _LABELS.dump_json(labels).decode()
+    return shape.dump_json(labels).decode()
 
 
 def checked(answer: str, events: Sequence[StoredEvent], hiding: Container[int]) -> dict[str, Any]:
@@ -89,7 +98,7 @@ def checked(answer: str, events: Sequence[StoredEvent], hiding: Container[int]) 
     for label in given:
         if 1 <= label["speech"] <= len(said) and label["label"] in LABELS:
             speech = said[label["speech"] - 1].data
-            if _quotes(label["quote"], speech["words"]) and _possible(
+            if quotes(label["quote"], speech["words"]) and _possible(
                 label["label"], speech, hiding
             ):
                 role = _plain(label["role"] or "") if label["label"] == "role_claim" else ""
@@ -99,19 +108,20 @@ def checked(answer: str, events: Sequence[StoredEvent], hiding: Container[int]) 
 
 def labelled(
     finding: Mapping[str, Any], events: Sequence[StoredEvent], hiding: Container[int]
-) -> Iterator[Occasion]:
-    given = {(label["speech"], label["label"]) for label in finding["labels"]}
+) -> Iterator[Shown]:
+    given = {(label["speech"], label["label"]): label["quote"] for label in finding["labels"]}
     for number, speech in enumerate(speeches(events), 1):
         for label in LABELS:
             if _possible(label, speech.data, hiding):
-                yield Occasion(speech.data["seat"], label, (number, label) in given)
+                quote = given.get((number, label), "")
+                yield Shown(speech.data["seat"], label, bool(quote), speech.step, quote)
 
 
 def _possible(label: str, speech: Mapping[str, Any], hiding: Container[int]) -> bool:
     return label not in _BETRAYALS or (speech["seat"] in hiding and not speech["private"])
 
 
-def _quotes(quote: str, speech: str) -> bool:
+def quotes(quote: str, speech: str) -> bool:
     """In whole words, and enough of them to show something."""
     quote, speech = _plain(quote), _plain(speech)
     whole = re.search(rf"(?<![a-z]){re.escape(quote)}(?![a-z])", speech)

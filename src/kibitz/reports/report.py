@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, TypedDict
 
 from kibitz.core import Told
+from kibitz.core.errors import unknown
 from kibitz.games import find
 from kibitz.journal.records import Played
 from kibitz.kit.board import BoardGame
@@ -21,8 +22,11 @@ from kibitz.ratings.standings import (
     standings,
 )
 from kibitz.reports.estimates import Estimates, graded_decisions
+from kibitz.reports.findings import Finding, findings
 from kibitz.reports.grades import GradeRow, Grades, graded_moves
-from kibitz.reports.habits import HabitRow, Habits, Judged, JudgeRow, occasions
+from kibitz.reports.habits import HabitRow, Habits
+from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, reworded
+from kibitz.reports.plans import PlanRow, plan_rows
 from kibitz.reports.sources import Source, is_reworded, opened
 from kibitz.reports.teams import TeamRow, Teams
 from kibitz.reports.totals import GameRow, HeadToHead, Totals
@@ -45,11 +49,13 @@ class Stall(TypedDict):
 class PlayerRow(TypedDict):
     player: str
     outside_score: float | None
+    training_step: int | None
     answered_by: list[dict[str, str]]
     settings: dict[str, Any]
 
 
 class Report(TypedDict):
+    findings: list[Finding]
     runs: list[RunRow]
     matches: dict[str, int]
     rated_matches: int
@@ -60,12 +66,15 @@ class Report(TypedDict):
     known_cost_usd: float
     unsettled_usd: float
     ratings: list[RatingRow]
+    anchor: str | None
     left_out_of_overall: list[LeftOut]
     metrics: list[HabitRow]
     head_to_head: list[HeadToHead]
     grades: list[GradeRow]
     forks: int
     judges: list[JudgeRow]
+    questions: list[QuestionRow]
+    plans: list[PlanRow]
     games: list[GameRow]
     players: list[PlayerRow]
     usage: list[UsageRow]
@@ -85,17 +94,19 @@ def as_json(found: Report) -> dict[str, Any]:
 class _Tally:
     """Goes through the matches once, and keeps none of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, sources: Sequence[Source]) -> None:
         self.habits, self.teams, self.grades, self.totals = Habits(), Teams(), Grades(), Totals()
         self.estimates = Estimates()
         self.studies = {name: study.tally() for name, study in studies().items() if study.tally}
         self.counts: Counter[str] = Counter()
         self.stalls: Counter[tuple[str, str, str]] = Counter()
         self.judges: list[JudgeRow] = []
+        self.questions: list[QuestionRow] = []
+        self._reworded = reworded(sources)
 
     def rows(self, source: Source) -> Iterator[dict[str, Any]]:
         """The matches that have begun. Those of whole blocks are counted as they go by."""
-        judged = Judged(source)
+        judged, answered = Judged(source), Answered(source, self._reworded)
         for _, same in groupby(source.journal.matches(), lambda match: match.fixture.block):
             block = list(same)
             if block[0].fixture.tags.fork:
@@ -104,11 +115,13 @@ class _Tally:
             self.counts["reworded"] += sum(is_reworded(played.fixture) for played in block)
             if block[0].whole:
                 self.counts.update(whole=len(block), rated=sum(played.rated for played in block))
-                yield from (self._count(source, played, judged) for played in block)
+                yield from (self._count(source, played, judged, answered) for played in block)
                 self.habits.end_block()
             else:
                 yield from self._unfinished(source, block)
         self.judges += judged.summary()
+        self.questions += answered.summary()
+        self.habits.asked |= answered.meanings
 
     def _unfinished(self, source: Source, block: Sequence[Played]) -> Iterator[dict[str, Any]]:
         self.counts.update("waiting" if played.outcome else "unfinished" for played in block)
@@ -132,13 +145,16 @@ class _Tally:
                 self.stalls.update((row["game"], *each) for each in causes.items())
             yield row
 
-    def _count(self, source: Source, played: Played, judged: Judged) -> dict[str, Any]:
+    def _count(
+        self, source: Source, played: Played, judged: Judged, answered: Answered
+    ) -> dict[str, Any]:
         fixture, row = played.fixture, source.row(played)
         game = find(fixture.game)
-        log = source.log(fixture) if game.metrics or game.cooperative or fixture.tags.study else []
+        needed = game.metrics or game.sides or game.cooperative or fixture.tags.study
+        log = source.log(fixture) if needed else []
         self.counts["unread"] += log is None
-        self.habits.count(source, fixture, occasions(source, fixture, log or ()))
-        self.habits.count(source, fixture, judged.occasions(played))
+        labelled = chain(judged.shown(played, log or ()), answered.shown(played))
+        self.habits.count(source, played, log or (), labelled)
         if isinstance(game, BoardGame):
             players = [seat["player"] for seat in row["seats"]]
             self.grades.add(row["game"], players, graded_moves(source.journal, fixture.id))
@@ -158,20 +174,25 @@ class _Tally:
             self.studies[fixture.tags.study].add(match)
 
 
-def report(folders: Sequence[Path]) -> Report:
+def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
+    """`anchor` overrides the runs' own."""
     with opened(folders) as (sources, notes):
-        tally = _Tally()
+        tally, players = _Tally(sources), _players(sources)
+        anchor = _anchor(sources, players, anchor)
+        for source in sources:
+            source.anchor = anchor
         rows = (row for source in sources for row in tally.rows(source))
         games, counts = [game for game in standings(rows) if game.groups], tally.counts
         usage = usage_rows(sources)
         spends = [spend for source in sources for spend in source.journal.spending()]
         known = sum(spend.dollars for spend in spends)
         known += sum(sum(source.journal.settled().values()) for source in sources)
-        players = _players(sources)
+        metrics, rated = tally.habits.rows(), ratings(games)
         outside = {
             p["player"]: p["outside_score"] for p in players if p["outside_score"] is not None
         }
         return {
+            "findings": findings(games, rated, tally.habits, metrics),
             "runs": [{"name": source.name, "experiment": source.experiment} for source in sources],
             "matches": {
                 "finished": counts["whole"] + counts["waiting"],
@@ -187,13 +208,16 @@ def report(folders: Sequence[Path]) -> Report:
             "cost_usd": None if any(spend.unpriced for spend in spends) else round(known, 8),
             "known_cost_usd": round(known, 8),
             "unsettled_usd": round(sum(h.dollars for s in sources for h in s.journal.holds()), 8),
-            "ratings": ratings(games),
+            "ratings": rated,
+            "anchor": anchor,
             "left_out_of_overall": list(left_out_of_overall(current(games))),
-            "metrics": tally.habits.rows(),
+            "metrics": metrics,
             "head_to_head": tally.totals.head_to_head(),
             "grades": [*tally.grades.rows(), *tally.estimates.rows()],
             "forks": counts["forks"],
             "judges": tally.judges,
+            "questions": tally.questions,
+            "plans": [row for source in sources for row in plan_rows(source)],
             "games": tally.totals.games(),
             "players": players,
             "usage": usage,
@@ -204,6 +228,18 @@ def report(folders: Sequence[Path]) -> Report:
             "studies": {name: study.rows() for name, study in tally.studies.items()},
             "notes": [*notes, *_version_notes(counts, games)],
         }
+
+
+def _anchor(
+    sources: Sequence[Source], players: Sequence[PlayerRow], given: str | None
+) -> str | None:
+    """Of joined runs, the first that has one decides."""
+    if given is None:
+        own = ((source, source.experiment.get("anchor")) for source in sources)
+        return next((source.player(name) for source, name in own if name), None)
+    if given not in (names := [row["player"] for row in players]):
+        raise unknown("player to anchor:", given, names)
+    return given
 
 
 def _version_notes(counts: Counter[str], games: Sequence[Standings]) -> Iterator[str]:
@@ -229,10 +265,18 @@ def _players(sources: Sequence[Source]) -> list[PlayerRow]:
     for source in sources:
         for name, settings in source.players.items():
             label, identity = source.player(name), settings.identity()
-            row = PlayerRow(player=label, outside_score=None, answered_by=[], settings=identity)
+            row = PlayerRow(
+                player=label,
+                outside_score=None,
+                training_step=None,
+                answered_by=[],
+                settings=identity,
+            )
             row = players.setdefault(label, row)
             if settings.outside_score is not None:
                 row["outside_score"] = settings.outside_score
+            if settings.training_step is not None:
+                row["training_step"] = settings.training_step
         for name, model, host in source.journal.answered_by():
             seen = players[source.player(name)]["answered_by"] if name in source.players else []
             if {"model": model, "host": host} not in seen:

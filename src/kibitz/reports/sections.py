@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from kibitz.core import listing
 from kibitz.core.players import SET_ASIDE
 from kibitz.core.state import ALL
-from kibitz.games import catalogue
 from kibitz.layout.sections import Section, dollars, share, title_of
 from kibitz.ratings.across import ENOUGH_PLAYERS, Across
 from kibitz.ratings.standings import RatingRow
 from kibitz.reports.grades import grade_sections
-from kibitz.reports.habits import REPLY_METRICS, JudgeRow
-from kibitz.reports.labels import LABELS
+from kibitz.reports.habits import REPLY_METRICS, HabitRow, in_order
+from kibitz.reports.moments import Moment
+from kibitz.reports.plans import plan_sections
 from kibitz.reports.report import Report
 from kibitz.reports.teams import team_sections
 from kibitz.reports.totals import GameRow
@@ -28,18 +29,36 @@ _STALLS = {
 
 
 def headline(report: Report) -> Iterator[Section]:
-    """Who is best, and what it cost."""
+    """What stands out, who is best, and what it cost."""
+    yield from _findings(report, "Findings", main=True)
     yield from (board for board, _ in leaderboards(report))
+    yield from team_sections(report["teams"])
+    yield from plan_sections(report["plans"])
     yield from study_sections(report)
+    yield from grade_sections(report["grades"])
     yield Section("Totals", notes=list(totals(report)))
 
 
+def _findings(report: Report, title: str, *, main: bool) -> Iterator[Section]:
+    lines = []
+    for finding in (each for each in report["findings"] if each["main"] == main):
+        moments = finding["moments"]
+        lines.append(finding["text"])
+        if meaning := finding["figures"].get("meaning"):
+            example = f" See {_moment(moments[0])}." if moments else ""
+            lines[-1] += f" ({meaning}{example})"
+    if lines:
+        yield Section(title, notes=lines)
+
+
+def _moment(moment: Moment) -> str:
+    """As `kibitz show RUN` takes it."""
+    return f"{moment['match']} --at {moment['step']}"
+
+
 def study_sections(report: Report) -> Iterator[Section]:
-    """The results that are not ratings."""
-    yield from team_sections(report["teams"])
     for name, rows in report["studies"].items():
         yield from studies()[name].sections(rows)
-    yield from grade_sections(report["grades"])
 
 
 def leaderboards(report: Report) -> Iterator[tuple[Section, list[RatingRow]]]:
@@ -48,10 +67,14 @@ def leaderboards(report: Report) -> Iterator[tuple[Section, list[RatingRow]]]:
         yield _leaderboard(report, game, side, rows), rows
 
 
-def everything(report: Report) -> Iterator[Section]:
+def everything(report: Report, split_by: str | None = None) -> Iterator[Section]:
     *boards, ending = headline(report)
     yield from boards
-    yield from habits(report)
+    yield from _findings(report, "More findings", main=False)
+    yield from habits(report, split_by)
+    for game in report["games"]:
+        yield from claims(report, game["game"])
+    yield from _instructions(report)
     yield from details(report)
     yield ending
 
@@ -59,8 +82,8 @@ def everything(report: Report) -> Iterator[Section]:
 def details(report: Report) -> Iterator[Section]:
     if report["games"]:
         yield _games(report["games"])
-    for judged in report["judges"]:
-        yield _claims(judged)
+    if report["judges"] or report["questions"]:
+        yield Section("Judges", notes=list(_judges(report)))
     if report["across"]:
         yield _across(report["across"])
     if report["usage"]:
@@ -94,7 +117,7 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]
             close.append(f"{player} and {lead['over']}")
     notes = [f"Not separated: {'; '.join(close)}."] if close else []
     if not close and len(rows) > 1:
-        notes.append("Each player is clearly ahead of the next.")
+        notes.append("Each player is separated from the next.")
     if apart:
         notes.append("No chain of matches links the lettered groups, so they cannot be compared.")
     # Replies and cost are the whole game's, so a side's table leaves them out.
@@ -106,7 +129,9 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]
 def _labels(report: Report, player: str) -> str:
     """Modes that change what a rating means are never left unsaid."""
     settings = {key for p in report["players"] if p["player"] == player for key in p["settings"]}
-    return "".join(f" [{mode}]" for mode in ("constrained", "script") if mode in settings)
+    return "".join(
+        f" [{mode}]" for mode in ("constrained", "script", "instructions") if mode in settings
+    )
 
 
 def totals(report: Report) -> Iterator[str]:
@@ -127,8 +152,9 @@ def totals(report: Report) -> Iterator[str]:
             f"{title_of(stall['game'])}: "
             f"{_STALLS.get(stall['cause'], 'its last reply could not be used')}."
         )
-    for left in report["left_out_of_overall"]:
-        yield f"{left['player']} has no overall rating: {left['reason']}."
+    for reason in dict.fromkeys(left["reason"] for left in report["left_out_of_overall"]):
+        who = [left["player"] for left in report["left_out_of_overall"] if left["reason"] == reason]
+        yield f"{'Each of ' if who[1:] else ''}{listing(who)} has no overall rating: {reason}."
     if unsettled := report["unsettled_usd"]:
         yield (
             f"Up to {dollars(unsettled)} more is in doubt, for calls that never reported a cost. "
@@ -142,44 +168,88 @@ def totals(report: Report) -> Iterator[str]:
             )
     if report["rated_matches"] and not report["ratings"]:
         yield "Ratings need two players who have met at a table."
+    if anchor := report["anchor"]:
+        yield f"{anchor} is held at 1500 wherever it is rated, unless the ladder sets the scale."
     for run in report["runs"]:
         wanted = run["experiment"]["precision"]
         widest = max(
             (max(r["high"] - r["rating"], r["rating"] - r["low"]) for r in report["ratings"]),
             default=0,
         )
-        if wanted and widest > wanted:
+        if wanted and widest > wanted and not report["anchor"]:
             yield f"The precision of \u00b1{wanted:g} is not reached, only \u00b1{widest:.0f}."
     yield from report["notes"]
 
 
-def habits(report: Report) -> Iterator[Section]:
+def habits(report: Report, split_by: str | None = None) -> Iterator[Section]:
     played = [row for row in report["metrics"] if row["name"] not in REPLY_METRICS]
     for game, rows in groupby(played, lambda row: row["game"]):
-        order = list(catalogue()[game.partition(" ")[0]].metrics)
-        ordered = sorted(
-            rows, key=lambda r: order.index(r["name"]) if r["name"] in order else len(order)
-        )
+        cells = []
+        for same in in_order(rows):
+            own = [line for row in same for line in _habit_lines(row, split_by)]
+            name = same[0]["name"] + (" (model-labelled)" if same[0]["model_labelled"] else "")
+            cells += [["" if at else name, *line] for at, line in enumerate(own)]
+        last = split_by.capitalize() if split_by else "Moments"
+        columns = ["Habit", "Player", "Rate (95% interval)", "Count", last]
+        yield Section(f"{title_of(game)}: habits", columns, cells, words=("Habit", "Player", last))
+
+
+def _habit_lines(row: HabitRow, split_by: str | None) -> Iterator[list[str]]:
+    last = "any" if split_by else ", ".join(map(_moment, row["moments"][:2]))
+    yield [row["player"], share(row), f"{row['hits']:g}/{row['chances']}", last]
+    for split in row["splits"]:
+        if split["by"] == split_by:
+            yield ["", share(split), f"{split['hits']:g}/{split['chances']}", split["value"]]
+
+
+def _instructions(report: Report) -> Iterator[Section]:
+    given = [(row["player"], row["settings"].get("instructions")) for row in report["players"]]
+    if notes := [f"{player}: {text}" for player, text in given if text]:
+        yield Section("Instructions", notes=notes)
+
+
+def claims(report: Report, game: str) -> Iterator[Section]:
+    covers = [
+        [
+            *(row["player"], row["role"]),
+            *map(str, (row["count"], row["late"], row["unclaimed"], row["worked"])),
+        ]
+        for judged in report["judges"]
+        for row in judged["covers"]
+        if row["game"] == game
+    ]
+    if covers:
         yield Section(
-            f"{title_of(game)}: habits",
-            ["Habit", "Player", "Rate (95% interval)", "Count", "Examples"],
-            [
-                [
-                    "" if at else _habit_name(row["name"]),
-                    row["player"],
-                    share(row),
-                    f"{row['hits']:g}/{row['chances']}",
-                    " ".join(row["examples"][:2]),
-                ]
-                for _, same in groupby(ordered, lambda row: row["name"])
-                for at, row in enumerate(same)
-            ],
-            words=("Habit", "Player", "Examples"),
+            f"{title_of(game)}: what the hidden side claims (model-labelled)",
+            ["Player", "False role", "Times", "After waiting", "Still unclaimed", "Worked"],
+            covers,
+            ["Only a seat's first false role counts. It worked if the next vote spared that seat."],
+            ("Player", "False role"),
         )
+    claimed = [
+        [row["player"], row["role"], str(row["count"])]
+        for judged in report["judges"]
+        for row in judged["claims"]
+        if row["game"] == game
+    ]
+    if claimed:
+        title, words = f"{title_of(game)}: role claims (model-labelled)", ("Player", "Role claimed")
+        yield Section(title, [*words, "Times"], claimed, words=words)
 
 
-def _habit_name(name: str) -> str:
-    return f"{name} (model-labelled)" if name in LABELS else name
+def _judges(report: Report) -> Iterator[str]:
+    for judged in report["judges"]:
+        yield (
+            f"{judged['judge']} labelled {judged['labelled']} matches and failed on "
+            f"{judged['failed']}. {judged['dropped']} labels were dropped for not fitting their "
+            "speech."
+        )
+    for row in report["questions"]:
+        yield (
+            f"{row['name']}: {row['question']} {row['judge']} answered for {row['answered']} "
+            f"matches and failed on {row['failed']}. {row['dropped']} answers were dropped for "
+            "not fitting their passage."
+        )
 
 
 def _games(games: Sequence[GameRow]) -> Section:
@@ -194,20 +264,6 @@ def _games(games: Sequence[GameRow]) -> Section:
     ]
     columns = ["Game", "Matches", "Wins by side", "Mean length"]
     return Section("Games", columns, rows, words=("Game", "Wins by side"))
-
-
-def _claims(judged: JudgeRow) -> Section:
-    rows = [
-        [row["game"], row["player"], row["role"], str(row["count"])] for row in judged["claims"]
-    ]
-    note = (
-        f"{judged['judge']} labelled {judged['labelled']} matches and failed on "
-        f"{judged['failed']}. {judged['dropped']} labels were dropped for not fitting their speech."
-    )
-    words = ("Game", "Player", "Role claimed")
-    return Section(
-        "Role claims (model-labelled)", [*words, "Times"] if rows else [], rows, [note], words
-    )
 
 
 def _across(across: Across) -> Section:

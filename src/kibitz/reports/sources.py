@@ -33,6 +33,7 @@ class Source:
     player_labels: dict[str, str] = field(default_factory=dict)
     prefix: str = ""
     """Goes before a match's id when several runs are joined."""
+    anchor: str | None = None
 
     def game(self, name: str) -> str:
         return self.game_labels.get(name, name)
@@ -59,6 +60,8 @@ class Source:
             seat["player"] = self.player(seat["player"])
         if pins := row["pins"]:
             row["pins"] = {self.player(name): rating for name, rating in pins.items()}
+        if self.anchor:
+            row["anchor"] = self.anchor
         return row | {"id": self.prefix + row["id"], "game": self.game_of(played.fixture)}
 
     def log(self, fixture: Fixture) -> list[Told] | None:

@@ -10,6 +10,12 @@ from kibitz.core.state import ALL
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
 
+_STEPS_BEFORE, _STEPS_AFTER = 4, 2
+
+
+def _condition(played: Played) -> str:
+    return f" [{condition}]" if (condition := played.fixture.tags.condition) else ""
+
 
 def one_line(played: Played) -> str:
     fixture, outcome = played.fixture, played.outcome
@@ -21,7 +27,7 @@ def one_line(played: Played) -> str:
         + (f" (x{count})" if count > 1 else "")
         for (player, side, score), count in seats.items()
     )
-    return f"{fixture.id:<14} {outcome.reason}: {', '.join(results)}"
+    return f"{fixture.id:<14} {outcome.reason}: {', '.join(results)}{_condition(played)}"
 
 
 def seat_view(journal: Journal, played: Played, seat: int) -> Iterator[str]:
@@ -32,10 +38,16 @@ def seat_view(journal: Journal, played: Played, seat: int) -> Iterator[str]:
             yield event.text
 
 
-def all_seeing(journal: Journal, played: Played) -> Iterator[str]:
-    """Every event with its audience, and what models wrote in private."""
+def all_seeing(journal: Journal, played: Played, at: int | None = None) -> Iterator[str]:
+    """Every event with its audience, and what models wrote in private.
+
+    With `at`, only the deal and the steps around that decision.
+    """
     fixture, outcome = played.fixture, played.outcome
-    yield f"{fixture.id} (block {fixture.block})"
+    answers = journal.answers(fixture.id)
+    if at is not None and all(answer.step != at for answer in answers):
+        raise BadInput(f"{fixture.id} has no decision at step {at}. See `export decisions`.")
+    yield f"{fixture.id} (block {fixture.block}){_condition(played)}"
     if fork := fixture.tags.fork:
         yield f"  forked from {fork.parent} at step {fork.step}, seat {fork.seat}"
     for seat, player in enumerate(fixture.players):
@@ -49,12 +61,21 @@ def all_seeing(journal: Journal, played: Played) -> Iterator[str]:
             steps[event.step].append(heard_by + event.text)
     for step, seat, call in journal.calls(fixture.id):
         steps[step] += _private(f"step {step}, {name(seat)}", call)
-    for answer in journal.answers(fixture.id):
+    for answer in answers:
         if answer.verdict == "fallback":
             played_for = answer.action or "silence"
             steps[answer.step].append(f"  (fallback for {name(answer.seat)}: {played_for})")
+        if answer.step == at:
+            who = f"{name(answer.seat)} ({fixture.players[answer.seat]})"
+            steps[at].append(f"==> Step {at}, {who} chooses: {' '.join(answer.action.split())}")
+    left_out = False
     for step in sorted(steps):
-        yield from steps[step]
+        if at is None or step == 0 or at - _STEPS_BEFORE <= step <= at + _STEPS_AFTER:
+            yield from steps[step]
+            left_out = False
+        elif not left_out:
+            yield "..."
+            left_out = True
     yield f"Ended: {outcome.reason}." if outcome else "Unfinished."
 
 

@@ -5,9 +5,9 @@ from pkgutil import iter_modules
 
 from kibitz.core import BadInput
 from kibitz.games import plugins
-from kibitz.studies.base import Study, StudyMatch, tagged
+from kibitz.studies.base import Interview, Study, StudyMatch, tagged
 
-__all__ = ["Study", "StudyMatch", "studies", "tagged"]
+__all__ = ["Interview", "Study", "StudyMatch", "studies", "tagged"]
 
 
 def studies() -> dict[str, Study]:

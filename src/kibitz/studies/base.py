@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Protocol
 
 from kibitz.core import Event, Outcome
 from kibitz.journal.reader import Journal
-from kibitz.journal.records import Fixture, Tags
+from kibitz.journal.records import Fixture, Played, Tags
 from kibitz.layout.sections import Section
 from kibitz.scheduling.base import Schedule
 
@@ -27,6 +27,19 @@ class StudyMatch:
 
     def player(self, seat: int) -> str:
         return self.label(self.fixture.players[seat])
+
+
+@dataclass(frozen=True)
+class Interview:
+    """One conversation in which a player wrote plans, and the matches that followed each."""
+
+    id: str
+    game: str
+    player: str
+    plans: Mapping[str, str]
+    """By condition. A refused one is empty."""
+    followed: Mapping[str, Sequence[Played]]
+    """By the plan's condition: the finished matches in which a seat was given it."""
 
 
 class Tally(Protocol):
@@ -50,6 +63,10 @@ class Study(Protocol):
     conditions: ClassVar[Sequence[str]] = ()
     """Those that it puts cooperative teams under, in the order in which to show them."""
     exports: ClassVar[Mapping[str, Callable[[Journal], Iterable[dict[str, Any]]]]] = {}
+
+    def interviews(self, journal: Journal) -> Iterable[Interview]:
+        """The plans that it has had players write, for the report to show and a judge to read."""
+        return ()
 
     def sections(self, rows: Sequence[Any]) -> Iterable[Section]:
         """Lays out the rows of its tally."""

@@ -1,11 +1,12 @@
 """Can a model find a code that wins The Gang, and will its partners find the same one?"""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from kibitz.journal.reader import Journal
-from kibitz.studies.base import Study
-from kibitz.studies.gang_protocols.schedule import KIND, QUESTIONS, GangSchedule
+from kibitz.studies.base import Interview, Study
+from kibitz.studies.gang_protocols.schedule import KIND, QUESTIONS, GangSchedule, plans_given
 
 
 def _plans(journal: Journal) -> Iterator[dict[str, Any]]:
@@ -17,6 +18,18 @@ class GangProtocols(Study):
     preset: ClassVar[Any] = {"games": ["gang"], "schedule": name, "matches": 100}
     conditions = ("no plan", *QUESTIONS, "shared")
     exports: ClassVar[Any] = {"plans": _plans}
+
+    def interviews(self, journal: Journal) -> Iterator[Interview]:
+        stored, followed = journal.findings(KIND), defaultdict(list)
+        for played in journal.matches("gang") if stored else ():
+            players, tags = played.fixture.players, played.fixture.tags
+            if played.whole and tags.plans is not None and not tags.fork:
+                for plan in set(plans_given(tags.condition, tags.plans, players)):
+                    followed[plan].append(played)
+        for job in sorted(stored, key=lambda job: (stored[job]["player"], len(job), job)):
+            plans = {condition: stored[job][condition] for condition in QUESTIONS}
+            matches = {condition: followed[job, condition] for condition in QUESTIONS}
+            yield Interview(job, "gang", stored[job]["player"], plans, matches)
 
 
 STUDIES = [GangProtocols()]

@@ -71,13 +71,17 @@ class GangSchedule(PerPlayer):
     def _next(self) -> list[Plan]:
         return [] if self._missing() else super()._next()
 
+    def _questions(self) -> dict[str, str]:
+        own = self.experiment.questions.items()
+        return QUESTIONS | {str(condition): text + _AS_A_PLAN for condition, text in own}
+
     async def _interview(self, run: RunAccess, name: str, number: int) -> None:
         """One conversation, so that the hint comes only after the first answer."""
         job = _job(name, number)
         context = run.context_for(job, self.game.name, name)
         options = self.game.options.parse(self.experiment.options[self.game.name], self.game.name)
         plans, follows = {}, None
-        for at, (condition, text) in enumerate(QUESTIONS.items()):
+        for at, (condition, text) in enumerate(self._questions().items()):
             question = Question(
                 topic=f"interview {at}",
                 system=self.game.rulebook(options),
@@ -100,12 +104,9 @@ class GangSchedule(PerPlayer):
 
         def following(condition: str, players: Sequence[str]) -> Placing:
             shared = condition == "shared"
-            interviews = [
-                _job(p, team * seats + (0 if shared else seat)) for seat, p in enumerate(players)
-            ]
             plans = [
-                self._plans.get(job, {}).get("hinted" if shared else condition)
-                for job in interviews
+                self._plans.get(job, {}).get(answer)
+                for job, answer in plans_given(condition, team, players)
             ]
             briefs = [f"{_SHARED if shared else _OWN}\n\n{plan}" if plan else "" for plan in plans]
             if "" in plans:  # Not the condition that was meant, so it is reported apart.
@@ -122,6 +123,14 @@ class GangSchedule(PerPlayer):
                 if other != player
             ),
         ]
+
+
+def plans_given(condition: str, team: int, players: Sequence[str]) -> list[tuple[str, str]]:
+    """By seat, the interview and the answer in it that the seat follows."""
+    first = team * len(players)
+    if condition == "shared":
+        return [(_job(player, first), "hinted") for player in players]
+    return [(_job(player, first + seat), condition) for seat, player in enumerate(players)]
 
 
 def _job(player: str, number: int) -> str:

@@ -1,0 +1,34 @@
+"""Ties what a seat did to the decision behind it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, NotRequired, TypedDict
+
+from kibitz.journal.records import Answer
+
+
+class Moment(TypedDict):
+    """A decision, with its step as in `export decisions`."""
+
+    match: str
+    step: int
+    seat: int
+    quote: NotRequired[str]
+
+
+class Shown(NamedTuple):
+    """One chance that a seat had to show a habit, and whether it did."""
+
+    seat: int
+    metric: str
+    hit: bool
+    after: int | None = None
+    """How many steps were complete once the seat had chosen. None for a whole match's result."""
+    quote: str = ""
+
+
+def decision_behind(shown: Shown, answers: Sequence[Answer]) -> Answer | None:
+    """For a result of the whole match, the seat's last decision."""
+    for answer in reversed(answers):
+        if answer.seat == shown.seat and (shown.after is None or answer.step < shown.after):
+            return answer
+    return None

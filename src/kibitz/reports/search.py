@@ -1,0 +1,62 @@
+"""Finds words in the speeches and reasoning of finished matches."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypedDict
+
+from kibitz.core import BadInput
+from kibitz.journal.records import Played
+from kibitz.reports.passages import REASONING, SPEECHES, passages
+from kibitz.reports.sources import Source
+
+KINDS = (SPEECHES, REASONING)
+_CONTEXT = 90
+
+
+class Written(TypedDict):
+    match: str
+    game: str
+    step: int
+    seat: int
+    player: str
+    side: str
+    kind: str
+    text: str
+
+
+def written(source: Source, played: Played, kinds: Sequence[str] = KINDS) -> Iterator[Written]:
+    """In the order of play. An unfinished match gives nothing, since its secrets still count."""
+    fixture, outcome = played.fixture, played.outcome
+    if outcome is None:
+        return
+    began = fixture.tags.fork.step if fixture.tags.fork else 0  # The rest is its parent's.
+    found = [(each, kind) for kind in kinds for each in passages(source.journal, fixture.id, kind)]
+    for passage, kind in sorted(found, key=lambda pair: (*pair[0][:2], pair[1])):
+        if passage.step >= began:
+            yield {
+                "match": source.prefix + fixture.id,
+                "game": source.game_of(fixture),
+                "step": passage.step,
+                "seat": passage.seat,
+                "player": source.player(fixture.players[passage.seat]),
+                "side": outcome.sides[passage.seat],
+                "kind": kind,
+                "text": passage.text,
+            }
+
+
+def pattern_for(words: str, *, regex: bool = False) -> re.Pattern[str]:
+    """Case, spacing and the shape of an apostrophe make no difference."""
+    if not regex:
+        words = r"\s+".join(map(re.escape, words.split()))
+        words = re.sub("['\u2019]", "['\u2019]", words)
+    try:
+        return re.compile(words, re.IGNORECASE)
+    except re.error as error:
+        raise BadInput(f"That is not a regular expression: {error}. Leave out --regex.") from None
+
+
+def excerpt(text: str, found: re.Match[str]) -> str:
+    start, end = max(0, found.start() - _CONTEXT), found.end() + _CONTEXT
+    before, after = "..." if start else "", "..." if end < len(text) else ""
+    return before + " ".join(text[start:end].split()) + after

@@ -1,0 +1,146 @@
+import json
+
+import planted
+import pytest
+from fake_provider import completion, usual
+
+from kibitz.reports import questions
+from kibitz.reports.passages import Passage
+
+ODDS = "odds=Does it speak of 'one in three'?"
+
+
+@pytest.fixture
+def ask(cli, fake):
+    def annotate(*flags, run="run", code=0):
+        judge = ("--judge", "openai-compatible/judge", "--base-url", fake.url, "--price", "10,10")
+        return cli("annotate", run, *judge, *flags, code=code)
+
+    return annotate
+
+
+@pytest.fixture
+def play(cli, fake, model):
+    def games(*names, out="run"):
+        fake.respond = planted.respond
+        players = {"m": model(f"openai-compatible/{planted.RASH}"), "b": "bot/baseline"}
+        options = {"coup": {"max_turns": 4}, "onuw": {"rounds": 1}}
+        cli.play(players, games=names, options=options, matches=6, out=out, seed=out)
+
+    return games
+
+
+def habit(report, name):
+    return [row for row in report["metrics"] if row["name"] == name]
+
+
+def test_a_question_about_reasoning_becomes_a_habit_and_a_sample_is_not_paid_twice(
+    cli, fake, play, ask
+):
+    play("coup")
+    before = fake.count
+    shown = ask("--ask", ODDS, "--sample", 2).out
+    assert fake.count - before == 2 and "33% of the work" in shown and "for about $" in shown
+    for _ in range(2):
+        assert '"one in three"' in ask("--ask", ODDS).out
+    assert fake.count - before == 6 and planted.RASH not in fake.seen[-1].text
+
+    decisions = [d for d in cli.export("decisions") if d["reasoning"]]
+    challenges = [
+        (d["match"], d["step"], d["seat"]) for d in decisions if d["action"] == "challenge"
+    ]
+    (row,) = habit(cli.report(), "odds")
+    assert (row["player"], row["hits"], row["chances"]) == ("m", len(challenges), len(decisions))
+    assert row["model_labelled"] and row["moments"]
+    for moment in row["moments"]:
+        assert (moment["match"], moment["step"], moment["seat"]) in challenges
+        assert moment["quote"] == "one in three"
+    yeses = [(a["match"], a["step"], a["seat"]) for a in cli.export("answers") if a["answer"]]
+    assert yeses == challenges
+    cli("verify", "run")
+
+
+def test_speeches_are_the_default_and_the_last_wording_counts(cli, fake, play, ask):
+    play("onuw")
+    speeches = [d["action"] for d in cli.export("decisions") if d["kind"] == "speech"]
+    for words, calls in (("the Seer", 6), ("I am the", 6), ("the Seer", 0)):
+        before = fake.count
+        ask("--ask", f"Says it=Does it say '{words}'?")
+        rows = habit(cli.report(), "says_it")
+        assert sum(row["hits"] for row in rows) == sum(words in speech for speech in speeches) > 0
+        assert (sum(row["chances"] for row in rows), fake.count - before) == (30, calls)
+    ask("--ask", "why=Does it say 'The truth'?", "--about", "reasoning")
+    assert [row["player"] for row in habit(cli.report(), "why")] == ["m"]
+
+
+def test_a_made_up_quotation_counts_neither_way_and_a_useless_judge_fails(cli, fake, play, ask):
+    play("onuw")
+    fake.respond = 'Answer: [{"passage": 1, "quote": "never said"}, {"passage": 99, "quote": "x"}]'
+    assert "yes for 0 of 24" in ask("--ask", "q=Is it?").out
+    assert cli.report()["questions"][0]["dropped"] == 6
+    fake.respond = "No idea."
+    assert "nothing usable on 6 of 6" in ask("--ask", "r=Is it?", code=1).out
+    assert habit(cli.report(), "r") == []
+
+
+def test_joined_runs_pool_only_the_same_question(cli, play, ask):
+    for run, words in (("one", "one in three"), ("two", "cards")):
+        play("coup", out=run)
+        ask("--ask", ODDS, "--ask", f"q=Does it say '{words}'?", run=run)
+    names = {row["name"] for row in cli.report("one", "two")["metrics"] if row["model_labelled"]}
+    assert names == {"odds", "q (one)", "q (two)"}
+
+
+def test_mistakes_cost_nothing(fake, play, ask):
+    play("coup")
+    before = fake.count
+    for flags, hint in (
+        (("--ask", "Is it rash?"), "a short name"),
+        (("--ask", "bluff_rate=Is it?"), "already a habit"),
+        (("--ask", "q=Is it?", "--about", "resoning"), "Did you mean 'reasoning'"),
+        (("--ask", "q=Is it?", "--about", "speeches"), "no speeches"),
+        (("--ask", "q=Is it?", "--sample", 0), "at least 1"),
+        (("--ask", "q=Is it?", "--game", "coop"), "Did you mean 'coup'"),
+        (("--about", "reasoning"), "goes with a question"),
+    ):
+        assert hint in ask(*flags, code=2).err
+    assert fake.count == before
+
+
+def test_long_reasoning_is_spread_over_calls_and_none_is_cut():
+    texts = [Passage(step, 0, "x" * size) for step, size in enumerate((30_000, 9_000, 90_000, 5))]
+    assert list(questions.batches(texts)) == [range(2), range(2, 3), range(3, 4)]
+    assert "x" * 90_000 in questions.record([], texts, range(2, 3), "reasoning")
+
+
+def test_plans_have_their_wins_and_labels_and_the_questions_can_change(cli, fake, model, ask):
+    def respond(seen):
+        if seen.body["model"] == "judge":
+            yes = [{"passage": 2, "quote": "a digit"}] * ("as a code" in seen.last)
+            return f"Answer: {json.dumps(yes)}"
+        if seen.options:
+            return usual(seen)
+        return completion(
+            seen, "Spell a digit." if "Think of Morse." in seen.last else "Be honest."
+        )
+
+    fake.respond = respond
+    settings = {"preset": "gang-protocols", "games": None, "plans": 1, "matches": 10}
+    own = {"hinted": "Think of Morse."}
+    cli.play({"m": model()}, options={"gang": {"rounds": 1}}, questions=own, **settings)
+    ask()
+    report = cli.report()
+    wins = {team["condition"]: team["hits"] for team in report["teams"]}
+    assert len(report["plans"]) == 4 * 3
+    for plan in report["plans"]:
+        labels = {label["name"]: label["answer"] for label in plan["labels"]}
+        coded = plan["condition"] == "hinted"
+        assert labels == {"finds_code": coded, "exact": False, "handles_early_end": False}
+        assert plan["text"] == ("Spell a digit." if coded else "Be honest.")
+        shared = coded and plan["interview"].endswith("/1")
+        assert plan["played"] == (4 if shared else 2)
+        assert plan["wins"] == wins[plan["condition"]] + shared * wins["shared"]
+    ask("--about", "plans", "--ask", "exact=Is it meant as a code?")
+    before = fake.count
+    assert "exact: yes for 4 of 12" in ask().out and fake.count == before
+    assert "[convergent]" in cli("show", "run").out
