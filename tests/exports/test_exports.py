@@ -4,8 +4,9 @@ import json
 import random
 from pathlib import Path
 
-from fake_provider import says, usual
+from fake_provider import completion, says, usual
 
+from kibitz.exports.spreadsheet import write_csv
 from kibitz.players import prompts
 
 
@@ -87,4 +88,54 @@ def test_csv_holds_no_formula(cli, fake, model):
     assert {row["action"] for row in rows("decisions") if row["kind"] == "speech"} == {f"'{speech}"}
     assert [(row["seat"], row["player"]) for row in rows("matches")] == [
         (str(s), "'@m") for s in range(5)
+    ]
+
+
+def test_events_replies_and_roles(cli, fake, model):
+    fake.respond = lambda seen: completion(seen, message={"reasoning": "My reasons."})
+    players, options = {"m": model(), "b": "bot/baseline"}, {"onuw": {"rounds": 1}}
+    cli.play(players, games=["onuw"], options=options, matches=6)
+    events, matches = cli.export("events"), cli.export("matches")
+    assert list(events[0]) == ["match", "game", "step", "type", "data", "text", "audience"]
+    for match in matches:
+        own = [event for event in events if event["match"] == match["id"]]
+        heard = [e["text"] for e in own if e["audience"] is None or 2 in e["audience"]]
+        assert heard == cli("show", "run", match["id"], "--seat", 2).out.splitlines()
+        assert heard[1] == f"You are dealt the {match['seats'][2]['role']}."
+        assert f"Cy {match['seats'][2]['final_role']};" in "".join(heard)
+    assert any(seat["role"] != seat["final_role"] for m in matches for seat in m["seats"])
+    sent = {usual(seen) for seen in fake.seen}
+    for decision in cli.export("decisions"):
+        assert decision["reply"] in (sent if decision["attempts"] else {""})
+        assert decision["reasoning"] == ("My reasons." if decision["attempts"] else "")
+
+
+def test_every_export_takes_filters(cli):
+    cli.play({"a": "bot/random", "b": "bot/baseline"}, games=["coup", "mafia"], matches=10)
+    flags = ("--game", "mafia", "-p", "b", "--side", "mafia", "--result", "won")
+    seats = {
+        (match["id"], at)
+        for match in cli.export("matches")
+        for at, seat in enumerate(match["seats"])
+        if (seat["player"], seat["side"], seat["score"]) == ("b", "mafia", 1)
+    }
+    ids = {match for match, _ in seats}
+    assert ids and {row["id"] for row in cli.export("matches", *flags)} == ids
+    assert {row["match"] for row in cli.export("events", *flags)} == ids
+    assert {(row["match"], row["seat"]) for row in cli.export("decisions", *flags)} == seats
+    assert {row["value"] for row in cli.export("habits", *flags[:6])} == {"mafia"}
+    for what in ("unfinished", "labels", "answers", "plans"):
+        assert "Did you mean 'coup'" in cli("export", "run", what, "--game", "coop", code=2).err
+    lines = list(csv.reader(io.StringIO(cli("export", "run", "matches", "--csv").out, newline="")))
+    assert len(set(map(len, lines))) == 1 and "final_role" in lines[0]
+
+
+def test_csv_columns_stay_in_line_when_only_some_games_have_luck():
+    seats = [{"player": "a", "side": "all", "team": "all", "score": 1}] * 2
+    write_csv([{"seats": seats}, {"luck": [0.5, -0.5], "seats": seats}], file := io.StringIO())
+    rows = list(csv.DictReader(io.StringIO(file.getvalue())))
+    assert [(row["player"], row["luck"]) for row in rows[1:]] == [
+        ("a", ""),
+        ("a", "0.5"),
+        ("a", "-0.5"),
     ]

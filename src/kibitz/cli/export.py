@@ -16,10 +16,15 @@ from kibitz.core.settings import plain
 def export(
     folder: RunFolder,
     what: Annotated[
-        str, Argument(metavar="matches|unfinished|decisions|sft|preferences|labels|plans")
+        str,
+        Argument(
+            metavar="WHAT",
+            help="matches, unfinished, events, decisions, habits, labels, answers, plans, sft or "
+            "preferences.",
+        ),
     ],
-    as_csv: Annotated[bool, Option("--csv", help="Matches or decisions as CSV.")] = False,
-    game: Annotated[str | None, Option(help="Training data: only this game.")] = None,
+    as_csv: Annotated[bool, Option("--csv", help="Write CSV, for a spreadsheet.")] = False,
+    game: Annotated[str | None, Option(help="Only this game.")] = None,
     player: Annotated[str | None, Option("--player", "-p", help="Only this player.")] = None,
     side: Annotated[str | None, Option(help="Only seats that started on this side.")] = None,
     result: Annotated[str | None, Option(help="Only seats that won, lost or came between.")] = None,
@@ -37,8 +42,8 @@ def export(
     from kibitz.exports.training import Filters, tokens_needed
     from kibitz.journal.reader import Journal
 
-    if as_csv and plain(what) not in ("matches", "decisions"):
-        raise BadInput("Only matches and decisions can be written as CSV.")
+    if as_csv and plain(what) in ("sft", "preferences"):
+        raise BadInput("Conversations cannot be written as CSV. Leave out --csv.")
     with Journal(folder) as journal:
         player = player and legible(player)
         filters = Filters(

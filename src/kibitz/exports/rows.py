@@ -1,41 +1,89 @@
 """A run as rows, one at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
+from kibitz.core.players import REPLIES
 from kibitz.core.state import ALL
 from kibitz.exports import training
-from kibitz.games import find, recall_plugins
+from kibitz.exports.filters import checked, seats_in
+from kibitz.exports.training import Filters
+from kibitz.games import recall_plugins
 from kibitz.journal.reader import Journal
+from kibitz.journal.records import Played
+from kibitz.reports import questions
 from kibitz.reports.grades import graded_choices
+from kibitz.reports.roles import roles_in
 from kibitz.reports.sources import row_of
 from kibitz.studies import studies
 
 Rows = Iterator[dict[str, Any]]
 
 
-def matches(journal: Journal) -> Rows:
-    return (played.row() for played in journal.matches() if played.outcome)
+def _fitting(journal: Journal, filters: Filters) -> Iterator[tuple[Played, list[int]]]:
+    """The matches in which any seat fits, each with those seats."""
+    for played in journal.matches(filters.game):
+        if seats := seats_in(played, filters):
+            yield played, seats
 
 
-def unfinished(journal: Journal) -> Rows:
+def _anchor(journal: Journal) -> dict[str, Any]:
+    anchor = journal.settings()[-1].get("anchor")
+    return {"anchor": anchor} if anchor else {}
+
+
+def matches(journal: Journal, filters: Filters) -> Rows:
+    anchor = _anchor(journal)
+    for played, _ in _fitting(journal, filters):
+        if played.outcome:
+            row, fixture = played.row() | anchor, played.fixture
+            if set(played.outcome.sides) != {ALL}:
+                dealt, final = roles_in(journal.events(fixture.id))
+                for seat, role in dealt.items():
+                    row["seats"][seat] |= {"role": role, "final_role": final[seat]}
+            yield row
+
+
+def unfinished(journal: Journal, filters: Filters) -> Rows:
     """The matches that have begun, without scores. `kibitz.rate` allows for how they could end."""
-    recall_plugins(journal.settings()[-1])
-    left = (played for played in journal.matches() if played.outcome is None)
-    return (row_of(played) for played in left if journal.has_begun(played.fixture.id))
+    anchor = _anchor(journal)
+    left = (played for played, _ in _fitting(journal, filters) if played.outcome is None)
+    return (row_of(played) | anchor for played in left if journal.has_begun(played.fixture.id))
 
 
-def decisions(journal: Journal) -> Rows:
-    for played in journal.matches():
+def events(journal: Journal, filters: Filters) -> Rows:
+    for played, _ in _fitting(journal, filters):
+        for event in journal.events(played.fixture.id):
+            yield {
+                "match": played.fixture.id,
+                "game": played.fixture.game,
+                "step": event.step,
+                "type": event.kind,
+                "data": event.data,
+                "text": event.text,
+                "audience": None if event.audience is None else list(event.audience),
+            }
+
+
+def decisions(journal: Journal, filters: Filters) -> Rows:
+    for played, seats in _fitting(journal, filters):
         fixture, by_place = played.fixture, defaultdict(list)
         for step, seat, call in journal.calls(fixture.id):
             by_place[step, seat].append(call)
-        for answer in journal.answers(fixture.id):
+        answers = [answer for answer in journal.answers(fixture.id) if answer.seat in seats]
+        if (most := filters.max_loss) is not None:
+            sound = {
+                (m.step, m.seat) for m in graded_choices(journal, fixture.id) if m.loss <= most
+            }
+            answers = [answer for answer in answers if (answer.step, answer.seat) in sound]
+        for answer in answers:
             calls = by_place[answer.step, answer.seat]
             costs = [call.cost for call in calls]
+            replies = [c for c in calls if c.purpose == "move" and c.verdict in REPLIES]
             yield {
                 "match": fixture.id,
                 "game": fixture.game,
@@ -50,57 +98,82 @@ def decisions(journal: Journal) -> Rows:
                 "seconds": round(sum(call.latency for call in calls), 3),
                 "model": calls[-1].model if calls else None,
                 "host": calls[-1].host if calls else None,
+                "reply": replies[-1].text if replies else "",
+                "reasoning": replies[-1].reasoning if replies else "",
             }
 
 
-def labels(journal: Journal) -> Rows:
+def labels(journal: Journal, filters: Filters) -> Rows:
     for found in journal.findings("labels").values():
-        players = journal.match(found["match"]).fixture.players
+        played = journal.match(found["match"])
+        seats, judge = seats_in(played, filters), found["judge"].removeprefix("judge:")
         for label in found["labels"] or ():
-            yield {"match": found["match"], "player": players[label["seat"]], **label} | {
-                "model_labelled_by": found["judge"].removeprefix("judge:")
-            }
+            if label["seat"] in seats:
+                about = {"match": found["match"], "player": played.fixture.players[label["seat"]]}
+                yield about | label | {"model_labelled_by": judge}
 
 
-_PLAIN = {rows.__name__: rows for rows in (matches, unfinished, decisions, labels)}
-_TRAINING = {rows.__name__: rows for rows in (training.sft, training.preferences)}
+def answers(journal: Journal, filters: Filters) -> Rows:
+    """To the user's own questions about matches."""
+    asked = questions.in_force(journal).values()
+    for played, seats in _fitting(journal, filters):
+        fixture = played.fixture
+        for each in asked:
+            found = questions.answers_to(journal, each, fixture.id) or {"rows": ()}
+            for row in (row for row in found["rows"] if row["seat"] in seats):
+                yield {
+                    "match": fixture.id,
+                    "game": fixture.game,
+                    "player": fixture.players[row["seat"]],
+                    "name": each.name,
+                    "about": found["about"],
+                    **row,
+                    "model_labelled_by": each.judge.removeprefix("judge:"),
+                }
 
 
-def export(journal: Journal, what: str, filters: training.Filters) -> Rows:
-    if what == "preferences" and filters.max_loss is not None:
-        raise BadInput("The most value lost is a filter for sft. Filter preferences on `margin`.")
-    if what in _TRAINING:
-        return _TRAINING[what](journal, _checked(journal, filters))
-    if what not in _PLAIN:
+def habits(journal: Journal, filters: Filters) -> Rows:
+    """Each habit as a whole, and then each of its splits."""
+    from kibitz.reports.report import report  # It loads the ratings' libraries.
+
+    if filters.result:
+        raise BadInput("Habits are not split by result. Filter the decisions instead.")
+    for habit in report([journal.folder])["metrics"]:
+        if filters.game in (None, habit["game"]) and filters.player in (None, habit["player"]):
+            about = {"game": habit["game"], "player": habit["player"], "name": habit["name"]}
+            parts: list[Any] = [{"by": None, "value": None, **habit}, *habit["splits"]]
+            for part in parts:
+                if not filters.side or (part["by"], part["value"]) == ("side", filters.side):
+                    keys = ("by", "value", "hits", "chances", "low", "high")
+                    labelled = {"model_labelled": habit["model_labelled"]}
+                    yield about | {key: part[key] for key in keys} | labelled
+
+
+_OWN = (matches, unfinished, events, decisions, habits, labels, answers)
+_EXPORTS = {rows.__name__: rows for rows in (*_OWN, training.sft, training.preferences)}
+
+
+def export(journal: Journal, what: str, filters: Filters) -> Rows:
+    if what not in _EXPORTS or what == "unfinished":
         recall_plugins(journal.settings()[-1])
-    plain = {
-        name: rows for each in studies().values() for name, rows in each.exports.items()
-    } | _PLAIN
-    if what not in plain:
-        raise unknown("export", what, [*plain, *_TRAINING])
-    if filters != training.Filters():
-        raise BadInput(f"Filters are for sft and preferences, not for {what}.")
-    return iter(plain[what](journal))
+    of_studies = {name: rows for each in studies().values() for name, rows in each.exports.items()}
+    if what not in _EXPORTS and what not in of_studies:
+        raise unknown("export", what, [*_EXPORTS, *of_studies])
+    if filters.max_loss is not None and what not in ("sft", "decisions"):
+        hint = " Filter preferences on `margin`." if what == "preferences" else ""
+        raise BadInput(f"The most value lost is a filter for sft and decisions.{hint}")
+    if (filters.reasoning or filters.per_turn) and what not in ("sft", "preferences"):
+        raise BadInput(f"--reasoning and --per-turn shape training data, not {what}.")
+    checked(journal, filters)
+    if what in _EXPORTS:
+        return _EXPORTS[what](journal, filters)
+    if replace(filters, game=None, player=None) != Filters():
+        raise BadInput(f"Filter {what} by game or player: they have no side or result.")
+    return _of_study(of_studies[what](journal), filters)
 
 
-def _checked(journal: Journal, filters: training.Filters) -> training.Filters:
-    """A mistyped filter would give an empty file and no hint of why."""
-    experiment = journal.settings()[-1]
-    valid = {
-        "game": experiment["games"],
-        "player": [*experiment["players"], *journal.extra_players()],
-        "result": training.RESULTS,
-    }
-    if filters.side:
-        recall_plugins(experiment)
-        valid["side"] = sorted(
-            {s for game in experiment["games"] for s in find(game).sides or [ALL]}
-        )
-    for key, choices in valid.items():
-        if (given := getattr(filters, key)) is not None and given not in choices:
-            raise unknown(key, given, choices)
-    if filters.max_loss is not None and not any(
-        graded_choices(journal, m.fixture.id) for m in journal.matches()
-    ):
-        raise BadInput("No move of this run is graded yet. Run `kibitz grade` first.")
-    return filters
+def _of_study(rows: Iterable[dict[str, Any]], filters: Filters) -> Rows:
+    wanted = {"game": filters.game, "player": filters.player}
+    for row in rows:
+        if all(value in (None, row.get(key, value)) for key, value in wanted.items()):
+            yield row
