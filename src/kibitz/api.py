@@ -166,11 +166,23 @@ class Run:
     def resume(self, *, players: Players = (), ray: str | None = None, **changes: Any) -> Self:
         return _blocking(self.resume_async(players=players, ray=ray, **changes))
 
-    async def annotate_async(self, judge: str, **settings: Any) -> Self:
-        """`settings` are `budget`, and the judge's own."""
-        from kibitz.jobs.annotate import annotate
+    async def annotate_async(
+        self,
+        judge: str,
+        *,
+        ask: Mapping[str, str] | None = None,
+        about: str = "",
+        game: str | None = None,
+        sample: int | None = None,
+        **settings: Any,
+    ) -> Self:
+        """`ask` has your own questions by name. `settings` are `budget`, and the judge's own."""
+        from kibitz.jobs.annotate import Wanted, annotate
 
-        _unless_paused(await annotate(self.folder, judge, _flags((), settings)))
+        own = [f"{name}={question}" for name, question in (ask or {}).items()]
+        wanted = Wanted(own, about, game, sample)
+        done = await annotate(self.folder, judge, _flags((), settings), wanted=wanted)
+        _unless_paused(done.pauses)
         return self
 
     def annotate(self, judge: str, **settings: Any) -> Self:

@@ -11,6 +11,7 @@ from kibitz.cli import (
     play,
     report,
     run,
+    search,
     settle,
     show,
 )
@@ -20,7 +21,7 @@ app = new_app("Language models play tabletop games, and get ratings with error b
 app.info.no_args_is_help = True
 for command in (
     *(run.demo, games.games, check.check, run.run, run.resume, settle.settle),
-    *(report.report, show.show, show.verify, export.export),
+    *(report.report, show.show, search.search, show.verify, export.export),
     *(annotate.annotate, grade.grade, fork.fork, play.play, play.serve, openenv.openenv),
 ):
     app.command()(command)
