@@ -2,8 +2,10 @@
 
 import io
 import re
+import textwrap
 import threading
 import warnings
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,11 +14,13 @@ from typing import Any
 
 from kibitz.core.state import ALL
 from kibitz.games import catalogue
+from kibitz.layout.names import ShortNames
 from kibitz.layout.sections import title_of
 from kibitz.ratings.standings import RatingRow
 from kibitz.reports.report import Report
+from kibitz.web.listings import slug
 
-_INK, _ACCENT, _FAINT = "#1f2430", "#0f766e", "#d9d5cc"
+_INK, _FAINT = "#1f2430", "#d9d5cc"
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "kibitz",
@@ -29,6 +33,14 @@ _STYLE = {
     "axes.titlelocation": "left",
     "axes.axisbelow": True,
 }
+_COLOURS = (
+    *("#0f766e", "#c2410c", "#1d4ed8", "#be185d", "#65a30d", "#7e22ce"),
+    *("#ca8a04", "#0ea5e9", "#78350f", "#64748b", "#f87171"),
+)
+_MARKERS = "osD^vPX*<>ph"
+"""One more than the colours, so that no two players of a run share both."""
+_NAME_WIDTH, _LINE = 30, 0.17
+"""In characters, and in inches."""
 _DRAWING = threading.Lock()  # Matplotlib's settings are shared by every thread.
 
 
@@ -36,14 +48,16 @@ _DRAWING = threading.Lock()  # Matplotlib's settings are shared by every thread.
 class Figure:
     game: str
     kind: str
-    """A side, for a leaderboard; else "sides" or "cost"."""
+    """A side, for a leaderboard; else "sides", "cost" or "training"."""
+    group: int
+    """Players that cannot be compared are never in one figure."""
     title: str
     height: float
     plot: Callable[[Any], None]
 
     @property
     def name(self) -> str:
-        return f"{slug(self.game)}-{slug(self.kind)}"
+        return f"{slug(self.game)}-{slug(self.kind)}" + (f"-{self.group}" if self.group > 1 else "")
 
     def files(self, formats: Sequence[str]) -> Iterator[bytes]:
         import matplotlib
@@ -51,9 +65,11 @@ class Figure:
 
         with _DRAWING, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
             warnings.filterwarnings("ignore", "Glyph|constrained_layout")
-            canvas = Canvas((5.2, self.height), layout="constrained")
+            canvas = Canvas((6, self.height), layout="constrained")
             axes = canvas.subplots()
-            canvas.suptitle(self.title, x=0.02, ha="left", weight="bold", size=11)
+            canvas.suptitle(
+                textwrap.fill(self.title, 58), x=0.02, ha="left", weight="bold", size=11
+            )
             self.plot(axes)
             for kind in formats:
                 file = io.BytesIO()
@@ -62,27 +78,53 @@ class Figure:
                 yield file.getvalue()
 
 
-def slug(label: str) -> str:
-    """Safe in a file's name and an address, and different for different labels."""
-    return re.sub(r"[^a-z0-9_-]", lambda found: f"~{ord(found[0]):x}~", label)
+class _Looks:
+    """A player has the same name, colour and marker in every figure of a report."""
+
+    def __init__(self, report: Report) -> None:
+        self._players = [row["player"] for row in report["players"]]
+        self._short = ShortNames(self._players)
+
+    def name(self, player: str) -> str:
+        return textwrap.fill(self._short(player), _NAME_WIDTH)
+
+    def lines(self, rows: Sequence[RatingRow]) -> int:
+        return max(self.name(row["player"]).count("\n") + 1 for row in rows) if rows else 1
+
+    def style(self, player: str) -> dict[str, Any]:
+        at = self._players.index(player) if player in self._players else 0
+        return {"color": _COLOURS[at % len(_COLOURS)], "marker": _MARKERS[at % len(_MARKERS)]}
 
 
 def figures(report: Report) -> Iterator[Figure]:
+    looks = _Looks(report)
+    steps = {p["player"]: s for p in report["players"] if (s := p["training_step"]) is not None}
     for game, rows in groupby(report["ratings"], lambda row: row["game"]):
-        title, sides = title_of(game), {}
-        for side, same in groupby(rows, lambda row: row["side"]):
-            sides[side] = ranked = list(same)
-            heading = title if side == ALL else f"{title}, as {side}"
-            yield Figure(game, side, heading, 1.1 + 0.32 * len(ranked), partial(_intervals, ranked))
-        if len(teams := [side for side in sides if side != ALL]) == 2:
-            hiding = catalogue()[game.partition(" ")[0]].hiding
-            across, up = sorted(teams, key=lambda side: side == hiding)
-            heading = f"{up.capitalize()} against {across} rating"
-            yield Figure(game, "sides", heading, 3.8, partial(_sides, sides, across, up))
-        if len(costs := _costs(report, game, sides.get(ALL, ()))) > 1:
-            yield Figure(
-                game, "cost", "Rating against cost", 3.8, partial(_cost, sides[ALL], costs)
-            )
+        groups: defaultdict[int, dict[str, list[RatingRow]]] = defaultdict(dict)
+        for row in rows:
+            groups[row["group"]].setdefault(row["side"], []).append(row)
+        for group, sides in groups.items():
+            title = title_of(game) + (f", group {chr(64 + group)}" if len(groups) > 1 else "")
+            figure, whole = partial(Figure, game, group=group), sides.get(ALL, [])
+            for side, ranked in sides.items():
+                height = 1.2 + len(ranked) * (0.15 + _LINE * looks.lines(ranked))
+                heading = f"{title}: ratings" + ("" if side == ALL else f" as {side}")
+                plot = partial(_intervals, looks, ranked)
+                yield figure(side, title=heading, height=height, plot=plot)
+            tall = 3.9 + _LINE * ((len(whole) + 1) // 2) * looks.lines(whole)
+            if len(teams := [side for side in sides if side != ALL]) == 2:
+                hiding = catalogue()[game.partition(" ")[0]].hiding
+                across, up = sorted(teams, key=lambda side: side == hiding)
+                plot = partial(_sides, looks, sides, across, up)
+                heading = f"{title}: {up} against {across} rating"
+                yield figure("sides", title=heading, height=tall, plot=plot)
+            if len(costs := _costs(report, game, whole)) > 1:
+                plot = partial(_cost, looks, whole, costs)
+                yield figure("cost", title=f"{title}: rating against cost", height=tall, plot=plot)
+            if sum(row["player"] in steps for row in whole) > 1:
+                plot = partial(_training, looks, whole, steps)
+                heading = f"{title}: rating by training step"
+                yield figure("training", title=heading, height=tall, plot=plot)
 
 
 def _costs(report: Report, game: str, rows: Sequence[RatingRow]) -> dict[str, float]:
@@ -100,42 +142,69 @@ def _errors(row: RatingRow) -> list[list[float]]:
     return [[row["rating"] - row["low"]], [row["high"] - row["rating"]]]
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 32 else f"\u2026{name[-31:]}"
-
-
-def _intervals(rows: Sequence[RatingRow], axes: Any) -> None:
+def _intervals(looks: _Looks, rows: Sequence[RatingRow], axes: Any) -> None:
     for at, row in enumerate(rows):
-        axes.errorbar(row["rating"], at, xerr=_errors(row), fmt="o", color=_ACCENT, capsize=3)
-    axes.set_yticks(range(len(rows)), [_short(row["player"]) for row in rows])
+        axes.errorbar(row["rating"], at, xerr=_errors(row), capsize=3, **looks.style(row["player"]))
+    axes.set_yticks(range(len(rows)), [looks.name(row["player"]) for row in rows], size=9)
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Rating, with its 95% interval")
+    axes.locator_params(axis="x", nbins=5)
     axes.grid(axis="x")
 
 
-def _points(axes: Any, points: Sequence[tuple[float, Any, RatingRow]]) -> None:
-    """Each player has its own marker, so the legend needs no colour."""
-    for at, (x, x_errors, row) in enumerate(points):
-        marker = "osD^vPX*<>ph"[at % 12]
-        y, label = row["rating"], f" {_short(row['player'])}"
-        axes.errorbar(x, y, _errors(row), x_errors, fmt="none", alpha=0.45, ecolor=f"C{at}")
-        axes.plot(x, y, marker, color=f"C{at}", ms=8, label=label)
+def _points(looks: _Looks, axes: Any, points: Sequence[tuple[float, Any, RatingRow]]) -> None:
+    for x, x_errors, row in points:
+        style, y = looks.style(row["player"]), row["rating"]
+        axes.errorbar(x, y, _errors(row), x_errors, fmt="none", alpha=0.35, ecolor=style["color"])
+        # The space keeps a name that begins with an underscore in the legend.
+        label = textwrap.indent(looks.name(row["player"]), " ")
+        axes.plot(x, y, ls="none", ms=8, label=label, zorder=3, **style)
     axes.grid()
     axes.figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9)
-    axes.figure.set_figheight(axes.figure.get_figheight() + 0.1 * len(points))
 
 
-def _sides(sides: Mapping[str, Sequence[RatingRow]], across: str, up: str, axes: Any) -> None:
+def _sides(
+    looks: _Looks, sides: Mapping[str, Sequence[RatingRow]], across: str, up: str, axes: Any
+) -> None:
     xs = {row["player"]: row for row in sides[across]}
     both = [(xs[row["player"]], row) for row in sides[up] if row["player"] in xs]
     axes.axline((1500, 1500), slope=1, color=_FAINT, linestyle="--")
-    _points(axes, [(x["rating"], _errors(x), row) for x, row in both])
-    axes.set(xlabel=f"As {across}", ylabel=f"As {up}")
+    _points(looks, axes, [(x["rating"], _errors(x), row) for x, row in both])
+    axes.locator_params(axis="x", nbins=6)
+    axes.set(xlabel=f"Rating as {across}", ylabel=f"Rating as {up}")
 
 
-def _cost(rows: Sequence[RatingRow], costs: Mapping[str, float], axes: Any) -> None:
-    _points(axes, [(costs[row["player"]], None, row) for row in rows if row["player"] in costs])
-    if max(costs.values()) > 10 * min(costs.values()):
+def _cost(looks: _Looks, rows: Sequence[RatingRow], costs: Mapping[str, float], axes: Any) -> None:
+    from matplotlib.ticker import LogLocator
+
+    _points(looks, axes, [(costs[r["player"]], None, r) for r in rows if r["player"] in costs])
+    if (span := max(costs.values()) / min(costs.values())) > 10:
         axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if span < 300 else (1,), numticks=7))
         axes.xaxis.set_minor_formatter("")
-    axes.xaxis.set_major_formatter(lambda dollars, _: f"${dollars:.3g}")
+    else:
+        axes.locator_params(axis="x", nbins=4)
+    axes.xaxis.set_major_formatter(lambda amount, _: f"${amount:.8f}".rstrip("0").rstrip("."))
     axes.set(xlabel="Cost a match", ylabel="Rating")
+
+
+def _training(
+    looks: _Looks, rows: Sequence[RatingRow], steps: Mapping[str, int], axes: Any
+) -> None:
+    """Players with no step are level lines. Names tell curves apart, if any share a step."""
+    stepped = sorted((r for r in rows if r["player"] in steps), key=lambda r: steps[r["player"]])
+    several = max(Counter(steps[row["player"]] for row in stepped).values()) > 1
+    curves = defaultdict(list)
+    for row in stepped:
+        curves[re.sub(r"\d+(?=\D*$)", "", row["player"]) if several else ""].append(row)
+    for curve in curves.values():
+        xs = [steps[row["player"]] for row in curve]
+        axes.plot(xs, [row["rating"] for row in curve], color=_INK, lw=1.2)
+        lows, highs = [row["low"] for row in curve], [row["high"] for row in curve]
+        axes.fill_between(xs, lows, highs, color=_INK, alpha=0.07, lw=0)
+    for row in (row for row in rows if row["player"] not in steps):
+        colour, label = looks.style(row["player"])["color"], looks.name(row["player"])
+        axes.axhline(row["rating"], color=colour, ls="--", lw=1, label=textwrap.indent(label, " "))
+    _points(looks, axes, [(steps[row["player"]], None, row) for row in stepped])
+    axes.locator_params(axis="x", nbins=5, integer=True)
+    axes.xaxis.set_major_formatter(lambda step, _: f"{step:,.0f}")
+    axes.set(xlabel="Training step", ylabel="Rating, with its 95% interval")

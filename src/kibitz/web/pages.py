@@ -1,26 +1,36 @@
 """The report's pages, the same whether they are written to disk or served."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kibitz.core import name
-from kibitz.games import catalogue, find, listed
+from kibitz.games import find, listed
 from kibitz.journal.records import Played
+from kibitz.kit.board import BoardGame
 from kibitz.layout import sections as layout
+from kibitz.layout.names import ShortNames
 from kibitz.reports import labels, sections
-from kibitz.reports.habits import REPLY_METRICS
+from kibitz.reports.estimates import GradedDecision, graded_decisions
+from kibitz.reports.grades import grade_sections, graded_moves
+from kibitz.reports.habits import in_order
+from kibitz.reports.plans import plan_sections
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source
-from kibitz.web.figures import figures, slug
+from kibitz.reports.teams import team_sections
+from kibitz.reports.turning import losing_move
+from kibitz.web.figures import figures
 from kibitz.web.frames import replay_of
+from kibitz.web.listings import habit_id, packed, short_names, slug
 
 STATIC = files("kibitz.web") / "static"
+FILTERING = ("matches.html", "habits.html", "search.html")
+"""Pages that are the same for every run, and load their data from `listings`."""
 
 
 @cache
@@ -34,7 +44,8 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.filters |= {"slug": slug, "title_of": layout.title_of, "dollars": layout.dollars}
-    templates.filters |= {"share": layout.share, "seat_name": name}
+    templates.filters |= {"share": layout.share, "spaced": layout.spaced, "seat_name": name}
+    templates.globals["habit_id"] = habit_id
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
 
@@ -51,49 +62,35 @@ def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:
         games[rows[0]["game"]]["boards"].append((board, rows))
     for figure in () if alone else figures(report):
         games[figure.game]["figures"].append(figure)
-    for habit in report["metrics"]:
-        games[habit["game"]]["metrics"].append(habit)
-    for record in report["head_to_head"]:
-        games[record["game"]]["head_to_head"].append(record)
+    for game, habits in groupby(report["metrics"], lambda row: row["game"]):
+        games[game]["habits"] += in_order(habits)
+    for key in ("head_to_head", "teams", "plans", "grades"):
+        own: Sequence[Any] = report[key]
+        for row in own:
+            games[row["game"]][key].append(row)
+    for game, parts in games.items():
+        parts["claims"] += sections.claims(report, game)
+        parts["sections"] = [
+            *team_sections(parts["teams"]),
+            *plan_sections(parts["plans"]),
+            *grade_sections(parts["grades"]),
+        ]
     place = {game.name: at for at, game in enumerate(listed(), 1)}
     order = sorted(games, key=lambda label: (place.get(label.partition(" ")[0], 0), label))
+    styles = (STATIC.joinpath(sheet).read_text("utf-8") for sheet in ("site.css", "report.css"))
     return render(
         "summary.html",
         report=report,
+        short=ShortNames(row["player"] for row in report["players"]),
+        seated=sum(not row["player"].startswith("judge:") for row in report["players"]),
         games={game: games[game] for game in order},
-        meanings={game: _meanings(game) for game in order},
         studies=list(sections.study_sections(report)),
         details=list(sections.details(report)),
         totals=list(sections.totals(report)),
         linked=not alone,
-        inline_css=STATIC.joinpath("site.css").read_text("utf-8") if alone else "",
+        inline_css="".join(styles) if alone else "",
         **values,
     )
-
-
-def _meanings(label: str) -> dict[str, str]:
-    game = catalogue().get(label.partition(" ")[0])
-    return {**(game.metrics if game else {}), **labels.LABELS, **REPLY_METRICS}
-
-
-def match_list(sources: Sequence[Source]) -> str:
-    """A script rather than JSON, because a page opened from disk may not fetch."""
-    rows = []
-    for source in sources:
-        flagged = source.journal.matches_with_fallbacks()
-        for played in source.journal.matches():
-            fixture, outcome = played.fixture, played.outcome
-            scores = outcome.scores if outcome else [None] * len(fixture.players)
-            sides = outcome.sides if outcome else ["all"] * len(fixture.players)
-            seats = dict.fromkeys(
-                zip(map(source.player, fixture.players), sides, scores, strict=True)
-            )
-            match_id, game = source.prefix + fixture.id, layout.title_of(source.game_of(fixture))
-            ending = outcome.reason if outcome else "unfinished"
-            rows.append(
-                [match_id, slug(match_id), game, ending, fixture.id in flagged, list(seats)]
-            )
-    return f"window.MATCHES = {json.dumps(rows, separators=(',', ':'))};\n"
 
 
 def lies_in(source: Source) -> dict[str, set[int]]:
@@ -104,19 +101,42 @@ def lies_in(source: Source) -> dict[str, set[int]]:
     return dict(lies)
 
 
+def _mark_worse(lines: Sequence[dict[str, Any]], graded: Sequence[GradedDecision]) -> None:
+    """Each mark goes on the first line that follows from its decision."""
+    first = {line["step"]: line for line in reversed(lines)}
+    for decision in graded:
+        if decision.clearly_worse and (line := first.get(decision.step + 1)):
+            better = f"{decision.best_move} was better (estimate)"
+            line["mark"] = f"{line['mark']}; {better}" if "mark" in line else better
+
+
 def match_page(source: Source, played: Played, lies: dict[str, set[int]], **values: Any) -> str:
-    fixture = played.fixture
+    fixture, outcome, game = played.fixture, played.outcome, find(played.fixture.game)
+    short, lost_by = short_names([source]), None
+    players = [short(source.player(player)) for player in fixture.players]
+    replay = replay_of(source.journal, played, lies.get(fixture.id, ()))
+    if outcome:  # Pictures are most of a page, and shrink tenfold.
+        replay["pictures"] = packed({key: replay.pop(key) for key in ("parts", "frames")})
+        answers = source.journal.answers(fixture.id)
+        replay["choices"] = [[a.step, a.seat, a.action] for a in answers if a.kind != "speech"]
+        if isinstance(game, BoardGame):
+            lost_by = losing_move(graded_moves(source.journal, fixture.id), outcome)
+        elif game.grader:
+            _mark_worse(replay["lines"], graded_decisions(source.journal, fixture.id))
     return render(
         "replay.html",
         match_id=source.prefix + fixture.id,
-        game=find(fixture.game),
-        players=[source.player(player) for player in fixture.players],
-        outcome=played.outcome,
+        game=game,
+        players=players,
+        outcome=outcome,
         origin=fixture.tags.fork,
+        condition=fixture.tags.condition,
+        briefs=fixture.briefs if outcome else (),
+        lost_by=lost_by,
         prefix=source.prefix,
         forks=[
             each for each in source.forks if each.tags.fork and each.tags.fork.parent == fixture.id
         ],
-        replay=replay_of(source.journal, played, lies.get(fixture.id, ())),
+        replay=replay | {"players": players},
         **{"root": "../", "static": "../static/"} | values,
     )

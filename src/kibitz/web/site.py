@@ -9,13 +9,13 @@ from pathlib import Path
 from kibitz.core import BadInput
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source, opened
-from kibitz.web import pages
-from kibitz.web.figures import figures, slug
+from kibitz.web import listings, pages
+from kibitz.web.figures import figures
 
 FORMATS = ("svg", "png")
 _MANIFEST = ".kibitz-site"
 """Lists the files that we wrote, which are the only ones that we may replace or remove."""
-_OURS = re.compile(r"(?:(?:static|figures|matches)/)?[\w~-][\w~.-]*")
+_OURS = re.compile(r"(?:(?:static|figures|matches|search)/)?[\w~-][\w~.-]*")
 _REPLAY_SIGN = b"../static/replay.js"
 _SUMMARY_SIGN = b"kibitz report RUN --html DIR"
 
@@ -50,13 +50,15 @@ def write_site(report: Report, runs: Sequence[Path], folder: Path) -> Path:
 def _texts(report: Report, sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], str]]]:
     for asset in pages.STATIC.iterdir():
         yield f"static/{asset.name}", partial(asset.read_text, "utf-8")
-    yield "matches.js", partial(pages.match_list, sources)
+    yield "matches.js", partial(listings.match_list, sources)
+    yield "habits.js", partial(listings.habit_list, report)
+    yield from listings.search_files(sources)
     for source in sources:
         lies = pages.lies_in(source)
         for played in source.journal.matches():
-            name = f"matches/{slug(source.prefix + played.fixture.id)}.html"
+            name = f"matches/{listings.slug(source.prefix + played.fixture.id)}.html"
             yield name, partial(pages.match_page, source, played, lies)
-    yield "matches.html", partial(pages.render, "matches.html")
+    yield from ((page, partial(pages.render, page)) for page in pages.FILTERING)
     yield "index.html", partial(pages.summary_page, report)
 
 
@@ -67,12 +69,13 @@ def _claim(folder: Path, names: set[str]) -> set[str]:
         earlier = set(filter(_OURS.fullmatch, manifest.read_text("utf-8").split()))
         if not earlier:  # The first release left it empty, and wrote under the same names.
             replays = (p for p in folder.glob("matches/*.html") if _REPLAY_SIGN in p.read_bytes())
-            earlier = names | {f"matches/{page.name}" for page in replays}
+            earlier = {name for name in names if not name.startswith(("habits.", "search"))}
+            earlier |= {f"matches/{page.name}" for page in replays}
     if taken := sorted(name for name in names - earlier if (folder / name).exists()):
         raise BadInput(
             f"{folder / taken[0]} is not part of a Kibitz report. Choose another folder."
         )
-    for name in ("static", "figures", "matches"):
+    for name in ("static", "figures", "matches", "search"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     manifest.write_text("\n".join(sorted(names | earlier)), encoding="utf-8")
     return earlier

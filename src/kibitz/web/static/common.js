@@ -42,6 +42,8 @@ function remembered(theme) {
 
 if (remembered()) document.documentElement.dataset.theme = remembered();
 addEventListener("DOMContentLoaded", () => {
+  // Pages keep their state after the "#", which following this link would replace.
+  document.querySelector(".skip").onclick = (event) => (event.preventDefault(), $("main").focus());
   $("theme").onclick = () => {
     const root = document.documentElement.dataset;
     const dark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;

@@ -5,48 +5,64 @@ const filters = $("filters").elements;
 let shown = PAGE;
 
 const read = () =>
-  window.MATCHES.map(([id, page, game, ending, flagged, seats]) => ({ id, page, game, ending, flagged, seats }));
+  window.MATCHES.map(([id, page, game, ending, flag, seats, condition, together]) => ({ id, page, game, ending, flag, seats, condition, together }));
 const resultOf = (score) => (score === null ? "" : score === 1 ? "won" : score === 0 ? "lost" : "between");
-
-function offer(select, values) {
-  const known = new Set([...select.options].map((option) => option.value));
-  for (const value of [...new Set(values)].sort()) if (!known.has(value)) select.add(new Option(value, value));
-}
 
 function fits(match) {
   const wanted = (name, value) => !filters[name].value || filters[name].value === value;
   return (
     wanted("game", match.game) &&
     wanted("ending", match.ending) &&
-    (match.flagged || !filters.flagged.checked) &&
-    match.seats.some(([player, , score]) => wanted("player", player) && wanted("result", resultOf(score)))
+    wanted("condition", match.condition) &&
+    (match.flag || !filters.flagged.checked) &&
+    match.seats.some(([player, side, score]) => wanted("player", player) && wanted("side", side) && wanted("result", resultOf(score)))
   );
 }
 
 function item(match) {
-  const seats = match.seats.map(([player, side, score]) =>
-    make("span", { className: score === 1 ? "winner" : "" }, score === 1 && "★ ", player, side !== "all" && ` as ${side}`),
-  );
+  const seats = match.seats.map(([player, side, score, swapped]) => {
+    const aside = swapped > 0 && ` (${swapped} swapped seat${swapped > 1 ? "s" : ""} ${score === 1 ? "lost" : "won"})`;
+    return make("span", { className: score === 1 ? "winner" : "" }, score === 1 && "★ ", player, side !== "all" && ` as ${side}`, aside);
+  });
   const title = make("a", { href: `matches/${match.page}.html` }, match.id);
-  const flag = match.flagged && make("span", { className: "tag warn" }, "fallback");
-  const about = make("span", { className: "note" }, `${match.game} · ${match.ending}`);
+  const flag = match.flag && make("span", { className: "tag warn" }, match.flag);
+  const about = make("span", { className: "note" }, [match.game, match.condition, match.ending].filter(Boolean).join(" · "));
   return make("li", {}, make("span", {}, title, " ", about, " ", flag), make("span", { className: "facts" }, ...seats));
+}
+
+function offerAll(matches) {
+  for (const name of ["game", "ending", "condition"]) offer(filters[name], matches.map((match) => match[name]));
+  const seats = matches.flatMap((match) => match.seats);
+  offer(filters.player, seats.map(([player]) => player));
+  offer(filters.side, seats.map(([, side]) => side).filter((side) => side !== "all"));
 }
 
 function show() {
   const matches = read();
-  offer(filters.game, matches.map((match) => match.game));
-  offer(filters.ending, matches.map((match) => match.ending));
-  offer(filters.player, matches.flatMap((match) => match.seats.map(([player]) => player)));
+  offerAll(matches);
+  // Somebody wins nearly every match, so a result says nothing until it is somebody's.
+  const together = matches.every((match) => match.together || (filters.game.value && match.game !== filters.game.value));
+  $("whose").hidden = together || filters.player.value || filters.side.value;
+  filters.result.disabled = !$("whose").hidden;
+  if (filters.result.disabled) filters.result.value = "";
   const found = matches.filter(fits);
-  $("count").textContent = `${found.length} of ${matches.length} matches. A star marks a winner.`;
+  $("count").textContent = `${found.length} of ${matches.length} matches. A star marks the winner, or the winning side.`;
   $("matches").replaceChildren(...found.slice(0, shown).map(item));
   $("more").hidden = found.length <= shown;
+  keepInAddress({ ...formValues($("filters")), shown: shown > PAGE ? shown : "" });
+}
+
+function followLink() {
+  offerAll(read());
+  shown = Number(inAddress().get("shown")) || PAGE;
+  fillFromAddress($("filters"));
+  show();
 }
 
 $("filters").onchange = () => ((shown = PAGE), show());
 $("more").onclick = () => ((shown += PAGE), show());
-show();
+addEventListener("hashchange", followLink);
+followLink();
 
 if ("live" in document.body.dataset) {
   setInterval(() => {

@@ -4,6 +4,8 @@
 let replay = JSON.parse($("replay").textContent);
 const lastStep = () => replay.views.public.length - 1;
 let step = 0;
+let moment = null; // The decision that a link singles out: { step, seat }.
+const unpacking = replay.pictures && unpack(replay.pictures).then((pictures) => Object.assign(replay, pictures));
 
 function markup(runs) {
   const parts = runs.split(" ").filter(Boolean).flatMap((run) => {
@@ -14,6 +16,7 @@ function markup(runs) {
 }
 
 function picture(view) {
+  if (!replay.frames) return;
   const [runs, description] = replay.frames[replay.views[view][step]];
   // The parts are SVG that Python has already escaped.
   $("picture").innerHTML = `<svg class="scene" role="img" viewBox="${replay.box}">${markup(runs)}</svg>`;
@@ -24,9 +27,13 @@ function picture(view) {
   for (const end of ["x1", "x2"]) $("cursor")?.setAttribute(end, step);
 }
 
+const seatAndPlayer = (seat) => `${replay.names[seat]} (${replay.players[seat]})`;
+// What follows from a decision shows one step after it.
+const ofMoment = (at, seat) => moment?.step === at - 1 && moment.seat === seat;
+
 function thought({ seat, about, reasoning, text }) {
   const kind = about !== "move" && make("span", { className: `tag${about === "notes" ? "" : " warn"}` }, about);
-  const heading = make("b", {}, `${replay.names[seat]}, in private`);
+  const heading = make("b", {}, `${seatAndPlayer(seat)}, in private`);
   const reasons = reasoning && make("p", { className: "reasoning", dir: "auto" }, reasoning);
   return make("li", { className: "thought" }, heading, kind, reasons, text && make("p", { dir: "auto" }, text));
 }
@@ -37,19 +44,38 @@ function told(line, view) {
   return logLine(line, tags, line.speaker === replay.names[view]);
 }
 
+function markedLine(lines) {
+  const after = moment ? lines.filter((line) => line.step === moment.step + 1) : [];
+  const name = replay.names[moment?.seat];
+  const own = (line) => line.speaker === name || line.text?.includes(name) || line.to?.join() === String(moment.seat);
+  return after.find(own) ?? after[0];
+}
+
 function log(view) {
   const heard = replay.lines.filter((line) => view === "all" || !line.to || line.to.includes(Number(view)));
+  const marked = markedLine(heard);
+  // The reasoning that a link is about goes last in its step, next to what it led to.
+  const thoughts = (view === "all" ? replay.thoughts : []).toSorted((a, b) => ofMoment(a.step, a.seat) - ofMoment(b.step, b.seat));
   const entries = [
-    ...(view === "all" ? replay.thoughts : []).map((each) => [each.step, () => thought(each)]),
-    ...heard.map((line) => [line.step, () => told(line, view)]),
+    ...thoughts.map((each) => [each.step, ofMoment(each.step, each.seat), () => thought(each)]),
+    ...heard.map((line) => [line.step, line === marked, () => told(line, view)]),
   ];
-  const items = entries.filter(([at]) => at <= step).sort(([a], [b]) => a - b).map(([at, build]) => {
+  const items = entries.filter(([at]) => at <= step).sort(([a], [b]) => a - b).map(([at, isMarked, build]) => {
     const item = build();
     item.classList.toggle("now", at === step);
+    item.classList.toggle("marked", isMarked);
+    item.onclick = () => at !== step && getSelection().isCollapsed && go(at);
     return item;
   });
   $("log").replaceChildren(...items);
-  $("log").scrollTop = $("log").scrollHeight;
+  scrollLog();
+}
+
+function scrollLog() {
+  const [log, first] = [$("log"), $("log").querySelector(".marked.now")];
+  log.scrollTop = log.scrollHeight;
+  const hidden = first && log.getBoundingClientRect().top - first.getBoundingClientRect().top + 8;
+  if (hidden > 0) log.scrollTop -= hidden;
 }
 
 function go(wanted, remember = true) {
@@ -60,16 +86,58 @@ function go(wanted, remember = true) {
   for (const score of document.querySelectorAll(".final")) score.hidden = step < lastStep();
   picture(view);
   log(view);
-  if (remember) history.replaceState(null, "", `#step=${step}${view === "all" ? "" : `&view=${view}`}`);
+  const link = moment ? Object.fromEntries(inAddress()) : {};
+  if (remember) keepInAddress({ ...link, step: String(step), view: view === "all" ? "" : view });
+}
+
+async function showMoment(id) {
+  const shown = moment;
+  $("moment").hidden = !shown;
+  if (!shown) return;
+  const choice = replay.choices?.find(([at, seat]) => at === shown.step && seat === shown.seat)?.[2];
+  const deed = `Decision ${shown.step}: ${seatAndPlayer(shown.seat)} ${choice ? `chooses ${choice}` : "speaks"}.`;
+  const again = make("a", { href: momentHash(shown, id), onclick: () => go(shown.step + 1) }, deed);
+  $("moment").replaceChildren(make("p", {}, again));
+  if (id && !window.HABITS) await load("../habits.js").catch(() => null);
+  const habit = window.HABITS?.concat(window.WORST).find((each) => each.id === id);
+  if (!habit || shown !== moment) return;
+  const page = decodeURIComponent(location.pathname.split("/").pop()).replace(/\.html$/, "");
+  const at = habit.moments.findIndex((each) => each.page === page && each.step === shown.step && each.seat === shown.seat);
+  const other = (offset, text, rel) => habit.moments[at + offset] && make("a", { rel, href: momentAddress("", habit.moments[at + offset], id) }, text);
+  const { quote, note } = habit.moments[at] ?? {};
+  $("moment").prepend(make("p", {}, make("b", { title: habit.meaning }, habit.name), labelledTag(habit), make("span", { className: "note meaning" }, ` ${habit.meaning}`)));
+  if (quote) $("moment").append(make("p", { className: "note quote", dir: "auto" }, `“${quote}”`));
+  if (note) $("moment").append(make("p", { className: "note" }, note));
+  const place = make("span", {}, `Moment ${at + 1} of ${habit.moments.length}`);
+  const numbers = make("a", { href: `../${habit.numbers ?? `habits.html#of=${id}`}` }, "The numbers");
+  $("moment").append(make("nav", { className: "facts" }, other(-1, "‹ Previous", "prev"), at >= 0 && place, other(1, "Next ›", "next"), numbers));
+  fitToScreen();
+}
+
+// On a phone, the picture gets what the heading, the controls and a few lines leave.
+function fitToScreen() {
+  const above = $("picture").getBoundingClientRect().top + scrollY + ($("graph") ? 48 : 0);
+  document.querySelector(".replay").style.setProperty("--above", `${above}px`);
+  scrollLog();
 }
 
 function followLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
+  const link = inAddress();
+  const [at, seat] = ["moment", "seat"].map((key) => parseInt(link.get(key), 10));
+  moment = replay.finished && at >= 0 && at < lastStep() && replay.names[seat] ? { step: at, seat } : null;
   if (Object.hasOwn(replay.views, link.get("view"))) $("view").value = link.get("view");
-  const wanted = link.get("step") ?? (replay.finished ? "0" : "last");
+  else if (moment) $("view").value = "all";
+  const wanted = link.get("step") ?? (moment ? String(at + 1) : replay.finished ? "0" : "last");
+  showMoment(link.get("of"));
   go(wanted === "last" ? lastStep() : parseInt(wanted, 10) || 0, false);
+  fitToScreen();
 }
 
+unpacking?.then(() => (picture($("view").value), scrollLog()));
+$("graph")?.addEventListener("click", (event) => {
+  const { left, width } = $("graph").getBoundingClientRect();
+  go(Math.ceil(((event.clientX - left) / width) * lastStep()));
+});
 $("back").onclick = () => go(step - 1);
 $("next").onclick = () => go(step + 1);
 $("step").oninput = () => go(Number($("step").value));
@@ -89,7 +157,7 @@ followLink();
     const response = await fetch(location.pathname.replace(/html$/, "json")).catch(() => null);
     if (!response?.ok) continue;
     const following = step === lastStep();
-    replay = await response.json();
+    replay = { players: replay.players, ...(await response.json()) };
     if (replay.finished) {
       history.replaceState(null, "", "#step=last");
       location.reload();

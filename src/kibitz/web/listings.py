@@ -1,0 +1,160 @@
+"""The data behind the pages that filter: matches, habits and search.
+
+Each is a script rather than JSON, because a page opened from disk may not fetch.
+"""
+
+import json
+import re
+import zlib
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from hashlib import blake2b
+from itertools import groupby
+from typing import Any
+
+from kibitz.core import Outcome
+from kibitz.core.state import ALL
+from kibitz.games import find
+from kibitz.journal.records import Played
+from kibitz.layout.names import ShortNames
+from kibitz.layout.sections import spaced, title_of
+from kibitz.reports.habits import in_order
+from kibitz.reports.report import Report
+from kibitz.reports.search import written
+from kibitz.reports.sources import Source
+
+_MATCHES_A_PART = 100
+
+
+def slug(label: str) -> str:
+    """Safe in a file's name and an address, and different for different labels."""
+    return re.sub(r"[^a-z0-9_-]", lambda found: f"~{ord(found[0]):x}~", label)
+
+
+def habit_id(game: str, player: str, name: str) -> str:
+    return blake2b(json.dumps([game, player, name]).encode(), digest_size=5).hexdigest()
+
+
+def packed(value: Any) -> str:
+    """As `unpack` in common.js takes it."""
+    return b64encode(zlib.compress(_json(value).encode())).decode()
+
+
+def short_names(sources: Sequence[Source]) -> ShortNames:
+    return ShortNames(source.player(name) for source in sources for name in source.players)
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def match_list(sources: Sequence[Source]) -> str:
+    rows, short = [], short_names(sources)
+    for source in sources:
+        flagged = source.journal.matches_with_fallbacks()
+        for played in source.journal.matches():
+            fixture, outcome = played.fixture, played.outcome
+            players = [short(source.player(player)) for player in fixture.players]
+            match_id, ending = (
+                source.prefix + fixture.id,
+                outcome.reason if outcome else "unfinished",
+            )
+            flag = "forfeit" if ending == "forfeit" else "fallback"
+            rows.append(
+                [
+                    *(match_id, slug(match_id), title_of(source.game_of(fixture)), ending),
+                    flag if fixture.id in flagged else "",
+                    list(dict.fromkeys(_results(players, outcome))),
+                    fixture.tags.condition,
+                    find(fixture.game).cooperative,
+                ]
+            )
+    return f"window.MATCHES = {_json(rows)};\n"
+
+
+def _results(players: Sequence[str], outcome: Outcome | None) -> Iterator[tuple[Any, ...]]:
+    """(player, side, score, how many of those seats a swap gave another result).
+
+    In a team game the score is that of the side on which the player started.
+    """
+    if outcome is None:
+        yield from ((player, ALL, None, 0) for player in players)
+        return
+    seats = list(zip(players, outcome.sides, outcome.teams, outcome.scores, strict=True))
+    for player, side, _, score in seats:
+        if side == ALL:
+            yield player, side, score, 0
+        else:
+            result = max((score for _, _, team, score in seats if team == side), default=0)
+            moved = [seat for seat in seats if seat[:2] == (player, side) and seat[2] != side]
+            yield player, side, result, sum(seat[3] != result for seat in moved)
+
+
+def habit_list(report: Report) -> str:
+    short, rows = ShortNames(row["player"] for row in report["players"]), []
+    for game, same in groupby(report["metrics"], lambda row: row["game"]):
+        for row in (row for habit in in_order(same) for row in habit):
+            splits = [{**split, "value": short(split["value"])} for split in row["splits"]]
+            rows.append(
+                {
+                    **row,
+                    "id": habit_id(game, row["player"], row["name"]),
+                    "game": title_of(game),
+                    "player": short(row["player"]),
+                    "name": spaced(row["name"]).capitalize(),
+                    "splits": splits,
+                    "moments": [{**each, "page": slug(each["match"])} for each in row["moments"]],
+                }
+            )
+    return f"window.HABITS = {_json(rows)};\nwindow.WORST = {_json(list(_worst(report)))};\n"
+
+
+def _worst(report: Report) -> Iterator[dict[str, Any]]:
+    """Each player's worst graded decisions, which a replay follows as it does a habit's."""
+    graded: Sequence[Any] = report["grades"]
+    for row in (row for row in graded if row.get("moments")):
+        moments = []
+        for each in row["moments"]:
+            odds = "".join(f" It was {p:.0%} that {what}." for what, p in each["odds"].items())
+            note = f"{each['best_action']} was better, by {each['loss']:.2f}.{odds}"
+            place = {key: each[key] for key in ("match", "step", "seat")}
+            moments.append(place | {"page": slug(each["match"]), "note": note})
+        yield {
+            "id": habit_id(row["game"], row["player"], "worst graded"),
+            "name": "Worst decisions",
+            "meaning": "As estimated from what the seat knew.",
+            "numbers": f"index.html#{slug(row['game'])}",
+            "moments": moments,
+        }
+
+
+def search_files(sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], str]]]:
+    """The texts come in parts of one game each, so that a search loads only what it needs."""
+    short, parts = short_names(sources), list[dict[str, Any]]()
+    for source in sources:
+        worded = source.journal.matches_with("Said") | {job for job, *_ in source.journal.costs()}
+        by_game: dict[str, list[Played]] = {}
+        for played in source.journal.matches():
+            if played.outcome and played.fixture.id in worded:
+                by_game.setdefault(source.game_of(played.fixture), []).append(played)
+        for game, matches in by_game.items():
+            for start in range(0, len(matches), _MATCHES_A_PART):
+                own = matches[start : start + _MATCHES_A_PART]
+                name = f"search/{slug(source.prefix + game)}-{start // _MATCHES_A_PART + 1}.js"
+                players = {short(source.player(p)) for m in own for p in m.fixture.players}
+                sides = {side for m in own if m.outcome for side in m.outcome.sides} - {ALL}
+                about = {"players": sorted(players), "sides": sorted(sides)}
+                parts.append({"file": name, "game": title_of(game), **about})
+                ids = [played.fixture.id for played in own]
+                yield name, partial(_search_part, source, name, ids, short)
+    yield "search.js", lambda: f"window.PARTS = {_json(parts)};\n"
+
+
+def _search_part(source: Source, name: str, ids: Sequence[str], short: ShortNames) -> str:
+    rows = [
+        {**row, "player": short(row["player"]), "page": slug(row["match"])}
+        for match_id in ids
+        for row in written(source, source.journal.match(match_id))
+    ]
+    return f"(window.TEXTS ??= {{}})[{_json(name)}] = {_json(packed(rows))};\n"
