@@ -26,7 +26,7 @@ from kibitz.core.settings import Settings
 from kibitz.games import listed
 from kibitz.reports.report import Report, report
 from kibitz.reports.sources import opened
-from kibitz.web import pages
+from kibitz.web import listings, pages
 from kibitz.web.characters import CHARACTERS
 from kibitz.web.figures import figures
 from kibitz.web.frames import replay_of
@@ -190,19 +190,23 @@ def run_page(request: Request) -> Response:
     run = runs[request.path_params["run"]]
     folder, _, file = path.rpartition("/")
     stem, _, kind = file.rpartition(".")
-    if path in ("", "index.html") or folder == "figures":
+    if path in ("", "index.html", "habits.js") or folder == "figures":
         found = _report(run, int(time.monotonic() // _REPORT_SECONDS))
+        if path == "habits.js":
+            return Response(listings.habit_list(found), media_type="text/javascript")
         if not folder:
             return HTMLResponse(pages.summary_page(found, live=True, **_SERVED))
         for figure in figures(found):
             if figure.name == stem and kind in ("svg", "png"):
                 (content,) = figure.files([kind])
                 return Response(content, media_type=f"image/{kind}".replace("svg", "svg+xml"))
-    if path == "matches.html":
-        return HTMLResponse(pages.render("matches.html", live=True, **_SERVED))
+    if path in pages.FILTERING:
+        return HTMLResponse(pages.render(path, live=True, **_SERVED))
     with opened([run]) as ((source,), _):
         if path == "matches.js":
-            return Response(pages.match_list([source]), media_type="text/javascript")
+            return Response(listings.match_list([source]), media_type="text/javascript")
+        if path.startswith("search") and (part := dict(listings.search_files([source])).get(path)):
+            return Response(part(), media_type="text/javascript")
         if folder != "matches":
             raise HTTPException(404)
         played = source.journal.match(stem)
