@@ -1,7 +1,7 @@
 from kibitz.core import Outcome, Told
 from kibitz.games.onuw.events import Dealt, Laid
 from kibitz.kit.ballots import Voted
-from kibitz.kit.talk import Said
+from kibitz.kit.talk import Remarked, Said
 from kibitz.reports.claims import MatchClaims
 
 ROLES = ("Werewolf", "Seer", "Troublemaker", "Villager")
@@ -11,6 +11,7 @@ SIDES = ("wolf", "village", "village", "village")
 def habits(speeches, votes=(1, 0, 0, 1), teams=SIDES):
     """Ann is the wolf. Each speech is (seat, words, the role that the judge found in it)."""
     events = [Laid(()), *(Dealt(*each) for each in enumerate(ROLES))]
+    events.append(Remarked(0, "Out of turn, so neither numbered nor a turn to speak."))
     events += [Said(seat, words) for seat, words, _ in speeches]
     events.append(Voted(tuple(enumerate(votes))))
     labels = [

@@ -9,7 +9,7 @@ from kibitz.core import Outcome, Told
 from kibitz.games.onuw.claims import named_in_swaps
 from kibitz.games.onuw.events import Laid
 from kibitz.kit.ballots import Voted, leaders
-from kibitz.kit.talk import Said
+from kibitz.kit.talk import Remarked, Said
 from kibitz.reports.moments import Shown
 from kibitz.reports.roles import roles_in
 
@@ -69,6 +69,8 @@ class MatchClaims:
 
     def __post_init__(self) -> None:
         said = [(at, e) for at, t in enumerate(self.log) if isinstance(e := t.event, Said)]
+        # A judge is not asked about what was said out of turn.
+        said = [(at, event) for at, event in said if not isinstance(event, Remarked)]
         speeches = [(at, event) for at, event in said if event.words]
         self._turns = [(at, event) for at, event in said if not event.private]
         self._claims = sorted(

@@ -32,6 +32,15 @@ def spoken(events: Sequence[StoredEvent]) -> list[Passage]:
     ]
 
 
+def remarked(events: Sequence[StoredEvent]) -> list[Passage]:
+    """What was said out of turn, with the step of the decision that it came after."""
+    return [
+        Passage(max(0, event.step - 1), event.data["seat"], event.data["words"])
+        for event in events
+        if event.kind == "Remarked"
+    ]
+
+
 def replies(journal: Journal, match_id: str) -> dict[tuple[int, int], list[Call]]:
     """By step and seat, each attempt at a decision that brought a reply."""
     found = defaultdict(list)

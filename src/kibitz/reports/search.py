@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from kibitz.core import BadInput
 from kibitz.journal.records import Played
-from kibitz.reports.passages import REASONING, SPEECHES, passages
+from kibitz.reports.passages import REASONING, SPEECHES, passages, remarked
 from kibitz.reports.sources import Source
 
 KINDS = (SPEECHES, REASONING)
@@ -31,6 +31,8 @@ def written(source: Source, played: Played, kinds: Sequence[str] = KINDS) -> Ite
         return
     began = fixture.tags.fork.step if fixture.tags.fork else 0  # The rest is its parent's.
     found = [(each, kind) for kind in kinds for each in passages(source.journal, fixture.id, kind)]
+    if SPEECHES in kinds:
+        found += [(each, SPEECHES) for each in remarked(source.journal.events(fixture.id))]
     for passage, kind in sorted(found, key=lambda pair: (*pair[0][:2], pair[1])):
         if passage.step >= began:
             yield {

@@ -133,7 +133,8 @@ def search_files(sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], 
     """The texts come in parts of one game each, so that a search loads only what it needs."""
     short, parts = short_names(sources), list[dict[str, Any]]()
     for source in sources:
-        worded = source.journal.matches_with("Said") | {job for job, *_ in source.journal.costs()}
+        worded = source.journal.matches_with("Said") | source.journal.matches_with("Remarked")
+        worded |= {job for job, *_ in source.journal.costs()}
         by_game: dict[str, list[Played]] = {}
         for played in source.journal.matches():
             if played.outcome and played.fixture.id in worded:
