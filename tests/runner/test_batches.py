@@ -226,7 +226,7 @@ def stopped(cli, fake, batched):
 
 
 def test_no_limit_keeps_paid_results_from_being_stored(cli, fake, stopped):
-    assert "in batches" in cli("settle", "run").out
+    assert cli.report()["in_batches_usd"] > list_price(fake) / 2
     cli("resume", "run", "--budget", 0.001, "--concurrency", 1, "--tier", "standard", code=3)
     assert not out_now() and spent(cli) == pytest.approx(list_price(fake) / 2)
 

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 import pytest
-from simulated import StandIn, in_simulated_time
+from simulated_time import StandIn, in_simulated_time
 
 from kibitz.core import Remark, name
 from kibitz.experiment.loading import Flags

@@ -7,7 +7,7 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
-from simulated import StandIn, in_simulated_time, prompt_person
+from simulated_time import StandIn, in_simulated_time, prompt_person
 
 from kibitz.core import Match
 from kibitz.core.errors import Paused

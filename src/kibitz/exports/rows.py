@@ -40,9 +40,9 @@ def matches(journal: Journal, filters: Filters) -> Rows:
     anchor = _anchor(journal)
     for played, _ in _fitting(journal, filters):
         if played.outcome:
-            row, fixture = played.row() | anchor, played.fixture
+            row: dict[str, Any] = {**played.row(), **anchor}
             if set(played.outcome.sides) != {ALL}:
-                dealt, final = roles_in(journal.events(fixture.id))
+                dealt, final = roles_in(journal.events(played.fixture.id))
                 for seat, role in dealt.items():
                     row["seats"][seat] |= {"role": role, "final_role": final[seat]}
             yield row
@@ -52,7 +52,7 @@ def unfinished(journal: Journal, filters: Filters) -> Rows:
     """The matches that have begun, without scores. `kibitz.rate` allows for how they could end."""
     anchor = _anchor(journal)
     left = (played for played, _ in _fitting(journal, filters) if played.outcome is None)
-    return (row_of(played) | anchor for played in left if journal.has_begun(played.fixture.id))
+    return ({**row_of(played), **anchor} for played in left if journal.has_begun(played.fixture.id))
 
 
 def events(journal: Journal, filters: Filters) -> Rows:

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from kibitz.core import Outcome
 from kibitz.core.players import Call
@@ -155,6 +154,31 @@ class StoredMatch:
     """(step, seat, call), each seat's in order."""
 
 
+class SeatRow(TypedDict):
+    player: str
+    side: str
+    team: str
+    score: float | None
+    """None until the match has finished."""
+
+
+class MatchRow(TypedDict):
+    id: str
+    game: str
+    block: str
+    rated: bool
+    waiting: bool
+    reason: str
+    footing: str
+    rounds: int | None
+    rules_version: int
+    pins: Mapping[str, float] | None
+    tags: dict[str, Any]
+    seats: list[SeatRow]
+    luck: NotRequired[list[float]]
+    anchor: NotRequired[str]
+
+
 @dataclass(frozen=True)
 class Played:
     fixture: Fixture
@@ -168,14 +192,15 @@ class Played:
     def rated(self) -> bool:
         return self.whole and self.for_ratings
 
-    def row(self, sides: Sequence[str] = ()) -> dict[str, Any]:
+    def row(self, sides: Sequence[str] = ()) -> MatchRow:
         """As `export matches` writes it and `kibitz.rate` reads it.
 
         An unfinished match has no scores, and has to be given its `sides`.
         """
         fixture, outcome = self.fixture, self.outcome
-        ends = (outcome.sides, outcome.teams, outcome.scores) if outcome else (sides, sides, ())
-        return {
+        sides, teams = (outcome.sides, outcome.teams) if outcome else (sides, sides)
+        scores = outcome.scores if outcome else [None] * len(sides)
+        row: MatchRow = {
             "id": fixture.id,
             "game": fixture.game,
             "block": fixture.block,
@@ -189,7 +214,11 @@ class Played:
             "tags": fixture.tags.stored(),
             "seats": [
                 {"player": player, "side": side, "team": team, "score": score}
-                for player, side, team, score in zip_longest(fixture.players, *ends)
+                for player, side, team, score in zip(
+                    fixture.players, sides, teams, scores, strict=True
+                )
             ],
-            **({"luck": list(outcome.luck)} if outcome and outcome.luck else {}),
         }
+        if outcome and outcome.luck:
+            row["luck"] = list(outcome.luck)
+        return row

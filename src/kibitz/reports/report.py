@@ -9,7 +9,8 @@ from typing import Any, TypedDict
 from kibitz.core import Told
 from kibitz.core.errors import unknown
 from kibitz.games import find
-from kibitz.journal.records import Played
+from kibitz.journal.batches import outstanding
+from kibitz.journal.records import MatchRow, Played
 from kibitz.kit.board import BoardGame
 from kibitz.ratings.across import Across, across_games
 from kibitz.ratings.standings import (
@@ -65,6 +66,7 @@ class Report(TypedDict):
     cost_usd: float | None
     known_cost_usd: float
     unsettled_usd: float
+    in_batches_usd: float
     ratings: list[RatingRow]
     anchor: str | None
     left_out_of_overall: list[LeftOut]
@@ -123,7 +125,7 @@ class _Tally:
         self.questions += answered.summary()
         self.habits.asked |= answered.meanings
 
-    def _unfinished(self, source: Source, block: Sequence[Played]) -> Iterator[dict[str, Any]]:
+    def _unfinished(self, source: Source, block: Sequence[Played]) -> Iterator[MatchRow]:
         self.counts.update("waiting" if played.outcome else "unfinished" for played in block)
         self.counts["stranded"] += sum(
             not played.outcome and played.fixture.rules_version != find(played.fixture.game).version
@@ -147,7 +149,7 @@ class _Tally:
 
     def _count(
         self, source: Source, played: Played, judged: Judged, answered: Answered
-    ) -> dict[str, Any]:
+    ) -> MatchRow:
         fixture, row = played.fixture, source.row(played)
         game = find(fixture.game)
         needed = game.metrics or game.sides or game.cooperative or fixture.tags.study
@@ -208,6 +210,9 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "cost_usd": None if any(spend.unpriced for spend in spends) else round(known, 8),
             "known_cost_usd": round(known, 8),
             "unsettled_usd": round(sum(h.dollars for s in sources for h in s.journal.holds()), 8),
+            "in_batches_usd": round(
+                sum(b.dollars for s in sources for b in outstanding(s.journal)), 8
+            ),
             "ratings": rated,
             "anchor": anchor,
             "left_out_of_overall": list(left_out_of_overall(current(games))),

@@ -160,6 +160,8 @@ def totals(report: Report) -> Iterator[str]:
             f"Up to {dollars(unsettled)} more is in doubt, for calls that never reported a cost. "
             "`kibitz settle` takes the true figure from your bill."
         )
+    if uncollected := report["in_batches_usd"]:
+        yield f"Up to {dollars(uncollected)} more is in batches that have not been collected."
     for row in report["metrics"]:
         if row["name"] == "fallbacks" and row["hits"] > row["chances"] / 2:
             yield (

@@ -13,7 +13,7 @@ from kibitz.core import BadInput, Match, Told, listing
 from kibitz.core.files import legible
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
-from kibitz.journal.records import Fixture, Played
+from kibitz.journal.records import Fixture, MatchRow, Played
 from kibitz.journal.replay import log_of
 from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
@@ -54,7 +54,7 @@ class Source:
     def player(self, name: str) -> str:
         return self.player_labels.get(name, name)
 
-    def row(self, played: Played) -> dict[str, Any]:
+    def row(self, played: Played) -> MatchRow:
         row = row_of(played)
         for seat in row["seats"]:
             seat["player"] = self.player(seat["player"])
@@ -68,7 +68,7 @@ class Source:
         return log_of(find(fixture.game), self.journal, fixture, self.journal.events(fixture.id))
 
 
-def row_of(played: Played) -> dict[str, Any]:
+def row_of(played: Played) -> MatchRow:
     fixture = played.fixture
     if played.outcome:
         return played.row()

@@ -1,13 +1,13 @@
 """Running totals over matches: who beat whom, and how each game tends to end."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import permutations
 from statistics import fmean
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from kibitz.core.state import ALL
+from kibitz.journal.records import MatchRow
 
 
 class HeadToHead(TypedDict):
@@ -39,7 +39,7 @@ class Totals:
         self._games: defaultdict[str, _Game] = defaultdict(_Game)
         self._records: defaultdict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
 
-    def add(self, row: Mapping[str, Any]) -> None:
+    def add(self, row: MatchRow) -> None:
         game = self._games[row["game"]]
         game.wins.update({seat["team"] for seat in row["seats"] if seat["score"] == 1} - {ALL})
         game.endings[row["reason"]] += 1
@@ -47,7 +47,7 @@ class Totals:
             game.lengths[row["rounds"]] += 1
         scores = defaultdict(list)
         for seat in row["seats"] if row["rated"] else ():
-            scores[seat["player"]].append(seat["score"])
+            scores[seat["player"]].append(seat["score"] or 0)
         for player, opponent in permutations(scores, 2):
             lead = round(fmean(scores[player]) - fmean(scores[opponent]), 9)
             result = "wins" if lead > 0 else "losses" if lead < 0 else "draws"

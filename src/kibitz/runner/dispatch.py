@@ -4,14 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from itertools import groupby
-from typing import Any
 
 from kibitz.budget.admission import admits
 from kibitz.budget.costs import Costs
 from kibitz.budget.ledger import OutOfBudget
 from kibitz.core import Outcome
 from kibitz.core.players import REPLIES, Call
-from kibitz.journal.records import Fixture, Played, StoredMatch
+from kibitz.journal.records import Fixture, MatchRow, Played, StoredMatch
 from kibitz.runner.open_run import OpenRun
 from kibitz.scheduling.base import Schedule
 
@@ -38,7 +37,7 @@ class Dispatcher:
         self._parked: list[Fixture] = []
         """Matches of a paused player. Their share of the budget is kept for them."""
         self._resumed: set[str] = set()
-        self._rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._rows: defaultdict[str, list[MatchRow]] = defaultdict(list)
         self._recall()
         run.called = self._learn
 

@@ -86,8 +86,12 @@ class _Link:
     def _receive(self, number: int | None, kind: str, arguments: tuple[Any, ...]) -> None:
         run = self._run
         match kind, arguments:
-            case "events" | "answer" | "outcome", _:
-                getattr(run.writer, kind)(*arguments)
+            case "events", (match_id, first, log):
+                run.writer.events(match_id, first, log)
+            case "answer", (match_id, answer):
+                run.writer.answer(match_id, answer)
+            case "outcome", (match_id, block_id, outcome):
+                run.writer.outcome(match_id, block_id, outcome)
             case "answered", (player,):
                 self._gate(player).answered()
             case "turned away", (player, fault, seconds_ago):
