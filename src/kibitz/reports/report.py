@@ -106,7 +106,7 @@ class _Tally:
         self.questions: list[QuestionRow] = []
         self._reworded = reworded(sources)
 
-    def rows(self, source: Source) -> Iterator[dict[str, Any]]:
+    def rows(self, source: Source) -> Iterator[MatchRow]:
         """The matches that have begun. Those of whole blocks are counted as they go by."""
         judged, answered = Judged(source), Answered(source, self._reworded)
         for _, same in groupby(source.journal.matches(), lambda match: match.fixture.block):
