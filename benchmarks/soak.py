@@ -1,6 +1,6 @@
 """Plays every game against a failing fake provider: `python benchmarks/soak.py [faults|replies]`.
 
-docs/reliability.md says what the two soaks check.
+docs/evidence.md says what the two soaks check.
 """
 
 import json
@@ -36,6 +36,7 @@ MODELS = {
 }
 # Small tables and short games: a fault meets a call, however long its match.
 SHORT = {
+    "avalon": {"speeches": 0},
     "catan": {"seats": 3, "max_turns": 3, "offers": 1},
     "coup": {"seats": 3, "max_turns": 6},
     "onuw": {"seats": 3, "rounds": 1},
@@ -43,7 +44,7 @@ SHORT = {
     "werewolf": {"seats": 5, "wolves": 1},
     "gang": {"seats": 2, "rounds": 4},
 }
-TALKATIVE = ("mafia", "werewolf", "gang")
+TALKATIVE = ("avalon", "mafia", "werewolf", "gang")
 PAUSED = 3
 LIMIT = 30
 """The requests that Claude is served in each second."""
