@@ -16,6 +16,7 @@ BENCHMARKS = {
         "schedules",
         "graded_calls",
         "lucky_intervals",
+        "large_field",
         "coup_grades",
     ),
     "money": ("half_price",),

@@ -144,3 +144,11 @@ def test_plans_have_their_wins_and_labels_and_the_questions_can_change(cli, fake
     before = fake.count
     assert "exact: yes for 4 of 12" in ask().out and fake.count == before
     assert "[convergent]" in cli("show", "run").out
+
+
+def test_naming_the_default_buys_nothing_again_and_a_trial_hides_nothing(cli, fake, play, ask):
+    play("coup")
+    ask("--ask", ODDS)
+    before, answers = fake.count, cli.export("answers")
+    ask("--ask", ODDS, "--about", "reasoning", "--sample", 2)
+    assert answers and (fake.count, cli.export("answers")) == (before, answers)

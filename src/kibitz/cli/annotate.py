@@ -53,9 +53,10 @@ def annotate(
     for name, answers in done.answers.items():
         _show(name, answers)
         failures += [found["failed"] for found in answers]
-    if done.share < 1 and not done.pauses:
+    if done.share < 1 and not done.pauses and not all(failures):
         whole = f", for about {dollars(done.cost / done.share)} in all" if done.cost else ""
-        say(f"That is {done.share:.0%} of the work. Leave out --sample to do the rest{whole}.")
+        percent = f"{100 * done.share:.2g}"
+        say(f"That is {percent}% of the work. Leave out --sample to do the rest{whole}.")
     say(f"See: kibitz report {typed(folder)}")
     exit_if_paused(done.pauses)
     if failures and all(failures):

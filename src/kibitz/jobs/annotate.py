@@ -68,7 +68,7 @@ class _Task(NamedTuple):
     def place(self, judge: str) -> tuple[str, str]:
         """The kind and job under which its result is stored."""
         if self.asked:
-            return questions.ANSWERS, self.asked.job(self.subject_id)
+            return questions.ANSWERS, self.asked.job(self.subject_id, self.about)
         return labels.KIND, f"{judge}/{self.subject_id}"
 
 

@@ -43,6 +43,7 @@ def rating_findings(games: Sequence[Standings], rated: Sequence[RatingRow]) -> l
     boards = [
         list(rows) for _, rows in groupby(rated, lambda r: (r["game"], r["side"], r["group"]))
     ]
+    boards = [board for board in boards if len(board) > 1]  # One player may climb ladders alone.
     played_in_all = sum(row["matches"] for row in rated)
     found: list[Finding] = []
     for board in sorted(boards, key=lambda b: (b[0]["game"] != OVERALL, -_matches(rated, b))):

@@ -45,9 +45,9 @@ class Asked:
     """A key of `NOUNS`. Empty is speeches in a game that has them, and reasoning in any other."""
     judge: str
 
-    def job(self, subject: str) -> str:
+    def job(self, subject: str, about: str) -> str:
         """A reworded question is another job, so that no answer is taken for its own."""
-        wording = blake2b(f"{self.about}/{self.question}".encode(), digest_size=6).hexdigest()
+        wording = blake2b(f"{about}/{self.question}".encode(), digest_size=6).hexdigest()
         return f"{self.judge}/{self.name}/{wording}/{subject}"
 
     def prompt(self) -> str:
@@ -145,6 +145,13 @@ def checked(answer: str, passages: Sequence[Passage], batch: range) -> list[dict
 
 
 def answers_to(journal: Journal, asked: Asked, subject: str) -> Mapping[str, Any] | None:
-    """For a match or an interview: what they are `about`, their `rows`, and if a call `failed`."""
-    found: Mapping[str, Any] | None = journal.finding(ANSWERS, asked.job(subject))
-    return found
+    """For a match or an interview: the `judge`, what they are `about`, their `rows`, and if a call
+    `failed`. Where the latest asking left it out, an earlier one of the same stands.
+    """
+    for revision in reversed(journal.revisions(QUESTIONS, asked.name)):
+        each = Asked(**revision)
+        for about in [each.about] if each.about else [SPEECHES, REASONING]:
+            found: Mapping[str, Any] | None = journal.finding(ANSWERS, each.job(subject, about))
+            if found and (each.question, each.judge) == (asked.question, asked.judge):
+                return found
+    return None

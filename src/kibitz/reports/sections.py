@@ -270,12 +270,17 @@ def _games(games: Sequence[GameRow]) -> Section:
 
 def _across(across: Across) -> Section:
     known = [row for row in across["correlations"] if row["r"] is not None]
-    notes = [
-        f"{row['player']} does {'better' if row['by'] > 0 else 'worse'} at {title_of(row['game'])} "
-        f"than its other games predict, by {row['by']:+.0f} "
-        f"({row['low']:+.0f} to {row['high']:+.0f})."
-        for row in across["standouts"]
-    ]
+    # Of two games, better at one is the same fact as worse at the other.
+    pairs, told = len(across["correlations"]), dict[str, str]()
+    for row in sorted(across["standouts"], key=lambda row: -row["by"]):
+        low, high = sorted(abs(row[end]) for end in ("low", "high"))
+        told.setdefault(
+            row["player"] + ("" if pairs == 1 else row["game"]),
+            f"{row['player']} does {abs(row['by']):.0f} points ({low:.0f} to {high:.0f}) "
+            f"{'better' if row['by'] > 0 else 'worse'} at {title_of(row['game'])} than its other "
+            "games predict.",
+        )
+    notes = list(told.values())
     if across["enough_players"] and not notes:
         notes.append("No player clearly stands out in one game.")
     if len(known) < len(across["correlations"]) or not (known or across["enough_players"]):
