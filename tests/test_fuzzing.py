@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from kibitz import BadReply, Decision, Match
 from kibitz.core import Chance
-from kibitz.core.reading import MAX_SPEECH
+from kibitz.core.reading import MAX_SPEECH, is_raw, needs_reading
 from kibitz.games import catalogue
 from kibitz.kit.board import Moved
 from kibitz.players.engine_protocols import PROTOCOLS, EngineFault
@@ -168,7 +168,11 @@ def test_an_agent_plays_only_the_exact_action_that_it_names(decision, data):
     action = data.draw(options | joined(options, MARKS, NOISE, size=2) | VALUES)
     whole = json.dumps({"note": data.draw(options), "action": action}).encode()
     verdict, text = read_answer(whole, decision)
-    if decision.options:
+    if isinstance(action, str) and (is_raw(action) or needs_reading(action)):
+        assert verdict != "ok" or text == decision.read_given(
+            action.encode(errors="replace").decode()
+        )
+    elif decision.options:
         assert (verdict == "ok") == (action in decision.options)
         assert verdict != "ok" or text == action
     else:

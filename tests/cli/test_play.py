@@ -73,10 +73,9 @@ def test_commands_at_a_speech_prompt_are_not_said_aloud(cli, typing):
     assert [speech["action"] for speech in speeches] == ["quit"]
 
 
-def test_a_person_talks_and_whispers_before_moving(cli, typing, monkeypatch):
+def test_a_person_talks_and_whispers_before_moving(cli, typing):
     typing("say Good luck.", "whisper bo Spare me.", "whisper Zed hi", "whisper Ann hi", "income")
-    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
-    shown = cli("play", "coup", "--seat", 0, "--seed", "s", "--out", "run", code=130).out
+    shown = cli("play", "coup", "--talk", "--seat", 0, "--seed", "s", "--out", "run", code=130).out
     assert "Ann whispers to Bo: Spare me." in shown and "says nothing" not in shown
     assert "Name the listener" in shown and "one other player" in shown
     assert "tax  +3, claims the Duke, a bluff for you" in shown
