@@ -72,6 +72,7 @@ def test_a_decorated_answer_is_read_as_itself_whatever_came_before(decision, dat
     found = read(decision, f"{prose}\n{marker}{left}{case(written)}{right}")
     # Two options may share a short form. An earlier answer, or a question mark, casts doubt.
     doubt = written != meant or "answer" in prose.lower() or "?" in left + right
+    doubt |= left.startswith(tuple("\"'`\u201d\u2019"))  # It may only be quoting the marker.
     assert found == meant or (found is None and doubt)
 
 
