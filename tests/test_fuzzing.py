@@ -9,7 +9,7 @@ from functools import cache
 
 import pytest
 from fake_provider import Seen, completion
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
@@ -107,6 +107,7 @@ def test_any_reply_is_an_option_or_a_bad_reply(decision, data):
 @thorough
 @given(*[joined(MARKERS, MARKS, TAGS, NOISE)] * 3)
 def test_nothing_before_the_last_marker_is_spoken(before, between, after):
+    assume(not re.search(r"</think>|\[/THINK\]|</reasoning>", after))  # It would be a draft.
     speech = read(SPEECH, f"{before}SECRET{between}\nAnswer: Hello{after}")
     assert speech is None or ("SECRET" not in speech and speech in f"Hello{after}")
 

@@ -144,6 +144,7 @@ def afterwards(before, after):
 @settings(max_examples=1000)
 @given(WORDS, st.sampled_from(["\n", " ", ""]), NOTES, NOTES)
 def test_nothing_after_a_closed_quotation_is_ever_spoken(words, gap, before, after):
+    assume(not words.endswith(tuple("([\u2014")))  # There a quote opens a quotation within it.
     found = reading(SPEECH, f'Answer: "{words}"{gap}{afterwards(before, after)}')
     assert isinstance(found, BadReply) or found == words
 
