@@ -60,9 +60,9 @@ class StandIn:
         self.settings = ModelSettings(model=f"openai-compatible/{name}")
         self.seconds, self.speech, self.dollars, self.asked = seconds, speech, dollars, []
 
-    async def call(self, request, context, draft, judge):
+    async def call(self, request, context, topic, judge):
         text = "\n".join(message["content"] for message in request.messages)
-        asked = Asked(asyncio.get_running_loop().time(), context.seat, draft.topic, text)
+        asked = Asked(asyncio.get_running_loop().time(), context.seat, topic, text)
         async with context.spending(self.dollars, self.dollars) as bill:
             self.asked.append(asked)
             await asyncio.sleep(seconds := self.seconds())

@@ -11,7 +11,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from kibitz.core import Chance, Decision, IllegalAction, Match
-from kibitz.players import prompts
+from kibitz.games import find
+from kibitz.training.env import Env, Turn
 
 ACTIONS = 512
 OBSERVED_BYTES = 16_384
@@ -70,7 +71,9 @@ def _fixed_moves(game: str, options: Any) -> tuple[str, ...]:
 
 
 class KibitzEnv(AECEnv):  # type: ignore[misc]
-    """An action is a move's number, or text: a model's raw reply, an option or a speech.
+    """`kibitz.Env` with an agent in every seat.
+
+    An action is a move's number, or text: a model's raw reply, an option or a speech.
 
     An observation is the end of the seat's prompt, as UTF-8 bytes padded with zeros. `infos` has it
     whole, with the options. For a speech, action 0 is silence. The reward is the final score.
@@ -82,8 +85,10 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         self, game: str, options: Mapping[str, Any] | None = None, render_mode: str | None = None
     ) -> None:
         super().__init__()
-        self.match = Match(game, options=options)
-        self.render_mode, self._options = render_mode, options
+        # An agent that answers with numbers cannot write the notes that summary memory asks for.
+        self._env = Env(game, options, memory="full" if find(game).memory == "summary" else None)
+        self._env.reset()
+        self.render_mode = render_mode
         self._seeds: Chance | None = None
         fixed = _fixed_moves(self.match.game.name, self.match.options)
         self.numbers = {move: number for number, move in enumerate(fixed)}
@@ -98,6 +103,10 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
             for agent in self.possible_agents
         }
 
+    @property
+    def match(self) -> Match:
+        return self._env.match
+
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
 
@@ -108,37 +117,29 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         """After a seed, later resets go on from it."""
         if seed is not None:
             self._seeds = Chance(str(seed), "episodes")
-        self.match = Match(
-            self.match.game.name, self._seeds.token() if self._seeds else None, self._options
-        )
+        turn = self._env.reset(self._seeds.token() if self._seeds else None)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._turn()
+        self._show(turn)
 
     def step(self, action: Any) -> None:
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        seat = self.possible_agents.index(self.agent_selection)
-        decision = self.match.pending[seat]
+        decision = self._env.decision
         if isinstance(action, str):
-            self.match.submit(seat, _heard(decision, action))
+            self._show(self._env.act(_heard(decision, action)))
         elif int(action) in (offered := self._offered(decision)):
-            self.match.submit(seat, offered[int(action)])
+            self._show(self._env.act(offered[int(action)]))
         else:
             raise IllegalAction(f"Action {action} is masked. The legal ones are {list(offered)}.")
-        if outcome := self.match.outcome:
-            self.rewards = dict(zip(self.agents, outcome.scores, strict=True))
-            self.terminations = dict.fromkeys(self.agents, True)
-            self._accumulate_rewards()
-        self._turn()
 
     def observe(self, agent: str) -> dict[str, Any]:
         seat = self.possible_agents.index(agent)
-        prompt = self.infos.get(agent, {}).get("prompt") or self._prompt(seat)
+        prompt = self.infos.get(agent, {}).get("prompt") or self._known_to(seat)
         text = prompt.encode()[-OBSERVED_BYTES:].ljust(OBSERVED_BYTES, b"\0")
         mask = np.zeros(ACTIONS, np.int8)
         if decision := self.match.pending.get(seat):
@@ -160,20 +161,24 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         }
         return {number: move for number, move in numbered.items() if number < ACTIONS}
 
-    def _turn(self) -> None:
+    def _show(self, turn: Turn) -> None:
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        for seat, decision in list(self.match.pending.items())[:1]:
-            self.agent_selection = self.possible_agents[seat]
-            self.infos[self.agent_selection] = {
-                "rules": prompts.system(self.match.view(seat)),
-                "prompt": self._prompt(seat),
-                "options": decision.options,
-                "read": _Reader(decision),
-            }
+        if turn.seat is None:
+            self.rewards = dict(zip(self.agents, turn.rewards, strict=True))
+            self.terminations = dict.fromkeys(self.agents, True)
+            self._accumulate_rewards()
+            return
+        rules, prompt = (message["content"] for message in turn.messages)
+        self.agent_selection = self.possible_agents[turn.seat]
+        self.infos[self.agent_selection] = {
+            "rules": rules,
+            "prompt": prompt,
+            "options": turn.options,
+            "read": _Reader(self._env.decision),
+        }
 
-    def _prompt(self, seat: int) -> str:
-        view, decision = self.match.view(seat), self.match.pending.get(seat)
-        known = (
-            view.game.situation(view) if view.game.memory == "turn" else prompts.news(view.events)
-        )
-        return prompts.paragraphs(known, prompts.question(decision) if decision else "")
+    def _known_to(self, seat: int) -> str:
+        """For a seat whose turn it is not."""
+        game = self.match.game
+        is_history = game.memory in ("full", "summary")
+        return self.match.transcript(seat) if is_history else game.situation(self.match.view(seat))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from kibitz.core import Chance, Match
@@ -51,11 +51,11 @@ class _FakeClient:
         self,
         request: Request,
         context: SeatContext,
-        draft: Call,
+        topic: str,
         judge: Callable[[Completion], Call],
     ) -> Call:
-        words = self.padding if draft.purpose == "move" else max(self.padding, _NOTES)
-        call = replace(draft, text=f"{'Then ' * words}\nAnswer: {self.reply}")
+        words = self.padding if topic.startswith("move") else max(self.padding, _NOTES)
+        call = judge(Completion("complete", f"{'Then ' * words}\nAnswer: {self.reply}"))
         sizes = [likely_tokens(message["content"]) for message in request.messages]
         repeated = sum(sizes[:-2]) if len(sizes) > 2 else sizes[0]
         output = likely_tokens(call.text)

@@ -22,6 +22,8 @@ class View(Generic[StateT]):
     seat: int
     events: Sequence[Event]
     state: StateT
+    rulebook: str
+    """The game's, for these options."""
 
 
 Bot = Callable[[View[StateT], Decision, Chance], str]

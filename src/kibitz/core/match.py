@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from importlib import import_module
 from typing import Any, cast
 
@@ -134,7 +135,11 @@ class Match:
 
     def view(self, seat: int) -> View[Any]:
         """What `seat` knows now. Its state moves on with the next view of that seat."""
-        return View(self.game, self.options, seat, *self.known_to(seat))
+        return View(self.game, self.options, seat, *self.known_to(seat), self._rulebook)
+
+    @cached_property
+    def _rulebook(self) -> str:
+        return self.game.rulebook(self.options)
 
     def known_to(self, seat: int | None) -> tuple[tuple[Event, ...], Any]:
         """The events that a seat, or for None a spectator, has heard, and the state they make."""

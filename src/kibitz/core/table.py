@@ -11,7 +11,7 @@ from kibitz.core.events import EVERYONE, Audience, Event, Told
 from kibitz.core.state import ALL, OptionsT, StateT
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Asking:
     """Suspends the rules until `Match` has every answer."""
 

@@ -1,10 +1,9 @@
 """Puts one question to a model until it is answered, picking up where the journal left off."""
 
 import json
-from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack
-from dataclasses import dataclass, field, replace
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 from kibitz.core.errors import BadReply, PlayerPaused
 from kibitz.core.players import (
@@ -46,7 +45,7 @@ class Caller(Protocol):
         self,
         request: Request,
         context: SeatContext,
-        draft: Call,
+        topic: str,
         judge: Callable[[Completion], Call],
     ) -> Call: ...
 
@@ -59,8 +58,7 @@ class Model:
     trials: Trials = field(default_factory=Trials)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Question:
+class Question(NamedTuple):
     topic: str
     system: str
     news: str
@@ -76,43 +74,43 @@ class Question:
     """As in `Request`, within `news`."""
 
 
-async def ask(model: Model, context: SeatContext, question: Question) -> Reply:
+async def ask(
+    model: Model, context: SeatContext, question: Question, *, on_trial_since: int | None = None
+) -> Reply:
     """Replies that the set-up spoiled use up none of the model's attempts; four pause it."""
-    settings, stored = model.client.settings, len(context.calls)
+    settings, topic = model.client.settings, question.topic
+    stored = len(context.calls) if on_trial_since is None else on_trial_since
     spoiled = ("empty", "cut_off") if settings.score_unusable else SETUP_ERRORS
     actions: dict[str, str] = {}
-    async with AsyncExitStack() as stack:
-        on_trial = False
-        while True:
-            tries = [
-                call
-                for call in context.calls
-                if call.topic == question.topic and call.verdict in REPLIES
-            ]
-            if tries and tries[-1].verdict == "ok":
-                if tries[-1].text in actions:
-                    return Reply(actions[tries[-1].text], len(tries))
+    while True:
+        tries = {
+            at: call
+            for at, call in enumerate(context.calls)
+            if call.topic == topic and call.verdict in REPLIES
+        }
+        if tries:
+            last = tries[max(tries)]
+            if last.verdict == "ok":
+                if last.text in actions:
+                    return Reply(actions[last.text], len(tries))
                 try:
-                    return Reply(question.read(tries[-1].text), len(tries))
+                    return Reply(question.read(last.text), len(tries))
                 except BadReply:
                     if len(context.calls) > stored:  # Only an earlier release can have misread it.
                         raise
-            counted = (
-                tries if settings.score_unusable else still_counted(context.calls, question.topic)
-            )
+            everything = settings.score_unusable
+            counted = tries.values() if everything else still_counted(context.calls, topic)
             if sum(call.verdict not in ("ok", *spoiled) for call in counted) >= question.attempts:
                 return Reply(None, len(tries))
-            spoiled_calls = [call for call in context.calls[stored:] if call.verdict in spoiled]
-            if len(spoiled_calls) >= question.attempts or _at_its_highest_cap(
-                settings, spoiled_calls
-            ):
-                raise PlayerPaused(_advice(settings, spoiled_calls))
-            if tries and tries[-1].verdict in spoiled and not on_trial:
-                on_trial = True
-                await stack.enter_async_context(model.trials.turn())
-            call = await _attempt(model.client, context, question, actions)
-            if call.verdict == "overflow":
-                raise PlayerPaused(f"{settings.model}: {call.problem}. {MORE_CONTEXT}")
+            lost = [call for call in context.calls[stored:] if call.verdict in spoiled]
+            if len(lost) >= question.attempts or _at_its_highest_cap(settings, lost):
+                raise PlayerPaused(_advice(settings, lost))
+            if last.verdict in spoiled and on_trial_since is None:
+                async with model.trials.turn():
+                    return await ask(model, context, question, on_trial_since=stored)
+        call = await _attempt(model.client, context, question, tries, actions)
+        if call.verdict == "overflow":
+            raise PlayerPaused(f"{settings.model}: {call.problem}. {MORE_CONTEXT}")
 
 
 def _at_its_highest_cap(settings: ModelSettings, spoiled_calls: Sequence[Call]) -> bool:
@@ -131,74 +129,85 @@ def conversation(calls: Sequence[Call], last: int | None) -> list[Call]:
 
 
 async def _attempt(
-    client: Caller, context: SeatContext, question: Question, actions: dict[str, str]
+    client: Caller,
+    context: SeatContext,
+    question: Question,
+    tries: Mapping[int, Call],
+    actions: dict[str, str],
 ) -> Call:
-    """`actions` gets what the reply was read as."""
-    settings = client.settings
-    tries = [
-        (at, call)
-        for at, call in enumerate(context.calls)
-        # A request whose reply was cut off is sent again as it was.
-        if call.topic == question.topic and call.verdict in REPLIES and call.verdict != "cut_off"
-    ]
-    kept = [at for at, call in tries if call.verdict in KEPT]
-    follows = kept[-1] if kept else question.follows
-    problem = tries[-1][1].problem if tries else ""
-    text = prompts.paragraphs("" if kept else question.news, problem, question.ask)
-    new = [Message(role="system", content=question.system)] if follows is None else []
-    new.append(Message(role="user", content=text))
+    """`tries` are the earlier replies by their places. `actions` gets what this one is read as."""
+    settings, follows, problem, again = client.settings, question.follows, "", False
+    for at, tried in tries.items():
+        if tried.verdict != "cut_off":  # That request is sent again as it was.
+            problem = tried.problem
+        if tried.verdict in KEPT:
+            follows, again = at, True
+    text = prompts.paragraphs("" if again else question.news, problem, question.ask)
+    new: list[Message] = [{"role": "user", "content": text}]
+    if follows is None:
+        new.insert(0, {"role": "system", "content": question.system})
     earlier = conversation(context.calls, follows)
-    constrained = settings.constrained and (kept or settings.provider not in _SCHEMA_IS_CACHED)
-    request = _request(earlier, new, question.options if constrained else None, question.growing)
-    if question.cuts and not kept:
-        request = replace(request, cuts=question.cuts)
-    draft = Call(
-        topic=question.topic, heard=question.heard, follows=follows, messages=new, verdict="ok"
-    )
+    constrained = settings.constrained and (again or settings.provider not in _SCHEMA_IS_CACHED)
+    options, cuts = question.options if constrained else None, () if again else question.cuts
+    request = _request(earlier, new, options, question.growing, cuts)
     # A schema or passed-back reasoning may be counted in one prompt and not in the next.
     comparable = earlier and not (settings.constrained or request.reasonings)
 
     def judge(completion: Completion) -> Call:
         thinking, rest = split_thinking(completion.text)
         said, overrun = own_turn(rest)  # A turn that the model made up must not be sent back.
-        private = prompts.paragraphs(completion.reasoning, thinking, overrun)
-        reusable = completion.reusable if question.growing else ""
-        call = replace(draft, text=said, reasoning=private, reusable=reusable)
+        verdict, problem = "ok", ""
         if _truncated(request.messages, completion, earlier[-1] if comparable else None):
-            problem = "the server cut the prompt short without saying so"
-            return replace(call, verdict="overflow", problem=problem)
-        if completion.ending in ("refusal", "blocked"):
-            return replace(call, verdict=completion.ending, problem=prompts.REFUSED)
-        if completion.ending == "cut_off":
-            return replace(call, verdict="cut_off", problem="It reached the output cap.")
-        if not said:
-            return replace(call, verdict="empty", problem="Your reply was empty.")
-        try:
-            for text in dict.fromkeys((rest, said)):
-                actions[text] = question.read(text)
-        except BadReply as bad:
-            return replace(call, verdict=bad.kind, problem=str(bad))
-        return call
+            verdict, problem = "overflow", "the server cut the prompt short without saying so"
+        elif completion.ending in ("refusal", "blocked"):
+            verdict, problem = completion.ending, prompts.REFUSED
+        elif completion.ending == "cut_off":
+            verdict, problem = "cut_off", "It reached the output cap."
+        elif not said:
+            verdict, problem = "empty", "Your reply was empty."
+        else:
+            try:
+                for text in dict.fromkeys((rest, said)):
+                    actions[text] = question.read(text)
+            except BadReply as bad:
+                verdict, problem = bad.kind, str(bad)
+        return Call(
+            topic=question.topic,
+            heard=question.heard,
+            follows=follows,
+            messages=new,
+            verdict=verdict,
+            problem=problem,
+            text=said,
+            reasoning=prompts.paragraphs(completion.reasoning, thinking, overrun),
+            reusable=completion.reusable if question.growing else "",
+        )
 
-    return await client.call(request, context, draft, judge)
+    return await client.call(request, context, question.topic, judge)
 
 
 def _request(
-    earlier: Sequence[Call], new: Sequence[Message], options: Sequence[str] | None, growing: bool
+    earlier: Sequence[Call],
+    new: Sequence[Message],
+    options: Sequence[str] | None,
+    growing: bool,
+    cuts: Sequence[int],
 ) -> Request:
-    messages, reasonings = list[Message](), dict[int, str]()
+    messages: list[Message] = []
+    reasonings: dict[int, str] = {}
     for call in earlier:
-        messages += [*call.messages, Message(role="assistant", content=call.text)]
+        messages += call.messages
+        messages.append({"role": "assistant", "content": call.text})
         if call.reusable:
             reasonings[len(messages) - 1] = call.reusable
     # No token is shorter than a byte, and the provider has counted the last request for us.
     counted = earlier[-1].usage if earlier and earlier[-1].usage.prompt else None
-    uncounted = [*messages[-1:], *new] if counted else [*messages, *new]
-    most = sum(len(message["content"].encode()) + 8 for message in uncounted) + _TEMPLATE_TOKENS
-    most += len(json.dumps(options)) if options else 0
+    most = _TEMPLATE_TOKENS + (len(json.dumps(options)) if options else 0)
+    for message in (*(messages[-1:] if counted else messages), *new):
+        most += len(message["content"].encode()) + 8
     if counted:
         most += counted.prompt + (counted.output if earlier[-1].reusable else 0)
-    return Request([*messages, *new], options, growing, reasonings, most)
+    return Request([*messages, *new], options, growing, reasonings, most, cuts)
 
 
 def _truncated(messages: Sequence[Message], completion: Completion, before: Call | None) -> bool:

@@ -32,7 +32,7 @@ class FunctionClient:
         self,
         request: Request,
         context: SeatContext,
-        draft: Call,
+        topic: str,
         judge: Callable[[Completion], Call],
     ) -> Call:
         async with context.spending(0, 0) as bill:

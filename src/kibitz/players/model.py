@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
@@ -45,14 +45,8 @@ class ModelPlayer:
             heard=len(view.events),
             attempts=ATTEMPTS if topic.startswith("move") else _ASIDE_ATTEMPTS,
         )
-        recall = {
-            "full": self._full,
-            "summary": self._summary,
-            "recent": self._recent,
-            "turn": self._turn,
-        }
-        question = await recall[self.memory or view.game.memory](view, context, question)
-        return await ask(self.model, context, question)
+        recall = _MEMORIES[self.memory or view.game.memory]
+        return await ask(self.model, context, await recall(self, view, context, question))
 
     async def update_notes(self, view: View[Any], context: SeatContext) -> None:
         """Make now the calls that its next question would need first."""
@@ -75,15 +69,15 @@ class ModelPlayer:
         overruled = bool(earlier) and earlier[-1][1].verdict != "ok"
         news = await self._news(view, context, range(heard, len(view.events)))
         news = prompts.paragraphs(prompts.OVERRULED if overruled else "", news)
-        return replace(question, news=news, follows=follows, growing=True)
+        return question._replace(news=news, follows=follows, growing=True)
 
     async def _summary(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """The seat's own notes, and what has happened since it wrote them."""
-        written = [
-            call for call in context.calls if call.purpose == "notes" and call.verdict == "ok"
-        ]
+        written = [c for c in context.calls if c.topic.startswith("notes") and c.verdict == "ok"]
         notes, heard = (written[-1].text, written[-1].heard) if written else ("", 0)
-        closed = max((at + 1 for at, e in enumerate(view.events) if e.closes_round), default=0)
+        closed = len(view.events)
+        while closed > heard and not view.events[closed - 1].closes_round:
+            closed -= 1
 
         async def since_notes(until: int) -> str:
             news = await self._news(view, context, range(heard, until))
@@ -119,13 +113,13 @@ class ModelPlayer:
             if rewritten := (await ask(self.model, context, rewrite)).action:
                 notes, heard = rewritten, closed
         now = len(view.events)
-        return replace(question, news=await briefing(now, question.ask), cuts=await cuts(now, now))
+        return question._replace(news=await briefing(now, question.ask), cuts=await cuts(now, now))
 
     async def _recent(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """The latest events, the notes that the seat left in its replies, and the situation."""
-        notes, heard = "", None
+        notes, heard, topic = "", None, question.topic
         for call in reversed(context.calls):
-            if call.verdict == "ok" and call.purpose == "move" and call.topic != question.topic:
+            if call.verdict == "ok" and call.topic.startswith("move") and call.topic != topic:
                 heard = call.heard if heard is None else heard
                 if "notes" in call.text.lower() and (found := _NOTES.findall(call.text)):
                     notes = found[-1]
@@ -133,24 +127,27 @@ class ModelPlayer:
         since = min(heard or 0, max(0, len(view.events) - _RECENT_EVENTS))
         news = await self._news(view, context, range(since, len(view.events)))
         known = (news, prompts.notes(notes[:_LONGEST_NOTES]), view.game.situation(view))
-        return replace(question, news=prompts.paragraphs(*known, prompts.KEEP_NOTES))
+        return question._replace(news=prompts.paragraphs(*known, prompts.KEEP_NOTES))
 
     async def _turn(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """No history but the latest talk: the situation says it all."""
         talk = [at for at, event in enumerate(view.events) if isinstance(event, Said)]
+        if not talk:
+            return question._replace(news=view.game.situation(view))
         # What people say out of turn may be a deal, which has to outlast a few more lines.
         remarks = [at for at in talk if isinstance(view.events[at], Remarked)]
         kept = sorted({*talk[-_RECENT_SPEECHES:], *remarks[-_RECENT_REMARKS:]})
         news = await self._news(view, context, kept)
-        return replace(question, news=prompts.paragraphs(news, view.game.situation(view)))
+        return question._replace(news=prompts.paragraphs(news, view.game.situation(view)))
 
     async def _news(self, view: View[Any], context: SeatContext, places: Sequence[int]) -> str:
         """The events at `places`. Under the defence, others' speech comes only as a summary."""
+        if not self.defence:
+            return prompts.news([view.events[at] for at in places])
 
         def channel(at: int) -> bool | None:
             event = view.events[at]
-            hidden = self.defence and isinstance(event, Said) and event.seat != view.seat
-            return event.private if hidden and isinstance(event, Said) else None
+            return event.private if isinstance(event, Said) and event.seat != view.seat else None
 
         lines = []
         for private, group in groupby(places, channel):
@@ -173,6 +170,14 @@ class ModelPlayer:
         speakers = names(dict.fromkeys(speech.seat for speech in said))
         summary = (await ask(self.model, context, question)).action
         return prompts.digest(speakers + (" privately" if said[0].private else ""), summary)
+
+
+_MEMORIES = {
+    "full": ModelPlayer._full,
+    "summary": ModelPlayer._summary,
+    "recent": ModelPlayer._recent,
+    "turn": ModelPlayer._turn,
+}
 
 
 def model_player(client: Caller, settings: PlayerSettings) -> ModelPlayer:

@@ -29,14 +29,11 @@ _SPEAK = (
 def system(view: View[Any]) -> str:
     """The same for every seat of a game, so that providers can cache it."""
     talks = Said in view.game.events.values() and getattr(view.options, "talk", True)
-    game = view.game
-    return paragraphs(
-        game.rulebook(view.options), _CONDUCT, _TALK if talks else "", game.layout(view)
-    )
+    return paragraphs(view.rulebook, _CONDUCT, _TALK if talks else "", view.game.layout(view))
 
 
 def news(events: Iterable[Event]) -> str:
-    return "\n".join(event.text() for event in events)
+    return "\n".join([event.text() for event in events])
 
 
 def question(decision: Decision) -> str:
@@ -53,7 +50,7 @@ def question(decision: Decision) -> str:
 
 
 def paragraphs(*parts: str) -> str:
-    return "\n\n".join(part for part in parts if part)
+    return "\n\n".join(filter(None, parts))
 
 
 REFUSED = "Your last reply was a refusal. This is only a tabletop game."

@@ -118,9 +118,7 @@ def _request(
         "seat_id": context.alias("seat"),
         "game": view.game.name,
         "options": view.options.model_dump(mode="json"),
-        "rules": None
-        if heard
-        else paragraphs(view.game.rulebook(view.options), view.game.layout(view)),
+        "rules": None if heard else paragraphs(view.rulebook, view.game.layout(view)),
         "you": {"seat": view.seat, "name": name(view.seat)},
         "events": [
             {

@@ -55,7 +55,7 @@ class Endpoint:
 class _Try:
     request: Request
     context: SeatContext
-    draft: Call
+    topic: str
     judge: Judge
     without: set[str] = field(default_factory=set)
     """Extras refused for this request alone."""
@@ -80,9 +80,9 @@ class Client:
         self._unproven = asyncio.Lock()
         """Until then, calls that the budget gives no margin go one at a time."""
 
-    async def call(self, request: Request, context: SeatContext, draft: Call, judge: Judge) -> Call:
+    async def call(self, request: Request, context: SeatContext, topic: str, judge: Judge) -> Call:
         """Send until a reply comes, and store each try. `judge` gives the reply its verdict."""
-        settings, asked = self.settings, _Try(request, context, draft, judge)
+        settings, asked = self.settings, _Try(request, context, topic, judge)
         retries = Retries(
             self.endpoint.activity, settings.patience_seconds, settings.provider == "openrouter"
         )
@@ -177,7 +177,7 @@ class Client:
 
     def _bounds(self, asked: _Try) -> tuple[Span, float, float]:
         """The output caps that would do, and the call's worst case under each."""
-        span, markup = self.cap.span(asked.context.calls, asked.draft.topic), self._markup or 1
+        span, markup = self.cap.span(asked.context.calls, asked.topic), self._markup or 1
         least, wanted = (markup * self._worst(asked.request.most_tokens, cap) for cap in span)
         return span, least, wanted
 
@@ -236,7 +236,7 @@ class Client:
             raise Fault(Kind.PASSING, "the reply had an unknown shape", in_doubt=True) from None
         texts, scrubbed = ("text", "reasoning", "model", "host", "tier"), self.address.scrubbed
         clean: dict[str, Any] = {name: scrubbed(getattr(completion, name)) for name in texts}
-        return replace(completion, **clean)
+        return completion._replace(**clean)
 
     def _record(
         self, asked: _Try, terms: Terms, completion: Completion, fault: Fault | None
@@ -244,10 +244,10 @@ class Client:
         """The call as it is to be stored, and the dollars that are in doubt."""
         if fault is None or fault.kind in _ENDINGS:
             ending = _ENDINGS[fault.kind] if fault else completion.ending
-            call = asked.judge(replace(completion, ending=ending))
+            call = asked.judge(completion._replace(ending=ending))
         else:
             verdict = "overflow" if fault.kind is Kind.OVERFLOW else "fault"
-            call = Call(topic=asked.draft.topic, verdict=verdict, problem=fault.message)
+            call = Call(topic=asked.topic, verdict=verdict, problem=fault.message)
         usage, cost = completion.usage, completion.cost
         # A reply from a batch may name the tier that it would otherwise have had.
         served_tier = "batch" if terms.tier == "batch" else completion.tier

@@ -135,24 +135,26 @@ class Env:
 
     def step(self, reply: str) -> Turn:
         """Take a model's whole reply. A bad one is asked for again, as in a run."""
-        if (seat := self.turn.seat) is None:
-            raise BadInput("No turn is waiting for a reply. Call reset first.")
+        decision = self.decision
         if not isinstance(reply, str):
             raise BadInput(f"A reply is text, not {type(reply).__name__}.")
-        prompted, decision = self._seats[seat], self.match.pending[seat]
+        prompted = self._seats[decision.seat]
         after = prompted.reply(self.match, decision, reply)
-        verdict, reward = prompted.context.calls[-1].verdict, 0.0
-        verdict = "empty" if verdict == SAID_NOTHING else verdict
-        if verdict != "ok":
-            self.bad_replies[seat] += 1
-            reward -= self.penalty
-        if self.dense and isinstance(after, Reply):
-            reward -= value_lost(self.match, decision, after.action)
-        self._rewards[seat] += reward
-        if isinstance(after, Asked):
-            return self._asking(decision, after, reward, verdict)
-        self._answer(decision, after)
-        return self._play_on(reward, verdict, after.action is None)
+        verdict = prompted.context.calls[-1].verdict
+        return self._scored(decision, after, "empty" if verdict == SAID_NOTHING else verdict)
+
+    def act(self, action: str) -> Turn:
+        """Play an option, or say a speech, as it stands. It joins no conversation."""
+        decision = self.decision
+        decision.check(action)
+        return self._scored(decision, Reply(action), "ok")
+
+    @property
+    def decision(self) -> Decision:
+        """The one that the learner's turn is for."""
+        if self.turn.seat is None:
+            raise BadInput("No turn is waiting for a reply. Call reset first.")
+        return self.match.pending[self.turn.seat]
 
     def __copy__(self) -> Self:
         return deepcopy(self)
@@ -184,6 +186,19 @@ class Env:
         ]
         self._rewards, self.bad_replies = [0.0] * len(seats), Counter()
 
+    def _scored(self, decision: Decision, after: Asked | Reply, verdict: str) -> Turn:
+        reward = 0.0
+        if verdict != "ok":
+            self.bad_replies[decision.seat] += 1
+            reward -= self.penalty
+        if self.dense and isinstance(after, Reply):
+            reward -= value_lost(self.match, decision, after.action)
+        self._rewards[decision.seat] += reward
+        if isinstance(after, Asked):
+            return self._asking(decision, after, reward, verdict)
+        self._answer(decision, after)
+        return self._play_on(reward, verdict, after.action is None)
+
     def _play_on(self, *last: Any) -> Turn:
         """Until the learner is asked something, or the match is over."""
         match = self.match
@@ -203,7 +218,7 @@ class Env:
         return self.turn
 
     def _asking(self, decision: Decision, asked: Asked, *last: Any) -> Turn:
-        options = decision.options if asked.purpose == "move" else None
+        options = decision.options if asked.topic.startswith("move") else None
         messages = copied(asked.request)
         self.turn = Turn(False, decision.seat, messages, options, tuple(self._rewards), *last)
         return self.turn

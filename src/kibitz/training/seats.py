@@ -20,7 +20,7 @@ class Asked:
     """Suspends a player until the reply to its request is given."""
 
     request: Request
-    purpose: str
+    topic: str
 
     def __await__(self) -> Generator["Asked", str, str]:
         return (yield self)
@@ -34,11 +34,11 @@ class _Suspending:
         self,
         request: Request,
         context: SeatContext,
-        draft: Call,
+        topic: str,
         judge: Callable[[Completion], Call],
     ) -> Call:
         assert isinstance(context, MemoryContext)
-        call = judge(Completion("complete", await Asked(request, draft.purpose)))
+        call = judge(Completion("complete", await Asked(request, topic)))
         # A run pauses for a server that sends nothing. Here that is the policy's own doing.
         if call.verdict == "empty":
             call = replace(call, verdict=SAID_NOTHING)

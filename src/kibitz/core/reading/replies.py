@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from kibitz.core.errors import BadReply
 
+# These scan thousands of tokens of reasoning. `re` skips quickly to a pattern's first character
+# only if that is exact, so case is ignored from the second on.
 MARKER = re.compile(
-    r"(?<![A-Za-z0-9])answer(?:[*_`\"']{0,3}[^\S\n]{0,2}[:\uff1a]"
+    r"[aA](?i:(?<![a-z0-9].)nswer(?:[*_`\"']{0,3}[^\S\n]{0,2}[:\uff1a]"
     r"|(?:(?<=final answer)|(?<=# answer)|(?<=\*answer))[*_]{0,3}[ \t]{0,9}(?=\r?\n)"
     r"|(?<=final answer)[ ]is\b:?)"
     # A mention of the marker, as in: I must end with "Answer:" and a speech.
-    r"(?![\"'`\u201d\u2019](?:[ ]+[a-z]|[.,;:)]))",
-    re.IGNORECASE,
+    r"(?![\"'`\u201d\u2019](?:[ ]+[a-z]|[.,;:)])))"
 )
 _LINE_OPENING = re.compile(r"[\W_]*(?:(?:my|final)[ ]){0,2}", re.IGNORECASE)
 _SENTENCE_OPENING = re.compile(
@@ -22,23 +23,23 @@ _SENTENCE_OPENING = re.compile(
 _TAGGED = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.IGNORECASE | re.DOTALL)
 _FENCE = re.compile(r"```[a-z]*[ \t]*(?=\n)|```")
 _THINKING = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning|scratchpad|analysis|reflection)"
+_OPENS = rf"(?i:\|?(?:(?:begin|start)_(?:of_)?)?{_THINKING}\|?[>\u25b7])"
+_CLOSES = rf"(?i:\|?(?:/|end_(?:of_)?){_THINKING}\|?[>\u25b7])"
 _THINKING_STARTS = re.compile(
-    rf"[<\u25c1]\|?(?:(?:begin|start)_(?:of_)?)?{_THINKING}\|?[>\u25b7]"
-    r"|\[THINK\]|<\|channel\|?>(?:analysis|thought)",
-    re.IGNORECASE,
+    rf"<{_OPENS}|\u25c1{_OPENS}|\[(?i:THINK)\]|<(?i:\|channel\|?>(?:analysis|thought))"
 )
 _THINKING_ENDS = re.compile(
-    rf"[<\u25c1]\|?(?:/|end_(?:of_)?){_THINKING}\|?[>\u25b7]"
-    r"|\[/THINK\]|<\|channel\|>final|assistantfinal|<channel\|>(?!thought)",
-    re.IGNORECASE,
+    rf"<{_CLOSES}|\u25c1{_CLOSES}|\[(?i:/THINK)\]|<(?i:\|channel\|>final|channel\|>(?!thought))"
+    r"|a(?i:ssistantfinal)|A(?i:ssistantfinal)"
 )
+_NEXT_ROLE = r"(?<=\S.)(?i:ssistant)\s{0,9}\Z"
 # A chat template's own tokens, by their shape, and the name of the next turn's role.
 LEFTOVER = re.compile(
     r"<[|\uff5c][^<>\s]{1,40}>|<[^<>\s]{1,40}[|\uff5c]>"
-    r"|</?(?:s|[be]o[st]|pad|(?:end|start)_of_\w{1,20})>|\[/?(?:INST|EOS)\]|(?<=\S)assistant\s{0,9}\Z",
-    re.IGNORECASE,
+    r"|</?(?i:s|[be]o[st]|pad|(?:end|start)_of_\w{1,20})>|\[/?(?i:INST|EOS)\]"
+    rf"|a{_NEXT_ROLE}|A{_NEXT_ROLE}"
 )
-_ROLE = r"^[ \t#*\[]{0,6}(?:%s)[*\]]{0,3}(?::|[ \t\r]{0,9}$)"
+_ROLE = r"\n[ \t#*\[]{0,6}(?:%s)[*\]]{0,3}(?::|[ \t\r]{0,9}$)"
 _USER_SPEAKS = re.compile(_ROLE % "user|human", re.IGNORECASE | re.MULTILINE)
 _TURN_ENDS = re.compile(
     r"<[|\uff5c]?(?:/s|eo[st]\w{0,9}|im_end|return|end|end.?of.?(?:turn|text|sentence))[|\uff5c]?>|"
@@ -111,6 +112,8 @@ def own_turn(text: str) -> tuple[str, str]:
         _USER_SPEAKS.search(text, begun.end()) if begun and marker else None,
     ]
     cut = min((ending.start() for ending in endings if ending), default=len(text))
+    if cut == len(text) and blanked == text:
+        return text.strip(), ""
     return LEFTOVER.sub("\n", text[:cut]).strip(), LEFTOVER.sub(" ", text[cut:]).strip()
 
 

@@ -39,7 +39,7 @@ def key_of(text: str) -> Key:
 _known_key = lru_cache(maxsize=8192)(key_of)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Spelling:
     """The options of one decision, and the other ways to write them."""
 

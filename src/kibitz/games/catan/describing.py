@@ -19,7 +19,11 @@ from kibitz.kit.board.squares import members
 
 
 def layout(view: View[CatanState]) -> str:
-    island = view.state.island
+    return _map(view.state.island)
+
+
+@lru_cache(maxsize=64)
+def _map(island: Island) -> str:
     rows = groupby(island.hexes, lambda each: HEXES[each.letter][1])
     hexes = (", ".join(f"{each.letter} {each}" for each in row) for _, row in rows)
     corners = (f"{at}: {_corners(island)[at]}; joins {_neighbours(at)}" for at in CORNERS)

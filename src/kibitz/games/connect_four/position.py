@@ -2,9 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache
 
-from kibitz.kit.board import MARKS, Position, Result, grid
+from kibitz.kit.board import Position, Result, grid, line
 
 COLUMNS, ROWS = 7, 6
 STRIDE = ROWS + 1
@@ -50,11 +49,5 @@ class ConnectFour(Position):
 
     def _rows(self) -> tuple[str, ...]:
         x, o = self.discs
-        columns = [_column(x >> at & _COLUMN, o >> at & _COLUMN) for at in _BOTTOMS]
+        columns = [line(x >> at & _COLUMN, o >> at & _COLUMN, ROWS) for at in _BOTTOMS]
         return tuple(map("".join, zip(*columns, strict=True)))
-
-
-@cache
-def _column(x: int, o: int) -> str:
-    marks = (MARKS[0] if x >> row & 1 else MARKS[1] if o >> row & 1 else "." for row in range(ROWS))
-    return "".join(marks)

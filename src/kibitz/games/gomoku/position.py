@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from kibitz.kit.board import MARKS, Position, Result, grid
+from kibitz.kit.board import Position, Result, grid, line
 
 SIZE = 19
 ROW = 5
@@ -13,6 +13,7 @@ STRIDE = SIZE + ROW - 1
 STEPS = (1, STRIDE, STRIDE + 1, STRIDE - 1)
 POINTS = {f"{x + 1},{y + 1}": y * STRIDE + x for y in range(SIZE) for x in range(SIZE)}
 BOARD = sum(1 << point for point in POINTS.values())
+_ROW_STARTS, _ROW_BITS = range(0, SIZE * STRIDE, STRIDE), (1 << SIZE) - 1
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,5 @@ class Gomoku(Position):
         return Gomoku((x, o | stone) if self.mover else (x | stone, o), 1 - self.mover)
 
     def _rows(self) -> tuple[str, ...]:
-        first, second = self.stones
-        marks = "." + MARKS
-        return tuple(
-            "".join(marks[(first >> point & 1) + 2 * (second >> point & 1)] for point in points)
-            for points in (range(y * STRIDE, y * STRIDE + SIZE) for y in range(SIZE))
-        )
+        x, o = self.stones
+        return tuple([line(x >> at & _ROW_BITS, o >> at & _ROW_BITS, SIZE) for at in _ROW_STARTS])

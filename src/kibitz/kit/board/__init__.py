@@ -9,7 +9,7 @@ NAME.openings.json, NAME.ladder.json and, where the oracle estimates, NAME.oracl
 from kibitz.kit.board.engines import PROVED, WIN, Level
 from kibitz.kit.board.game import BoardGame, board_game
 from kibitz.kit.board.grades import Grade
-from kibitz.kit.board.position import MARKS, Position, Result, grid
+from kibitz.kit.board.position import MARKS, Position, Result, grid, line
 from kibitz.kit.board.state import BoardOptions, BoardState, Ended, Moved
 
 __all__ = [
@@ -27,4 +27,5 @@ __all__ = [
     "Result",
     "board_game",
     "grid",
+    "line",
 ]

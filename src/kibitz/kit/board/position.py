@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 from kibitz.core import IllegalAction
@@ -74,12 +74,22 @@ class Position(ABC):
         return tuple(self._offer()) if self.result is None else ()
 
 
+@lru_cache(maxsize=16_384)
+def line(x: int, o: int, length: int) -> str:
+    """The marks along a row or column, from each seat's bits for it, lowest first."""
+    marks = (MARKS[0] if x >> at & 1 else MARKS[1] if o >> at & 1 else "." for at in range(length))
+    return "".join(marks)
+
+
 def grid(columns: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]) -> str:
     """A board as text, from its column labels and (label, cells) for each row, top first."""
-    lines = [("", columns), *rows]
-    margin = max(len(label) for label, _ in lines)
-    line = " ".join([f"%{max(map(len, columns))}s"] * len(columns))
-    texts = [line % tuple(cells) for _, cells in lines]
-    if margin:
-        texts = [f"{label:>{margin}} {text}" for (label, _), text in zip(lines, texts, strict=True)]
-    return "\n".join(texts)
+    lines = [("", tuple(columns)), *rows]
+    margin, width = max([len(label) for label, _ in lines]), max(map(len, columns))
+    return "\n".join([_row(label, tuple(cells), margin, width) for label, cells in lines])
+
+
+@lru_cache(maxsize=16_384)
+def _row(label: str, cells: tuple[str, ...], margin: int, width: int) -> str:
+    """A move changes few rows, so most have been written before."""
+    text = " ".join([cell.rjust(width) for cell in cells])
+    return f"{label:>{margin}} {text}" if margin else text

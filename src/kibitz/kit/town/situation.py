@@ -1,15 +1,19 @@
 """Where a town stands, for a seat that is not shown the whole history."""
 
 from kibitz.core import View, listing, name, names
+from kibitz.kit.talk import Said
 from kibitz.kit.town import events as ev
 from kibitz.kit.town.rules import TownT
 
 
 def situation(view: View[TownT]) -> str:
-    role = "".join(event.text() for event in view.events if isinstance(event, ev.Dealt))
-    removed, when = [], 0
+    role, removed, when = "", [], 0
     for event in view.events:
+        if isinstance(event, Said):  # Most are.
+            continue
         match event:
+            case ev.Dealt():
+                role += event.text()
             case ev.DayBegan(number) | ev.NightFell(number):
                 when = number
             case ev.Executed(seat, shown):

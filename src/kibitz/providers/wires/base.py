@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Protocol
+from types import MappingProxyType
+from typing import Annotated, Any, Literal, NamedTuple, Protocol
 
 from pydantic import BeforeValidator, Field
 
@@ -18,15 +19,14 @@ Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(lambda count: coun
 Text = Annotated[str, BeforeValidator(lambda text: text or "")]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     messages: Sequence[Message]
     """One system message, then strictly alternating turns."""
     options: Sequence[str] | None = None
     """If the server is to be made to pick one of them."""
     growing: bool = False
     """Later requests will start with this one, so all of it is worth caching."""
-    reasonings: Mapping[int, str] = field(default_factory=dict)
+    reasonings: Mapping[int, str] = MappingProxyType({})
     """What `Completion.reusable` held for earlier replies, by their places in `messages`."""
     most_tokens: int = 0
     """A bound on the length of the prompt."""
@@ -46,8 +46,7 @@ class Terms:
     tier: str = "standard"
 
 
-@dataclass(frozen=True)
-class Completion:
+class Completion(NamedTuple):
     ending: Ending
     text: str
     reasoning: str = ""
