@@ -26,7 +26,10 @@ def continuing(folder: Path, wanted: Experiment) -> Experiment:
     stored = [known.mended_by(wanted, replied) for known in stored]
 
     def differences(known: Experiment) -> list[str]:
-        return [key for key, value in identity.items() if known.identity()[key] != value]
+        had = known.identity()
+        if "seed" not in identity:  # A command that names no seed takes the stored one.
+            del had["seed"]
+        return [key for key in identity | had if had.get(key) != identity.get(key)]
 
     if different := min(map(differences, stored), key=len):
         hints = {"matches": "play more with --matches", "players": "add a player with -p"}

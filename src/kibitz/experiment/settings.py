@@ -82,10 +82,15 @@ class Experiment(Settings):
         return self.model_dump(mode="json") | {"players": players}
 
     def identity(self) -> dict[str, Any]:
-        """What has to be the same for a command to continue a run."""
+        """What has to be the same for a command to continue a run.
+
+        It names the run's folder, so a new setting stays out of it while at its default.
+        """
         same = self.model_dump(mode="json", exclude={*_LIMITS, "players", "plugins"})
         if "seed" not in self.model_fields_set:
             del same["seed"]
+        if not self.questions:
+            del same["questions"]
         players = {name: player.identity() for name, player in self.players.items()}
         return same | {"players": players, "games": sorted(self.games)}
 
