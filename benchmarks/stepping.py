@@ -19,7 +19,9 @@ from kibitz.games import catalogue
 
 SECONDS = 0.8
 SHARED = {"connect_four": "ConnectFour-v0", "mafia": "SecretMafia-v0"}
-REASONING = "If I do that, the others may answer in kind, and I would be worse off [see above].\n" * 50
+REASONING = (
+    "If I do that, the others may answer in kind, and I would be worse off [see above].\n" * 50
+)
 
 
 def steps_a_second(game, before=""):

@@ -83,7 +83,7 @@ class Report(TypedDict):
     across: Across | None
     teams: list[TeamRow]
     notes: list[str]
-    studies: dict[str, Sequence[Mapping[str, Any]]]
+    studies: dict[str, Sequence[Mapping[str, object]]]
     """Each study's rows, of its own type."""
 
 

@@ -47,7 +47,8 @@ class Tally(Protocol):
 
     def add(self, match: StudyMatch) -> None: ...
 
-    def rows(self) -> Sequence[Mapping[str, Any]]: ...
+    def rows(self) -> Sequence[Mapping[str, object]]:
+        """Of the study's own `TypedDict`, which its `sections` takes."""
 
 
 class Study(Protocol):

@@ -98,9 +98,9 @@ def heard(monkeypatch):
 
     receive, messages = _Link._receive, []
 
-    def listening(link, number, kind, arguments):
-        messages.append((link, kind, time.monotonic()))
-        receive(link, number, kind, arguments)
+    def listening(link, number, message):
+        messages.append((link, type(message).__name__, time.monotonic()))
+        receive(link, number, message)
 
     monkeypatch.setattr(_Link, "_receive", listening)
     return messages
@@ -133,14 +133,14 @@ def test_a_worker_that_is_late_gets_its_share_and_a_broken_one_holds_nobody_up(
     monkeypatch.setattr(driver, "_EXPECTED_SECONDS", patience)
     cli.play(BOTS, "--ray", address, games=["hex_7x7"], matches=8, concurrency=8)
     # A match can end before the last is dealt, which tips the shares by one.
-    assert max(Counter(link for link, kind, _ in heard if kind == "ended").values()) in busiest
+    assert max(Counter(link for link, kind, _ in heard if kind == "MatchEnded").values()) in busiest
 
 
 def test_the_budget_and_rate_limit_hold_across_workers(cli, fake, model, address, heard):
     player = model(price=PRICE, max_tokens=200, rpm=1200)
     cli.play({"m": player}, "--ray", address, games=["onuw"], matches=99, budget=0.15, code=3)
     assert 0.08 < billed(fake) <= 0.15 and not cli.report()["matches"]["unfinished"]
-    began = min(at for _, kind, at in heard if kind == "enter")
+    began = min(at for _, kind, at in heard if kind == "EnterGate")
     assert all(seen.at - began >= number * 0.05 for number, seen in enumerate(fake.seen))
 
 
@@ -151,11 +151,11 @@ def test_a_worker_may_die_between_storing_a_result_and_saying_so(cli, address, m
 
     receive, killed = _Link._receive, []
 
-    def dying(link, number, kind, arguments):
-        if kind == "ended" and not killed:
+    def dying(link, number, message):
+        if type(message).__name__ == "MatchEnded" and not killed:
             killed.append(ray.kill(link._actor))
         else:
-            receive(link, number, kind, arguments)
+            receive(link, number, message)
 
     monkeypatch.setattr(_Link, "_receive", dying)
     cli.play(BOTS, "--ray", address, matches=4)

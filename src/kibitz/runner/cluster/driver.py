@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from time import monotonic
-from typing import Any
+from typing import Any, assert_never
 
 import ray
 from ray.exceptions import RayActorError, RayError, RayTaskError
@@ -16,6 +16,7 @@ from kibitz.players.roster import endpoint_of
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.gate import Gate
 from kibitz.runner.cluster import connected
+from kibitz.runner.cluster import messages as m
 from kibitz.runner.cluster.worker import Worker
 from kibitz.runner.dispatch import Play
 from kibitz.runner.open_run import OpenRun
@@ -28,6 +29,15 @@ _EXPECTED_SECONDS = 20
 
 class _WorkerLost(Exception):
     pass
+
+
+def _settle(ending: asyncio.Future[Outcome], result: Outcome | Exception) -> None:
+    if ending.done():  # The run has stopped waiting for it.
+        return
+    if isinstance(result, Exception):
+        ending.set_exception(result)
+    else:
+        ending.set_result(result)
 
 
 class _Link:
@@ -46,7 +56,7 @@ class _Link:
         self.ready = self.lost = False
         self._leases: dict[int, tuple[Any, asyncio.Event]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._replies: list[tuple[int | None, object]] = []
+        self._replies: list[tuple[int, object]] = []
         self._pump = asyncio.create_task(self._serve(players, plugins))
 
     async def play(self, fixture: Fixture, recall: StoredMatch) -> Outcome:
@@ -67,8 +77,8 @@ class _Link:
             await self._actor.open.remote(players, plugins, self._run.run_id)
             self.ready = True
             while True:
-                for number, kind, arguments in await self._actor.exchange.remote():
-                    self._receive(number, kind, arguments)
+                for number, message in await self._actor.exchange.remote():
+                    self._receive(number, message)
         except RayTaskError as error:
             self._run.pause_reason = f"A worker could not start: {error.cause}"
         except RayActorError:
@@ -80,45 +90,45 @@ class _Link:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
             for ending in self.matches.values():
-                if not ending.done():
-                    ending.set_exception(_WorkerLost())
+                _settle(ending, _WorkerLost())
 
-    def _receive(self, number: int | None, kind: str, arguments: tuple[Any, ...]) -> None:
+    def _receive(self, number: int, message: m.Notice | m.Request) -> None:
         run = self._run
-        match kind, arguments:
-            case "events", (match_id, first, log):
-                run.writer.events(match_id, first, log)
-            case "answer", (match_id, answer):
-                run.writer.answer(match_id, answer)
-            case "outcome", (match_id, block_id, outcome):
-                run.writer.outcome(match_id, block_id, outcome)
-            case "answered", (player,):
-                self._gate(player).answered()
-            case "turned away", (player, fault, seconds_ago):
-                self._gate(player).turned_away(fault, seconds_ago)
-            case "pause", (player, reason):
-                run.pause_player(player, reason)
-            case "cancel", (lease,):
+        match message:
+            case m.WriteEvents():
+                run.writer.events(*message)
+            case m.WriteAnswer():
+                run.writer.answer(*message)
+            case m.WriteOutcome():
+                run.writer.outcome(*message)
+            case m.GateFeedback(player, fault, seconds_ago):
+                if fault:
+                    self._gate(player).turned_away(fault, seconds_ago)
+                else:
+                    self._gate(player).answered()
+            case m.PausePlayer():
+                run.pause_player(*message)
+            case m.CancelHold(lease):
                 run.cancel(self._leases[lease][0])
-            case "release", (lease,):
+            case m.EndLease(lease):
                 self._leases.pop(lease)[1].set()
-            case "ended", (match_id, result):
-                if not (ending := self.matches.pop(match_id)).done():
-                    failed = isinstance(result, Exception)
-                    ending.set_exception(result) if failed else ending.set_result(result)
-            case "trusted", (player,):
+            case m.MatchEnded(match_id, result):
+                _settle(self.matches.pop(match_id), result)
+            case m.IsTrusted(player):
                 self._reply(number, player in run.trusted)
-            case "durable", _:
+            case m.Flush():
                 self._answer(number, run.writer.durable())
-            case "store", (lease, *rest):  # At once, lest the worker die first.
-                run.record(None if lease is None else self._leases[lease][0], *rest)
+            case m.StoreCall(lease, place, call, in_doubt):  # At once, lest the worker die first.
+                run.record(None if lease is None else self._leases[lease][0], place, call, in_doubt)
                 self._answer(number, run.writer.durable())
-            case "hold", _:
-                self._spawn(self._lease(number, run.holding(*arguments)))
-            case "enter", (player,):
+            case m.HoldMoney():
+                self._spawn(self._lease(number, run.holding(*message)))
+            case m.EnterGate(player):
                 self._spawn(self._lease(number, self._gate(player).entry()))
+            case _:
+                assert_never(message)
 
-    def _reply(self, number: int | None, value: object) -> None:
+    def _reply(self, number: int, value: object) -> None:
         """Replies that are ready together go together, since each message is slow."""
         if not self._replies:
             asyncio.get_running_loop().call_soon(self._send_replies)
@@ -137,7 +147,7 @@ class _Link:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
-    def _answer(self, number: int | None, work: Awaitable[None]) -> None:
+    def _answer(self, number: int, work: Awaitable[None]) -> None:
         async def answered() -> None:
             try:
                 await work
@@ -147,7 +157,7 @@ class _Link:
 
         self._spawn(answered())
 
-    async def _lease(self, number: Any, held: AbstractAsyncContextManager[Any]) -> None:
+    async def _lease(self, number: int, held: AbstractAsyncContextManager[Any]) -> None:
         try:
             async with held as value:
                 self._leases[number] = value, (returned := asyncio.Event())

@@ -7,7 +7,6 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -21,91 +20,92 @@ from kibitz.journal.records import Answer, Fixture, StoredMatch
 from kibitz.players.roster import endpoint_of, seated
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.faults import Fault
+from kibitz.runner.cluster import messages as m
 from kibitz.runner.host import Host, Place, Questions
 from kibitz.runner.match_loop import play_match
 
-Message = tuple[int | None, str, tuple[Any, ...]]
-"""The number to reply to, if a reply is wanted; what is asked; and its arguments."""
 
-
-class _Post:
+class _Outbox:
     def __init__(self) -> None:
-        self.outbox: list[Message] = []
+        self.unsent: list[m.Numbered] = []
         self.written = asyncio.Event()
         self.replies: dict[int, asyncio.Future[Any]] = {}
         self._numbers = count()
 
-    def send(self, kind: str, *arguments: Any, number: int | None = None) -> None:
-        self.outbox.append((number, kind, arguments))
+    def send(self, message: m.Notice | m.Request) -> int:
+        self.unsent.append((number := next(self._numbers), message))
         self.written.set()
+        return number
 
-    async def ask(self, kind: str, *arguments: Any) -> tuple[int, Any]:
-        number = next(self._numbers)
+    async def ask(self, request: m.Request) -> tuple[int, Any]:
+        number = self.send(request)
         self.replies[number] = reply = asyncio.get_running_loop().create_future()
-        self.send(kind, *arguments, number=number)
         return number, await reply
 
     @asynccontextmanager
-    async def lease(self, kind: str, *arguments: Any) -> AsyncIterator[tuple[int, Any]]:
-        """The driver holds it until it is returned, or until this worker dies."""
-        number, granted = await self.ask(kind, *arguments)
+    async def lease(self, request: m.Lease) -> AsyncIterator[tuple[int, Any]]:
+        number, granted = await self.ask(request)
         try:
             yield number, granted
         finally:
-            self.send("release", number)
+            self.send(m.EndLease(number))
 
 
 @dataclass
 class _RayGate:
     """Rate limits and pauses are the driver's, so they hold across the cluster."""
 
-    post: _Post
+    outbox: _Outbox
     player: str
 
     def entry(self) -> AbstractAsyncContextManager[object]:
-        return self.post.lease("enter", self.player)
+        return self.outbox.lease(m.EnterGate(self.player))
 
     def answered(self) -> None:
-        self.post.send("answered", self.player)
+        self.outbox.send(m.GateFeedback(self.player))
 
     def turned_away(self, fault: Fault, seconds_ago: float) -> None:
-        self.post.send("turned away", self.player, fault, seconds_ago)
+        self.outbox.send(m.GateFeedback(self.player, fault, seconds_ago))
 
 
 class _RayHost:
     """It is its own `MatchWriter`."""
 
-    def __init__(self, post: _Post, players: Mapping[str, Player], run_id: str) -> None:
-        self._post, self.players, self.run_id, self.writer = post, players, run_id, self
-        self.questions = Questions(partial(post.send, "pause"))
+    def __init__(self, outbox: _Outbox, players: Mapping[str, Player], run_id: str) -> None:
+        self._outbox, self.players, self.run_id, self.writer = outbox, players, run_id, self
+        self.questions = Questions(self._pause)
+
+    def _pause(self, player: str, reason: str) -> None:
+        self._outbox.send(m.PausePlayer(player, reason))
 
     def events(self, match_id: str, first: int, log: Iterable[Told]) -> None:
-        self._post.send("events", match_id, first, log)
+        self._outbox.send(m.WriteEvents(match_id, first, log))
 
     def answer(self, match_id: str, answer: Answer) -> None:
-        self._post.send("answer", match_id, answer)
+        self._outbox.send(m.WriteAnswer(match_id, answer))
 
     def outcome(self, match_id: str, block_id: str, outcome: Outcome) -> None:
-        self._post.send("outcome", match_id, block_id, outcome)
+        self._outbox.send(m.WriteOutcome(match_id, block_id, outcome))
 
     async def durable(self) -> None:
-        await self._post.ask("durable")
+        await self._outbox.ask(m.Flush())
 
     @asynccontextmanager
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
-        async with self._post.lease("hold", job, player, wanted, least) as (number, hold):
+        async with self._outbox.lease(m.HoldMoney(job, player, wanted, least)) as (number, hold):
             yield Hold(number, hold.dollars)
 
     def cancel(self, hold: Hold) -> None:
-        self._post.send("cancel", hold.id)
+        assert hold.id is not None
+        self._outbox.send(m.CancelHold(hold.id))
 
     async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
-        await self._post.ask("store", hold and hold.id, place, call, in_doubt)
+        await self._outbox.ask(m.StoreCall(hold.id if hold else None, place, call, in_doubt))
 
     async def is_trusted(self, player: str) -> bool:
-        return bool((await self._post.ask("trusted", player))[1])
+        return bool((await self._outbox.ask(m.IsTrusted(player)))[1])
 
     def moved(self, fixture: Fixture, match: Match) -> None:
         """Nobody watches a cluster's matches step by step."""
@@ -120,12 +120,16 @@ class Worker:
     ) -> None:
         """Keys come from this machine's own environment, and never travel."""
         load_plugins(map(Path, plugins))
-        self._post, self._stack, self._tasks = _Post(), AsyncExitStack(), set[asyncio.Task[None]]()
+        self._outbox, self._stack, self._tasks = (
+            _Outbox(),
+            AsyncExitStack(),
+            set[asyncio.Task[None]](),
+        )
         ready = await self._stack.enter_async_context(seated(players, {}))
         for name, player in ready.items():
             if endpoint := endpoint_of(player):
-                endpoint.gate = _RayGate(self._post, name)
-        self._host: Host = _RayHost(self._post, ready, run_id)
+                endpoint.gate = _RayGate(self._outbox, name)
+        self._host: Host = _RayHost(self._outbox, ready, run_id)
 
     async def close(self) -> None:
         await self._stack.aclose()
@@ -137,19 +141,20 @@ class Worker:
 
     async def _play(self, fixture: Fixture, recall: StoredMatch) -> None:
         try:
-            self._post.send("ended", fixture.id, await play_match(self._host, fixture, recall))
+            outcome = await play_match(self._host, fixture, recall)
+            self._outbox.send(m.MatchEnded(fixture.id, outcome))
         except Exception as error:
-            self._post.send("ended", fixture.id, error)
+            self._outbox.send(m.MatchEnded(fixture.id, error))
 
-    async def exchange(self) -> list[Message]:
-        await self._post.written.wait()
-        self._post.written.clear()
-        messages, self._post.outbox = self._post.outbox, []
+    async def exchange(self) -> list[m.Numbered]:
+        await self._outbox.written.wait()
+        self._outbox.written.clear()
+        messages, self._outbox.unsent = self._outbox.unsent, []
         return messages
 
     async def reply(self, replies: list[tuple[int, object]]) -> None:
         for number, value in replies:
-            reply = self._post.replies.pop(number)
+            reply = self._outbox.replies.pop(number)
             if isinstance(value, Paused):
                 reply.set_exception(value)
             else:

@@ -1,0 +1,94 @@
+"""What a worker sends to the driver. A `Request` gets a reply, and anything else gets none."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kibitz.core import Outcome, Told
+from kibitz.core.players import Call
+from kibitz.journal.records import Answer
+from kibitz.providers.faults import Fault
+from kibitz.runner.host import Place
+
+
+class WriteEvents(NamedTuple):
+    match_id: str
+    first: int
+    log: Iterable[Told]
+
+
+class WriteAnswer(NamedTuple):
+    match_id: str
+    answer: Answer
+
+
+class WriteOutcome(NamedTuple):
+    match_id: str
+    block_id: str
+    outcome: Outcome
+
+
+class GateFeedback(NamedTuple):
+    player: str
+    fault: Fault | None = None
+    """None if the call was answered."""
+    seconds_ago: float = 0
+
+
+class PausePlayer(NamedTuple):
+    player: str
+    reason: str
+
+
+class EndLease(NamedTuple):
+    lease: int
+
+
+class CancelHold(NamedTuple):
+    lease: int
+
+
+class MatchEnded(NamedTuple):
+    match_id: str
+    result: Outcome | Exception
+
+
+class IsTrusted(NamedTuple):
+    player: str
+
+
+class Flush(NamedTuple):
+    """Answered once all that was sent before it is on disk."""
+
+
+class StoreCall(NamedTuple):
+    lease: int | None
+    place: Place
+    call: Call
+    in_doubt: float
+
+
+class HoldMoney(NamedTuple):
+    job: str
+    player: str
+    wanted: float
+    least: float
+
+
+class EnterGate(NamedTuple):
+    player: str
+
+
+Lease = HoldMoney | EnterGate
+"""Held under the request's number until `EndLease`, or until the worker dies."""
+Request = IsTrusted | Flush | StoreCall | Lease
+Notice = (
+    WriteEvents
+    | WriteAnswer
+    | WriteOutcome
+    | GateFeedback
+    | PausePlayer
+    | EndLease
+    | CancelHold
+    | MatchEnded
+)
+Numbered = tuple[int, Request | Notice]
