@@ -151,6 +151,13 @@ def test_a_missing_key_or_mistyped_model_costs_nothing(cli, fake, model, monkeyp
     assert not fake.seen and not Path("run").exists()
 
 
+def test_a_mistyped_ollama_model_gets_a_suggestion_at_any_address(cli, fake, model):
+    fake.models = ["qwen3:latest", "llama3.2:3b"]
+    assert "Did you mean 'llama3.2:3b'" in cli.play({"m": model("ollama/lama3.2:3b")}, code=2).err
+    assert not fake.seen
+    cli.play({"m": model("ollama/qwen3")})
+
+
 PRICE = {"input": 2, "output": 10, "cache_read": 0.2, "cache_write": 2.5}
 CHAT = {"prompt_tokens": 3000, "completion_tokens": 500}
 USAGE = {

@@ -17,7 +17,10 @@ _DATED = re.compile(r"-(?:\d{8}|\d{4}-\d\d-\d\d)$")
 async def check_name(client: Client) -> None:
     """A price proves nothing: the price table also matches misspellings and retired models."""
     settings, name = client.settings, client.settings.model_id
-    if settings.provider == COMPATIBLE or not client.address.own:
+    # A proxy may serve models that it does not list. Ollama lists its own wherever it runs.
+    if settings.provider != "ollama" and (
+        settings.provider == COMPATIBLE or not client.address.own
+    ):
         return
     path, known = wire_of(settings, client.address).models, []
     with suppress(Fault, LookupError, TypeError, AttributeError):
