@@ -127,6 +127,7 @@ HANG, DROP, TRICKLE, FLOOD = "hang", "drop", "trickle", "flood"
 class FakeProvider:
     def __init__(self, latency=0.0, keep=True):
         self.latency = latency
+        """Seconds before each reply, for benchmarks. Tests use `held`, which no load can upset."""
         self.streams = True
         """Or it answers every request with a plain body."""
         self.piece = 400
@@ -143,7 +144,7 @@ class FakeProvider:
         self.billed = []
         """The usage of each reply that was sent."""
         self.held = False
-        """While it is set, no reply leaves."""
+        """While it is set, or is a function of the request that says so, no reply leaves."""
         self.models = None
         self.in_flight = self.most_in_flight = 0
         self.batches = FakeBatches(self._answer_in_batch)
@@ -203,7 +204,7 @@ class FakeProvider:
             reply = planned(seen) if callable(planned) else planned
             if not isinstance(reply, web.StreamResponse):
                 await asyncio.sleep(self.latency)
-            while self.held:
+            while self.held(seen) if callable(self.held) else self.held:
                 await asyncio.sleep(0.01)
             return await self._send(request, seen, reply)
         finally:

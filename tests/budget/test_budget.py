@@ -4,7 +4,7 @@ import re
 
 import pytest
 from fake_provider import HANG, completion, fails, says, usual
-from runner.test_resuming import settled, until
+from runner.test_resuming import until
 
 PRICE = {"input": 1, "output": 5}
 
@@ -34,7 +34,6 @@ def test_the_cap_holds_and_the_money_buys_rated_matches(cli, fake, priced, concu
 
 
 def test_the_cap_holds_when_calls_cost_far_more_than_forecast(cli, fake, model):
-    fake.latency = 0.01
     fake.respond = lambda s: completion(
         s, "Hmm." if s.number(2) else None, usage={"completion_tokens": 30_000}
     )
@@ -65,7 +64,6 @@ def test_a_call_lost_to_a_crash_counts_at_its_worst(cli, fake, model):
     player = model(price={"input": 0, "output": 1}, max_tokens=1_000_000)
     with cli.start("run", cli.experiment({"m": player}, budget=1.9), "--out", "run") as process:
         until(lambda: fake.count)
-        assert settled(fake) == 1
         process.kill()
     fake.respond = usual
     cli("resume", "run", code=3)

@@ -1,7 +1,6 @@
 """Speaks just enough of a protocol to test ours: `stand_in_engine.py PROTOCOL [FAULT]`."""
 
 import sys
-import time
 
 protocol, fault = sys.argv[1], "".join(sys.argv[2:])
 taken, timed = [], False
@@ -11,7 +10,8 @@ def answer(move):
     if len(taken) >= 4:
         if fault == "crash":
             sys.exit(1)
-        time.sleep(60 * (fault == "hang"))
+        if fault == "hang":
+            sys.stdin.read()
         return {"illegal": taken[0], "resign": "resign", "flood": "x" * 10**6}.get(fault, move)
     return move
 

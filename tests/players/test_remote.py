@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from kibitz.players import remote
 from kibitz.players.remote import read_answer
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "remote_agent"
+SILENCE = object()
 
 
 def first_option(request):
@@ -28,7 +28,9 @@ def agent():
             request = json.loads(self.rfile.read(int(self.headers["content-length"])))
             server.requests.append(request)
             server.paths.add(self.path)
-            answer = server.respond(request)
+            if (answer := server.respond(request)) is SILENCE:
+                self.rfile.read()  # Until the caller gives up.
+                return
             self.send_response(200 if answer else 500)
             self.end_headers()
             self.wfile.write((answer or "").encode())
@@ -82,7 +84,7 @@ def test_a_failed_request_is_repeated_as_it_was(cli, agent):
 @pytest.mark.parametrize(
     ("answer", "timeout", "kind"),
     [
-        (lambda: time.sleep(5) or '{"action": "C1"}', 0.3, "empty"),
+        (lambda: SILENCE, 0.3, "empty"),
         (lambda: None, 60, "empty"),
         (lambda: "C1", 60, "unreadable"),
         (lambda: json.dumps({"action": "C1", "pad": "x" * 70_000}), 60, "unreadable"),
@@ -109,7 +111,7 @@ def test_a_short_key_changes_no_action(cli, agent, monkeypatch):
 
 def test_a_hung_seat_gets_short_deadlines_but_can_come_back(cli, agent, monkeypatch):
     monkeypatch.setattr(remote, "_SHORT_DEADLINE", 0.1)
-    agent.respond = lambda request: time.sleep(1)
+    agent.respond = lambda request: SILENCE
     players = {"entrant": agent.player | {"timeout": 0.5}, "b": "bot/random"}
     cli.play(players, games=["hex_7x7"], options={"hex_7x7": {"plies": 10}})
     waits = [d["seconds"] > 0.45 for d in cli.export("decisions") if d["player"] == "entrant"]

@@ -10,8 +10,10 @@ from email.utils import formatdate
 import pytest
 from fake_provider import FLOOD, completion, fails, raw, says, usual
 from provider_faults import ANTHROPIC, NOW, OPENAI, PAUSING, SILENCES, SPOILED, TEMPORARY
+from simulated_time import in_simulated_time
 
 from kibitz.providers import client, gate, retries
+from kibitz.providers.faults import Fault, Kind
 from kibitz.providers.limits import retry_after, stated_rate
 from kibitz.providers.streams import MAX_REPLY
 
@@ -131,13 +133,34 @@ def test_padding_and_comments_around_a_reply_are_skipped(cli, fake, model):
     assert cli.report()["usage"][0]["faults"] == 0
 
 
-def test_a_full_in_flight_budget_lowers_concurrency(cli, fake, model):
-    fake.latency = 0.05
+def test_a_full_in_flight_budget_is_waited_out(cli, fake, model):
     full = fails(402, headers=NOW, metadata={"limit_source": "openrouter_in_flight_budget"})
-    fake.respond = lambda seen: full(seen) if fake.in_flight > 4 else usual(seen)
-    cli.play({"m": model(patience=60)}, options=SHORT, matches=24)
-    usage = cli.report()["usage"][0]
-    assert 0 < usage["faults"] < usage["replies"]
+    fake.script += [full] * 3
+    cli.play({"m": model(patience=60)}, options=SHORT, matches=6)
+    assert cli.report()["usage"][0]["faults"] == 3
+
+
+@pytest.mark.parametrize(("most", "served"), [(2, 99), (32, 4)])
+def test_calls_in_flight_keep_to_the_setting_and_to_a_crowded_server(most, served, monkeypatch):
+    async def calls():
+        entrance, flying, seen = gate.LocalGate(None, most), set(), []
+
+        async def call(number):
+            async with entrance.entry():
+                flying.add(number)
+                seen.append(at_once := len(flying))
+                await asyncio.sleep(0.1 if at_once > served else 10)
+                if at_once > served:
+                    entrance.turned_away(Fault(Kind.CROWDED, "full"), 0.1)
+                else:
+                    entrance.answered()
+                flying.remove(number)
+
+        await asyncio.gather(*map(call, range(200)))
+        return seen
+
+    seen = in_simulated_time(calls(), monkeypatch)
+    assert max(seen) == most and sum(at_once > served for at_once in seen[most:]) < 40
 
 
 def test_rpm_allows_no_burst_and_is_shared_by_a_models_players(cli, fake, model, monkeypatch):
@@ -211,10 +234,11 @@ def test_a_routers_rejection_is_tried_again_and_its_hosts_words_are_shown(cli, f
     assert "Acme: top_k is out of range" in play(cli, model(OPENAI), code=3).err
 
 
-def test_max_in_flight(cli, fake, model):
-    fake.latency = 0.03
+def test_max_in_flight_reaches_the_gate(cli, fake, model, monkeypatch):
+    made, make = [], gate.LocalGate.__init__
+    monkeypatch.setattr(gate.LocalGate, "__init__", lambda *a: made.append(a[1:]) or make(*a))
     cli.play({"m": model(max_in_flight=2)}, options=SHORT, matches=6)
-    assert fake.most_in_flight == 2
+    assert made == [(None, 2)] and fake.most_in_flight <= 2
 
 
 def test_retry_after_in_each_form():

@@ -61,7 +61,6 @@ def test_batches_play_the_same_matches_for_half_the_price(cli, fake, batched, na
 
 
 def test_other_tiers_and_bots_share_the_tables_and_the_waves(cli, fake, batched, model):
-    fake.latency = 0.05
     players = {name: batched(name) for name in PROVIDERS} | {"s": model(), "b": "bot/baseline"}
     cli.play(players, games=["onuw"], options={"onuw": {"rounds": 1}}, matches=12)
     made = Counter(batch.anthropic for batch in fake.batches.made)

@@ -65,15 +65,9 @@ def hang_after(fake, calls):
     return lambda: fake.count > start + calls
 
 
-def settled(fake, replies=0):
-    """Wait until `replies` are in the journal and every match is stuck on a call."""
+def rows(table, where="1"):
     with closing(sqlite3.connect("run/journal.sqlite")) as db:
-        until(lambda: db.execute("SELECT count(*) FROM calls").fetchone() == (replies,))
-    before = -1
-    while before != fake.count:
-        before = fake.count
-        time.sleep(0.5)
-    return fake.in_flight
+        return db.execute(f"SELECT count(*) FROM {table} WHERE {where}").fetchone()[0]
 
 
 def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
@@ -82,7 +76,8 @@ def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
         hung = hang_after(fake, calls)
         with cli.start(*RUN) as process:
             until(hung)
-            settled(fake, replies := replies + calls)
+            replies += calls
+            until(lambda stored=replies: rows("calls") == stored)
             if calls == 9:
                 assert "Another process" in cli(*RUN, code=2).err
                 assert cli.report()["matches"]["unfinished"] == 4, "a live run can be read"
@@ -96,13 +91,14 @@ def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
 
 @posix
 def test_ctrl_c_lets_calls_in_flight_land(cli, fake, clean):
-    fake.latency = 0.2
+    fake.held = lambda _: fake.count > 10
     with cli.start(*RUN, preexec_fn=heed_ctrl_c) as process:
         until(lambda: fake.count > 10)
         process.send_signal(signal.SIGINT)
-        _, err = process.communicate()
+        assert any("calls in flight" in line for line in process.stderr)
+        fake.held = False
+        err = process.stderr.read()
     assert process.returncode == 130 and "kibitz resume run" in err and "Traceback" not in err
-    fake.latency = 0
     cli("resume", "run")
     assert clean() == 0
 
@@ -136,10 +132,16 @@ def test_a_pause_after_any_call_repeats_none(cli, fake, clean):
 
 
 def test_one_seats_failure_does_not_cancel_the_other_votes(cli, fake, model):
-    fake.latency = 0.1
-    fake.respond = lambda s: (
-        fails(401)(s) if "Vote" in s.last and "You are Bo" in s.text else usual(s)
-    )
+    def failing(seen):
+        return "Vote" in seen.last and "You are Bo" in seen.text
+
+    def held(seen):
+        """The fault comes once all five votes are in flight, and the others once it is stored."""
+        if failing(seen):
+            return sum("Vote" in each.last for each in fake.seen) < 5
+        return "Vote" in seen.last and not rows("calls", "verdict = 'fault'")
+
+    fake.held, fake.respond = held, lambda seen: fails(401)(seen) if failing(seen) else usual(seen)
     settings = {"games": ["onuw"], "options": {"onuw": {"rounds": 0}}}
     cli.play({"m": model()}, code=3, **settings)
     assert sum(d["kind"] == "vote" for d in cli.export("decisions")) == 4

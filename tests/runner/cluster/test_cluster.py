@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 from budget.test_budget import PRICE, billed
 from fake_provider import usual
-from runner.test_resuming import settled, until
+from runner.test_resuming import rows, until
 
 BOTS = {"a": "bot/baseline", "b": "bot/random"}
 
@@ -78,8 +78,9 @@ def test_a_killed_workers_matches_go_on_from_the_journal_within_the_budget(
     with cli.start("run", "experiment.toml", "--out", "run", "--ray", address) as process:
         try:
             until(lambda: fake.held)
-            in_flight = settled(fake, len(fake.billed))
+            until(lambda: rows("calls") == len(fake.billed))
             os.kill(sender(fake, fake.seen[-1]), signal.SIGKILL)
+            in_flight = rows("holds")  # Money is held for a call before it is sent.
         finally:
             fake.respond, fake.held = usual, False
         _, err = process.communicate()
@@ -117,7 +118,7 @@ def test_a_worker_that_is_late_gets_its_share_and_a_broken_one_holds_nobody_up(
 
     from kibitz.runner.cluster import driver
 
-    serve, links = driver._Link._serve, []
+    serve, links, looks = driver._Link._serve, [], []
 
     async def starting(link, *arguments):
         links.append(link)
@@ -126,10 +127,14 @@ def test_a_worker_that_is_late_gets_its_share_and_a_broken_one_holds_nobody_up(
         elif link is not links[0]:
             while trouble == "never starts" or not links[0].ready:
                 await asyncio.sleep(0.01)
-            await asyncio.sleep(1)
+            # The driver then has ten more chances to deal every match to the first worker.
+            late = len(looks) + 10
+            while len(looks) < late and not links[0].matches:
+                await asyncio.sleep(0.01)
         await serve(link, *arguments)
 
     monkeypatch.setattr(driver._Link, "_serve", starting)
+    monkeypatch.setattr(driver, "monotonic", lambda: looks.append(None) or time.monotonic())
     monkeypatch.setattr(driver, "_EXPECTED_SECONDS", patience)
     cli.play(BOTS, "--ray", address, games=["hex_7x7"], matches=8, concurrency=8)
     # A match can end before the last is dealt, which tips the shares by one.
