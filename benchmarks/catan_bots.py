@@ -1,4 +1,4 @@
-"""Measures the baseline and the calls in a game for docs/games/catan.md.
+"""Measures the baseline and the calls in a game for docs/evidence.md.
 
 `python benchmarks/catan_bots.py`
 """

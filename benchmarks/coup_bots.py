@@ -1,4 +1,4 @@
-"""Measures the bots for docs/games/coup.md: `python benchmarks/coup_bots.py`."""
+"""Measures the bots for docs/evidence.md: `python benchmarks/coup_bots.py`."""
 
 from collections import Counter
 from statistics import mean, stdev
