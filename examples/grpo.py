@@ -44,7 +44,6 @@ run = kibitz.run(
     players={"checkpoint": {"model": policy, "score_unusable": True}, "baseline": "bot/baseline"},
     anchor="baseline",
     matches=2,
-    out="runs/checkpoint",
 )
 for row in run.report()["ratings"]:
     print(f"{row['player']}: {row['rating']:.0f} ({row['low']:.0f} to {row['high']:.0f})")

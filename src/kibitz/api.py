@@ -39,10 +39,16 @@ async def run_async(
     Raises `Paused` where the command would exit 3; the same call then continues.
     """
     from kibitz.experiment.amending import continuing
+    from kibitz.experiment.folders import is_finished
     from kibitz.runner.run import run_experiment
 
     folder, experiment = _experiment(file, players, out, settings)
     choose, functions = partial(continuing, folder, experiment), _functions(players)
+    if functions and is_finished(folder):
+        raise BadInput(
+            f"{folder} holds a finished run, and its function may have changed since. Choose "
+            "another `out`, or read that run with `kibitz.open`."
+        )
     _unless_paused(await run_experiment(folder, choose, ray=ray, functions=functions))
     return Run(folder)
 
@@ -157,10 +163,9 @@ class Run:
         from kibitz.experiment.amending import changed
         from kibitz.runner.run import run_experiment
 
-        flags = _flags(players, changes)
-        _unless_paused(
-            await run_experiment(self.folder, lambda: changed(self.folder, flags), ray=ray)
-        )
+        choose = partial(changed, self.folder, _flags(players, changes))
+        functions = _functions(players)
+        _unless_paused(await run_experiment(self.folder, choose, ray=ray, functions=functions))
         return self
 
     def resume(self, *, players: Players = (), ray: str | None = None, **changes: Any) -> Self:

@@ -144,6 +144,23 @@ def test_a_function_plays_in_a_run_and_its_error_costs_no_move(tmp_path):
     assert {row["player"] for row in run(later).report()["ratings"]} == {"mine", "b"}
 
 
+def test_a_changed_function_is_never_given_an_earlier_ones_results(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(column, **where):
+        players = {"mine": lambda _: f"Answer: {column}", "b": "bot/random"}
+        options = {"connect_four": {"opening": "C4", "plies": 2}}
+        return kibitz.run(games=["connect_four"], options=options, players=players, **where)
+
+    first, second = run("C1", matches=2), run("C2", matches=2)
+    moves = [{d["action"] for d in r.export("decisions", player="mine")} for r in (first, second)]
+    assert moves == [{"C1"}, {"C2"}]
+    with pytest.raises(kibitz.BadInput, match="may have changed"):
+        run("C3", matches=2, out=first.folder)
+    first.resume(players={"mine": lambda _: "Answer: C1"}, matches=4)
+    assert first.report()["rated_matches"] == 4
+
+
 def test_coups_dense_rewards_are_its_graders_losses():
     env = kibitz.Env("coup", dense=True)
     turn = env.reset("deal")

@@ -19,14 +19,14 @@ def default_folder(experiment: Experiment) -> Path:
 
 def folder_for(experiment: Experiment, first: Path | None = None) -> Path:
     """An unfinished run continues at a new address. A finished one gives way to a new folder,
-    since the new address may serve another model under the same name.
+    since the new address may serve another model under the same name. So may a Python function.
     """
     first = first or default_folder(experiment)
 
     def suits(folder: Path) -> bool:
         stored = [settings["players"] for settings in settings_history(folder)[-1:]]
         moved = any(
-            players.get(name, {}).get("base_url") != player.base_url
+            player.is_function or players.get(name, {}).get("base_url") != player.base_url
             for players in stored
             for name, player in experiment.players.items()
         )
