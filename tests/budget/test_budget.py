@@ -1,5 +1,6 @@
 """The budget is checked against what the fake provider itself billed."""
 
+import io
 import re
 
 import pytest
@@ -75,6 +76,32 @@ def test_a_budget_needs_a_price(cli, fake, model):
     assert not fake.seen
     cli.play({"m": model()}, "--price", "0,0", budget=1)
     cli.play({"m": model("ollama/local")}, budget=0, out="free")
+
+
+@pytest.mark.parametrize(
+    "sold",
+    [
+        {"model": "ollama/gpt-oss:120b-cloud"},
+        {"model": "ollama/glm-4.6:cloud"},
+        {"model": "ollama/gpt-oss:120b", "base_url": "https://ollama.com"},
+    ],
+)
+def test_ollamas_cloud_is_not_taken_to_be_free(cli, sold):
+    assert "--price" in cli.play({"m": sold}, "--dry-run", budget=1, code=2).err
+
+
+@pytest.mark.parametrize(("typed", "code"), [("\n", 1), ("y\n", 0)])
+def test_a_dear_run_without_a_budget_asks_first_at_a_keyboard(
+    cli, fake, model, monkeypatch, typed, code
+):
+    keyboard = io.StringIO(typed)
+    keyboard.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", keyboard)
+    dear = {"m": model(price={"input": 1500, "output": 7500}, max_tokens=2000)}
+    assert "no --budget" in cli.play(dear, matches=2, code=code).err
+    assert bool(fake.count) == (typed == "y\n")
+    assert "no --budget" not in cli.play({"m": model(price=PRICE)}, matches=2, out="cheap").err
+    assert "no --budget" not in cli.play(dear, matches=2, budget=9000, out="capped").err
 
 
 def test_a_dry_run_calls_nobody_and_brackets_the_real_run(cli, fake, priced, tmp_path):

@@ -1,11 +1,12 @@
 """`kibitz run`, `resume` and `demo`."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from kibitz.cli.flags import (
     Anchor,
@@ -30,6 +31,8 @@ from kibitz.core import BadInput
 if TYPE_CHECKING:
     from kibitz.experiment.settings import Experiment
 
+_DEAR = 50
+"""Dollars that a person is asked about, if nothing caps them."""
 _DEMO_BOTS = ("bot/baseline", "bot/passive", "bot/random")
 _DEMO_MATCHES = 18
 _DEMO_SHOWN = {"coup": 90, "onuw": 240}
@@ -146,6 +149,18 @@ def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
     show_sections([estimate_section(asyncio.run(dry_run(folder, choose())))])
 
 
+def _confirm_if_dear(folder: Path, experiment: "Experiment") -> None:
+    import asyncio
+
+    from kibitz.runner.run import dry_run
+
+    if experiment.budget is None and any(each.is_model for each in experiment.players.values()):
+        cost = asyncio.run(dry_run(folder, experiment)).cost
+        if cost and cost.high > _DEAR:
+            span = f"${cost.low:,.0f} to ${cost.high:,.0f}"
+            confirm(f"This may cost {span}, and has no --budget. Go on?", abort=True, err=True)
+
+
 def _play(
     folder: Path,
     choose: Callable[[], "Experiment"],
@@ -159,6 +174,8 @@ def _play(
     from kibitz.web.site import write_site, write_summary
 
     path = typed(folder)
+    if sys.stdin and sys.stdin.isatty():
+        _confirm_if_dear(folder, choose())
     pauses = work(
         lambda display: run_experiment(folder, choose, display, ray=ray), f"kibitz resume {path}"
     )

@@ -1,6 +1,7 @@
 """What a call costs. An unknown price is None, never zero."""
 
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from kibitz.core.players import Usage
 from kibitz.providers.hosts import COMPATIBLE
@@ -40,7 +41,7 @@ def _list_cost(settings: ModelSettings, usage: Usage) -> float | None:
     """By the player's own price, else by the table that ships with `genai-prices`."""
     read = min(usage.cached, usage.prompt)
     written = min(usage.written, usage.prompt - read)
-    price = settings.price or (_OWN_MACHINE if settings.provider == "ollama" else None)
+    price = settings.price or (_OWN_MACHINE if _is_local(settings) else None)
     if price is None:
         return _table_cost(settings, Usage(usage.prompt, read, written, usage.output), None)
     return (
@@ -51,8 +52,15 @@ def _list_cost(settings: ModelSettings, usage: Usage) -> float | None:
     ) / 1e6
 
 
+def _is_local(settings: ModelSettings) -> bool:
+    """Ollama also sells models that run in its cloud, through a local server or directly."""
+    host = urlsplit(settings.base_url or "").hostname or ""
+    sold = settings.model_id.endswith((":cloud", "-cloud")) or f".{host}".endswith(".ollama.com")
+    return settings.provider == "ollama" and not sold
+
+
 def _table_cost(settings: ModelSettings, usage: Usage, tier: str | None) -> float | None:
-    if settings.provider == COMPATIBLE:
+    if settings.provider in (COMPATIBLE, "ollama"):
         return None
     import genai_prices
 
