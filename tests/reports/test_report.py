@@ -100,5 +100,14 @@ def test_another_address_is_not_pooled_silently_nor_drawn_moves_passed_off(cli, 
         players = {"m": model(base_url=f"{fake.url}/{run}", score_unusable=True), "r": "bot/random"}
         assert "no usable answer in 100%" in cli.play(players, out=run, seed=run).out
     assert cli.report("one", "two")["notes"] == [
+        "m is kept apart by run, as they differ in server."
+    ]
+
+
+def test_a_providers_model_is_pooled_through_any_gateway(cli, fake, model):
+    for run in ("one", "two"):
+        players = {"m": model("openai/x", base_url=f"{fake.url}/{run}"), "r": "bot/random"}
+        cli.play(players, out=run, seed=run)
+    assert cli.report("one", "two")["notes"] == [
         "m is pooled although its runs differ in base_url."
     ]

@@ -17,10 +17,11 @@ from kibitz.journal.records import Fixture, MatchRow, Played
 from kibitz.journal.replay import log_of
 from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
+from kibitz.providers.hosts import COMPATIBLE
 from kibitz.ratings.standings import rules_label
 
 _MAY_CHANGE = dict.fromkeys(("max_tokens", "base_url"))
-"""A player is the same one whatever these are, as it is within one run."""
+"""A provider's model is the same one whatever these are."""
 
 
 @dataclass
@@ -114,7 +115,9 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
         versions = sorted({fixture.prompt_version for fixture in first.values()})
         for name, player in source.players.items():
             model = {"prompt version": versions, "max_tokens": player.max_tokens}
-            own = player.identity() | {"base_url": player.base_url}
+            # On the user's own servers, one name may stand for any weights.
+            is_own = player.provider in (COMPATIBLE, "remote")
+            own = player.identity() | {"server" if is_own else "base_url": player.base_url}
             players[name].append((source, own | (model if player.is_model else {})))
     seeds = {source.experiment["seed"] for source in sources}
     notes = (
