@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 RHINO = shutil.which("gtp-rhino") or shutil.which("gtp-rhino", path="/usr/games")
+WRITES_ITS_VARIABLES = "import os; open('variables', 'a').write(' '.join(os.environ) + ' ')"
 
 
 def stand_in(protocol, *fault, **more):
@@ -103,3 +104,14 @@ def test_an_outside_solver_can_be_the_oracle(cli):
     cli("grade", "run")
     ours = {r["player"]: r for r in cli.report()["grades"] if r["name"] == "blunders"}
     assert ours["e"]["hits"] > 0, "the stand-in only claims that its moves are best"
+
+
+def test_an_engine_is_given_no_secrets(cli, model, monkeypatch):
+    secrets = ("AWS_SECRET_ACCESS_KEY", "DB_PASSWORD", "CLIENT_SECRET", "GATEWAY", "WORKSPACE")
+    for name in (*secrets, "KEYBOARD"):
+        monkeypatch.setenv(name, "some value")
+    engine = {"model": "gtp", "command": [sys.executable, "-c", WRITES_ITS_VARIABLES]}
+    other = model(api_key_env="GATEWAY", headers={"x-workspace": "${WORKSPACE}"})
+    cli.play({"e": engine, "m": other}, games=["hex_7x7"], code=3)
+    given = Path("variables").read_text("utf-8").split()
+    assert "KEYBOARD" in given and not set(given) & set(secrets)

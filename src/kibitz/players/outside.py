@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Sequence
+import re
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -14,6 +15,7 @@ from kibitz.kit.bots import random_bot
 from kibitz.players.engine_protocols import PROTOCOLS, RESIGN, EngineFault, Line
 
 MAX_LINE = 65_536
+_SECRET = re.compile(r"(?:^|_)(?:API)?(?:KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL)S?(?:_|$)")
 
 
 class _Process:
@@ -53,8 +55,17 @@ class _Process:
 class OutsideEngine:
     """Each question carries the whole position, so any of its processes can answer it."""
 
-    def __init__(self, name: str, protocol: str, command: Sequence[str], timeout: float) -> None:
+    def __init__(
+        self,
+        name: str,
+        protocol: str,
+        command: Sequence[str],
+        timeout: float,
+        secrets: Iterable[str] = (),
+    ) -> None:
+        """`secrets` are the variables that other players take their keys from."""
         self.protocol = PROTOCOLS[protocol]
+        self._secrets = set(map(str.upper, secrets))
         self._name, self._command, self._timeout = name, command, timeout
         self._idle: list[_Process] = []
         self._cores = asyncio.Semaphore(os.cpu_count() or 1)
@@ -101,10 +112,12 @@ class OutsideEngine:
         for process in self._idle:
             await process.end()
 
+    def _is_secret(self, variable: str) -> bool:
+        return variable in self._secrets or _SECRET.search(variable) is not None
+
     async def _start(self) -> _Process:
         pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
-        # Keys are no business of an engine's.
-        env = {k: v for k, v in os.environ.items() if not k.upper().endswith(("_KEY", "_TOKEN"))}
+        env = {k: v for k, v in os.environ.items() if not self._is_secret(k.upper())}
         started = asyncio.create_subprocess_exec(
             *self._command, stdin=pipe, stdout=pipe, stderr=nowhere, env=env, limit=MAX_LINE
         )

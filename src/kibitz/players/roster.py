@@ -41,7 +41,7 @@ async def seated(
                 client = FunctionClient(settings, functions[name], thread)
                 ready[name] = model_player(client, settings)
             elif name not in ready:
-                ready[name] = await _other(name, settings, stack)
+                ready[name] = await _other(name, players, stack)
         yield ready
 
 
@@ -74,17 +74,19 @@ async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -
     return ready
 
 
-async def _other(name: str, settings: PlayerSettings, stack: AsyncExitStack) -> Player:
+async def _other(name: str, players: Mapping[str, PlayerSettings], stack: AsyncExitStack) -> Player:
+    settings = players[name]
     if settings.is_person:
         raise BadInput("People take their seats through `kibitz play` or `kibitz serve`.")
     if settings.is_function:
-        raise BadInput(
-            f"{name} is a Python function. Continue with `kibitz.run`, and give it again."
-        )
+        raise BadInput(f"{name} is a Python function. Continue from Python, and give it again.")
     if settings.command:
         if shutil.which(settings.command[0]) is None:
             raise BadInput(f"Cannot find {settings.command[0]!r}, the command of {name}.")
-        engine = OutsideEngine(name, settings.provider, settings.command, settings.deadline)
+        secrets = [variable for each in players.values() for variable in each.secret_variables]
+        engine = OutsideEngine(
+            name, settings.provider, settings.command, settings.deadline, secrets
+        )
         stack.push_async_callback(engine.close)
         return engine
     if settings.is_remote:

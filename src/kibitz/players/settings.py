@@ -10,7 +10,7 @@ from kibitz.core.errors import about, unknown
 from kibitz.core.settings import AnyCase, Word
 from kibitz.kit.scripts import Script
 from kibitz.players.engine_protocols import PROTOCOLS
-from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
+from kibitz.providers.hosts import COMPATIBLE, PROVIDERS, VARIABLE
 from kibitz.providers.settings import ModelSettings
 
 HUMAN = "human"
@@ -65,6 +65,11 @@ class PlayerSettings(ModelSettings):
     def deadline(self) -> float:
         """For a remote agent or an outside engine."""
         return self.timeout if "timeout" in self.model_fields_set else DEADLINE
+
+    @property
+    def secret_variables(self) -> list[str]:
+        in_headers = VARIABLE.findall(" ".join(self.headers.values()))
+        return [*filter(None, [self.api_key_env]), *in_headers]
 
     def stored(self) -> dict[str, Any]:
         """With the limits that were stated, since their defaults depend on the player."""
