@@ -39,6 +39,11 @@ def test_games_shows_rules_options_and_bots(cli, game):
     assert "- seats = " in shown and "bot/baseline" in shown and "None" not in shown
 
 
+def test_games_shows_the_rules_under_other_options(cli):
+    plain, more = (cli("games", "avalon", *flags).out for flags in ((), ("-o", "percival=true")))
+    assert ["Percival" in out.partition("## Options")[0] for out in (plain, more)] == [False, True]
+
+
 MISTAKES = [
     ("run coop -p bot/random", "Did you mean 'coup'"),
     ("run coup -p bot/basline", "Did you mean 'bot/baseline'"),

@@ -3,15 +3,19 @@
 import json
 from pathlib import Path
 from textwrap import fill
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
+from kibitz.cli.flags import GameOptions
 from kibitz.cli.terminal import say
 from kibitz.games import catalogue, find, load_plugins
 
 
-def games(game: Annotated[str | None, Argument(metavar="[GAME | PLUGIN.py]")] = None) -> None:
+def games(
+    game: Annotated[str | None, Argument(metavar="[GAME | PLUGIN.py]")] = None,
+    option: GameOptions = None,
+) -> None:
     """List the games, or show one game's rules, options and bots."""
     if game and game.endswith(".py"):
         load_plugins([Path(game)])
@@ -21,7 +25,12 @@ def games(game: Annotated[str | None, Argument(metavar="[GAME | PLUGIN.py]")] = 
             say(f"{each.name:<20}{each.summary}")
         return
     found = find(game)
-    options = found.options.parse({}, found.name)
+    given: dict[str, Any] = {}
+    if option:
+        from kibitz.experiment.loading import options_from
+
+        given = options_from(option, [found.name])[found.name]
+    options = found.options.parse(given, found.name)
     say(found.rulebook(options))
     say("\n## Options")
     for name, value in options.model_dump(mode="json").items():
