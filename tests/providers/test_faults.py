@@ -191,6 +191,8 @@ def test_a_steady_limit_slows_a_run_and_never_pauses_it(cli, fake, model, monkey
     monkeypatch.setattr(retries.Retries, "wait", lambda *_: 0)
 
     def limited(seen):
+        if fake.count > 2 * len(served) + 20:  # Without pacing it would be refused for ever.
+            return fails(401)(seen)
         if served and clock.now < served[-1] + 2:
             details = [{"retryDelay": f"{served[-1] + 2.001 - clock.now:.3f}s"}]
             return fails(429, "You exceeded your current quota", details=details)(seen)
