@@ -29,9 +29,10 @@ BENCHMARKS = {
 
 LACKING = {
     "catan_catanatron": "" if os.environ.get("CATANATRON_PYTHON") else "CATANATRON_PYTHON",
-    "oracles": "KIBITZ_REFERENCE" * (not os.environ.get("KIBITZ_REFERENCE")),
-    "rhino": "gtp-rhino"
-    * (not shutil.which("gtp-rhino") and not Path("/usr/games/gtp-rhino").exists()),
+    "oracles": "" if os.environ.get("KIBITZ_REFERENCE") else "KIBITZ_REFERENCE",
+    "rhino": ""
+    if shutil.which("gtp-rhino") or shutil.which("/usr/games/gtp-rhino")
+    else "gtp-rhino",
 }
 
 if __name__ == "__main__":

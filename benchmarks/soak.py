@@ -306,7 +306,8 @@ def replies(folder, size):
         problems.append(f"{spoiler.echoes} prompts held the text of a spoiled reply")
     matches, overruled = record(run), 0
     for match, (played, answers, _, calls) in matches.items():
-        problems += [f"{match} is unfinished"] * (played.outcome is None)
+        if played.outcome is None:
+            problems.append(f"{match} is unfinished")
         misplays = Counter(
             (step, seat)
             for step, seat, topic, _, _, verdict, _ in calls

@@ -81,7 +81,8 @@ class DiceState:
                 self.bid = event
             case Challenged(loser=loser):
                 self.dice[loser] -= 1
-                self.out += [loser] * (not self.dice[loser])
+                if not self.dice[loser]:
+                    self.out.append(loser)
                 self.cups, self.bid = {}, None
 
 
@@ -111,7 +112,8 @@ async def play(table: Table[DiceOptions, DiceState]) -> Outcome:
 def turn(state: DiceState, seat: int) -> Decision:
     last = (state.bid.count, state.bid.face) if state.bid else (0, 0)
     bids = [(count, face) for count in range(1, sum(state.dice) + 1) for face in range(1, 7)]
-    options = ["challenge"] * bool(state.bid) + [f"bid {c} {f}" for c, f in bids if (c, f) > last]
+    options = ["challenge"] if state.bid else []
+    options += [f"bid {c} {f}" for c, f in bids if (c, f) > last]
     return Decision(seat, "turn", "It is your turn.", tuple(options))
 
 

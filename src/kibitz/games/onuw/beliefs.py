@@ -42,7 +42,7 @@ def weigh(
         weight = night.weight * _QUIET_WOLF ** sum(seat in quiet for seat in dealt)
         holders = [seat for seat in seats if night.origin.get(seat, seat) in night.wolves]
         total += weight
-        no_wolf += weight * (not holders)
+        no_wolf += 0 if holders else weight
         for seat in holders:
             wolf[seat] += weight
     return Beliefs([share / total for share in wolf], no_wolf / total)
