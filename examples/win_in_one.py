@@ -2,8 +2,10 @@
 
 import random
 import sys
+from collections import Counter
 from itertools import islice
 
+import torch
 from datasets import Dataset
 from transformers import AutoModelForCausalLM, AutoTokenizer, pipeline
 from trl import GRPOConfig, GRPOTrainer
@@ -12,7 +14,9 @@ import kibitz
 from kibitz.training.positions import position_reward, position_row
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-STEPS = int(sys.argv[1]) if sys.argv[1:] else 200
+STEPS = int(sys.argv[1]) if sys.argv[1:] else 300
+FRESH = 200
+TRAINED_LAYERS = 10  # Of 30, so that a step takes seconds on a CPU.
 
 
 def wins_in_one(rng):
@@ -29,18 +33,21 @@ def wins_in_one(rng):
 
 def measure(when):
     generate = pipeline("text-generation", model.eval(), tokenizer=tokenizer)
-    replies = [generate(row["prompt"], max_new_tokens=8, do_sample=False) for row in fresh]
+    with torch.autocast("cpu"):
+        replies = [generate(row["prompt"], max_new_tokens=8, do_sample=False) for row in fresh]
     rewards = position_reward([each[0]["generated_text"] for each in replies], **fresh.to_dict())
     legal, won = sum(map(bool, rewards)), rewards.count(1)
     print(f"{when}: {legal} legal moves and {won} wins in {len(fresh)} positions", flush=True)
 
 
 rng = random.Random(0)
-rows = list(islice(wins_in_one(rng), 40 + STEPS))
-fresh, taught = Dataset.from_list(rows[:40]), rows[40:]
-print(f"A random move would win about {sum(map(len, fresh['right'])) / 7:.0f}", flush=True)
+rows = list(islice(wins_in_one(rng), FRESH + STEPS))
+fresh, taught = Dataset.from_list(rows[:FRESH]), rows[FRESH:]
+wins = Counter(move for right in fresh["right"] for move in right)
+print(f"A random column would win {wins.total() / 7:.0f}, and the best one {max(wins.values())}")
 model, tokenizer = AutoModelForCausalLM.from_pretrained(MODEL), AutoTokenizer.from_pretrained(MODEL)
-model = model.float()
+model = model.float().requires_grad_(False)
+model.model.layers[-TRAINED_LAYERS:].requires_grad_(True)
 measure("Before")
 config = GRPOConfig(
     "checkpoints",
@@ -48,9 +55,9 @@ config = GRPOConfig(
     num_generations=4,
     per_device_train_batch_size=4,
     max_completion_length=8,
-    learning_rate=1e-5,
+    learning_rate=3e-5,
     use_cpu=True,
-    bf16=False,
+    bf16=True,
     gradient_checkpointing=False,
     save_strategy="no",
 )

@@ -1,7 +1,8 @@
 """Ends the doubt about calls that may have been billed, from the provider's own bill."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,28 +41,32 @@ def accounts(folder: Path) -> dict[str, Account]:
     return dict(sorted(found.items()))
 
 
-async def give_up_batches(folder: Path) -> None:
-    """Their calls are put in doubt, and will be made again."""
-    accounts(folder)  # Or the writer would make a folder where there is no run.
+@asynccontextmanager
+async def _writing(folder: Path) -> AsyncIterator[Writer]:
+    Journal(folder).close()  # Or the writer would make a folder where there is no run.
     writer = Writer(folder)
     try:
+        yield writer
+    finally:
+        await writer.close()
+
+
+async def give_up_batches(folder: Path) -> None:
+    """Their calls are put in doubt, and will be made again."""
+    async with _writing(folder) as writer:
         with Journal(folder) as journal:
             last = max((hold.id for hold in journal.holds()), default=0)
             for number, left in enumerate(outstanding(journal), last + 1):
                 job = left.batch.calls[0].job
                 writer.hold(StoredHold(number, job, left.dollars, left.batch.player))
                 write_not_run(writer, left.batch)
-    finally:
-        await writer.close()
 
 
 async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:
     """`billed` is the whole bill of `players`, or of all. Returns what the doubtful calls cost."""
     if not 0 <= billed < 10**9:
         raise BadInput("Give the bill as a number of US dollars, 0 or more.")
-    accounts(folder)  # Or the writer would make a folder where there is no run.
-    writer = Writer(folder)
-    try:
+    async with _writing(folder) as writer:
         with Journal(folder) as journal:
             if outstanding(journal):
                 raise BadInput("The bill may include batches that are out. Collect them first.")
@@ -84,6 +89,4 @@ async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:
                     writer.release(hold.id)
             shares = {player: extra * own.in_doubt / doubt for player, own in chosen.items()}
             writer.finding(str(len(journal.findings(SETTLED))), SETTLED, shares)
-    finally:
-        await writer.close()
     return extra

@@ -156,6 +156,10 @@ class Client:
             self._long_cache.heard(call.usage)
         return call
 
+    def scrub(self, fault: Fault) -> None:
+        """Make its message fit to store and show, since a provider may echo a key."""
+        fault.message = self.address.scrubbed(fault.message, shortest=4)[:500]
+
     async def _settle(
         self, asked: _Try, terms: Terms, outcome: Completion | Fault, bill: Bill, start: float
     ) -> Call:
@@ -163,7 +167,7 @@ class Client:
         completion, fault = outcome, None
         if isinstance(completion, Fault):
             fault = completion
-            fault.message = self.address.scrubbed(fault.message, shortest=4)[:500]
+            self.scrub(fault)
             completion = Completion("complete", "", usage=fault.usage, cost=fault.cost)
         call, in_doubt = self._record(asked, terms, completion, fault)
         call = replace(call, latency=round(time.monotonic() - start, 3))

@@ -251,7 +251,7 @@ class Waves:
 
     def _pause(self, batch: StoredBatch, fault: Fault, more: str = "") -> PlayerPaused:
         client = self._clients[batch.player]
-        fault.message = client.address.scrubbed(fault.message, shortest=4)[:500]
+        client.scrub(fault)
         return PlayerPaused(advice(fault, client.settings, client.address) + more)
 
 
