@@ -21,7 +21,7 @@ test-cluster: .venv/.cluster
 
 # Real TRL and OpenEnv, with a small model on the CPU. They get an environment of their own.
 test-training: .venv/training/.installed
-	.venv/training/$(notdir $(BIN))/pytest tests/training/real/test_*.py
+	.venv/training/$(notdir $(BIN))/pytest -o faulthandler_timeout=3600 tests/training/real/test_*.py
 
 .venv/training/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv/training
