@@ -6,7 +6,6 @@
 import sys
 import time
 from collections import Counter
-from dataclasses import replace
 from statistics import fmean
 
 from kibitz.core import Match
@@ -18,18 +17,11 @@ GAMES = 100
 MOST_CALLS = 135
 
 
-def haggler(view, decision, chance):
-    """The baseline, but it puts every offer that it is allowed to the whole table."""
-    offers = [option for option in decision.options if option.startswith("offer")]
-    return chance.pick(offers) if offers else CATAN.bots["baseline"](view, decision, chance)
-
-
 def calls(bot, **options):
     """The questions that would go to a model, in a game where every seat plays as `bot` does."""
     asked, seen, start = Counter(), Counter(), time.process_time()
-    game = replace(CATAN, bots={**CATAN.bots, "haggler": haggler})
     for number in range(GAMES):
-        match = Match(game, f"calls-{number}", options)
+        match = Match(CATAN, f"calls-{number}", options)
         policy = with_bots(str(number), lambda *_: bot)
         asked.update(decision.kind for decision, _ in steps(match, policy) if not decision.forced)
         seen.update(type(told.event).__name__ for told in match.log)

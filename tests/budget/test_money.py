@@ -1,5 +1,6 @@
 """The output cap, money in doubt, and calls that cost more than they should."""
 
+import re
 import signal
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from fake_provider import Billed, Broken, completion, fails, says, usual
 from runner.test_resuming import heed_ctrl_c, posix, until
 
+import kibitz
 from kibitz.budget.doubt import accounts
 from kibitz.providers import streams
 
@@ -200,3 +202,21 @@ def test_a_stream_that_stays_open_after_its_end_is_not_waited_for(cli, fake, mod
     fake.script.append(Broken(short=-10_000, hang=True))
     cli.play({"m": model(timeout=3_600)}, options=SHORT)
     assert cli.report()["usage"][0]["faults"] == 0
+
+
+def test_catans_estimate_allows_for_a_model_that_makes_every_offer(cli, fake, model):
+    def haggling(seen):
+        holds = re.search(r"Hand of \d+: \d+ (wood|brick|wool|grain|ore)", seen.last)
+        if holds and re.search("Offers left this turn: [12]", seen.last) and not asked_again(seen):
+            return f"Answer: offer 1 {holds[1]} for 1 {'ore' if holds[1] != 'ore' else 'wood'}"
+        return "Answer: decline" if "decline" in seen.last[-400:] else usual(seen)
+
+    def asked_again(seen):
+        return len(seen.messages) > 2
+
+    fake.respond = haggling
+    study = {"games": ["catan"], "options": {"catan": {"max_turns": 12}}, "matches": 2}
+    low, high = kibitz.estimate(players={"m": model()}, **study).games[0].calls
+    cli.play({"m": model()}, **study)
+    offers = [d for d in cli.export("decisions") if d["action"].startswith("offer")]
+    assert len(offers) > 30 and low < fake.count < high

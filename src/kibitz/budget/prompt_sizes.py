@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from kibitz.core import Chance, Match
 from kibitz.core.players import Call, SeatContext
+from kibitz.games import find
 from kibitz.kit.talk import quoted
 from kibitz.players.memory_context import MemoryContext
 from kibitz.players.model import model_player
@@ -72,9 +73,9 @@ async def size_range(game: str, options: Any, player: PlayerSettings) -> tuple[S
     """Short matches with terse replies, and long ones with wordy replies."""
     terse = {
         bot: await _measure(game, options, _FakeClient(player, _TERSE), bot, _SHORTER)
-        for bot in ("baseline", "random")
+        for bot in find(game).typical_bots
     }
-    short, long = sorted(terse, key=lambda bot: terse[bot].prompt)
+    short, *_, long = sorted(terse, key=lambda bot: terse[bot].prompt)
     return terse[short], await _measure(game, options, _FakeClient(player, _WORDY), long, _LONGER)
 
 

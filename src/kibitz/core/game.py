@@ -96,6 +96,8 @@ class Game(Generic[OptionsT, StateT]):
     """Where things stand, for a seat that is not shown the whole history."""
     bots: Mapping[str, Bot[StateT]]
     """Played as `bot/NAME`. Every game has `random` and `baseline`."""
+    typical_bots: tuple[str, ...] = ("baseline", "random")
+    """Those whose matches span the lengths of models', from which cost is estimated."""
     metrics: Mapping[str, str] = field(default_factory=dict)
     """The habits that reports count, each with a one-sentence definition."""
     occasions: Callable[[OptionsT, Sequence[Event]], Iterable[Occasion]] = lambda _, __: ()

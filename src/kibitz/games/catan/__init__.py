@@ -2,7 +2,7 @@
 
 from kibitz.core import Game, events_in
 from kibitz.games.catan import describing, drawing, events, metrics, rules
-from kibitz.games.catan.baseline import baseline
+from kibitz.games.catan.baseline import baseline, haggler
 from kibitz.games.catan.cards import CatanOptions, some
 from kibitz.games.catan.luck import luck
 from kibitz.games.catan.state import CatanState
@@ -55,7 +55,8 @@ GAMES = [
         layout=describing.layout,
         luck=luck,
         memory="recent",
-        bots={"random": random_bot, "baseline": baseline},
+        bots={"random": random_bot, "baseline": baseline, "haggler": haggler},
+        typical_bots=("baseline", "random", "haggler"),
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,

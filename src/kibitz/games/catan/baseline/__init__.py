@@ -18,6 +18,17 @@ def baseline(view: View[CatanState], decision: Decision, chance: Chance) -> str:
     return write(moves, words if view.state.options.talk else "")
 
 
+def haggler(view: View[CatanState], decision: Decision, chance: Chance) -> str:
+    """The baseline, but it puts every offer that it is allowed to the whole table."""
+    offers = [option for option in decision.options or () if option.startswith("offer")]
+    if offers:
+        return chance.pick(offers)
+    if view.state.phase is Phase.PICK:  # The rest of the baseline's answer would end the turn.
+        moves, _ = _answer(view.state, view.seat)
+        return write(moves[:1])
+    return baseline(view, decision, chance)
+
+
 def _answer(state: CatanState, seat: int) -> _Answer:
     if state.phase is Phase.OPENING:
         return opening.place(state, seat), ""
