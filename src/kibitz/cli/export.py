@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kibitz.cli.flags import RunFolder
+from kibitz.cli.spoilers import Secrets, in_play, withheld
 from kibitz.cli.terminal import tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.files import legible
@@ -35,6 +36,7 @@ def export(
         bool, Option("--reasoning", help="In sft, start each reply with its reasoning.")
     ] = False,
     per_turn: Annotated[bool, Option("--per-turn", help="In sft, a row for each turn.")] = False,
+    secrets: Secrets = False,
 ) -> None:
     """Write a run as JSON Lines."""
     from kibitz.exports.rows import export as rows_of
@@ -50,6 +52,9 @@ def export(
             plain(game), player, plain(side), plain(result), max_loss, reasoning, per_turn
         )
         rows = rows_of(journal, plain(what), filters)
+        if withheld(folder, secrets):
+            tell(in_play(folder))
+            rows = iter(())
         if not as_csv:
             longest, is_for_training = 0, plain(what) in ("sft", "preferences")
             for row in rows:

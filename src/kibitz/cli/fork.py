@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kibitz.cli.flags import Budget, ModelFlags, Players, PlayersFrom, RunFolder, with_model_flags
+from kibitz.cli.spoilers import Secrets, refuse_if_in_play
 from kibitz.cli.terminal import show_sections
 from kibitz.cli.work import exit_if_paused, work
 from kibitz.core import name
@@ -20,6 +21,7 @@ def fork(
     times: Annotated[int, Option(help="How many forks.")] = 1,
     budget: Budget = None,
     players_from: PlayersFrom = None,
+    secrets: Secrets = False,
     *,
     models: ModelFlags,
 ) -> None:
@@ -28,6 +30,7 @@ def fork(
     from kibitz.jobs import fork as forking
     from kibitz.layout.sections import Section
 
+    refuse_if_in_play(folder, secrets)
     flags = Flags({"budget": budget}, player or (), models=models)
     forks = work(lambda _: forking.fork(folder, match, at, seat, times, flags, players_from))
     rows = [

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kibitz.cli.flags import Anchor
-from kibitz.cli.terminal import say, show_sections, writing_a_file
+from kibitz.cli.spoilers import Secrets, in_play, withheld
+from kibitz.cli.terminal import say, show_sections, tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
@@ -22,6 +23,7 @@ def report(
     ] = None,
     by: Annotated[str | None, Option(help="Split habits by side, role or opponent.")] = None,
     anchor: Anchor = None,
+    secrets: Secrets = False,
 ) -> None:
     """Show findings, ratings, habits and costs. Several runs are joined."""
     from kibitz.layout.markdown import markdown
@@ -33,6 +35,12 @@ def report(
         raise BadInput("Choose one of --json, --markdown and --html.")
     if (by := plain(by)) is not None and by not in SPLITS:
         raise unknown("split", by, SPLITS)
+    # Even the count of a player's calls would tell that it woke at night.
+    hidden = [folder for folder in folders if withheld(folder, secrets)]
+    if not (folders := [folder for folder in folders if folder not in hidden]):
+        raise BadInput(in_play(hidden[0]))
+    for folder in hidden:
+        tell(f"Left out: {in_play(folder)}")
     found = reports.report(folders, anchor)
     if html:
         from kibitz.web.site import write_site

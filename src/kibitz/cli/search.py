@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kibitz.cli.flags import RunFolder
+from kibitz.cli.spoilers import Secrets, in_play, withheld
 from kibitz.cli.terminal import say, tell, typed
 
 
@@ -19,6 +20,7 @@ def search(
     regex: Annotated[bool, Option("--regex", help="WORDS is a regular expression.")] = False,
     limit: Annotated[int, Option(min=0, help="The most to print; 0 is all.")] = 50,
     as_json: Annotated[bool, Option("--json", help="All of them, whole, as JSON Lines.")] = False,
+    secrets: Secrets = False,
 ) -> None:
     """Find words in the speeches and reasoning of finished matches."""
     from collections import Counter
@@ -36,6 +38,9 @@ def search(
     pattern, kind = pattern_for(words, regex=regex), plain(within)
     if kind is not None and kind not in KINDS:
         raise unknown("place to search:", kind, KINDS)
+    if withheld(folder, secrets):  # Its forks are finished, and have the same hidden cards.
+        tell(in_play(folder))
+        return
     counts, example = Counter[str](), ""
     with opened([folder]) as ((source,), _):
         filters = Filters(plain(game), player and legible(player), plain(side))

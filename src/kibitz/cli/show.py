@@ -1,14 +1,18 @@
 """`kibitz show` and `kibitz verify`: the matches as they were played."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from kibitz.cli.flags import RunFolder
+from kibitz.cli.spoilers import Secrets, in_play
 from kibitz.cli.terminal import FAILED, say, tell
 from kibitz.core import BadInput
+
+if TYPE_CHECKING:
+    from kibitz.journal.reader import Journal
 
 _MOST_PROBLEMS = 20
 
@@ -23,10 +27,12 @@ def show(
     at: Annotated[
         int | None, Option(metavar="STEP", help="Only the moment of this decision, marked.")
     ] = None,
+    secrets: Secrets = False,
 ) -> None:
     """List a run's matches, or show one transcript."""
     from kibitz.journal.reader import Journal
     from kibitz.reports import transcript
+    from kibitz.reports.spoilers import people_in_play
 
     if (seat is not None and match is None) or (prompts and seat is None):
         raise BadInput("Name a match and a seat, as in: kibitz show RUN coup-1 --seat 0")
@@ -34,7 +40,12 @@ def show(
         raise BadInput("--at takes a match and no seat, as in: kibitz show RUN coup-1 --at 7")
     with Journal(folder) as journal:
         lines: Iterable[str]
-        if match is None:
+        if not secrets and (people := people_in_play(journal)):
+            if prompts or at is not None:
+                raise BadInput(in_play(folder))
+            lines = _without_secrets(journal, people, match, seat)
+            tell(in_play(folder))
+        elif match is None:
             lines = map(transcript.one_line, journal.matches())
         elif seat is None:
             lines = transcript.all_seeing(journal, journal.match(match), at)
@@ -43,6 +54,23 @@ def show(
             lines = view(journal, journal.match(match), seat)
         for line in lines:
             say(line)
+
+
+def _without_secrets(
+    journal: "Journal", people: set[str], match: str | None, seat: int | None
+) -> list[str]:
+    """What the one person has seen. Among several, nobody can say who is asking."""
+    if match is None:
+        tables = (played.fixture for played in journal.matches() if not played.fixture.tags.fork)
+        return [f"{each.id:<14} unfinished: {', '.join(sorted(each.players))}" for each in tables]
+    table = journal.match(match).fixture
+    if table.tags.fork:
+        raise BadInput(in_play(journal.folder))
+    own = table.players.index(min(people)) if len(people) == 1 else None
+    if seat not in (None, own):
+        raise BadInput(in_play(journal.folder))
+    events = journal.events(table.id)
+    return [event.text for event in events if event.audience is None or own in event.audience]
 
 
 def verify(folder: RunFolder) -> None:
