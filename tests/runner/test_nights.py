@@ -9,14 +9,18 @@ from types import SimpleNamespace
 import pytest
 from simulated_time import StandIn, in_simulated_time, prompt_person
 
-from kibitz.core import Match
+from kibitz.core import Match, seat_of
 from kibitz.core.errors import Paused
 from kibitz.core.players import Reply
 from kibitz.experiment.tables import table_of
 from kibitz.games import find
+from kibitz.games.werewolf.events import Attacked
+from kibitz.journal.reader import Journal
+from kibitz.journal.replay import answered
 from kibitz.players.asking import Model
 from kibitz.players.human import HumanPlayer
 from kibitz.players.model import ModelPlayer
+from kibitz.players.voiced import VoicedPlayer
 from kibitz.runner import match_loop as playing
 from kibitz.runner import nights
 from kibitz.runner.progress import Watcher
@@ -261,3 +265,70 @@ def test_an_agent_that_takes_no_decoy_is_timed_by_its_own_answers(tmp_path, monk
         playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
         in_simulated_time(playing, monkeypatch)
         assert watcher.lengths == [pytest.approx(30)]
+
+
+def test_a_night_is_as_long_whether_or_not_a_remote_agent_wakes(tmp_path, monkeypatch):
+    class Agent:
+        deadline, woke = 30, False
+
+        async def decide(self, view, decision, context):
+            self.woke = True
+            await asyncio.sleep(lots.uniform(1, 30))
+            return Reply(decision.options[0])
+
+    lots, lengths = Random(0), {}
+    for seed in map(str, range(8)):
+        table, watcher, agent = table_of("werewolf", {}, 1, [], seed=seed), Sleepless(), Agent()
+        players = {"human": prompt_person(), "bot/baseline": agent}
+        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        in_simulated_time(playing, monkeypatch)
+        lengths.setdefault(agent.woke, set()).add(round(watcher.lengths[0]))
+    assert lengths == {True: {4 * 31}, False: {4 * 31}}
+
+
+def test_a_catan_seat_with_nothing_to_buy_is_asked_like_any_other(tmp_path, monkeypatch):
+    """Or its instant `end` would tell that a stolen card completes no purchase."""
+    asked, person = [], prompt_person()
+    answer = person.decide
+
+    async def decide(view, decision, context):
+        asked.append(decision)
+        return await answer(view, decision, context)
+
+    person.decide = decide
+    table = table_of("catan", {"offers": 0, "max_turns": 40}, 1, [], seed="s", seat=0)
+    in_simulated_time(run_experiment(tmp_path, lambda: table, None, {"human": person}), monkeypatch)
+    with Journal(tmp_path) as journal:
+        (played,) = journal.matches()
+        match, expected = Match("catan", played.fixture.seed, played.fixture.options), 0
+        for decision, _ in answered(match, played.fixture, journal.answers("catan-1")):
+            expected += (
+                decision.seat == 0
+                and decision.forced
+                and match.state.counts[0] > 1
+                and decision.options == ("end",)
+            )
+    assert sum(decision.forced for decision in asked) == expected > 0
+    assert not verify(tmp_path).problems
+
+
+def test_a_voiced_bot_takes_no_time_at_night_asleep_or_awake(tmp_path, monkeypatch):
+    for seed in map(str, range(4)):
+        table, watcher = table_of("werewolf", {}, 1, [], seed=seed), Sleepless()
+        voiced = VoicedPlayer(Model(StandIn("m", lambda: 10)), "gaslighter")
+        players = {"human": prompt_person(), "bot/baseline": voiced}
+        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        in_simulated_time(playing, monkeypatch)
+        assert watcher.lengths == [0]
+
+
+def test_the_second_of_two_wolves_is_told_that_the_first_name_stands():
+    match = Match("werewolf", "s")
+    (first,) = match.pending.values()
+    assert not match.game.hints(match.view(first.seat), first)
+    match.submit(first.seat, victim := first.options[0])
+    (second,) = match.pending.values()
+    assert "whatever you choose" in match.game.hints(match.view(second.seat), second)[victim]
+    match.submit(second.seat, second.options[1])
+    attacks = [told.event for told in match.log if isinstance(told.event, Attacked)]
+    assert attacks == [Attacked(seat_of(victim))]

@@ -57,6 +57,7 @@ def play(
     from kibitz.experiment.loading import Flags, options_from
     from kibitz.experiment.tables import table_of
     from kibitz.journal.reader import settings_history
+    from kibitz.reports.spoilers import without_numbers
 
     load_plugins(plugin or ())
     rules = find(game)
@@ -85,12 +86,18 @@ def play(
         )
     again = f"kibitz play {rules.name} --out {typed(folder)}"
     say(f"{rules.title}. Type ? for the rules, or help for what else you can type.")
+    if rules.hiding and (agents := [p for p in experiment.players.values() if p.is_remote]):
+        seconds = max(agent.deadline for agent in agents)
+        say(
+            f"Each secret choice takes a remote agent's whole timeout of {seconds:g} s, to hide it."
+        )
     try:
         pauses = asyncio.run(TerminalSeat(every_speech=every_speech).sit(folder, experiment))
     except KeyboardInterrupt:
         tell(f"You left the table. Continue with {again}")
         raise typer.Exit(INTERRUPTED) from None
-    exit_if_paused(pauses, again)
+    unnumbered = (without_numbers(pause, experiment.players) for pause in pauses)
+    exit_if_paused(list(dict.fromkeys(unnumbered)), again)
     say(f"To see every secret and thought: kibitz show {typed(folder)} {rules.name}-1")
 
 

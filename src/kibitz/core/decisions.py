@@ -49,6 +49,8 @@ class Decision:
     move_words: tuple[str, ...] = ()
     """Lower-case words of the game's other moves. An answer made of them is illegal, not unread."""
     composed: Composed | None = field(default=None, compare=False)
+    telling: bool = False
+    """That it is forced is a secret, so it is still asked where people could notice the haste."""
 
     @property
     def forced(self) -> bool:

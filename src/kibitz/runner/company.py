@@ -27,7 +27,7 @@ _CHECK = Question(
 class Company:
     def __init__(self, contexts: Sequence[StoredContext]) -> None:
         players = dict(enumerate(context.host.players[context.player] for context in contexts))
-        self.contexts = contexts
+        self.contexts, self.players = contexts, players
         self.people = {at: each for at, each in players.items() if isinstance(each, HumanPlayer)}
         self.models = {at: each for at, each in players.items() if isinstance(each, ModelPlayer)}
         self.bots = {

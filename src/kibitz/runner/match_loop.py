@@ -83,7 +83,9 @@ async def _play_with_people(
 
     async def timed(decision: Decision) -> Answer:
         began, context = monotonic(), company.contexts[decision.seat]
-        answer = await _answer(context, match, decision, silent=chat.replaces(decision))
+        answer = await _answer(
+            context, match, decision, silent=chat.replaces(decision), watched=True
+        )
         clock.answered(decision, monotonic() - began)
         return answer
 
@@ -105,20 +107,26 @@ async def _play_with_people(
 
 
 async def _answer(
-    context: StoredContext, match: Match, decision: Decision, *, silent: bool = False
+    context: StoredContext,
+    match: Match,
+    decision: Decision,
+    *,
+    silent: bool = False,
+    watched: bool = False,
 ) -> Answer:
+    """`watched`: people share the table, and see how long each seat takes."""
     host, context.step = context.host, match.step
     reply, verdict = Reply(None), "ok"
     if silent:
         reply = Reply("")
-    elif decision.options and decision.forced:
+    elif decision.options and decision.forced and not (watched and decision.telling):
         reply = Reply(decision.options[0])
     else:
         deciding = host.players[context.player].decide(match.view(context.seat), decision, context)
         reply = await host.questions.put(context.player, deciding)
     action = reply.action
     if action is None and context.calls:
-        await _pause_unless_trusted(context)
+        await _pause_unless_trusted(context, watched)
     if action is None:
         action, verdict = fallback(match, decision, context.seed, may_forfeit=reply.may_forfeit)
     answer = Answer(match.step, context.seat, decision.kind, action, reply.attempts, verdict)
@@ -134,23 +142,28 @@ async def _answer(
     return answer
 
 
-async def _pause_unless_trusted(context: StoredContext) -> None:
+async def _pause_unless_trusted(context: StoredContext, watched: bool) -> None:
     """A player that has never been understood more likely has a broken set-up than no skill."""
     host, player = context.host, context.player
     # Its first usable answer may be on its way in another match.
     while not await host.is_trusted(player):
         if not host.questions.open[player]:
-            raise await _pause(context)
+            raise await _pause(context, watched)
         await host.questions.next_closed()
 
 
-async def _pause(context: StoredContext) -> PlayerPaused:
+async def _pause(context: StoredContext, watched: bool) -> PlayerPaused:
     last = next(call for call in reversed(context.calls) if call.verdict in REPLIES)
     await context.store(Call(topic=last.topic, verdict=SET_ASIDE, problem="its player was paused"))
     shown = last.text if len(last.text) <= _SHOWN else f"...{last.text[-_SHOWN:]}"
+    evidence = (
+        f"Its last reply, in {context.job}, was {shown!r} "
+        f"({last.verdict}{': ' if last.problem else ''}{last.problem.rstrip('.')})."
+    )
+    if watched:  # The reply may hold its cards or its role.
+        evidence = "`kibitz show --secrets` has its replies, and every other secret of the game."
     reason = (
-        f"It has never given a usable answer. Its last reply, in {context.job}, was {shown!r} "
-        f"({last.verdict}{': ' if last.problem else ''}{last.problem.rstrip('.')}). "
+        f"It has never given a usable answer. {evidence} "
         f"Check its server and chat template. {SCORE_ANYWAY}"
     )
     context.host.questions.pause_player(context.player, reason)

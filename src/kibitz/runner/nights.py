@@ -1,7 +1,8 @@
 """Paces the nights of a table with people, who could tell from the clock who was awake.
 
 Every waking makes the same calls to each model at the table. Those that the rules did not ask for
-are decoys, and their replies are thrown away.
+are decoys, and their replies are thrown away. A remote agent can be sent no decoy: it would
+remember a false question, and could answer a marked one at once. So its deadline is waited out.
 """
 
 import asyncio
@@ -9,17 +10,21 @@ from collections.abc import Awaitable, Iterator
 from copy import copy
 from random import SystemRandom
 from time import monotonic
+from typing import Protocol, runtime_checkable
 
 from kibitz.core import Decision, Match
 from kibitz.core.players import REPLIES
 from kibitz.core.table import Lull
 from kibitz.kit.ballots import naming
+from kibitz.players.voiced import VoicedPlayer
 from kibitz.runner.company import Company, all_landed
 
 DECOY = "decoy"
 _STRETCH = 1.5
 """A waking lasts up to this many times a person's allowance, so that a late answer is no proof."""
 _UNHEARD_SECONDS = (2, 10)
+_TO_STORE = 1.0
+"""Seconds after a deadline, in which the last answer is written to disk."""
 _CHOOSE = (
     "While the others wait, weigh what you know of each player. Choose the one who matters most "
     "to your chances. Nobody is told, and it changes nothing in the game."
@@ -31,12 +36,21 @@ _SPEAK = (
 _chance = SystemRandom()
 
 
+@runtime_checkable
+class _HasDeadline(Protocol):
+    @property
+    def deadline(self) -> float: ...
+
+
 class NightClock:
     def __init__(self, company: Company) -> None:
         self._company = company
-        seats = range(len(company.contexts))
-        self._others = set(seats) - {*company.people, *company.models, *company.bots}
-        """Remote agents and voiced bots, which cannot be sent a decoy."""
+        players = company.players.items()
+        self._deadlines = {at: p.deadline for at, p in players if isinstance(p, _HasDeadline)}
+        self._voiced = {at for at, player in players if isinstance(player, VoicedPlayer)}
+        known = {*company.people, *company.models, *company.bots, *self._deadlines}
+        self._others = company.players.keys() - known
+        """Those with neither a decoy nor a deadline, whose time can only be imitated."""
         self._took: dict[bool, list[float]] = {False: [], True: []}
         """The seconds that those have taken here, over choices and over speeches."""
         self._began, self._covered, self._other_woke = monotonic(), False, False
@@ -71,7 +85,7 @@ class NightClock:
         if lull.dusk:
             await all_landed(self._get_ready(match, seat) for seat in lull.dusk)
         else:
-            length = max(least, self._length(lull.speech))
+            length = max(least, self._length(lull.speech), self._longest_deadline(match))
             await asyncio.sleep(max(0, self._began + length - monotonic()))
         self._began, self._covered, self._other_woke = monotonic(), False, False
 
@@ -88,10 +102,15 @@ class NightClock:
     def _length(self, speech: bool) -> float:
         allowed = max(person.allowance(speech) for person in self._company.people.values())
         seconds = allowed * _chance.uniform(1, _STRETCH)
-        if self._other_woke or not self._others:
+        # At night a voiced bot needs its model only for a speech.
+        if self._other_woke or not (self._others if speech else self._others - self._voiced):
             return seconds
         took = self._took[speech] or self._took[not speech]
         return max(seconds, _chance.choice(took) if took else _chance.uniform(*_UNHEARD_SECONDS))
+
+    def _longest_deadline(self, match: Match) -> float:
+        agents = self._deadlines.keys() & match.passed[0].dusk if match.passed else self._deadlines
+        return max((self._deadlines[seat] + _TO_STORE for seat in agents), default=0)
 
     def _usual_call(self) -> float:
         """The slowest of one earlier call to each model, drawn at random."""

@@ -66,7 +66,8 @@ class _Composer:
 def question(state: CatanState, seat: int) -> Decision:
     options, prompt = choices.options(state, seat), _prompt(state, seat)
     if len(options) == 1 and not _might_have_a_choice(state, seat):
-        return Decision(seat, str(state.phase), prompt, options)
+        telling = state.phase is Phase.TURN and state.counts[seat] > 1
+        return Decision(seat, str(state.phase), prompt, options, telling=telling)
     composer = _Composer(state.without_secrets(seat), seat)
     return Decision(
         seat,
@@ -82,6 +83,7 @@ def _might_have_a_choice(state: CatanState, seat: int) -> bool:
     """A forced move is made at once, which would tell the table that the seat had no other."""
     if state.phase is Phase.TURN:
         # Two cards may buy a road, and after a theft the table does not know which they are.
+        # Without offers that would add many calls, so there the question is only `telling`.
         has_cards = state.counts[seat] > 1 and state.options.offers > 0
         return has_cards or (state.face_down[seat] > state.bought and not state.card_played)
     return state.phase is not Phase.DISCARD

@@ -29,6 +29,7 @@ GAMES = [
         draw=drawing.draw,
         bluffs=bluffs.bluffs,
         free_talk=talk.free_talk(talk.the_living),
+        hints=asks.hints,
         sides=(VILLAGE.name, WOLVES.name),
         hiding="wolf",
     )

@@ -21,6 +21,15 @@ def situation(view: View[WerewolfState]) -> str:
     return "\n".join([town.situation(view), *checks])
 
 
+def hints(view: View[WerewolfState], decision: Decision) -> dict[str, str]:
+    """The last of two Wolves cannot outvote the first, which a person would not expect."""
+    if decision.kind != "kill" or not (named := view.state.proposals):
+        return {}
+    settled = len(view.state.living_pack()) == 2
+    outcome = "attacked whatever you choose" if settled else "wins a tie"
+    return {name(named[0]): f"named first, so {outcome}"}
+
+
 def kill(seat: int, state: WerewolfState) -> Decision:
     return _choice(seat, state, "kill", "Wolf, name a victim.", state.prey())
 
