@@ -69,7 +69,9 @@ def test_commands_at_a_speech_prompt_are_not_said_aloud(cli, typing):
     typing("help", "?", "say quit", "1", "quit", "never read")
     left = cli("play", "coup", "--talk", "--seat", 0, "--seed", "s", "--out", "run", code=130)
     assert "whisper NAME WORDS" in left.out and "# Coup" in left.out
-    speeches = [d for d in cli.export("decisions") if (d["seat"], d["kind"]) == (0, "speech")]
+    speeches = [
+        d for d in cli.export("decisions", "--secrets") if (d["seat"], d["kind"]) == (0, "speech")
+    ]
     assert [speech["action"] for speech in speeches] == ["quit"]
 
 
@@ -77,9 +79,10 @@ def test_a_person_talks_and_whispers_before_moving(cli, typing):
     typing("say Good luck.", "whisper bo Spare me.", "whisper Zed hi", "whisper Ann hi", "income")
     shown = cli("play", "coup", "--talk", "--seat", 0, "--seed", "s", "--out", "run", code=130).out
     assert "Ann whispers to Bo: Spare me." in shown and "says nothing" not in shown
+    assert "No answer from Bo." in shown, "a bot does not answer"
     assert "Name the listener" in shown and "one other player" in shown
     assert "tax  +3, claims the Duke, a bluff for you" in shown
-    third = cli("show", "run", "coup-1", "--seat", 2).out
+    third = cli("show", "run", "coup-1", "--seat", 2, "--secrets").out
     assert "Good luck." in third and "whispered to Bo" in third and "Spare me" not in third
     cli("verify", "run")
 
@@ -110,7 +113,7 @@ def test_an_avalon_team_of_ten_seats_is_typed_in_any_order(cli, typing):
         shown = cli("play", "avalon", *table, "--seat", seat, "--out", seat, code=130).out
         if "Propose a team" in shown:
             break
-    (team,) = (d for d in cli.export("decisions", run=seat) if d["kind"] == "team")
+    (team,) = (d for d in cli.export("decisions", "--secrets", run=seat) if d["kind"] == "team")
     assert team["player"] == "human" and len(team["action"].split()) == 3
     assert "in any order" in shown and "1) Ann" not in shown
 
@@ -119,4 +122,33 @@ def test_an_avalon_team_of_ten_seats_is_typed_in_any_order(cli, typing):
 def test_a_whisper_is_never_said_aloud(cli, typing, line):
     typing(f"{line}\n")
     cli("play", "coup", "--talk", "--seat", 0, "--seed", "s", "--out", "run", code=130)
-    assert "SECRET" not in cli("show", "run", "coup-1", "--seat", 2).out
+    assert "SECRET" not in cli("show", "run", "coup-1", "--seat", 2, "--secrets").out
+
+
+def test_a_person_cannot_peek_at_their_own_table(cli, typing):
+    typing("income")
+    cli("play", "coup", "--seat", 0, "--seed", "s", "--out", "run", code=130)
+    own = cli("show", "run", "coup-1", "--seat", 0, "--secrets").out
+    shown = cli("show", "run", "coup-1")
+    assert shown.out == own and own.count("You draw") == 1 and "--secrets" in shown.err
+    assert cli("show", "run").out.split(": ")[1].startswith("bot/"), "not in the order of seats"
+    assert cli("show", "run", "coup-1", "--secrets").out.count("You draw") >= 3
+    for what in ("events", "decisions", "unfinished"):
+        assert not cli.export(what) and cli.export(what, "--secrets")
+    fork = ("fork", "run", "coup-1", "--at", 0, "-p", "bot/random")
+    for peek in (
+        ("show", "run", "coup-1", "--seat", 1),
+        ("show", "run", "coup-1", "--seat", 0, "--prompts"),
+        ("show", "run", "coup-1", "--at", 0),
+        ("report", "run"),
+        ("report", "run", "--html", "site"),
+        fork,
+    ):
+        assert "--secrets" in cli(*peek, code=2).err
+    cli(*fork, "--secrets")
+    forked = cli.export("matches", "--secrets")[0]["id"]
+    assert "--secrets" in cli("show", "run", forked, code=2).err + cli("search", "run", "a").err
+
+    typing(*["1"] * 200)
+    cli("play", "coup", "--out", "run")
+    assert cli("show", "run", "coup-1").out.count("You draw") >= 3 and cli.export("events")

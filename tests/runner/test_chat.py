@@ -6,7 +6,8 @@ from contextlib import suppress
 import pytest
 from simulated_time import StandIn, in_simulated_time
 
-from kibitz.core import Remark, name
+from kibitz.core import Remark, name, names
+from kibitz.core.errors import PlayerPaused
 from kibitz.experiment.loading import Flags
 from kibitz.experiment.tables import table_of
 from kibitz.jobs.fork import fork
@@ -101,7 +102,7 @@ def test_a_model_that_is_named_answers_and_remembers_at_its_move(sitting, game, 
 
 def test_one_model_answers_a_remark_that_names_nobody(sitting):
     table = sitting(seats=6).play(lambda table: table.say("Nice weather."))
-    assert len(table.answers) == 1
+    assert len(table.answers) == 1 and not noticed(table)
 
 
 def test_models_that_keep_naming_each_other_fall_silent(sitting):
@@ -145,6 +146,7 @@ def test_talk_leaves_most_of_the_budget_for_play(sitting):
 
     table = sitting(StandIn("m", lambda: 1, dollars=0.125), seats=2, budget=6).play(script)
     assert len(table.asked("chat")) == 16 and table.match.outcome
+    assert noticed(table) == ["No answer from Bo. The rest of the budget is kept for moves."] * 14
 
 
 def test_a_whisper_is_answered_in_a_whisper_and_reaches_no_third_prompt(sitting):
@@ -247,3 +249,31 @@ def test_a_restart_answers_what_an_earlier_answer_did_not(sitting):
 
     table = sitting(seats=2).play(script).play(lambda _: asyncio.sleep(100))
     assert len(table.answers) == len(table.asked("chat")) == 2
+
+
+def noticed(table):
+    return [notice.text for notice in table.ann.notices]
+
+
+@pytest.mark.parametrize("failure", [None, PlayerPaused("Its key was refused.")])
+def test_a_failed_answer_is_noticed_on_the_beat_as_any_answer_would_be(sitting, failure):
+    def speech(asked):
+        if "chat" in asked.topic and failure:
+            raise failure
+        return "" if "chat" in asked.topic else "Indeed."
+
+    async def script(table):
+        seat = table.match.speakers[1]
+        await table.say(f"Quite so, {name(seat)}?", wait=6.9)
+        assert not noticed(table)
+        await asyncio.sleep(0.2)
+        assert f"No answer from {name(seat)}." in noticed(table)
+
+    model = StandIn("m", lambda: 2 if "chat" in model.asked[-1].topic else 7, speech)
+    sitting(model, game="mafia").play(script)
+
+
+def test_those_beyond_the_bound_on_answers_are_noticed(sitting):
+    table = sitting(seats=6).play(lambda table: table.say("Bo, Cy, Di, Ed, Flo: well?"))
+    silent = {1, 2, 3, 4, 5} - {answer.seat for answer in table.answers}
+    assert len(silent) == 2 and noticed(table) == [f"No answer from {names(sorted(silent))}."]

@@ -88,7 +88,7 @@ class TerminalSeat(Watcher):
         self._person = HumanPlayer(self._asked.set, every_speech=every_speech)
         self._keys = Keyboard()
         self._match: Match | None = None
-        self._seat = self._told = 0
+        self._seat = self._told = self._noticed = 0
         self._prompt = ""
         """The one that is waiting for a line, to be shown again after any talk."""
 
@@ -113,12 +113,14 @@ class TerminalSeat(Watcher):
         self._match, self._seat = match, fixture.players.index(HUMAN)
         view = match.view(self._seat)
         fresh = [e for e in view.events[self._told :] if worth_showing(match.game, e, self._seat)]
-        self._told = len(view.events)
-        if fresh and self._prompt:
+        notices = self._person.notices[self._noticed :]
+        self._told, self._noticed = len(view.events), len(self._person.notices)
+        lines = [*map(self._line, fresh), *(Text(notice.text, "dim") for notice in notices)]
+        if lines and self._prompt:
             print()
-        for event in fresh:
-            self._out.print(self._line(event))
-        if fresh and self._prompt:
+        for line in lines:
+            self._out.print(line)
+        if lines and self._prompt:
             print(self._prompt, end="", flush=True)
         if match.outcome:
             self._show_result(fixture, match, match.outcome)

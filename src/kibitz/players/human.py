@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from kibitz.core import Decision, Game, IllegalAction, Outcome, Remark, View, names
 from kibitz.core.players import Reply, SeatContext
@@ -30,6 +30,14 @@ class Waiting:
         self.decision.check(action)
         if not self._answer.done():
             self._answer.set_result(_storable(action))
+
+
+class Notice(NamedTuple):
+    """A line for one person that is no part of the match, and is not stored."""
+
+    after: int
+    """How many events the match had by then."""
+    text: str
 
 
 class Conversation(Protocol):
@@ -59,6 +67,7 @@ class HumanPlayer:
         """Whether other people share the table. The runner says, once it has seated them."""
         self.conversation: Conversation | None = None
         """The runner's, while the match is in play."""
+        self.notices: list[Notice] = []
 
     def allowance(self, speech: bool) -> float:
         return self._night_seconds * (2 if speech else 1) if self.has_company else 0

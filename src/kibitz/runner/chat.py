@@ -4,18 +4,19 @@ Who answers depends only on the words and on lots, never on a role. Play never w
 """
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from math import ceil, inf
 from time import monotonic
 from typing import NamedTuple
 
-from kibitz.core import Chance, Decision, IllegalAction, Match, Remark, name
+from kibitz.core import Chance, Decision, IllegalAction, Match, Remark, name, names
 from kibitz.core.errors import Paused
 from kibitz.core.players import REPLIES
 from kibitz.core.reading import read_speech
 from kibitz.kit.talk import Remarked, Said, mentioned, quoted
+from kibitz.players.human import Notice
 from kibitz.runner.company import Company
 from kibitz.runner.open_run import OpenRun
 
@@ -27,6 +28,7 @@ BUDGET_SHARE = 1 / 3
 _JOINS_IN = 0.3
 """The chance that one more model answers a speech that is addressed to others."""
 _LONGEST_BEAT = 20.0
+_SAVING = " The rest of the budget is kept for moves."
 _HOW = (
     "Answer in a sentence or two, as a player would across the table. This is only talk: it makes "
     "no move, and promises bind nobody."
@@ -90,14 +92,48 @@ class Chat:
         for at in range(self._read, len(log)):
             said = log[at].event
             if isinstance(said, Said) and said.seat in people:
-                for seat in self._answerers(cue := _Cue(at, said)):
-                    # Whoever else could answer a public line, only it can answer a whisper.
-                    if said.private or seat not in self._cues or not self._cues[seat].said.private:
-                        self._cues[seat] = cue
+                self._hand_out(_Cue(at, said))
             elif isinstance(said, Remarked) and self._answers_its_cue(said):
                 del self._cues[said.seat]  # Before a restart.
         self._read = len(log)
         self._start()
+
+    def _hand_out(self, cue: _Cue) -> None:
+        said, answerers = cue.said, self._answerers(cue)
+        if answerers and not self._affordable():
+            self._unanswered(cue, answerers, _SAVING)
+            return
+        silent = self._addressed(said) - {*answerers, *self._company.people}
+        for seat in answerers:
+            earlier = self._cues.get(seat)
+            if earlier and earlier.said.private and not said.private:
+                silent.add(seat)  # Others could answer a public line, but only it a whisper.
+                continue
+            if (
+                earlier
+                and said.private
+                and (earlier.said.seat, earlier.said.private) != (said.seat, True)
+            ):
+                self._unanswered(earlier, [seat])
+            self._cues[seat] = cue
+        self._unanswered(cue, silent)
+
+    def _addressed(self, said: Said) -> set[int]:
+        """Those from whom the speaker may expect an answer out of turn."""
+        if not isinstance(said, Remarked):
+            return set()
+        named = mentioned(said.words) if said.to is None else {said.to}
+        return named.intersection(self._match.speakers)
+
+    def _unanswered(self, cue: _Cue, seats: Collection[int], why: str = "") -> None:
+        """Tell the person who is waiting. A model's refusal may come of its role, so a failure
+        gets the same words as any other silence.
+        """
+        person = self._company.people.get(cue.said.seat)
+        if person and seats and cue.said.seat in self._match.speakers:
+            text = f"No answer from {names(sorted(seats))}.{why}"
+            person.notices.append(Notice(len(self._match.log), text))
+            self._publish()
 
     def _answers_its_cue(self, said: Remarked) -> bool:
         cue, calls = self._cues.get(said.seat), self._company.contexts[said.seat].calls
@@ -125,7 +161,7 @@ class Chat:
         return chosen[:MOST_ANSWERS]
 
     def _start(self) -> None:
-        if self._closed.is_set() or not self._affordable():
+        if self._closed.is_set():
             self._cues.clear()
         fresh = self._cues.keys() - self.replying
         for seat in fresh:
@@ -145,12 +181,13 @@ class Chat:
     async def _keep_answering(self, seat: int) -> None:
         """One call at a time. Of the speeches that come meanwhile, the last is answered."""
         try:
-            while (cue := self._cues.pop(seat, None)) and seat in self._match.speakers:
-                if not self._affordable():
-                    break
-                await self._answer(seat, cue)
-        except (Paused, IllegalAction):
-            pass  # Night has fallen, or the model has failed, which its next move will show.
+            while cue := self._cues.pop(seat, None):
+                if seat not in self._match.speakers:
+                    self._unanswered(cue, [seat])
+                elif not self._affordable():
+                    self._unanswered(cue, [seat], _SAVING)
+                else:
+                    await self._answer(seat, cue)
         finally:
             self.replying.discard(seat)
             if not self._closed.is_set():
@@ -165,13 +202,19 @@ class Chat:
         decision = Decision(seat, CHAT, f"{heard} {_HOW}", None)
         # All the answers to one speech must leave room in the budget for a move.
         ceiling = (self._run.ledger.budget or inf) * BUDGET_SHARE / MOST_ANSWERS
-        words = (await self._company.aside(cue.topic, match, decision, ceiling)).action
+        words = None
+        with suppress(Paused):  # If the model keeps failing, its next move will show why.
+            words = (await self._company.aside(cue.topic, match, decision, ceiling)).action
         if beat:
             took = monotonic() - began
             await self._unless_closed(ceil(took / beat) * beat - took)
-        if not words or self._closed.is_set():
+        if self._closed.is_set():
             return
-        match.remark(Remark(seat, words, to))
+        try:
+            match.remark(Remark(seat, words or "", to))
+        except IllegalAction:  # It has no words, or may no longer speak.
+            self._unanswered(cue, [seat])
+            return
         answer = match.log[-1].event
         self._publish()
         if said.seat in self._company.people and isinstance(answer, Remarked):

@@ -8,7 +8,7 @@ from kibitz.core.reading import MAX_SPEECH
 from kibitz.core.scenes import Scene
 from kibitz.core.state import ALL
 from kibitz.kit.talk import worth_showing
-from kibitz.players.human import DUSK, HumanPlayer, Waiting, ending, standing
+from kibitz.players.human import DUSK, HumanPlayer, Notice, Waiting, ending, standing
 from kibitz.web.frames import composer, line, picture
 from kibitz.web.svg import svg
 
@@ -16,8 +16,12 @@ from kibitz.web.svg import svg
 def sight_of(match: Match, seat: int | None, people: Mapping[int, HumanPlayer]) -> dict[str, Any]:
     """From that seat's events alone: no step, no spend, and no player's name."""
     game, state = match.game, match.game.state(match.options)
-    heard = (told.event for told in match.log if told.reaches(seat))
-    events: list[Event] = [event for event in heard if worth_showing(game, event, seat)]
+    heard = {
+        at: told.event
+        for at, told in enumerate(match.log)
+        if told.reaches(seat) and worth_showing(game, told.event, seat)
+    }
+    events = list(heard.values())
     for event in events:
         state.apply(event)
     scene = picture(game, match.options, state, events, seat)
@@ -27,12 +31,13 @@ def sight_of(match: Match, seat: int | None, people: Mapping[int, HumanPlayer]) 
     replying = [at for p in people.values() if p.conversation for at in p.conversation.replying]
     return {
         "picture": svg(scene),
-        "lines": [line(event, event.text()) for event in events],
+        "lines": _lines(heard, () if seat is None else people[seat].notices),
         "night": match.is_night,
         "dusk": DUSK in asked,
         "waiting": [*map(name, deciding)],
         "thinking": [] if match.is_night else [*map(name, sorted({*deciding, *replying} - {seat}))],
         "talk": _talk(match, seat),
+        "out": seat is not None and bool(match.speakers) and seat not in match.speakers,
         "ask": waiting and _question(waiting, scene),
     }
 
@@ -46,6 +51,15 @@ def results_of(match: Match, seat: int | None, players: Sequence[str]) -> dict[s
         for at, (player, team) in enumerate(zip(players, outcome.teams, strict=True))
     ]
     return {"results": rows, "ending": ending(game, outcome, seat)}
+
+
+def _lines(heard: Mapping[int, Event], notices: Sequence[Notice]) -> list[dict[str, Any]]:
+    """`heard` is by place in the log."""
+    placed: list[tuple[int, dict[str, Any]]] = [
+        *((notice.after, {"text": notice.text, "notice": True}) for notice in notices),
+        *((at, line(event, event.text())) for at, event in heard.items()),
+    ]
+    return [each for _, each in sorted(placed, key=lambda pair: pair[0])]
 
 
 def _talk(match: Match, seat: int | None) -> dict[str, Any] | None:
