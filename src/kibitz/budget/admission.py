@@ -27,7 +27,9 @@ def admits(
         return needed <= left
     if any(fixture.id in spent_on for fixture in block):  # What it has cost so far would be wasted.
         return True
+    what = "the match" if len(block) == 1 else "another block"
     raise OutOfBudget(
-        f"${left:.4f} of the ${ledger.budget:g} budget is left, and another block needs about "
-        f"${needed:.4f}, counting room for one long reply. {ledger.how_to_go_on()}"
+        f"${left:.4f} of the ${ledger.budget:g} budget is left, and {what} needs about "
+        f"${needed:.4f}, counting room for one long reply. {ledger.how_to_go_on()}",
+        needed,
     )

@@ -17,7 +17,10 @@ _FEW_DOUBTS = 3
 
 
 class OutOfBudget(Paused):
-    pass
+    def __init__(self, message: str, needed: float = 0) -> None:
+        super().__init__(message)
+        self.needed = needed
+        """The dollars that would have to be left for play to go on."""
 
 
 class Closing(Paused):
@@ -135,7 +138,8 @@ class Ledger:
                 if not (self.in_flight or self._awaited):
                     raise OutOfBudget(
                         f"The next call could cost up to ${dollars:.4f}, which the budget of "
-                        f"${self.budget:g} no longer covers. {self.how_to_go_on()}"
+                        f"${self.budget:g} no longer covers. {self.how_to_go_on()}",
+                        dollars,
                     )
                 await self.next_landing()
         return 0

@@ -157,5 +157,5 @@ class Dispatcher:
         try:
             return admits(fixtures, under_way, run.costs, self._costs, run.ledger)
         except OutOfBudget as pause:
-            run.out_of_budget = str(pause)
+            run.ran_short(pause)
             return False

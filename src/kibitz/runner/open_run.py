@@ -77,7 +77,7 @@ class OpenRun:
             try:
                 await job()
             except OutOfBudget as pause:
-                self.out_of_budget = str(pause)
+                self.ran_short(pause)
             except (PlayerPaused, Closing):
                 pass
             except Paused as pause:
@@ -90,6 +90,10 @@ class OpenRun:
 
         task = asyncio.create_task(guarded())
         self.tasks.add(task)
+
+    def ran_short(self, pause: OutOfBudget) -> None:
+        self.out_of_budget = str(pause)
+        self.watcher.ran_short(pause)
 
     async def next_change(self) -> None:
         await self.changed.wait()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kibitz.budget.estimate import Estimate
+from kibitz.budget.ledger import OutOfBudget
 from kibitz.core import Match
 from kibitz.journal.records import Fixture
 
@@ -37,6 +38,9 @@ class Watcher:
 
     def moved(self, fixture: Fixture, match: Match) -> None:
         """After every step. The match holds every secret."""
+
+    def ran_short(self, pause: OutOfBudget) -> None:
+        """The budget allows no more. The run's pauses will hold this one's message."""
 
     def progressed(self, progress: Progress) -> None:
         pass

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from contextlib import suppress
 from hashlib import blake2b
 from math import ceil
@@ -12,6 +11,7 @@ from typing import Any
 
 from aiolimiter import AsyncLimiter
 
+from kibitz.budget.ledger import OutOfBudget
 from kibitz.core import BadInput, BadReply, IllegalAction, Match, Remark, seat_of
 from kibitz.core.errors import Paused
 from kibitz.core.seats import NAMES
@@ -20,7 +20,9 @@ from kibitz.games import find
 from kibitz.journal.reader import Journal, NoRun
 from kibitz.journal.records import Fixture
 from kibitz.journal.replay import replay
+from kibitz.layout.sections import dollars
 from kibitz.players.human import HumanPlayer
+from kibitz.reports.spoilers import without_numbers
 from kibitz.runner.progress import Progress, Watcher
 from kibitz.runner.run import run_experiment
 from kibitz.web.characters import character_of
@@ -40,6 +42,7 @@ class LiveTable(Watcher):
         self.people = {seat: HumanPlayer(self._touch, night_seconds) for seat in seats}
         self.limits = {seat: AsyncLimiter(MESSAGES, PER_SECONDS) for seat in self.people}
         self.pauses: list[str] = []
+        self._shortfall: OutOfBudget | None = None
         self.match: Match | None = None
         self._task: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
@@ -59,9 +62,10 @@ class LiveTable(Watcher):
             self._task = asyncio.create_task(self._play())
 
     def top_up(self, allowance: float) -> float:
-        """The dollars to add: the allowance, and more if the pause names a larger sum."""
-        named = map(float, re.findall(r"\$(\d+\.\d{4})\b", " ".join(self.pauses)))
-        needed = max(named, default=0)
+        """The dollars to add: none unless it ran short, and then at least the allowance."""
+        if not (self.pauses and self._shortfall):
+            return 0
+        needed = self._shortfall.needed
         return allowance if needed < allowance else ceil((allowance + needed) * 100) / 100
 
     def retry(self, more_budget: float = 0) -> None:
@@ -69,7 +73,7 @@ class LiveTable(Watcher):
             if self.experiment.budget is not None:
                 budget = self.experiment.budget + more_budget
                 self.experiment = self.experiment.model_copy(update={"budget": budget})
-            self.pauses, self._task = [], None
+            self.pauses, self._shortfall, self._task = [], None, None
             self.wake()
             self._touch()
 
@@ -83,12 +87,22 @@ class LiveTable(Watcher):
     async def _play(self) -> None:
         people = {self.players[seat]: person for seat, person in self.people.items()}
         try:
-            self.pauses = await run_experiment(self.folder, lambda: self.experiment, self, people)
+            pauses = await run_experiment(self.folder, lambda: self.experiment, self, people)
+            self.pauses = list(dict.fromkeys(map(self._for_the_host, pauses)))
             self.finished |= not self.pauses
         except (BadInput, Paused) as problem:
             self.pauses = [str(problem)]
         finally:
             self._touch()
+
+    def _for_the_host(self, pause: str) -> str:
+        if self._shortfall and pause == str(self._shortfall):
+            budget, needed = dollars(self.experiment.budget or 0), dollars(self._shortfall.needed)
+            return f"The budget of {budget} will not do: going on needs about {needed} to spare."
+        return without_numbers(pause, self.players)  # The host may be playing.
+
+    def ran_short(self, pause: OutOfBudget) -> None:
+        self._shortfall = pause
 
     def moved(self, fixture: Fixture, match: Match) -> None:
         self.match = match
