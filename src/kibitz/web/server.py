@@ -26,6 +26,7 @@ from kibitz.core.settings import Settings
 from kibitz.games import listed
 from kibitz.reports.report import Report, report
 from kibitz.reports.sources import opened
+from kibitz.reports.spoilers import is_in_play
 from kibitz.web import listings, pages
 from kibitz.web.characters import CHARACTERS
 from kibitz.web.figures import figures
@@ -188,6 +189,8 @@ def run_page(request: Request) -> Response:
     if request.path_params["run"] >= len(runs):
         raise HTTPException(404)
     run = runs[request.path_params["run"]]
+    if is_in_play(run):  # A report tells who is who, and counts each player's calls at night.
+        raise HTTPException(403, "This table's report opens when its game is over.")
     folder, _, file = path.rpartition("/")
     stem, _, kind = file.rpartition(".")
     if path in ("", "index.html", "habits.js") or folder == "figures":
@@ -260,6 +263,8 @@ def serve(
         raise BadInput(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port."
         ) from None
+    # Or a response's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     everywhere = host in ("0.0.0.0", "::")
     shown = (hosts or ["localhost"])[0] if everywhere else f"[{host}]" if ":" in host else host
     ready(f"http://{shown}:{listener.getsockname()[1]}/lobby/{lobby.token}/")

@@ -4,8 +4,13 @@
 const chat = (() => {
   const { words, to } = $("speech").elements;
   const DRAFT = location.pathname;
-  const RECENT = 6; // Speeches among so many lines are repeated by the box, where the log is out of sight.
+  const RECENT = 10; // The last speech among so many lines stays in sight in a short log.
+  const LONG = 600; // Characters. A longer event is folded.
   let sending = false;
+  let shown = []; // The log's lines, as JSON.
+  let following = true; // False while earlier lines are being read.
+  let top = 0; // Where the log was last scrolled to.
+  const isOwn = (line) => line.speaker === $("you").dataset.name;
   const isAsked = () => Boolean(sight.ask) && !sight.ask.options;
 
   async function send(event) {
@@ -29,40 +34,70 @@ const chat = (() => {
       to.replaceChildren(new Option("To all", ""), ...names.map((name) => new Option(`Whisper to ${name}`, name)));
       to.value = kept;
     }
-    to.hidden = isAsked() || !names.length;
+    to.hidden = isAsked() || !sight.talk || !names.length;
     const whispering = !to.hidden && to.value;
     $("speech").hidden = !(isAsked() || sight.talk);
     $("speech").classList.toggle("whispering", Boolean(whispering));
     $("speech").classList.toggle("asked", isAsked());
     $("send").classList.toggle("primary", isAsked());
-    $("send").textContent = isAsked() ? "Say it" : "Say";
+    $("send").textContent = isAsked() ? "Say it" : whispering ? "Whisper" : "Say";
     $("silent").hidden = !isAsked();
     $("silent").disabled = !calm;
-    words.placeholder = isAsked() ? "What do you say?" : whispering ? `Only ${to.value} hears` : "Talk any time";
+    words.placeholder = isAsked() ? "Your turn to speak" : whispering ? `Only ${to.value} hears` : "Talk any time";
+  }
+
+  function item(line) {
+    const made = logLine(line, [], isOwn(line));
+    made.classList.toggle("notice", Boolean(line.notice));
+    // Such as a whole board in words, which the picture shows better.
+    if (line.text?.length > LONG) made.replaceChildren(make("details", {}, make("summary", {}, `${line.text.slice(0, 30)}…`), line.text));
+    return made;
   }
 
   function addLines() {
     const log = $("log");
-    if (sight.lines.length < log.children.length) log.replaceChildren(); // A crash took the last line.
-    const following = isAtEnd();
+    const lines = sight.lines.map((line) => JSON.stringify(line));
+    // A crash may take the last line, and a restart takes the notices.
+    const parting = shown.findIndex((line, at) => line !== lines[at]);
+    while (parting >= 0 && log.children.length > parting) log.lastChild.remove();
+    shown = lines;
     const fresh = sight.lines.slice(log.children.length);
-    const own = (line) => line.speaker === $("you").dataset.name;
-    log.append(...fresh.map((line) => logLine(line, [], own(line))));
-    if (!fresh.length) return;
-    const latest = sight.lines.slice(-RECENT).filter((line) => line.speaker && !own(line));
-    $("heard").replaceChildren(...latest.slice(-2).map((line) => logLine(line)));
-    if (following || fresh.some(own)) log.scrollTop = log.scrollHeight;
-    else $("newer").hidden = false;
+    log.append(...fresh.map(item));
+    log.querySelector(".newest")?.classList.remove("newest");
+    [...log.children].slice(-RECENT).findLast((line) => line.matches(".speech"))?.classList.add("newest");
+    if (following || fresh.some(isOwn)) toEnd();
+    else if (fresh.length) $("newer").hidden = false;
   }
 
-  const isAtEnd = () => $("log").scrollHeight - $("log").scrollTop - $("log").clientHeight < 24;
-  $("log").onscroll = () => isAtEnd() && ($("newer").hidden = true);
-  $("newer").onclick = () => ($("log").scrollTop = $("log").scrollHeight);
+  function toEnd() {
+    $("log").scrollTop = $("log").scrollHeight;
+    scrolled();
+  }
+
+  // Only scrolling up stops the following: the log also moves when the question changes its height.
+  function scrolled() {
+    const { scrollHeight, scrollTop, clientHeight } = $("log");
+    if (scrollHeight - scrollTop - clientHeight < 24) following = $("newer").hidden = true;
+    else if (scrollTop < top) following = false;
+    top = scrollTop;
+    $("log").style.overflowAnchor = following ? "none" : ""; // Or the browser itself may scroll up.
+  }
+
+  function read(all) {
+    $("table").classList.toggle("reading", all);
+    $("read").textContent = all ? "Show the table" : "Read all";
+  }
+
+  new ResizeObserver(() => (scrolled(), following && toEnd())).observe($("log"));
+  $("log").onscroll = scrolled;
+  $("log").onclick = () => read(true);
+  $("read").onclick = () => read(!$("table").matches(".reading"));
+  $("newer").onclick = toEnd;
   $("speech").onsubmit = send;
   $("silent").onclick = () => act("");
   to.onchange = refresh;
   words.onkeydown = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing ? send(event) : true;
   words.oninput = () => sessionStorage.setItem(DRAFT, words.value);
   words.value = sessionStorage.getItem(DRAFT) ?? "";
-  return { refresh, addLines, words };
+  return { refresh, addLines, scrolled, words };
 })();

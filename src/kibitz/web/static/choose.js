@@ -3,6 +3,7 @@
 
 const chooser = (() => {
   const MOST_BUTTONS = 24;
+  const LONG = 18; // Characters. Longer options are set in two columns, as explained ones are.
   const FINGER = 32; // Pixels. A tap on a smaller target only selects it.
   let ask = null;
   let from = ""; // A move such as a2-a3 takes two clicks.
@@ -13,6 +14,7 @@ const chooser = (() => {
   const parts = () => [...$("picture").querySelectorAll("[data-action]")];
   const isSmall = (part) => Math.max(part.getBoundingClientRect().width, part.getBoundingClientRect().height) < FINGER;
   const button = (onclick, properties, ...label) => make("button", { type: "button", onclick, ...properties }, ...label);
+  const verb = (option) => option.split(" ")[0];
   const optionFor = (name) => [name, `${from}-${name}`].find((option) => ask.options.includes(option));
   const starts = (name) => ask.options.some((option) => option.startsWith(`${name}-`));
   const offered = (name) => calm && Boolean(ask?.options) && (ask.pick ? ask.pick[1].includes(name) : Boolean(optionFor(name)) || starts(name));
@@ -23,6 +25,15 @@ const chooser = (() => {
     refresh();
   }
 
+  // Options that differ only in their target are explained once.
+  function family(options) {
+    const [first] = options;
+    const hint = ask.hints[first] && make("small", {}, ask.hints[first]);
+    if (options.length === 1) return button(() => act(first), { value: first }, first, hint);
+    const targets = options.map((option) => button(() => act(option), { value: option, ariaLabel: option }, option.slice(verb(option).length)));
+    return make("div", { className: "family" }, make("span", {}, make("b", {}, verb(first)), " ", hint), make("div", {}, ...targets));
+  }
+
   function buttons() {
     if (ask.pick) {
       const ticks = ask.pick[1].map((word) => button(() => tick(word), { className: "tick", value: word }, word));
@@ -30,9 +41,8 @@ const chooser = (() => {
     }
     const confirm = button(() => act(selected), { id: "confirm", className: "primary" });
     if (ask.options.length <= MOST_BUTTONS) {
-      const hints = ask.options.map((option) => ask.hints[option]);
-      const explained = (at) => hints[at] && hints[at] !== hints[at - 1] && make("small", {}, hints[at]); // Once for all its targets.
-      return [...ask.options.map((option, at) => button(() => act(option), { value: option }, option, explained(at))), confirm];
+      const families = Map.groupBy(ask.options, (option) => (ask.hints[option] ? `${verb(option)} ${ask.hints[option]}` : option));
+      return [...[...families.values()].map(family), confirm];
     }
     const select = make("select", { ariaLabel: "Your move" }, new Option("Choose…", ""), ...ask.options.map((option) => new Option(option, option)));
     select.onchange = () => ((selected = select.value), refresh());
@@ -77,7 +87,8 @@ const chooser = (() => {
   function begin(question) {
     ask = question?.options && !question.composed ? question : null;
     [from, selected, ticked] = ["", "", []];
-    $("choices").classList.toggle("explained", Boolean(ask) && Object.keys(ask.hints).length > 0);
+    const wordy = ask && (Object.keys(ask.hints).length > 0 || ask.options.some((option) => option.length > LONG));
+    $("choices").classList.toggle("explained", Boolean(wordy));
     $("choices").replaceChildren(...(ask ? buttons() : []));
   }
 

@@ -8,6 +8,7 @@ const composer = (() => {
   let options = []; // Each is a list of words that keep the separator before them.
   let draft = []; // The words chosen so far.
   let taps = []; // The actions that chose them on the picture.
+  let revealed = null; // The draft whose places were last brought into sight.
   let counts = []; // By heap, then by word.
 
   const split = (text) => text.match(/;? ?[^ ;]+/g) ?? [];
@@ -103,11 +104,29 @@ const composer = (() => {
       part.classList.toggle("offered", Boolean(part.onclick));
       part.classList.toggle("picked", taps.includes(part.dataset.action));
     }
+    const marked = (draft.length || !ask.composed.form) && $("picture").querySelector(".offered");
+    $("how").textContent = draft.length && whole() ? "Confirm it, or go back." : "Pick a marked place on the picture.";
+    $("how").hidden = !marked;
+    $("typing").hidden = draft.length > 0;
+    if (marked && draft !== revealed) reveal();
+  }
+
+  // On a phone the question may cover the lowest of the marked places.
+  function reveal() {
+    const pane = $("picture").parentNode;
+    const { top, bottom } = pane.getBoundingClientRect();
+    const places = [...pane.querySelectorAll(".offered")].map((part) => part.getBoundingClientRect());
+    const covered = Math.max(...places.map((place) => place.bottom)) - bottom;
+    const spare = Math.min(...places.map((place) => place.top)) - top;
+    pane.scrollTop += Math.max(0, Math.min(covered, spare));
+    revealed = draft;
   }
 
   function begin(question) {
+    if (ask || question?.composed) $("picture").parentNode.scrollTop = 0; // Back to the board.
     ask = question?.composed ? question : null;
     $("composer").hidden = !ask;
+    $("how").hidden = true;
     $("picture").classList.toggle("composing", Boolean(ask));
     if (!ask) return;
     const { form, words } = ask.composed;

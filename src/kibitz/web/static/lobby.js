@@ -4,6 +4,7 @@ const { games, models, casts, characters } = JSON.parse($("offer").textContent);
 const form = $("order");
 const chosen = () => games.find((game) => game.name === form.elements.game.value);
 const PERSON = "A person";
+const LONGEST_SHOWN = 32;
 const picks = []; // By seat, the players that the host has chosen, even for seats that are not shown now.
 const cast = []; // Likewise their characters.
 let shown = ""; // The game whose options are on the page.
@@ -37,10 +38,15 @@ function seatField(at) {
   const character = make("select", { name: "character", ariaLabel: `The character of player ${at + 1}` }, ...manners);
   character.value = cast[at] ?? "";
   character.onchange = () => (cast[at] = character.value);
-  const fit = () => ((character.hidden = !casts.includes(player.value)), (player.title = player.value));
+  const whole = make("small"); // A list cuts a long name short, often before the part that matters.
+  function fit() {
+    character.hidden = !casts.includes(player.value);
+    whole.textContent = player.value;
+    whole.hidden = player.value.length <= LONGEST_SHOWN;
+  }
   player.onchange = () => ((picks[at] = player.value), fit());
   fit();
-  return make("div", { className: "seat" }, make("label", {}, `Player ${at + 1}`, player), character);
+  return make("div", { className: "seat" }, make("label", {}, `Player ${at + 1}`, player), whole, character);
 }
 
 function showSeats() {
@@ -70,7 +76,7 @@ function tableItem(table) {
   const close = () => confirm("Close this table? Its links will stop working.") && post(`tables/${table.id}`, { close: true }).then(showTables);
   links.push(make("button", { type: "button", className: "quiet", onclick: close }, "Close"));
   const paused = table.state === "paused" && make("div", {}, make("p", { className: "problem" }, table.pauses.join(" ")),
-    retry("Try again", {}), " ", table.budget !== null && retry(`Add $${table.top_up.toFixed(2)} to the budget`, { more_budget: true }));
+    retry("Try again", {}), " ", table.top_up > 0 && retry(`Add $${table.top_up.toFixed(2)} to the budget`, { more_budget: true }));
   const heading = make("span", {}, make("b", {}, table.title), " ", make("span", { className: "tag" }, table.state), " ", make("span", { className: "note" }, table.id));
   return make("li", {}, heading, make("span", { className: "facts links" }, ...links), paused);
 }

@@ -28,7 +28,6 @@ const act = (action, typed = false) => tell("act", { turn: sight.ask.turn, actio
 
 function offer() {
   (sight.ask?.composed ? composer : chooser).refresh();
-  $("how").hidden = !(sight.ask?.composed && !sight.ask.composed.form && $("picture").querySelector(".offered"));
   chat.refresh();
 }
 
@@ -44,12 +43,12 @@ async function playAgain(event) {
 }
 
 function results() {
-  const row = ([name, player, , fared, team]) => make("li", {}, make("b", {}, name), ` ${player} `, make("span", { className: "tag" }, team ? `${team}, ${fared}` : fared));
+  const row = ([name, player, , fared, team]) => make("li", {}, make("b", {}, name), ` ${name === $("you").dataset.name ? "you" : player} `, make("span", { className: "tag" }, team ? `${team}, ${fared}` : fared));
   return [
     make("p", { id: "why" }, sight.ending[1]),
-    make("ul", { className: "roster" }, ...sight.results.map(row)),
-    make("a", { id: "replay", href: "replay#step=last", className: "button primary" }, "See what everyone was thinking"),
+    make("a", { id: "replay", href: "replay#step=last", className: "button primary" }, "See every secret"),
     ...(LOBBY ? [make("button", { type: "button", onclick: playAgain }, "Play again")] : []),
+    make("ul", { className: "roster" }, ...sight.results.map(row)),
   ];
 }
 
@@ -58,7 +57,7 @@ function status() {
   if (sight.results) return sight.ending[0];
   if (sight.paused) return "The table is paused, and nothing is lost. The host can see why in the lobby.";
   if (sight.ask) return sight.ask.prompt.split("\n").at(-1);
-  if (sight.waiting?.length) return `Waiting for ${sight.waiting.join(", ")}…`;
+  if (sight.waiting?.length) return `${sight.out ? "You are out, and can only watch. " : ""}Waiting for ${sight.waiting.join(", ")}…`;
   if (sight.dusk) return NIGHT.waiting;
   if (sight.night) return NIGHT.during;
   return sight.picture ? "Waiting for a choice that is made in secret…" : "Setting the table…";
@@ -81,6 +80,7 @@ function showThinking() {
 
 function show(before) {
   const { ask } = sight;
+  chat.scrolled(); // Before anything moves, as the event may not have come yet.
   due = Date.now() + 1000 * sight.due;
   const hushed = sight.picture && !ask && !sight.results && !sight.paused && !sight.waiting.length;
   nightSince = hushed ? nightSince || Date.now() : 0;
@@ -107,6 +107,7 @@ function begin(ask) {
   const typing = document.activeElement === chat.words && chat.words.value;
   chooser.begin(ask);
   composer.begin(ask);
+  $("turn").scrollTop = 0;
   chat.refresh();
   if (sight.results) $("choices").replaceChildren(...results());
   // The question, not a button: a stray key must not make a move.
@@ -147,5 +148,13 @@ $("hint").textContent = "This is taking a while. Somebody may be thinking, or th
 if (LOBBY) Object.assign($("lobby"), { href: LOBBY, hidden: false });
 $("rules").replaceChildren(...$("rules").textContent.split(/\n+/).map((line) =>
   line.startsWith("#") ? make("h4", {}, line.replace(/^#+ /, "")) : make("p", {}, line.replace(/^- /, "• "))));
+const pane = $("picture").parentNode;
+const isCut = () => pane.scrollHeight - pane.scrollTop - pane.clientHeight > 8;
+const showCut = () => Object.assign($("rest"), { hidden: pane.scrollHeight - pane.clientHeight <= 8, textContent: isCut() ? "More ↓" : "Top ↑" });
+for (const part of [pane, $("picture")]) new ResizeObserver(showCut).observe(part);
+pane.onscroll = showCut;
+$("rest").onclick = () => (pane.scrollTop = isCut() ? pane.scrollHeight : 0);
+$("open-rules").onclick = () => $("rulebook").showModal();
+$("close-rules").onclick = () => $("rulebook").close();
 setInterval(tick, 250);
 follow();
