@@ -3,14 +3,13 @@
 import re
 from pathlib import Path
 
-from web.test_browser_play import PERSON, open_table, play
-from web.test_browser_talk import PHONE, links_of
+from fake_provider import FakeProvider, fails
+from web.test_browser_play import PERSON, asked_next, open_table, play
+from web.test_browser_talk import PHONE
 
 
 def test_on_a_phone_a_gomoku_move_is_selected_and_then_confirmed(serve, visit):
-    lobby = visit(serve().lobby)
-    open_table(lobby, "Gomoku 19x19", [PERSON] * 2)
-    ann, bo = (visit(link, **PHONE) for link in links_of(lobby)[:2])
+    ann, bo = (visit(link, **PHONE) for link in serve().table("gomoku_19x19", 2)[:2])
 
     def tap(page, point, right=0, down=0):
         page.wait_for_selector("#picture .offered")
@@ -73,8 +72,8 @@ def test_buttons_explain_themselves_and_the_host_can_play_again(serve, visit):
     assert "your hand is the weakest" in page.inner_text("[value='take 0']")
     page.click("#lobby")
     open_table(page, "Coup", [PERSON, "bot/baseline"], seats=2, max_turns=3)
-    while not page.locator("[value=tax]").count():
-        play([page], turns=page.locator("[value=pass]").count())
+    while not asked_next([page]).locator("[value=tax]").count():
+        play([page], turns=1)
     held = "Duke" in re.search(r"You draw .*", page.inner_text("#log"))[0]
     claim = "which you hold" if held else "a bluff for you"
     assert page.inner_text("[value=tax] small") == f"+3, claims the Duke, {claim}"
@@ -83,6 +82,10 @@ def test_buttons_explain_themselves_and_the_host_can_play_again(serve, visit):
     assert page.inner_text("#prompt") == "You drew."
     assert page.inner_text("#why") == "Nobody won: turn cap."
     assert "human" not in page.inner_text("#turn")
+
+    page.click("#open-rules")
+    assert "Duke" in page.inner_text("#rulebook")
+    page.click("#close-rules")
 
     guest = visit(ended)
     guest.wait_for_selector("#replay")
@@ -98,7 +101,8 @@ def test_many_tabs_a_lost_network_and_a_closed_table(serve, visit):
     server = serve()
     page = visit(server.lobby)
     open_table(page, "Connect Four", [PERSON] * 2)
-    ann, _, watch = links_of(page)
+    page.wait_for_selector("#tables a")
+    ann, _, watch = page.locator("#tables a").evaluate_all("all => all.map(a => a.href)")
     table = page.request.get(server.lobby + "tables").json()[0]
     page.goto(ann)
     tabs = [page.context.new_page() for _ in range(6)]
@@ -119,3 +123,55 @@ def test_many_tabs_a_lost_network_and_a_closed_table(serve, visit):
         each.wait_for_selector("#prompt >> text=This table has been closed.")
     page.evaluate("tell('act', { turn: 1, action: 'C1' })")
     assert "<" not in page.inner_text("#turn") and not page.is_visible("#speech")
+
+
+def test_a_wrong_key_stops_the_deal_and_a_corrected_address_mends_it(fake, serve, visit):
+    with FakeProvider() as wrong:
+        wrong.respond = fails(401, "bad key")
+        server = serve("-p", "m=openai-compatible/x", "--base-url", wrong.url)
+        page = visit(server.lobby)
+        page.goto(seat := server.table("werewolf", 1, ["m"])[0])
+        page.wait_for_selector("#prompt >> text=The table is paused")
+        assert not page.inner_text("#log")
+        page.click("#lobby")
+        assert "HTTP 401" in page.inner_text("#tables .problem")
+        assert "#" not in page.inner_text("#tables") and "budget" not in page.inner_text("#tables")
+        page.goto(seat)
+        page.wait_for_selector("#prompt >> text=The table is paused")
+        server.stop()
+    serve("-p", "m=openai-compatible/x", "--base-url", fake.url, port=server.port)
+    page.wait_for_selector("#log >> text=Your secret role is")
+    assert "paused" not in page.inner_text("#prompt") and fake.count
+
+
+def test_a_key_that_fails_at_night_looks_like_any_long_night(fake, serve, visit):
+    fake.script.append("ready")
+    fake.respond = fails(401, "bad key")
+    server = serve("-p", "m=openai-compatible/x", "--base-url", fake.url)
+    page = visit(server.lobby)
+    page.clock.install()
+    page.goto(server.table("werewolf", 1, ["m"])[-1])
+    page.wait_for_selector("#prompt >> text=It is night")
+    page.clock.fast_forward(61_000)
+    assert "the host can see in the lobby" in page.wait_for_selector("#hint").inner_text()
+    assert page.inner_text("#prompt").startswith("It is night")
+    page.click("#lobby")
+    assert "HTTP 401" in page.inner_text("#tables .problem")
+
+
+def test_one_addition_to_the_budget_is_enough_to_go_on(fake, serve, visit):
+    flags = ("--base-url", fake.url, "--price", "0,100", "--max-tokens", 1000, "--budget", 0.01)
+    server = serve("-p", "m=openai-compatible/x", *flags)  # A call may cost ten budgets.
+    page = visit(server.lobby)
+    page.goto(seat := server.table("hex_7x7", 1, ["m"])[0])
+    page.wait_for_selector("#prompt >> text=The table is paused")
+    page.click("#lobby")
+    why = page.inner_text("#tables .problem")
+    assert "$0.01" in why and "block" not in why and "--budget" not in why and not fake.count
+    add = page.get_by_role("button", name="to the budget")
+    assert float(re.search(r"\$([\d.]+)", add.inner_text())[1]) > 0.1
+    add.click()
+    add.wait_for(state="detached")
+    page.goto(seat)
+    play([page], click="#picture .offered", turns=1)
+    page.wait_for_selector("#log >> text=Bo (O) plays")

@@ -2,24 +2,30 @@
 
 import json
 import re
-import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from fake_provider import completion, fails, usual
+from playwright.sync_api import Error
 from web.test_site import HOSTILE
 
 PERSON = "A person"
 # The second click lands at the worst moment: just as the next question is shown.
-DOUBLE_CLICK = """part => new Promise((done, fail) => {
-  setTimeout(() => fail(new Error("No next question came.")), 120_000);
+DOUBLE_CLICK = """part => new Promise((done) => {
   const click = () => document.querySelector(`#picture [data-action=${part.dataset.action}]`)
     .dispatchEvent(new MouseEvent("click"));
-  const turn = document.getElementById("turn");
+  const [turn, send] = [document.getElementById("turn"), fetch];
+  let moves = 0;
+  window.fetch = (address, how) => ((moves += address === "act"), send(address, how));
   new MutationObserver((_, watch) => {
-    if (turn.dataset.turn == "1") watch.disconnect(), click(), setTimeout(done, 1000);
+    if (turn.dataset.turn == "1") watch.disconnect(), click(), done(moves);
   }).observe(turn, { attributes: true });
   click();
 })"""
+TELL_OF_TURNS = """() => {
+  window.watch ??= new MutationObserver(() => console.debug("turn"));
+  watch.observe($("turn"), { attributes: true });
+}"""
 
 
 def open_table(page, game, players, **options):
@@ -34,22 +40,43 @@ def open_table(page, game, players, **options):
         page.wait_for_url("**/table/*/")
 
 
+def asked_next(pages):
+    """Waits for a page to have a question, or gives None once the game is over on all."""
+    first = pages[0]
+    if len(pages) == 1:
+        first.wait_for_selector("#turn.yours, #turn.over")
+        return first if first.evaluate("Boolean(sight.ask)") else None
+
+    def stir(_):  # Playwright waits on one page at a time, so the first hears for the rest.
+        with suppress(Error):
+            first.evaluate("window.stirred = true")
+
+    with ExitStack() as stack:
+        for page in pages:
+            page.on("console", stir)
+            stack.callback(page.remove_listener, "console", stir)
+            page.evaluate(TELL_OF_TURNS)
+        while True:
+            first.evaluate("window.stirred = false")
+            states = [page.evaluate("[!!sight.ask, !!sight.results]") for page in pages]
+            for page, (asked, _) in zip(pages, states, strict=True):
+                if asked:
+                    return page
+            if all(over for _, over in states):
+                return None
+            first.wait_for_function("() => stirred")
+
+
 def play(pages, say="Good luck.", click="#choices button", turns=500):
     """Answer whatever is asked, until the game ends or `turns` answers are given."""
-    deadline = time.monotonic() + 240
-    while turns and not all(page.locator("#replay").count() for page in pages):
-        assert time.monotonic() < deadline
-        for page in pages:
-            if not page.locator("#turn.yours").count():
-                page.wait_for_timeout(30)
-                continue
-            turn, turns = page.get_attribute("#turn", "data-turn"), turns - 1
-            if page.locator("#silent").is_visible():
-                page.fill("textarea", say)
-                page.keyboard.press("Enter")
-            else:
-                page.locator(click).first.click()
-            page.locator(f"#turn[data-turn='{turn}']").wait_for(state="detached")
+    while turns and (page := asked_next(pages)):
+        ask, turns = page.evaluate("sight.ask"), turns - 1
+        if ask["options"]:
+            page.locator(click).first.click()
+        else:
+            page.fill("textarea", say)
+            page.keyboard.press("Enter")
+        page.wait_for_function("turn => sight.ask?.turn !== turn", arg=ask["turn"])
 
 
 def table_folder():
@@ -60,7 +87,7 @@ def table_folder():
 def test_coup_with_talk_against_a_model_survives_a_reload_and_a_crash(cli, fake, serve, visit):
     fake.respond = lambda seen: completion(seen, message={"reasoning": "a cunning plan"})
     flags = ("-p", "rival=openai-compatible/x", "--base-url", fake.url, "--price", "1,1")
-    server = serve(*flags)
+    server = serve(*flags, to_crash=True)
     page = visit(server.lobby)
     open_table(page, "Coup", [PERSON, "rival"], seats=2, max_turns=6)
     page.fill("textarea", "Good luck.")
@@ -74,7 +101,7 @@ def test_coup_with_talk_against_a_model_survives_a_reload_and_a_crash(cli, fake,
     page.wait_for_selector("#turn.yours")
     assert page.inner_text("#log") == log
 
-    server.kill()
+    server.stop()
     page.wait_for_selector("text=Reconnecting")
     serve(*flags, port=server.port)
     page.wait_for_selector("text=Reconnecting", state="detached")
@@ -89,11 +116,8 @@ def test_coup_with_talk_against_a_model_survives_a_reload_and_a_crash(cli, fake,
 
 
 def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, visit):
-    server = serve("--night-seconds", 0.2)
-    lobby = visit(server.lobby)
-    open_table(lobby, "One Night Ultimate Werewolf", [PERSON] * 2 + ["bot/baseline"] * 3, rounds=1)
-    lobby.wait_for_selector("#tables a")
-    links = lobby.locator("#tables a").evaluate_all("all => all.map(a => a.href)")
+    server = serve("--night-seconds", 0.05)
+    links = server.table("onuw", 2, rounds=1)
     pages, sights = [visit("about:blank") for _ in links], [[] for _ in links]
     for page, link, seen in zip(pages, links, sights, strict=True):
         page.on("response", lambda r, seen=seen: "/sight" in r.url and seen.append(r.text()))
@@ -126,11 +150,9 @@ def test_one_night_with_two_people_and_a_spectator_leaks_nothing(cli, serve, vis
 
 
 def test_connect_four_by_clicking_the_board(cli, serve, visit):
-    page = visit(serve().lobby, viewport={"width": 375, "height": 700})
-    open_table(page, "Connect Four", [PERSON, "engine/2"], talk=False)
-    page.locator("#picture .offered").first.evaluate(DOUBLE_CLICK)
-    page.wait_for_selector("#picture .offered")
-    assert page.get_attribute("#turn", "data-turn") == "1", "one move, not two"
+    seat, _ = serve().table("connect_four", 1, ["engine/2"], talk=False)
+    page = visit(seat, viewport={"width": 375, "height": 700})
+    assert page.locator("#picture .offered").first.evaluate(DOUBLE_CLICK) == 1, "one move, not two"
     play([page], click="#picture .offered")
     last, you = page.locator("#log li").last.inner_text(), page.get_attribute("#you", "data-name")
     fared = "drew" if "drawn" in last else "won" if last.startswith(you) else "lost"
@@ -142,9 +164,7 @@ def test_connect_four_by_clicking_the_board(cli, serve, visit):
 
 
 def test_breakthrough_takes_two_clicks(serve, visit):
-    lobby = visit(serve().lobby)
-    open_table(lobby, "Breakthrough 6x6", [PERSON] * 2)
-    page = visit(lobby.get_by_text("Play as Ann").evaluate("a => a.href"))
+    page = visit(serve().table("breakthrough_6x6", 2)[0])
     for square in ("a2", "b3"):
         page.click(f".offered[data-action={square}]")
     page.wait_for_selector("#log >> text=plays a2-b3")

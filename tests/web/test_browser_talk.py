@@ -1,19 +1,17 @@
 """People talk with each other and with models, in a real browser."""
 
-from fake_provider import usual
-from web.test_browser_play import PERSON, open_table, play, table_folder
+import pytest
+from fake_provider import fails, usual
+from web.test_browser_play import asked_next, play, table_folder
 
-PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
+from kibitz.core import seat_of
 
-
-def links_of(lobby):
-    lobby.wait_for_selector("#tables a")
-    return lobby.locator("#tables a").evaluate_all("all => all.map(a => a.href)")
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
 
 def say(page, words, to=None):
     if to is not None:
-        page.select_option("#speech select", to)
+        page.select_option("#to", to)
     page.fill("textarea", words)
     page.keyboard.press("Enter")
     page.wait_for_selector(f"#log .own >> text={words}")
@@ -27,10 +25,8 @@ def test_two_people_and_two_models_talk_through_a_restart(cli, fake, serve, visi
 
     fake.respond = respond
     flags = ("-p", "m=openai-compatible/x", "--base-url", fake.url)
-    server = serve(*flags)
-    lobby = visit(server.lobby)
-    open_table(lobby, "Coup", [PERSON, PERSON, "m", "m"], seats=4, max_turns=4)
-    *seats, watch = links_of(lobby)
+    server = serve(*flags, to_crash=True)
+    *seats, watch = server.table("coup", 2, ["m", "m"], seats=4, max_turns=4)
     one, two, spectator = visit(seats[0], **PHONE), visit("about:blank"), visit("about:blank")
     traffic = []
     for page, link in ((two, seats[1]), (spectator, watch)):
@@ -46,7 +42,7 @@ def test_two_people_and_two_models_talk_through_a_restart(cli, fake, serve, visi
     say(one, f"{friend}, are you the Duke?")
     say(two, f"{rival}, do not believe it.")
     spectator.wait_for_selector(f"#thinking:has-text('{friend}'):has-text('{rival}')")
-    server.kill()
+    server.stop()
     fake.held = False
     serve(*flags, port=server.port)
     for name in (friend, rival):
@@ -65,11 +61,70 @@ def test_two_people_and_two_models_talk_through_a_restart(cli, fake, serve, visi
     one.wait_for_selector("#log >> text=swordfish")
 
 
+IN_SIGHT = """part => {
+  const { left, top, right, bottom } = part.getBoundingClientRect();
+  const at = (y) => part.contains(document.elementFromPoint((left + right) / 2, y));
+  return at(top + 2) && at(bottom - 2);
+}"""
+
+
+@pytest.mark.parametrize(("game", "seats"), [("coup", 3), ("coup", 6), ("catan", 3)])
+def test_on_a_phone_the_talk_the_box_and_every_move_are_in_sight(serve, visit, game, seats):
+    links = serve().table(game, seats, seats=seats)
+    page = visit(links[0], **PHONE)
+    page.wait_for_selector("#turn.yours")
+    page.request.post(links[1] + "say", data={"words": "I shall be frank with you all. " * 40})
+    for _ in range(4):  # Lines that come after it.
+        page.request.post(links[1] + "say", data={"words": "Psst.", "to": "Cy"})
+    page.wait_for_selector("#log .event:has-text('has whispered') >> nth=3")
+    parts = page.locator("#choices button:visible, #log .speech, textarea, #send, #to").all()
+    assert len(parts) > 4 and all(part.evaluate(IN_SIGHT) for part in parts)
+    assert page.locator("#log li").last.evaluate(IN_SIGHT)
+    assert page.locator("textarea").bounding_box()["width"] > 250
+    assert page.locator(".left").bounding_box()["height"] > 200
+    assert page.evaluate("document.documentElement.scrollHeight") == 667
+
+    page.tap("#read")
+    speech = page.locator("#log .speech")
+    assert speech.evaluate("speech => speech.scrollHeight <= speech.clientHeight")
+    page.get_by_text("Show the table").tap()
+    assert page.is_visible("#picture")
+
+
+def test_an_answer_that_fails_is_noticed_by_the_speaker_alone(fake, serve, visit):
+    fake.respond = fails(401, "bad key")
+    server = serve("-p", "m=openai-compatible/x", "--base-url", fake.url)
+    page = visit("about:blank", **PHONE)
+    while not page.locator("[data-name=Ann]").count():  # Until a person is the first to move.
+        links = server.table("coup", 2, ["m"], seats=3)
+        page.goto(links[0])
+    page.wait_for_selector("#turn.yours")
+    say(page, "Anybody there?")
+    page.wait_for_selector("#log .notice >> text=/^No answer from (Bo|Cy).$/")
+    assert "No answer" not in "".join(page.request.get(to + "sight").text() for to in links[1:])
+    say(page, "Never mind.")
+    before = page.inner_text("#log").split("Never mind.")[0]
+    page.reload()
+    page.wait_for_selector("#turn.yours")
+    assert page.inner_text("#log").startswith(before)
+
+
+def test_bots_do_not_say_that_a_person_who_named_somebody_named_nobody(serve, visit):
+    server, page, said = serve(), visit("about:blank"), ""
+    for _ in range(3):
+        page.goto(server.table("mafia", seats=5, mafia=1)[0])
+        you = page.get_attribute("#you", "data-name")
+        other = "Bo" if you == "Ann" else "Ann"
+        play([page], say=f"I think it is {other}. Lets get rid of {other}")
+        said += page.inner_text("#log")
+        assert f"{you} named nobody" not in page.inner_text("#log")
+    assert "Lets get rid of" in said
+
+
 def test_a_double_enter_keeps_the_next_speech_and_the_log_stays_put(serve, visit):
-    page = visit(serve().lobby, **PHONE)
-    open_table(page, "One Night Ultimate Werewolf", [PERSON] + ["bot/baseline"] * 4)
-    while not page.locator("#silent").is_visible():
-        play([page], turns=page.locator("#choices button").count() and 1)
+    page = visit(serve().table("onuw")[0], **PHONE)
+    while asked_next([page]).evaluate("sight.ask.options"):
+        play([page], turns=1)
     turn = int(page.get_attribute("#turn", "data-turn"))
     say(page, "I am a Villager.")
     page.wait_for_selector(f"#turn[data-turn='{turn + 1}']")
@@ -86,11 +141,10 @@ def test_a_double_enter_keeps_the_next_speech_and_the_log_stays_put(serve, visit
 
 
 def test_a_long_night_gets_a_neutral_hint_and_no_talk(serve, visit):
-    lobby = visit(serve().lobby)
-    open_table(lobby, "Werewolf", [PERSON] * 2 + ["bot/baseline"] * 2, seats=4, wolves=1)
+    seat, *_ = serve().table("werewolf", 2, seats=4, wolves=1)
     page = visit("about:blank")
     page.clock.install()
-    page.goto(links_of(lobby)[0])
+    page.goto(seat)
     page.get_by_text("Close my eyes").click()
     page.wait_for_selector("text=Waiting for everyone to close their eyes")
     assert not page.locator("#speech:visible, #hint:visible, #thinking:visible").count()
@@ -99,12 +153,10 @@ def test_a_long_night_gets_a_neutral_hint_and_no_talk(serve, visit):
 
 
 def test_an_avalon_team_is_picked_in_any_order_among_ten(serve, visit):
-    lobby = visit(serve().lobby)
-    open_table(lobby, "Avalon", [PERSON] * 10, seats=10, speeches=0)
-    links = links_of(lobby)
+    links = serve().table("avalon", 10, seats=10, speeches=0)
     page = visit(links[-1], **PHONE)
     leader = page.wait_for_selector("#prompt:has-text('Waiting for')").inner_text()[12:-1]
-    page.goto(lobby.get_by_text(f"Play as {leader}").evaluate("a => a.href"))
+    page.goto(links[seat_of(leader)])
     page.tap("#picture .offered[data-action=Jo]")
     for name in ("Ed", "Ann", "Ed"):
         page.tap(f".tick[value={name}]")

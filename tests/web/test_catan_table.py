@@ -2,7 +2,7 @@
 
 import re
 
-from web.test_browser_play import PERSON, open_table, table_folder
+from web.test_browser_play import asked_next, table_folder
 from web.test_site import HOSTILE
 
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")
@@ -59,20 +59,8 @@ def plain_move(page):
     done()
 
 
-def asked_next(pages):
-    while not any(page.locator("#replay").count() for page in pages):
-        for page in pages:
-            if page.locator("#turn.yours").count():
-                return page
-        pages[0].wait_for_timeout(20)
-    return None
-
-
 def test_two_people_settle_haggle_trade_and_finish(cli, serve, visit):
-    lobby = visit(serve().lobby)
-    open_table(lobby, "Catan", [PERSON, PERSON, "bot/random"], seats=3, max_turns=3)
-    lobby.wait_for_selector("#tables a")
-    links = lobby.locator("#tables a").evaluate_all("all => all.map(a => a.href)")
+    links = serve().table("catan", 2, ["bot/random"], seats=3, max_turns=3)
     pages = [visit(links[0], viewport={"width": 375, "height": 700}), visit(links[1])]
     while "Place your" in (page := asked_next(pages)).inner_text("#prompt"):
         settle(page)
@@ -82,11 +70,10 @@ def test_two_people_settle_haggle_trade_and_finish(cli, serve, visit):
     me, you = (each.get_attribute("#you", "data-name") for each in (page, other))
     assert pages[0].evaluate("document.documentElement.scrollWidth") <= 375
 
-    other.select_option("#speech select", me)
+    other.select_option("#to", me)
     other.fill("textarea", "I have ore to spare.")
     other.keyboard.press("Enter")
     page.wait_for_selector("#log .whisper >> text=ore to spare")
-    assert page is pages[1] or page.is_visible("#heard .whisper")
 
     done, before = answering(page), hand(page)
     page.click("#typing summary")

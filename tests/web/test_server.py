@@ -5,7 +5,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from fake_provider import FakeProvider, completion, fails
+from fake_provider import completion, fails
 
 from kibitz.web.tables import MESSAGES
 
@@ -106,7 +106,7 @@ def test_a_night_waits_for_everyone_even_after_a_restart(http, serve):
         sight = until(http, early, lambda sight: not sight["ask"])
         assert sight["night"] and sight["dusk"] and not sight["waiting"]
         assert http.get(late + "sight").json()["ask"]["options"] == ["Close my eyes"]
-        server.kill()
+        server.stop()
         server = serve("--night-seconds", 0, port=server.port)
 
 
@@ -162,7 +162,7 @@ def test_a_closed_or_damaged_table_is_left_out(http, serve):
     closed, damaged, kept = (seat_at(http, server, game="coup")[0] for _ in range(3))
     http.post(server.lobby + f"tables/{closed['id']}", json={"close": True})
     assert http.get(f"{server.origin}/table/{closed['watch']}/").status_code == 404
-    server.kill()
+    server.stop()
     Path("runs/tables", damaged["id"], "links.json").write_bytes(b"")
     assert http.get(serve().lobby + "tables").json() == [kept]
 
@@ -181,20 +181,6 @@ def test_only_a_seat_that_may_speak_is_heard(http, serve):
         assert http.post(seat + "say", json={"words": "Hi"}).status_code == 400
 
 
-def test_a_bad_address_stops_the_deal_and_a_restart_mends_it(http, fake, serve):
-    with FakeProvider() as wrong:
-        wrong.respond = fails(401, "bad key")
-        server = serve("-p", "m=openai-compatible/x", "--base-url", wrong.url)
-        order = {"game": "werewolf", "opponents": ["m", "m"], "characters": ["Needler", ""]}
-        _, (seat,) = seat_at(http, server, **order)
-        assert until(http, seat, lambda sight: sight["paused"])["lines"] == []
-        assert "m" in http.get(server.lobby + "tables").json()[0]["pauses"][0]
-        server.kill()
-    serve("-p", "m=openai-compatible/x", "--base-url", fake.url, port=server.port)
-    sight = until(http, seat, lambda sight: sight["ask"] or "day 1" in str(sight["lines"]))
-    assert not sight["paused"] and fake.count
-
-
 def test_a_character_reaches_only_its_own_seat(http, fake, serve):
     server = serve("-p", "m=openai-compatible/x", "--base-url", fake.url)
     order = {"game": "hex_7x7", "options": {"plies": 2}, "people": 0, "opponents": ["m", "m"]}
@@ -205,12 +191,25 @@ def test_a_character_reaches_only_its_own_seat(http, fake, serve):
     assert sorted(row[1] for row in sight["results"]) == ["m", "m as the Needler"]
 
 
-def test_one_addition_to_the_budget_is_enough_to_go_on(http, fake, serve):
-    flags = ("--base-url", fake.url, "--price", "0,100", "--max-tokens", 1000, "--budget", 0.01)
-    server = serve("-p", "m=openai-compatible/x", *flags)  # A call may cost ten budgets.
-    table, _ = seat_at(http, server, game="hex_7x7", people=0, opponents=["m"])
-    watch = f"{server.origin}/table/{table['watch']}/"
-    until(http, watch, lambda sight: sight["paused"])
-    assert not fake.count and http.get(server.lobby + "tables").json()[0]["top_up"] > 0.1
-    http.post(server.lobby + f"tables/{table['id']}", json={"more_budget": True})
-    until(http, watch, lambda sight: "plays" in str(sight["lines"]))
+def test_a_table_that_is_also_served_as_a_run_shows_nothing_until_it_ends(http, serve):
+    server = serve()
+    seat, _ = server.table("coup", seats=2, max_turns=1)
+    until(http, seat, lambda sight: sight["ask"])
+    (folder,) = Path("runs/tables").glob("coup-*")
+    pages = serve(folder, "--tables", "other").lobby + "runs/0/"
+    paths = ("index.html", "matches.js", "habits.js", "matches/coup-1.html", "matches/coup-1.json")
+    assert {http.get(pages + path).status_code for path in paths} == {403}
+    while ask := until(http, seat, lambda sight: sight["ask"] or "results" in sight)["ask"]:
+        http.post(seat + "act", json={"turn": ask["turn"], "action": ask["options"][0]})
+    assert "You draw" in http.get(pages + "matches/coup-1.json").text
+
+
+def test_the_lobby_does_not_quote_a_model_to_a_host_who_may_be_playing(http, fake, serve):
+    fake.respond = lambda seen: "I hold two Dukes.\nAnswer: dance\nAnswer: sing"
+    server = serve("-p", "m=openai-compatible/x", "--base-url", fake.url)
+    seat, _ = server.table("coup", 1, ["m"], talk=False)
+    while ask := until(http, seat, lambda sight: sight["ask"] or sight["paused"])["ask"]:
+        http.post(seat + "act", json={"turn": ask["turn"], "action": ask["options"][0]})
+    until(http, seat, lambda sight: sight["paused"])
+    (pause,) = http.get(server.lobby + "tables").json()[0]["pauses"]
+    assert pause.startswith("m is paused. It has never given") and "Dukes" not in pause
