@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fake_provider import FakeProvider, fails
 from web.test_browser_play import PERSON, asked_next, open_table, play
-from web.test_browser_talk import PHONE
+from web.test_browser_talk import IN_SIGHT, PHONE
 
 
 def test_on_a_phone_a_gomoku_move_is_selected_and_then_confirmed(serve, visit):
@@ -23,6 +23,7 @@ def test_on_a_phone_a_gomoku_move_is_selected_and_then_confirmed(serve, visit):
         tap(ann, "3,3")
         tap(ann, "10,10", right, down)
         assert ann.inner_text("#confirm") == "Play 10,10" and "plays" not in ann.inner_text("#log")
+    assert all(ann.locator(f"[data-action='{at}']").evaluate(IN_SIGHT) for at in ("1,1", "19,19"))
     ann.tap("#confirm")
     for right in (0, 7):
         tap(bo, "3,3")
