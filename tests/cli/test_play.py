@@ -134,7 +134,7 @@ def test_a_person_cannot_peek_at_their_own_table(cli, typing):
     assert cli("show", "run").out.split(": ")[1].startswith("bot/"), "not in the order of seats"
     assert cli("show", "run", "coup-1", "--secrets").out.count("You draw") >= 3
     for what in ("events", "decisions", "unfinished"):
-        assert not cli.export(what) and cli.export(what, "--secrets")
+        assert not cli("export", "run", what, code=2).out and cli.export(what, "--secrets")
     fork = ("fork", "run", "coup-1", "--at", 0, "-p", "bot/random")
     for peek in (
         ("show", "run", "coup-1", "--seat", 1),
@@ -147,7 +147,8 @@ def test_a_person_cannot_peek_at_their_own_table(cli, typing):
         assert "--secrets" in cli(*peek, code=2).err
     cli(*fork, "--secrets")
     forked = cli.export("matches", "--secrets")[0]["id"]
-    assert "--secrets" in cli("show", "run", forked, code=2).err + cli("search", "run", "a").err
+    assert "--secrets" in cli("show", "run", forked, code=2).err
+    assert "--secrets" in cli("search", "run", "a", code=2).err
 
     typing(*["1"] * 200)
     cli("play", "coup", "--out", "run")

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kibitz.cli.flags import RunFolder
-from kibitz.cli.spoilers import Secrets, in_play, withheld
+from kibitz.cli.spoilers import Secrets, refuse_if_in_play
 from kibitz.cli.terminal import tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.files import legible
@@ -52,9 +52,7 @@ def export(
             plain(game), player, plain(side), plain(result), max_loss, reasoning, per_turn
         )
         rows = rows_of(journal, plain(what), filters)
-        if withheld(folder, secrets):
-            tell(in_play(folder))
-            rows = iter(())
+        refuse_if_in_play(folder, secrets)
         if not as_csv:
             longest, is_for_training = 0, plain(what) in ("sft", "preferences")
             for row in rows:

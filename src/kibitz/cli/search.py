@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from kibitz.cli.flags import RunFolder
-from kibitz.cli.spoilers import Secrets, in_play, withheld
+from kibitz.cli.spoilers import Secrets, refuse_if_in_play
 from kibitz.cli.terminal import say, tell, typed
 
 
@@ -38,9 +38,7 @@ def search(
     pattern, kind = pattern_for(words, regex=regex), plain(within)
     if kind is not None and kind not in KINDS:
         raise unknown("place to search:", kind, KINDS)
-    if withheld(folder, secrets):  # Its forks are finished, and have the same hidden cards.
-        tell(in_play(folder))
-        return
+    refuse_if_in_play(folder, secrets)  # Its forks are finished, and have the same hidden cards.
     counts, example = Counter[str](), ""
     with opened([folder]) as ((source,), _):
         filters = Filters(plain(game), player and legible(player), plain(side))
