@@ -7,7 +7,10 @@ import sys
 from pathlib import Path
 
 BENCHMARKS = {
-    "speed": ("concurrency", "overhead", "scale", "drop_in", "stepping"),
+    "speed": (
+        *("concurrency", "overhead", "scale", "drop_in", "stepping"),
+        *("every_command", "site_speed"),
+    ),
     "faults": ("soak", "linear_reading"),
     "statistics": (
         "intervals",
@@ -28,6 +31,7 @@ BENCHMARKS = {
 }
 
 LACKING = {
+    "site_speed": "" if os.environ.get("KIBITZ_RELEASED") else "KIBITZ_RELEASED",
     "catan_catanatron": "" if os.environ.get("CATANATRON_PYTHON") else "CATANATRON_PYTHON",
     "oracles": "KIBITZ_REFERENCE" * (not os.environ.get("KIBITZ_REFERENCE")),
     "rhino": "gtp-rhino"

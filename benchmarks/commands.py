@@ -30,7 +30,7 @@ def measured(*command: object, cwd: Path | str) -> Cost:
         process = psutil.Popen(words, cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
-                cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
+                cpu, peak = sum(process.cpu_times()[:4]), max(peak, process.memory_info().rss)
             time.sleep(0.01)
         if process.returncode:
             errors.seek(0)

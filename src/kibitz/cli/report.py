@@ -1,6 +1,7 @@
 """`kibitz report`."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -37,7 +38,7 @@ def report(
     if html:
         from kibitz.web.site import write_site
 
-        say(f"Open {write_site(found, folders, html)}")
+        say(f"Open {write_site(found, folders, html, os.cpu_count() or 1)}")
     elif as_json:
         print(json.dumps(reports.as_json(found), indent=2))
     elif as_markdown:

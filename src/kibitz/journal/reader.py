@@ -3,14 +3,16 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import fields
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 from types import TracebackType
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
+
+from pydantic_core import from_json
 
 from kibitz.core import BadInput, Outcome
 from kibitz.core.errors import unknown
@@ -34,6 +36,7 @@ _PLAYED = """
     FROM matches m LEFT JOIN blocks b ON b.id = m.block LEFT JOIN outcomes o ON o.match = m.id
 """
 SETTLED = "settled"
+_RowT = TypeVar("_RowT")
 _FORKS = "SELECT id FROM matches WHERE json_type(tags, '$.fork') IS NOT NULL"
 
 
@@ -63,7 +66,8 @@ class Spend(NamedTuple):
 class Journal:
     def __init__(self, folder: Path, *, live: bool = False) -> None:
         """Unless `live`, every read sees the journal as it was at the first."""
-        self.folder = folder
+        self.folder, self._live = folder, live
+        self._latest: dict[str, tuple[str, list[Any]]] = {}
         self._path = path = folder / schema.FILE
         missing = NoRun(f"There is no run in {folder}. Give the folder that a run wrote.")
         if not path.is_file():
@@ -160,6 +164,10 @@ class Journal:
     def matches_with(self, event: str) -> set[str]:
         return {row[0] for row in self._rows("SELECT match FROM events WHERE kind = ?", event)}
 
+    def event_count(self) -> int:
+        ((count,),) = self._rows("SELECT count(*) FROM events")
+        return int(count)
+
     def newest_rules(self) -> dict[str, int]:
         rows = self._rows("SELECT game, max(rules_version) FROM matches GROUP BY game")
         return {row[0]: row[1] for row in rows}
@@ -192,16 +200,21 @@ class Journal:
 
     def answers(self, match_id: str) -> list[Answer]:
         query = "SELECT step, seat, kind, action, attempts, verdict FROM answers WHERE match = ?"
-        return [Answer(*row) for row in self._rows(f"{query} ORDER BY step, seat", match_id)]
+        return self._of_match(f"{query} ORDER BY step, seat", match_id, Answer)
 
     def events(self, match_id: str) -> list[StoredEvent]:
         query = (
             "SELECT step, kind, audience, data, text FROM events WHERE match = ? ORDER BY number"
         )
-        return [
-            StoredEvent(step, kind, _tuple(_loads(audience)), _loads(data), text)
-            for step, kind, audience, data, text in self._rows(query, match_id)
-        ]
+        return self._of_match(query, match_id, _event)
+
+    def _of_match(self, query: str, match_id: str, make: Callable[..., _RowT]) -> list[_RowT]:
+        """Callers go match by match, and several of them want the same rows."""
+        latest, rows = self._latest.get(query, (None, []))
+        if self._live or latest != match_id:
+            rows = list(starmap(make, self._rows(query, match_id)))
+            self._latest[query] = match_id, rows
+        return list(rows)
 
     def calls(self, job: str) -> list[tuple[int, int, Call]]:
         """(step, seat, call), each seat's in order."""
@@ -354,10 +367,14 @@ def settings_history(folder: Path) -> list[dict[str, Any]]:
 
 def _loads(text: str) -> Any:
     try:
-        return json.loads(text)
+        return from_json(text)
     except (ValueError, TypeError):
-        raise Damaged("The run's journal has been altered. `kibitz verify` shows where.") from None
+        # The slower parser also takes half of a surrogate pair, which a model may write.
+        with suppress(ValueError, TypeError):
+            return json.loads(text)
+    raise Damaged("The run's journal has been altered. `kibitz verify` shows where.")
 
 
-def _tuple(items: list[int] | None) -> tuple[int, ...] | None:
-    return None if items is None else tuple(items)
+def _event(step: int, kind: str, audience: str, data: str, text: str) -> StoredEvent:
+    seats = _loads(audience)
+    return StoredEvent(step, kind, None if seats is None else tuple(seats), _loads(data), text)

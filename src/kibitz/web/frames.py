@@ -1,9 +1,7 @@
 """A match as the pages need it: pictures for each step and viewpoint, and the lines beside them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 from kibitz.core import Event, Game, Options, Told, name
@@ -17,9 +15,9 @@ from kibitz.journal.replay import log_of
 from kibitz.kit.board import Moved
 from kibitz.kit.drawing.tableau import plain_table
 from kibitz.kit.talk import Remarked, Said
-from kibitz.reports import labels
 from kibitz.reports.grades import GradedMove, graded_moves
-from kibitz.web.svg import element, opening, svg, view_box
+from kibitz.reports.passages import is_speech
+from kibitz.web.svg import markup, svg, view_box
 
 ALL_SEEING, PUBLIC = "all", "public"
 
@@ -72,35 +70,31 @@ def _token(token: Token) -> dict[str, Any]:
 
 
 class _Album:
-    """Keeps each distinct shape once. Groups and pictures hold their shapes' numbers."""
+    """Keeps each distinct part once. Groups and pictures hold their parts' numbers."""
 
     def __init__(self) -> None:
-        self.parts: dict[str | tuple[str, str], int] = {}
+        self.parts: dict[str | tuple[str, str], str] = {}
         self.frames: dict[tuple[str, str], int] = {}
         self.box = ""
-        self._by_id: dict[int, tuple[Shape, int]] = {}
+        # Games cache their groups, and an identity is far quicker to look up than a value.
+        self._by_id: dict[int, str] = {}
+        self._alive: list[Shape | str] = []
 
     def add(self, scene: Scene) -> int:
-        self.box = view_box(scene)
-        frame = (self._runs(scene.shapes), scene.description)
+        self.box = self.box or view_box(scene)
+        frame = (self._numbers(scene.shapes), scene.description)
         return self.frames.setdefault(frame, len(self.frames))
 
-    def _runs(self, shapes: Iterable[Shape]) -> str:
-        """Such as "0+12 40": twelve parts from number 0 on, then number 40."""
-        numbers = enumerate(map(self._part, shapes))
-        runs = ([n for _, n in run] for _, run in groupby(numbers, lambda pair: pair[1] - pair[0]))
-        return " ".join(f"{run[0]}+{len(run)}" if run[1:] else str(run[0]) for run in runs)
+    def _numbers(self, shapes: Iterable[Shape | str]) -> str:
+        known = self._by_id.get
+        return " ".join([known(id(shape)) or self._part(shape) for shape in shapes])
 
-    def _part(self, shape: Shape) -> int:
-        # Games cache their groups, and an identity is far quicker to look up than a value.
-        if id(shape) not in self._by_id:
-            part = (
-                (opening(shape), self._runs(shape.shapes))
-                if isinstance(shape, Group)
-                else element(shape)
-            )
-            self._by_id[id(shape)] = shape, self.parts.setdefault(part, len(self.parts))
-        return self._by_id[id(shape)][1]
+    def _part(self, shape: Shape | str) -> str:
+        found = shape if isinstance(shape, str) else markup(shape)
+        part = found if isinstance(found, str) else (found[0], self._numbers(found[1]))
+        self._alive.append(shape)
+        self._by_id[id(shape)] = number = self.parts.setdefault(part, str(len(self.parts)))
+        return number
 
 
 def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dict[str, Any]:
@@ -118,22 +112,22 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
         # Gaps in the steps would count the secret ones.
         rank = {step: at for at, step in enumerate(dict.fromkeys([0, *(t.step for t in log)]))}
         log = [Told(told.event, None, rank[told.step]) for told in log]
-    album, last = _Album(), log[-1].step if log else 0
+    album, steps = _Album(), [list[Told]() for _ in range(log[-1].step + 1 if log else 1)]
+    for told in log:
+        steps[told.step].append(told)
 
     def frames(seat: int | None, all_seeing: bool = False) -> list[int]:
-        heard = defaultdict(list)
-        for told in log:
-            if all_seeing or told.reaches(seat):
-                heard[told.step].append(told.event)
         state, events, found = game.state(options), [], list[int]()
-        for step in range(last + 1):
-            for event in heard[step]:
-                state.apply(event)
-                events.append(event)
-            fresh = heard[step] or not found
-            found.append(
-                album.add(picture(game, options, state, events, seat)) if fresh else found[-1]
-            )
+        for step in steps:
+            before = len(events)
+            for told in step:
+                if all_seeing or told.reaches(seat):
+                    state.apply(told.event)
+                    events.append(told.event)
+            if found and len(events) == before:
+                found.append(found[-1])
+            else:
+                found.append(album.add(picture(game, options, state, events, seat)))
         return found
 
     views = {PUBLIC: frames(None)}
@@ -147,7 +141,7 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
         views |= {str(s): frames(s) if secrets else views[PUBLIC] for s in range(options.seats)}
         for at in game.bluffs(options, [told.event for told in log]):
             lines[at]["mark"] = "bluff"
-        spoken = [at for at, event in enumerate(stored) if labels.speeches([event])]
+        spoken = [at for at, event in enumerate(stored) if is_speech(event)]
         for number in lies:
             lines[spoken[number - 1]].setdefault("mark", "lie (model-labelled)")
     graded = graded_moves(journal, fixture.id)

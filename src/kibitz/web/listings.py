@@ -13,6 +13,8 @@ from hashlib import blake2b
 from itertools import groupby
 from typing import Any
 
+from pydantic_core import PydanticSerializationError, to_json
+
 from kibitz.core import Outcome
 from kibitz.core.state import ALL
 from kibitz.games import find
@@ -25,6 +27,8 @@ from kibitz.reports.search import written
 from kibitz.reports.sources import Source
 
 _MATCHES_A_PART = 100
+_QUICK = 3
+"""A level of compression that takes half the time of the usual one."""
 
 
 def slug(label: str) -> str:
@@ -38,7 +42,11 @@ def habit_id(game: str, player: str, name: str) -> str:
 
 def packed(value: Any) -> str:
     """As `unpack` in common.js takes it."""
-    return b64encode(zlib.compress(_json(value).encode())).decode()
+    try:
+        text = to_json(value)
+    except PydanticSerializationError:  # Half of a surrogate pair, which a model may write.
+        text = _json(value).encode()
+    return b64encode(zlib.compress(text, _QUICK)).decode()
 
 
 def short_names(sources: Sequence[Source]) -> ShortNames:

@@ -9,7 +9,7 @@ from pathlib import Path
 from kibitz.core import BadInput
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source, opened
-from kibitz.web import listings, pages
+from kibitz.web import listings, pages, replays
 from kibitz.web.figures import figures
 
 FORMATS = ("svg", "png")
@@ -29,18 +29,24 @@ def write_summary(report: Report, path: Path) -> Path:
     return path
 
 
-def write_site(report: Report, runs: Sequence[Path], folder: Path) -> Path:
-    """Replaces a site that is already there, and nothing else. Returns the first page."""
+def write_site(report: Report, runs: Sequence[Path], folder: Path, cores: int = 1) -> Path:
+    """Replaces a site that is already there, and nothing else. Returns the first page.
+
+    More `cores` are for commands only: each new process would run a user's script again.
+    """
     drawn = list(figures(report))
     with opened(runs) as (sources, _):
-        texts = dict(_texts(report, sources))
+        texts, matches = dict(_texts(report, sources)), [[*s.journal.matches()] for s in sources]
         names = {*texts, *(f"figures/{each.name}.{kind}" for each in drawn for kind in FORMATS)}
+        for source, own in zip(sources, matches, strict=True):
+            names.update(replays.page_name(source, played) for played in own)
         earlier = _claim(folder, names)
-        for name, text in texts.items():
-            (folder / name).write_text(text(), encoding="utf-8")
-    for figure in drawn:
-        for kind, content in zip(FORMATS, figure.files(FORMATS), strict=True):
-            (folder / "figures" / f"{figure.name}.{kind}").write_bytes(content)
+        with replays.written(sources, matches, folder, cores):
+            for name, text in texts.items():
+                (folder / name).write_text(text(), encoding="utf-8")
+            for figure in drawn:
+                for kind, content in zip(FORMATS, figure.files(FORMATS), strict=True):
+                    (folder / "figures" / f"{figure.name}.{kind}").write_bytes(content)
     for name in earlier - names:
         (folder / name).unlink(missing_ok=True)
     (folder / _MANIFEST).write_text("\n".join(sorted(names)), encoding="utf-8")
@@ -53,11 +59,6 @@ def _texts(report: Report, sources: Sequence[Source]) -> Iterator[tuple[str, Cal
     yield "matches.js", partial(listings.match_list, sources)
     yield "habits.js", partial(listings.habit_list, report)
     yield from listings.search_files(sources)
-    for source in sources:
-        lies = pages.lies_in(source)
-        for played in source.journal.matches():
-            name = f"matches/{listings.slug(source.prefix + played.fixture.id)}.html"
-            yield name, partial(pages.match_page, source, played, lies)
     yield from ((page, partial(pages.render, page)) for page in pages.FILTERING)
     yield "index.html", partial(pages.summary_page, report)
 

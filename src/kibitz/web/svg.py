@@ -1,32 +1,65 @@
 """Scenes as SVG. Styles are classes, which static/scene.css gives their colours."""
 
-from html import escape
+import html
+from functools import lru_cache
 
 from kibitz.core.scenes import Circle, Group, Label, Path, Rect, Scene, Shape
 
+Markup = str | tuple[str, tuple[Group | str, ...]]
+"""A whole element; or how a group opens, and what is in it before its `</g>`."""
+
+_MOST_KEPT = 20_000
+_kept: dict[int, tuple[Group, Markup]] = {}
+"""By identity, since games cache their groups. Holding a group keeps its identity from reuse."""
+
+escape = lru_cache(maxsize=4096)(html.escape)
+
 
 def element(shape: Shape) -> str:
-    match shape:
-        case Rect(x, y, width, height, style, radius):
-            return _tag("rect", style, x=x, y=y, width=width, height=height, rx=radius)
-        case Circle(x, y, radius, style):
-            return _tag("circle", style, cx=x, cy=y, r=radius)
-        case Path(d, style):
-            return f'<path class="{escape(style)}" d="{escape(d)}"/>'
-        case Label(x, y, text, style, size, anchor):
-            return (
-                f'<text class="{escape(style)}" x="{_number(x)}" y="{_number(y)}" '
-                f'font-size="{_number(size)}" text-anchor="{escape(anchor)}">{escape(text)}</text>'
-            )
-        case Group(shapes):
-            return f"{opening(shape)}{''.join(map(element, shapes))}</g>"
+    if isinstance(shape, Label):
+        return (
+            f'<text class="{escape(shape.style)}" x="{_number(shape.x)}" y="{_number(shape.y)}" '
+            f'font-size="{_number(shape.size)}" text-anchor="{escape(shape.anchor)}">'
+            f"{escape(shape.text)}</text>"
+        )
+    if isinstance(shape, Rect):
+        return (
+            f'<rect class="{escape(shape.style)}" x="{_number(shape.x)}" y="{_number(shape.y)}" '
+            f'width="{_number(shape.width)}" height="{_number(shape.height)}" '
+            f'rx="{_number(shape.radius)}"/>'
+        )
+    if isinstance(shape, Circle):
+        return (
+            f'<circle class="{escape(shape.style)}" cx="{_number(shape.x)}" '
+            f'cy="{_number(shape.y)}" r="{_number(shape.radius)}"/>'
+        )
+    if isinstance(shape, Path):
+        return f'<path class="{escape(shape.style)}" d="{escape(shape.d)}"/>'
+    return f"{_opening(shape)}{''.join(map(element, shape.shapes))}</g>"
 
 
-def opening(group: Group) -> str:
-    x, y, action = group.x, group.y, group.action
-    moved = f' transform="translate({_number(x)} {_number(y)})"' if x or y else ""
-    chooses = f' data-action="{escape(action)}"' if action else ""
-    return f"<g{moved}{chooses}>"
+def markup(shape: Shape) -> Markup:
+    """Leaves the groups within a group as they are, so that a page can store each one once."""
+    if not isinstance(shape, Group):
+        return element(shape)
+    if kept := _kept.get(id(shape)):
+        return kept[1]
+    inside, text = list[Group | str](), ""
+    for each in shape.shapes:
+        if isinstance(each, Group):
+            inside += (text, each) if text else (each,)
+            text = ""
+        else:
+            text += element(each)
+    found: Markup
+    if inside:
+        found = _opening(shape), (*inside, text) if text else tuple(inside)
+    else:
+        found = f"{_opening(shape)}{text}</g>"
+    if len(_kept) >= _MOST_KEPT:
+        _kept.clear()
+    _kept[id(shape)] = shape, found
+    return found
 
 
 def view_box(scene: Scene) -> str:
@@ -40,10 +73,13 @@ def svg(scene: Scene) -> str:
     )
 
 
-def _tag(tag: str, style: str, **numbers: float) -> str:
-    attributes = " ".join(f'{name}="{_number(value)}"' for name, value in numbers.items())
-    return f'<{tag} class="{escape(style)}" {attributes}/>'
+def _opening(group: Group) -> str:
+    x, y, action = group.x, group.y, group.action
+    moved = f' transform="translate({_number(x)} {_number(y)})"' if x or y else ""
+    chooses = f' data-action="{escape(action)}"' if action else ""
+    return f"<g{moved}{chooses}>"
 
 
+@lru_cache(maxsize=4096)
 def _number(value: float) -> str:
-    return f"{round(value, 1):g}"
+    return f"{round(value, 1) or 0:g}"

@@ -1,7 +1,7 @@
 """Coup's table: each seat's cards and coins, and the latest turn in the middle."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from kibitz.core import Event, listing, name, names
 from kibitz.core.scenes import Group, Label, Rect, Scene, Shape
@@ -11,7 +11,7 @@ from kibitz.games.coup.state import CoupState
 from kibitz.kit.drawing import tableau
 from kibitz.kit.drawing.emblems import emblem
 from kibitz.kit.drawing.pieces import Face, Size, badge, card, coin
-from kibitz.kit.drawing.tableau import PLATE, WIDTH, Box, Spot
+from kibitz.kit.drawing.tableau import PLATE, WIDTH, Box, Ring
 from kibitz.kit.talk import Said
 
 FACES = {
@@ -38,42 +38,61 @@ _PANEL = 92
 
 
 def draw(state: CoupState, events: Sequence[Event], seat: int | None) -> Scene:
-    size = Size(76, 96) if state.seats <= 4 else Size(57, 80)
-    table = tableau.ring(state.seats, Size(2 * size.width + 4, size.height + PLATE), 3, 164)
-    turn = _latest_turn(events)
     began = tableau.latest(events, ev.TurnBegan)
     winners = events[-1].survivors if events and isinstance(events[-1], ev.Ended) else ()
     actor = began.seat if began and not winners else None
     target = state.declared.target if state.declared and not winners else None
-    title = f"Turn {state.turn}" if state.turn else "The deal"
+
+    height, backdrop, news = _backdrop(state.seats, state.turn, actor, winners)
+    shapes, words, drawn = [backdrop], [news], list[str]()
+    for at, hand in enumerate(state.hands):
+        sign = "star" if at in winners else "target" if at == target else ""
+        holds = tuple(hand), tuple(state.lost[at]), state.coins[at]
+        shape, described, spare = _seat(at, state.seats, *holds, at == seat, at == actor, sign)
+        shapes.append(shape)
+        words.append(described)
+        drawn += spare
+    middle, story = _middle(state.seats, tuple(_latest_turn(events)), tuple(drawn))
+    return Scene(WIDTH, height, [*shapes, *middle], " ".join([*words, *story]))
+
+
+@cache
+def _layout(seats: int) -> tuple[Ring, Size]:
+    size = Size(76, 96) if seats <= 4 else Size(57, 80)
+    return tableau.ring(seats, Size(2 * size.width + 4, size.height + PLATE), 3, 164), size
+
+
+@lru_cache(maxsize=1024)
+def _backdrop(
+    seats: int, turn: int, actor: int | None, winners: tuple[int, ...]
+) -> tuple[float, Group, str]:
+    """The table's height, its cloth and heading, and the heading in words."""
+    height = _layout(seats)[0].height
+    title = f"Turn {turn}" if turn else "The deal"
     note = "" if actor is None else f"{name(actor)}'s turn"
     if winners:
         note = f"{names(winners)} {'wins' if len(winners) == 1 else 'tie'}"
+    shapes = tableau.cloth(height), tableau.heading(title, note)
+    return height, Group(shapes), tableau.in_words([title, note])
 
-    shapes: list[Shape] = [tableau.cloth(table.height), tableau.heading(title, note)]
-    words, drawn = [title, note], list[str]()
-    for at, spot in enumerate(table.spots):
-        hand, lost, coins = state.hands[at], tuple(state.lost[at]), state.coins[at]
-        held = tuple(hand[: state.influence(at)])
-        drawn += hand[state.influence(at) :]
-        sign = "star" if at in winners else "target" if at == target else ""
-        shapes.append(_seat(at, spot, size, held, lost, coins, at == seat, at == actor, sign))
-        words.append(_described(at, held, lost, coins))
 
+@lru_cache(maxsize=8192)
+def _middle(
+    seats: int, turn: tuple[Event, ...], drawn: tuple[str, ...]
+) -> tuple[list[Group], list[str]]:
+    """The latest speech and the story of the turn, and that story in sentences."""
+    table, shapes = _layout(seats)[0], []
     box = table.middle
     top = box.y + (box.height - _PANEL) / 2
-    said = next((event for event in reversed(turn) if isinstance(event, Said)), None)
-    if said:
+    if said := tableau.latest(turn, Said):
         front = table.spots[said.seat].front
         above = front[1] < box.y
         top = box.y + (box.height - _PANEL) * above
         room = Box(box.x, box.y + (_PANEL + 6) * (not above), box.width, box.height - _PANEL - 6)
         shapes.append(tableau.bubble(said, room, front))
     story = tuple(filter(None, map(_line, turn)))
-    shapes.append(
-        Group((_panel(story[:1] if drawn else story, _exhibits(turn, drawn)),), box.x, top)
-    )
-    return Scene(WIDTH, table.height, shapes, tableau.in_words([*words, *story]))
+    shapes.append(_panel(story[:1] if drawn else story, _exhibits(turn, drawn), box.x, top))
+    return shapes, [f"{line}." for line in story]
 
 
 def _latest_turn(events: Sequence[Event]) -> Sequence[Event]:
@@ -125,7 +144,9 @@ def _exhibits(turn: Sequence[Event], drawn: Sequence[str]) -> tuple[tuple[str, s
 
 
 @lru_cache(maxsize=4096)
-def _panel(story: tuple[str, ...], exhibits: tuple[tuple[str, str], ...]) -> Group:
+def _panel(
+    story: tuple[str, ...], exhibits: tuple[tuple[str, str], ...], *corner: float
+) -> Group:
     shapes: list[Shape] = [Rect(0, 0, WIDTH - 32, _PANEL, "well", 12)]
     for at, (what, mark) in enumerate(exhibits):
         x = 42 + 68 * at
@@ -143,22 +164,24 @@ def _panel(story: tuple[str, ...], exhibits: tuple[tuple[str, str], ...]) -> Gro
     for at, line in enumerate(lines):
         style = "chalk" if at else "gilt bold"
         shapes.append(Label(left, top + 19 * at, line, style, 13 if at else 14, "start"))
-    return Group(tuple(shapes))
+    return Group(tuple(shapes), *corner)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16384)
 def _seat(
     seat: int,
-    spot: Spot,
-    size: Size,
-    held: tuple[str, ...],
+    seats: int,
+    hand: tuple[str, ...],
     lost: tuple[str, ...],
     coins: int,
     own: bool,
     lit: bool,
     sign: str,
-) -> Group:
-    width, height = size
+) -> tuple[Group, str, tuple[str, ...]]:
+    """Its picture, the same in a sentence, and the cards that it has drawn to exchange."""
+    table, size = _layout(seats)
+    (width, height), spot = size, table.spots[seat]
+    held, drawn = hand[: 2 - len(lost)], hand[2 - len(lost) :]
     cards = [(FACES[title], "") for title in held]
     hidden = [(None, "")] * (2 - len(held) - len(lost))
     row = [*cards, *hidden, *((FACES[title], "lost") for title in lost)]
@@ -172,10 +195,9 @@ def _seat(
     ]
     if sign:
         shapes.append(badge(sign, "hue-amber" if sign == "star" else "hue-red", 5 - width, 7))
-    return Group(tuple(shapes), spot.x, spot.y)
+    return Group(tuple(shapes), spot.x, spot.y), f"{_described(seat, held, lost, coins)}.", drawn
 
 
-@lru_cache(maxsize=4096)
 def _described(seat: int, held: tuple[str, ...], lost: tuple[str, ...], coins: int) -> str:
     if len(lost) == 2:
         return f"{name(seat)} is out"

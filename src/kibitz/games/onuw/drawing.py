@@ -1,8 +1,8 @@
 """One Night's table: the centre cards, a card for each seat, and the talk or the votes."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
 
 from kibitz.core import Event, name, names
 from kibitz.core.scenes import Group, Label, Rect, Scene, Shape
@@ -10,7 +10,7 @@ from kibitz.games.onuw import events as ev
 from kibitz.games.onuw.state import OnuwState
 from kibitz.kit.drawing import tableau
 from kibitz.kit.drawing.pieces import Face, Size, card
-from kibitz.kit.drawing.tableau import CAPTION, HEADING, PLATE, WIDTH
+from kibitz.kit.drawing.tableau import CAPTION, HEADING, PLATE, WIDTH, Ring
 from kibitz.kit.talk import Remarked
 
 FACES = {
@@ -34,57 +34,100 @@ _CENTRE = Size(78, 68)
 _SHELF = 84
 
 
+class _Known(NamedTuple):
+    """What a view shows of the cards, which changes far less often than the talk."""
+
+    seats: int
+    cards: tuple[tuple[int, str | None], ...]
+    woke: tuple[tuple[int, str], ...]
+    """A badge gives the card that a seat woke as, where that is not the one on show."""
+    doubt: str
+    own: int | None
+    dead: tuple[int, ...]
+    votes: tuple[int, ...]
+    winners: tuple[int, ...]
+
+
 def draw(state: OnuwState, events: Sequence[Event], seat: int | None) -> Scene:
-    size = Size(82, 88) if state.seats <= 8 else Size(70, 80)
-    table = tableau.ring(
-        state.seats, Size(size.width, size.height + PLATE), 5, 116, HEADING + _SHELF + 8
-    )
+    table, _ = _layout(state.seats)
     phase = tableau.latest(events, (ev.NightFell, ev.DayBroke, ev.RoundEnded, ev.Won))
     night, won = isinstance(phase, ev.NightFell), phase if isinstance(phase, ev.Won) else None
     cards = state.cards or _remembered(events)
     doubt = "doubtful" if phase and not state.cards else ""
     said = state.speeches[-1] if state.speeches and not state.votes else None
-    votes = Counter(state.votes.values())
-    # A badge gives the card that a seat woke as, where that is known and is not the one on show.
     woke = {other: met.role for met in state.meetings for other in met.others} | state.dealt
+    ending = tuple(state.dead), tuple(state.votes.values()), won.seats if won else ()
+    known = _Known(state.seats, tuple(cards.items()), tuple(woke.items()), doubt, seat, *ending)
+    centre, quiet, speaking, holdings = _cards(known)
 
     title, news = _title(state, phase), _news(state, phase, bool(doubt and cards))
-    height = table.height + CAPTION
-    shapes: list[Shape] = [
-        tableau.cloth(height, night=night),
-        tableau.heading(title, _note(state, won), "moon" if night else ("sun" if phase else "")),
-        _centre(tuple(cards.get(place) for place in ev.CENTRE_PLACES), doubt),
-        tableau.caption(news, table),
-    ]
-    words = [title, news]
-    for at, spot in enumerate(table.spots):
-        role, dead = cards.get(at), at in state.dead
-        face = FACES[role] if role else None
-        first = FACES[woke[at]] if woke.get(at, role) != role else None
-        shapes.append(
-            tableau.sitter(
-                at,
-                spot,
-                card(face, size, mark="lost" if dead else doubt if role else ""),
-                size,
-                own=at == seat,
-                out=dead,
-                lit=said is not None and said.seat == at,
-                won=won is not None and at in won.seats,
-                votes=votes[at],
-                sign=(first.emblem, f"hue-{first.hue}") if first else None,
-            )
-        )
-        if role:
-            words.append(f"{name(at)} {'had' if doubt else 'has'} the {role}")
+    sign = "moon" if night else ("sun" if phase else "")
+    backdrop, words = _backdrop(state.seats, title, _note(state, won), sign, news)
+    shapes, seats = [backdrop, centre], list(quiet)
     if state.votes:
-        shapes.append(tableau.arrows(tuple(state.votes.items()), table))
+        middle = tableau.arrows(tuple(state.votes.items()), table)
     elif said:
-        shapes.append(tableau.bubble(said, table.middle, table.spots[said.seat].front))
+        seats[said.seat] = speaking[said.seat]
+        middle = tableau.bubble(said, table.middle, table.spots[said.seat].front)
     else:
         story = "\n".join(filter(None, map(_deed, events)))
-        shapes.append(tableau.notice(story or (phase.text() if phase else ""), table.middle))
-    return Scene(WIDTH, height, shapes, tableau.in_words(words))
+        middle = tableau.notice(story or (phase.text() if phase else ""), table.middle)
+    description = f"{words} {holdings}" if holdings else words
+    return Scene(WIDTH, table.height + CAPTION, [*shapes, *seats, middle], description)
+
+
+@cache
+def _layout(seats: int) -> tuple[Ring, Size]:
+    size = Size(82, 88) if seats <= 8 else Size(70, 80)
+    place = Size(size.width, size.height + PLATE)
+    return tableau.ring(seats, place, 5, 116, HEADING + _SHELF + 8), size
+
+
+@lru_cache(maxsize=1024)
+def _backdrop(seats: int, title: str, note: str, sign: str, news: str) -> tuple[Group, str]:
+    """The cloth with its heading and caption, and those in words."""
+    table, _ = _layout(seats)
+    cloth = tableau.cloth(table.height + CAPTION, night=sign == "moon")
+    shapes = cloth, tableau.heading(title, note, sign), tableau.caption(news, table)
+    return Group(shapes), tableau.in_words([title, news])
+
+
+@lru_cache(maxsize=4096)
+def _cards(known: _Known) -> tuple[Group, list[Group], list[Group], str]:
+    """The centre, the seats, each seat as it looks while it speaks, and their cards in words."""
+    cards, woke, doubt = dict(known.cards), dict(known.woke), known.doubt
+    quiet, speaking, words = [], [], []
+    for at in range(known.seats):
+        role = cards.get(at)
+        first = woke[at] if woke.get(at, role) != role else None
+        fate = at in known.dead, at in known.winners, known.votes.count(at)
+        unlit, lit = _seat(at, known.seats, role, first, doubt, at == known.own, *fate)
+        quiet.append(unlit)
+        speaking.append(lit)
+        if role:
+            words.append(f"{name(at)} {'had' if doubt else 'has'} the {role}")
+    centre = _centre(tuple(cards.get(place) for place in ev.CENTRE_PLACES), doubt)
+    return centre, quiet, speaking, tableau.in_words(words)
+
+
+@lru_cache(maxsize=8192)
+def _seat(
+    seat: int,
+    seats: int,
+    role: str | None,
+    first: str | None,
+    doubt: str,
+    own: bool,
+    dead: bool,
+    won: bool,
+    votes: int,
+) -> list[Group]:
+    """Unlit, and lit."""
+    table, size = _layout(seats)
+    held = card(FACES[role] if role else None, size, mark="lost" if dead else doubt if role else "")
+    sign = (FACES[first].emblem, f"hue-{FACES[first].hue}") if first else None
+    sitter = partial(tableau.sitter, seat, table.spots[seat], held, size, own=own, sign=sign)
+    return [sitter(out=dead, won=won, votes=votes, lit=lit) for lit in (False, True)]
 
 
 def _remembered(events: Sequence[Event]) -> dict[int, str | None]:
@@ -117,7 +160,7 @@ def _title(state: OnuwState, phase: Event | None) -> str:
 def _note(state: OnuwState, won: ev.Won | None) -> str:
     if won:
         return f"{len(won.seats) or 'No'} winner{'s' if len(won.seats) != 1 else ''}"
-    in_turn = sum(not isinstance(said, Remarked) for said in state.speeches)
+    in_turn = len(state.speeches) - list(map(type, state.speeches)).count(Remarked)
     rounds = (in_turn - 1) // state.seats + 1
     return f"Round {rounds}" if rounds else ""
 

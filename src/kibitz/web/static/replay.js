@@ -7,19 +7,16 @@ let step = 0;
 let moment = null; // The decision that a link singles out: { step, seat }.
 const unpacking = replay.pictures && unpack(replay.pictures).then((pictures) => Object.assign(replay, pictures));
 
-function markup(runs) {
-  const parts = runs.split(" ").filter(Boolean).flatMap((run) => {
-    const [first, count = 1] = run.split("+").map(Number);
-    return replay.parts.slice(first, first + count);
-  });
+function markup(numbers) {
+  const parts = numbers.split(" ").filter(Boolean).map((number) => replay.parts[number]);
   return parts.map((part) => (Array.isArray(part) ? `${part[0]}${markup(part[1])}</g>` : part)).join("");
 }
 
 function picture(view) {
   if (!replay.frames) return;
-  const [runs, description] = replay.frames[replay.views[view][step]];
+  const [numbers, description] = replay.frames[replay.views[view][step]];
   // The parts are SVG that Python has already escaped.
-  $("picture").innerHTML = `<svg class="scene" role="img" viewBox="${replay.box}">${markup(runs)}</svg>`;
+  $("picture").innerHTML = `<svg class="scene" role="img" viewBox="${replay.box}">${markup(numbers)}</svg>`;
   $("picture").firstChild.setAttribute("aria-label", description);
   const better = view === "all" && replay.lines.find((line) => line.step === step && line.better)?.better;
   const parts = better ? [better, ...better.split("-")] : [];
