@@ -33,6 +33,14 @@ class Interval(NamedTuple):
     high: float
 
 
+class _Maximum(NamedTuple):
+    """What all the bounds of one fit start from."""
+
+    theta: Floats
+    value: float
+    covariance: Floats
+
+
 class Fit:
     @one_thread
     def __init__(
@@ -149,13 +157,10 @@ class Fit:
     def estimates(self, contrasts: Sequence[Floats], effect: float) -> list[Interval]:
         """In Elo points, with profile-likelihood intervals: these stay right for a clean sweep."""
         counts = self._counts / effect
-        peak, precision = self._peak(self.theta, counts)
-        found = []
+        maximum, found = self._maximum(counts), []
         for contrast in contrasts:
             value = float(contrast @ self.theta)
-            low, high = (
-                sign * self._bound(sign * contrast, peak, precision, counts) for sign in (-1, 1)
-            )
+            low, high = (sign * self._bound(sign * contrast, maximum, counts) for sign in (-1, 1))
             found.append(Interval(value * ELO, min(low, value) * ELO, max(high, value) * ELO))
         return found
 
@@ -183,7 +188,7 @@ class Fit:
             longer = copy(self)
             longer._design = self._design.then(self.design(more), len(self._results))
             counts = np.append(self._counts, list(more.values())) / effect
-            return ELO * longer._bound(contrast, *longer._peak(self.theta, counts), counts)
+            return ELO * longer._bound(contrast, longer._maximum(counts), counts)
 
         return [(-upper(-contrast), upper(contrast)) for contrast in contrasts]
 
@@ -232,16 +237,18 @@ class Fit:
     ) -> tuple[Floats, Floats]:
         """Newton's method from `theta`, leaving `held @ theta` as it is.
 
-        `near` is the precision at a point close by. It serves for as long as steps shrink fast.
+        `near` is the covariance at a point close by. It serves for as long as steps shrink fast.
         """
         precision, allowed = self._prior, 0.1
         for _ in range(100 if len(self._design.wins) and len(theta) else 0):
             gradient = self._design.gradient(theta, counts) - self._prior @ theta
             gradient -= self._correction(counts)
-            precision = near if near is not None else self._precision(theta, counts)
-            step = np.linalg.solve(precision, gradient)
+            pulls = np.transpose([gradient] if held is None else [gradient, held])
+            if near is None:
+                precision = self._precision(theta, counts)
+            moves = np.linalg.solve(precision, pulls) if near is None else near @ pulls
+            step, across = moves[:, 0], moves[:, -1]
             if held is not None:
-                across = np.linalg.solve(precision, held)
                 step -= across * (held @ step) / (held @ across)
             gain = float(step @ gradient)
             if near is not None and gain > allowed:
@@ -259,17 +266,21 @@ class Fit:
     def _precision(self, theta: Floats, counts: Floats) -> Floats:
         return self._design.information(theta, counts) + self._prior
 
-    def _bound(self, contrast: Floats, peak: Floats, precision: Floats, counts: Floats) -> float:
+    def _maximum(self, counts: Floats) -> _Maximum:
+        peak, precision = self._peak(self.theta, counts)
+        return _Maximum(peak, self._value(peak, counts), np.asarray(np.linalg.inv(precision), float))
+
+    def _bound(self, contrast: Floats, maximum: _Maximum, counts: Floats) -> float:
         """The largest `contrast @ theta` that the matches do not reject."""
-        across = np.linalg.solve(precision, contrast)
+        peak, top, covariance = maximum
+        across, theta = covariance @ contrast, peak
         if (variance := float(contrast @ across)) < 1e-12:
             return float(contrast @ peak)
-        top, theta = self._value(peak, counts), peak
         # The root of the fall in likelihood is nearly linear in the distance, so secants are quick.
         at, root, distance = 0.0, 0.0, Z * math.sqrt(variance)
         for _ in range(30):
             start = theta + across * (distance - at) / variance
-            theta, _ = self._peak(start, counts, contrast, precision)
+            theta, _ = self._peak(start, counts, contrast, covariance)
             reached = math.sqrt(2 * max(top - self._value(theta, counts), 0.0))
             slope = (reached - root) / (distance - at)
             at, root = distance, reached

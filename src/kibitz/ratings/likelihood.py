@@ -147,6 +147,23 @@ class Design:
         rows, columns = np.nonzero(self.features)
         return rows, columns, self.features[rows, columns]
 
+    @cached_property
+    def _pairs(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp], Floats] | None:
+        """For every two cells of one choice: their rows, their place in a matrix, their product.
+
+        None in a small field, where whole matrices are less work.
+        """
+        rows, columns, values = self._cells
+        choice = self.choice[rows]
+        sizes = np.bincount(choice)[choice]
+        if sizes.sum() >= self.features.size:
+            return None
+        one = np.repeat(np.arange(len(rows)), sizes)
+        place_in_choice = np.arange(len(one)) - (np.cumsum(sizes) - sizes)[one]
+        other = np.searchsorted(choice, choice)[one] + place_in_choice
+        places = columns[one] * self.features.shape[1] + columns[other]
+        return rows[one], rows[other], places, values[one] * values[other]
+
     def _log_chances(self, theta: Floats) -> Floats:
         """`theta` may be a stack of parameter vectors."""
         if theta.ndim == 1:
@@ -173,6 +190,12 @@ class Design:
         """A matrix for each parameter vector in `theta`."""
         chances = np.exp(self._log_chances(theta))
         weights = np.add.reduceat(counts[self.result] * self.wins, self.starts)
+        if theta.ndim == 1 and self._pairs:
+            first, second, places, products = self._pairs
+            shared = chances[first] * ((first == second) - chances[second])
+            amounts = products * shared * weights[self.choice][first]
+            sums = np.bincount(places, amounts, len(theta) ** 2)
+            return np.asarray(sums, float).reshape(len(theta), -1)
         weighted = self.features * chances[..., None]
         means = np.add.reduceat(weighted, self.starts, axis=-2)
         spread = (weighted.mT * weights[self.choice]) @ self.features
