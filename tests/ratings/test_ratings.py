@@ -3,6 +3,7 @@ import random
 from statistics import fmean
 
 import choix
+import numpy as np
 import pytest
 from equal_models import equal_models
 from intervals import CASES, coverage
@@ -11,6 +12,8 @@ from simulated import STRENGTHS, World, field, finished
 import kibitz
 from kibitz.games import find
 from kibitz.ratings.across import across_games
+from kibitz.ratings.fit import Fit
+from kibitz.ratings.likelihood import Finish, Seat
 from kibitz.ratings.proportions import Share
 from kibitz.ratings.standings import standings
 
@@ -223,3 +226,17 @@ def test_no_hits_never_look_likelier_than_a_few():
         return share.interval()[1]
 
     assert high(0) < 1.05 * high(1) and high(1) < high(10)
+
+
+def test_a_large_field_has_the_information_that_whole_matrices_give():
+    rng = np.random.default_rng(1)
+    players = [f"p{number}" for number in range(30)]
+    tables = [rng.choice(players, 4) for _ in range(60)]
+    scores = (1, 0.5, 0.5, 0)
+    results = [
+        Finish(tuple(map(Seat, table, ["all"] * 4, ["all"] * 4, scores))) for table in tables
+    ]
+    fit = Fit(list(enumerate(results)))
+    design, counts = fit.design(results), rng.random(len(results))
+    stacked = design.information(fit.theta[None], counts)[0]
+    assert design._pairs and np.allclose(design.information(fit.theta, counts), stacked)

@@ -117,7 +117,7 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
         steps[told.step].append(told)
 
     def frames(seat: int | None, all_seeing: bool = False) -> list[int]:
-        state, events, found = game.state(options), [], list[int]()
+        state, events, found = game.state(options), list[Event](), list[int]()
         for step in steps:
             before = len(events)
             for told in step:

@@ -145,7 +145,7 @@ def _exhibits(turn: Sequence[Event], drawn: Sequence[str]) -> tuple[tuple[str, s
 
 @lru_cache(maxsize=4096)
 def _panel(
-    story: tuple[str, ...], exhibits: tuple[tuple[str, str], ...], *corner: float
+    story: tuple[str, ...], exhibits: tuple[tuple[str, str], ...], left: float, top: float
 ) -> Group:
     shapes: list[Shape] = [Rect(0, 0, WIDTH - 32, _PANEL, "well", 12)]
     for at, (what, mark) in enumerate(exhibits):
@@ -160,11 +160,11 @@ def _panel(
     if not exhibits:
         shapes.append(card(None, _CLAIM, 42, 8))
     lines = (*story[:1], *story[1:][-3:]) or ("The cards are dealt",)
-    left, top = 20 + 68 * max(1, len(exhibits)), _PANEL / 2 - 9.5 * (len(lines) - 1)
+    indent, first = 20 + 68 * max(1, len(exhibits)), _PANEL / 2 - 9.5 * (len(lines) - 1)
     for at, line in enumerate(lines):
         style = "chalk" if at else "gilt bold"
-        shapes.append(Label(left, top + 19 * at, line, style, 13 if at else 14, "start"))
-    return Group(tuple(shapes), *corner)
+        shapes.append(Label(indent, first + 19 * at, line, style, 13 if at else 14, "start"))
+    return Group(tuple(shapes), left, top)
 
 
 @lru_cache(maxsize=16384)
