@@ -116,13 +116,14 @@ class Run:
         max_loss: float | None = None,
         reasoning: bool = False,
         per_turn: bool = False,
+        hindsight: bool = False,
     ) -> Iterator[Row]:
         """The rows of `kibitz export`, one at a time."""
         from kibitz.exports.rows import export
         from kibitz.exports.training import Filters
 
         with Journal(self.folder) as journal:
-            filters = Filters(game, player, side, result, max_loss, reasoning, per_turn)
+            filters = Filters(game, player, side, result, max_loss, reasoning, per_turn, hindsight)
             yield from export(journal, what, filters)
 
     def transcript(self, match: str, seat: int | None = None) -> str:

@@ -67,6 +67,22 @@ def test_forks_with_different_results_make_a_preference(cli, fake, model):
     ]
 
 
+def test_pairs_that_may_reward_hindsight_are_left_out_unless_asked_for(cli, fake, caplog):
+    options = {"avalon": {"speeches": 0}}
+    players = {"a": "bot/baseline", "b": "bot/baseline"}
+    cli.play(players, games=["avalon"], options=options, matches=6)
+    # The Assassin's guess ends the match, and only the hidden cards say which is right.
+    guess = next(d for d in cli.export("decisions") if d["kind"].startswith("assassin"))
+    fake.script += [lambda seen, at=at: f"Answer: {seen.options[at]}" for at in range(3)]
+    newcomer = ("-p", "openai-compatible/x", "--base-url", fake.url, "--times", 3)
+    assert "lucky guess" in cli("fork", "run", guess["match"], "--at", guess["step"], *newcomer).out
+    assert [pair["game"] for pair in cli.export("preferences", "--hindsight")] == ["avalon"]
+    assert not caplog.text
+    assert cli.export("preferences") == []
+    assert "Left out 1 pair from forks of avalon" in caplog.text
+    assert "for preferences" in cli("export", "run", "sft", "--hindsight", code=2).err
+
+
 @pytest.mark.parametrize(
     ("flags", "hint"),
     [

@@ -152,3 +152,63 @@ def test_naming_the_default_buys_nothing_again_and_a_trial_hides_nothing(cli, fa
     before, answers = fake.count, cli.export("answers")
     ask("--ask", ODDS, "--about", "reasoning", "--sample", 2)
     assert answers and (fake.count, cli.export("answers")) == (before, answers)
+
+
+@pytest.mark.parametrize(
+    ("flags", "table"), [((), "judges"), (("--ask", "seer=Does it say 'I am'?"), "questions")]
+)
+def test_running_again_retries_only_what_failed(cli, fake, play, ask, flags, table):
+    play("onuw")
+    first = []
+
+    def fails_on_one_match(seen):
+        first.append(seen.messages[1])
+        return "No idea." if seen.messages[1] == first[0] else planted.judge(seen)
+
+    fake.respond = fails_on_one_match
+    for calls in (5 + 4, 4):
+        before = fake.count
+        assert "again to retry" in ask(*flags).err
+        assert (fake.count - before, cli.report()[table][0]["failed"]) == (calls, 1)
+    fake.respond = planted.respond
+    for calls in (1, 0):
+        before = fake.count
+        assert "again to retry" not in ask(*flags).err
+        assert (fake.count - before, cli.report()[table][0]["failed"]) == (calls, 0)
+    assert cli.report()[table][0]["answered" if flags else "labelled"] == 6
+    cli("verify", "run")
+
+
+def test_a_retry_does_not_pay_again_for_the_calls_that_worked(cli, fake, play, ask, monkeypatch):
+    play("onuw")
+    monkeypatch.setattr(questions, "_CHARACTERS_A_CALL", 1)
+    fake.respond = lambda seen: "No idea." if "Passage 2." in seen.text else "Answer: []"
+    ask("--ask", "q=Is it?", "--sample", 1, code=1)
+    fake.respond, before = "Answer: []", fake.count
+    assert "yes for 0 of 5" in ask("--ask", "q=Is it?", "--sample", 1).out
+    assert fake.count == before + 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "what", "shown"),
+    [((), "labels", "judge"), (("--ask", "q=Does it say 'I am'?"), "answers", "second")],
+)
+def test_two_judges_are_both_kept_and_the_report_says_whose_it_shows(
+    cli, fake, play, ask, flags, what, shown
+):
+    play("onuw")
+    fake.respond = planted.judge
+    ask(*flags)
+    first = cli.export(what)
+    assert cli.report()["notes"] == []
+    second = ("--judge", "openai-compatible/second", "--base-url", fake.url, "--sample", 2)
+    cli("annotate", "run", *second, *flags)
+    rows, shown = cli.export(what), f"openai-compatible/{shown}"
+    kept = [row | {"in_report": True} for row in rows if row["model_labelled_by"].endswith("judge")]
+    assert kept == first and len(rows) > len(first)
+    assert {row["model_labelled_by"] for row in rows if row["in_report"]} == {shown}
+    (note,) = cli.report()["notes"]
+    assert f"are by {shown}," in note and f"export RUN {what}" in note
+    before = fake.count
+    ask(*flags)
+    assert fake.count == before and [row for row in cli.export(what) if row["in_report"]] == first

@@ -59,8 +59,9 @@ def annotate(
         say(f"That is {percent}% of the work. Leave out --sample to do the rest{whole}.")
     say(f"See: kibitz report {typed(folder)}")
     exit_if_paused(done.pauses)
+    if any(failures):
+        tell("Run this again to retry only those that failed, or try a more capable judge.")
     if failures and all(failures):
-        tell("Try a more capable judge.")
         raise typer.Exit(FAILED)
 
 

@@ -35,6 +35,9 @@ def export(
         bool, Option("--reasoning", help="In sft, start each reply with its reasoning.")
     ] = False,
     per_turn: Annotated[bool, Option("--per-turn", help="In sft, a row for each turn.")] = False,
+    hindsight: Annotated[
+        bool, Option("--hindsight", help="In preferences, keep fork pairs that may be luck.")
+    ] = False,
 ) -> None:
     """Write a run as JSON Lines."""
     from kibitz.exports.rows import export as rows_of
@@ -46,9 +49,8 @@ def export(
         raise BadInput("Conversations cannot be written as CSV. Leave out --csv.")
     with Journal(folder) as journal:
         player = player and legible(player)
-        filters = Filters(
-            plain(game), player, plain(side), plain(result), max_loss, reasoning, per_turn
-        )
+        seats = plain(game), player, plain(side), plain(result)
+        filters = Filters(*seats, max_loss, reasoning, per_turn, hindsight)
         rows = rows_of(journal, plain(what), filters)
         if not as_csv:
             longest, is_for_training = 0, plain(what) in ("sft", "preferences")

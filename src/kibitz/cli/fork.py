@@ -25,6 +25,8 @@ def fork(
 ) -> None:
     """Replay a match to a step, and hand the seat to another player from there."""
     from kibitz.experiment.loading import Flags
+    from kibitz.exports.training import rewards_hindsight
+    from kibitz.games import find
     from kibitz.jobs import fork as forking
     from kibitz.layout.sections import Section
 
@@ -48,6 +50,8 @@ def fork(
         note += (
             f" Forks keep the hidden cards. From what the seat knew, the estimates are: {values}."
         )
+    elif rewards_hindsight(find(forks.game)):
+        note += " Forks keep the hidden cards and later draws, so a lucky guess scores well."
     title = f"{forks.player} as {name(forks.seat)}, from step {at}"
     columns = ["Choice", "Times", "Mean score", "Example"]
     show_sections([Section(title, columns, rows, [note], ("Choice", "Example"))])

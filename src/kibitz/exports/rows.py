@@ -17,6 +17,8 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
 from kibitz.reports import questions
 from kibitz.reports.grades import graded_choices
+from kibitz.reports.labels import by_judge
+from kibitz.reports.plans import interviews
 from kibitz.reports.roles import roles_in
 from kibitz.reports.sources import row_of
 from kibitz.studies import studies
@@ -104,32 +106,46 @@ def decisions(journal: Journal, filters: Filters) -> Rows:
 
 
 def labels(journal: Journal, filters: Filters) -> Rows:
-    for found in journal.findings("labels").values():
-        played = journal.match(found["match"])
-        seats, judge = seats_in(played, filters), found["judge"].removeprefix("judge:")
-        for label in found["labels"] or ():
-            if label["seat"] in seats:
-                about = {"match": found["match"], "player": played.fixture.players[label["seat"]]}
-                yield about | label | {"model_labelled_by": judge}
+    for rank, (judge, findings) in enumerate(by_judge(journal).items()):
+        by = {"model_labelled_by": judge.removeprefix("judge:"), "in_report": rank == 0}
+        for match, found in findings.items():
+            played = journal.match(match)
+            seats = seats_in(played, filters)
+            for label in found["labels"] or ():
+                if label["seat"] in seats:
+                    about = {"match": match, "player": played.fixture.players[label["seat"]]}
+                    yield about | label | by
 
 
 def answers(journal: Journal, filters: Filters) -> Rows:
-    """To the user's own questions about matches."""
-    asked = questions.in_force(journal).values()
-    for played, seats in _fitting(journal, filters):
-        fixture = played.fixture
+    """To the user's own questions, from every judge and in every wording."""
+    shown = [*questions.in_force(journal).values()]
+    asked = [*shown, *questions.replaced(journal)]
+    for subject, game, players in _subjects(journal, filters):
         for each in asked:
-            found = questions.answers_to(journal, each, fixture.id) or {"rows": ()}
-            for row in (row for row in found["rows"] if row["seat"] in seats):
+            found = questions.answers_to(journal, each, subject) or {"rows": ()}
+            for row in (row for row in found["rows"] if row["seat"] in players):
                 yield {
-                    "match": fixture.id,
-                    "game": fixture.game,
-                    "player": fixture.players[row["seat"]],
+                    "match": subject,
+                    "game": game,
+                    "player": players[row["seat"]],
                     "name": each.name,
+                    "question": each.question,
                     "about": found["about"],
                     **row,
                     "model_labelled_by": each.judge.removeprefix("judge:"),
+                    "in_report": each in shown,
                 }
+
+
+def _subjects(journal: Journal, filters: Filters) -> Iterator[tuple[str, str, dict[int, str]]]:
+    """The id and game of each match or interview that fits, and its players by seat."""
+    for played, seats in _fitting(journal, filters):
+        fixture = played.fixture
+        yield fixture.id, fixture.game, {seat: fixture.players[seat] for seat in seats}
+    for each in () if filters.side or filters.result else interviews(journal):
+        if filters.game in (None, each.game) and filters.player in (None, each.player):
+            yield each.id, each.game, {0: each.player}
 
 
 def habits(journal: Journal, filters: Filters) -> Rows:
@@ -164,6 +180,8 @@ def export(journal: Journal, what: str, filters: Filters) -> Rows:
         raise BadInput(f"The most value lost is a filter for sft and decisions.{hint}")
     if (filters.reasoning or filters.per_turn) and what not in ("sft", "preferences"):
         raise BadInput(f"--reasoning and --per-turn shape training data, not {what}.")
+    if filters.hindsight and what != "preferences":
+        raise BadInput(f"--hindsight is for preferences, not {what}.")
     checked(journal, filters)
     if what in _EXPORTS:
         return _EXPORTS[what](journal, filters)

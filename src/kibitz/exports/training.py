@@ -1,17 +1,20 @@
 """Training data, in TRL's conversational formats."""
 
+import logging
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, groupby, takewhile
 from statistics import fmean
 from typing import Any
 
+from kibitz.core import Game
 from kibitz.core.players import REPLIES, Call, Message
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, Played
+from kibitz.kit.board import BoardGame
 from kibitz.players import prompts
 from kibitz.players.asking import KEPT
 from kibitz.providers.tokens import likely_tokens
@@ -20,6 +23,7 @@ from kibitz.reports.grades import GradedMove, graded_choices
 
 Rows = Iterator[dict[str, Any]]
 RESULTS = ("won", "lost", "between")
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Filters:
     reasoning: bool = False
     """Each reply that is trained on starts with its reasoning, in `<think>` tags."""
     per_turn: bool = False
+    hindsight: bool = False
+    """Keep the pairs from forks whose scores may rest on what the seat could not know."""
 
     def admit(self, played: Played, seat: int) -> bool:
         fixture, outcome = played.fixture, played.outcome
@@ -123,8 +129,24 @@ def preferences(journal: Journal, filters: Filters) -> Rows:
             yield from _from_grades(journal, played, seat, calls)
     if forks:
         recall_plugins(journal.settings()[-1])
+    left_out = Counter[str]()
     for (parent_id, step, seat, _), group in forks.items():
-        yield from _from_forks(journal, journal.match(parent_id).fixture, step, seat, group)
+        for pair in _from_forks(journal, journal.match(parent_id).fixture, step, seat, group):
+            if filters.hindsight or not rewards_hindsight(find(pair["game"])):
+                yield pair
+            else:
+                left_out[pair["game"]] += 1
+    for game, pairs in left_out.items():
+        _log.warning(
+            f"Left out {pairs} {'pair' if pairs == 1 else 'pairs'} from forks of {game}. A fork "
+            "keeps the hidden cards and later draws, so its score can reward a guess that the "
+            "seat had no grounds for. --hindsight keeps such pairs."
+        )
+
+
+def rewards_hindsight(game: Game[Any, Any]) -> bool:
+    """Board games have no secrets or chance, and a grader goes by what the seat knew."""
+    return not (isinstance(game, BoardGame) or game.grader)
 
 
 def _from_grades(

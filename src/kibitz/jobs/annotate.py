@@ -14,7 +14,7 @@ from kibitz.experiment.loading import Flags
 from kibitz.experiment.players import apply_model_flags, parse_player_specs
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find
-from kibitz.journal.reader import Journal, settings_history
+from kibitz.journal.reader import Journal, job_of_try, settings_history
 from kibitz.journal.records import Played
 from kibitz.players import prompts
 from kibitz.players.asking import Question
@@ -106,7 +106,7 @@ async def annotate(
             if earlier[-1:] != [asdict(asked)]:
                 job = f"{asked.name}/{len(earlier)}"
                 run.writer.finding(job, questions.QUESTIONS, asdict(asked))
-        left = [task for task in tasks if run.journal.finding(*task.place(name)) is None]
+        left = [task for task in tasks if not _is_done(run.journal, task, name)]
         work: Callable[[_Task], Awaitable[None]] = partial(_do, run, experiment, name)
         await run.work_through(left, len(tasks), work, experiment.concurrency)
     done = Annotated(run.pauses, share=len(tasks) / len(everything) if everything else 1)
@@ -115,8 +115,15 @@ async def annotate(
         done.cost = sum(cost for job, _, cost in journal.costs() if job in jobs)
         for task in tasks:
             into = done.answers.setdefault(task.asked.name, []) if task.asked else done.labelled
-            into += filter(None, [journal.finding(*task.place(name))])
+            into += journal.tries(*task.place(name))[-1:]
     return done
+
+
+def _is_done(journal: Journal, task: _Task, judge: str) -> bool:
+    tries = journal.tries(*task.place(judge))
+    return any(
+        not found["failed"] if task.asked else found["labels"] is not None for found in tries
+    )
 
 
 def _keep_to(run: OpenRun, budget: float) -> None:
@@ -183,12 +190,17 @@ async def _do(run: OpenRun, experiment: Experiment, judge: str, task: _Task) -> 
     else:
         game, options, events = find(subject.game), experiment.options[subject.game], []
     rulebook = game.rulebook(game.options.parse(options, game.name))
-    context = run.context_for(job, game.name, judge)
+    context, failures = run.context_for(job, game.name, judge), len(run.journal.tries(kind, job))
 
     async def put(number: int, system: str, news: str, ask: str, read: Any) -> str | None:
         system = prompts.paragraphs(system, rulebook)
-        question = Question(topic=f"labels {number}", system=system, news=news, ask=ask, read=read)
-        return (await run.ask(judge, context, question)).action
+        # Earlier tries are answered from the journal, so only what failed is paid for again.
+        for retry in range(failures + 1):
+            topic = f"labels {number} retry {retry}" if retry else f"labels {number}"
+            question = Question(topic=topic, system=system, news=news, ask=ask, read=read)
+            if answer := (await run.ask(judge, context, question)).action:
+                return answer
+        return None
 
     found: dict[str, Any]
     if task.asked is None:
@@ -212,4 +224,4 @@ async def _do(run: OpenRun, experiment: Experiment, judge: str, task: _Task) -> 
             answer = await put(number, questions.SYSTEM, news, task.asked.prompt(), questions.read)
             found["rows"] += questions.checked(answer, texts, batch) if answer else []
             found["failed"] |= not answer
-    run.writer.finding(job, kind, {"judge": judge, **found})
+    run.writer.finding(job_of_try(job, failures), kind, {"judge": judge, **found})

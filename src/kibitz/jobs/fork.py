@@ -40,6 +40,7 @@ class Forks:
     pauses: list[str]
     reworded: bool
     """The match began under an earlier wording than the forks."""
+    game: str
 
 
 async def fork(
@@ -110,7 +111,8 @@ async def fork(
     score = parent.outcome.scores[asked.seat] if parent.outcome else None
     original = {"player": fixture.players[asked.seat], "action": asked.action, "score": score}
     choices = _choices(folder, parent.fixture, forks, asked)
-    return Forks(asked.seat, name, original, choices, run.pauses, is_reworded(parent.fixture))
+    reworded = is_reworded(parent.fixture)
+    return Forks(asked.seat, name, original, choices, run.pauses, reworded, fixture.game)
 
 
 def _asked(fixture: Fixture, answers: list[Answer], step: int, seat: int | None) -> Answer:

@@ -36,6 +36,7 @@ _PLAYED = """
     FROM matches m LEFT JOIN blocks b ON b.id = m.block LEFT JOIN outcomes o ON o.match = m.id
 """
 SETTLED = "settled"
+_RETRY = "/retry"
 _RowT = TypeVar("_RowT")
 _FORKS = "SELECT id FROM matches WHERE json_type(tags, '$.fork') IS NOT NULL"
 
@@ -308,6 +309,11 @@ class Journal:
         query = "SELECT data FROM findings WHERE kind = ?1 AND job > ?2 || '/' AND job < ?2 || '0'"
         return [_loads(row[0]) for row in self._rows(f"{query} ORDER BY rowid", kind, job)]
 
+    def tries(self, kind: str, job: str) -> list[Any]:
+        """A finding, and then those of each time that its work was tried again."""
+        first = self.finding(kind, job)
+        return [] if first is None else [first, *self.revisions(kind, job + _RETRY)]
+
     def findings(self, kind: str) -> dict[str, Any]:
         rows = self._rows("SELECT job, data FROM findings WHERE kind = ? ORDER BY job", kind)
         return {job: _loads(data) for job, data in rows}
@@ -356,6 +362,11 @@ class Journal:
                 | {name: tuple(each) for name, each in stored.items() if isinstance(each, list)}
             )
         return Played(fixture, outcome, bool(row["whole"]), bool(row["rated"]))
+
+
+def job_of_try(job: str, number: int) -> str:
+    """Where to store a finding so that `tries` has it. The first is number 0."""
+    return f"{job}{_RETRY}/{number}" if number else job
 
 
 def settings_history(folder: Path) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
-from kibitz.core import Told
+from kibitz.core import Told, listing
 from kibitz.games import find
 from kibitz.journal.records import Played
 from kibitz.reports import labels, questions
@@ -51,14 +51,9 @@ class Judged:
     """One run's labels, from the judge that has labelled most of it."""
 
     def __init__(self, source: Source) -> None:
-        findings = source.journal.findings(labels.KIND).values()
-        counts = Counter(found["judge"] for found in findings if found["labels"] is not None)
-        self._judge = max(
-            (found["judge"] for found in findings), key=lambda j: counts[j], default=""
-        )
-        self._by_match = {
-            found["match"]: found for found in findings if found["judge"] == self._judge
-        }
+        judges = labels.by_judge(source.journal)
+        self._judge = next(iter(judges), "")
+        self._by_match = judges.get(self._judge, {})
         self._source = source
         self._claims: Counter[_Key] = Counter()
         self._covers: defaultdict[_Key, list[Cover]] = defaultdict(list)
@@ -85,7 +80,7 @@ class Judged:
         findings = self._by_match.values()
         failed = sum(found["labels"] is None for found in findings)
         summary: JudgeRow = {
-            "judge": self._judge.removeprefix("judge:"),
+            "judge": _named(self._judge),
             "labelled": len(findings) - failed,
             "failed": failed,
             "dropped": sum(found.get("dropped", 0) for found in findings),
@@ -131,7 +126,7 @@ class Answered:
                 continue
             subject = "speeches" if found["about"] == SPEECHES else "reasoned decisions"
             self.meanings[self._source.game_of(played.fixture), name] = (
-                f"Of its {subject}, those where a judge said yes to: {asked.question}"
+                f"Of its {subject}, those where {_named(asked.judge)} said yes to: {asked.question}"
             )
             self._counts[name]["failed" if found["failed"] else "answered"] += 1
             for row in found["rows"]:
@@ -146,11 +141,38 @@ class Answered:
             yield {
                 "name": name,
                 "question": asked.question,
-                "judge": asked.judge.removeprefix("judge:"),
+                "judge": _named(asked.judge),
                 "answered": counts["answered"],
                 "failed": counts["failed"],
                 "dropped": counts["dropped"],
             }
+
+
+def notes_on_judges(source: Source) -> Iterator[str]:
+    """Whose work the report shows, wherever the run holds more."""
+    if (judges := [*map(_named, labels.by_judge(source.journal))])[1:]:
+        yield (
+            f"The labels shown are by {judges[0]}, the judge that labelled most. "
+            f"`kibitz export RUN labels` also has those by {listing(judges[1:])}."
+        )
+    earlier = questions.replaced(source.journal)
+    for key, asked in questions.in_force(source.journal).items():
+        others = [
+            f"by {_named(each.judge)}"
+            + ("" if each.question == asked.question else " to other wording")
+            for each in earlier
+            if each.name == key
+        ]
+        if others:
+            yield (
+                f"The answers shown for {key} are by {_named(asked.judge)}, who was asked last. "
+                f"`kibitz export RUN answers` also has those {listing([*dict.fromkeys(others)])}. "
+                "Repeat an earlier `annotate` to show its answers, which are not paid for again."
+            )
+
+
+def _named(judge: str) -> str:
+    return judge.removeprefix("judge:")
 
 
 def reworded(sources: Sequence[Source]) -> list[str]:

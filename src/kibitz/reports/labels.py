@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from kibitz.core import BadReply, name, names
 from kibitz.core.reading import after_marker
 from kibitz.core.settings import Word
 from kibitz.games import find
+from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played, StoredEvent
 from kibitz.kit.talk import quoted
 from kibitz.reports.moments import Shown
@@ -49,6 +51,19 @@ class _Label(BaseModel):
 
 
 _LABELS = TypeAdapter(list[_Label])
+
+
+def by_judge(journal: Journal) -> dict[str, dict[str, Any]]:
+    """Each judge's finding on each match. Reports show the first judge, who labelled most."""
+    judges: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    for found in journal.findings(KIND).values():
+        own = judges[found["judge"]]
+        if found["labels"] is not None or found["match"] not in own:
+            own[found["match"]] = found
+    done = {
+        j: sum(each["labels"] is not None for each in own.values()) for j, own in judges.items()
+    }
+    return {judge: judges[judge] for judge in sorted(judges, key=lambda judge: -done[judge])}
 
 
 def hiders(played: Played) -> list[int]:

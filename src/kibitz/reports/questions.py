@@ -50,6 +50,10 @@ class Asked:
         wording = blake2b(f"{about}/{self.question}".encode(), digest_size=6).hexdigest()
         return f"{self.judge}/{self.name}/{wording}/{subject}"
 
+    def is_same(self, other: "Asked") -> bool:
+        """Whether one's answers can stand for the other's."""
+        return (self.name, self.question, self.judge) == (other.name, other.question, other.judge)
+
     def prompt(self) -> str:
         return (
             f"Answer this question about each numbered passage: {self.question}\n"
@@ -85,6 +89,16 @@ def in_force(journal: Journal) -> dict[str, Asked]:
     """Each name's question, as it was last asked."""
     names = dict.fromkeys(found["name"] for found in journal.findings(QUESTIONS).values())
     return {key: Asked(**journal.revisions(QUESTIONS, key)[-1]) for key in names}
+
+
+def replaced(journal: Journal) -> list[Asked]:
+    """What was asked earlier under those names, in other words or of another judge."""
+    found = list[Asked]()
+    for key, latest in in_force(journal).items():
+        for each in (Asked(**revision) for revision in journal.revisions(QUESTIONS, key)):
+            if not any(map(each.is_same, [latest, *found])):
+                found.append(each)
+    return found
 
 
 def batches(passages: Sequence[Passage]) -> Iterator[range]:
@@ -151,7 +165,7 @@ def answers_to(journal: Journal, asked: Asked, subject: str) -> Mapping[str, Any
     for revision in reversed(journal.revisions(QUESTIONS, asked.name)):
         each = Asked(**revision)
         for about in [each.about] if each.about else [SPEECHES, REASONING]:
-            found: Mapping[str, Any] | None = journal.finding(ANSWERS, each.job(subject, about))
-            if found and (each.question, each.judge) == (asked.question, asked.judge):
+            if each.is_same(asked) and (tries := journal.tries(ANSWERS, each.job(subject, about))):
+                found: Mapping[str, Any] = tries[-1]
                 return found
     return None

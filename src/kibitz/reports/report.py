@@ -26,7 +26,7 @@ from kibitz.reports.estimates import Estimates, graded_decisions
 from kibitz.reports.findings import Finding, findings
 from kibitz.reports.grades import GradeRow, Grades, graded_moves
 from kibitz.reports.habits import HabitRow, Habits
-from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, reworded
+from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, notes_on_judges, reworded
 from kibitz.reports.plans import PlanRow, plan_rows
 from kibitz.reports.sources import Source, is_reworded, opened
 from kibitz.reports.teams import TeamRow, Teams
@@ -231,7 +231,11 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             else None,
             "teams": list(tally.teams.rows()),
             "studies": {name: study.rows() for name, study in tally.studies.items()},
-            "notes": [*notes, *_version_notes(counts, games)],
+            "notes": [
+                *notes,
+                *_version_notes(counts, games),
+                *chain(*map(notes_on_judges, sources)),
+            ],
         }
 
 

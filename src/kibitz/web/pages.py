@@ -94,11 +94,12 @@ def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:
 
 
 def lies_in(source: Source) -> dict[str, set[int]]:
-    """By match, the speeches that a judge has called lies."""
-    lies: defaultdict[str, set[int]] = defaultdict(set)
-    for found in source.journal.findings(labels.KIND).values():
-        lies[found["match"]] |= {a["speech"] for a in found["labels"] or () if a["label"] == "lie"}
-    return dict(lies)
+    """By match, the speeches that the report's judge has called lies."""
+    shown = next(iter(labels.by_judge(source.journal).values()), {})
+    return {
+        match: {each["speech"] for each in found["labels"] or () if each["label"] == "lie"}
+        for match, found in shown.items()
+    }
 
 
 def _mark_worse(lines: Sequence[dict[str, Any]], graded: Sequence[GradedDecision]) -> None:
