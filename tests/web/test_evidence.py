@@ -55,7 +55,7 @@ def test_a_finding_leads_through_its_moments_on_a_phone(cli, rash, visit):
     )
     page.go_back()
     page.locator("#log li").first.click()
-    assert page.inner_text("#where").startswith("Step 0 ")
+    assert page.inner_text("#where") == "Before step 0"
 
 
 def test_search_opens_the_moment_and_back_keeps_the_search(cli, rash, visit, serve):
@@ -81,8 +81,8 @@ def test_the_match_list(cli, fake, model, visit):
     cli.play(players, games=["connect_four"], out="board")
     page = visit(site(cli, "run", "board") + "/matches.html")
     assert page.locator(".tag").all_inner_texts() == ["forfeit"] * 2
-    assert "swapped seat won" in page.inner_text("#matches")
-    assert max(text.count("\u2605") for text in page.locator("#matches li").all_inner_texts()) == 1
+    assert "swapped seat won" in page.inner_text("#found")
+    assert max(text.count("\u2605") for text in page.locator("#found li").all_inner_texts()) == 1
     assert page.is_disabled("[name=result]")
     page.select_option("[name=side]", "wolf")
     page.select_option("[name=result]", "won")
@@ -92,10 +92,10 @@ def test_the_match_list(cli, fake, model, visit):
         if any(seat["team"] == "wolf" and seat["score"] for seat in match["seats"])
         and any(seat["side"] == "wolf" for seat in match["seats"])
     ]
-    page.locator("#matches a").first.click()
+    page.locator("#found a").first.click()
     page.wait_for_selector("#log")
     page.go_back()
-    assert page.locator("#matches a").all_inner_texts() == won
+    assert page.locator("#found a").all_inner_texts() == won
 
 
 def test_the_move_that_lost_is_the_last_that_threw_the_game_away():
@@ -122,7 +122,7 @@ def test_a_graded_game_shows_its_losing_move_and_its_graph_is_clickable(cli, vis
     page.click(
         "#graph", position={"x": page.locator("#graph").bounding_box()["width"] - 2, "y": 20}
     )
-    assert re.fullmatch(r"Step (\d+) of \1", page.inner_text("#where"))
+    assert re.fullmatch(r"After step (\d+) of \1", page.inner_text("#where"))
 
 
 def test_coups_worst_decisions_open_with_their_odds(cli, visit):

@@ -1,9 +1,13 @@
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
 from fake_provider import completion, fails, usual
 
 from kibitz.games import catalogue
+from kibitz.reports.report import report
+from kibitz.web import replays
+from kibitz.web.site import write_site
 
 BOTS = {"strong": "bot/baseline", "weak": "bot/random"}
 HOSTILE = "</script></text><img src=x onerror=alert(1)><script>alert(2)</script>${alert(3)}"
@@ -63,14 +67,14 @@ def test_the_first_page_does_not_grow_with_the_matches(cli):
 def test_the_match_list_filters(cli, visit):
     cli.play(BOTS, games=["coup", "mafia"], matches=60, options={"coup": {"seats": 2}})
     page = visit(site(cli) + "/matches.html")
-    assert page.locator("#matches li").count() == 100
+    assert page.locator("#found li").count() == 100
     page.click("#more")
-    assert page.locator("#matches li").count() == 120
+    assert page.locator("#found li").count() == 120
     for name, value in (("game", "Coup"), ("player", "weak"), ("result", "won")):
         page.select_option(f"[name={name}]", value)
     weak = {"player": "weak", "side": "all", "team": "all", "score": 1}
     won = [match["id"] for match in cli.export("matches") if weak in match["seats"]]
-    assert page.locator("#matches a").all_inner_texts() == won
+    assert page.locator("#found a").all_inner_texts() == won
 
 
 def test_a_replay_of_every_game_steps_by_key_slider_and_link(cli, visit):
@@ -87,7 +91,7 @@ def test_a_replay_of_every_game_steps_by_key_slider_and_link(cli, visit):
         page.locator("#step").fill(str(last - 1))
         pictures.add(page.inner_html("#picture"))
         page.goto(f"{address}/matches/{game}-1.html#step=last")
-        page.wait_for_function(f"where.textContent == 'Step {last} of {last}'")
+        page.wait_for_function(f"where.textContent == 'After step {last - 1} of {last - 1}'")
         assert len(pictures | {page.inner_html("#picture")}) == 3, game
         assert page.locator("#picture svg > *").count() > 3
         ending = cli("show", "run", f"{game}-1", "--seat", 0).out.splitlines()[-1]
@@ -193,3 +197,64 @@ def test_a_graded_replay_shows_the_better_move_and_its_forks(cli, visit):
     assert "A fork of connect_four-1" in page.inner_text("main") and "wins" in page.inner_text(
         "#log"
     )
+
+
+def test_other_processes_write_the_same_pages(cli, monkeypatch):
+    cli.play(BOTS, games=["coup", "onuw"], matches=4)
+    found, runs = report([Path("run")]), [Path("run")]
+    monkeypatch.setattr("kibitz.web.site.figures", lambda _: ())
+    write_site(found, runs, Path("alone"))
+    monkeypatch.setattr(replays, "EVENTS_A_PROCESS", 1)
+    monkeypatch.setattr(Future, "cancel", lambda _: False)
+    monkeypatch.setattr(replays, "_write", lambda *_: pytest.fail("This process drew a page."))
+    write_site(found, runs, Path("shared"), cores=2)
+    alone, shared = (
+        {page.name: page.read_bytes() for page in Path(folder, "matches").iterdir()}
+        for folder in ("alone", "shared")
+    )
+    assert len(alone) >= 8 and alone == shared
+
+
+def test_a_site_is_written_where_no_process_can_be_started(cli, monkeypatch):
+    def refuse(*_):
+        raise OSError
+
+    cli.play(BOTS, matches=4)
+    monkeypatch.setattr(replays, "EVENTS_A_PROCESS", 1)
+    monkeypatch.setattr(replays, "ProcessPoolExecutor", refuse)
+    write_site(report([Path("run")]), [Path("run")], Path("site"), cores=2)
+    assert len(list(Path("site/matches").iterdir())) == len(cli.export("matches"))
+
+
+def test_a_replay_numbers_a_moment_as_fork_and_the_exports_do(cli, visit):
+    cli.play(BOTS)
+    decisions = [each for each in cli.export("decisions") if each["match"] == "coup-1"]
+    chosen = next(each for each in decisions if each["step"] == 9)
+    page = visit(f"{site(cli)}/matches/coup-1.html#moment=9&seat={chosen['seat']}")
+    assert page.inner_text("#where") == f"After step 9 of {decisions[-1]['step']}"
+    assert page.inner_text("#moment").startswith("Step 9: ")
+
+
+def test_the_wins_of_the_sides_and_of_nobody_add_up(cli):
+    deck = ["Minion", "Villager", "Villager", "Villager", "Seer", "Werewolf"]
+    options = {"onuw": {"seats": 3, "deck": deck, "rounds": 1}}
+    cli.play({"a": "bot/random", "b": "bot/random"}, games=["onuw"], matches=40, options=options)
+    unwon = sum(not any(seat["score"] for seat in m["seats"]) for m in cli.export("matches"))
+    (game,) = cli.report()["games"]
+    assert game["wins"]["nobody"] == unwon > 0 and sum(game["wins"].values()) == game["matches"]
+    assert f"nobody {unwon}" in cli("report", "run").out
+
+
+def test_ten_long_names_leave_the_report_readable(cli, model, visit):
+    players = {
+        f"openai-compatible/Qwen/Qwen3-235B-A22B-Instruct-250{n}-FP8": model() for n in range(10)
+    }
+    cli.play(players, matches=10, options={"coup": {"seats": 2, "max_turns": 1}})
+    address = Path("run/summary.html").resolve().as_uri()
+    for width in (375, 1280):
+        page = visit(address, viewport={"width": width, "height": 700})
+        page.locator("details").evaluate_all("all => all.forEach(part => part.open = true)")
+        assert page.locator(".settings dd").first.bounding_box()["width"] > 250
+        hidden = "all => all.filter(table => table.scrollWidth > table.clientWidth).length"
+        assert page.locator(".scroll").evaluate_all(hidden) == 0
+    assert "Neighbours are not separated in places A1 to A" in page.inner_text("main")

@@ -268,7 +268,9 @@ class Fit:
 
     def _maximum(self, counts: Floats) -> _Maximum:
         peak, precision = self._peak(self.theta, counts)
-        return _Maximum(peak, self._value(peak, counts), np.asarray(np.linalg.inv(precision), float))
+        return _Maximum(
+            peak, self._value(peak, counts), np.asarray(np.linalg.inv(precision), float)
+        )
 
     def _bound(self, contrast: Floats, maximum: _Maximum, counts: Floats) -> float:
         """The largest `contrast @ theta` that the matches do not reject."""

@@ -17,6 +17,7 @@ from kibitz.ratings.means import Mean
 from kibitz.ratings.proportions import Lead, ShareRow, lead
 
 KIND = "estimated"
+_MOST_LEADS = 4
 CLEAR_LOSS = 0.05
 """A smaller gap between two options may well be the grader's own error."""
 _MOMENTS_KEPT, _MOMENTS_SHOWN = 10, 3
@@ -227,14 +228,23 @@ def _value_lost(title: str, results: Sequence[EstimateRow]) -> Section:
         "part of the ratings. Value lost is the score given up against a reference player. Edge "
         "is the gain over typical play, and the better guide to who is stronger."
     ]
-    notes += [
-        f"{row['player']} has more edge than {ahead['over']}, by {ahead['by']:.3f} "
-        f"({ahead['low']:+.3f} to {ahead['high']:+.3f})"
-        f"{'' if ahead['separated'] else ': not separated'}."
-        for row in results
-        if (ahead := row["lead"])
+    leads = [
+        (f"{row['player']} has more edge than", ahead) for row in results if (ahead := row["lead"])
     ]
+    notes += lead_notes(leads, ".3f")
     return Section(f"{title}: graded decisions, as estimated", columns, rows, notes)
+
+
+def lead_notes(leads: Sequence[tuple[str, Lead]], style: str) -> Iterator[str]:
+    """Each lead comes with the start of its sentence. Of many, only the clear ones are told."""
+    told = [each for each in leads if each[1]["separated"] or len(leads) <= _MOST_LEADS]
+    for start, gap in told:
+        yield (
+            f"{start} {gap['over']}, by {gap['by']:{style}} ({gap['low']:+{style}} to "
+            f"{gap['high']:+{style}}){'' if gap['separated'] else ': not separated'}."
+        )
+    if len(told) < len(leads):
+        yield f"No {'other ' if told else ''}player is separated from the next."
 
 
 def _by_kind(title: str, results: Sequence[EstimateRow]) -> Section:

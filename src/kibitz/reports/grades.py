@@ -15,6 +15,7 @@ from kibitz.reports.estimates import (
     GradedDecision,
     estimate_sections,
     graded_decisions,
+    lead_notes,
 )
 
 KIND = "graded"
@@ -166,11 +167,10 @@ def _grades(game: str, results: Sequence[GradeRow]) -> Section:
     ]
     columns = ["Measure", "Player", "Per move (95% interval)", "Random play", "Moves"]
     notes = ["Only moves where the choice mattered count. Value lost includes estimated values."]
-    notes += [
-        f"{row['player']} makes fewer {row['name']} than {lead['over']}, by {lead['by']:.0%} "
-        f"({lead['low']:+.0%} to {lead['high']:+.0%})"
-        f"{'' if lead['separated'] else ': not separated'}."
+    leads = [
+        (f"{row['player']} makes fewer {row['name']} than", lead)
         for row in results
         if row["name"] in ("blunders", "inaccuracies") and (lead := row["lead"])
     ]
+    notes += lead_notes(leads, ".0%")
     return Section(f"{title_of(game)}: graded moves", columns, rows, notes, ("Measure", "Player"))

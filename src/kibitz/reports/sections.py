@@ -103,7 +103,7 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]
         bad = sum(sum(u["bad_replies"].values()) for u in used)
         cells.append(
             [
-                f"{chr(ord('A') - 1 + row['group']) if apart else ''}{row['rank']}",
+                f"{_letter(row, apart)}{row['rank']}",
                 player + _labels(report, player),
                 f"{row['rating']:.0f}",
                 f"{row['low']:.0f} to {row['high']:.0f}" if row["low"] < row["high"] else "pinned",
@@ -114,8 +114,8 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]
             ]
         )
         if (lead := row["lead"]) and not lead["separated"]:
-            close.append(f"{player} and {lead['over']}")
-    notes = [f"Not separated: {'; '.join(close)}."] if close else []
+            close.append((row, lead["over"]))
+    notes = [_not_separated(close, apart)] if close else []
     if not close and len(rows) > 1:
         notes.append("Each player is separated from the next.")
     if apart:
@@ -124,6 +124,25 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]
     shown = len(columns) if report["usage"] and side == ALL else -2
     title = title_of(game) if side == ALL else f"{title_of(game)}, as {side}"
     return Section(title, columns[:shown], [row[:shown] for row in cells], notes)
+
+
+def _letter(row: RatingRow, apart: bool) -> str:
+    return chr(ord("A") - 1 + row["group"]) if apart else ""
+
+
+def _not_separated(close: Sequence[tuple[RatingRow, str]], apart: bool) -> str:
+    """`close` has each row that is not clearly ahead of the next, and that next player."""
+    if len(close) <= 2:
+        pairs = (f"{row['player']} and {below}" for row, below in close)
+        return f"Not separated: {'; '.join(pairs)}."
+    spans: list[list[str]] = []
+    for row, _ in close:
+        upper, lower = (f"{_letter(row, apart)}{row['rank'] + gap}" for gap in (0, 1))
+        if spans and spans[-1][1] == upper:
+            spans[-1][1] = lower
+        else:
+            spans.append([upper, lower])
+    return f"Neighbours are not separated in places {listing([' to '.join(s) for s in spans])}."
 
 
 def _labels(report: Report, player: str) -> str:
@@ -243,14 +262,13 @@ def _judges(report: Report) -> Iterator[str]:
     for judged in report["judges"]:
         yield (
             f"{judged['judge']} labelled {judged['labelled']} matches and failed on "
-            f"{judged['failed']}. {judged['dropped']} labels were dropped for not fitting their "
-            "speech."
+            f"{judged['failed']}. Labels dropped for not fitting their speech: {judged['dropped']}."
         )
     for row in report["questions"]:
         yield (
             f"{row['name']}: {row['question']} {row['judge']} answered for {row['answered']} "
-            f"matches and failed on {row['failed']}. {row['dropped']} answers were dropped for "
-            "not fitting their passage."
+            f"matches and failed on {row['failed']}. Answers dropped for not fitting their "
+            f"passage: {row['dropped']}."
         )
 
 
@@ -265,7 +283,9 @@ def _games(games: Sequence[GameRow]) -> Section:
         for game in games
     ]
     columns = ["Game", "Matches", "Wins by side", "Mean length"]
-    return Section("Games", columns, rows, words=("Game", "Wins by side"))
+    shared = any(sum(game["wins"].values()) > game["matches"] for game in games)
+    notes = ["A match that two sides won counts for both."] if shared else []
+    return Section("Games", columns, rows, notes, words=("Game", "Wins by side"))
 
 
 def _across(across: Across) -> Section:

@@ -9,6 +9,8 @@ from typing import TypedDict
 from kibitz.core.state import ALL
 from kibitz.journal.records import MatchRow
 
+NOBODY = "nobody"
+
 
 class HeadToHead(TypedDict):
     game: str
@@ -41,7 +43,8 @@ class Totals:
 
     def add(self, row: MatchRow) -> None:
         game = self._games[row["game"]]
-        game.wins.update({seat["team"] for seat in row["seats"] if seat["score"] == 1} - {ALL})
+        if any(seat["team"] != ALL for seat in row["seats"]):
+            game.wins.update({s["team"] for s in row["seats"] if s["score"] == 1} or [NOBODY])
         game.endings[row["reason"]] += 1
         if row["rounds"] is not None:
             game.lengths[row["rounds"]] += 1
@@ -71,7 +74,7 @@ class Totals:
             {
                 "game": name,
                 "matches": game.endings.total(),
-                "wins": dict(sorted(game.wins.items())),
+                "wins": dict(sorted(game.wins.items(), key=lambda won: (won[0] == NOBODY, won))),
                 "mean_length": round(fmean(game.lengths.elements()), 2) if game.lengths else None,
                 "endings": dict(game.endings.most_common()),
             }

@@ -35,3 +35,22 @@ function offer(select, values) {
 const momentHash = ({ step, seat }, id) => `#moment=${step}&seat=${seat}${id ? `&of=${encodeURIComponent(id)}` : ""}`;
 const momentAddress = (folder, moment, id) => `${folder}${moment.page}.html${momentHash(moment, id)}`;
 const labelledTag = (habit) => habit.model_labelled && make("span", { className: "tag" }, "model-labelled");
+
+// The list of listing.html, `page` items at a time. `show` is called whenever it may have changed.
+function pagedList(page, item, show) {
+  let shown = page;
+  const showFirst = (count) => ((shown = count), show());
+  const followLink = () => (fillFromAddress($("filters")), showFirst(Number(inAddress().get("shown")) || page));
+  $("filters").oninput = () => showFirst(page);
+  $("filters").onsubmit = (event) => event.preventDefault();
+  $("more").onclick = () => showFirst(shown + page);
+  addEventListener("hashchange", followLink);
+  return {
+    followLink,
+    remember: () => keepInAddress({ ...formValues($("filters")), shown: shown > page ? shown : "" }),
+    fill(found) {
+      $("found").replaceChildren(...found.slice(0, shown).map(item));
+      $("more").hidden = found.length <= shown;
+    },
+  };
+}

@@ -1,8 +1,7 @@
 "use strict";
 
-const PAGE = 100;
 const filters = $("filters").elements;
-let shown = PAGE;
+const list = pagedList(100, item, show);
 
 const read = () =>
   window.MATCHES.map(([id, page, game, ending, flag, seats, condition, together]) => ({ id, page, game, ending, flag, seats, condition, together }));
@@ -47,22 +46,12 @@ function show() {
   if (filters.result.disabled) filters.result.value = "";
   const found = matches.filter(fits);
   $("count").textContent = `${found.length} of ${matches.length} matches. A star marks the winner, or the winning side.`;
-  $("matches").replaceChildren(...found.slice(0, shown).map(item));
-  $("more").hidden = found.length <= shown;
-  keepInAddress({ ...formValues($("filters")), shown: shown > PAGE ? shown : "" });
+  list.fill(found);
+  list.remember();
 }
 
-function followLink() {
-  offerAll(read());
-  shown = Number(inAddress().get("shown")) || PAGE;
-  fillFromAddress($("filters"));
-  show();
-}
-
-$("filters").onchange = () => ((shown = PAGE), show());
-$("more").onclick = () => ((shown += PAGE), show());
-addEventListener("hashchange", followLink);
-followLink();
+offerAll(read());
+list.followLink();
 
 if ("live" in document.body.dataset) {
   setInterval(() => {

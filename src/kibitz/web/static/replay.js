@@ -75,11 +75,17 @@ function scrollLog() {
   if (hidden > 0) log.scrollTop -= hidden;
 }
 
+// Steps are numbered as in `export decisions` and `fork --at`. An unfinished match hides their numbers.
+function position() {
+  if (!replay.finished) return `Picture ${step + 1} of ${lastStep() + 1}`;
+  return step ? `After step ${step - 1} of ${lastStep() - 1}` : "Before step 0";
+}
+
 function go(wanted, remember = true) {
   const view = $("view").value;
   step = Math.max(0, Math.min(lastStep(), wanted));
   Object.assign($("step"), { max: lastStep(), value: step });
-  $("where").textContent = `Step ${step} of ${lastStep()}`;
+  $("where").textContent = position();
   for (const score of document.querySelectorAll(".final")) score.hidden = step < lastStep();
   picture(view);
   log(view);
@@ -92,7 +98,7 @@ async function showMoment(id) {
   $("moment").hidden = !shown;
   if (!shown) return;
   const choice = replay.choices?.find(([at, seat]) => at === shown.step && seat === shown.seat)?.[2];
-  const deed = `Decision ${shown.step}: ${seatAndPlayer(shown.seat)} ${choice ? `chooses ${choice}` : "speaks"}.`;
+  const deed = `Step ${shown.step}: ${seatAndPlayer(shown.seat)} ${choice ? `chooses ${choice}` : "speaks"}.`;
   const again = make("a", { href: momentHash(shown, id), onclick: () => go(shown.step + 1) }, deed);
   $("moment").replaceChildren(make("p", {}, again));
   if (id && !window.HABITS) await load("../habits.js").catch(() => null);

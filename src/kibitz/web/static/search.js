@@ -1,11 +1,10 @@
 // Searches speeches and reasoning, loading each part of the texts when it is first needed.
 "use strict";
 
-const PAGE = 50;
 const CONTEXT = 140;
 const filters = $("filters").elements;
 const parts = new Map();
-let shown = PAGE;
+const list = pagedList(50, item, show);
 let latest = 0;
 
 function texts(file) {
@@ -31,7 +30,7 @@ function item([row, found]) {
 
 async function show() {
   const [asked, mine] = [formValues($("filters")), ++latest];
-  keepInAddress({ ...asked, shown: shown > PAGE ? shown : "" });
+  list.remember();
   const wanted = (name, value) => !asked[name] || asked[name] === value;
   const [pattern, found, counts] = [patternFor(asked.words), [], new Map()];
   const anything = Object.values(asked).some((value) => value.trim());
@@ -46,24 +45,13 @@ async function show() {
       counts.set(row.player, (counts.get(row.player) ?? 0) + 1);
     }
   }
-  const byPlayer = [...counts].sort(([, a], [, b]) => b - a).map(([player, count]) => `${player} ${count}`).join(", ");
+  const byPlayer = [...counts].sort(([, a], [, b]) => b - a).map(([player, count]) => `${player} (${count})`).join(", ");
   const idle = window.PARTS.length ? "Type a phrase, or choose a player." : "No finished match has any speech or reasoning.";
   $("count").textContent = !anything ? idle : found.length ? `Found ${found.length}: ${byPlayer}.` : "Nothing was found.";
-  $("found").replaceChildren(...found.slice(0, shown).map(item));
-  $("more").hidden = found.length <= shown;
-}
-
-function followLink() {
-  shown = Number(inAddress().get("shown")) || PAGE;
-  fillFromAddress($("filters"));
-  show();
+  list.fill(found);
 }
 
 offer(filters.game, window.PARTS.map((part) => part.game));
 offer(filters.player, window.PARTS.flatMap((part) => part.players));
 offer(filters.side, window.PARTS.flatMap((part) => part.sides));
-$("filters").oninput = () => ((shown = PAGE), show());
-$("filters").onsubmit = (event) => event.preventDefault();
-$("more").onclick = () => ((shown += PAGE), show());
-addEventListener("hashchange", followLink);
-followLink();
+list.followLink();
