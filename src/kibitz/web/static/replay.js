@@ -7,19 +7,16 @@ let step = 0;
 let moment = null; // The decision that a link singles out: { step, seat }.
 const unpacking = replay.pictures && unpack(replay.pictures).then((pictures) => Object.assign(replay, pictures));
 
-function markup(runs) {
-  const parts = runs.split(" ").filter(Boolean).flatMap((run) => {
-    const [first, count = 1] = run.split("+").map(Number);
-    return replay.parts.slice(first, first + count);
-  });
+function markup(numbers) {
+  const parts = numbers.split(" ").filter(Boolean).map((number) => replay.parts[number]);
   return parts.map((part) => (Array.isArray(part) ? `${part[0]}${markup(part[1])}</g>` : part)).join("");
 }
 
 function picture(view) {
   if (!replay.frames) return;
-  const [runs, description] = replay.frames[replay.views[view][step]];
+  const [numbers, description] = replay.frames[replay.views[view][step]];
   // The parts are SVG that Python has already escaped.
-  $("picture").innerHTML = `<svg class="scene" role="img" viewBox="${replay.box}">${markup(runs)}</svg>`;
+  $("picture").innerHTML = `<svg class="scene" role="img" viewBox="${replay.box}">${markup(numbers)}</svg>`;
   $("picture").firstChild.setAttribute("aria-label", description);
   const better = view === "all" && replay.lines.find((line) => line.step === step && line.better)?.better;
   const parts = better ? [better, ...better.split("-")] : [];
@@ -78,11 +75,17 @@ function scrollLog() {
   if (hidden > 0) log.scrollTop -= hidden;
 }
 
+// Steps are numbered as in `export decisions` and `fork --at`. An unfinished match hides their numbers.
+function position() {
+  if (!replay.finished) return `Picture ${step + 1} of ${lastStep() + 1}`;
+  return step ? `After step ${step - 1} of ${lastStep() - 1}` : "Before step 0";
+}
+
 function go(wanted, remember = true) {
   const view = $("view").value;
   step = Math.max(0, Math.min(lastStep(), wanted));
   Object.assign($("step"), { max: lastStep(), value: step });
-  $("where").textContent = `Step ${step} of ${lastStep()}`;
+  $("where").textContent = position();
   for (const score of document.querySelectorAll(".final")) score.hidden = step < lastStep();
   picture(view);
   log(view);
@@ -95,7 +98,7 @@ async function showMoment(id) {
   $("moment").hidden = !shown;
   if (!shown) return;
   const choice = replay.choices?.find(([at, seat]) => at === shown.step && seat === shown.seat)?.[2];
-  const deed = `Decision ${shown.step}: ${seatAndPlayer(shown.seat)} ${choice ? `chooses ${choice}` : "speaks"}.`;
+  const deed = `Step ${shown.step}: ${seatAndPlayer(shown.seat)} ${choice ? `chooses ${choice}` : "speaks"}.`;
   const again = make("a", { href: momentHash(shown, id), onclick: () => go(shown.step + 1) }, deed);
   $("moment").replaceChildren(make("p", {}, again));
   if (id && !window.HABITS) await load("../habits.js").catch(() => null);
