@@ -124,3 +124,16 @@ def test_a_plugins_bot_keeps_a_name_that_its_game_has_since_taken(cli):
     assert cli.export("decisions")[0]["action"].startswith("steal")
     Path("mine.py").write_text(source % "baseline", encoding="utf-8")
     assert "already has a bot/baseline" in kibitz(cli, *game, "--out", "other", code=2)
+
+
+@pytest.mark.parametrize("imported_first", [True, False])
+def test_a_local_file_that_a_test_also_imports_is_one_module(cli, imported_first):
+    shutil.copy(EXAMPLE / "liars_dice.py", "mine.py")
+    steps = ["import mine", "load_plugins([Path('mine.py')])"]
+    script = [
+        "from pathlib import Path; from kibitz.games import find, load_plugins",
+        *(steps if imported_first else reversed(steps)),
+        "print(find('liars_dice').events['Rolled'] is mine.Rolled)",
+    ]
+    with cli.start(command=[sys.executable, "-c", "\n".join(script)]) as process:
+        assert process.communicate() == ("True\n", "")

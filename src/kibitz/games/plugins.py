@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterator
 from hashlib import blake2b
+from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -35,6 +36,21 @@ def load(path: Path) -> bool:
     path = path.resolve()
     if path in _files:
         return False
+    module = _imported(path)
+    if not any(hasattr(module, name) for name in ("GAMES", "BOTS", "STUDIES")):
+        raise BadInput(f"{path} defines neither GAMES nor BOTS, nor STUDIES.")
+    _files[path] = module
+    if str(path) not in (known := _known()):
+        _record().parent.mkdir(parents=True, exist_ok=True)
+        _record().write_text(json.dumps([*known, str(path)]), encoding="utf-8")
+    return True
+
+
+def _imported(path: Path) -> ModuleType:
+    """Once, even if a test also imports it by name: a second copy's events would match nothing."""
+    known = sys.modules.get(path.stem)
+    if known and Path(getattr(known, "__file__", None) or "").resolve() == path:
+        return known
     name = f"kibitz_plugin_{blake2b(bytes(path), digest_size=4).hexdigest()}"
     spec = importlib.util.spec_from_file_location(name, path)
     if not path.is_file() or spec is None or spec.loader is None:
@@ -44,13 +60,10 @@ def load(path: Path) -> bool:
         spec.loader.exec_module(module)
     except Exception as error:
         raise BadInput(f"{path} cannot be loaded: {error!r}. Run it to see where.") from error
-    if not any(hasattr(module, name) for name in ("GAMES", "BOTS", "STUDIES")):
-        raise BadInput(f"{path} defines neither GAMES nor BOTS, nor STUDIES.")
-    _files[path] = module
-    if str(path) not in (known := _known()):
-        _record().parent.mkdir(parents=True, exist_ok=True)
-        _record().write_text(json.dumps([*known, str(path)]), encoding="utf-8")
-    return True
+    by_name = PathFinder.find_spec(path.stem)
+    if by_name and Path(by_name.origin or "").resolve() == path:
+        sys.modules.setdefault(path.stem, module)
+    return module
 
 
 def trusted(stored: str) -> Path:
