@@ -1,3 +1,4 @@
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -21,8 +22,9 @@ model = "bot/random"
 
 
 def test_the_demo_plays_every_game(cli):
-    assert "bot/baseline" in cli("demo", "--out", "a folder/demo").out
-    report = cli.report("a folder/demo")
+    cli.play({"of an earlier": "bot/random", "release": "bot/baseline"}, out="runs/demo")
+    assert "bot/baseline" in cli("demo").out
+    report = cli.report("runs/demo-2")
     assert {game["game"] for game in report["games"]} == catalogue().keys()
     best = {(r["game"], r["side"]): r for r in report["ratings"] if r["rank"] == 1}
     for game in ("coup", "onuw", "overall"):
@@ -42,6 +44,10 @@ def test_games_shows_rules_options_and_bots(cli, game):
 def test_games_shows_the_rules_under_other_options(cli):
     plain, more = (cli("games", "avalon", *flags).out for flags in ((), ("-o", "percival=true")))
     assert ["Percival" in out.partition("## Options")[0] for out in (plain, more)] == [False, True]
+
+
+def test_the_version_is_that_of_the_installed_package(cli):
+    assert cli("--version").out == f"kibitz {version('kibitz')}\n"
 
 
 MISTAKES = [

@@ -1,5 +1,9 @@
 """Arguments and terminal output. Each command imports what it needs, so that help is instant."""
 
+from typing import Annotated
+
+from typer import Exit, Option
+
 from kibitz.cli import (
     annotate,
     check,
@@ -15,7 +19,7 @@ from kibitz.cli import (
     settle,
     show,
 )
-from kibitz.cli.terminal import new_app, run_app
+from kibitz.cli.terminal import new_app, run_app, say
 
 app = new_app("Language models play tabletop games, and get ratings with error bars.")
 app.info.no_args_is_help = True
@@ -25,6 +29,23 @@ for command in (
     *(annotate.annotate, grade.grade, fork.fork, play.play, play.serve, openenv.openenv),
 ):
     app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"kibitz {version('kibitz')}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

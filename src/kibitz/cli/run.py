@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -39,17 +40,26 @@ _DEMO_SHOWN = {"coup": 90, "onuw": 240}
 
 
 def demo(
-    out: Annotated[Path, Option(help="The folder to write.")] = Path("runs/demo"),
+    out: Annotated[Path | None, Option(help="The folder to write.  [default: runs/demo]")] = None,
 ) -> None:
     """Bots play every game. It needs no key and no network."""
     from kibitz.experiment.amending import continuing
+    from kibitz.experiment.folders import numbered_folders
     from kibitz.experiment.loading import Flags, load
     from kibitz.games import catalogue
 
     matches = dict.fromkeys(catalogue(), _DEMO_MATCHES) | _DEMO_SHOWN
     settings = {"games": list(catalogue()), "matches": matches, "seed": "demo"}
     experiment = load(None, Flags(settings, players=_DEMO_BOTS))
-    _play(out, lambda: continuing(out, experiment), only=[*_DEMO_SHOWN, "overall"])
+
+    def is_free(folder: Path) -> bool:
+        """It may hold the demo of a release with other games."""
+        with suppress(BadInput):
+            return bool(continuing(folder, experiment))
+        return False
+
+    folder = out or next(filter(is_free, numbered_folders(Path("runs/demo"))))
+    _play(folder, lambda: continuing(folder, experiment), only=[*_DEMO_SHOWN, "overall"])
 
 
 @with_model_flags

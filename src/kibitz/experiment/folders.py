@@ -1,6 +1,7 @@
 """The folder of a run, where the user names none."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import blake2b
 from itertools import chain, count
@@ -32,8 +33,11 @@ def folder_for(experiment: Experiment, first: Path | None = None) -> Path:
         )
         return not (moved and is_finished(folder))
 
-    later = (first.with_name(f"{first.name}-{number}") for number in count(2))
-    return next(filter(suits, chain([first], later)))
+    return next(filter(suits, numbered_folders(first)))
+
+
+def numbered_folders(first: Path) -> Iterator[Path]:
+    return chain([first], (first.with_name(f"{first.name}-{number}") for number in count(2)))
 
 
 def is_finished(folder: Path) -> bool:
