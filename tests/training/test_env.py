@@ -161,6 +161,21 @@ def test_a_changed_function_is_never_given_an_earlier_ones_results(tmp_path, mon
     assert first.report()["rated_matches"] == 4
 
 
+def test_a_run_that_its_precision_ended_is_finished_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(policy, **where):
+        players = {"mine": policy, "b": "bot/random"}
+        options = {"connect_four": {"opening": "C4", "plies": 2}}
+        settings = {"options": options, "precision": 400, "concurrency": 1}
+        return kibitz.run(games=["connect_four"], players=players, **settings, **where)
+
+    first, second = run(lambda _: "Answer: C1"), run(lambda _: "Answer: C2")
+    assert {d["action"] for d in second.export("decisions", player="mine")} == {"C2"}
+    with pytest.raises(kibitz.BadInput, match="may have changed"):
+        run(lambda _: "Answer: C3", out=first.folder)
+
+
 def test_coups_dense_rewards_are_its_graders_losses():
     env = kibitz.Env("coup", dense=True)
     turn = env.reset("deal")

@@ -1,6 +1,7 @@
 """The folder of a run, where the user names none."""
 
 import json
+from collections import defaultdict
 from contextlib import suppress
 from hashlib import blake2b
 from itertools import chain, count
@@ -38,7 +39,14 @@ def folder_for(experiment: Experiment, first: Path | None = None) -> Path:
 
 def is_finished(folder: Path) -> bool:
     with suppress(NoRun), Journal(folder) as journal:
+        matches = list(journal.matches())
+        if not all(played.outcome for played in matches):
+            return False
         schedules = schedules_so_far(Experiment.recalled(journal.settings()[-1]), journal)
-        planned = all(each.matches >= each.target for each in schedules.values())
-        return planned and all(played.outcome for played in journal.matches())
+        rows = defaultdict(list)
+        for played in matches:
+            rows[played.fixture.block].append(played.row())
+        for block in journal.blocks():
+            schedules[block.game].finished(block.id, rows[block.id])
+        return all(each.has_enough() for each in schedules.values())
     return False

@@ -122,14 +122,14 @@ class Schedule:
 
     def propose(self, paused_players: Collection[str] = ()) -> list[Plan]:
         """The next blocks; none while results are awaited, or once the work is done."""
-        if self.matches >= self.target:
-            return []
+        if paused_players and (self.experiment.precision or self.learns):
+            return []  # The others would use up its matches.
+        return [] if self.has_enough() else self._next()
+
+    def has_enough(self) -> bool:
+        """Whether the matches planned reach its target, or its precision."""
         precision = self.experiment.precision
-        if paused_players and (precision or self.learns):  # The others would use up its matches.
-            return []
-        if precision and self._is_precise(precision):
-            return []
-        return self._next()
+        return self.matches >= self.target or bool(precision and self._is_precise(precision))
 
     def _next(self) -> list[Plan]:
         raise NotImplementedError
