@@ -176,6 +176,17 @@ def test_a_run_that_its_precision_ended_is_finished_too(tmp_path, monkeypatch):
         run(lambda _: "Answer: C3", out=first.folder)
 
 
+def test_joined_runs_do_not_pool_two_functions_of_one_name(tmp_path):
+    def run(name, column):
+        players = {"mine": lambda _: f"Answer: {column}", "b": "bot/random"}
+        options = {"connect_four": {"opening": "C4", "plies": 2}}
+        settings = {"options": options, "matches": 2, "seed": name, "out": tmp_path / name}
+        return kibitz.run(games=["connect_four"], players=players, **settings)
+
+    joined = run("before", "C1").report(run("after", "C2"))
+    assert {row["player"] for row in joined["ratings"]} == {"mine (before)", "mine (after)", "b"}
+
+
 def test_coups_dense_rewards_are_its_graders_losses():
     env = kibitz.Env("coup", dense=True)
     turn = env.reset("deal")

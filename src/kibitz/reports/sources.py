@@ -118,6 +118,8 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
             # On the user's own servers, one name may stand for any weights.
             is_own = player.provider in (COMPATIBLE, "remote")
             own = player.identity() | {"server" if is_own else "base_url": player.base_url}
+            if player.is_function:  # It may have been trained between the runs.
+                own["function"] = source.name
             players[name].append((source, own | (model if player.is_model else {})))
     seeds = {source.experiment["seed"] for source in sources}
     notes = (
