@@ -6,6 +6,7 @@ import pytest
 from fake_provider import usual
 
 from kibitz.games import catalogue
+from kibitz.layout.sections import dollars
 
 
 @pytest.fixture
@@ -153,3 +154,13 @@ def test_a_person_cannot_peek_at_their_own_table(cli, typing):
     typing(*["1"] * 200)
     cli("play", "coup", "--out", "run")
     assert cli("show", "run", "coup-1").out.count("You draw") >= 3 and cli.export("events")
+
+
+def test_the_bill_of_a_table_in_play_does_not_tell_who_woke(cli, fake, typing):
+    typing()
+    models = ("-p", "openai-compatible/x", "--base-url", fake.url, "--price", "100,500")
+    table = ("--seat", 0, "--seed", "s", "--budget", 9000, "--out", "run")
+    cli("play", "werewolf", *models, *table, code=130)
+    assert "x#" in cli("settle", "run", "--secrets").out
+    shown = cli("settle", "run").out
+    assert "/x" not in shown and dollars(cli.report("run", "--secrets")["cost_usd"]) in shown

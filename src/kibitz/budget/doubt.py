@@ -1,9 +1,9 @@
 """Ends the doubt about calls that may have been billed, from the provider's own bill."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from kibitz.core import BadInput
@@ -39,6 +39,10 @@ def accounts(folder: Path) -> dict[str, Account]:
         for left in outstanding(journal):
             found[left.batch.player].in_batches += left.dollars
     return dict(sorted(found.items()))
+
+
+def total(parts: Iterable[Account]) -> Account:
+    return Account(*map(sum, zip(*map(astuple, parts), strict=True)))
 
 
 @asynccontextmanager

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from kibitz.cli.flags import RunFolder
-from kibitz.cli.terminal import say, show_sections, typed
+from kibitz.cli.spoilers import Secrets, in_play, withheld
+from kibitz.cli.terminal import say, show_sections, tell, typed
 
 
 def settle(
@@ -19,6 +20,7 @@ def settle(
     give_up_batches: Annotated[
         bool, Option("--give-up-batches", help="Put uncollected batches in doubt, and ask again.")
     ] = False,
+    secrets: Secrets = False,
 ) -> None:
     """Show the money that is in doubt, or settle it from your provider's bill."""
     import asyncio
@@ -32,6 +34,9 @@ def settle(
         extra = asyncio.run(settling.settle(folder, billed, player or ()))
         say(f"The calls in doubt are settled at {dollars(extra)}.\n")
     accounts = settling.accounts(folder)
+    if accounts and withheld(folder, secrets):  # A seat's bill would tell that it woke at night.
+        accounts = {"all players": settling.total(accounts.values())}
+        tell(in_play(folder))
     rows = [
         [
             name or "(not recorded)",
