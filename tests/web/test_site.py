@@ -1,4 +1,6 @@
-from concurrent.futures import Future
+import os
+import signal
+from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -213,6 +215,29 @@ def test_other_processes_write_the_same_pages(cli, monkeypatch):
         for folder in ("alone", "shared")
     )
     assert len(alone) >= 8 and alone == shared
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It sends a signal.")
+def test_a_process_that_is_still_starting_leaves_ctrl_c_to_its_parent(cli, monkeypatch):
+    class Interrupted(ProcessPoolExecutor):
+        def submit(self, *work):
+            future = super().submit(*work)
+            for pid in self._processes:
+                os.kill(pid, signal.SIGINT)
+            return future
+
+    cli.play(BOTS, matches=2)
+    monkeypatch.setattr("kibitz.web.site.figures", lambda _: ())
+    monkeypatch.setattr(replays, "EVENTS_A_PROCESS", 1)
+    monkeypatch.setattr(replays, "ProcessPoolExecutor", Interrupted)
+    monkeypatch.setattr(Future, "cancel", lambda _: False)
+    monkeypatch.setattr(replays, "_write", lambda *_: pytest.fail("The other process died."))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        write_site(report([Path("run")]), [Path("run")], Path("site"), cores=2)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert len(list(Path("site/matches").iterdir())) == len(cli.export("matches"))
 
 
 def test_a_site_is_written_where_no_process_can_be_started(cli, monkeypatch):

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -50,13 +51,24 @@ def written(
             if others:
                 pool = ProcessPoolExecutor(others, multiprocessing.get_context("spawn"), _begin)
                 stack.callback(pool.shutdown, cancel_futures=True)
-                for at, batch in enumerate(batches):
-                    futures[at] = pool.submit(_write_elsewhere, runs, *batch, folder)
+                with _ctrl_c_deferred():
+                    for at, batch in enumerate(batches):
+                        futures[at] = pool.submit(_write_elsewhere, runs, *batch, folder)
         yield
         lies = [pages.lies_in(source) for source in sources]
         for at, (run, own) in reversed(list(enumerate(batches))):
             if at not in futures or futures[at].cancel() or futures[at].exception():
                 _write(sources[run], lies[run], own, folder)
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """A process started meanwhile inherits this, so Ctrl-C cannot break into its imports."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _write(
