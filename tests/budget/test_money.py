@@ -2,6 +2,7 @@
 
 import re
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from runner.test_resuming import heed_ctrl_c, posix, until
 
 import kibitz
 from kibitz.budget.doubt import accounts
+from kibitz.games import find
 from kibitz.providers import streams
 
 FRONTIER = {"input": 15, "output": 75}
@@ -220,3 +222,10 @@ def test_catans_estimate_allows_for_a_model_that_makes_every_offer(cli, fake, mo
     cli.play({"m": model()}, **study)
     offers = [d for d in cli.export("decisions") if d["action"].startswith("offer")]
     assert len(offers) > 30 and low < fake.count < high
+
+
+def test_a_game_with_one_typical_bot_has_an_estimate(model, monkeypatch):
+    game = replace(find("coup"), typical_bots=("baseline",))
+    monkeypatch.setattr("kibitz.budget.prompt_sizes.find", lambda _: game)
+    low, high = kibitz.estimate(players={"m": model()}, games=["coup"], matches=2).games[0].calls
+    assert 0 < low < high

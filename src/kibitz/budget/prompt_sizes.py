@@ -75,7 +75,8 @@ async def size_range(game: str, options: Any, player: PlayerSettings) -> tuple[S
         bot: await _measure(game, options, _FakeClient(player, _TERSE), bot, _SHORTER)
         for bot in find(game).typical_bots
     }
-    short, *_, long = sorted(terse, key=lambda bot: terse[bot].prompt)
+    ranked = sorted(terse, key=lambda bot: terse[bot].prompt)
+    short, long = ranked[0], ranked[-1]
     return terse[short], await _measure(game, options, _FakeClient(player, _WORDY), long, _LONGER)
 
 
