@@ -147,6 +147,8 @@ class Env:
         """Play an option, or say a speech, as it stands. It joins no conversation."""
         decision = self.decision
         decision.check(action)
+        if (self.memory or self.match.game.memory) == "recent":
+            self._seats[decision.seat].mark_as_heard(self.match)
         return self._scored(decision, Reply(action), "ok")
 
     @property

@@ -70,6 +70,12 @@ class PromptedSeat:
             self.ask(match, decision)
         return self._resume(text)
 
+    def mark_as_heard(self, match: Match) -> None:
+        """After a move made without a reply, so that later prompts can drop the events so far."""
+        context = self.context
+        heard = len(match.view(context.seat).events)
+        context.calls.append(Call(topic=f"move {context.turn}", heard=heard, verdict="ok"))
+
     def _resume(self, text: str | None) -> Asked | Reply:
         assert self._deciding
         try:
