@@ -13,8 +13,6 @@ from hashlib import blake2b
 from itertools import groupby
 from typing import Any
 
-from pydantic_core import PydanticSerializationError, to_json
-
 from kibitz.core import Outcome
 from kibitz.core.state import ALL
 from kibitz.games import find
@@ -42,11 +40,7 @@ def habit_id(game: str, player: str, name: str) -> str:
 
 def packed(value: Any) -> str:
     """As `unpack` in common.js takes it."""
-    try:
-        text = to_json(value)
-    except PydanticSerializationError:  # Half of a surrogate pair, which a model may write.
-        text = _json(value).encode()
-    return b64encode(zlib.compress(text, _QUICK)).decode()
+    return b64encode(zlib.compress(_json(value).encode(), _QUICK)).decode()
 
 
 def short_names(sources: Sequence[Source]) -> ShortNames:
