@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -121,8 +122,7 @@ class ModelPlayer:
         for call in reversed(context.calls):
             if call.verdict == "ok" and call.topic.startswith("move") and call.topic != topic:
                 heard = call.heard if heard is None else heard
-                if "notes" in call.text.lower() and (found := _NOTES.findall(call.text)):
-                    notes = found[-1]
+                if notes := _notes_in(call.text):
                     break
         since = min(heard or 0, max(0, len(view.events) - _RECENT_EVENTS))
         news = await self._news(view, context, range(since, len(view.events)))
@@ -170,6 +170,12 @@ class ModelPlayer:
         speakers = names(dict.fromkeys(speech.seat for speech in said))
         summary = (await ask(self.model, context, question)).action
         return prompts.digest(speakers + (" privately" if said[0].private else ""), summary)
+
+
+@lru_cache(maxsize=2048)  # A seat that leaves no notes has every reply searched at every turn.
+def _notes_in(reply: str) -> str:
+    found: list[str] = _NOTES.findall(reply) if "notes" in reply.lower() else []
+    return found[-1] if found else ""
 
 
 _MEMORIES = {
