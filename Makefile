@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/kibitz demo
 
 test: lint
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check
