@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from kibitz.core import Chance, Match
-from kibitz.core.players import Call, SeatContext
+from kibitz.core.players import Call, SeatContext, purpose_of
 from kibitz.games import find
 from kibitz.kit.talk import quoted
 from kibitz.players.memory_context import MemoryContext
@@ -55,7 +55,7 @@ class _FakeClient:
         topic: str,
         judge: Callable[[Completion], Call],
     ) -> Call:
-        words = self.padding if topic.startswith("move") else max(self.padding, _NOTES)
+        words = self.padding if purpose_of(topic) == "move" else max(self.padding, _NOTES)
         call = judge(Completion("complete", f"{'Then ' * words}\nAnswer: {self.reply}"))
         sizes = [likely_tokens(message["content"]) for message in request.messages]
         repeated = sum(sizes[:-2]) if len(sizes) > 2 else sizes[0]

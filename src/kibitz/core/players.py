@@ -65,7 +65,11 @@ class Call:
 
     @property
     def purpose(self) -> str:
-        return self.topic.partition(" ")[0]
+        return purpose_of(self.topic)
+
+
+def purpose_of(topic: str) -> str:
+    return topic.partition(" ")[0]
 
 
 def still_counted(calls: Sequence[Call], topic: str) -> list[Call]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from kibitz.core import Decision, Event, View, names
-from kibitz.core.players import REPLIES, Reply, SeatContext
+from kibitz.core.players import REPLIES, Reply, SeatContext, purpose_of
 from kibitz.kit.talk import Remarked, Said
 from kibitz.players import prompts
 from kibitz.players.asking import ATTEMPTS, KEPT, Caller, Model, Question, ask
@@ -44,7 +44,7 @@ class ModelPlayer:
             read=decision.read,
             options=None if decision.composed else decision.options,
             heard=len(view.events),
-            attempts=ATTEMPTS if topic.startswith("move") else _ASIDE_ATTEMPTS,
+            attempts=ATTEMPTS if purpose_of(topic) == "move" else _ASIDE_ATTEMPTS,
         )
         recall = _MEMORIES[self.memory or view.game.memory]
         return await ask(self.model, context, await recall(self, view, context, question))
@@ -74,7 +74,7 @@ class ModelPlayer:
 
     async def _summary(self, view: View[Any], context: SeatContext, question: Question) -> Question:
         """The seat's own notes, and what has happened since it wrote them."""
-        written = [c for c in context.calls if c.topic.startswith("notes") and c.verdict == "ok"]
+        written = [c for c in context.calls if c.purpose == "notes" and c.verdict == "ok"]
         notes, heard = (written[-1].text, written[-1].heard) if written else ("", 0)
         closed = len(view.events)
         while closed > heard and not view.events[closed - 1].closes_round:
@@ -120,7 +120,7 @@ class ModelPlayer:
         """The latest events, the notes that the seat left in its replies, and the situation."""
         notes, heard, topic = "", None, question.topic
         for call in reversed(context.calls):
-            if call.verdict == "ok" and call.topic.startswith("move") and call.topic != topic:
+            if call.verdict == "ok" and call.purpose == "move" and call.topic != topic:
                 heard = call.heard if heard is None else heard
                 if notes := _notes_in(call.text):
                     break

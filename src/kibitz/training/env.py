@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from kibitz.core import BadInput, Chance, Decision, Match
 from kibitz.core.chance import fresh_seed
-from kibitz.core.players import Message, Reply
+from kibitz.core.players import Message, Reply, purpose_of
 from kibitz.games import find
 from kibitz.players.fallbacks import fallback
 from kibitz.players.functions import copied
@@ -220,7 +220,7 @@ class Env:
         return self.turn
 
     def _asking(self, decision: Decision, asked: Asked, *last: Any) -> Turn:
-        options = decision.options if asked.topic.startswith("move") else None
+        options = decision.options if purpose_of(asked.topic) == "move" else None
         messages = copied(asked.request)
         self.turn = Turn(False, decision.seat, messages, options, tuple(self._rewards), *last)
         return self.turn
