@@ -31,28 +31,16 @@ def lead(over: str, gap: Gap) -> Lead:
     return {"over": over, **gap, "separated": gap["low"] > 0}
 
 
-@dataclass
-class Share:
+@dataclass(kw_only=True)
+class ClusterSums:
     """Only running sums are kept, so memory does not grow with the run."""
 
-    likeness: float = 0.1
-    """How alike the chances in a cluster are taken to be, until the hits and misses can tell."""
     hits: float = 0
     chances: float = 0
     clusters: int = 0
-    undecided: int = 0
-    """Chances in unfinished matches, which the interval allows to go either way."""
     _hits_squared: float = 0
     _products: float = 0
     _chances_squared: float = 0
-
-    @classmethod
-    def of_trials(cls, trials: Sequence[tuple[Hashable, bool]], undecided: int) -> "Share":
-        """Each trial is a cluster and whether it was a hit. Those of one cluster are much alike."""
-        share, hits = cls(0.5, undecided=undecided), Counter(key for key, hit in trials if hit)
-        for cluster, chances in Counter(key for key, _ in trials).items():
-            share.add(hits[cluster], chances)
-        return share
 
     def add(self, hits: float, chances: float) -> None:
         """Add one whole cluster, such as a match or a block."""
@@ -66,6 +54,28 @@ class Share:
     @property
     def rate(self) -> float:
         return self.hits / self.chances
+
+    @property
+    def _spread(self) -> float:
+        """The sum of the clusters' squared departures from the rate."""
+        rate = self.rate
+        return self._hits_squared - 2 * rate * self._products + rate**2 * self._chances_squared
+
+
+@dataclass
+class Share(ClusterSums):
+    likeness: float = 0.1
+    """How alike the chances in a cluster are taken to be, until the hits and misses can tell."""
+    undecided: int = 0
+    """Chances in unfinished matches, which the interval allows to go either way."""
+
+    @classmethod
+    def of_trials(cls, trials: Sequence[tuple[Hashable, bool]], undecided: int) -> "Share":
+        """Each trial is a cluster and whether it was a hit. Those of one cluster are much alike."""
+        share, hits = cls(0.5, undecided=undecided), Counter(key for key, hit in trials if hit)
+        for cluster, chances in Counter(key for key, _ in trials).items():
+            share.add(hits[cluster], chances)
+        return share
 
     def interval(self) -> tuple[float, float]:
         if not self.undecided:
@@ -85,10 +95,8 @@ class Share:
         size = self._chances_squared / self.chances
         worth = self.chances / size  # If every cluster were all hits or all misses.
         if clusters > 1:
-            spread = (
-                self._hits_squared - 2 * rate * self._products + rate**2 * self._chances_squared
-            )
-            seen = spread * clusters / (clusters - 1) / (self.chances * rate * (1 - rate) or 1)
+            spread = self._spread * clusters / (clusters - 1)
+            seen = spread / (self.chances * rate * (1 - rate) or 1)
             evidence = max(0, min(self.hits, self.chances - self.hits) - _PRIOR_HITS)
             assumed = 1 + (size - 1) * self.likeness
             effect = (evidence * seen + _PRIOR_HITS * assumed) / (evidence + _PRIOR_HITS)

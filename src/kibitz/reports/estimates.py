@@ -186,7 +186,7 @@ class Estimates:
     def rows(self) -> Iterator[EstimateRow]:
         """In each game, the greatest edge comes first, with its lead over the next."""
         totals = self._totals
-        order = sorted(totals, key=lambda key: (key[0], -totals[key].edge.mean, key[1]))
+        order = sorted(totals, key=lambda key: (key[0], -totals[key].edge.rate, key[1]))
         for key, after in zip_longest(order, order[1:]):
             (game, player), own, ahead = key, totals[key], None
             if after and after[0] == game:
@@ -196,7 +196,7 @@ class Estimates:
                 "player": player,
                 "name": "value_lost",
                 **own.per_decision.row(),
-                "random": round(own.at_random / own.per_decision.count, 4),
+                "random": round(own.at_random / own.per_decision.chances, 4),
                 "per_match": own.per_match.row(),
                 "edge": own.edge.row(),
                 "lead": ahead,
