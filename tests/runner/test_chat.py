@@ -175,12 +175,14 @@ def test_who_answers_and_when_is_the_same_for_a_wolf_that_thinks_longer(sitting)
 
     def seconds():
         asked = model.asked[-1]
-        return 7 if "chat" not in asked.topic else 6 if asked.seat in table.match.state.pack else 2
+        return (
+            70 if "chat" not in asked.topic else 60 if asked.seat in table.match.state.pack else 2
+        )
 
     async def script(table):
         for seat in table.match.speakers[1:]:
             at = len(table.match.log)
-            await table.say(f"{name(seat)}, are you one of them?")
+            await table.say(f"{name(seat)}, are you one of them?", wait=500)
             speakers = [told.event.seat for told in table.match.log[at:]]
             delay = table.times[at + speakers.index(seat)] - table.times[at]
             delays.append((seat in table.match.state.pack, round(delay)))
@@ -189,7 +191,8 @@ def test_who_answers_and_when_is_the_same_for_a_wolf_that_thinks_longer(sitting)
         model = StandIn("m", seconds)
         table = sitting(model, folder=seed, game="mafia", seed=seed)
         table.play(script)
-    assert set(delays) == {(True, 7), (False, 7)}
+    assert set(delays) == {(True, 70), (False, 70), (True, 140), (False, 140)}
+    assert sum(delay == 70 for _, delay in delays) > 0.7 * len(delays)
 
 
 def test_a_fork_keeps_what_was_said_before_it(sitting):
@@ -256,7 +259,11 @@ def noticed(table):
 
 
 @pytest.mark.parametrize("failure", [None, PlayerPaused("Its key was refused.")])
-def test_a_failed_answer_is_noticed_on_the_beat_as_any_answer_would_be(sitting, failure):
+def test_a_failed_answer_is_noticed_on_the_beat_as_any_answer_would_be(
+    sitting, failure, monkeypatch
+):
+    monkeypatch.setattr("kibitz.runner.chat._HELD_BACK", 0)
+
     def speech(asked):
         if "chat" in asked.topic and failure:
             raise failure

@@ -1,8 +1,8 @@
 """At a table with people, the clock must not tell who was awake. Time here is simulated."""
 
 import asyncio
+import re
 from collections import Counter
-from contextlib import suppress
 from random import Random
 from types import SimpleNamespace
 
@@ -66,10 +66,11 @@ def test_a_night_has_the_wakings_that_a_spectator_expects(game, options, wakings
 
 
 class Evening(Watcher):
-    """People who think for 7 seconds over a night question, and the length of each night."""
+    """People who think for some seconds over a night question, and the length of each night."""
 
-    def __init__(self, monkeypatch):
+    def __init__(self, monkeypatch, thinking=7):
         self.now = self.woke = self.readied = 0
+        self.thinking = thinking
         self.dusk, self.lengths, self.packs = None, [], []
         for module in (nights, playing):
             monkeypatch.setattr(module, "monotonic", lambda: self.now)
@@ -93,7 +94,7 @@ class Evening(Watcher):
         def asked():
             if waiting := person.waiting:
                 if self.dusk is not None and waiting.decision.kind != "dusk":
-                    self.now, self.woke = self.now + 7, self.woke + 1
+                    self.now, self.woke = self.now + self.thinking, self.woke + 1
                 self.readied += waiting.decision.kind == "dusk"
                 waiting.answer((waiting.decision.options or [""])[0])
 
@@ -105,7 +106,7 @@ class Evening(Watcher):
         assert asyncio.run(run_experiment(folder, lambda: table, self, people)) == list(pauses)
 
 
-@pytest.mark.parametrize(("game", "allowed"), [("onuw", 40), ("mafia", 50), ("werewolf", 40)])
+@pytest.mark.parametrize(("game", "allowed"), [("onuw", 50), ("mafia", 60), ("werewolf", 50)])
 def test_the_first_night_is_as_long_whether_or_not_a_person_wakes(
     tmp_path, monkeypatch, game, allowed
 ):
@@ -118,6 +119,15 @@ def test_the_first_night_is_as_long_whether_or_not_a_person_wakes(
     first = lengths[False][0]
     assert allowed < first < 1.5 * allowed
     assert all(each == pytest.approx(first) for each in lengths[True] + lengths[False])
+
+
+def test_a_person_who_takes_twice_the_time_does_not_hold_up_the_dawn(tmp_path, monkeypatch):
+    lengths = {}
+    for seed in map(str, range(24)):
+        evening = Evening(monkeypatch, thinking=20)
+        evening.sit(tmp_path / seed, table_of("onuw", {}, 2, [], seed=seed), 10)
+        lengths.setdefault(evening.woke, []).extend(evening.lengths)
+    assert len(lengths[1]) > 8 and lengths[1] == pytest.approx(lengths[0][:1] * len(lengths[1]))
 
 
 def test_a_night_that_is_broken_off_takes_all_its_time_again(tmp_path, monkeypatch):
@@ -147,8 +157,8 @@ def test_one_person_among_bots_never_waits(tmp_path, monkeypatch):
 class Sleepless(Watcher):
     """What a spectator can time: the length of each hushed phase."""
 
-    def __init__(self):
-        self.dusk, self.lengths, self.match = None, [], None
+    def __init__(self, nights_wanted=1):
+        self.dusk, self.lengths, self.match, self.nights_wanted = None, [], None, nights_wanted
 
     def moved(self, fixture, match):
         now, self.match = asyncio.get_running_loop().time(), match
@@ -157,21 +167,34 @@ class Sleepless(Watcher):
         elif not match.is_night and self.dusk is not None:
             self.lengths.append(now - self.dusk)
             self.dusk = None
-            raise Paused("One night is enough.")
+            if len(self.lengths) == self.nights_wanted:
+                raise Paused("That is enough.")
 
 
-def first_night(tmp_path, monkeypatch, seed):
-    """Its length, and whether the one slow model was asked for a move in it."""
-    lots, watcher = Random(seed), Sleepless()
-    slow = StandIn("slow", lambda: lots.uniform(40, 60))
+def over_a_night_choice(asked):
+    return 3 if "Night 1. " in asked.text else 1
+
+
+def over_this_tables_talk(asked):
+    return 3 if "Indeed." in asked.text else 1
+
+
+def has_a_power(match, table, label):
+    return match.state.roles[list(table.players).index(label)] != "Villager"
+
+
+def last_night(tmp_path, monkeypatch, seed, nights_played, seconds):
+    """Its length, and whether the one slow model woke in it."""
+    lots, watcher = Random(seed), Sleepless(nights_played)
+    slow = StandIn("slow", lambda: lots.uniform(40, 60) * seconds(slow.asked[-1]))
     quick = StandIn("quick", lambda: lots.uniform(1, 3))
     table = table_of("werewolf", {}, 1, [], seed=seed)
     others = [label for label, player in table.players.items() if not player.is_person]
     players = {label: ModelPlayer(Model(quick), "full") for label in others}
-    players |= {others[0]: ModelPlayer(Model(slow), "full"), "human": prompt_person()}
+    players |= {others[-1]: ModelPlayer(Model(slow), "full"), "human": prompt_person()}
     in_simulated_time(run_experiment(tmp_path / seed, lambda: table, watcher, players), monkeypatch)
-    woke = any(asked.topic.startswith("move") for asked in slow.asked)
-    return watcher.lengths[0], woke
+    woke = has_a_power(watcher.match, table, others[-1])
+    return watcher.lengths[-1], woke
 
 
 def best_guessing(nights_seen):
@@ -181,15 +204,22 @@ def best_guessing(nights_seen):
     return max(right) / len(nights_seen)
 
 
-@pytest.mark.parametrize("decoys", [True, False])
-def test_an_observer_cannot_tell_from_the_first_night_that_a_slow_model_woke(
-    tmp_path, monkeypatch, decoys
+@pytest.mark.parametrize("hidden", [True, False])
+@pytest.mark.parametrize(
+    ("night", "longer", "guard", "without"),
+    [
+        (1, over_a_night_choice, "kibitz.runner.nights.decoy_for", None),
+        (2, over_this_tables_talk, "kibitz.runner.company.Company.slowest_call", 0),
+    ],
+)
+def test_an_observer_cannot_tell_from_a_night_that_a_slow_model_woke(
+    tmp_path, monkeypatch, night, longer, guard, without, hidden
 ):
-    if not decoys:  # The same observer has to succeed where there is something to see.
-        monkeypatch.setattr(nights.NightClock, "decoys", lambda *_: [])
-    seen = [first_night(tmp_path, monkeypatch, str(seed)) for seed in range(40)]
+    if not hidden:  # The same observer has to succeed where there is something to see.
+        monkeypatch.setattr(guard, lambda *_, **__: without)
+    seen = [last_night(tmp_path, monkeypatch, str(seed), night, longer) for seed in range(40)]
     assert 14 <= sum(woke for _, woke in seen) <= 26
-    assert best_guessing(seen) < 0.72 if decoys else best_guessing(seen) == 1
+    assert best_guessing(seen) < 0.72 if hidden else best_guessing(seen) == 1
 
 
 @pytest.mark.parametrize(
@@ -210,14 +240,9 @@ def test_each_waking_makes_the_same_calls_whoever_is_awake(tmp_path, monkeypatch
 
 
 def test_notes_lengthen_every_night_alike(tmp_path, monkeypatch):
-    class Nights(Sleepless):
-        def moved(self, fixture, match):
-            with suppress(Paused):
-                super().moved(fixture, match)
-
     lengths = []
     for seed in map(str, range(6)):
-        watcher, table = Nights(), table_of("mafia", {}, 1, [], seed=seed)
+        watcher, table = Sleepless(None), table_of("mafia", {}, 1, [], seed=seed)
         players = dict.fromkeys(table.players, ModelPlayer(Model(StandIn("m", lambda: 10))))
         players["human"] = prompt_person()
         playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
@@ -239,51 +264,37 @@ def test_every_model_on_a_quest_is_called_good_or_evil(tmp_path, monkeypatch):
         assert watcher.lengths == [pytest.approx(10)]
 
 
-def test_a_thrown_away_reply_is_in_no_later_prompt(tmp_path, monkeypatch):
+def test_a_decoy_and_the_table_hear_nothing_of_each_other(tmp_path, monkeypatch):
     model, table = StandIn("m", lambda: 1), table_of("werewolf", {}, 1, [], seed="0")
     players = dict.fromkeys(table.players, ModelPlayer(Model(model), "full"))
     players["human"] = prompt_person()
     in_simulated_time(run_experiment(tmp_path, lambda: table, None, players), monkeypatch)
-    hinted = {asked.topic.split()[0] for asked in model.asked if "changes nothing" in asked.text}
-    assert hinted == {"decoy"}
+    with Journal(tmp_path) as journal:
+        calls = [call for _, _, call in journal.calls("werewolf-1")]
+    heard = {"check": set(), "move": set(), "decoy": set()}
+    for call in calls:
+        heard[call.purpose] |= set(re.findall('says: "(.+?)"', call.messages[-1]["content"]))
+    assert heard["move"] == {"Indeed."} and heard["decoy"] and "Indeed." not in heard["decoy"]
+    assert len(calls) == len(model.asked), "every call is stored"
 
 
-def test_an_agent_that_takes_no_decoy_is_timed_by_its_own_answers(tmp_path, monkeypatch):
+def test_a_night_is_as_long_whether_or_not_an_agent_wakes(tmp_path, monkeypatch):
     class Agent:
         async def decide(self, view, decision, context):
+            seats.append(context.alias("seat"))
             await asyncio.sleep(30)
             return Reply(decision.options[0])
 
-    async def slow_vote(view, decision, context):
-        await asyncio.sleep(500 if decision.kind == "vote" else 0)
-        return Reply(decision.options[0])
-
-    for seed in map(str, range(4)):
-        table, watcher = table_of("avalon", {"speeches": 0}, 1, [], seed=seed), Sleepless()
-        players = dict.fromkeys(table.players, Agent()) | {"human": prompt_person()}
-        players["human"].decide = slow_vote
-        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
-        in_simulated_time(playing, monkeypatch)
-        assert watcher.lengths == [pytest.approx(30)]
-
-
-def test_a_night_is_as_long_whether_or_not_a_remote_agent_wakes(tmp_path, monkeypatch):
-    class Agent:
-        deadline, woke = 30, False
-
-        async def decide(self, view, decision, context):
-            self.woke = True
-            await asyncio.sleep(lots.uniform(1, 30))
-            return Reply(decision.options[0])
-
-    lots, lengths = Random(0), {}
+    lengths = {}
     for seed in map(str, range(8)):
-        table, watcher, agent = table_of("werewolf", {}, 1, [], seed=seed), Sleepless(), Agent()
-        players = {"human": prompt_person(), "bot/baseline": agent}
+        table, watcher, seats = table_of("werewolf", {}, 1, [], seed=seed), Sleepless(), []
+        players = {"human": prompt_person(), "bot/baseline": Agent()}
         playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
         in_simulated_time(playing, monkeypatch)
-        lengths.setdefault(agent.woke, set()).add(round(watcher.lengths[0]))
-    assert lengths == {True: {4 * 31}, False: {4 * 31}}
+        woke = has_a_power(watcher.match, table, "bot/baseline")
+        lengths.setdefault(woke, set()).add(round(watcher.lengths[0]))
+        assert len(set(seats)) == 4, "a decoy is no part of the memory of the agent's own seat"
+    assert lengths == {True: {4 * 30}, False: {4 * 30}}
 
 
 def test_a_catan_seat_with_nothing_to_buy_is_asked_like_any_other(tmp_path, monkeypatch):

@@ -41,6 +41,8 @@ class Match:
         self.lull: Lull | None = None
         self.passed: list[Lull] = []
         """The lulls that it has gone on from, since the last dusk."""
+        self.nights = 0
+        """How many dusks it has stopped at."""
         self.game = game
         self.options = game.options.parse(options or {}, game.name)
         self.state = game.state(self.options)
@@ -184,7 +186,7 @@ class Match:
         else:
             self.lull, asked = (stop, ()) if isinstance(stop, Lull) else (None, stop.decisions)
             if self.lull and self.lull.dusk:
-                self.passed = []
+                self.passed, self.nights = [], self.nights + 1
             self._asked = {decision.seat: decision for decision in asked}
             self._answers = {}
 

@@ -49,11 +49,10 @@ class ModelPlayer:
         recall = _MEMORIES[self.memory or view.game.memory]
         return await ask(self.model, context, await recall(self, view, context, question))
 
-    async def update_notes(self, view: View[Any], context: SeatContext) -> None:
-        """Make now the calls that its next question would need first."""
-        if (self.memory or view.game.memory) == "summary":
-            system = self._system(view, context)
-            await self._summary(view, context, Question(topic="", system=system, news="", ask=""))
+    async def prepare(self, view: View[Any], context: SeatContext) -> None:
+        """Make now the calls that its next question would need first, for notes and digests."""
+        unasked = Question(topic="", system=self._system(view, context), news="", ask="")
+        await _MEMORIES[self.memory or view.game.memory](self, view, context, unasked)
 
     def _system(self, view: View[Any], context: SeatContext) -> str:
         return prompts.paragraphs(prompts.system(view), self.instructions, context.brief)

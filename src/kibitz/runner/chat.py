@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from kibitz.core import Chance, Decision, IllegalAction, Match, Remark, name, names
 from kibitz.core.errors import Paused
-from kibitz.core.players import REPLIES
 from kibitz.core.reading import read_speech
 from kibitz.kit.talk import Remarked, Said, mentioned, quoted
 from kibitz.players.human import Notice
@@ -27,7 +26,8 @@ BUDGET_SHARE = 1 / 3
 """Answers stop when they have cost this much of the budget, or when only this much is left."""
 _JOINS_IN = 0.3
 """The chance that one more model answers a speech that is addressed to others."""
-_LONGEST_BEAT = 20.0
+_HELD_BACK = 0.1
+"""The chance that an answer waits one more beat, so that a late one is no proof of a long think."""
 _SAVING = " The rest of the budget is kept for moves."
 _HOW = (
     "Answer in a sentence or two, as a player would across the table. This is only talk: it makes "
@@ -207,7 +207,9 @@ class Chat:
             words = (await self._company.aside(cue.topic, match, decision, ceiling)).action
         if beat:
             took = monotonic() - began
-            await self._unless_closed(ceil(took / beat) * beat - took)
+            lots = Chance(self._company.contexts[seat].seed, f"{cue.topic}/beat/{seat}")
+            beats = max(ceil(took / beat), 2 if lots.fraction() < _HELD_BACK else 1)
+            await self._unless_closed(beats * beat - took)
         if self._closed.is_set():
             return
         try:
@@ -228,11 +230,8 @@ class Chat:
 
         A beat is the longest of the latest calls of every model at the table.
         """
-        if not self._match.game.hiding:
-            return 0
-        latest = (call for context in self._company.contexts for call in context.calls[-3:])
-        took = [call.latency for call in latest if call.verdict in REPLIES]
-        return min(_LONGEST_BEAT, max(took, default=0))
+        company = self._company
+        return company.slowest_call(company.models, 3) if self._match.game.hiding else 0
 
     async def _unless_closed(self, seconds: float) -> None:
         with suppress(TimeoutError):

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from kibitz.budget.ledger import Closing
 from kibitz.core import Decision, Match
-from kibitz.core.players import Reply
+from kibitz.core.players import REPLIES, Reply
 from kibitz.players.asking import Question, ask
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.human import HumanPlayer
@@ -33,19 +33,29 @@ class Company:
         self.bots = {
             at for at, each in players.items() if isinstance(each, BotPlayer | EnginePlayer)
         }
+        self.callers = players.keys() - self.people.keys() - self.bots
+        """Those who wait on a model or a server."""
         for person in self.people.values():
             person.has_company = len(self.people) > 1
 
     def alike(self, seats: Iterable[int]) -> list[list[int]]:
-        """The models among `seats`, in groups that should be equally slow."""
+        """The callers among `seats`, in groups that should be equally slow."""
         groups: dict[str, list[int]] = {}
-        for seat in seats:
+        for seat in filter(self.callers.__contains__, seats):
+            kind = self.contexts[seat].player
             if player := self.models.get(seat):
-                settings = player.model.client.settings
-                groups.setdefault(settings.model_dump_json(exclude={"instructions"}), []).append(
-                    seat
-                )
+                kind = player.model.client.settings.model_dump_json(exclude={"instructions"})
+            groups.setdefault(kind, []).append(seat)
         return list(groups.values())
+
+    def slowest_call(self, seats: Iterable[int], latest: int) -> float:
+        """In seconds, of the `latest` replies of each seat. A check may have loaded its model."""
+        took = []
+        for seat in seats:
+            calls = self.contexts[seat].calls
+            replies = [c for c in calls if c.verdict in REPLIES and c.topic != _CHECK.topic]
+            took += [call.latency for call in replies[-latest:]]
+        return max(took, default=0)
 
     async def aside(
         self, topic: str, match: Match, decision: Decision, ceiling: float = inf

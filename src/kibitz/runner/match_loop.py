@@ -99,9 +99,8 @@ async def _play_with_people(
                 await clock.wait(match.lull, match)
                 match.go_on()
                 continue
-            for each in await all_landed(
-                [*clock.decoys(match), *map(timed, match.pending.values())]
-            ):
+            decoys = await clock.decoys(match)
+            for each in await all_landed([*decoys, *map(timed, match.pending.values())]):
                 if isinstance(each, Answer):
                     apply(match, each)
 
