@@ -4,6 +4,7 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -195,10 +196,68 @@ def test_the_example_tournament(cli, fake, monkeypatch):
 
 
 def test_an_agent_that_has_never_answered_is_paused_and_asked_afresh(cli, agent):
-    agent.respond = lambda request: None
+    agent.respond = lambda request: "Not JSON"
     players = {"entrant": agent.player | {"score_unusable": False}, "b": "bot/random"}
     assert "never given a usable answer" in cli.play(players, games=["hex_7x7"], code=3).err
     agent.respond = first_option
     cli("resume", "run")
     assert {move["verdict"] for move in cli.export("decisions")} == {"ok"}
     cli("verify", "run")
+
+
+@pytest.fixture
+def unscored(agent):
+    del agent.player["score_unusable"]
+    return agent
+
+
+@pytest.mark.parametrize(
+    ("outage", "limit", "cause"),
+    [(None, {"patience": 0}, "failed (500)"), (SILENCE, {"timeout": 1}, "No answer came")],
+)
+def test_an_outage_pauses_the_agent_and_costs_it_no_move(cli, unscored, outage, limit, cause):
+    def sometimes_down(request):
+        return outage if len(unscored.requests) > 3 else first_option(request)
+
+    settings = {"games": ["connect_four"], "options": {"connect_four": {"plies": 8}}, "matches": 6}
+    players = {"entrant": unscored.player, "b": "bot/baseline", "c": "bot/random"}
+    cli.play(players, out="sound", **settings)
+    unscored.requests.clear()
+    unscored.respond = sometimes_down
+    players["entrant"] = unscored.player | limit
+    assert cause in cli.play(players, code=3, **settings).err
+    assert ["b", "c"] in [sorted(s["player"] for s in m["seats"]) for m in cli.export("matches")]
+    unscored.respond = first_option
+    cli.play(players | {"entrant": unscored.player | {"timeout": 60}}, **settings)
+
+    def moves(run):
+        return {
+            (d["match"], d["step"], d["action"], d["verdict"])
+            for d in cli.export("decisions", run=run)
+        }
+
+    assert moves("run") == moves("sound")
+    assert not cli.report()["stalled"]
+
+
+def test_a_brief_outage_is_waited_out(cli, unscored):
+    unscored.respond = lambda request: not 2 < len(unscored.requests) < 7 and first_option(request)
+    cli.play({"entrant": unscored.player | {"patience": 1}, "b": "bot/random"}, concurrency=1)
+    assert {decision["verdict"] for decision in cli.export("decisions")} == {"ok"}
+
+
+def test_an_answer_after_the_deadline_is_a_fallback_and_shortens_no_later_one(
+    cli, unscored, monkeypatch
+):
+    def slow_after_one(request):
+        clock.now += 0 if len(unscored.requests) == 1 else 61
+        return first_option(request)
+
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(remote, "time", clock)
+    unscored.respond = slow_after_one
+    players = {"entrant": unscored.player, "b": "bot/random"}
+    cli.play(players, games=["hex_7x7"], options={"hex_7x7": {"plies": 8}}, concurrency=1)
+    verdicts = [d["verdict"] for d in cli.export("decisions") if d["player"] == "entrant"]
+    assert verdicts == ["ok"] + ["fallback"] * 7
+    assert {request["deadline_seconds"] for request in unscored.requests} == {60}

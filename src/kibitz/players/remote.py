@@ -4,37 +4,44 @@ import asyncio
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
 import aiohttp
-from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from kibitz.core import BadReply, Decision, IllegalAction, View, name
+from kibitz.core.errors import PlayerPaused
 from kibitz.core.players import REPLIES, Call, Message, Reply, SeatContext, still_counted
 from kibitz.core.reading import is_raw, needs_reading
 from kibitz.kit.talk import Said
+from kibitz.players.asking import SCORE_ANYWAY
 from kibitz.players.prompts import paragraphs
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers.faults import Fault, Kind
 from kibitz.providers.hosts import Address
+from kibitz.providers.retries import Activity, Retries
 
 PROTOCOL = 1
 MAX_ANSWER = 65_536
 _LATE = "No answer came"
 _SHORT_DEADLINE = 2.0
+_SHORT_PATIENCE = 0.4
+_SIGN_OF_LIFE = 2
+"""Deadlines to wait for a late answer. An agent that gives none is taken to be down."""
 
 
 @dataclass(frozen=True)
 class RemotePlayer:
     session: aiohttp.ClientSession
     address: Address
-    deadline: float
-    score_unusable: bool = False
+    settings: PlayerSettings
+    activity: Activity = field(default_factory=Activity)
 
     async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
         topic = f"move {context.turn}"
         tries = [call for call in context.calls if call.topic == topic and call.verdict in REPLIES]
-        standing = tries if self.score_unusable else still_counted(context.calls, topic)
+        standing = tries if self.settings.score_unusable else still_counted(context.calls, topic)
         call = standing[-1] if standing else None
         if call is None:
             deadline = self._deadline(context.calls)
@@ -46,31 +53,54 @@ class RemotePlayer:
                 call = await self._answered(call, body, decision, deadline)
                 latency = round(time.monotonic() - start, 3)
                 await bill.settle(replace(call, latency=latency, host=self.address.host))
+            if call.verdict == "fault":
+                raise PlayerPaused(
+                    f"{call.problem} Check the agent at {self.address.host}. {SCORE_ANYWAY}"
+                )
             tries.append(call)
         return Reply(call.text if call.verdict == "ok" else None, len(tries), may_forfeit=False)
 
     def _deadline(self, calls: Sequence[Call]) -> float:
-        """A hung agent must not hold up its table, but a slow one has to be able to come back."""
+        """Where outages are scored, a hung agent must not hold up its table, yet may come back."""
+        usual = self.settings.deadline
         late = len(list(takewhile(lambda call: call.problem.startswith(_LATE), reversed(calls))))
-        return self.deadline if late < 2 or late % 3 == 1 else min(self.deadline, _SHORT_DEADLINE)
+        is_hung = self.settings.score_unusable and late >= 2
+        return min(usual, _SHORT_DEADLINE) if is_hung and late % 3 != 1 else usual
 
     async def _answered(self, call: Call, body: str, decision: Decision, deadline: float) -> Call:
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(aiohttp.ClientError),
-            stop=stop_after_attempt(3),
-            wait=wait_fixed(0.1),
-            reraise=True,
-        )
+        """An outage is a fault, and no move, unless the user has chosen to score it."""
+        scored = self.settings.score_unusable
+        failed = replace(call, verdict="empty" if scored else "fault")
+        late = f"{_LATE} in {deadline:g} s."
         try:
-            async with asyncio.timeout(deadline):
-                content: bytes = await retrying(self._post, body)
+            async with asyncio.timeout(deadline if scored else None):
+                content, seconds = await self._patiently(body, _SIGN_OF_LIFE * deadline)
         except TimeoutError:
-            return replace(call, verdict="empty", problem=f"{_LATE} in {deadline:g} s.")
-        except aiohttp.ClientError as error:
-            cause = getattr(error, "status", type(error).__name__)
-            return replace(call, verdict="empty", problem=f"The request failed ({cause}).")
+            return replace(failed, problem=late)
+        except Fault as fault:
+            return replace(failed, problem=f"The request failed ({fault.message}).")
+        if seconds > deadline:
+            return replace(call, verdict="empty", problem=late)
         verdict, text = read_answer(content, decision)
         return replace(call, verdict=verdict, text=self.address.scrubbed(text))
+
+    async def _patiently(self, body: str, limit: float) -> tuple[bytes, float]:
+        """The answer, and the seconds that the request which brought it took."""
+        patience = _SHORT_PATIENCE if self.settings.score_unusable else self.settings.patience
+        retries = Retries(self.activity, patience, routed=False)
+
+        async def attempt() -> tuple[bytes, float]:
+            start = time.monotonic()
+            try:
+                content = await asyncio.wait_for(self._post(body), limit)
+            except aiohttp.ClientError as error:
+                refused = isinstance(error, aiohttp.ClientConnectorError)
+                cause = str(getattr(error, "status", type(error).__name__))
+                raise Fault(Kind.UNREACHABLE if refused else Kind.PASSING, cause) from None
+            self.activity.answered_at = time.monotonic()
+            return content, self.activity.answered_at - start
+
+        return await retries.of(attempt)
 
     async def _post(self, body: str) -> bytes:
         headers = {"content-type": "application/json"}
@@ -110,7 +140,8 @@ def _request(
     view: View[Any], decision: Decision, context: SeatContext, deadline: float
 ) -> dict[str, Any]:
     # Events are sent again until a request that held them has been answered.
-    heard = max((call.heard for call in context.calls if call.verdict != "empty"), default=0)
+    answered = (call for call in context.calls if call.verdict not in ("empty", "fault"))
+    heard = max((call.heard for call in answered), default=0)
     asked = paragraphs(decision.prompt, decision.described if decision.composed else "")
     return {
         "protocol": PROTOCOL,

@@ -101,5 +101,5 @@ async def _other(name: str, players: Mapping[str, PlayerSettings], stack: AsyncE
             cookie_jar=aiohttp.DummyCookieJar(),
         )
         await stack.enter_async_context(session)
-        return RemotePlayer(session, address, settings.deadline, settings.score_unusable)
+        return RemotePlayer(session, address, settings)
     return (BotPlayer if settings.provider == "bot" else EnginePlayer)(settings.model_id)

@@ -10,7 +10,6 @@ from hashlib import blake2b
 from typing import Any
 
 from pydantic import ValidationError
-from tenacity import AsyncRetrying, retry_if_exception_type, wait_none
 
 from kibitz.core.errors import PlayerPaused
 from kibitz.core.players import Bill, Call, SeatContext, Usage
@@ -87,12 +86,6 @@ class Client:
             self.endpoint.activity, settings.patience_seconds, settings.provider == "openrouter"
         )
         in_batches = settings.served_tier == "batch"
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(Fault),
-            wait=wait_none() if in_batches else retries.wait,
-            stop=lambda _: not retries.is_worth_another(),
-            reraise=True,
-        )
 
         async def attempt() -> Call:
             while True:
@@ -103,15 +96,11 @@ class Client:
                     return await self._send(asked)
                 except (_Adjusted, NotBought):
                     continue
-                except Fault as fault:
-                    retries.add(fault)
-                    raise
 
         try:
-            call: Call = await retrying(attempt)
+            return await retries.of(attempt, at_once=in_batches)
         except Fault as fault:
             raise PlayerPaused(advice(fault, settings, self.address)) from None
-        return call
 
     async def _send(self, asked: _Try) -> Call:
         endpoint, gate = self.endpoint, self.endpoint.gate

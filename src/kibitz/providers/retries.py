@@ -1,13 +1,22 @@
 """How long to wait between the tries of one call, and when failures are an outage."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from tenacity import RetryCallState, wait_exponential_jitter
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    wait_exponential_jitter,
+    wait_none,
+)
 
 from kibitz.providers.faults import TEMPORARY, Fault, Kind
 from kibitz.providers.gate import LONGEST_WAIT
 
+T = TypeVar("T")
 BACKOFF = wait_exponential_jitter(multiplier=0.5, max=20, jitter=0.25)
 MIN_TRIES = 3
 MAX_TRIES = 30
@@ -35,6 +44,25 @@ class Retries:
     """Whether a router picks the host, so that even a rejection may not happen twice."""
     faults: list[Fault] = field(default_factory=list)
     _began: float = 0
+
+    async def of(self, attempt: Callable[[], Awaitable[T]], *, at_once: bool = False) -> T:
+        """Try until it succeeds. Raises the last `Fault` once that is not worth another try."""
+
+        async def counted() -> T:
+            try:
+                return await attempt()
+            except Fault as fault:
+                self.add(fault)
+                raise
+
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(Fault),
+            wait=wait_none() if at_once else self.wait,
+            stop=lambda _: not self.is_worth_another(),
+            reraise=True,
+        )
+        answer: T = await retrying(counted)
+        return answer
 
     def add(self, fault: Fault) -> None:
         self._began = self._began or time.monotonic()
