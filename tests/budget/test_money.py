@@ -3,6 +3,8 @@
 import re
 import signal
 from dataclasses import replace
+from functools import partial
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -134,6 +136,74 @@ def test_ctrl_c_waits_for_paid_calls_and_says_what_another_would_cost(cli, fake,
         assert "Traceback" not in process.communicate()[1] and process.returncode == 130
     report = cli.report()
     assert (report["unsettled_usd"] > 0, report["known_cost_usd"] > 0) == (twice, not twice)
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_kill_and_a_closed_terminal_wait_for_paid_calls_too(cli, fake, model, name):
+    fake.held, number = True, getattr(signal, name)
+    file = cli.experiment({"m": model(price=FRONTIER)}, options=SHORT, matches=3)
+    heed = partial(signal.signal, number, signal.SIG_DFL)
+    with cli.start("run", file, "--out", "run", preexec_fn=heed) as process:
+        until(lambda: fake.in_flight == 3)
+        process.send_signal(number)
+        next(line for line in process.stderr if "Waiting for 3 calls" in line)
+        process.send_signal(number)
+        fake.held = False
+        assert "Traceback" not in process.communicate()[1] and process.returncode == 130
+    report = cli.report()
+    assert (report["cost_usd"], report["unsettled_usd"]) == (pytest.approx(billed(fake)), 0)
+    assert len(fake.billed) == 3
+
+
+class Router:
+    """Picks the dearest of its hosts that a request allows, and reports what that cost."""
+
+    def __init__(self, hosts):
+        self.hosts, self.bill = hosts, 0
+
+    def __call__(self, seen):
+        most = seen.body.get("provider", {}).get("max_price", {"prompt": inf, "completion": inf})
+        allowed = [
+            t for t in self.hosts() if 15 * t <= most["prompt"] and 75 * t <= most["completion"]
+        ]
+        if not allowed:
+            return fails(404, "No endpoints found that satisfy the max price for this request")(
+                seen
+            )
+        cost = max(allowed) * (15 * (len(seen.text) // 4) + 75 * seen.cap) / 1e6
+        self.bill += cost
+        return completion(seen, usage={"completion_tokens": seen.cap, "cost": cost})
+
+
+@pytest.mark.parametrize("later_hosts", [[1, 1.5, 20], [6]])
+def test_the_cap_holds_when_a_router_moves_to_dearer_hosts(cli, fake, model, later_hosts):
+    fake.respond = router = Router(lambda: [1] if router.bill < 2 else later_hosts)
+    players = {"m": model("openrouter/a/b", price=FRONTIER, max_tokens=1_000), "b": "bot/random"}
+    cli.play(players, **PUZZLES, matches=400, concurrency=200, budget=8, code=3)
+    assert 5 < router.bill <= 8 and cli.report()["cost_usd"] == pytest.approx(router.bill)
+
+
+def test_the_users_own_routing_stands(cli, fake, model):
+    for out, routing in enumerate([{"order": ["x"]}, {"max_price": {"prompt": 1}}]):
+        player = model("openrouter/a/b", price=FRONTIER, extra_body={"provider": routing})
+        cli.play({"m": player}, **PUZZLES, out=out)
+        sent = fake.seen[-1].body["provider"]
+        assert routing.items() <= sent.items() and "max_price" in sent
+
+
+def test_a_server_that_bills_at_a_price_of_nothing_is_stopped_by_the_cap(cli, fake, model):
+    fake.respond = says(usage={"cost": 0.1})
+    players = {"m": model(price={"input": 0, "output": 0}), "b": "bot/random"}
+    cli.play(players, **PUZZLES, matches=100, concurrency=4, budget=1, code=3)
+    assert 5 <= fake.count <= 10
+
+
+def test_the_budget_never_lowers_a_cap_that_sets_the_effort(cli, fake, model):
+    player = model("openrouter/a/b", price={"input": 5, "output": 25}, reasoning_effort="high")
+    for budget in (100, 2):
+        cli.play({"m": player}, **PUZZLES, budget=budget, out=budget)
+    assert len({seen.cap for seen in fake.seen}) == 1
 
 
 def test_the_estimate_allows_for_thousands_of_reasoning_tokens(cli, fake, model):

@@ -17,7 +17,7 @@ from kibitz.cli.flags import (
     with_model_flags,
 )
 from kibitz.cli.terminal import INTERRUPTED, say, tell, typed
-from kibitz.cli.work import exit_if_paused
+from kibitz.cli.work import exit_if_paused, until_stopped
 from kibitz.core import BadInput
 from kibitz.games import find, load_plugins
 
@@ -50,8 +50,6 @@ def play(
     models: ModelFlags,
 ) -> None:
     """Take a seat in the terminal. With no -p, bots fill the table."""
-    import asyncio
-
     from kibitz.cli.seat import TerminalSeat
     from kibitz.experiment.amending import changed
     from kibitz.experiment.loading import Flags, options_from
@@ -86,13 +84,8 @@ def play(
         )
     again = f"kibitz play {rules.name} --out {typed(folder)}"
     say(f"{rules.title}. Type ? for the rules, or help for what else you can type.")
-    if rules.hiding and (agents := [p for p in experiment.players.values() if p.is_remote]):
-        seconds = max(agent.deadline for agent in agents)
-        say(
-            f"Each secret choice takes a remote agent's whole timeout of {seconds:g} s, to hide it."
-        )
     try:
-        pauses = asyncio.run(TerminalSeat(every_speech=every_speech).sit(folder, experiment))
+        pauses = until_stopped(TerminalSeat(every_speech=every_speech).sit(folder, experiment))
     except KeyboardInterrupt:
         tell(f"You left the table. Continue with {again}")
         raise typer.Exit(INTERRUPTED) from None

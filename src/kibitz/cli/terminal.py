@@ -18,6 +18,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from kibitz.cli.signals import hangup_as_termination
 from kibitz.core.errors import BadInput, Paused
 
 if TYPE_CHECKING:
@@ -104,7 +105,8 @@ def run_app(app: typer.Typer, name: str) -> None:
             stream.reconfigure(errors="kibitz")
     try:
         try:
-            app(prog_name=name)
+            with hangup_as_termination():
+                app(prog_name=name)
         finally:
             sys.stdout.flush()
     except BadInput as error:

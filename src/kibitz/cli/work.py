@@ -1,10 +1,12 @@
 """Runs paid work, and says how to continue it."""
 
+import signal
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
+from kibitz.cli.signals import handling
 from kibitz.cli.terminal import INTERRUPTED, PAUSED, tell
 
 if TYPE_CHECKING:
@@ -17,16 +19,35 @@ def work(
     begin: Callable[["Display"], Coroutine[Any, Any, T]], again: str = "the same command"
 ) -> T:
     """Run paid work with its progress shown. `again` is how to continue it."""
-    import asyncio
-
     from kibitz.cli.progress import Display
 
     try:
         with Display() as display:
-            return asyncio.run(begin(display))
+            return until_stopped(begin(display))
     except KeyboardInterrupt:
         tell(f"Interrupted. Continue with {again}")
         raise typer.Exit(INTERRUPTED) from None
+
+
+def until_stopped(paid: Coroutine[Any, Any, T]) -> T:
+    """As `asyncio.run`, but SIGTERM is a first Ctrl-C, so that calls in flight are waited for."""
+    import asyncio
+
+    async def stoppable() -> T:
+        task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        assert task
+
+        def stop() -> None:
+            if not task.cancelling():  # A shell or a supervisor may well send two.
+                task.cancel()
+
+        with handling(signal.SIGTERM, lambda: loop.call_soon_threadsafe(stop)):
+            return await paid
+
+    try:
+        return asyncio.run(stoppable())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
 
 
 def exit_if_paused(pauses: list[str], again: str = "the same command") -> None:

@@ -67,7 +67,7 @@ class OutputCap:
         room = longest * (2 if self._tight or self._batched else 4)
         settled = self._may_fall and self._replies >= (1 if self._tight else _ENOUGH_REPLIES)
         floor = _TIGHT_FLOOR if self._tight or self._batched else _USUAL_FLOOR
-        least = max(self._first.least, longest)
+        least = max(self._first.least if self._may_fall else self._first.wanted, longest)
         wanted = max(least, room, floor if settled else self._first.wanted)
         if cut := [c.max_tokens for c in calls if (c.topic, c.verdict) == (topic, "cut_off")]:
             least, wanted = max(least, 2 * max(cut)), max(wanted, 2 * max(cut), self._first.wanted)

@@ -30,6 +30,9 @@ from kibitz.providers.wires.base import Completion, Ending, Json, Request, Terms
 Judge = Callable[[Completion], Call]
 _UNPROVEN = 4
 """How many times its worst case a call reserves, until one has shown that the price holds."""
+_ROUTED = 2
+"""The same for a router, whose hosts' prices differ from call to call."""
+_HEADROOM, _DEAREST = 1.25, 100
 _ENDINGS: dict[Kind, Ending] = {Kind.CUT_OFF: "cut_off", Kind.BLOCKED: "blocked"}
 _MOST_CONTEXT = 2**20
 _FIRST_CONTEXT = 4_096
@@ -58,6 +61,8 @@ class _Try:
     judge: Judge
     without: set[str] = field(default_factory=set)
     """Extras refused for this request alone."""
+    covered: float = 1
+    """How many times the list price its latest reservation would pay for."""
 
 
 class _Adjusted(Exception):
@@ -73,6 +78,7 @@ class Client:
         self.cap = OutputCap(settings)
         self.batches: Batches | None = None
         self._long_cache = LongCache()
+        self._routed = settings.provider == "openrouter"
         self._without = set() if settings.extra_body.get("stream", True) else {"stream"}
         self._markup: float | None = None
         """How far calls have cost more than their worst case. None until one has been priced."""
@@ -82,9 +88,7 @@ class Client:
     async def call(self, request: Request, context: SeatContext, topic: str, judge: Judge) -> Call:
         """Send until a reply comes, and store each try. `judge` gives the reply its verdict."""
         settings, asked = self.settings, _Try(request, context, topic, judge)
-        retries = Retries(
-            self.endpoint.activity, settings.patience_seconds, settings.provider == "openrouter"
-        )
+        retries = Retries(self.endpoint.activity, settings.patience_seconds, self._routed)
         in_batches = settings.served_tier == "batch"
 
         async def attempt() -> Call:
@@ -110,6 +114,8 @@ class Client:
                 await stack.enter_async_context(gate.entry())
                 bill, cap = await stack.enter_async_context(self._reserved(asked))
             terms, start = self._terms(asked, cap), time.monotonic()
+            if self._routed:
+                terms = replace(terms, max_price=self._max_price(asked, cap, bill.dollars))
             try:
                 outcome: Completion | Fault = await self._complete(asked.request, terms)
             except Fault as fault:
@@ -177,7 +183,8 @@ class Client:
     @asynccontextmanager
     async def _reserved(self, asked: _Try) -> AsyncIterator[tuple[Bill, int]]:
         """Room in the budget, and the output cap that it covers."""
-        markup, margin = self._markup or 1, 1 if self._markup else _UNPROVEN
+        markup, proven_margin = self._markup or 1, _ROUTED if self._routed else 1
+        margin = proven_margin if self._markup else _UNPROVEN
         span, least, wanted = self._bounds(asked)
         async with asked.context.spending(wanted * margin, least) as bill:
             alone = bill.dollars < wanted * margin and not self._markup
@@ -192,6 +199,16 @@ class Client:
 
     def _worst(self, prompt_tokens: int, cap: int) -> float:
         return prices.worst_case(self.settings, prompt_tokens, cap) or 0.0
+
+    def _max_price(self, asked: _Try, cap: int, dollars: float) -> dict[str, float] | None:
+        """The highest price at which the call's worst case fits in what is reserved for it."""
+        tokens, routing = asked.request.most_tokens, self.settings.extra_body.get("provider")
+        prompt, worst = self._worst(tokens, 0), self._worst(tokens, cap)
+        if not (tokens and worst) or (isinstance(routing, dict) and "max_price" in routing):
+            return None
+        asked.covered = min(dollars / worst, _UNPROVEN * (self._markup or 1))
+        listed = {"prompt": prompt / tokens, "completion": (worst - prompt) / cap}
+        return {part: round(1e6 * each * asked.covered, 6) for part, each in listed.items()}
 
     def _terms(self, asked: _Try, cap: int) -> Terms:
         likely = sum(len(message["content"].encode()) for message in asked.request.messages) // 3
@@ -259,7 +276,7 @@ class Client:
             # A router may pick a dearer host or tier, and a server may ignore the cap.
             listed = prices.worst_case(self.settings, asked.request.most_tokens, terms.cap, tier)
             ratio = max(cost, listed or 0) / worst
-            self._markup = max(self._markup or 1, ratio * 1.25 if cost > worst else ratio)
+            self._markup = max(self._markup or 1, ratio * _HEADROOM if cost > worst else ratio)
         if usage and fault is None and completion.ending == "complete":
             self.cap.heard(usage.output)
         served: Json = {"model": completion.model, "host": completion.host or self.address.host}
@@ -275,6 +292,9 @@ class Client:
             asked.without.add("context")  # The prompt had more tokens than is usual for its length.
             self.endpoint.context = max(self.endpoint.context, 2 * terms.context)
             return True
+        if terms.max_price and "max price" in fault.message.lower():  # No host is that cheap.
+            self._markup = max(self._markup or 1, asked.covered * _HEADROOM)
+            return asked.covered < _DEAREST
         if self.cap.lowered_by(fault, terms.cap):
             if fault.kind is Kind.TOO_LARGE:  # Ollama has no memory for so large a window.
                 self.endpoint.context = _FIRST_CONTEXT

@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from io import StringIO
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -107,6 +109,19 @@ def checked_url(url: str) -> str:
     return url
 
 
+def is_provider(url: str) -> bool:
+    hosted = (known.url for known in PROVIDERS.values() if known.key_variables)
+    return urlsplit(url).netloc in [urlsplit(own).netloc for own in hosted]
+
+
+def is_third_party(url: str) -> bool:
+    """Neither this machine nor a provider's own server."""
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return not ip_address(host).is_loopback
+    return host != "localhost" and not is_provider(url)
+
+
 def api_root(url: str) -> str:
     """People paste an address with a slash or the whole endpoint at its end."""
     return checked_url(url).rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
@@ -156,6 +171,13 @@ def with_headers(
     return replace(
         address, headers=tuple(filled.items()), secrets=tuple(variables[n] for n in used)
     )
+
+
+def usual_host(provider: str) -> str | None:
+    """Where a variable can move a provider, as to the user's own server: the host it is at now."""
+    if not PROVIDERS[provider].url_variable:
+        return None
+    return urlsplit(_own_url(provider, environment())).netloc
 
 
 def _own_url(provider: str, variables: dict[str, str]) -> str:

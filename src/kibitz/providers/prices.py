@@ -4,7 +4,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from kibitz.core.players import Usage
-from kibitz.providers.hosts import COMPATIBLE
+from kibitz.providers.hosts import COMPATIBLE, usual_host
 from kibitz.providers.settings import ModelSettings, Price
 
 _OWN_MACHINE = Price(input=0, output=0)
@@ -54,9 +54,10 @@ def _list_cost(settings: ModelSettings, usage: Usage) -> float | None:
 
 def _is_local(settings: ModelSettings) -> bool:
     """Ollama also sells models that run in its cloud, through a local server or directly."""
-    host = urlsplit(settings.base_url or "").hostname or ""
-    sold = settings.model_id.endswith((":cloud", "-cloud")) or f".{host}".endswith(".ollama.com")
-    return settings.provider == "ollama" and not sold
+    if settings.provider != "ollama" or settings.model_id.endswith((":cloud", "-cloud")):
+        return False
+    host = urlsplit(settings.base_url or f"//{usual_host('ollama')}").hostname
+    return not f".{host}".endswith(".ollama.com")
 
 
 def _table_cost(settings: ModelSettings, usage: Usage, tier: str | None) -> float | None:

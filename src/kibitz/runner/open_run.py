@@ -165,6 +165,9 @@ class OpenRun:
         self.writer.call(*place, call)
         if hold:
             self.ledger.settle(hold, call.cost, in_doubt)
+            if call.cost and call.cost > hold.dollars:  # As when a server bills at a price of 0.
+                highest = self._highest_cost
+                highest[place.player] = max(highest.get(place.player, 0), call.cost)
             if in_doubt and (reason := self.ledger.too_doubtful(place.player)):
                 self.pause_player(place.player, reason)
             costs = self.costs.setdefault(place.job, {})

@@ -44,6 +44,8 @@ class Terms:
     context: int = 0
     """The window to ask for, where the server lets us choose."""
     tier: str = "standard"
+    max_price: Mapping[str, float] | None = None
+    """For a router: the dearest host that it may pick, in dollars per million tokens."""
 
 
 class Completion(NamedTuple):

@@ -46,6 +46,8 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
         if openai_fields.charges_for_cache_writes(settings, terms):
             rules = {"type": "text", "text": messages[0]["content"], **openai_fields.BREAKPOINT}
             messages[0] = {**messages[0], "content": [rules]}
+    if terms.max_price:
+        fields["provider"] = {"max_price": terms.max_price}
     if provider == "openrouter":
         # Left on, it cuts the middle out of a long prompt without saying so.
         fields["plugins"] = [{"id": "context-compression", "enabled": False}]

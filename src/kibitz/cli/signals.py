@@ -1,0 +1,27 @@
+"""Signals that would otherwise end the process at once, with its paid calls in flight."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from threading import current_thread, main_thread
+
+
+@contextmanager
+def handling(number: signal.Signals, handler: Callable[[], object]) -> Iterator[None]:
+    """One that is ignored, as under `nohup`, stays so."""
+    if current_thread() is not main_thread() or signal.getsignal(number) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(number, lambda *_: handler())
+    try:
+        yield
+    finally:
+        signal.signal(number, signal.SIG_DFL)
+
+
+def hangup_as_termination() -> AbstractContextManager[None]:
+    """A closed terminal then stops work as gently as `kill` does."""
+    if sys.platform == "win32":
+        return nullcontext()
+    return handling(signal.SIGHUP, lambda: signal.raise_signal(signal.SIGTERM))
