@@ -39,16 +39,10 @@ async def run_async(
     Raises `Paused` where the command would exit 3; the same call then continues.
     """
     from kibitz.experiment.amending import continuing
-    from kibitz.experiment.folders import is_finished
     from kibitz.runner.run import run_experiment
 
     folder, experiment = _experiment(file, players, out, settings)
     choose, functions = partial(continuing, folder, experiment), _functions(players)
-    if functions and is_finished(folder):
-        raise BadInput(
-            f"{folder} holds a finished run, and its function may have changed since. Choose "
-            "another `out`, or read that run with `kibitz.open`."
-        )
     _unless_paused(await run_experiment(folder, choose, ray=ray, functions=functions))
     return Run(folder)
 
@@ -77,9 +71,10 @@ def estimate(
         return thread.submit(asyncio.run, dry_run(folder, continuing(folder, experiment))).result()
 
 
-def open(folder: Where) -> "Run":
+def open(folder: Where, *, secrets: bool = False) -> "Run":
+    """`secrets` lets it be read even if it is a table where a person's game is not over."""
     Journal(Path(folder)).close()
-    return Run(Path(folder))
+    return Run(Path(folder), secrets)
 
 
 @dataclass(frozen=True)
@@ -87,6 +82,13 @@ class Run:
     """A stored run. Each method that can cost money or time has an `_async` form."""
 
     folder: Path
+    secrets: bool = False
+
+    def _readable(self) -> Path:
+        from kibitz.reports.spoilers import refuse_if_in_play
+
+        refuse_if_in_play(self.folder, self.secrets)
+        return self.folder
 
     def report(self, *others: "Run") -> Row:
         """As `report --json`, joined with any `others`."""
@@ -97,7 +99,7 @@ class Run:
     def _report(self, others: Sequence["Run"]) -> "Report":
         from kibitz.reports.report import report
 
-        return report([each.folder for each in (self, *others)])
+        return report([each._readable() for each in (self, *others)])
 
     def markdown(self, *others: "Run") -> str:
         from kibitz.layout.markdown import markdown
@@ -128,7 +130,7 @@ class Run:
         from kibitz.exports.rows import export
         from kibitz.exports.training import Filters
 
-        with Journal(self.folder) as journal:
+        with Journal(self._readable()) as journal:
             filters = Filters(game, player, side, result, max_loss, reasoning, per_turn, hindsight)
             yield from export(journal, what, filters)
 
@@ -136,7 +138,7 @@ class Run:
         """What one seat saw, or with no seat, everything."""
         from kibitz.reports.transcript import all_seeing, seat_view
 
-        with Journal(self.folder) as journal:
+        with Journal(self._readable()) as journal:
             played = journal.match(match)
             lines = (
                 all_seeing(journal, played) if seat is None else seat_view(journal, played, seat)
@@ -148,6 +150,12 @@ class Run:
         from kibitz.runner.verify import verify
 
         return verify(self.folder).problems
+
+    def trust(self) -> list[str]:
+        """As `kibitz trust`. Returns what is now allowed."""
+        from kibitz.experiment.trusting import trust
+
+        return trust(self.folder)
 
     def settle(self, billed: float, *, players: Sequence[str] = ()) -> Self:
         """End the doubt about calls that failed, given what the bill shows for these players."""
@@ -216,7 +224,7 @@ class Run:
         """`settings` are `budget`, and the player's own."""
         from kibitz.jobs.fork import fork
 
-        forks = await fork(self.folder, match, at, seat, times, _flags([player], settings))
+        forks = await fork(self._readable(), match, at, seat, times, _flags([player], settings))
         _unless_paused(forks.pauses)
         return forks
 
@@ -285,7 +293,7 @@ def _experiment(
     from kibitz.experiment.loading import load
 
     experiment = load(None if file is None else Path(file), _flags(players, settings))
-    return folder_for(experiment) if out is None else Path(out), experiment
+    return folder_for(experiment, None if out is None else Path(out)), experiment
 
 
 def _unless_paused(pauses: list[str]) -> None:

@@ -7,6 +7,8 @@ import pytest
 from fake_provider import HANG, completion, fails, says, usual
 from runner.test_resuming import until
 
+from kibitz.experiment.tables import table_of
+
 PRICE = {"input": 1, "output": 5}
 
 
@@ -88,6 +90,48 @@ def test_a_budget_needs_a_price(cli, fake, model):
 )
 def test_ollamas_cloud_is_not_taken_to_be_free(cli, sold):
     assert "--price" in cli.play({"m": sold}, "--dry-run", budget=1, code=2).err
+
+
+def test_nor_is_it_free_through_its_variable(cli, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", "https://ollama.com")
+    assert "--price" in cli.play({"m": "ollama/gpt-oss:120b"}, "--dry-run", budget=1, code=2).err
+
+
+def test_a_typed_price_is_used_for_a_listed_model_or_refused(cli, fake, model):
+    listed = {"m": model("openai/gpt-5-mini"), "b": "bot/random"}
+    cli.play(listed, "--price", "100,1000")
+    tokens = cli.report()["usage"][0]
+    assert cli.report()["cost_usd"] == pytest.approx(
+        (100 * tokens["prompt_tokens"] + 1000 * tokens["output_tokens"]) / 1e6
+    )
+    two = listed | {"n": model("openai/gpt-5")}
+    assert "any of m, n" in cli.play(two, "--price", "0,0", out="two", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("settings", "cap"),
+    [
+        ({"base_url": "https://gateway.example/v1", "api_key_env": "K"}, 2),
+        ({"base_url": "https://openrouter.ai/api/v1", "api_key_env": "K"}, 2),
+        ({"base_url": "http://127.0.0.1:1/v1", "price": PRICE}, 2),
+        ({"base_url": "http://127.0.0.1:1/v1", "api_key_env": "K"}, None),
+        ({"base_url": "http://gpu-box:8000/v1"}, None),
+    ],
+)
+def test_a_table_is_capped_if_its_model_may_charge(settings, cap):
+    assert (
+        table_of("coup", {}, 1, [("m", {"model": "openai-compatible/x"} | settings)]).budget == cap
+    )
+
+
+def test_an_unpriced_model_does_not_silence_the_question(cli, fake, model, monkeypatch):
+    keyboard = io.StringIO("\n\n")
+    keyboard.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", keyboard)
+    dear = model(price={"input": 1500, "output": 7500})
+    assert "may cost" in cli.play({"m": dear, "own": model()}, matches=2, code=1).err
+    assert "is unknown" in cli.play({"m": model("openai/not-listed")}, code=1).err
+    assert not fake.count
 
 
 @pytest.mark.parametrize(("typed", "code"), [("\n", 1), ("y\n", 0)])

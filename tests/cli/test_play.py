@@ -5,6 +5,7 @@ import sys
 import pytest
 from fake_provider import usual
 
+import kibitz
 from kibitz.games import catalogue
 from kibitz.layout.sections import dollars
 
@@ -146,6 +147,17 @@ def test_a_person_cannot_peek_at_their_own_table(cli, typing):
         fork,
     ):
         assert "--secrets" in cli(*peek, code=2).err
+    for read in (
+        lambda run: run.report(),
+        lambda run: run.write_site("site"),
+        lambda run: list(run.export("events")),
+        lambda run: run.transcript("coup-1"),
+        lambda run: run.fork("coup-1", at=0, player="bot/passive"),
+        lambda run: kibitz.Env.from_run("run", "coup-1", 0, secrets=run.secrets),
+    ):
+        with pytest.raises(kibitz.BadInput, match="secrets=True"):
+            read(kibitz.open("run"))
+        assert read(kibitz.open("run", secrets=True))
     cli(*fork, "--secrets")
     forked = cli.export("matches", "--secrets")[0]["id"]
     assert "--secrets" in cli("show", "run", forked, code=2).err

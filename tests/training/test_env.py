@@ -161,6 +161,22 @@ def test_a_changed_function_is_never_given_an_earlier_ones_results(tmp_path, mon
     assert first.report()["rated_matches"] == 4
 
 
+def test_a_function_continues_a_paused_run_only_if_the_call_names_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    replies = iter(["Answer: C1"])
+
+    def run(function, **where):
+        players = {"mine": function, "b": "bot/random"}
+        return kibitz.run(games=["connect_four"], players=players, matches=2, **where)
+
+    with pytest.raises(kibitz.Paused):
+        run(lambda _: next(replies, None))
+    (folder,) = (tmp_path / "runs").iterdir()
+    with pytest.raises(kibitz.BadInput, match=folder.name):
+        run(policy)
+    assert run(policy, out=folder).report()["rated_matches"] == 2
+
+
 def test_a_run_that_its_precision_ended_is_finished_too(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 

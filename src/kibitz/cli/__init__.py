@@ -24,7 +24,7 @@ from kibitz.cli.terminal import new_app, run_app, say
 app = new_app("Language models play tabletop games, and get ratings with error bars.")
 app.info.no_args_is_help = True
 for command in (
-    *(run.demo, games.games, check.check, run.run, run.resume, settle.settle),
+    *(run.demo, games.games, check.check, run.run, run.resume, run.trust, settle.settle),
     *(report.report, show.show, search.search, show.verify, export.export),
     *(annotate.annotate, grade.grade, fork.fork, play.play, play.serve, openenv.openenv),
 ):

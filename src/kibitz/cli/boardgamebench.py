@@ -76,10 +76,11 @@ def benchmark(
 ) -> None:
     """Play a model against the engine, and save its result. The same command continues."""
     from kibitz.experiment.amending import continuing
-    from kibitz.experiment.folders import default_folder, folder_for, is_finished
+    from kibitz.experiment.folders import default_folder, is_finished, unfinished_or_same
     from kibitz.experiment.loading import Flags
     from kibitz.experiment.players import apply_model_flags
     from kibitz.experiment.settings import Experiment
+    from kibitz.players.trust import approve
     from kibitz.runner.run import run_experiment
     from kibitz.studies.boardgamebench import result_files as results
     from kibitz.studies.boardgamebench.schedule import NAME
@@ -91,8 +92,9 @@ def benchmark(
     settings = {"games": names, "matches": rounds, "schedule": NAME, "seed": seed}
     settings["players"] = apply_model_flags({config.name: config.settings()}, models)
     experiment = Experiment.of(Flags(settings | {"budget": budget, "concurrency": 128}).given())
+    approve(experiment.players.values())
     stem = f"{results.file_name(config)}-{default_folder(experiment).name[-8:]}"
-    folder = folder_for(experiment, RESULTS / "runs" / stem)
+    folder = unfinished_or_same(experiment, RESULTS / "runs" / stem)
     if is_finished(folder):
         tell("This run is already finished. Give another --seed for a new measurement.")
     say(f"Run: {folder}")

@@ -6,8 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from kibitz.cli.flags import RunFolder
-from kibitz.cli.spoilers import Secrets, refuse_if_in_play
+from kibitz.cli.flags import RunFolder, Secrets
 from kibitz.cli.terminal import tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.files import legible
@@ -46,6 +45,7 @@ def export(
     from kibitz.exports.spreadsheet import write_csv
     from kibitz.exports.training import Filters, tokens_needed
     from kibitz.journal.reader import Journal
+    from kibitz.reports.spoilers import refuse_if_in_play
 
     if as_csv and plain(what) in ("sft", "preferences"):
         raise BadInput("Conversations cannot be written as CSV. Leave out --csv.")

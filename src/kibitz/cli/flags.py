@@ -10,6 +10,9 @@ from typer import Argument, Option
 
 from kibitz.core import BadInput
 
+Secrets = Annotated[
+    bool, Option("--secrets", help="Even of a table where a person's game is not over.")
+]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="The folder of a run.")]
 Players = Annotated[
     list[str] | None,

@@ -4,8 +4,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from kibitz.cli.flags import Budget, ModelFlags, Players, PlayersFrom, RunFolder, with_model_flags
-from kibitz.cli.spoilers import Secrets, refuse_if_in_play
+from kibitz.cli.flags import (
+    Budget,
+    ModelFlags,
+    Players,
+    PlayersFrom,
+    RunFolder,
+    Secrets,
+    with_model_flags,
+)
 from kibitz.cli.terminal import show_sections
 from kibitz.cli.work import exit_if_paused, work
 from kibitz.core import name
@@ -31,6 +38,7 @@ def fork(
     from kibitz.games import find
     from kibitz.jobs import fork as forking
     from kibitz.layout.sections import Section
+    from kibitz.reports.spoilers import refuse_if_in_play
 
     refuse_if_in_play(folder, secrets)
     flags = Flags({"budget": budget}, player or (), models=models)

@@ -7,8 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from kibitz.cli.flags import Anchor
-from kibitz.cli.spoilers import Secrets, in_play, withheld
+from kibitz.cli.flags import Anchor, Secrets
 from kibitz.cli.terminal import say, show_sections, tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
@@ -31,6 +30,7 @@ def report(
     from kibitz.reports import report as reports
     from kibitz.reports.habits import SPLITS
     from kibitz.reports.sections import everything
+    from kibitz.reports.spoilers import in_play, withheld
 
     if as_json + as_markdown + bool(html) > 1:
         raise BadInput("Choose one of --json, --markdown and --html.")

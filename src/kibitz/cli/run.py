@@ -112,7 +112,7 @@ def run(
         models | {"memory": memory},
     )
     experiment = load(files[0] if files else None, flags)
-    folder = out or folder_for(experiment)
+    folder = folder_for(experiment, out)
     (_estimate if dry_run else partial(_play, ray=ray))(
         folder, lambda: continuing(folder, experiment)
     )
@@ -150,6 +150,13 @@ def resume(
     )
 
 
+def trust(folder: RunFolder) -> None:
+    """Let a run from elsewhere start its engines, and send your keys to its addresses."""
+    from kibitz.experiment import trusting
+
+    say("\n".join(trusting.trust(folder)) or "This run needs nothing of the kind.")
+
+
 def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
     import asyncio
 
@@ -162,13 +169,25 @@ def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
 def _confirm_if_dear(folder: Path, experiment: "Experiment") -> None:
     import asyncio
 
+    from kibitz.providers.prices import is_priced
+    from kibitz.providers.settings import Price
     from kibitz.runner.run import dry_run
 
-    if experiment.budget is None and any(each.is_model for each in experiment.players.values()):
-        cost = asyncio.run(dry_run(folder, experiment)).cost
-        if cost and cost.high > _DEAR:
-            span = f"${cost.low:,.0f} to ${cost.high:,.0f}"
-            confirm(f"This may cost {span}, and has no --budget. Go on?", abort=True, err=True)
+    paid = {name: each for name, each in experiment.players.items() if each.may_charge}
+    if experiment.budget is not None or not paid:
+        return
+    if unpriced := [name for name, each in paid.items() if not is_priced(each)]:
+        doubt = f"The price of {unpriced[0]} is unknown"
+    else:
+        free = {"price": Price(input=0, output=0)}
+        players = {
+            n: paid.get(n) or p.model_copy(update=free) for n, p in experiment.players.items()
+        }
+        cost = asyncio.run(dry_run(folder, experiment.model_copy(update={"players": players}))).cost
+        if not cost or cost.high <= _DEAR:
+            return
+        doubt = f"This may cost ${cost.low:,.0f} to ${cost.high:,.0f}"
+    confirm(f"{doubt}, and there is no --budget. Go on?", abort=True, err=True)
 
 
 def _play(

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from kibitz.cli.flags import RunFolder
-from kibitz.cli.spoilers import Secrets, refuse_if_in_play
+from kibitz.cli.flags import RunFolder, Secrets
 from kibitz.cli.terminal import say, tell, typed
 
 
@@ -34,6 +33,7 @@ def search(
     from kibitz.exports.training import Filters
     from kibitz.reports.search import KINDS, excerpt, pattern_for, written
     from kibitz.reports.sources import opened
+    from kibitz.reports.spoilers import refuse_if_in_play
 
     pattern, kind = pattern_for(words, regex=regex), plain(within)
     if kind is not None and kind not in KINDS:

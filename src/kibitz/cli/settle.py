@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from kibitz.cli.flags import RunFolder
-from kibitz.cli.spoilers import Secrets, in_play, withheld
+from kibitz.cli.flags import RunFolder, Secrets
 from kibitz.cli.terminal import say, show_sections, tell, typed
 
 
@@ -27,6 +26,7 @@ def settle(
 
     from kibitz.budget import doubt as settling
     from kibitz.layout.sections import Section, dollars
+    from kibitz.reports.spoilers import in_play, withheld
 
     if give_up_batches:
         asyncio.run(settling.give_up_batches(folder))

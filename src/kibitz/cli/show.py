@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from kibitz.cli.flags import RunFolder
-from kibitz.cli.spoilers import Secrets, in_play
+from kibitz.cli.flags import RunFolder, Secrets
 from kibitz.cli.terminal import FAILED, say, tell
 from kibitz.core import BadInput
 
@@ -32,7 +31,7 @@ def show(
     """List a run's matches, or show one transcript."""
     from kibitz.journal.reader import Journal
     from kibitz.reports import transcript
-    from kibitz.reports.spoilers import people_in_play
+    from kibitz.reports.spoilers import in_play, people_in_play
 
     if (seat is not None and match is None) or (prompts and seat is None):
         raise BadInput("Name a match and a seat, as in: kibitz show RUN coup-1 --seat 0")
@@ -60,6 +59,8 @@ def _without_secrets(
     journal: "Journal", people: set[str], match: str | None, seat: int | None
 ) -> list[str]:
     """What the one person has seen. Among several, nobody can say who is asking."""
+    from kibitz.reports.spoilers import in_play
+
     if match is None:
         tables = (played.fixture for played in journal.matches() if not played.fixture.tags.fork)
         return [f"{each.id:<14} unfinished: {', '.join(sorted(each.players))}" for each in tables]

@@ -12,6 +12,7 @@ from kibitz.experiment.schedules import schedules_so_far
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.reader import Journal, settings_history
 from kibitz.players.settings import ADJUSTABLE, PlayerSettings
+from kibitz.players.trust import approve
 from kibitz.scheduling.base import Schedule
 
 
@@ -50,6 +51,7 @@ def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Exp
         raise BadInput(f"A run's {min(fixed)} cannot be changed. Start a new run.")
     # Flags are for the players named, if any are. Naming one again is how a command continues.
     known = {**values["players"], **flags.defined}
+    approve(PlayerSettings.of(*each) for each in flags.defined.items())
     asked = select_players(flags.players, players_file, known, flags.models, stored.games)
     wanted = Experiment.of(
         values | {"players": asked or apply_model_flags(values["players"], flags.models)}

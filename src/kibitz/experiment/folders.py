@@ -1,6 +1,7 @@
 """The folder of a run, where the user names none."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,9 +9,14 @@ from hashlib import blake2b
 from itertools import chain, count
 from pathlib import Path
 
+from kibitz.core import BadInput
 from kibitz.experiment.schedules import schedules_so_far
 from kibitz.experiment.settings import Experiment
-from kibitz.journal.reader import Journal, NoRun, settings_history
+from kibitz.journal.reader import Journal, NoRun
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers.hosts import usual_host
+
+_ADDRESS = re.compile(r"^[^A-Z ]+[.:][^A-Z ]+$")
 
 
 def default_folder(experiment: Experiment) -> Path:
@@ -19,22 +25,53 @@ def default_folder(experiment: Experiment) -> Path:
     return Path("runs", "-".join([*sorted(experiment.games)[:3], digest.hexdigest()]))
 
 
-def folder_for(experiment: Experiment, first: Path | None = None) -> Path:
-    """An unfinished run continues at a new address. A finished one gives way to a new folder,
-    since the new address may serve another model under the same name. So may a Python function.
-    """
-    first = first or default_folder(experiment)
+def folder_for(experiment: Experiment, out: Path | None) -> Path:
+    """One name may stand for other weights at another address, or in a Python function.
 
-    def suits(folder: Path) -> bool:
-        stored = [settings["players"] for settings in settings_history(folder)[-1:]]
-        moved = any(
-            player.is_function or players.get(name, {}).get("base_url") != player.base_url
-            for players in stored
-            for name, player in experiment.players.items()
+    Such a player never inherits a finished run, and continues one only if `out` names it.
+    """
+    folder = out or unfinished_or_same(experiment, default_folder(experiment))
+    if (changed := _may_have_changed(folder, experiment)) and is_finished(folder):
+        raise BadInput(
+            f"{folder} holds a finished run, and {changed} may have changed since. Choose "
+            "another --out, or read that run with `kibitz report`."
         )
-        return not (moved and is_finished(folder))
+    if changed and not out:
+        raise BadInput(
+            f"{folder} holds an unfinished run, and {changed} may have changed since. If it "
+            f"is the same, continue with --out {folder}. If not, choose another --out."
+        )
+    return folder
+
+
+def unfinished_or_same(experiment: Experiment, first: Path) -> Path:
+    def suits(folder: Path) -> bool:
+        return not (_may_have_changed(folder, experiment) and is_finished(folder))
 
     return next(filter(suits, numbered_folders(first)))
+
+
+def _may_have_changed(folder: Path, experiment: Experiment) -> str:
+    """Names a player that has replied in `folder`, and is a function or has moved since."""
+    with suppress(NoRun), Journal(folder) as journal:
+        replied = journal.players_who_replied()
+        for name, stored in journal.settings()[-1]["players"].items() if replied else ():
+            player = experiment.players.get(name)
+            if player is None or name not in replied:
+                continue
+            if player.is_function:
+                return f"the function {name}"
+            if player.base_url != stored.get("base_url") or _variable_moved(journal, name, player):
+                return f"{name}, at a new address,"
+    return ""
+
+
+def _variable_moved(journal: Journal, name: str, player: PlayerSettings) -> bool:
+    """Such as OPENAI_BASE_URL, which is not stored. A router gives names in place of addresses."""
+    now = usual_host(player.provider) if player.is_model and not player.base_url else None
+    hosts = (host for who, _, host in journal.answered_by() if who == name) if now else ()
+    addresses = {host for host in hosts if _ADDRESS.search(host)}
+    return bool(addresses) and now not in addresses
 
 
 def numbered_folders(first: Path) -> Iterator[Path]:

@@ -16,6 +16,7 @@ from kibitz.experiment.players import apply_model_flags, given_keys, parse_playe
 from kibitz.experiment.schedules import schedule_kind
 from kibitz.experiment.settings import Experiment, by_game, plugin_paths
 from kibitz.games import find
+from kibitz.players.trust import approve
 from kibitz.studies import studies
 
 
@@ -68,6 +69,7 @@ def load(path: Path | None, flags: Flags) -> Experiment:
         flagged |= {key for each in typed.values() for key in each}
     with pointing_into(path, flagged):
         schedule_kind(experiment := Experiment.of(values))
+    approve(experiment.players.values())
     return experiment
 
 

@@ -12,6 +12,7 @@ from kibitz.experiment.files import pointing_into, read_file
 from kibitz.games import find
 from kibitz.players.model_files import read_model_file
 from kibitz.players.settings import PlayerSettings
+from kibitz.players.trust import approve
 from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
 from kibitz.providers.prices import is_priced
 
@@ -33,7 +34,8 @@ def select_players(
     with pointing_into(file, renamed(specs) | given_keys(flags)):
         for name in (name for name in players if name in defined):
             with about("players", name):
-                PlayerSettings.of(name, players[name]).check(list(map(find, games)))
+                (player := PlayerSettings.of(name, players[name])).check(list(map(find, games)))
+            approve([player])
     return players
 
 
@@ -55,6 +57,7 @@ def parse_player_specs(specs: Sequence[str], defined: Any) -> dict[str, Any]:
         elif (model or spec).lower().endswith(".json"):
             found = read_model_file(Path(typed.partition("=")[2] or typed))
             name, settings = name if equals else found.name, found.settings()
+            approve([PlayerSettings.of(name, settings)])
         elif defined and "/" not in spec:
             raise unknown("player", spec, defined)
         else:
@@ -71,7 +74,7 @@ def numbered(name: str, taken: Container[str]) -> str:
 
 
 def apply_model_flags(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
-    """An address or key goes to `openai-compatible` players only, and a price to unpriced ones."""
+    """An address or key is only for `openai-compatible` players. A price is for unpriced ones."""
     parsed = {}
     for name, given in players.items():
         with about("players", name):
@@ -90,6 +93,8 @@ def apply_model_flags(players: Mapping[str, Any], flags: Mapping[str, Any]) -> d
             suited += [name for name, player in parsed.items() if player.is_remote]
         for name in suited:
             result[name][key] = value
+            if key == "base_url":
+                approve([PlayerSettings.of(name, result[name])])
     return result
 
 
@@ -102,9 +107,12 @@ def _at_one_price(models: Mapping[str, PlayerSettings]) -> list[str]:
         for name, model in models.items()
         if not is_priced(model.model_copy(update={"price": None}))
     }
-    if any(price != next(iter(stated.values())) for price in stated.values()):
-        raise BadInput(f"--price could be for any of {', '.join(stated)}. Name one with -p.")
-    return list(stated)
+    if len(set(stated.values() if stated else (m.model for m in models.values()))) > 1:
+        raise BadInput(
+            f"--price could be for any of {', '.join(stated or models)}. Name one with -p, or set "
+            "each price in an experiment file."
+        )
+    return list(stated or models)
 
 
 def _at_one_address(key: str, models: Mapping[str, PlayerSettings]) -> list[str]:

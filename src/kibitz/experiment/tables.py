@@ -10,8 +10,6 @@ from kibitz.experiment.players import numbered
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find, plugins
 from kibitz.players.settings import HUMAN, PlayerSettings
-from kibitz.providers.hosts import COMPATIBLE
-from kibitz.providers.prices import is_priced
 
 DEFAULT_BUDGET = 2.0
 
@@ -58,6 +56,5 @@ def table_of(
 
 
 def table_budget(players: Sequence[PlayerSettings], asked: float | None) -> float | None:
-    """The user's own server may have no price. Any other model is capped, asked for or not."""
-    paid = any(p.is_model and (p.provider != COMPATIBLE or is_priced(p)) for p in players)
-    return DEFAULT_BUDGET if asked is None and paid else asked
+    """Whatever may charge is capped, asked for or not."""
+    return DEFAULT_BUDGET if asked is None and any(p.may_charge for p in players) else asked

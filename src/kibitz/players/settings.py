@@ -10,7 +10,7 @@ from kibitz.core.errors import about, unknown
 from kibitz.core.settings import AnyCase, Word
 from kibitz.kit.scripts import Script
 from kibitz.players.engine_protocols import PROTOCOLS
-from kibitz.providers.hosts import COMPATIBLE, PROVIDERS, VARIABLE
+from kibitz.providers.hosts import COMPATIBLE, PROVIDERS, VARIABLE, is_provider, is_third_party
 from kibitz.providers.settings import ModelSettings
 
 HUMAN = "human"
@@ -70,6 +70,20 @@ class PlayerSettings(ModelSettings):
     def secret_variables(self) -> list[str]:
         in_headers = VARIABLE.findall(" ".join(self.headers.values()))
         return [*filter(None, [self.api_key_env]), *in_headers]
+
+    @property
+    def sends_secrets_away(self) -> bool:
+        """To an address that only its settings vouch for."""
+        has_secrets = bool(self.secret_variables or self.key_file)
+        return has_secrets and self.base_url is not None and is_third_party(self.base_url)
+
+    @property
+    def may_charge(self) -> bool:
+        """An unpriced server is taken to be free only on this machine, or if it takes no key."""
+        if self.provider != COMPATIBLE:
+            return self.is_model
+        is_away = self.sends_secrets_away or is_provider(self.base_url or "")
+        return is_away or self.price is not None
 
     def stored(self) -> dict[str, Any]:
         """With the limits that were stated, since their defaults depend on the player."""

@@ -6,6 +6,7 @@ It guards against a glance, and is no lock: whoever has the folder can read the 
 from collections.abc import Iterable
 from pathlib import Path
 
+from kibitz.core import BadInput
 from kibitz.journal.reader import Journal
 from kibitz.players.settings import HUMAN
 
@@ -30,3 +31,19 @@ def without_numbers(pause: str, players: Iterable[str]) -> str:
 def is_in_play(folder: Path) -> bool:
     with Journal(folder) as journal:
         return bool(people_in_play(journal))
+
+
+def in_play(folder: Path) -> str:
+    return (
+        f"A person's game in {folder} is not over. To see its secrets anyway, add --secrets "
+        "(in Python, open it with secrets=True)."
+    )
+
+
+def withheld(folder: Path, secrets: bool) -> bool:
+    return not secrets and is_in_play(folder)
+
+
+def refuse_if_in_play(folder: Path, secrets: bool) -> None:
+    if withheld(folder, secrets):
+        raise BadInput(in_play(folder))

@@ -16,6 +16,7 @@ from kibitz.journal.writer import Writer
 from kibitz.players.functions import Function
 from kibitz.players.roster import client_of, seated
 from kibitz.players.settings import PlayerSettings
+from kibitz.players.trust import require_approval
 from kibitz.providers.hosts import PROVIDERS
 from kibitz.providers.prices import cost_of, is_priced
 from kibitz.runner.open_run import OpenRun
@@ -57,6 +58,7 @@ async def open_run(
 
     Prices, keys and names are checked before the folder is made.
     """
+    require_approval(folder, players)
     require_prices(players, experiment.budget)
     if people:
         refuse_batches(players, "People cannot wait for a batch")

@@ -102,6 +102,7 @@ class Env:
         opponents: Opponent | None = None,
         *,
         seat: int | None = None,
+        secrets: bool = False,
         **settings: Any,
     ) -> Self:
         """At a step of a stored match, as its `turn`.
@@ -111,7 +112,9 @@ class Env:
         """
         from kibitz.journal.reader import Journal
         from kibitz.journal.replay import replay
+        from kibitz.reports.spoilers import refuse_if_in_play
 
+        refuse_if_in_play(Path(run), secrets)
         with Journal(Path(run)) as journal:
             fixture, players = journal.match(match).fixture, journal.settings()[-1]["players"]
             stored = journal.recall(fixture)
