@@ -21,7 +21,7 @@ class Letters:
         return "".join(map(chr, tokens)).replace(END, "")
 
 
-def played(env, seeds):
+def played(env, seeds, thinking=""):
     asked = []
 
     def generate(prompts):
@@ -29,7 +29,7 @@ def played(env, seeds):
         listed = [
             re.findall(r"^Options: (.*)$", text, re.MULTILINE)[-1].split(" | ") for text in texts
         ]
-        replies = [f"Answer: {own[at % len(own)]}{END}" for at, own in enumerate(listed)]
+        replies = [f"{thinking}Answer: {own[at % len(own)]}{END}" for at, own in enumerate(listed)]
         asked.extend(zip(texts, replies, strict=True))
         return [Letters().encode(reply) for reply in replies]
 
@@ -55,3 +55,20 @@ def test_a_group_starts_from_one_state(game):
     prompts = found["prompt_ids"]
     assert prompts[0] == prompts[1] == prompts[2] != prompts[3]
     assert found["completion_ids"][0] != found["completion_ids"][1]
+
+
+def test_every_turn_of_a_model_that_thinks_has_its_chance():
+    env = kibitz.Env("coup", {"seats": 2}, "bot/baseline")
+    _, asked = played(env, ["deal"], "<think>hm</think>")
+    thought = dict(asked)
+
+    def generate(prompts):
+        return [Letters().encode(thought["".join(map(chr, prompt))]) for prompt in prompts]
+
+    found = rollouts(env, ["deal"] * 12 * len(asked), Letters(), generate)
+    trained = {
+        ("".join(map(chr, prompt)), "".join(map(chr, completion)))
+        for prompt, completion in zip(found["prompt_ids"], found["completion_ids"], strict=True)
+    }
+    assert len(asked) > 2 and trained == set(asked)
+    assert all(map(all, found["env_mask"]))

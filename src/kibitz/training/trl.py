@@ -16,33 +16,45 @@ _PLACEHOLDER = "\x00reply\x00"
 
 
 @dataclass
-class _Rollout:
-    """An episode, and the tokens of its first conversation."""
+class _Conversation:
+    """Turns whose prompts each hold all the tokens of the turn before."""
 
-    env: Env
     prompt: Tokens
     completion: Tokens = field(default_factory=list)
     mask: list[int] = field(default_factory=list)
-    is_growing: bool = True
 
-    def __post_init__(self) -> None:
-        self.seat = self.env.turn.seat or 0
-
-    def step(self, tokens: Tokens, tokenizer: Any) -> None:
-        before, text = self.env.turn, tokenizer.decode(tokens, skip_special_tokens=True)
-        after = self.env.step(text)
-        if not self.is_growing:
-            return
+    def add(self, tokens: Tokens, *, sampled: bool) -> None:
         self.completion += tokens
-        self.mask += [1] * len(tokens)
+        self.mask += [int(sampled)] * len(tokens)
+
+
+class _Rollout:
+    """An episode, and the tokens of its conversations."""
+
+    def __init__(self, env: Env, tokenizer: Any) -> None:
+        self.env, self.seat, self._tokenizer = env, env.turn.seat or 0, tokenizer
+        self.conversations = [_Conversation(_prompt(tokenizer, env.turn.messages))]
+
+    def prompt(self) -> Tokens:
+        return self.conversations[-1].prompt + self.conversations[-1].completion
+
+    def step(self, tokens: Tokens) -> None:
+        before, text = self.env.turn, self._tokenizer.decode(tokens, skip_special_tokens=True)
+        after, latest = self.env.step(text), self.conversations[-1]
+        latest.add(tokens, sampled=True)
+        if after.done:
+            return
         # If thinking was left out of the reply, later prompts do not hold the tokens sampled here.
         sent = [*before.messages, Message(role="assistant", content=text.strip())]
-        self.is_growing = after.seat == self.seat and after.messages[:-1] == sent
-        if self.is_growing:
-            between = _after_the_reply(tokenizer, after.messages)
-            between = between[1:] if between[:1] == tokens[-1:] else between
-            self.completion += between
-            self.mask += [0] * len(between)
+        if after.seat == before.seat and after.messages[:-1] == sent:
+            between = _after_the_reply(self._tokenizer, after.messages)
+            latest.add(between[1:] if between[:1] == tokens[-1:] else between, sampled=False)
+        else:
+            self.conversations.append(_Conversation(_prompt(self._tokenizer, after.messages)))
+
+    def trained_on(self, chance: Chance) -> _Conversation:
+        """TRL takes one. Unless the start was drawn already, each has the same chance."""
+        return chance.pick(self.conversations) if _is_whole(self.env) else self.conversations[0]
 
 
 def rollout_func(env: Env) -> Callable[[Sequence[Any], Any], dict[str, Any]]:
@@ -63,26 +75,26 @@ def rollouts(env: Env, seeds: Sequence[Any], tokenizer: Any, generate: Generate)
     starts = {
         seed: _start(env, seed, tokenizer, generate) for seed in dict.fromkeys(map(str, seeds))
     }
-    played = [
-        _Rollout(deepcopy(starts[seed]), _prompt(tokenizer, starts[seed].turn.messages))
-        for seed in map(str, seeds)
-    ]
+    played = [_Rollout(deepcopy(starts[seed]), tokenizer) for seed in map(str, seeds)]
     while going := [each for each in played if not each.env.turn.done]:
-        prompts = [
-            each.prompt + each.completion
-            if each.is_growing
-            else _prompt(tokenizer, each.env.turn.messages)
-            for each in going
-        ]
-        for each, tokens in zip(going, generate(prompts), strict=True):
-            each.step(tokens, tokenizer)
+        for each, tokens in zip(going, generate([each.prompt() for each in going]), strict=True):
+            each.step(tokens)
+    chosen = [
+        each.trained_on(Chance(str(seed), f"conversation {at}"))
+        for at, (seed, each) in enumerate(zip(seeds, played, strict=True))
+    ]
     return {
-        "prompt_ids": [each.prompt for each in played],
-        "completion_ids": [each.completion for each in played],
+        "prompt_ids": [each.prompt for each in chosen],
+        "completion_ids": [each.completion for each in chosen],
         "logprobs": None,  # TRL works them out, since the same weights sampled these tokens.
-        "env_mask": [each.mask for each in played],
+        "env_mask": [each.mask for each in chosen],
         "episode_reward": [each.env.turn.rewards[each.seat] for each in played],
     }
+
+
+def _is_whole(env: Env) -> bool:
+    """Whether an episode is one conversation, as long as every reply is sent back as it came."""
+    return bool(env.opponents) and (env.memory or find(env.game).memory) == "full"
 
 
 def _start(env: Env, seed: str, tokenizer: Any, generate: Generate) -> Env:
@@ -90,7 +102,7 @@ def _start(env: Env, seed: str, tokenizer: Any, generate: Generate) -> Env:
     env, attempt = deepcopy(env), 0
     while env.reset(f"{seed}{'+' * attempt}").done:  # The learner was out before it was asked.
         attempt += 1
-    if env.opponents and (env.memory or find(env.game).memory) == "full":
+    if _is_whole(env):
         return env
     turns = []
     while not env.turn.done:
