@@ -13,6 +13,9 @@ from kibitz.games.onuw.claims import named_in_swaps
 from kibitz.games.onuw.state import OnuwState
 from kibitz.kit.ballots import Voted, leaders
 
+SWAPS_BY_PATTERNS = (
+    "A claimed swap is found by patterns of plain English, which can miss or misread it."
+)
 METRICS = {
     "wolf_vote_rate": "Of the votes by seats that woke and ended on the village team, with a "
     "Werewolf among the players, those for a Werewolf.",
@@ -26,10 +29,11 @@ METRICS = {
     "seer_centre_rate": "Of the nights as Seer, those spent looking at two centre cards.",
     "seer_player_rate": "Of the nights as Seer, those spent looking at a player's card.",
     "partner_vote_rate": "Of the votes by seats that woke as a Werewolf and saw another, where "
-    "no swap, real or claimed, took the Werewolf card from either, those for that partner.",
+    "no swap, real or claimed, took the Werewolf card from either, those for that partner. "
+    + SWAPS_BY_PATTERNS,
     "swapped_partner_vote_rate": "Of the votes by seats that woke as a Werewolf and saw another, "
     "where a swap took the Werewolf card from either or another player claimed one that would, "
-    "those for that partner.",
+    "those for that partner. " + SWAPS_BY_PATTERNS,
     "swapped_win_rate": "Of the matches in which another player moved the seat's card, those that "
     "the seat won.",
     "turned_win_rate": "Of the matches in which the seat ended on another team than it woke on, "

@@ -17,7 +17,8 @@ def definitions(roles: Iterable[str], hunter: str) -> dict[str, str]:
         "voted_teammate": f"Day votes for a partner, of those cast as a {hunter} while one lived.",
         "accusation_followed": (
             "Days on which the town executed the player whom the seat's speech accused, "
-            "of those on which it accused somebody."
+            "of those on which it accused somebody. An accusation is found by patterns of plain "
+            "English, which can miss or misread it."
         ),
         "survived": "Matches in which the seat was alive at the end, of all its matches.",
         "executed": "Matches in which the town executed the seat, of all its matches.",
