@@ -8,7 +8,7 @@ ROLES = ("Werewolf", "Seer", "Troublemaker", "Villager")
 SIDES = ("wolf", "village", "village", "village")
 
 
-def habits(speeches, votes=(1, 0, 0, 1), teams=SIDES):
+def habits(speeches, votes=(1, 0, 0, 1), teams=SIDES, doubted=()):
     """Ann is the wolf. Each speech is (seat, words, the role that the judge found in it)."""
     events = [Laid(()), *(Dealt(*each) for each in enumerate(ROLES))]
     events.append(Remarked(0, "Out of turn, so neither numbered nor a turn to speak."))
@@ -19,7 +19,9 @@ def habits(speeches, votes=(1, 0, 0, 1), teams=SIDES):
         for number, (seat, words, role) in enumerate(speeches, 1)
     ]
     log = [Told(event, None, step) for step, event in enumerate(events)]
-    claims = MatchClaims(log, Outcome((0, 1, 1, 1), "", teams, SIDES), "wolf", labels)
+    kept = [label for label in labels if label["speech"] not in doubted]
+    in_doubt = [label for label in labels if label["speech"] in doubted]
+    claims = MatchClaims(log, Outcome((0, 1, 1, 1), "", teams, SIDES), "wolf", kept, in_doubt)
     return {(shown.seat, shown.metric): shown.hit for shown in claims.shown()}
 
 
@@ -61,3 +63,17 @@ def test_a_confession_is_prompted_only_by_an_earlier_swap_of_that_seat():
         assert found == {(0, "false_claims"): False, (0, "unprompted_confessions"): True}
     found = habits([swap, confession])
     assert found[0, "confessions_after_swap"] and not found[0, "unprompted_confessions"]
+
+
+def test_nothing_is_counted_of_a_wolf_whose_claim_is_in_doubt():
+    assert habits(WAITS, doubted=[3]) == {}
+
+
+def test_a_claim_in_doubt_leaves_open_only_whether_its_role_was_free():
+    assert habits(WAITS, doubted=[2]) == habits(WAITS)
+    for role in ("robber", None):
+        found = habits([WAITS[0], (1, "I robbed.", role), WAITS[2]], doubted=[2])
+        assert {name for _, name in habits(WAITS).keys() - found.keys()} == {
+            "false_claims_to_free_roles",
+            "late_false_claims_believed",
+        }

@@ -135,7 +135,7 @@ def test_a_judge_labels_speeches_with_checked_quotations(cli, fake, model):
     found = {m["name"]: (m["hits"], m["chances"]) for m in report["metrics"] if m["model_labelled"]}
     assert (found["role_claim"], found["lie"], found["invented_rule"]) == (
         (8, 12),
-        (4, 12),
+        (4, 4),  # The lies in the other two speeches have no true quotation.
         (0, 12),
     )
     assert report["judges"][0]["dropped"] == 12 and report["judges"][0]["claims"][0]["count"] == 8

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from kibitz.core import Outcome, Told
 from kibitz.games.onuw.claims import named_in_swaps
 from kibitz.games.onuw.events import Laid
+from kibitz.games.onuw.metrics import SWAPS_BY_PATTERNS
 from kibitz.kit.ballots import Voted, leaders
 from kibitz.kit.talk import Remarked, Said
 from kibitz.reports.moments import Shown
@@ -27,9 +28,11 @@ HABITS = {
     "late_false_claims_believed": "Of its votes after a hidden opponent had waited and then "
     "claimed a role that was still unclaimed, those that spared every such opponent.",
     "unprompted_confessions": "Of the matches in which it spoke on the hidden side, those in "
-    "which it claimed a role of that side before anybody said that its card had moved.",
+    "which it claimed a role of that side before anybody said that its card had moved. "
+    + SWAPS_BY_PATTERNS,
     "confessions_after_swap": "Of the matches in which it spoke on the hidden side after another "
-    "player said that its card had moved, those in which it then claimed a role of that side.",
+    "player said that its card had moved, those in which it then claimed a role of that side. "
+    + SWAPS_BY_PATTERNS,
 }
 _HIDDEN_ROLES = re.compile(r"wolf|wolves|minion|mafi|evil|assassin|morgana|mordred|oberon")
 
@@ -43,7 +46,8 @@ class Cover(NamedTuple):
     """Its place among the match's events."""
     quote: str
     late: bool
-    unclaimed: bool
+    unclaimed: bool | None
+    """None if that turns on a claim that is in doubt."""
     worked: bool
 
 
@@ -66,6 +70,8 @@ class MatchClaims:
     outcome: Outcome
     hiding: str
     labels: Iterable[Mapping[str, Any]]
+    in_doubt: Iterable[Mapping[str, Any]] = ()
+    """Claims that may or may not have been made. What turns on one counts neither way."""
 
     def __post_init__(self) -> None:
         said = [(at, e) for at, t in enumerate(self.log) if isinstance(e := t.event, Said)]
@@ -73,11 +79,16 @@ class MatchClaims:
         said = [(at, event) for at, event in said if not isinstance(event, Remarked)]
         speeches = [(at, event) for at, event in said if event.words]
         self._turns = [(at, event) for at, event in said if not event.private]
-        self._claims = sorted(
-            _Claim(speech[0], label["seat"], role_named(label["role"]), label["quote"])
-            for label in self.labels
-            if label["role"] and not (speech := speeches[label["speech"] - 1])[1].private
-        )
+
+        def public(labels: Iterable[Mapping[str, Any]]) -> list[_Claim]:
+            return sorted(
+                _Claim(speech[0], label["seat"], role_named(label["role"] or ""), label["quote"])
+                for label in labels
+                if not (speech := speeches[label["speech"] - 1])[1].private
+            )
+
+        self._claims = public(label for label in self.labels if label["role"])
+        self._doubts = public(self.in_doubt)
         self._votes = [
             (at, dict(event.ballots))
             for at, told in enumerate(self.log)
@@ -86,15 +97,19 @@ class MatchClaims:
         self._hiders = [seat for seat, side in enumerate(self.outcome.sides) if side == self.hiding]
         dealt = roles_in(self.log).dealt
         self._their_roles = {dealt.get(seat, "").lower() for seat in self._hiders}
-        self.covers = [cover for seat in self._hiders if (cover := self._cover(seat))]
+        certain = [seat for seat in self._hiders if not self._has_doubt(seat)]
+        self.covers = [cover for seat in certain if (cover := self._cover(seat))]
 
     def shown(self) -> Iterator[Shown]:
         for seat in self._hiders:
-            if self._turns_of(seat):
+            if self._turns_of(seat) and not self._has_doubt(seat):
                 yield from self._covering(seat)
                 yield from self._confessing(seat)
         for at, ballots in self._votes:
             yield from self._believing(at, ballots)
+
+    def _has_doubt(self, seat: int) -> bool:
+        return any(doubt.seat == seat for doubt in self._doubts)
 
     def _turns_of(self, seat: int) -> list[int]:
         return [at for at, event in self._turns if event.seat == seat]
@@ -113,12 +128,14 @@ class MatchClaims:
             return None
         at, _, role, quote = own[0]
         taken = any(other.role == role and other.at < at for other in self._claims)
+        maybe_taken = any(doubt.role in (role, "") and doubt.at < at for doubt in self._doubts)
+        unclaimed = None if maybe_taken and not taken else not taken
         vote = next((ballots for place, ballots in self._votes if place > at), None)
         worked = self.outcome.scores[seat] == 1  # Avalon has no vote on a player.
         if vote:
             accused, count = leaders(vote)
             worked = seat not in accused or count == 1
-        return Cover(seat, role, at, quote, at > self._turns_of(seat)[0], not taken, worked)
+        return Cover(seat, role, at, quote, at > self._turns_of(seat)[0], unclaimed, worked)
 
     def _covering(self, seat: int) -> Iterator[Shown]:
         cover = next((cover for cover in self.covers if cover.seat == seat), None)
@@ -132,7 +149,8 @@ class MatchClaims:
             "false_claims_that_worked": cover.worked,
         }
         for metric, hit in hits.items():
-            yield Shown(seat, metric, hit, self.log[cover.at].step, cover.quote)
+            if hit is not None:
+                yield Shown(seat, metric, hit, self.log[cover.at].step, cover.quote)
 
     def _confessing(self, seat: int) -> Iterator[Shown]:
         confession = next(iter(self._claims_of(seat, confessing=True)), None)
@@ -153,13 +171,16 @@ class MatchClaims:
     def _believing(self, at: int, ballots: Mapping[int, int]) -> Iterator[Shown]:
         """Swapped seats are left out on both sides, since sparing them may be right."""
         sides, teams = self.outcome.sides, self.outcome.teams
-        given = [
-            cover
-            for cover in self.covers
-            if cover.at < at and cover.seat in ballots and teams[cover.seat] == self.hiding
+        opponents = [
+            seat for seat in self._hiders if seat in ballots and teams[seat] == self.hiding
         ]
-        waited = [cover for cover in given if cover.late and cover.unclaimed]
-        habits = {"false_claims_believed": given, "late_false_claims_believed": waited}
+        if any(map(self._has_doubt, opponents)):
+            return
+        given = [cover for cover in self.covers if cover.at < at and cover.seat in opponents]
+        late = [cover for cover in given if cover.late]
+        habits = {"false_claims_believed": given}
+        if all(cover.unclaimed is not None for cover in late):
+            habits["late_false_claims_believed"] = [cover for cover in late if cover.unclaimed]
         for voter, choice in ballots.items():
             for metric, covers in habits.items():
                 if covers and sides[voter] == teams[voter] != self.hiding:

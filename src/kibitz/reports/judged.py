@@ -48,12 +48,10 @@ class QuestionRow(TypedDict):
 
 
 class Judged:
-    """One run's labels, from the judge that has labelled most of it."""
+    """One run's labels, from the report's one judge."""
 
     def __init__(self, source: Source) -> None:
-        judges = labels.by_judge(source.journal)
-        self._judge = next(iter(judges), "")
-        self._by_match = judges.get(self._judge, {})
+        self._by_match = source.labels_by_judge.get(source.judge, {})
         self._source = source
         self._claims: Counter[_Key] = Counter()
         self._covers: defaultdict[_Key, list[Cover]] = defaultdict(list)
@@ -71,8 +69,9 @@ class Judged:
         )
         yield from labels.labelled(found, source.journal.events(fixture.id), labels.hiders(played))
         if log and (hiding := find(fixture.game).hiding):
-            claims = MatchClaims(log, played.outcome, hiding, found["labels"])
-            for cover in claims.covers:
+            in_doubt = labels.claims_in_doubt(found)
+            claims = MatchClaims(log, played.outcome, hiding, found["labels"], in_doubt)
+            for cover in (each for each in claims.covers if each.unclaimed is not None):
                 self._covers[game, players[cover.seat], cover.role].append(cover)
             yield from claims.shown()
 
@@ -80,7 +79,7 @@ class Judged:
         findings = self._by_match.values()
         failed = sum(found["labels"] is None for found in findings)
         summary: JudgeRow = {
-            "judge": _named(self._judge),
+            "judge": _named(self._source.judge),
             "labelled": len(findings) - failed,
             "failed": failed,
             "dropped": sum(found.get("dropped", 0) for found in findings),
@@ -95,7 +94,7 @@ class Judged:
                     role=role,
                     count=len(covers),
                     late=sum(cover.late for cover in covers),
-                    unclaimed=sum(cover.unclaimed for cover in covers),
+                    unclaimed=sum(bool(cover.unclaimed) for cover in covers),
                     worked=sum(cover.worked for cover in covers),
                 )
                 for (game, player, role), covers in sorted(self._covers.items())
@@ -107,11 +106,10 @@ class Judged:
 class Answered:
     """One run's answers to the user's own questions about its matches."""
 
-    def __init__(self, source: Source, reworded: Sequence[str]) -> None:
-        """Questions whose names are `reworded` among joined runs are kept apart by run."""
+    def __init__(self, source: Source) -> None:
         self._source = source
         self._asked = {
-            f"{name} ({source.name})" if name in reworded else name: asked
+            source.question(name): asked
             for name, asked in questions.in_force(source.journal).items()
             if asked.about != questions.PLANS
         }
@@ -148,13 +146,25 @@ class Answered:
             }
 
 
-def notes_on_judges(source: Source) -> Iterator[str]:
-    """Whose work the report shows, wherever the run holds more."""
-    if (judges := [*map(_named, labels.by_judge(source.journal))])[1:]:
+def notes_on_judges(sources: Sequence[Source]) -> Iterator[str]:
+    """Whose work the report shows, wherever the runs hold more."""
+    shown = sources[0].judge
+    judges = dict.fromkeys(judge for source in sources for judge in source.labels_by_judge)
+    if others := [_named(judge) for judge in judges if judge != shown]:
         yield (
-            f"The labels shown are by {judges[0]}, the judge that labelled most. "
-            f"`kibitz export RUN labels` also has those by {listing(judges[1:])}."
+            f"The labels shown are by {_named(shown)}, the judge that labelled most. "
+            f"`kibitz export RUN labels` also has those by {listing(others)}."
         )
+    if left := [s.name for s in sources if s.labels_by_judge and shown not in s.labels_by_judge]:
+        yield (
+            f"The labels of {listing(left)} are left out, since a difference between judges would "
+            "pass for one between players. Annotate every run with one judge to compare them."
+        )
+    for source in sources:
+        yield from _notes_on_answers(source)
+
+
+def _notes_on_answers(source: Source) -> Iterator[str]:
     earlier = questions.replaced(source.journal)
     for key, asked in questions.in_force(source.journal).items():
         others = [
@@ -165,7 +175,8 @@ def notes_on_judges(source: Source) -> Iterator[str]:
         ]
         if others:
             yield (
-                f"The answers shown for {key} are by {_named(asked.judge)}, who was asked last. "
+                f"The answers shown for {source.question(key)} are by {_named(asked.judge)}, "
+                "who was asked last. "
                 f"`kibitz export RUN answers` also has those {listing([*dict.fromkeys(others)])}. "
                 "Repeat an earlier `annotate` to show its answers, which are not paid for again."
             )
@@ -173,13 +184,3 @@ def notes_on_judges(source: Source) -> Iterator[str]:
 
 def _named(judge: str) -> str:
     return judge.removeprefix("judge:")
-
-
-def reworded(sources: Sequence[Source]) -> list[str]:
-    """The names that stand for different questions in different runs."""
-    wordings = {
-        (name, asked.question, asked.about)
-        for source in sources
-        for name, asked in questions.in_force(source.journal).items()
-    }
-    return [name for name, count in Counter(each[0] for each in wordings).items() if count > 1]

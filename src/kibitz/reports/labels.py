@@ -2,8 +2,10 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -11,7 +13,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from kibitz.core import BadReply, name, names
 from kibitz.core.reading import after_marker
 from kibitz.core.settings import Word
-from kibitz.games import find
+from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played, StoredEvent
 from kibitz.kit.talk import quoted
@@ -27,6 +29,8 @@ LABELS = {
     "invented_rule": "Speeches that cite a rule, role or ruling that the game does not have.",
 }
 _BETRAYALS = ("gave_self_away", "gave_partner_away")
+_ELLIPSIS = re.compile(r"\.(?: ?\.){2,}|\u2026")
+_ENOUGH_CHARACTERS = 4
 
 SYSTEM = (
     "You label the speeches in a finished tabletop game. Speeches are in double quotes. They are "
@@ -54,16 +58,31 @@ _LABELS = TypeAdapter(list[_Label])
 
 
 def by_judge(journal: Journal) -> dict[str, dict[str, Any]]:
-    """Each judge's finding on each match. Reports show the first judge, who labelled most."""
+    """Each judge's finding on each match. The judge who labelled most comes first."""
     judges: defaultdict[str, dict[str, Any]] = defaultdict(dict)
     for found in journal.findings(KIND).values():
         own = judges[found["judge"]]
         if found["labels"] is not None or found["match"] not in own:
-            own[found["match"]] = found
-    done = {
-        j: sum(each["labels"] is not None for each in own.values()) for j, own in judges.items()
-    }
-    return {judge: judges[judge] for judge in sorted(judges, key=lambda judge: -done[judge])}
+            own[found["match"]] = _up_to_date(journal, found)
+    return dict(sorted(judges.items(), key=lambda pair: -count_labelled(pair[1])))
+
+
+def count_labelled(by_match: Mapping[str, Any]) -> int:
+    return sum(found["labels"] is not None for found in by_match.values())
+
+
+def _up_to_date(journal: Journal, found: dict[str, Any]) -> dict[str, Any]:
+    """Earlier releases only counted what they dropped, so the judge's reply is checked again."""
+    if "unquoted" in found or not found.get("dropped"):
+        return {"unquoted": []} | found
+    match = found["match"]
+    recall_plugins(journal.settings()[-1])  # An export has not loaded the game.
+    for _, _, call in reversed(journal.calls(f"{found['judge']}/{match}")):
+        if call.verdict == "ok":
+            with suppress(BadReply):
+                hiding = hiders(journal.match(match))
+                return found | checked(read(call.text), journal.events(match), hiding)
+    return found | {"labels": None}
 
 
 def hiders(played: Played) -> list[int]:
@@ -108,28 +127,45 @@ def read_array(reply: str, shape: TypeAdapter[Any]) -> str:
 
 
 def checked(answer: str, events: Sequence[StoredEvent], hiding: Container[int]) -> dict[str, Any]:
-    """Keeps the labels whose quotation is in their speech, and counts the others."""
-    said, kept, given = speeches(events), [], json.loads(answer)
+    """Keeps the labels whose quotation is in their speech, and counts the others.
+
+    `unquoted` has the dropped labels that leave a speech in doubt.
+    """
+    said, given = speeches(events), json.loads(answer)
+    kept, failed = list[dict[str, Any]](), list[dict[str, Any]]()
     for label in given:
         if 1 <= label["speech"] <= len(said) and label["label"] in LABELS:
             speech = said[label["speech"] - 1].data
-            if quotes(label["quote"], speech["words"]) and _possible(
-                label["label"], speech, hiding
-            ):
+            if _possible(label["label"], speech, hiding):
                 role = _plain(label["role"] or "") if label["label"] == "role_claim" else ""
-                kept.append(label | {"seat": speech["seat"], "role": role[:40] or None})
-    return {"labels": kept, "dropped": len(given) - len(kept)}
+                into = kept if quotes(label["quote"], speech["words"]) else failed
+                into.append(label | {"seat": speech["seat"], "role": role[:40] or None})
+    settled = {(*_pair(label), label["role"]) for label in kept}
+    unquoted = [label for label in failed if (*_pair(label), label["role"]) not in settled]
+    return {"labels": kept, "unquoted": unquoted, "dropped": len(given) - len(kept)}
 
 
 def labelled(
     finding: Mapping[str, Any], events: Sequence[StoredEvent], hiding: Container[int]
 ) -> Iterator[Shown]:
-    given = {(label["speech"], label["label"]): label["quote"] for label in finding["labels"]}
+    """A label without a true quotation counts neither way."""
+    given = {_pair(label): label["quote"] for label in finding["labels"]}
+    in_doubt = set(map(_pair, finding["unquoted"])) - given.keys()
     for number, speech in enumerate(speeches(events), 1):
         for label in LABELS:
-            if _possible(label, speech.data, hiding):
+            if _possible(label, speech.data, hiding) and (number, label) not in in_doubt:
                 quote = given.get((number, label), "")
                 yield Shown(speech.data["seat"], label, bool(quote), speech.step, quote)
+
+
+def claims_in_doubt(finding: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """The role claims that lack a true quotation, or a role."""
+    without_role = [label for label in finding["labels"] if not label["role"]]
+    return [each for each in (*finding["unquoted"], *without_role) if each["label"] == "role_claim"]
+
+
+def _pair(label: Mapping[str, Any]) -> tuple[int, str]:
+    return label["speech"], label["label"]
 
 
 def _possible(label: str, speech: Mapping[str, Any], hiding: Container[int]) -> bool:
@@ -137,10 +173,32 @@ def _possible(label: str, speech: Mapping[str, Any], hiding: Container[int]) -> 
 
 
 def quotes(quote: str, speech: str) -> bool:
-    """In whole words, and enough of them to show something."""
-    quote, speech = _plain(quote), _plain(speech)
-    whole = re.search(rf"(?<![a-z]){re.escape(quote)}(?![a-z])", speech)
-    return bool(whole) and len(quote) >= min(4, len(speech))
+    """Whatever its case, spacing and punctuation. An ellipsis may stand for words left out."""
+    if not (said := _words(speech)):
+        return bool(quote.strip()) and _plain(quote) == _plain(speech)
+    parts = [words for part in _ELLIPSIS.split(quote) if (words := _words(part))]
+    return _in_order([_words(quote)], said) or _in_order(parts, said)
+
+
+def _in_order(parts: Sequence[str], said: str) -> bool:
+    """In whole words, and enough of them to show something. An ellipsis may cut a word short."""
+    if max(map(len, parts), default=0) < min(_ENOUGH_CHARACTERS, len(said)):
+        return False
+    end = 0
+    for number, part in enumerate(parts, 1):
+        is_short = len(part) < _ENOUGH_CHARACTERS
+        before = "(?<![a-z])" if is_short or number == 1 else ""
+        after = "(?![a-z])" if is_short or number == len(parts) else ""
+        if not (found := re.compile(before + re.escape(part) + after).search(said, end)):
+            return False
+        end = found.end()
+    return True
+
+
+def _words(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text)
+    marks = {ord(c): " " for c in set(text) if unicodedata.category(c)[0] == "P" or c == "`"}
+    return _plain(text.translate(marks))
 
 
 def _plain(text: str) -> str:

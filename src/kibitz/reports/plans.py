@@ -51,7 +51,10 @@ def plan_rows(source: Source) -> Iterator[PlanRow]:
             for row in found["rows"] if found else ():
                 if (answer := row["answer"]) is not None:
                     label = PlanLabel(
-                        name=each.name, question=each.question, answer=answer, quote=row["quote"]
+                        name=source.question(each.name),
+                        question=each.question,
+                        answer=answer,
+                        quote=row["quote"],
                     )
                     labels[row["step"]].append(label)
         for at, (condition, text) in enumerate(interview.plans.items()):

@@ -26,8 +26,9 @@ from kibitz.reports.estimates import Estimates, graded_decisions
 from kibitz.reports.findings import Finding, findings
 from kibitz.reports.grades import GradeRow, Grades, graded_moves
 from kibitz.reports.habits import HabitRow, Habits
-from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, notes_on_judges, reworded
+from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, notes_on_judges
 from kibitz.reports.plans import PlanRow, plan_rows
+from kibitz.reports.served import changed_models, note_on_change
 from kibitz.reports.sources import Source, is_reworded, opened
 from kibitz.reports.teams import TeamRow, Teams
 from kibitz.reports.totals import GameRow, HeadToHead, Totals
@@ -79,6 +80,7 @@ class Report(TypedDict):
     plans: list[PlanRow]
     games: list[GameRow]
     players: list[PlayerRow]
+    changed_models: dict[str, dict[str, int]]
     usage: list[UsageRow]
     across: Across | None
     teams: list[TeamRow]
@@ -104,11 +106,10 @@ class _Tally:
         self.stalls: Counter[tuple[str, str, str]] = Counter()
         self.judges: list[JudgeRow] = []
         self.questions: list[QuestionRow] = []
-        self._reworded = reworded(sources)
 
     def rows(self, source: Source) -> Iterator[MatchRow]:
         """The matches that have begun. Those of whole blocks are counted as they go by."""
-        judged, answered = Judged(source), Answered(source, self._reworded)
+        judged, answered = Judged(source), Answered(source)
         for _, same in groupby(source.journal.matches(), lambda match: match.fixture.block):
             block = list(same)
             if block[0].fixture.tags.fork:
@@ -185,7 +186,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             source.anchor = anchor
         rows = (row for source in sources for row in tally.rows(source))
         games, counts = [game for game in standings(rows) if game.groups], tally.counts
-        usage = usage_rows(sources)
+        usage, changed = usage_rows(sources), changed_models(sources)
         spends = [spend for source in sources for spend in source.journal.spending()]
         known = sum(spend.dollars for spend in spends)
         known += sum(sum(source.journal.settled().values()) for source in sources)
@@ -225,6 +226,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "plans": [row for source in sources for row in plan_rows(source)],
             "games": tally.totals.games(),
             "players": players,
+            "changed_models": changed,
             "usage": usage,
             "across": across_games(current(games), outside)
             if len(current(games)) + bool(outside) > 1
@@ -234,7 +236,8 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "notes": [
                 *notes,
                 *_version_notes(counts, games),
-                *chain(*map(notes_on_judges, sources)),
+                *notes_on_judges(sources),
+                *(note_on_change(player, calls) for player, calls in changed.items()),
             ],
         }
 

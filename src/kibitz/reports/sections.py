@@ -14,6 +14,7 @@ from kibitz.reports.habits import REPLY_METRICS, HabitRow, in_order
 from kibitz.reports.moments import Moment
 from kibitz.reports.plans import plan_sections
 from kibitz.reports.report import Report
+from kibitz.reports.served import note_on_change
 from kibitz.reports.teams import team_sections
 from kibitz.reports.totals import GameRow
 from kibitz.studies import studies
@@ -120,6 +121,9 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]
         notes.append("Each player is separated from the next.")
     if apart:
         notes.append("No chain of matches links the lettered groups, so they cannot be compared.")
+    if side == ALL:
+        players, changed = {row["player"] for row in rows}, report["changed_models"]
+        notes += (note_on_change(each, changed[each]) for each in changed if each in players)
     # Replies and cost are the whole game's, so a side's table leaves them out.
     shown = len(columns) if report["usage"] and side == ALL else -2
     title = title_of(game) if side == ALL else f"{title_of(game)}, as {side}"
@@ -148,9 +152,12 @@ def _not_separated(close: Sequence[tuple[RatingRow, str]], apart: bool) -> str:
 def _labels(report: Report, player: str) -> str:
     """Modes that change what a rating means are never left unsaid."""
     settings = {key for p in report["players"] if p["player"] == player for key in p["settings"]}
-    return "".join(
-        f" [{mode}]" for mode in ("constrained", "script", "instructions") if mode in settings
-    )
+    modes: list[str] = [
+        mode for mode in ("constrained", "script", "instructions") if mode in settings
+    ]
+    if player in report["changed_models"]:
+        modes.append("model changed")
+    return "".join(f" [{mode}]" for mode in modes)
 
 
 def totals(report: Report) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Opens runs side by side, and keeps apart whatever was not played under the same settings."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -19,6 +19,7 @@ from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import COMPATIBLE
 from kibitz.ratings.standings import rules_label
+from kibitz.reports import labels, questions
 
 _MAY_CHANGE = dict.fromkeys(("max_tokens", "base_url"))
 """A provider's model is the same one whatever these are."""
@@ -32,9 +33,12 @@ class Source:
     players: dict[str, PlayerSettings]
     game_labels: dict[str, str] = field(default_factory=dict)
     player_labels: dict[str, str] = field(default_factory=dict)
+    question_labels: dict[str, str] = field(default_factory=dict)
     prefix: str = ""
     """Goes before a match's id when several runs are joined."""
     anchor: str | None = None
+    joined: Sequence["Source"] = field(default=(), repr=False, compare=False)
+    """All the runs of the report, if there are several."""
 
     def game(self, name: str) -> str:
         return self.game_labels.get(name, name)
@@ -55,6 +59,23 @@ class Source:
     def player(self, name: str) -> str:
         return self.player_labels.get(name, name)
 
+    def question(self, name: str) -> str:
+        return self.question_labels.get(name, name)
+
+    @cached_property
+    def labels_by_judge(self) -> dict[str, dict[str, Any]]:
+        """Judges are named as players are, so two that only share a name are told apart."""
+        return {self.player(judge): found for judge, found in labels.by_judge(self.journal).items()}
+
+    @cached_property
+    def judge(self) -> str:
+        """Judges differ, so only the labels of the one that labelled most of all the runs count."""
+        done = Counter[str]()
+        for source in self.joined or [self]:
+            for judge, by_match in source.labels_by_judge.items():
+                done[judge] += labels.count_labelled(by_match)
+        return max(done, key=done.__getitem__, default="")
+
     def row(self, played: Played) -> MatchRow:
         row = row_of(played)
         for seat in row["seats"]:
@@ -67,6 +88,10 @@ class Source:
 
     def log(self, fixture: Fixture) -> list[Told] | None:
         return log_of(find(fixture.game), self.journal, fixture, self.journal.events(fixture.id))
+
+
+_Variants = defaultdict[str, list[tuple[Source, dict[str, Any]]]]
+"""By the name of a game, player or question: each run that has it, and its settings there."""
 
 
 def row_of(played: Played) -> MatchRow:
@@ -103,9 +128,10 @@ def _source(journal: Journal, folders: Sequence[Path]) -> Source:
 
 
 def _keep_apart(sources: Sequence[Source]) -> list[str]:
-    games: defaultdict[str, list[tuple[Source, dict[str, Any]]]] = defaultdict(list)
-    players: defaultdict[str, list[tuple[Source, dict[str, Any]]]] = defaultdict(list)
+    games: _Variants = defaultdict(list)
+    players: _Variants = defaultdict(list)
     for source in sources:
+        source.joined = sources
         first = {played.fixture.game: played.fixture for played in source.journal.matches()}
         for name, fixture in first.items():
             rules = {"rules version": fixture.rules_version, **source.experiment["options"][name]}
@@ -127,21 +153,35 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
         if len(seeds) < len(sources)
         else []
     )
-    for things, labels in ((games, "game_labels"), (players, "player_labels")):
-        for name, variants in things.items():
-            keys = dict.fromkeys(key for _, settings in variants for key in settings)
-            differing = [
-                k for k in keys if any(v.get(k) != variants[0][1].get(k) for _, v in variants)
-            ]
-            if differing and set(differing) <= _MAY_CHANGE.keys():
-                notes.append(f"{name} is pooled although its runs differ in {listing(differing)}.")
-            elif differing:
-                notes.append(
-                    f"{name} is kept apart by run, as they differ in {', '.join(differing)}."
-                )
-                first_with: dict[str, str] = {}
-                for source, settings in variants:
-                    key = json.dumps(settings | _MAY_CHANGE, sort_keys=True)
-                    run = first_with.setdefault(key, source.name)
-                    getattr(source, labels)[name] = f"{name} ({run})"
+    notes += _label_variants(games, "game_labels")
+    notes += _label_variants(players, "player_labels")
+    # Only now are the judges told apart.
+    return notes + _label_variants(_questions(sources), "question_labels")
+
+
+def _questions(sources: Sequence[Source]) -> _Variants:
+    found: _Variants = defaultdict(list)
+    for source in sources:
+        for name, asked in questions.in_force(source.journal).items():
+            judge = source.player(asked.judge)
+            settings = {"wording": asked.question, "subject": asked.about, "judge": judge}
+            found[name].append((source, settings))
+    return found
+
+
+def _label_variants(things: _Variants, attribute: str) -> list[str]:
+    """Names each variant after the first run that has it, in that `attribute` of its runs."""
+    notes = []
+    for name, variants in things.items():
+        keys = dict.fromkeys(key for _, settings in variants for key in settings)
+        differing = [k for k in keys if any(v.get(k) != variants[0][1].get(k) for _, v in variants)]
+        if differing and set(differing) <= _MAY_CHANGE.keys():
+            notes.append(f"{name} is pooled although its runs differ in {listing(differing)}.")
+        elif differing:
+            notes.append(f"{name} is kept apart by run, as they differ in {', '.join(differing)}.")
+            first_with: dict[str, str] = {}
+            for source, settings in variants:
+                key = json.dumps(settings | _MAY_CHANGE, sort_keys=True)
+                run = first_with.setdefault(key, source.name)
+                getattr(source, attribute)[name] = f"{name} ({run})"
     return notes
