@@ -18,7 +18,7 @@ trainer = GRPOTrainer(
     model=MODEL,
     args=GRPOConfig(
         "checkpoints",
-        max_steps=int(sys.argv[1]) if sys.argv[1:] else 100,
+        max_steps=int(sys.argv[1]) if sys.argv[1:] else 2,
         num_generations=2,
         per_device_train_batch_size=2,
         max_completion_length=REPLY_TOKENS,
