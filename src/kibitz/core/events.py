@@ -1,6 +1,6 @@
 """Everything that happens is an event, and every event names its audience."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
@@ -41,13 +41,13 @@ class Event:
     @classmethod
     def load(cls, data: Mapping[str, Any]) -> Self:
         kind: type = cls
-        event: Self = _adapter(kind).validate_python(data)
+        event: Self = _validator(kind)(data)
         return event
 
 
 @cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+def _validator(kind: type) -> Callable[[Any], Any]:
+    return TypeAdapter(kind).validator.validate_python
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, starmap
 from pathlib import Path
 from types import TracebackType
@@ -114,10 +114,14 @@ class Journal:
             )
         return Damaged(f"{self._path} is damaged ({error}). Restore it from a copy.")
 
-    def _rows(self, query: str, *values: object) -> Iterator[sqlite3.Row]:
+    def _rows(self, query: str, *values: object, named: bool = True) -> Iterator[Any]:
+        """Each is a `sqlite3.Row`, or if not `named` a tuple, which is quicker to unpack."""
         try:
+            cursor = self._db.cursor()
+            if not named:
+                cursor.row_factory = None
             # Not the cursor itself: abandoning this would close it, perhaps after its journal.
-            yield from chain(self._db.execute(query, values))
+            yield from chain(cursor.execute(query, values))
         except sqlite3.Error as error:
             raise self._unreadable(error) from None
 
@@ -162,8 +166,10 @@ class Journal:
             return self._played(row)
         raise unknown("match", match_id, (row[0] for row in self._rows("SELECT id FROM matches")))
 
-    def matches_with(self, event: str) -> set[str]:
-        return {row[0] for row in self._rows("SELECT match FROM events WHERE kind = ?", event)}
+    def matches_with(self, *events: str) -> set[str]:
+        """Those that hold any of these kinds of event."""
+        query = f"SELECT DISTINCT match FROM events WHERE kind IN ({', '.join('?' * len(events))})"
+        return {row[0] for row in self._rows(query, *events)}
 
     def event_count(self) -> int:
         ((count,),) = self._rows("SELECT count(*) FROM events")
@@ -213,7 +219,7 @@ class Journal:
         """Callers go match by match, and several of them want the same rows."""
         latest, rows = self._latest.get(query, (None, []))
         if self._live or latest != match_id:
-            rows = list(starmap(make, self._rows(query, match_id)))
+            rows = list(starmap(make, self._rows(query, match_id, named=False)))
             self._latest[query] = match_id, rows
         return list(rows)
 
@@ -387,5 +393,10 @@ def _loads(text: str) -> Any:
 
 
 def _event(step: int, kind: str, audience: str, data: str, text: str) -> StoredEvent:
+    return StoredEvent(step, kind, _seats(audience), _loads(data), text)
+
+
+@lru_cache(maxsize=1024)
+def _seats(audience: str) -> tuple[int, ...] | None:
     seats = _loads(audience)
-    return StoredEvent(step, kind, None if seats is None else tuple(seats), _loads(data), text)
+    return None if seats is None else tuple(seats)
