@@ -1,9 +1,8 @@
 """Counts each player's habits, from the events and the replies of whole blocks."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
 from itertools import chain, groupby
 
 from kibitz.core import Told
@@ -90,8 +89,9 @@ class Habits:
         """By game, player and name."""
         self.asked: dict[tuple[str, str], str] = {}
         """The meanings of the user's own, by game and name."""
-        self._block: defaultdict[tuple[tuple[str, str, str], _Split], list[int]]
-        self._block = defaultdict(lambda: [0, 0])
+        self._block: defaultdict[tuple[str, str, str], defaultdict[_Split, list[bool]]]
+        self._block = defaultdict(lambda: defaultdict(list))
+        """Whether each chance in the current block was a hit."""
         self._blocks = 0
 
     def count(
@@ -99,28 +99,26 @@ class Habits:
     ) -> None:
         fixture = played.fixture
         game, players = source.game_of(fixture), list(map(source.player, fixture.players))
-        answers = cache(partial(source.journal.answers, fixture.id))
-        hits, chances = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
-        for shown in chain(_played(source, fixture, log, answers), judged):
-            hits[shown.seat, shown.metric] += shown.hit
-            chances[shown.seat, shown.metric] += 1
+        hits: defaultdict[tuple[int, str], list[bool]] = defaultdict(list)
+        for shown in chain(_played(source, fixture, log), judged):
+            hits[shown.seat, shown.metric].append(shown.hit)
             habit = self.found[game, players[shown.seat], shown.metric]
             habit.chosen |= shown.after is not None
             if shown.hit and len(habit.moments) < _MOMENTS:
-                habit.keep(source.prefix + fixture.id, shown, answers())
+                habit.keep(source.prefix + fixture.id, shown, source.journal.answers(fixture.id))
         splits = _splits(played, players, log)
-        for (seat, metric), count in chances.items():
+        for (seat, metric), own in hits.items():
+            block = self._block[game, players[seat], metric]
             for split in splits[seat]:
-                sums = self._block[(game, players[seat], metric), split]
-                sums[0] += hits[seat, metric]
-                sums[1] += count
+                block[split] += own
 
     def end_block(self) -> None:
         """Matches on one deal are not independent, so a block is one cluster."""
-        for (key, split), (hits, chances) in self._block.items():
-            self.found[key].shares[split].add(hits, chances)
-            if split == _WHOLE:
-                self.found[key].by_block.add(self._blocks, hits, chances)
+        for key, splits in self._block.items():
+            habit = self.found[key]
+            for split, hits in splits.items():
+                habit.shares[split].add(sum(hits), len(hits))
+            habit.by_block.add(self._blocks, sum(splits[_WHOLE]), len(splits[_WHOLE]))
         self._block.clear()
         self._blocks += 1
 
@@ -164,9 +162,7 @@ def _splits(played: Played, players: Sequence[str], log: Sequence[Told]) -> list
     return found
 
 
-def _played(
-    source: Source, fixture: Fixture, log: Sequence[Told], answers: Callable[[], list[Answer]]
-) -> Iterator[Shown]:
+def _played(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[Shown]:
     game, asked = find(fixture.game), list[Answer]()
     if verdicts := source.journal.verdicts(fixture.id):
         for step, seat, verdict in verdicts:
@@ -174,7 +170,7 @@ def _played(
                 yield Shown(seat, "bad_replies", verdict != "ok", step + 1)
                 for kind in (*MODEL_ERRORS, *SETUP_ERRORS):
                     yield Shown(seat, f"{kind}_replies", verdict == kind, step + 1)
-        asked = answers()
+        asked = source.journal.answers(fixture.id)
         for answer in asked:
             if answer.attempts:
                 yield Shown(answer.seat, "fallbacks", answer.verdict != "ok", answer.step + 1)
