@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from xml.etree import ElementTree
@@ -271,3 +272,9 @@ def test_a_robber_may_truly_claim_either_card():
     said = [Said(0, f"I am the {role}.") for role in ("Robber", "Seer", "Troublemaker")]
     events = [*(told.event for told in match.log), *said]
     assert [events[at] for at in match.game.bluffs(match.options, events)] == said[2:]
+
+
+def test_a_group_that_has_been_hashed_still_finds_its_equal():
+    first, second = (Group((Label(0, 0, "Duke"),), 5, 6) for _ in range(2))
+    assert {first: "found"}[second] == "found"
+    assert hash(replace(first, x=7)) == hash(Group(first.shapes, 7, 6))

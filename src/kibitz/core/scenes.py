@@ -54,6 +54,13 @@ class Group:
     Where moves are composed it may be some words of an option, so that clicks spell the option
     out, and it may give other wordings after " | ".
     """
+    _hash: int = field(default=0, init=False, repr=False, compare=False)
+
+    def __hash__(self) -> int:
+        """Worked out once, since a card is part of the key by which a seat's picture is cached."""
+        if not self._hash:
+            object.__setattr__(self, "_hash", hash((self.shapes, self.x, self.y, self.action)))
+        return self._hash
 
 
 Shape = Rect | Circle | Path | Label | Group
@@ -94,7 +101,7 @@ Sketch = Sequence[Sequence[tuple[str, str]]]
 """Lines of characters, each in stretches of text with a style."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # Freezing takes long, and a site makes one for every step of every view.
 class Scene:
     width: float
     height: float

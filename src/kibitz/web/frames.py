@@ -17,7 +17,7 @@ from kibitz.kit.drawing.tableau import plain_table
 from kibitz.kit.talk import Remarked, Said
 from kibitz.reports.grades import GradedMove, graded_moves
 from kibitz.reports.passages import is_speech
-from kibitz.web.svg import markup, svg, view_box
+from kibitz.web.svg import Markup, markup, svg, view_box
 
 ALL_SEEING, PUBLIC = "all", "public"
 
@@ -69,31 +69,42 @@ def _token(token: Token) -> dict[str, Any]:
     return {"word": token.word, "most": token.most, "face": svg(face)}
 
 
-class _Album:
-    """Keeps each distinct part once. Groups and pictures hold their parts' numbers."""
+class _Parts(dict[Markup, str]):
+    """Gives each distinct part a number. A group is stored with the numbers of its own parts."""
 
     def __init__(self) -> None:
-        self.parts: dict[str | tuple[str, str], str] = {}
+        self.stored: list[str | tuple[str, str]] = []
+
+    def __missing__(self, part: Markup) -> str:
+        if isinstance(part, str):
+            self.stored.append(part)
+        else:
+            opening, inside = part
+            self.stored.append((opening, " ".join(map(self.__getitem__, inside))))
+        self[part] = number = str(len(self))
+        return number
+
+
+class _Album:
+    """Keeps each distinct picture once, as its parts' numbers and its description."""
+
+    def __init__(self) -> None:
+        self.parts = _Parts()
         self.frames: dict[tuple[str, str], int] = {}
         self.box = ""
         # Games cache their groups, and an identity is far quicker to look up than a value.
         self._by_id: dict[int, str] = {}
-        self._alive: list[Shape | str] = []
+        self._alive: list[Shape] = []
 
     def add(self, scene: Scene) -> int:
         self.box = self.box or view_box(scene)
-        frame = (self._numbers(scene.shapes), scene.description)
-        return self.frames.setdefault(frame, len(self.frames))
-
-    def _numbers(self, shapes: Iterable[Shape | str]) -> str:
         known = self._by_id.get
-        return " ".join([known(id(shape)) or self._part(shape) for shape in shapes])
+        numbers = " ".join([known(id(shape)) or self._number(shape) for shape in scene.shapes])
+        return self.frames.setdefault((numbers, scene.description), len(self.frames))
 
-    def _part(self, shape: Shape | str) -> str:
-        found = shape if isinstance(shape, str) else markup(shape)
-        part = found if isinstance(found, str) else (found[0], self._numbers(found[1]))
+    def _number(self, shape: Shape) -> str:
         self._alive.append(shape)
-        self._by_id[id(shape)] = number = self.parts.setdefault(part, str(len(self.parts)))
+        self._by_id[id(shape)] = number = self.parts[markup(shape)]
         return number
 
 
@@ -112,22 +123,22 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
         # Gaps in the steps would count the secret ones.
         rank = {step: at for at, step in enumerate(dict.fromkeys([0, *(t.step for t in log)]))}
         log = [Told(told.event, None, rank[told.step]) for told in log]
-    album, steps = _Album(), [list[Told]() for _ in range(log[-1].step + 1 if log else 1)]
-    for told in log:
-        steps[told.step].append(told)
+    album, steps = _Album(), log[-1].step + 1 if log else 1
 
     def frames(seat: int | None, all_seeing: bool = False) -> list[int]:
         state, events, found = game.state(options), list[Event](), list[int]()
-        for step in steps:
-            before = len(events)
-            for told in step:
-                if all_seeing or told.reaches(seat):
-                    state.apply(told.event)
-                    events.append(told.event)
-            if found and len(events) == before:
-                found.append(found[-1])
-            else:
-                found.append(album.add(picture(game, options, state, events, seat)))
+
+        def show_until(step: int) -> None:
+            frame = album.add(picture(game, options, state, events, seat))
+            found.extend([frame] * (step - len(found)))
+
+        for told in log:
+            if all_seeing or told.reaches(seat):
+                if told.step > len(found):
+                    show_until(told.step)
+                state.apply(told.event)
+                events.append(told.event)
+        show_until(steps)
         return found
 
     views = {PUBLIC: frames(None)}
@@ -153,7 +164,7 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
     return {
         "graph": _graph(graded),
         "box": album.box,
-        "parts": list(album.parts),
+        "parts": album.parts.stored,
         "frames": list(album.frames),
         "views": views,
         "names": [name(seat) for seat in range(options.seats)],

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from kibitz.core.scenes import Circle, Group, Label, Path, Rect, Scene, Shape
 
-Markup = str | tuple[str, tuple[Group | str, ...]]
+Markup = str | tuple[str, tuple["Markup", ...]]
 """A whole element; or how a group opens, and what is in it before its `</g>`."""
 
 _MOST_KEPT = 20_000
@@ -39,15 +39,15 @@ def element(shape: Shape) -> str:
 
 
 def markup(shape: Shape) -> Markup:
-    """Leaves the groups within a group as they are, so that a page can store each one once."""
+    """Keeps apart the groups within a group, so that a page can store each one once."""
     if not isinstance(shape, Group):
         return element(shape)
     if kept := _kept.get(id(shape)):
         return kept[1]
-    inside, text = list[Group | str](), ""
+    inside, text = list[Markup](), ""
     for each in shape.shapes:
         if isinstance(each, Group):
-            inside += (text, each) if text else (each,)
+            inside += (text, markup(each)) if text else (markup(each),)
             text = ""
         else:
             text += element(each)

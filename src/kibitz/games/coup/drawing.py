@@ -44,16 +44,20 @@ def draw(state: CoupState, events: Sequence[Event], seat: int | None) -> Scene:
     target = state.declared.target if state.declared and not winners else None
 
     height, backdrop, news = _backdrop(state.seats, state.turn, actor, winners)
-    shapes, words, drawn = [backdrop], [news], list[str]()
+    shapes: list[Shape] = [backdrop]
+    words = [news]
+    drawn: tuple[str, ...] = ()
     for at, hand in enumerate(state.hands):
         sign = "star" if at in winners else "target" if at == target else ""
-        holds = tuple(hand), tuple(state.lost[at]), state.coins[at]
-        shape, described, spare = _seat(at, state.seats, *holds, at == seat, at == actor, sign)
+        lost, coins = tuple(state.lost[at]), state.coins[at]
+        shape, described, spare = _seat(
+            at, state.seats, tuple(hand), lost, coins, at == seat, at == actor, sign
+        )
         shapes.append(shape)
         words.append(described)
         drawn += spare
-    middle, story = _middle(state.seats, tuple(_latest_turn(events)), tuple(drawn))
-    return Scene(WIDTH, height, [*shapes, *middle], " ".join([*words, *story]))
+    middle, story = _middle(state.seats, tuple(_latest_turn(events)), drawn)
+    return Scene(WIDTH, height, shapes + middle, " ".join(words + story))
 
 
 @cache
@@ -79,9 +83,9 @@ def _backdrop(
 @lru_cache(maxsize=8192)
 def _middle(
     seats: int, turn: tuple[Event, ...], drawn: tuple[str, ...]
-) -> tuple[list[Group], list[str]]:
+) -> tuple[list[Shape], list[str]]:
     """The latest speech and the story of the turn, and that story in sentences."""
-    table, shapes = _layout(seats)[0], []
+    table, shapes = _layout(seats)[0], list[Shape]()
     box = table.middle
     top = box.y + (box.height - _PANEL) / 2
     if said := tableau.latest(turn, Said):
@@ -103,6 +107,7 @@ def _latest_turn(events: Sequence[Event]) -> Sequence[Event]:
     return events
 
 
+@lru_cache(maxsize=1024)
 def _line(event: Event) -> str:
     match event:
         case ev.Declared(seat, action, target):

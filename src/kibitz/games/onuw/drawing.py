@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache, partial
-from typing import NamedTuple
 
 from kibitz.core import Event, name, names
 from kibitz.core.scenes import Group, Label, Rect, Scene, Shape
@@ -34,20 +33,6 @@ _CENTRE = Size(78, 68)
 _SHELF = 84
 
 
-class _Known(NamedTuple):
-    """What a view shows of the cards, which changes far less often than the talk."""
-
-    seats: int
-    cards: tuple[tuple[int, str | None], ...]
-    woke: tuple[tuple[int, str], ...]
-    """A badge gives the card that a seat woke as, where that is not the one on show."""
-    doubt: str
-    own: int | None
-    dead: tuple[int, ...]
-    votes: tuple[int, ...]
-    winners: tuple[int, ...]
-
-
 def draw(state: OnuwState, events: Sequence[Event], seat: int | None) -> Scene:
     table, _ = _layout(state.seats)
     phase = tableau.latest(events, (ev.NightFell, ev.DayBroke, ev.RoundEnded, ev.Won))
@@ -56,9 +41,10 @@ def draw(state: OnuwState, events: Sequence[Event], seat: int | None) -> Scene:
     doubt = "doubtful" if phase and not state.cards else ""
     said = state.speeches[-1] if state.speeches and not state.votes else None
     woke = {other: met.role for met in state.meetings for other in met.others} | state.dealt
-    ending = tuple(state.dead), tuple(state.votes.values()), won.seats if won else ()
-    known = _Known(state.seats, tuple(cards.items()), tuple(woke.items()), doubt, seat, *ending)
-    centre, quiet, speaking, holdings = _cards(known)
+    dead, votes, winners = tuple(state.dead), tuple(state.votes.values()), won.seats if won else ()
+    centre, quiet, speaking, holdings = _cards(
+        state.seats, tuple(cards.items()), tuple(woke.items()), doubt, seat, dead, votes, winners
+    )
 
     title, news = _title(state, phase), _news(state, phase, bool(doubt and cards))
     sign = "moon" if night else ("sun" if phase else "")
@@ -93,15 +79,27 @@ def _backdrop(seats: int, title: str, note: str, sign: str, news: str) -> tuple[
 
 
 @lru_cache(maxsize=4096)
-def _cards(known: _Known) -> tuple[Group, list[Group], list[Group], str]:
-    """The centre, the seats, each seat as it looks while it speaks, and their cards in words."""
-    cards, woke, doubt = dict(known.cards), dict(known.woke), known.doubt
+def _cards(
+    seats: int,
+    on_show: tuple[tuple[int, str | None], ...],
+    woke_as: tuple[tuple[int, str], ...],
+    doubt: str,
+    own: int | None,
+    dead: tuple[int, ...],
+    votes: tuple[int, ...],
+    winners: tuple[int, ...],
+) -> tuple[Group, list[Group], list[Group], str]:
+    """The centre, the seats, each seat as it looks while it speaks, and their cards in words.
+
+    A badge gives the card that a seat woke as, where that is not the one on show.
+    """
+    cards, woke = dict(on_show), dict(woke_as)
     quiet, speaking, words = [], [], []
-    for at in range(known.seats):
+    for at in range(seats):
         role = cards.get(at)
         first = woke[at] if woke.get(at, role) != role else None
-        fate = at in known.dead, at in known.winners, known.votes.count(at)
-        unlit, lit = _seat(at, known.seats, role, first, doubt, at == known.own, *fate)
+        fate = at in dead, at in winners, votes.count(at)
+        unlit, lit = _seat(at, seats, role, first, doubt, at == own, *fate)
         quiet.append(unlit)
         speaking.append(lit)
         if role:

@@ -227,7 +227,7 @@ def latest(
 
 def in_words(parts: Iterable[str]) -> str:
     """A scene's description, from sentences that may be empty or lack their full stop."""
-    return " ".join(part if part.endswith(".") else f"{part}." for part in parts if part)
+    return " ".join([part if part[-1] == "." else f"{part}." for part in parts if part])
 
 
 def town_ring(seats: int) -> tuple[Ring, Size]:
