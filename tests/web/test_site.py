@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -9,6 +10,7 @@ from fake_provider import completion, fails, usual
 from kibitz.games import catalogue
 from kibitz.reports.report import report
 from kibitz.web import replays
+from kibitz.web.listings import utf8_json
 from kibitz.web.site import write_site
 
 BOTS = {"strong": "bot/baseline", "weak": "bot/random"}
@@ -139,6 +141,20 @@ def test_hostile_speech_and_names_do_nothing(cli, fake, model, visit):
         page.goto(f"{address}/{path}")
         assert HOSTILE in page.inner_text("main") and page.locator("img[src=x]").count() == 0
     assert "<script" not in Path("a site/figures/onuw-all.svg").read_text("utf-8")
+
+
+def test_speech_in_any_script_reaches_the_log_and_the_picture(cli, fake, model, visit):
+    words = "caf\xe9 \u72fc \U0001f43a"
+    fake.respond = lambda seen: usual(seen) if seen.options else f"Answer: {words}"
+    cli.play({"a": model()}, games=["onuw"], matches=1)
+    page = visit(site(cli) + "/matches/onuw-1.html#step=9")
+    page.wait_for_selector("#picture svg")
+    assert words in page.inner_text("#log") and words in page.text_content("#picture")
+
+
+def test_half_of_a_surrogate_pair_can_be_put_in_a_page():
+    value = {"text": "a\ud83d \xe9"}
+    assert json.loads(utf8_json(value).decode()) == value
 
 
 def test_an_unfinished_match_publishes_no_secret(cli, fake, model):

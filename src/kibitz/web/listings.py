@@ -8,10 +8,12 @@ import re
 import zlib
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import groupby
 from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_json
 
 from kibitz.core import Outcome
 from kibitz.core.state import ALL
@@ -27,6 +29,7 @@ from kibitz.reports.sources import Source
 _MATCHES_A_PART = 100
 _QUICK = 3
 """A level of compression that takes half the time of the usual one."""
+_short_names = lru_cache(maxsize=8)(ShortNames)
 
 
 def slug(label: str) -> str:
@@ -40,15 +43,23 @@ def habit_id(game: str, player: str, name: str) -> str:
 
 def packed(value: Any) -> str:
     """As `unpack` in common.js takes it."""
-    return b64encode(zlib.compress(_json(value).encode(), _QUICK)).decode()
+    return b64encode(zlib.compress(utf8_json(value), _QUICK)).decode()
 
 
 def short_names(sources: Sequence[Source]) -> ShortNames:
-    return ShortNames(source.player(name) for source in sources for name in source.players)
+    return _short_names(tuple(each.player(name) for each in sources for name in each.players))
 
 
 def _json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
+
+
+def utf8_json(value: Any) -> bytes:
+    try:
+        return to_json(value)
+    except PydanticSerializationError:
+        # The slower writer also takes half of a surrogate pair, which a model may write.
+        return _json(value).encode()
 
 
 def match_list(sources: Sequence[Source]) -> str:
@@ -135,7 +146,7 @@ def search_files(sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], 
     """The texts come in parts of one game each, so that a search loads only what it needs."""
     short, parts = short_names(sources), list[dict[str, Any]]()
     for source in sources:
-        worded = source.journal.matches_with("Said") | source.journal.matches_with("Remarked")
+        worded = source.journal.matches_with("Said", "Remarked")
         worded |= {job for job, *_ in source.journal.costs()}
         by_game: dict[str, list[Played]] = {}
         for played in source.journal.matches():
@@ -149,15 +160,14 @@ def search_files(sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], 
                 sides = {side for m in own if m.outcome for side in m.outcome.sides} - {ALL}
                 about = {"players": sorted(players), "sides": sorted(sides)}
                 parts.append({"file": name, "game": title_of(game), **about})
-                ids = [played.fixture.id for played in own]
-                yield name, partial(_search_part, source, name, ids, short)
+                yield name, partial(_search_part, source, name, own, short)
     yield "search.js", lambda: f"window.PARTS = {_json(parts)};\n"
 
 
-def _search_part(source: Source, name: str, ids: Sequence[str], short: ShortNames) -> str:
+def _search_part(source: Source, name: str, matches: Sequence[Played], short: ShortNames) -> str:
     rows = [
         {**row, "player": short(row["player"]), "page": slug(row["match"])}
-        for match_id in ids
-        for row in written(source, source.journal.match(match_id))
+        for played in matches
+        for row in written(source, played)
     ]
     return f"(window.TEXTS ??= {{}})[{_json(name)}] = {_json(packed(rows))};\n"
