@@ -1,5 +1,6 @@
 """Writes a page for every match. A large run's pages are shared out among the cores."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -20,7 +21,7 @@ from kibitz.web.listings import slug
 EVENTS_A_PROCESS = 40_000
 """Drawing these takes about twice as long as starting a process."""
 _BATCHES_A_PROCESS = 40
-_SELDOM = 100_000
+_SELDOM = 1_000_000
 """Objects made between garbage collections. Drawing makes millions, and hardly any cycles."""
 _kept_open = ExitStack()
 
@@ -46,6 +47,8 @@ def written(
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(_SELDOM)
+        if cores > 1:  # Then this is a command, which ends soon after. `_begin` has the reason.
+            stack.callback(gc.freeze)
         # Whatever no other process can do, this one does.
         with suppress(OSError, NotImplementedError, BrokenExecutor):
             if others:
@@ -82,6 +85,7 @@ def _write(
 def _begin() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends the work.
     gc.set_threshold(_SELDOM)
+    atexit.register(gc.freeze)  # Or Python would search every cached shape for cycles as it exits.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
