@@ -299,3 +299,19 @@ def test_ten_long_names_leave_the_report_readable(cli, model, visit):
         hidden = "all => all.filter(table => table.scrollWidth > table.clientWidth).length"
         assert page.locator(".scroll").evaluate_all(hidden) == 0
     assert "Neighbours are not separated in places A1 to A" in page.inner_text("main")
+
+
+def test_pages_give_away_neither_the_seed_nor_a_key_in_the_body(cli, fake, model):
+    body = {
+        "api_key": "sk-in-the-body",
+        "route": {"aws_secret_access_key": "sk-deeper"},
+        "top_k": 7,
+    }
+    cli.play({"m": model(extra_body=body), "b": "bot/random"}, seed="every-later-deal")
+    assert fake.seen[0].body["api_key"] == "sk-in-the-body"
+    cli("report", "run", "--html", "site")
+    files = [Path("run/summary.html"), *Path("site").rglob("*.*")]
+    published = b"".join(path.read_bytes() for path in files)
+    assert b"top_k" in published and b"every-later-deal" not in published
+    for key in ("sk-in-the-body", "sk-deeper"):
+        assert key.encode() not in published and key not in cli("report", "run", "--json").out

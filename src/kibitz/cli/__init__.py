@@ -1,5 +1,7 @@
 """Arguments and terminal output. Each command imports what it needs, so that help is instant."""
 
+import atexit
+import gc
 from typing import Annotated
 
 from typer import Exit, Option
@@ -49,4 +51,5 @@ def _options(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # A last search for cycles among all that is cached frees nothing.
     run_app(app, "kibitz")

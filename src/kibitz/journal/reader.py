@@ -288,6 +288,11 @@ class Journal:
         query = "SELECT player, max(cost) FROM calls WHERE cost IS NOT NULL GROUP BY player"
         return {row[0]: row[1] for row in self._rows(query)}
 
+    def calls_by_model(self) -> Iterator[tuple[str, str, int]]:
+        """(player, the model that answered, calls). Forks are in no result, so are left out."""
+        query = f"SELECT player, model, count(*) FROM calls WHERE job NOT IN ({_FORKS})"
+        return self._rows(f"{query} AND model != '' GROUP BY 1, 2", named=False)
+
     def answered_by(self) -> Iterator[tuple[str, str, str]]:
         """(player, model, host), for each that has replied."""
         query = "SELECT DISTINCT player, model, host FROM calls WHERE model != '' ORDER BY 1, 2, 3"

@@ -28,6 +28,7 @@ from kibitz.reports.grades import GradeRow, Grades, graded_moves
 from kibitz.reports.habits import HabitRow, Habits
 from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, notes_on_judges
 from kibitz.reports.plans import PlanRow, plan_rows
+from kibitz.reports.redaction import without_keys
 from kibitz.reports.served import changed_models, note_on_change
 from kibitz.reports.sources import Source, is_reworded, opened
 from kibitz.reports.teams import TeamRow, Teams
@@ -196,7 +197,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
         }
         return {
             "findings": findings(games, rated, tally.habits, metrics),
-            "runs": [{"name": source.name, "experiment": source.experiment} for source in sources],
+            "runs": [{"name": s.name, "experiment": without_keys(s.experiment)} for s in sources],
             "matches": {
                 "finished": counts["whole"] + counts["waiting"],
                 "unfinished": counts["unfinished"],
@@ -225,7 +226,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "questions": tally.questions,
             "plans": [row for source in sources for row in plan_rows(source)],
             "games": tally.totals.games(),
-            "players": players,
+            "players": without_keys(players),
             "changed_models": changed,
             "usage": usage,
             "across": across_games(current(games), outside)

@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from kibitz.core import listing
-from kibitz.journal.reader import Journal
 from kibitz.reports.sources import Source
 
 _ROUTE = re.compile(r"[-:@]latest$|:(?:free|nitro|floor|exacto)$")
@@ -26,16 +25,10 @@ class _Name(NamedTuple):
 
 def changed_models(sources: Sequence[Source]) -> dict[str, dict[str, int]]:
     """For each such player, its calls under each name, the most first."""
-    names: defaultdict[str, set[str]] = defaultdict(set)
+    calls: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for source in sources:
-        for player, model, _ in source.journal.answered_by():
-            names[source.player(player)].add(model)
-    # Counting reads whole calls, so it is done only where the names differ.
-    calls = {player: Counter[str]() for player in sorted(names) if differ(names[player])}
-    for source in sources:
-        for player in source.players:
-            if (label := source.player(player)) in calls:
-                calls[label].update(_models_called(source.journal, player))
+        for player, model, count in source.journal.calls_by_model():
+            calls[source.player(player)][model] += count
     return {player: dict(own.most_common()) for player, own in calls.items() if differ(own)}
 
 
@@ -66,14 +59,3 @@ def _parsed(model: str) -> _Name:
     date = _DATE.search(name)
     stem, digits = (name[: date.start()], re.sub(r"\D", "", date[0])) if date else (name, "")
     return _Name(owner, sorted(re.findall(r"[^\W\d_]+", stem)), re.findall(r"\d+", stem), digits)
-
-
-def _models_called(journal: Journal, player: str) -> Iterator[str]:
-    """One for each call. Forks are in no result, and a job that is no match has one player."""
-    fixtures = {played.fixture.id: played.fixture for played in journal.matches()}
-    for job in [job for job, caller, _ in journal.costs() if caller == player]:
-        fixture = fixtures.get(job)
-        if fixture is None or not fixture.tags.fork:
-            for _, seat, call in journal.calls(job):
-                if call.model and (fixture is None or fixture.players[seat] == player):
-                    yield call.model

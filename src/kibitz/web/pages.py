@@ -15,7 +15,7 @@ from kibitz.journal.records import Played
 from kibitz.kit.board import BoardGame
 from kibitz.layout import sections as layout
 from kibitz.layout.names import ShortNames
-from kibitz.reports import labels, sections
+from kibitz.reports import sections
 from kibitz.reports.estimates import GradedDecision, graded_decisions
 from kibitz.reports.grades import grade_sections, graded_moves
 from kibitz.reports.habits import in_order
@@ -95,7 +95,7 @@ def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:
 
 def lies_in(source: Source) -> dict[str, set[int]]:
     """By match, the speeches that the report's judge has called lies."""
-    shown = next(iter(labels.by_judge(source.journal).values()), {})
+    shown = source.labels_by_judge.get(source.judge, {})
     return {
         match: {each["speech"] for each in found["labels"] or () if each["label"] == "lie"}
         for match, found in shown.items()

@@ -47,8 +47,6 @@ def written(
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(_SELDOM)
-        if cores > 1:  # Then this is a command, which ends soon after. `_begin` has the reason.
-            stack.callback(gc.freeze)
         # Whatever no other process can do, this one does.
         with suppress(OSError, NotImplementedError, BrokenExecutor):
             if others:
