@@ -11,7 +11,7 @@ BENCHMARKS = {
         *("concurrency", "overhead", "scale", "drop_in", "stepping"),
         *("every_command", "site_speed"),
     ),
-    "faults": ("soak", "linear_reading"),
+    "faults": ("soak", "linear_reading", "night_observer"),
     "statistics": (
         "intervals",
         "equal_models",

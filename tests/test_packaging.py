@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).parents[1]
 
 
@@ -17,22 +15,29 @@ def run(*command, **how):
     return done.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_package_runs_the_demo(tmp_path, source):
+def installed(target, site):
+    """The files of the packages, by their places."""
+    offline = ("--no-deps", "--no-index", "--no-build-isolation", "--no-compile")
+    run(sys.executable, "-m", "pip", "install", *offline, "--target", site, target)
+    files = (
+        path for package in ("kibitz", "boardgamebench") for path in (site / package).rglob("*")
+    )
+    return {path.relative_to(site): path.read_bytes() for path in files if path.is_file()}
+
+
+def test_a_wheel_and_a_git_address_install_the_same_package_and_it_runs_the_demo(tmp_path):
     project, site = tmp_path / "project", tmp_path / "site"
     shutil.copytree(ROOT / "src", project / "src", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, project)
-    if source == "wheel":
-        run(sys.executable, "-m", "build", "--no-isolation", project)
-        (target,) = (project / "dist").glob("*.whl")
-    else:
-        git = ("git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.com")
-        for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "test"]):
-            run(*git, *command)
-        target = f"git+{project.as_uri()}"
-    offline = ("--no-deps", "--no-index", "--no-build-isolation")
-    run(sys.executable, "-m", "pip", "install", *offline, "--target", site, target)
+    git = ("git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@example.com")
+    for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "test"]):
+        run(*git, *command)
+    run(sys.executable, "-m", "build", "--no-isolation", project)
+    (wheel,) = (project / "dist").glob("*.whl")
+    from_git = installed(f"git+{project.as_uri()}", tmp_path / "from-git")
+    assert installed(wheel, site) == from_git
+    assert shutil.which("kibitz", path=tmp_path / "from-git" / "bin")
 
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     assert str(site) in run(

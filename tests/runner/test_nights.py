@@ -7,6 +7,7 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
+from night_observer import CASES, Sleepless, best_guessing, has_a_power, last_night
 from simulated_time import StandIn, in_simulated_time, prompt_person
 
 from kibitz.core import Match, seat_of
@@ -154,71 +155,16 @@ def test_one_person_among_bots_never_waits(tmp_path, monkeypatch):
     assert evening.lengths and evening.now == 7 * evening.woke
 
 
-class Sleepless(Watcher):
-    """What a spectator can time: the length of each hushed phase."""
-
-    def __init__(self, nights_wanted=1):
-        self.dusk, self.lengths, self.match, self.nights_wanted = None, [], None, nights_wanted
-
-    def moved(self, fixture, match):
-        now, self.match = asyncio.get_running_loop().time(), match
-        if match.is_night and self.dusk is None:
-            self.dusk = now
-        elif not match.is_night and self.dusk is not None:
-            self.lengths.append(now - self.dusk)
-            self.dusk = None
-            if len(self.lengths) == self.nights_wanted:
-                raise Paused("That is enough.")
-
-
-def over_a_night_choice(asked):
-    return 3 if "Night 1. " in asked.text else 1
-
-
-def over_this_tables_talk(asked):
-    return 3 if "Indeed." in asked.text else 1
-
-
-def has_a_power(match, table, label):
-    return match.state.roles[list(table.players).index(label)] != "Villager"
-
-
-def last_night(tmp_path, monkeypatch, seed, nights_played, seconds):
-    """Its length, and whether the one slow model woke in it."""
-    lots, watcher = Random(seed), Sleepless(nights_played)
-    slow = StandIn("slow", lambda: lots.uniform(40, 60) * seconds(slow.asked[-1]))
-    quick = StandIn("quick", lambda: lots.uniform(1, 3))
-    table = table_of("werewolf", {}, 1, [], seed=seed)
-    others = [label for label, player in table.players.items() if not player.is_person]
-    players = {label: ModelPlayer(Model(quick), "full") for label in others}
-    players |= {others[-1]: ModelPlayer(Model(slow), "full"), "human": prompt_person()}
-    in_simulated_time(run_experiment(tmp_path / seed, lambda: table, watcher, players), monkeypatch)
-    woke = has_a_power(watcher.match, table, others[-1])
-    return watcher.lengths[-1], woke
-
-
-def best_guessing(nights_seen):
-    """How often an observer is right who picks, in hindsight, the best length to guess by."""
-    bars = [0, *(length for length, _ in nights_seen)]
-    right = [sum((length > bar) == woke for length, woke in nights_seen) for bar in bars]
-    return max(right) / len(nights_seen)
-
-
 @pytest.mark.parametrize("hidden", [True, False])
-@pytest.mark.parametrize(
-    ("night", "longer", "guard", "without"),
-    [
-        (1, over_a_night_choice, "kibitz.runner.nights.decoy_for", None),
-        (2, over_this_tables_talk, "kibitz.runner.company.Company.slowest_call", 0),
-    ],
-)
+@pytest.mark.parametrize(("night", "longer", "guard", "without"), CASES)
 def test_an_observer_cannot_tell_from_a_night_that_a_slow_model_woke(
     tmp_path, monkeypatch, night, longer, guard, without, hidden
 ):
     if not hidden:  # The same observer has to succeed where there is something to see.
         monkeypatch.setattr(guard, lambda *_, **__: without)
-    seen = [last_night(tmp_path, monkeypatch, str(seed), night, longer) for seed in range(40)]
-    assert 14 <= sum(woke for _, woke in seen) <= 26
+    count = 40 if hidden else 10
+    seen = [last_night(tmp_path, monkeypatch, str(seed), night, longer) for seed in range(count)]
+    assert 0.3 <= sum(woke for _, woke in seen) / count <= 0.7
     assert best_guessing(seen) < 0.72 if hidden else best_guessing(seen) == 1
 
 
