@@ -36,7 +36,8 @@ async def run_async(
 ) -> "Run":
     """Play an experiment, or continue it. `settings` are keys of the file, and override it.
 
-    Raises `Paused` where the command would exit 3; the same call then continues.
+    Raises `Paused` where the command would exit 3; the same call then continues, though
+    with a function among the players it has to name the folder.
     """
     from kibitz.experiment.amending import continuing
     from kibitz.runner.run import run_experiment

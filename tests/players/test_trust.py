@@ -89,6 +89,8 @@ def is_refused(**settings):
         ({"base_url": AWAY, "api_key_env": "K", "model": "remote/x"}, True),
         ({"base_url": "http://localhost.gateway.example", "api_key_env": "K"}, True),
         ({"base_url": "http://10.0.0.7:8000/v1", "api_key_env": "K"}, True),
+        ({"base_url": "http://api.openai.com/v1", "api_key_env": "OPENAI_API_KEY"}, True),
+        ({"model": "openrouter/a/b", "headers": {"X-Title": "${K}"}, "api_key_env": "K"}, True),
         ({"base_url": AWAY}, False),
         ({"base_url": "http://[::1]:8000/v1", "api_key_env": "K"}, False),
         ({"base_url": "http://localhost:8000/v1", "api_key_env": "K"}, False),

@@ -7,9 +7,17 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
-from night_observer import CASES, Sleepless, best_guessing, has_a_power, last_night
+from night_observer import (
+    CASES,
+    Sleepless,
+    best_guessing,
+    has_a_power,
+    last_night,
+    over_this_tables_talk,
+)
 from simulated_time import StandIn, in_simulated_time, prompt_person
 
+import kibitz
 from kibitz.core import Match, seat_of
 from kibitz.core.errors import Paused
 from kibitz.core.players import Reply
@@ -185,6 +193,44 @@ def test_each_waking_makes_the_same_calls_whoever_is_awake(tmp_path, monkeypatch
         assert not verify(tmp_path / seed).problems
 
 
+def test_a_night_that_is_resumed_is_as_long_whatever_a_models_role(tmp_path, monkeypatch):
+    class Leaves(Sleepless):
+        def moved(self, fixture, match):
+            if len(match.passed) == 3:
+                raise Paused("The person left.")
+
+    lengths = {}
+    for seed in map(str, range(8)):
+        model = StandIn("m", lambda: 10 * over_this_tables_talk(model.asked[-1]))  # noqa: B023
+        table = table_of("mafia", {}, 1, [], seed=seed)
+        for watcher in (Leaves(), Sleepless()):
+            players = dict.fromkeys(table.players, ModelPlayer(Model(model), "full"))
+            players = {label: players[label] for label in list(players)[-3:]}
+            players["human"] = prompt_person()
+            monkeypatch.setattr(nights.NightClock, "_usual_call", lambda _: 0)
+            playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+            in_simulated_time(playing, monkeypatch)
+        woke = any(seat >= 5 for seat in watcher.match.state.pack)
+        lengths.setdefault(woke, set()).add(round(watcher.lengths[0]))
+    assert lengths == {True: {90}, False: {90}}
+
+
+def test_a_first_night_that_is_resumed_does_not_tell_how_far_it_got(tmp_path, monkeypatch):
+    class Leaves(Sleepless):
+        def moved(self, fixture, match):
+            if len(match.passed) == 4:
+                raise Paused("The person left.")
+
+    for seed in map(str, range(6)):
+        table = table_of("onuw", {}, 1, [], seed=seed)
+        for watcher in (Leaves(), Sleepless()):
+            players = dict.fromkeys(table.players, ModelPlayer(Model(StandIn("m", lambda: 10))))
+            players["human"] = prompt_person()
+            playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+            in_simulated_time(playing, monkeypatch)
+        assert watcher.lengths == [pytest.approx(40)]
+
+
 def test_notes_lengthen_every_night_alike(tmp_path, monkeypatch):
     lengths = []
     for seed in map(str, range(6)):
@@ -222,6 +268,7 @@ def test_a_decoy_and_the_table_hear_nothing_of_each_other(tmp_path, monkeypatch)
         heard[call.purpose] |= set(re.findall('says: "(.+?)"', call.messages[-1]["content"]))
     assert heard["move"] == {"Indeed."} and heard["decoy"] and "Indeed." not in heard["decoy"]
     assert len(calls) == len(model.asked), "every call is stored"
+    assert "decoy" not in kibitz.open(tmp_path).transcript("werewolf-1")
 
 
 def test_a_night_is_as_long_whether_or_not_an_agent_wakes(tmp_path, monkeypatch):

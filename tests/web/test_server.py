@@ -146,6 +146,11 @@ def test_mistakes_are_caught_before_listening(cli, fake, serve):
     assert "--port" in cli("serve", "--port", server.port, "--tables", "other", code=2).err
 
 
+def test_the_lobby_says_that_it_cannot_seat_a_remote_agent(cli, fake):
+    file = cli.experiment({"agent": {"model": "remote/x", "base_url": fake.url}})
+    assert "kibitz play" in cli("serve", "--port", 0, "--players-from", file, code=2).err
+
+
 def test_a_pause_at_night_does_not_tell_that_a_model_is_awake(http, fake, serve):
     fake.respond = fails(402)
     server = serve("-p", "m=openai-compatible/x", "--base-url", fake.url)

@@ -18,6 +18,8 @@ REPLIES = ("ok", *MODEL_ERRORS, *SETUP_ERRORS)
 """The other verdicts, "overflow" and "fault", are on calls that brought no reply to judge."""
 SET_ASIDE = "set_aside"
 """Marks where a player was paused: the tries before it use up none of its attempts."""
+DECOY = "decoy"
+"""The purpose of a call that only hides who woke at night. Its question is from another deal."""
 
 
 class Message(TypedDict):

@@ -49,10 +49,8 @@ class RemotePlayer:
             sent = [Message(role="user", content=body)]
             call = Call(topic=topic, heard=len(view.events), messages=sent, verdict="ok")
             async with context.spending(0, 0) as bill:
-                start = time.monotonic()
                 call = await self._answered(call, body, decision, deadline)
-                latency = round(time.monotonic() - start, 3)
-                await bill.settle(replace(call, latency=latency, host=self.address.host))
+                await bill.settle(replace(call, host=self.address.host))
             if call.verdict == "fault":
                 raise PlayerPaused(
                     f"{call.problem} Check the agent at {self.address.host}. {SCORE_ANYWAY}"
@@ -76,9 +74,10 @@ class RemotePlayer:
             async with asyncio.timeout(deadline if scored else None):
                 content, seconds = await self._patiently(body, _SIGN_OF_LIFE * deadline)
         except TimeoutError:
-            return replace(failed, problem=late)
+            return replace(failed, problem=late, latency=deadline)
         except Fault as fault:
             return replace(failed, problem=f"The request failed ({fault.message}).")
+        call = replace(call, latency=round(seconds, 3))
         if seconds > deadline:
             return replace(call, verdict="empty", problem=late)
         verdict, text = read_answer(content, decision)

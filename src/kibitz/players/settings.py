@@ -67,9 +67,12 @@ class PlayerSettings(ModelSettings):
         return self.timeout if "timeout" in self.model_fields_set else DEADLINE
 
     @property
+    def header_variables(self) -> list[str]:
+        return VARIABLE.findall(" ".join(self.headers.values()))
+
+    @property
     def secret_variables(self) -> list[str]:
-        in_headers = VARIABLE.findall(" ".join(self.headers.values()))
-        return [*filter(None, [self.api_key_env]), *in_headers]
+        return [*filter(None, [self.api_key_env]), *self.header_variables]
 
     @property
     def sends_secrets_away(self) -> bool:

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_state_path
 
-from kibitz.core import BadInput
+from kibitz.core import BadInput, listing
 from kibitz.players.settings import PlayerSettings
-from kibitz.providers.hosts import is_third_party
+from kibitz.providers.hosts import is_provider, is_third_party
 
 _given: set[str] = set()
 """Those of this process, which hold even where nothing can be recorded."""
@@ -24,15 +24,20 @@ def needs(player: PlayerSettings) -> str | None:
     """What seating the player would do on the user's behalf, in words."""
     if player.command:
         return _running(player.command)
-    return _sending_to(player.base_url or "") if player.sends_secrets_away else None
+    if player.sends_secrets_away:
+        return _sending_to(player.base_url or "")
+    # A provider only refuses a wrong key, but it may publish a header, as OpenRouter does a title.
+    in_headers = player.header_variables
+    if in_headers and (player.base_url is None or is_provider(player.base_url)):
+        return f"send {listing(in_headers)} to its provider in a header"
+    return None
 
 
 def approve(players: Iterable[PlayerSettings]) -> None:
-    """An address is recorded even without a key, since a later command may add one."""
     for player in players:
-        if player.command:
-            _remember(_running(player.command))
-        elif player.base_url and is_third_party(player.base_url):
+        if need := needs(player):
+            _remember(need)
+        elif player.base_url and is_third_party(player.base_url):  # A key may be added later.
             _remember(_sending_to(player.base_url))
 
 
@@ -45,7 +50,7 @@ def require_approval(folder: Path, players: Mapping[str, PlayerSettings]) -> Non
     if unknown:
         raise BadInput(
             f"This run asks for what you have not asked for on this machine: {'; '.join(unknown)}. "
-            f"If you trust it, say so once with: kibitz trust {folder}"
+            f"If you trust it, say so once with: kibitz trust {shlex.quote(str(folder))}"
         )
 
 
@@ -54,7 +59,8 @@ def _running(command: Sequence[str]) -> str:
 
 
 def _sending_to(url: str) -> str:
-    return f"send a key to {urlsplit(url).netloc}"
+    parts = urlsplit(url)
+    return f"send a key to {parts.scheme}://{parts.netloc}"
 
 
 def _remember(need: str) -> None:

@@ -111,7 +111,7 @@ def checked_url(url: str) -> str:
 
 def is_provider(url: str) -> bool:
     hosted = (known.url for known in PROVIDERS.values() if known.key_variables)
-    return urlsplit(url).netloc in [urlsplit(own).netloc for own in hosted]
+    return urlsplit(url)[:2] in [urlsplit(own)[:2] for own in hosted]
 
 
 def is_third_party(url: str) -> bool:

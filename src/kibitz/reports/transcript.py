@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from kibitz.core import BadInput, name, names
-from kibitz.core.players import Call
+from kibitz.core.players import DECOY, Call
 from kibitz.core.state import ALL
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
@@ -60,7 +60,8 @@ def all_seeing(journal: Journal, played: Played, at: int | None = None) -> Itera
             heard_by = "" if event.audience is None else f"[{names(event.audience) or 'referee'}] "
             steps[event.step].append(heard_by + event.text)
     for step, seat, call in journal.calls(fixture.id):
-        steps[step] += _private(f"step {step}, {name(seat)}", call)
+        if call.purpose != DECOY:
+            steps[step] += _private(f"step {step}, {name(seat)}", call)
     for answer in answers:
         if answer.verdict == "fallback":
             played_for = answer.action or "silence"
@@ -84,6 +85,8 @@ def conversation(journal: Journal, played: Played, seat: int) -> Iterator[str]:
     _check(played, seat)
     for step, caller, call in journal.calls(played.fixture.id):
         if caller == seat:
+            if call.purpose == DECOY:
+                yield "=== A decoy from another deal, which no later prompt holds"
             for message in call.messages:
                 yield f"--- {message['role']}\n{indent(message['content'], '  ')}"
             yield from _private(f"step {step}", call)

@@ -230,8 +230,10 @@ class Chat:
 
         A beat is the longest of the latest calls of every model at the table.
         """
-        company = self._company
-        return company.slowest_call(company.models, 3) if self._match.game.hiding else 0
+        if not self._match.game.hiding:
+            return 0
+        latest = (self._company.replies(seat)[-3:] for seat in self._company.models)
+        return max((call.latency for calls in latest for call in calls), default=0)
 
     async def _unless_closed(self, seconds: float) -> None:
         with suppress(TimeoutError):

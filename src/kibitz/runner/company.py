@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from kibitz.budget.ledger import Closing
 from kibitz.core import Decision, Match
-from kibitz.core.players import REPLIES, Reply
+from kibitz.core.players import REPLIES, Call, Reply
 from kibitz.players.asking import Question, ask
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.human import HumanPlayer
@@ -48,14 +48,10 @@ class Company:
             groups.setdefault(kind, []).append(seat)
         return list(groups.values())
 
-    def slowest_call(self, seats: Iterable[int], latest: int) -> float:
-        """In seconds, of the `latest` replies of each seat. A check may have loaded its model."""
-        took = []
-        for seat in seats:
-            calls = self.contexts[seat].calls
-            replies = [c for c in calls if c.verdict in REPLIES and c.topic != _CHECK.topic]
-            took += [call.latency for call in replies[-latest:]]
-        return max(took, default=0)
+    def replies(self, seat: int) -> list[Call]:
+        """Those that say how slow it is. A check may have had to load its model."""
+        calls = self.contexts[seat].calls
+        return [call for call in calls if call.verdict in REPLIES and call.topic != _CHECK.topic]
 
     async def aside(
         self, topic: str, match: Match, decision: Decision, ceiling: float = inf

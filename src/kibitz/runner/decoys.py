@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 from kibitz.budget.ledger import Hold
 from kibitz.core import Chance, Decision, Match, View
 from kibitz.core.chance import fresh_seed
-from kibitz.core.players import Call, Player
+from kibitz.core.players import DECOY, Call, Player
 from kibitz.players.model import ModelPlayer
 from kibitz.runner.seat_context import StoredContext
 
-DECOY = "decoy"
 _DEALS = 30
 
 

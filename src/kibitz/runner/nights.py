@@ -5,7 +5,7 @@ ask for are decoys.
 """
 
 import asyncio
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterable, Iterator
 from copy import copy
 from random import SystemRandom
 from time import monotonic
@@ -58,7 +58,8 @@ class NightClock:
     async def catch_up(self, match: Match) -> None:
         """A night that was broken off takes all its time again, as how far it got is a secret."""
         for lull in match.passed:
-            await (self._dusk(lull, match) if lull.dusk else self._fill(lull))
+            await (self._dusk(lull, match) if lull.dusk else self._fill(lull, self._usual_call()))
+        self._began += self._usual_call()  # The waking in hand may have all its replies stored.
 
     async def wait(self, lull: Lull, match: Match) -> None:
         if lull.dusk:
@@ -70,15 +71,15 @@ class NightClock:
         await self._fill(lull, is_last=bool(after.outcome) or not after.is_night)
 
     async def _dusk(self, lull: Lull, match: Match) -> None:
-        self._least, self._late = self._company.slowest_call(lull.dusk, 1), 0
+        self._least, self._late = slowest_of_the_day(self._company, match, lull.dusk), 0
         await all_landed(self._get_ready(match, seat) for seat in lull.dusk)
         self._begin_waking()
 
-    async def _fill(self, lull: Lull, *, is_last: bool = False) -> None:
+    async def _fill(self, lull: Lull, least: float = 0, *, is_last: bool = False) -> None:
         allowed = self._allowance(lull.speech) * _chance.uniform(1, _STRETCH)
         if is_last:  # No later waking could make up for it.
             allowed += self._allowance(speech=False)
-        planned, length = (max(self._least, allowed - late) for late in (0, self._late))
+        planned, length = (max(self._least, least, allowed - late) for late in (0, self._late))
         await asyncio.sleep(max(0, self._began + length - monotonic()))
         self._late = max(0, self._late + max(length, self._people_took) - planned)
         self._begin_waking()
@@ -97,12 +98,31 @@ class NightClock:
     def _allowance(self, speech: bool) -> float:
         return max(person.allowance(speech) for person in self._company.people.values())
 
+    def _usual_call(self) -> float:
+        """The slowest of one earlier call to each model, drawn at random."""
+        company, slowest = self._company, 0.0
+        for group in company.alike(company.callers):
+            took = [call.latency for seat in group for call in company.replies(seat)]
+            slowest = max(slowest, _chance.choice(took or [0]))
+        return slowest
+
     def _sleepers(self, match: Match, lull: Lull) -> Iterator[int]:
         awake = {seat for seat, decision in match.pending.items() if not decision.forced}
         for group in self._company.alike(match.passed[0].dusk):
             asleep = [seat for seat in group if seat not in awake]
             _chance.shuffle(asleep)
             yield from asleep[: max(0, lull.most - len(awake.intersection(group)))]
+
+
+def slowest_of_the_day(company: Company, match: Match, seats: Iterable[int]) -> float:
+    """Of each seat's last move before this night, which may be resuming with calls of its own."""
+    dusk = max((at + 1 for at, told in enumerate(match.log) if told.audience is None), default=0)
+    took = [0.0]
+    for seat in seats:
+        heard = sum(told.reaches(seat) for told in match.log[:dusk])
+        moves = [c for c in company.replies(seat) if c.purpose == "move" and c.heard < heard]
+        took += [call.latency for call in moves[-1:]]
+    return max(took)
 
 
 def _end_of_waking(match: Match) -> Lull | None:

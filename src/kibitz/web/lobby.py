@@ -65,6 +65,8 @@ class Lobby:
             if player.provider in ("bot", "engine"):
                 continue  # Each game offers its own.
             player.check([] if player.is_model else catalogue().values())
+            if not player.is_model:
+                raise BadInput(f"The lobby seats models and bots. Play {label} with `kibitz play`.")
             require_prices({label: player}, table_budget([player], budget))
             if not player.key_file:
                 locate(player.provider, player.base_url, player.api_key_env, environment())

@@ -166,3 +166,17 @@ def test_a_worker_may_die_between_storing_a_result_and_saying_so(cli, address, m
     cli.play(BOTS, "--ray", address, matches=4)
     assert killed and cli.report()["matches"] == {"finished": 4, "unfinished": 0}
     cli("verify", "run")
+
+
+def test_kill_waits_for_the_workers_calls(cli, fake, model, address):
+    fake.held = True
+    file = cli.experiment({"m": model(price={"input": 15, "output": 75})}, matches=2, budget=50)
+    with cli.start("run", file, "--out", "run", "--ray", address) as process:
+        until(lambda: fake.in_flight)
+        process.terminate()
+        next(line for line in process.stderr if "Waiting for" in line)
+        fake.held = False
+        process.communicate()
+    report = cli.report()
+    assert (process.returncode, report["unsettled_usd"]) == (130, 0)
+    assert report["usage"][0]["calls"] == len(fake.billed)

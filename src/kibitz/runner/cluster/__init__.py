@@ -1,8 +1,10 @@
 """Matches on other machines, through Ray. Nothing imports this unless it is asked for."""
 
 import logging
+import signal
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from threading import current_thread, main_thread
 from typing import Any
 
 from kibitz.core import BadInput
@@ -16,12 +18,14 @@ except ModuleNotFoundError:
 @contextmanager
 def connected(address: str) -> Iterator[int]:
     """Gives the cluster's number of cores. A connection that the caller made is left open."""
-    ours = not ray.is_initialized()
+    ours, on_termination = not ray.is_initialized(), signal.getsignal(signal.SIGTERM)
     try:
         if ours:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise BadInput(f"Cannot reach a Ray cluster at {address}: {error}") from None
+    if ours and callable(on_termination) and current_thread() is main_thread():
+        signal.signal(signal.SIGTERM, on_termination)  # Ray's would not wait for calls in flight.
     try:
         yield max(1, int(ray.cluster_resources().get("CPU", 1)))
     finally:
