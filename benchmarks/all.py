@@ -9,7 +9,7 @@ from pathlib import Path
 BENCHMARKS = {
     "speed": (
         *("concurrency", "overhead", "scale", "drop_in", "stepping"),
-        *("every_command", "site_speed"),
+        *("every_command", "long_tables", "site_speed"),
     ),
     "faults": ("soak", "linear_reading", "night_observer"),
     "statistics": (

@@ -13,6 +13,7 @@ from kibitz.games.coup.cards import COPIES, MUST_COUP
 from kibitz.games.coup.moves import CARDS, NONE
 
 OVER = NONE
+BLOCKABLE = tuple(map(any, mv.BLOCKS))
 
 
 def _record(kind, *extra):
@@ -157,7 +158,7 @@ def _claim_stands(seats, turn):
     blocker = kn.after(seats, turn.actor) if turn.target == NONE else turn.target
     if turn.blocker != NONE:
         _end_turn(seats, turn)
-    elif mv.BLOCKABLE[turn.action] and seats[blocker].influence:
+    elif BLOCKABLE[turn.action] and seats[blocker].influence:
         _ask(turn, blocker, mv.ASK_BLOCK)
     else:
         _take_effect(seats, turn)

@@ -1,4 +1,4 @@
-"""Times every command and Python entry point on a run, and on one ten times its size.
+"""Times each command and Python entry point on a run, and on one ten times its size.
 
 `python benchmarks/every_command.py [CASE...]`. Work that grows over 12 times is flagged. It all
 runs in this process, after a warm-up, so that the time to start does not hide the growth.
@@ -93,7 +93,7 @@ def command_steps(case: Case, url: str) -> Steps:
         "search": ("search", "run", "I", "--json"),
         **{f"export {what}": ("export", "run", what) for what in EXPORTS},
         "export --csv": ("export", "run", "decisions", "--csv"),
-        "verify": ("verify", "run"),
+        **{name: (name, "run") for name in ("verify", "settle", "trust")},
     }
     yield from ((name, partial(command, *words)) for name, words in lines.items())
 
@@ -113,6 +113,8 @@ def python_steps(case: Case, url: str) -> Steps:
     yield "Run.transcript", partial(run.transcript, match)
     yield "Run.export", lambda: deque(run.export("decisions"), maxlen=0)
     yield "Run.verify", run.verify
+    yield "Run.trust", run.trust
+    yield "Env.from_run", partial(kibitz.Env.from_run, "again", match, 2)
     yield "kibitz.rate", partial(kibitz.rate, list(run.export("matches")))
 
 

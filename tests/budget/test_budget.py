@@ -116,6 +116,9 @@ def test_a_typed_price_is_used_for_a_listed_model_or_refused(cli, fake, model):
         ({"base_url": "http://127.0.0.1:1/v1", "price": PRICE}, 2),
         ({"base_url": "http://127.0.0.1:1/v1", "api_key_env": "K"}, None),
         ({"base_url": "http://gpu-box:8000/v1"}, None),
+        ({"base_url": "http://127.0.0.1:1", "model": "openai-compatible/gpt-5.5"}, 2),
+        ({"base_url": "http://127.0.0.1:1", "model": "openai-compatible/us.anthropic.claude-x"}, 2),
+        ({"base_url": "http://127.0.0.1:1", "model": "openai-compatible/openai/gpt-oss-20b"}, None),
     ],
 )
 def test_a_table_is_capped_if_its_model_may_charge(settings, cap):

@@ -81,6 +81,16 @@ def test_a_mistake_in_a_game_is_named_before_a_result_is_stored(cli, right, wron
     assert cli.export("matches") == []
 
 
+def test_the_command_for_returning_to_a_plugins_table_works(cli):
+    Path("mine.py").write_bytes((EXAMPLE / "liars_dice.py").read_bytes())
+    words = ["play", "liars_dice", "--plugin", "mine.py", "--out", "run"]
+    for _ in range(2):
+        with cli.start(*words, stdin=subprocess.DEVNULL) as table:
+            hint = table.communicate()[1].partition("Continue with kibitz ")[2]
+        assert table.returncode == 130
+        words = hint.split()
+
+
 @pytest.mark.parametrize("peeker", [0, 2])
 def test_the_suite_finds_a_seat_that_sees_every_cup(cli, peeker):
     source = (EXAMPLE / "liars_dice.py").read_text("utf-8")

@@ -33,7 +33,7 @@ def test_different_models(names):
     assert differ(names)
 
 
-def test_a_change_of_model_is_said_beside_the_leaderboard_and_in_the_notes(cli, fake, model):
+def test_a_change_of_model_pauses_once_and_is_said_in_the_report(cli, fake, model):
     players = {"m": model(), "steady": model("openai-compatible/steady")}
     cli.play(players, options={"coup": {"seats": 2, "max_turns": 4}}, games=["coup"], matches=2)
 
@@ -44,7 +44,10 @@ def test_a_change_of_model_is_said_beside_the_leaderboard_and_in_the_notes(cli, 
     assert "model changed" not in cli("report", "run").out
     served = {"fake": "another\x1b[2J", "steady": "steady"}
     fake.respond = lambda seen: completion(seen, model=served[seen.body["model"]])
-    cli("resume", "run", "--matches", 4)
+    paused = cli("resume", "run", "--matches", 4, "--concurrency", 1, code=3).err
+    assert "m is paused" in paused and "'fake-2026'" in paused and "\x1b" not in paused
+    assert calls() == before + 1
+    cli("resume", "run")
     report = cli.report()
     assert report["changed_models"] == {
         "m": {"fake-2026": before, served["fake"]: calls() - before}

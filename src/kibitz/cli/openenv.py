@@ -38,7 +38,9 @@ def openenv(
     try:
         from kibitz.training.openenv import app_of
     except ModuleNotFoundError:
-        raise BadInput("This needs the openenv extra: pip install 'kibitz[openenv]'.") from None
+        raise BadInput(
+            "This needs the openenv extra: pip install '.[openenv]' in a clone."
+        ) from None
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:

@@ -83,6 +83,7 @@ def play(
             rules.name, options, 1, list(others.items()), budget=budget, seed=seed, seat=seat
         )
     again = f"kibitz play {rules.name} --out {typed(folder)}"
+    again += "".join(f" --plugin {typed(path)}" for path in plugin or ())
     say(f"{rules.title}. Type ? for the rules, or help for what else you can type.")
     try:
         pauses = until_stopped(TerminalSeat(every_speech=every_speech).sit(folder, experiment))

@@ -81,6 +81,11 @@ def still_counted(calls: Sequence[Call], topic: str) -> list[Call]:
     return [call for call in latest if call.verdict in REPLIES][::-1]
 
 
+def seat_chance(seed: str, seat: int, turn: int) -> Chance:
+    """What a player draws from for one decision, in a run and outside one alike."""
+    return Chance(seed, f"seat/{seat}/{turn}")
+
+
 class Bill(Protocol):
     @property
     def dollars(self) -> float:

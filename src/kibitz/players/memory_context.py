@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from kibitz.core import Chance
-from kibitz.core.players import Call
+from kibitz.core.players import Call, seat_chance
 
 
 @dataclass
@@ -21,7 +21,7 @@ class MemoryContext:
     dollars: float = float("inf")
 
     def chance(self) -> Chance:
-        return Chance(self.seed, f"seat/{self.seat}/{self.turn}")
+        return seat_chance(self.seed, self.seat, self.turn)
 
     def alias(self, label: str) -> str:
         return Chance(self.seed, f"alias/{label}").token()

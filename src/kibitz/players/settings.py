@@ -1,5 +1,6 @@
 """What the user writes about a player."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
@@ -16,6 +17,7 @@ from kibitz.providers.settings import ModelSettings
 HUMAN = "human"
 FUNCTION = "function"
 DEADLINE = 60.0
+_ONLY_SOLD = re.compile(r"(?:^|[/.])(?:gpt-[3-9]|o[1-9]\b|claude-|gemini-|grok-)", re.IGNORECASE)
 ADJUSTABLE = frozenset(
     {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
     | {"patience", "outside_score", "key_file", "cap_field", "score_unusable"}
@@ -82,11 +84,13 @@ class PlayerSettings(ModelSettings):
 
     @property
     def may_charge(self) -> bool:
-        """An unpriced server is taken to be free only on this machine, or if it takes no key."""
+        """An unpriced server is taken to be free if it is on this machine or takes no key, unless
+        its model cannot be run at home, which makes it a proxy.
+        """
         if self.provider != COMPATIBLE:
             return self.is_model
         is_away = self.sends_secrets_away or is_provider(self.base_url or "")
-        return is_away or self.price is not None
+        return is_away or self.price is not None or bool(_ONLY_SOLD.search(self.model_id))
 
     def stored(self) -> dict[str, Any]:
         """With the limits that were stated, since their defaults depend on the player."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -19,6 +20,7 @@ from kibitz.journal.records import Fixture
 from kibitz.journal.writer import Writer
 from kibitz.players.asking import Question, ask
 from kibitz.players.model import ModelPlayer
+from kibitz.reports.served import differ
 from kibitz.runner.host import Place, Questions
 from kibitz.runner.progress import Progress, Watcher, Wave
 from kibitz.runner.seat_context import StoredContext
@@ -52,6 +54,9 @@ class OpenRun:
         self.changed, self.tasks = asyncio.Event(), set[asyncio.Task[None]]()
         self._highest_cost = journal.highest_costs()
         """Of each player's earlier calls, in case its price is too low."""
+        self._answered_as: defaultdict[str, set[str]] = defaultdict(set)
+        for player, model, _ in journal.answered_by():
+            self._answered_as[player].add(model)
         self._crash: BaseException | None = None
         self.waves: Waves | None = None
         self.is_patient = False
@@ -174,7 +179,22 @@ class OpenRun:
             costs[place.player] = costs.get(place.player, 0.0) + (hold.billed or 0)
         if (call.purpose, call.verdict) == ("move", "ok"):
             self.trusted.add(place.player)
+        if call.model:
+            self._notice_model(place.player, call.model)
         self.called(place.game, place.player, call)
+
+    def _notice_model(self, player: str, model: str) -> None:
+        """Pause once, so that the user chooses whether the rest of the money buys a mixture."""
+        known = self._answered_as[player]
+        if model in known or differ(known):
+            return
+        if differ({*known, model}):
+            self.pause_player(
+                player,
+                f"Its server now answers as {model[:200]!r}, where it answered as "
+                f"{min(known)[:200]!r}. Put that model back, or resume to rate the two as one.",
+            )
+        known.add(model)
 
     async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
         self.record(hold, place, call, in_doubt)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from kibitz.budget.ledger import Hold
 from kibitz.core import Chance
-from kibitz.core.players import Bill, Call
+from kibitz.core.players import Bill, Call, seat_chance
 from kibitz.runner.host import Host, Place
 
 
@@ -27,7 +27,7 @@ class StoredContext:
     """The most dollars to reserve for a call that can do with less."""
 
     def chance(self) -> Chance:
-        return Chance(self.seed, f"seat/{self.seat}/{self.turn}")
+        return seat_chance(self.seed, self.seat, self.turn)
 
     def alias(self, label: str) -> str:
         return Chance(self.seed, f"alias/{self.host.run_id}/{self.job}/{self.seat}/{label}").token()

@@ -9,10 +9,8 @@ from functools import lru_cache
 
 from kibitz.core import name, seat_of
 from kibitz.games.avalon.roles import EVIL, GOOD
-from kibitz.kit.town.hearsay import NAME, plain
+from kibitz.kit.town.hearsay import NAME, own_sentences
 
-_QUOTED = re.compile(r'"[^"]*"|\u201c[^\u201d]*\u201d')
-_SENTENCE = re.compile(r"[^.!?;\n]+\??")
 _HEDGED = re.compile(
     r"\b(?:if|unless|whether|suppose|maybe|either|or|one of|says?|said|claim\w*|not|doubt)\b|n't\b"
 )
@@ -62,7 +60,7 @@ def merlin_guess(words: str) -> int | None:
 
 
 def _asserted(pattern: re.Pattern[str], words: str) -> Iterator[re.Match[str]]:
-    for sentence in _SENTENCE.findall(plain(_QUOTED.sub("", words))):
+    for sentence in own_sentences(words):
         for found in pattern.finditer(sentence):
             if not sentence.endswith("?") and not _HEDGED.search(sentence, 0, found.start()):
                 yield found

@@ -16,7 +16,6 @@ COST = tuple(action.cost for action in ACTIONS.values())
 GAIN = tuple(action.gain for action in ACTIONS.values())
 CLAIM = tuple(CHARACTERS.index(a.claim) if a.claim else NONE for a in ACTIONS.values())
 BLOCKS = tuple(tuple(card in a.blocked_by for card in CHARACTERS) for a in ACTIONS.values())
-BLOCKABLE = tuple(bool(action.blocked_by) for action in ACTIONS.values())
 
 QUESTIONS = ("action", "challenge", "respond", "block", "prove", "lose", "keep")
 ASK_ACTION, ASK_CHALLENGE, ASK_RESPOND, ASK_BLOCK, ASK_PROVE, ASK_LOSE, ASK_KEEP = range(7)

@@ -9,7 +9,7 @@ from kibitz.core.scenes import Circle, Group, Label, Path, Rect, Scene, Shape
 from kibitz.games.hex.position import CELLS, EDGES, FILES, SIZE, STRIDE, Hex, chain
 from kibitz.kit.board.state import BoardState
 from kibitz.kit.drawing import gameboard
-from kibitz.kit.drawing.gameboard import TOP, Layout, Point
+from kibitz.kit.drawing.gameboard import TOP, Layout, Point, through
 from kibitz.kit.drawing.tableau import WIDTH
 
 _PITCH = 32
@@ -22,10 +22,6 @@ def _centre(rank: float, file: float) -> Point:
     down, over = rank - _MIDDLE, file - _MIDDLE
     x, y = WIDTH / 2 + _PITCH * (over + down / 2), TOP + _HEIGHT / 2 + 1.5 * _SIDE * down
     return round(x, 1), round(y, 1)
-
-
-def _through(points: Sequence[Point]) -> str:
-    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
 
 
 _LAYOUT = Layout(
@@ -57,14 +53,14 @@ def _board() -> Group:
         for line, outward in ((0, -1), (SIZE - 1, 1)):
             ends = [(line + 0.55 * outward, along) for along in (-0.2, SIZE - 0.8)]
             side = [_centre(*(end[::-1] if seat else end)) for end in ends]
-            shapes.append(Path(_through(side), f"pen broad by-{colour}"))
+            shapes.append(Path(through(*side), f"pen broad by-{colour}"))
         spot = _centre(_MIDDLE, SIZE + 0.4) if seat else _centre(SIZE + 0.3, _MIDDLE)
         shapes.append(gameboard.stone(seat, colour, 9, *spot))
     for at, letter in enumerate(FILES):
         shapes.append(Label(*_centre(-1.15, at), letter, "chalk", 13))
         shapes.append(Label(*_centre(at, -1.05), str(at + 1), "chalk", 13))
     right = [(0, -_SIDE), (_PITCH / 2, -_SIDE / 2), (_PITCH / 2, _SIDE / 2)]
-    tile = Path(_through(right + [(-x, -y) for x, y in right]) + "Z", "maple tile")
+    tile = Path(through(*right, *((-x, -y) for x, y in right)) + "Z", "maple tile")
     cell = (tile, Circle(0, 0, _LAYOUT.radius, "hit inked quiet"))
     shapes += (Group(cell, *_LAYOUT.points[bit], label) for label, bit in CELLS.items())
     return Group(tuple(shapes))

@@ -163,3 +163,8 @@ def _seat(seat: int, y: float, colour: str, count: str, own: bool, lit: bool, wo
     if won:
         shapes.append(badge("star", "hue-amber", -46, 11))
     return Group(tuple(shapes), _SEAT_XS[seat], y)
+
+
+def through(*points: tuple[float, float]) -> str:
+    """The outline of a `Path` of straight lines."""
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)

@@ -6,10 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from kibitz.core import Event
 from kibitz.kit.talk import Said
 from kibitz.kit.town.events import Dealt
-from kibitz.kit.town.hearsay import plain
+from kibitz.kit.town.hearsay import own_sentences
 
-_QUOTED = re.compile(r'"[^"]*"|\u201c[^\u201d]*\u201d')
-_SENTENCE = re.compile(r"[^.!?;\n]+\??")
 _SUPPOSED = re.compile(
     r"\b(?:if|unless|whether|suppose|maybe|thinks?|believes?|says?|said|claim\w*|not|pretend)\b"
 )
@@ -33,7 +31,7 @@ def false_claims(events: Sequence[Event], true_of: Mapping[str, Collection[str]]
 
 
 def _said_of_self(words: str) -> Iterator[str]:
-    for sentence in _SENTENCE.findall(plain(_QUOTED.sub("", words))):
+    for sentence in own_sentences(words):
         for claim in _CLAIM.finditer(sentence):
             if not sentence.endswith("?") and not _SUPPOSED.search(sentence, 0, claim.start()):
                 yield claim[1]

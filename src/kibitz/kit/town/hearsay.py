@@ -13,6 +13,8 @@ from kibitz.core.seats import NAMES
 NAME = rf"\b(?:{'|'.join(NAMES).lower()})\b"
 """A pattern for any seat's name in `plain` text."""
 
+_QUOTED = re.compile(r'"[^"]*"|\u201c[^\u201d]*\u201d')
+_SENTENCE = re.compile(r"[^.!?;\n]+\??")
 _CALL, _DOUBT = 3, 1
 _CLAUSE_END = re.compile(
     rf"[.!?;\n\u2014]|\b(?:but|because|since|while|although|though|so)\b"
@@ -76,3 +78,8 @@ def _charges_in(clause: str) -> Iterator[tuple[str, int]]:
 
 def _meant(before: str) -> bool:
     return not _NEGATION.search(before) and not _REPORT.search(before)
+
+
+def own_sentences(words: str) -> list[str]:
+    """In `plain` text, without what the speaker quotes. A question keeps its mark."""
+    return _SENTENCE.findall(plain(_QUOTED.sub("", words)))

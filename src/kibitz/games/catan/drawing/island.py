@@ -24,6 +24,7 @@ from kibitz.games.catan.board import (
 from kibitz.games.catan.drawing.pieces import COLOURS, LANDS, icon, ink_on
 from kibitz.games.catan.state import CatanState, Phase
 from kibitz.kit.board.squares import members
+from kibitz.kit.drawing.gameboard import through
 from kibitz.kit.drawing.tableau import WIDTH
 
 TOP, FOOT = 38, 404
@@ -39,12 +40,8 @@ def _at(point: tuple[float, float]) -> tuple[float, float]:
     return round(x, 1), round(y, 1)
 
 
-def _through(*points: tuple[float, float]) -> str:
-    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
-
-
 def _outline(letter: str) -> str:
-    return _through(*(_at(CORNERS[corner]) for corner in RIM[letter])) + "Z"
+    return through(*(_at(CORNERS[corner]) for corner in RIM[letter])) + "Z"
 
 
 def shapes(state: CatanState, lately: Sequence[Event]) -> Iterator[Shape]:
@@ -69,7 +66,7 @@ def shapes(state: CatanState, lately: Sequence[Event]) -> Iterator[Shape]:
 @cache
 def _sea() -> Group:
     shore = "".join(map(_outline, HEXES))
-    coast = "".join(_through(*(_at(CORNERS[corner]) for corner in edge)) for edge in COAST)
+    coast = "".join(through(*(_at(CORNERS[corner]) for corner in edge)) for edge in COAST)
     ripples = ((22, 62), (44, 80), (18, 104), (20, 356), (46, 384), (338, 380), (352, 340))
     waves = "".join(f"M{x} {y}q4 -5 8 0q4 -5 8 0q4 -5 8 0" for x, y in ripples)
     return Group(
@@ -114,7 +111,7 @@ def _port(port: Port) -> Group:
     across, down = (y1 - y0) / hypot(x1 - x0, y1 - y0), (x0 - x1) / hypot(x1 - x0, y1 - y0)
     seaward = 18 if across * (x - WIDTH / 2) + down * (y - (TOP + FOOT) / 2) > 0 else -18
     x, y = x + seaward * across, y + seaward * down
-    piers = Path(_through(ends[0], (x, y), ends[1]), "pier")
+    piers = Path(through(ends[0], (x, y), ends[1]), "pier")
     if port.takes == ANY:
         return Group((piers, Circle(x, y, 12, "stock"), Label(x, y, "3:1", "print narrow", 12)))
     sign, hue = LANDS[port.takes]
@@ -143,7 +140,7 @@ def _robber(letter: str) -> Group:
 def _beam(edge: Edge) -> str:
     """Short of both corners, so that roads stay apart."""
     (x0, y0), (x1, y1) = (_at(CORNERS[corner]) for corner in edge)
-    return _through(*((x0 + (x1 - x0) * part, y0 + (y1 - y0) * part) for part in (0.16, 0.84)))
+    return through(*((x0 + (x1 - x0) * part, y0 + (y1 - y0) * part) for part in (0.16, 0.84)))
 
 
 def _glow(event: Event) -> Iterator[Shape]:
