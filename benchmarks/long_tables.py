@@ -74,7 +74,7 @@ def pettingzoo(size: int) -> int:
 
 def play(size: int) -> int:
     options = [word for each in catan(size).items() for word in ("-o", "{}={}".format(*each))]
-    with patch("sys.stdin", io.TextIOWrapper(io.BytesIO(b"1\n" * 10_000))):
+    with patch("sys.stdin", io.TextIOWrapper(io.BytesIO(b"1\n" * 10_000), "utf-8")):
         command("play", "catan", *options, "-p", "bot/random", "--seed", "s", "--out", "table")
     return decisions("table")
 
