@@ -83,7 +83,7 @@ class Evening(Watcher):
         self.dusk, self.lengths, self.packs = None, [], []
         for module in (nights, playing):
             monkeypatch.setattr(module, "monotonic", lambda: self.now)
-        loop = SimpleNamespace(sleep=self.sleep, gather=asyncio.gather)
+        loop = SimpleNamespace(sleep=self.sleep, to_thread=asyncio.to_thread)
         monkeypatch.setattr(nights, "asyncio", loop)
         monkeypatch.setattr(nights, "_chance", Random(0))
 

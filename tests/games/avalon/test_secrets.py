@@ -48,7 +48,7 @@ def test_a_quest_among_people_is_as_long_whether_or_not_anyone_had_a_choice(tmp_
         evil, length = evening.timed()[0]
         lengths[evil].append(length)
     assert lengths[True] and lengths[False]
-    assert 10 < lengths[False][0] < 15
+    assert 20 < lengths[False][0] < 25, "one waking, and the time to spare"
     assert lengths[True] + lengths[False] == pytest.approx(lengths[False][:1] * 10)
 
 
