@@ -25,6 +25,12 @@ def pytest_xdist_auto_num_workers():
     return (os.cpu_count() or 1) + 1
 
 
+def pytest_collection_modifyitems(items):
+    """The longest go first, or one process would still be on them when the others had finished."""
+    longest = ("test_real_model.py", "test_soaks.py", "test_packaging.py")
+    items.sort(key=lambda item: item.path.name not in longest)
+
+
 @pytest.fixture(scope="session")
 def reference():
     """The folder of outside answers, which is not part of the project."""

@@ -169,7 +169,7 @@ def test_a_person_cannot_peek_at_their_own_table(cli, typing):
 
 
 def test_the_bill_of_a_table_in_play_does_not_tell_who_woke(cli, fake, typing):
-    typing()
+    typing("1", "1")
     models = ("-p", "openai-compatible/x", "--base-url", fake.url, "--price", "100,500")
     table = ("--seat", 0, "--seed", "s", "--budget", 9000, "--out", "run")
     cli("play", "werewolf", *models, *table, code=130)
