@@ -1,4 +1,4 @@
-"""The folder of a run, where the user names none."""
+"""Which folder a command plays in."""
 
 import json
 import re

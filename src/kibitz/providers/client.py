@@ -32,7 +32,10 @@ _UNPROVEN = 4
 """How many times its worst case a call reserves, until one has shown that the price holds."""
 _ROUTED = 2
 """The same for a router, whose hosts' prices differ from call to call."""
-_HEADROOM, _DEAREST = 1.25, 100
+_HEADROOM = 1.25
+"""Over a price that has turned out too low, since the next may be higher still."""
+_DEAREST = 100
+"""Times the list price. A router that has no host even at that is not asked again."""
 _ENDINGS: dict[Kind, Ending] = {Kind.CUT_OFF: "cut_off", Kind.BLOCKED: "blocked"}
 _MOST_CONTEXT = 2**20
 _FIRST_CONTEXT = 4_096
