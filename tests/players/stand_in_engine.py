@@ -38,4 +38,7 @@ for line in map(str.strip, sys.stdin):
         ]
         reply = " ".join([line, *map(str, scores)])
     if reply is not None:
-        print(reply, flush=True)
+        # In one write, so that what arrives together does not depend on the load.
+        late_end = fault == "unended" and line == "DONE"
+        sys.stdout.write(f"\n{reply}\n18,18" if late_end else f"{reply}\n")
+        sys.stdout.flush()

@@ -62,8 +62,9 @@ def test_a_failing_engine_pauses_the_run_and_scores_nothing(cli, fault, said):
     assert cli.export("matches") == []
 
 
-def test_a_line_left_over_from_one_question_does_not_answer_the_next(cli):
-    players = {"e": stand_in("gomocup", "twice"), "r": "bot/random"}
+@pytest.mark.parametrize("fault", ["twice", "unended"])
+def test_a_line_left_over_from_one_question_does_not_answer_the_next(cli, fault):
+    players = {"e": stand_in("gomocup", fault), "r": "bot/random"}
     options = {"gomoku_19x19": {"opening": "9,9 9,10", "plies": 6}}
     cli.play(players, games=["gomoku_19x19"], options=options, concurrency=1)
     assert own_moves(cli) == ["1,1", "2,1", "3,1"] * 2

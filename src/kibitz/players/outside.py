@@ -41,8 +41,8 @@ class _Process:
         """What it printed before a question is no answer to it, though it may look like one."""
         with suppress(TimeoutError):
             async with asyncio.timeout(0):
-                while True:
-                    await self.receive()
+                while await self._output.read(MAX_LINE):  # A line that has not ended goes too.
+                    pass
 
     async def end(self) -> None:
         with suppress(ProcessLookupError):
