@@ -6,6 +6,7 @@ from pathlib import Path
 import planted
 import pytest
 from fake_provider import usual
+from playwright.sync_api import expect
 
 from kibitz.core import Outcome, name
 from kibitz.reports.grades import GradedMove
@@ -50,9 +51,8 @@ def test_a_finding_leads_through_its_moments_on_a_phone(cli, rash, visit):
     page.locator(".skip").press("Enter")
     assert page.inner_text("#where") == here
     page.get_by_text("The numbers").click()
-    assert f"{found['figures']['hits']} of {found['figures']['chances']}" in page.inner_text(
-        "#rates"
-    )
+    figures = found["figures"]
+    page.locator("#rates", has_text=f"{figures['hits']} of {figures['chances']}").wait_for()
     page.go_back()
     page.locator("#log li").first.click()
     assert page.inner_text("#where") == "Before step 0"
@@ -65,7 +65,7 @@ def test_search_opens_the_moment_and_back_keeps_the_search(cli, rash, visit, ser
         page.fill("[name=words]", "ONE in  three")
         page.get_by_text(f"Found {len(challenges)}: rash").wait_for()
         page.locator("#found a").first.click()
-        assert "(rash) chooses challenge" in page.inner_text("#moment")
+        page.locator("#moment", has_text="(rash) chooses challenge").wait_for()
         page.go_back()
         page.get_by_text(f"Found {len(challenges)}: rash").wait_for()
         page.select_option("[name=player]", "calm")
@@ -95,7 +95,7 @@ def test_the_match_list(cli, fake, model, visit):
     page.locator("#found a").first.click()
     page.wait_for_selector("#log")
     page.go_back()
-    assert page.locator("#found a").all_inner_texts() == won
+    expect(page.locator("#found a")).to_have_text(won, use_inner_text=True, timeout=30_000)
 
 
 def test_the_move_that_lost_is_the_last_that_threw_the_game_away():
@@ -118,7 +118,8 @@ def test_a_graded_game_shows_its_losing_move_and_its_graph_is_clickable(cli, vis
     assert heading.get_attribute("id") == "connect_four"
     page.goto(page.url.replace("index", "matches/connect_four-1"))
     page.click("#lost")
-    assert "was better" in page.inner_text(".marked") and f"({loser})" in page.inner_text("#moment")
+    page.locator("#moment", has_text=f"({loser})").wait_for()
+    assert "was better" in page.inner_text(".marked")
     page.click(
         "#graph", position={"x": page.locator("#graph").bounding_box()["width"] - 2, "y": 20}
     )
@@ -169,4 +170,4 @@ def test_plans_and_conditions_are_on_the_site_and_tables_fit_a_phone(cli, fake, 
     )
     assert max(edges) <= 360
     page.locator(".plan a").first.click()
-    assert page.inner_text("h1 .tag") == "unhinted"
+    expect(page.locator("h1 .tag")).to_have_text("unhinted", timeout=30_000)
