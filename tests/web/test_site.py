@@ -1,6 +1,8 @@
 import json
 import os
 import signal
+import zlib
+from base64 import b64decode
 from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from fake_provider import completion, fails, usual
 from kibitz.games import catalogue
 from kibitz.reports.report import report
 from kibitz.web import replays
-from kibitz.web.listings import utf8_json
+from kibitz.web.listings import packed
 from kibitz.web.site import write_site
 
 BOTS = {"strong": "bot/baseline", "weak": "bot/random"}
@@ -154,7 +156,7 @@ def test_speech_in_any_script_reaches_the_log_and_the_picture(cli, fake, model, 
 
 def test_half_of_a_surrogate_pair_can_be_put_in_a_page():
     value = {"text": "a\ud83d \xe9"}
-    assert json.loads(utf8_json(value).decode()) == value
+    assert json.loads(zlib.decompress(b64decode(packed(value))).decode()) == value
 
 
 def test_an_unfinished_match_publishes_no_secret(cli, fake, model):

@@ -13,8 +13,6 @@ from hashlib import blake2b
 from itertools import groupby
 from typing import Any
 
-from pydantic_core import PydanticSerializationError, to_json
-
 from kibitz.core import Outcome
 from kibitz.core.state import ALL
 from kibitz.games import find
@@ -43,7 +41,7 @@ def habit_id(game: str, player: str, name: str) -> str:
 
 def packed(value: Any) -> str:
     """As `unpack` in common.js takes it."""
-    return b64encode(zlib.compress(utf8_json(value), _QUICK)).decode()
+    return b64encode(zlib.compress(_json(value).encode(), _QUICK)).decode()
 
 
 def short_names(sources: Sequence[Source]) -> ShortNames:
@@ -52,14 +50,6 @@ def short_names(sources: Sequence[Source]) -> ShortNames:
 
 def _json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
-
-
-def utf8_json(value: Any) -> bytes:
-    try:
-        return to_json(value)
-    except PydanticSerializationError:
-        # The slower writer also takes half of a surrogate pair, which a model may write.
-        return _json(value).encode()
 
 
 def match_list(sources: Sequence[Source]) -> str:

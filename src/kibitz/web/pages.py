@@ -26,7 +26,7 @@ from kibitz.reports.teams import team_sections
 from kibitz.reports.turning import losing_move
 from kibitz.web.figures import figures
 from kibitz.web.frames import replay_of
-from kibitz.web.listings import habit_id, packed, short_names, slug, utf8_json
+from kibitz.web.listings import habit_id, packed, short_names, slug
 
 STATIC = files("kibitz.web") / "static"
 FILTERING = ("matches.html", "habits.html", "search.html")
@@ -46,7 +46,7 @@ def _templates() -> Environment:
     templates.filters |= {"slug": slug, "title_of": layout.title_of, "dollars": layout.dollars}
     templates.filters |= {"share": layout.share, "spaced": layout.spaced, "seat_name": name}
     templates.globals["habit_id"] = habit_id
-    templates.policies["json.dumps_function"] = lambda value, **_: utf8_json(value).decode()
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
 
 

@@ -17,7 +17,8 @@ from kibitz.core.errors import Paused
 from kibitz.core.seats import NAMES
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find
-from kibitz.journal.reader import Journal, NoRun
+from kibitz.journal.connection import NoRun
+from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture
 from kibitz.journal.replay import replay
 from kibitz.layout.sections import dollars
