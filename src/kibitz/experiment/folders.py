@@ -12,7 +12,8 @@ from pathlib import Path
 from kibitz.core import BadInput
 from kibitz.experiment.schedules import schedules_so_far
 from kibitz.experiment.settings import Experiment
-from kibitz.journal.reader import Journal, NoRun
+from kibitz.journal.connection import NoRun
+from kibitz.journal.reader import Journal
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import usual_host
 

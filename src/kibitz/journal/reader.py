@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import fields
 from functools import cached_property, lru_cache
-from itertools import chain, starmap
+from itertools import starmap
 from pathlib import Path
-from types import TracebackType
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic_core import from_json
 
-from kibitz.core import BadInput, Outcome
+from kibitz.core import Outcome
 from kibitz.core.errors import unknown
 from kibitz.core.files import legible
 from kibitz.core.players import SET_ASIDE, Call, Usage
 from kibitz.journal import format1, schema
+from kibitz.journal.connection import Connection, Damaged, NoRun
 from kibitz.journal.records import (
     Answer,
     Block,
@@ -41,14 +41,6 @@ _RowT = TypeVar("_RowT")
 _FORKS = "SELECT id FROM matches WHERE json_type(tags, '$.fork') IS NOT NULL"
 
 
-class Damaged(BadInput):
-    """The file is not what a run left behind."""
-
-
-class NoRun(BadInput):
-    pass
-
-
 class Spend(NamedTuple):
     """The totals of one player's calls in one game with one purpose and verdict."""
 
@@ -64,66 +56,10 @@ class Spend(NamedTuple):
     in_forks: bool
 
 
-class Journal:
+class Journal(Connection):
     def __init__(self, folder: Path, *, live: bool = False) -> None:
-        """Unless `live`, every read sees the journal as it was at the first."""
-        self.folder, self._live = folder, live
+        super().__init__(folder, live=live)
         self._latest: dict[str, tuple[str, list[Any]]] = {}
-        self._path = path = folder / schema.FILE
-        missing = NoRun(f"There is no run in {folder}. Give the folder that a run wrote.")
-        if not path.is_file():
-            raise missing
-        try:
-            # Not read-only: after a crash, SQLite may have a transaction to roll back.
-            self._db = sqlite3.connect(path.absolute())
-            self._db.row_factory = sqlite3.Row
-            if not live:
-                self._db.execute("BEGIN")
-            if not (version := schema.format_of(self._db, path)):
-                raise missing
-            schema.view_as_current(self._db, version)
-            self._check_length()
-        except (sqlite3.Error, BadInput) as error:
-            with suppress(AttributeError):
-                self.close()
-            raise self._unreadable(error) if isinstance(error, sqlite3.Error) else error from None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._db.close()
-
-    def _check_length(self) -> None:
-        """SQLite takes a missing end of a page for zeros. With a log, the page is in there."""
-        (page,), log = self._db.execute("PRAGMA page_size").fetchone(), Path(f"{self._path}-wal")
-        if self._path.stat().st_size % page and not (log.exists() and log.stat().st_size):
-            raise sqlite3.DatabaseError("its end is missing")
-
-    def _unreadable(self, error: Exception) -> BadInput:
-        cause = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
-        if cause.startswith(("BUSY", "LOCKED")):
-            return BadInput(f"Another program has locked {self._path}. Close it, or wait for it.")
-        if cause.startswith(("READONLY", "CANTOPEN", "PERM", "IOERR", "FULL")):
-            return BadInput(
-                f"Cannot open {self._path} ({error}). Copy the run to a folder that is writable, "
-                "on a disk that has room."
-            )
-        return Damaged(f"{self._path} is damaged ({error}). Restore it from a copy.")
-
-    def _rows(self, query: str, *values: object, named: bool = True) -> Iterator[Any]:
-        """Each is a `sqlite3.Row`, or if not `named` a tuple, which is quicker to unpack."""
-        try:
-            cursor = self._db.cursor()
-            if not named:
-                cursor.row_factory = None
-            # Not the cursor itself: abandoning this would close it, perhaps after its journal.
-            yield from chain(cursor.execute(query, values))
-        except sqlite3.Error as error:
-            raise self._unreadable(error) from None
 
     def settings(self) -> list[dict[str, Any]]:
         """The experiment, each time that it was changed. The last is in force."""

@@ -13,7 +13,8 @@ from kibitz.core.players import Player
 from kibitz.experiment.schedules import schedules_of, schedules_so_far
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.batches import outstanding
-from kibitz.journal.reader import Journal, NoRun, settings_history
+from kibitz.journal.connection import NoRun
+from kibitz.journal.reader import Journal, settings_history
 from kibitz.players.functions import Function
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.dispatch import Dispatcher, Play

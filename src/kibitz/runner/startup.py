@@ -11,7 +11,8 @@ from kibitz.budget.ledger import Ledger
 from kibitz.core import BadInput
 from kibitz.core.players import Player
 from kibitz.experiment.settings import Experiment
-from kibitz.journal.reader import Damaged, Journal, settings_history
+from kibitz.journal.connection import Damaged
+from kibitz.journal.reader import Journal, settings_history
 from kibitz.journal.writer import Writer
 from kibitz.players.functions import Function
 from kibitz.players.roster import client_of, seated

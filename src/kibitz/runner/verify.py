@@ -7,7 +7,8 @@ from pathlib import Path
 
 from kibitz.core.players import REPLIES
 from kibitz.games import find, recall_plugins
-from kibitz.journal.reader import Damaged, Journal
+from kibitz.journal.connection import Damaged
+from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
 from kibitz.journal.replay import Mismatch, OtherVersion, replay
 from kibitz.reports.sources import is_reworded
