@@ -14,7 +14,7 @@ from hashlib import blake2b
 
 from aiohttp import web
 from fake_batches import EXPIRED, FakeBatches
-from fake_wires import BODIES, pieces
+from fake_wires import BODIES, encoded, error_events, pieces
 
 
 @dataclass
@@ -121,6 +121,20 @@ class Billed:
     reply: object = None
 
 
+@dataclass
+class InStream:
+    """An error that follows status 200, on any wire. It is billed only if it follows output."""
+
+    error: dict
+    status: int
+    """What a request that is not streamed gets."""
+    after_output: bool = False
+
+
+def in_stream(status, message="no", *, after_output=False, **error):
+    return lambda seen: InStream({"message": message, **error}, status, after_output)
+
+
 HANG, DROP, TRICKLE, FLOOD = "hang", "drop", "trickle", "flood"
 
 
@@ -185,6 +199,8 @@ class FakeProvider:
         self.seen += [seen] * self._keep
         planned = self.script.popleft() if self.script else self.respond
         reply = planned(seen) if callable(planned) else planned
+        if isinstance(reply, InStream):
+            return web.json_response({"error": reply.error}, status=reply.status)
         if reply == EXPIRED or isinstance(reply, web.Response):
             return reply
         body = reply if isinstance(reply, dict) else completion(seen, reply)
@@ -210,6 +226,19 @@ class FakeProvider:
         finally:
             self.in_flight -= 1
 
+    def _fail_in_stream(self, seen, failure):
+        if not (self.streams and seen.body.get("stream")):
+            return web.json_response({"error": failure.error}, status=failure.status)
+        body = completion(seen)
+        events = pieces(seen.wire, body, self.piece, with_usage=False)
+        opening = {"responses": 1, "messages": 2}.get(seen.wire, 0)
+        closing = {"chat": 2, "messages": 2}.get(seen.wire, 1)
+        if failure.after_output and "usage" in body:
+            self.billed.append((seen.body["model"], body["usage"]))
+        sent = events[:-closing] if failure.after_output else events[:opening]
+        sent += encoded(seen.wire, error_events(seen.wire, failure.error))
+        return web.Response(body=b"".join(sent), content_type="text/event-stream")
+
     async def _send(self, request, seen, reply):
         if reply == HANG:
             await asyncio.Event().wait()
@@ -225,6 +254,8 @@ class FakeProvider:
                 await asyncio.sleep(0.02)
         if isinstance(reply, web.StreamResponse):
             return reply
+        if isinstance(reply, InStream):
+            return self._fail_in_stream(seen, reply)
         broken = reply if isinstance(reply, Broken) else None
         late = reply if isinstance(reply, Billed) else None
         reply = reply.reply if broken or late else reply

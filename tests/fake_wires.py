@@ -108,10 +108,25 @@ def ollama_events(body, size, _):
     yield body | {"message": {"role": "assistant", "content": ""}}
 
 
+def error_events(wire, error):
+    """How a stream that was accepted with status 200 reports an error."""
+    if wire == "responses":
+        failed = {"status": "failed", "output": [], "usage": None}
+        failed["error"] = {"code": error.get("code"), "message": error["message"]}
+        return [{"type": "error", "error": error}, {"type": "response.failed", "response": failed}]
+    if wire == "messages":
+        return [{"type": "error", "error": error}]
+    return [{"error": error["message"] if wire == "ollama" else error}]
+
+
 def pieces(wire, body, size, with_usage):
     """The bytes of each event."""
+    return encoded(wire, globals()[f"{wire}_events"](body, size, with_usage))
+
+
+def encoded(wire, events):
     lines = []
-    for event in globals()[f"{wire}_events"](body, size, with_usage):
+    for event in events:
         text = event if isinstance(event, str) else json.dumps(event)
         named = f"event: {event['type']}\n" if wire in ("messages", "responses") else ""
         lines.append(f"{text}\n" if wire == "ollama" else f"{named}data: {text}\n\n")

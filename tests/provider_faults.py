@@ -1,6 +1,17 @@
 """The ways that providers fail, in their own words: the model, the response, and our advice."""
 
-from fake_provider import DROP, HANG, TRICKLE, Billed, Broken, completion, fails, raw, says
+from fake_provider import (
+    DROP,
+    HANG,
+    TRICKLE,
+    Billed,
+    Broken,
+    completion,
+    fails,
+    in_stream,
+    raw,
+    says,
+)
 
 OPENAI, ANTHROPIC = "openrouter/vendor/fake", "anthropic/fake"
 NOW = {"Retry-After": "0"}
@@ -68,7 +79,32 @@ TEMPORARY = {
         ),
     ),
     **{f"billed, then HTTP {status}": (OPENAI, Billed(status)) for status in (504, 524)},
+    **{
+        f"{code} in a stream": (OPENAI, in_stream(status, code=code))
+        for code, status in {
+            "flex_unavailable": 429,
+            "rate_limit_exceeded": 429,
+            "slow_down": 429,
+            "server_is_overloaded": 503,
+            "server_error": 500,
+        }.items()
+    },
+    "no flex capacity": (OPENAI, fails(429, "Resource Unavailable", code="resource_unavailable")),
+    "overloaded as the first event": (ANTHROPIC, in_stream(529, type="overloaded_error")),
+    "rate limit as the first event": (ANTHROPIC, in_stream(429, type="rate_limit_error")),
+    "overloaded after output": (
+        OPENAI,
+        in_stream(503, code="server_is_overloaded", after_output=True),
+    ),
 }
+FREE = (
+    *("HTTP 409", "HTTP 500", "HTTP 503", "too fast", "slow down", "told to retry"),
+    *("in-flight budget", "Gemini's array", "overloaded", "Anthropic 500", "Anthropic 429"),
+    *("flex_unavailable in a stream", "rate_limit_exceeded in a stream", "slow_down in a stream"),
+    *("server_is_overloaded in a stream", "server_error in a stream", "no flex capacity"),
+    *("overloaded as the first event", "rate limit as the first event"),
+)
+"""The temporary faults that come before any work, and so must put no money in doubt."""
 
 PAUSING = {
     "refused key": (OPENAI, fails(401), "key"),
@@ -84,6 +120,27 @@ PAUSING = {
             "organization_usage_limit_exceeded",
         )
     },
+    **{
+        f"{code} in a stream": (OPENAI, in_stream(429, code=code), "out of money")
+        for code in (
+            "insufficient_quota",
+            "credit_balance_exhausted",
+            "project_spend_limit_exceeded",
+        )
+    },
+    "hard limit": (OPENAI, fails(400, code="billing_hard_limit_reached"), "out of money"),
+    "billing not active": (OPENAI, fails(429, code="billing_not_active"), "out of money"),
+    "Gemini's credit": (
+        OPENAI,
+        fails(429, "Your prepayment credits are depleted."),
+        "out of money",
+    ),
+    "Moonshot's credit": (OPENAI, fails(429, type="exceeded_current_quota_error"), "out of money"),
+    "xAI's credit": (
+        OPENAI,
+        raw('{"error": "Your team has reached its monthly spending limit."}', 403),
+        "out of money",
+    ),
     "no credit": (OPENAI, fails(402), "out of money"),
     "spent key": (OPENAI, fails(403, "Key limit exceeded (total limit)"), "out of money"),
     "spent budget": (OPENAI, fails(403, "Budget limit exceeded (monthly)"), "out of money"),
@@ -149,6 +206,8 @@ SPOILED = {
         (OPENAI, fails(400, "flagged as violating our usage policy", code="invalid_prompt")),
         (OPENAI, fails(400, "Content Exists Risk", type="invalid_request_error")),
         (OPENAI, says("", "SAFETY")),
+        (OPENAI, fails(400, code="bio_policy")),
+        (OPENAI, in_stream(400, code="cyber_policy")),
         (OPENAI, says("", choices=[{"message": None, "finish_reason": "content_filter: OTHER"}])),
         (ANTHROPIC, fails(400, "Output blocked by content filtering policy")),
         (ANTHROPIC, says("", "refusal")),

@@ -13,7 +13,7 @@ from provider_faults import ANTHROPIC, NOW, OPENAI, PAUSING, SILENCES, SPOILED, 
 from simulated_time import in_simulated_time
 
 from kibitz.providers import client, gate, retries
-from kibitz.providers.faults import Fault, Kind
+from kibitz.providers.faults import Fault, Kind, classify
 from kibitz.providers.limits import retry_after, stated_rate
 from kibitz.providers.streams import MAX_REPLY
 
@@ -258,3 +258,19 @@ def test_the_rate_that_headers_imply():
     headers = {f"anthropic-ratelimit-requests-{k}": v for k, v in spent.items()}
     assert stated_rate(headers) == pytest.approx(500 / 3600, rel=0.1)
     assert stated_rate(headers | {"anthropic-ratelimit-requests-remaining": "7"}) is None
+
+
+@pytest.mark.parametrize("code", ["flex_unavailable", "resource_unavailable"])
+def test_a_lack_of_flex_capacity_holds_back_no_other_call(code, monkeypatch):
+    async def refused_calls():
+        entrance = gate.LocalGate(None, 1000)
+        for _ in range(50):
+            async with entrance.entry():
+                refusal = classify(429, {"error": {"code": code}}, {"retry-after": "5"})
+                entrance.turned_away(refusal, 0)
+
+    clock = SimulatedClock()
+    monkeypatch.setattr(gate, "time", clock)
+    monkeypatch.setattr(gate, "asyncio", clock)
+    in_simulated_time(refused_calls(), monkeypatch)
+    assert clock.now == 0

@@ -24,7 +24,15 @@ def advice(fault: Fault, settings: ModelSettings, address: Address) -> str:
         case Kind.FORBIDDEN:
             return f"{host} does not let this key use {model} ({said}). Check its permissions."
         case Kind.MONEY:
-            return f"The account at {host} is out of money ({said}). Top it up."
+            return (
+                f"The account at {host} is out of money ({said}). "
+                "Add credit there, or raise its spending limit."
+            )
+        case Kind.NO_CAPACITY:
+            return (
+                f"{host} has no spare capacity for {model} ({said}). "
+                "Try later, or pay the full price with --tier standard."
+            )
         case Kind.DAILY:
             return f"Today's limit for {model} is used up ({said}). Resume when it is renewed."
         case Kind.TOO_LARGE:

@@ -21,6 +21,8 @@ class Kind(Enum):
     """Try again, and hold back every call to the model meanwhile."""
     CROWDED = auto()
     """As busy, and keep fewer calls in flight."""
+    NO_CAPACITY = auto()
+    """The flex tier has no spare room. Only this call waits, since our rate is not the cause."""
     UNREACHABLE = auto()
     TIMEOUT = auto()
     KEY = auto()
@@ -39,7 +41,8 @@ class Kind(Enum):
     OVERSIZE = auto()
 
 
-TEMPORARY = (Kind.PASSING, Kind.LIMITED, Kind.BUSY, Kind.CROWDED, Kind.UNREACHABLE, Kind.TIMEOUT)
+NO_ROOM = (Kind.LIMITED, Kind.BUSY, Kind.CROWDED, Kind.NO_CAPACITY)
+TEMPORARY = (*NO_ROOM, Kind.PASSING, Kind.UNREACHABLE, Kind.TIMEOUT)
 EXTRAS = {
     "usage": ("stream_options", "include_usage"),
     "replay": ("signature", "encrypted", "reasoning_details", "extra_content"),
@@ -79,8 +82,10 @@ _MONEY = (
     *("insufficient_quota", "credit_balance", "spend_limit", "usage_limit", "billing_error"),
     *("credit balance", "spend limit", "usage limit", "insufficient balance", "payment_required"),
     *("insufficient credit", "key limit exceeded", "budget limit", "budget exceeded"),
-    "token_limit_exceeded",
+    *("token_limit_exceeded", "billing_hard_limit", "billing_not_active", "credits are depleted"),
+    *("spending limit", "exceeded_current_quota_error"),
 )
+_NO_CAPACITY = ("flex_unavailable", "resource_unavailable")
 _OVERFLOW = (
     *("context_length_exceeded", "exceed_context_size", "maximum context length"),
     *("prompt is too long", "exceeds the maximum number of tokens", "context window"),
@@ -92,37 +97,46 @@ _OVERFLOW = (
         "string_too_long",
     ),
 )
-_REFUSAL = ("content_policy_violation", "refusal", "content_filter")
+_REFUSAL = (
+    *("content_policy_violation", "refusal", "content_filter"),
+    *("bio_policy", "cyber_policy", "misalignment_policy_violation"),
+)
 # Under a general code. OpenAI's is "invalid_prompt", which at OpenRouter is a malformed message.
 _FILTERED = ("violating our usage polic", "content filtering policy", "content exists risk")
 _CUT_OFF = ("max_tokens_exceeded", "model output limit was reached")
 _BAD_KEY = ("api key not valid", "api_key_invalid", "invalid_api_key", "pass a valid api key")
 _DAILY = re.compile(r"per[ _-]?day|\b[rt]pd\b|daily")
 _TOO_LARGE = ("request too large for", "fewer max_tokens", "requires more system memory")
-_TURNED_AWAY = (503, 529, 501)
-"""Like most 4xx, these come before any work is done. Any other failure may have been billed."""
-_FROM_A_GATEWAY = re.compile(
-    r"<html|upstream (?:connect|reset|request)|time[d ]*-?out", re.IGNORECASE
-)
-"""A gateway may send one of those after the provider behind it has done the work."""
-_STATUS_OF_TYPE = {
-    "rate_limit_exceeded": 429,
-    "provider_overloaded": 503,
-    "overloaded_error": 529,
-    "provider_unavailable": 502,
-    "timeout": 504,
-    "server": 500,
-    "authentication": 401,
-    "permission_denied": 403,
-    "payment_required": 402,
-    "payload_too_large": 413,
-    **dict.fromkeys(("invalid_request", "invalid_prompt", "not_found", "unprocessable"), 400),
-    **dict.fromkeys(("token_limit_exceeded", "precondition_failed"), 400),
+_OWN_FAILURES = (500, 501, 503, 529)
+"""A provider sends these itself, and does not bill them. Other 5xx statuses come from gateways."""
+_FROM_A_GATEWAY = re.compile(r"<html|upstream (?:connect|reset|request)|time[d ]*-?out")
+_STATUS_OF_CODE = {
+    code: status
+    for status, codes in {
+        400: ("invalid_request", "invalid_request_error", "invalid_prompt", "unprocessable"),
+        401: ("authentication", "authentication_error"),
+        402: ("payment_required",),
+        403: ("permission_denied", "permission_error"),
+        404: ("not_found", "not_found_error", "model_not_found"),
+        412: ("precondition_failed",),
+        413: ("payload_too_large",),
+        429: ("rate_limit_exceeded", "rate_limit_error", "slow_down"),
+        500: ("server", "server_error", "api_error"),
+        502: ("provider_unavailable",),
+        503: ("provider_overloaded", "server_is_overloaded", "server_overloaded"),
+        504: ("timeout",),
+        529: ("overloaded_error",),
+    }.items()
+    for code in codes
 }
+"""An error inside a stream has no HTTP status of its own, so its code has to supply one."""
 
 
 def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
-    """The fault in an error response, or in an error that came with status 200."""
+    """The fault in an error response, or in an error that came with status 200.
+
+    The caller has to put the fault in doubt if the model had begun to write before the error.
+    """
     if isinstance(body, list) and len(body) == 1:  # Gemini wraps its error in an array.
         body = body[0]
     error = body.get("error", body) if isinstance(body, dict) else body
@@ -132,14 +146,15 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     labels = [
         str(label) for label in (metadata.get("error_type"), *map(error.get, ("code", "type")))
     ]
+    routers_type, code, own_type = labels
     accepted = status == 200
-    if accepted:
-        coded = int(labels[1]) if labels[1].isdecimal() and len(labels[1]) == 3 else 502
-        status = _STATUS_OF_TYPE.get(labels[1]) or _STATUS_OF_TYPE.get(labels[2], coded)
-    turned_away = status in _TURNED_AWAY and not _FROM_A_GATEWAY.search(str(error.get("message")))
-    in_doubt = status != 429 if accepted else status == 408 or (status >= 500 and not turned_away)
-    status = _STATUS_OF_TYPE.get(labels[0], status)
-    message = f"HTTP {status}: {error.get('message') or error.get('detail') or 'no message'}"
+    if accepted:  # An error that we do not know is treated like a gateway's, which is in doubt.
+        numbered = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
+        status = _STATUS_OF_CODE.get(code) or _STATUS_OF_CODE.get(own_type, numbered)
+    status = _STATUS_OF_CODE.get(routers_type, status)
+    origin = "an error in the reply" if accepted else f"HTTP {status}"
+    explained = error.get("message") or error.get("detail") or error.get("code") or "no message"
+    message = f"{origin}: {explained}"
     if raw := metadata.get("raw"):
         message += f" ({metadata.get('provider_name') or 'its host'}: {_inner_message(raw)})"
     # Not the whole metadata: a moderation notice quotes the prompt, which players write.
@@ -154,13 +169,24 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     words = " ".join(map(str, said)).lower()
     wait = retry_after(headers, words)
     kind = _kind(status, labels, metadata, words, wait, headers.get("x-should-retry"))
-    in_doubt |= kind is Kind.CUT_OFF or (kind is Kind.BLOCKED and "output" in words)
+    in_doubt = _may_be_billed(kind, status, words)
     upstream = "raw" in metadata or "provider_name" in metadata
     if status == 401 and not upstream:
         message = "HTTP 401"  # It often quotes part of the key.
     elif isinstance(error.get("param"), str) and error["param"] not in message:
         message += f" ({error['param']})"
     return Fault(kind, message, wait, in_doubt, upstream=upstream, rate=stated_rate(headers))
+
+
+def _may_be_billed(kind: Kind, status: int, words: str) -> bool:
+    """A refusal is free. A gateway may fail after the provider behind it has done the work."""
+    if kind is Kind.CUT_OFF or (kind is Kind.BLOCKED and "output" in words):
+        return True
+    if kind in (Kind.MONEY, Kind.NO_CAPACITY, Kind.BLOCKED, Kind.OVERFLOW):
+        return False
+    if status in _OWN_FAILURES:
+        return bool(_FROM_A_GATEWAY.search(words))
+    return status == 408 or status >= 500
 
 
 def _kind(
@@ -184,8 +210,10 @@ def _kind(
         return Kind.CUT_OFF
     if says(_TOO_LARGE):
         return Kind.TOO_LARGE
-    if status == 402 or (status < 500 and says(_MONEY)):
+    if status == 402 or says(_MONEY):
         return Kind.MONEY
+    if says(_NO_CAPACITY):
+        return Kind.NO_CAPACITY
     if status == 429 and _DAILY.search(words):
         return Kind.DAILY
     if status == 413 or (status != 429 and says(_OVERFLOW)):

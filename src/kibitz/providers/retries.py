@@ -13,14 +13,13 @@ from tenacity import (
     wait_none,
 )
 
-from kibitz.providers.faults import TEMPORARY, Fault, Kind
+from kibitz.providers.faults import NO_ROOM, TEMPORARY, Fault, Kind
 from kibitz.providers.gate import LONGEST_WAIT
 
 T = TypeVar("T")
 BACKOFF = wait_exponential_jitter(multiplier=0.5, max=20, jitter=0.25)
 MIN_TRIES = 3
 MAX_TRIES = 30
-_NO_ROOM = (Kind.LIMITED, Kind.BUSY, Kind.CROWDED)
 
 
 @dataclass
@@ -76,7 +75,7 @@ class Retries:
             by_router = last.upstream or (self.routed and last.kind is Kind.REJECTED)
             return by_router and kinds.count(last.kind) == 1
         # A call that waits its turn under a limit has not failed.
-        if (last.wait or 0) > LONGEST_WAIT or sum(k not in _NO_ROOM for k in kinds) >= MAX_TRIES:
+        if (last.wait or 0) > LONGEST_WAIT or sum(k not in NO_ROOM for k in kinds) >= MAX_TRIES:
             return False
         if len(kinds) < MIN_TRIES:
             return True

@@ -77,11 +77,8 @@ class Transport:
                     accepted(response.headers)
                     await reading.read(response.aiter_bytes(), timer, silence)
         except Fault as fault:
-            # A stream may break after its last word, before the count of tokens.
-            if fault.cut_short:
-                with suppress(Fault, ValueError):
-                    wire.parse(whole := reading.body(broken=True))
-                    return whole
+            if fault.cut_short and (whole := _before_the_break(wire, reading)):
+                return whole
             raise
         return reading.body()
 
@@ -114,6 +111,18 @@ class Transport:
             raise classify(error.status_code, error.body, error.response.headers) from None
         except (self._sdk.APIConnectionError, *_BREAKS) as error:
             raise _broken(error) from None
+
+
+def _before_the_break(wire: Wire, reading: Reading) -> Any:
+    """What a broken stream had sent, if that was a whole reply or a refusal. Otherwise None."""
+    body = None
+    try:
+        wire.parse(body := reading.body(broken=True))
+    except Fault as fault:
+        return None if fault.in_doubt else body
+    except ValueError:
+        return None
+    return body
 
 
 def _json(content: bytes) -> Any:

@@ -196,7 +196,7 @@ def _parse(raw: Any) -> Completion:
         # Any text here is partial, so no move is read from it.
         fault = classify(200, {"error": error}, {}) if error else unfinished(choice.finish_reason)
         fault.usage, fault.cost = usage, cost
-        fault.in_doubt |= bool(message.content or message.reasoning or message.reasoning_content)
+        fault.in_doubt |= any(message.model_dump().values())
         raise fault
     text = message.content or message.refusal
     if isinstance(text, list):

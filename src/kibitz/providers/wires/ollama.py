@@ -61,7 +61,9 @@ class _Response(BaseModel):
 def _parse(raw: Any) -> Completion:
     response = _Response.model_validate(raw)
     if response.error:
-        raise classify(200, raw, {})
+        fault = classify(200, raw, {})
+        fault.in_doubt = bool(response.message.content or response.message.thinking)
+        raise fault
     if response.done_reason not in _ENDINGS:
         raise unfinished(response.done_reason)
     usage, said = Usage(response.prompt_eval_count, output=response.eval_count), response.message

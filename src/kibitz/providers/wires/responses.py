@@ -45,19 +45,22 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
 
 
 class _Fold:
-    """The event that ends a stream holds the whole response, so the others are not needed."""
+    """The event that ends a stream holds the whole response, so the text of others is not kept."""
 
     def __init__(self) -> None:
         self._response: Json = {}
+        self._noted: Json = {}
 
     def add(self, event: Any) -> None:
         if "response" in event:
             self._response = event["response"]
         elif event.get("type") == "error" or "error" in event:
-            self._response = {"error": event.get("error") or event}
+            self._noted["error"] = event.get("error") or event
+        elif "item" in event or "delta" in event:  # Hidden reasoning also opens with an item.
+            self._noted["output_began"] = True
 
     def body(self) -> Json:
-        return self._response
+        return self._response | self._noted
 
 
 class _Details(BaseModel):
@@ -99,6 +102,8 @@ class _Response(BaseModel):
     status: Text = ""
     incomplete_details: _Details | None = None
     output: list[_Item] | None = None
+    output_began: bool = False
+    """Set by `_Fold`, because a failed response may not list what had been streamed."""
     error: Any = None
     usage: _Usage | None = None
     model: Text = ""
@@ -112,6 +117,7 @@ def _parse(raw: Any) -> Completion:
     if response.error or reason not in _ENDINGS:
         fault = classify(200, raw, {}) if response.error else unfinished(reason)
         fault.usage = usage
+        fault.in_doubt |= response.output_began or bool(response.output)
         raise fault
     said, thought, kept = list[_Part](), list[_Part](), list[Json]()
     for item in response.output or ():
