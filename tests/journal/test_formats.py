@@ -5,6 +5,7 @@ that has been released.
 """
 
 import json
+import lzma
 import os
 import shutil
 import sqlite3
@@ -104,6 +105,23 @@ def test_a_run_that_format_1_left_in_mid_match_is_read_unchanged_and_then_goes_o
     after = sqlite_rows(path, "SELECT job, seat, number, text FROM calls")
     assert rows <= after and len(after) == len(rows) + fake.count
     assert "has changed" in cli("fork", "run", "onuw-1", "--at", 0, "-p", "bot/random").out
+    cli("verify", "run")
+
+
+def test_a_catan_match_that_was_asked_to_confirm_a_trade_goes_on_from_that_reply(cli, fake):
+    """0.2.0 played Coup and Catan, and was paused after a bad reply to that question.
+
+    It had also turned down its own accepted offers, and talked when it could only roll.
+    """
+    Path("run").mkdir()
+    packed = Path(__file__).with_name("format2_paused.sqlite.xz").read_bytes()
+    Path("run", FILE).write_bytes(lzma.decompress(packed))
+    assert cli.report()["matches"] == {"finished": 3, "unfinished": 1}
+    assert {'roll "Here goes."', "no trade"} <= {row["action"] for row in cli.export("decisions")}
+    cli("verify", "run")
+    cli("resume", "run", "--base-url", fake.url)
+    assert ("assistant", "Let me think.") in fake.seen[0].messages
+    assert cli.report()["matches"] == {"finished": 4, "unfinished": 0}
     cli("verify", "run")
 
 

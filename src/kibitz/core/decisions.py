@@ -51,10 +51,12 @@ class Decision:
     composed: Composed | None = field(default=None, compare=False)
     telling: bool = False
     """That it is forced is a secret, so it is still asked where people could notice the haste."""
+    routine: bool = False
+    """Its one option is played unasked, although `composed` would also take other answers."""
 
     @property
     def forced(self) -> bool:
-        return self.options is not None and len(self.options) == 1 and self.composed is None
+        return len(self.options or ()) == 1 and (self.routine or self.composed is None)
 
     def read(self, reply: str) -> str:
         """The action in a model's raw reply. Raises `BadReply` rather than guess."""

@@ -129,6 +129,8 @@ class Game(Generic[OptionsT, StateT]):
 
     "recent" is the situation, the latest events and the seat's notes. "turn" is only the situation.
     """
+    remembered: Callable[[View[StateT], int], Iterable[int]] = lambda _, __: ()
+    """For "recent" memory: which of the events before a given place are still shown."""
     layout: Callable[[View[StateT]], str] = lambda _: ""
     """What every seat sees from the deal to the end, such as a map. It follows the rulebook."""
     forfeits: bool = False

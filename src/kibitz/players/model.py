@@ -125,6 +125,8 @@ class ModelPlayer:
                     break
         since = min(heard or 0, max(0, len(view.events) - _RECENT_EVENTS))
         news = await self._news(view, context, range(since, len(view.events)))
+        if earlier := sorted(view.game.remembered(view, since)):
+            news = prompts.earlier_and_latest(await self._news(view, context, earlier), news)
         known = (news, prompts.notes(notes[:_LONGEST_NOTES]), view.game.situation(view))
         return question._replace(news=prompts.paragraphs(*known, prompts.KEEP_NOTES))
 

@@ -36,6 +36,10 @@ def news(events: Iterable[Event]) -> str:
     return "\n".join([event.text() for event in events])
 
 
+def earlier_and_latest(earlier: str, latest: str) -> str:
+    return f"Some of the earlier talk:\n{earlier}\n\nThe latest events:\n{latest}"
+
+
 def question(decision: Decision) -> str:
     # No example and no placeholder: small models copy them.
     if decision.options is None:

@@ -32,6 +32,8 @@ async def play_match(host: Host, fixture: Fixture, recall: StoredMatch) -> Outco
         StoredContext(host, fixture.id, fixture.game, player, seat, seed)
         for seat, player in enumerate(fixture.players)
     ]
+    for context in seats:
+        context.reworded = fixture.wording != find(fixture.game).wording
     for _, seat, call in recall.calls:
         seats[seat].calls.append(call)
     for context, brief in zip(seats, fixture.briefs, strict=False):
@@ -116,9 +118,11 @@ async def _answer(
     """`watched`: people share the table, and see how long each seat takes."""
     host, context.step = context.host, match.step
     reply, verdict = Reply(None), "ok"
+    # Under an earlier wording a routine question may have been put, and its reply paid for.
+    still_asked = (watched and decision.telling) or (decision.routine and context.reworded)
     if silent:
         reply = Reply("")
-    elif decision.options and decision.forced and not (watched and decision.telling):
+    elif decision.options and decision.forced and not still_asked:
         reply = Reply(decision.options[0])
     else:
         deciding = host.players[context.player].decide(match.view(context.seat), decision, context)

@@ -23,6 +23,8 @@ class StoredContext:
     calls: list[Call] = field(default_factory=list)
     brief: str = ""
     turn: int = 0
+    reworded: bool = False
+    """Whether its match began under an earlier wording of the game."""
     ceiling: float = math.inf
     """The most dollars to reserve for a call that can do with less."""
 

@@ -10,7 +10,7 @@ from kibitz.web.svg import svg
 def seen_by(scene, seat):
     """All that reaches a seat, with what a live table shows of who is being waited for."""
     view, pending = scene.match.view(seat), scene.match.pending
-    waited_for = [(each.seat, each.kind, each.forced) for each in pending.values()]
+    waited_for = [(d.seat, d.kind, d.forced and not d.telling) for d in pending.values()]
     picture = svg(CATAN.draw(view.state, view.events, seat))
     return view.events, CATAN.situation(view), picture, pending.get(seat), waited_for
 

@@ -335,17 +335,26 @@ def test_a_question_gives_the_coins_card_counts_and_face_up_cards(script, kind, 
     assert scene.next == (BO, kind)
     standing, _question = scene.asked.prompt.split("\n")
     assert standing == (
-        f"You are Bo, with 4 coins. You hold {hand}. Cy has 3 coins and 1 hidden card. "
-        f"Ann has {ev.coins(anns_coins)} and 2 hidden cards. Face up: Ambassador."
+        f"You are Bo, with 4 coins. You hold {hand}. Cy has 3 coins and 1 hidden card, "
+        f"and has lost Ambassador. Ann has {ev.coins(anns_coins)} and 2 hidden cards."
     )
     # The terminal takes the situation out of a question, since it shows that in a panel.
     assert standing == COUP.situation(scene.match.view(BO))
 
 
-def test_so_does_the_question_that_covers_both_challenge_and_block():
+def test_a_question_says_what_the_seat_itself_lost_and_what_those_who_are_out_did():
+    scene = Scene("Duke -Captain, Duke -Contessa, Assassin Assassin", coins=[7])
+    scene.play("Ann coup Bo, Cy income")
+    assert scene.asked.prompt.startswith(
+        "You are Ann, with 0 coins. You hold Duke. You have lost Captain. Cy has 3 coins and "
+        "2 hidden cards. Bo is out, and has lost Contessa and Duke.\n"
+    )
+
+
+def test_the_question_that_covers_both_challenge_and_block_gives_the_standing():
     scene = Scene("Duke -Contessa, Duke Captain", coins=[5, 4]).play("Ann steal Bo")
     assert scene.next == (BO, "respond")
-    assert "Ann has 5 coins and 1 hidden card. Face up: Contessa.\n" in scene.asked.prompt
+    assert "Ann has 5 coins and 1 hidden card, and has lost Contessa.\n" in scene.asked.prompt
 
 
 def test_the_rulebook_explains_the_end_of_a_round():

@@ -6,7 +6,7 @@ from kibitz.core import BadReply, Chance, Composed, Decision, IllegalAction, nam
 from kibitz.core.decisions import MAX_LISTED
 from kibitz.games.catan import choices, legal
 from kibitz.games.catan.cards import MAX_WORDS, some, spelled
-from kibitz.games.catan.notation import parse_action, write
+from kibitz.games.catan.notation import Roll, parse_action, write
 from kibitz.games.catan.reading import read_line
 from kibitz.games.catan.state import CatanState, Phase
 
@@ -30,6 +30,7 @@ _HOW = {
 }
 _OFFERS = " An offer may be of any cards, and may name one player."
 _TALK = f" To be heard, add up to {MAX_WORDS} characters in double quotes, after your last move."
+_TALK_WITH_A_CARD = f" With a card, you may add up to {MAX_WORDS} characters in double quotes."
 _MANY_WAYS = ("knight", "free roads", "plenty", "offer")
 
 
@@ -46,7 +47,9 @@ class _Composer:
             moves = legal.checked(self.state, self.seat, moves)
         except IllegalAction as error:
             raise BadReply("illegal", str(error)) from None
-        return write(moves, words if self.state.options.talk else "")
+        # Words before a roll would show that the seat was asked, and so has a card to play.
+        heard = self.state.options.talk and not isinstance(moves[-1], Roll)
+        return write(moves, words if heard else "")
 
     def check(self, action: str) -> None:
         try:
@@ -69,6 +72,7 @@ def question(state: CatanState, seat: int) -> Decision:
         telling = state.phase is Phase.TURN and state.counts[seat] > 1
         return Decision(seat, str(state.phase), prompt, options, telling=telling)
     composer = _Composer(state.without_secrets(seat), seat)
+    routine = len(options) == 1 and _goes_without_saying(state)
     return Decision(
         seat,
         str(state.phase),
@@ -76,7 +80,20 @@ def question(state: CatanState, seat: int) -> Decision:
         options,
         described=_described(state, options),
         composed=Composed(composer.read, composer.check, composer.sample),
+        routine=routine,
+        telling=routine and not state.agreed,
     )
+
+
+def _goes_without_saying(state: CatanState) -> bool:
+    """Whether a seat with one listed move can be spared the call.
+
+    Other models cannot see that a seat was asked, but they can hear it talk. So the call is kept
+    wherever a seat's silence could show that it had no other move.
+    """
+    if state.phase is Phase.TURN:
+        return not state.options.talk
+    return state.phase is Phase.ROLL or state.agreed
 
 
 def _might_have_a_choice(state: CatanState, seat: int) -> bool:
@@ -111,7 +128,9 @@ def _prompt(state: CatanState, seat: int) -> str:
                 f"With {name(d.partner)} you would give {spelled(d.give)} and get {spelled(d.get)}."
                 for d in state.deals
             )
-            return f"{hand} {deals} Pick one trade, or none."
+            return (
+                f"{hand} {deals} {'It is agreed' if state.agreed else 'Pick one trade, or none'}."
+            )
     if state.settlements[seat]:
         return "Place your second settlement and its road. It collects a card from each hex."
     return "Place your first settlement and its road."
@@ -125,4 +144,6 @@ def _described(state: CatanState, options: tuple[str, ...]) -> str:
         how = f"You may choose: {' | '.join(few)}\nAlso open to you: {', '.join(many)}.\n{how}"
     if state.phase is Phase.TURN and legal.may_offer(state):
         how += _OFFERS
-    return how + _TALK if state.options.talk else how
+    if state.options.talk:
+        how += _TALK_WITH_A_CARD if state.phase is Phase.ROLL else _TALK
+    return how

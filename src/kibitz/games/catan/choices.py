@@ -43,6 +43,8 @@ def options(state: CatanState, seat: int) -> tuple[str, ...]:
         case Phase.ANSWER:
             can_pay = covers(hand, state.offers[-1].get)
             return (_text(ev.Declined), _text(ev.Accepted)) if can_pay else (_text(ev.Declined),)
+        case Phase.PICK if state.agreed:
+            return (written(state.deals[0]),)
         case Phase.PICK:
             return (_text(ev.Withdrew), *(written(d) for d in state.deals if covers(hand, d.give)))
     corners = members(legal.settlement_places(state, seat))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
 
-from kibitz.core import View, listing, name
+from kibitz.core import View, listing, name, names
 from kibitz.games.catan import cards as c
 from kibitz.games.catan import legal
 from kibitz.games.catan.board import CORNERS, EDGES, HEXES, HEXES_AT, WAYS, Island
@@ -77,8 +77,11 @@ def situation(view: View[CatanState]) -> str:
     for each in (seat, *state.others(seat)):
         lines += _player(state, each, hands[each], own=each == seat)
     stock = ", ".join(f"{n} {kind}" for n, kind in zip(state.bank, RESOURCES, strict=True))
+    robbed = state.island.hex[state.robber]
+    blocked = [seat for seat in state.seats if robbed.number and state.share(seat, robbed.letter)]
+    blocking = f", where it blocks {names(blocked)}" if blocked else ""
     lines.append(
-        f"The robber is on {state.robber} ({state.island.hex[state.robber]}). "
+        f"The robber is on {robbed.letter} ({robbed}){blocking}. "
         f"The bank has {stock} and {some(state.deck_size, 'development card')}."
     )
     if progress := [card for card in state.played if card != c.KNIGHT]:
@@ -117,7 +120,12 @@ def _player(state: CatanState, seat: int, hand: c.Cards, *, own: bool) -> Iterat
         if corners:
             places = (f"{at} ({facts[at]})" if own else str(at) for at in members(corners))
             yield f"  {kind}: {', '.join(places)}."
+    buildings, port_at = state.settlements[seat] | state.cities[seat], state.island.port_at
+    if ports := dict.fromkeys(str(port_at[at]) for at in members(buildings) if at in port_at):
+        yield f"  Trades at: {', '.join(ports)}."
     yield f"  Roads: {', '.join(edge_name(EDGES[at]) for at in members(state.roads[seat]))}."
+    if not own and (ready := sites(state, seat, 0)):
+        yield f"  Free corners on these roads: {', '.join(map(str, ready))}."
     yield f"  Yield in 36 rolls: {spelled(state.income[seat])}."
 
 
@@ -135,9 +143,22 @@ def _prospects(state: CatanState, seat: int) -> Iterator[str]:
     yield "Free corners within two new roads:" if near else "No free corner is within two roads."
     for corner, route in sorted(near.items()):
         needs = f"needs {listing(map(edge_name, route))}" if route else "on your road"
-        yield f"  {corner} ({facts[corner]}): {needs}"
+        yield f"  {corner} ({facts[corner]}): {'; '.join([needs, *_rivalry(state, seat, corner)])}"
     if seat == state.active and (roads := list(_roads(state, seat))):
         yield f"Edges open to your roads: {'; '.join(roads)}."
+
+
+def _rivalry(state: CatanState, seat: int, corner: int) -> Iterator[str]:
+    """Who else could soon take a free corner, or spoil it by settling next to it."""
+    for other in state.others(seat):
+        near = sites(state, other, 1)
+        beside = [str(to) for to, _ in WAYS[corner] if near.get(to) == ()]
+        if near.get(corner) == ():
+            yield f"{name(other)}'s road already touches it"
+        elif beside:
+            yield f"{name(other)}'s road touches {listing(beside)}, next to it"
+        elif corner in near:
+            yield f"{name(other)} is one road from it"
 
 
 def _roads(state: CatanState, seat: int) -> Iterator[str]:

@@ -131,6 +131,12 @@ class CatanState:
         held = self.developments[seat]
         return () if self.card_played else held[: self.face_down[seat] - self.bought]
 
+    @property
+    def agreed(self) -> bool:
+        """Whether the latest offer has just one taker, on the terms that were offered."""
+        terms = [(deal.give, deal.get) for deal in self.deals]
+        return self.phase is Phase.PICK and terms == [(self.offers[-1].give, self.offers[-1].get)]
+
     def apply(self, event: Event) -> None:
         match event:
             case ev.TurnBegan(seat, number):

@@ -99,15 +99,20 @@ def _deed(state: CoupState, seat: int, subject: int | None = None) -> str:
 
 
 def _standing(state: CoupState, seat: int) -> str:
+    def lost(other: int) -> str:
+        return f", and has lost {listing(state.lost[other])}" if state.lost[other] else ""
+
     lines = [
         f"You are {name(seat)}, with {coins(state.coins[seat])}.",
         f"You hold {listing(state.hands[seat])}.",
     ]
+    if state.lost[seat]:
+        lines.append(f"You have lost {listing(state.lost[seat])}.")
     for other in state.after(seat):
         cards = "2 hidden cards" if state.influence(other) == 2 else "1 hidden card"
-        lines.append(f"{name(other)} has {coins(state.coins[other])} and {cards}.")
-    if lost := [card for pile in state.lost for card in pile]:
-        lines.append(f"Face up: {listing(lost)}.")
+        purse = coins(state.coins[other])
+        lines.append(f"{name(other)} has {purse} and {cards}{lost(other)}.")
+    lines += (f"{name(out)} is out{lost(out)}." for out in state.out if out != seat)
     return " ".join(lines)
 
 

@@ -63,9 +63,10 @@ def offer(planner: Planner) -> tuple[Event, str] | None:
         refused = max((sum(made.give) for made in state.offers if made.get == wanted), default=0)
         give = next((give for give in _prices(planner, wanted) if sum(give) > refused), None)
         if give and (merit := gain(plus(minus(hand, give), wanted))) > _WORTH_ASKING:
-            merits[ev.Offered(seat, holders[0] if len(holders) == 1 else None, give, wanted)] = (
-                merit
-            )
+            # An offer to everyone could be taken up by a seat that it does not want to help.
+            to_all = len(holders) > 1 and partners == state.others(seat)
+            to = None if to_all else max(holders, key=lambda other: hands[other][kind])
+            merits[ev.Offered(seat, to, give, wanted)] = merit
     best = max(merits, key=merits.__getitem__, default=None)
     if not isinstance(best, ev.Offered):
         return None
