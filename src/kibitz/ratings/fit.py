@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from copy import copy
+from dataclasses import replace
+from itertools import permutations
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from kibitz.core.state import ALL
 from kibitz.ratings.likelihood import Design, Finish, Floats, choices
+from kibitz.ratings.objective import Objective
 from kibitz.ratings.threads import one_thread
 
 ELO = 400 / math.log(10)
@@ -23,6 +25,7 @@ Z = 1.959964
 _PRIOR_BLOCKS = 6
 """With few blocks, their effect is pulled towards none, as if this many had shown none."""
 _LEAST_EFFECT = 0.25
+_TOLERATED_EFFECT = 2
 _PRIOR_MATCHES = 12
 """With few matches, the weight of luck is pulled towards none in the same way."""
 
@@ -31,14 +34,6 @@ class Interval(NamedTuple):
     value: float
     low: float
     high: float
-
-
-class _Maximum(NamedTuple):
-    """What all the bounds of one fit start from."""
-
-    theta: Floats
-    value: float
-    covariance: Floats
 
 
 class Fit:
@@ -56,7 +51,7 @@ class Fit:
         tally = Counter(result for _, result in matches)
         self._matches = matches
         self._results = sorted(tally)  # So that the order of play changes no rounding.
-        self._counts = np.array([tally[result] for result in self._results], dtype=float)
+        counts = np.array([tally[result] for result in self._results], dtype=float)
         known = [*self._results, *expected]
         self.players = sorted({seat.player for result in known for seat in result.seats})
         self.sides = sorted({seat.side for result in known for seat in result.seats})
@@ -78,29 +73,51 @@ class Fit:
         skill_sd = prior_sd or (PRIOR_SD if self.sides == [ALL] else SIDE_PRIOR_SD)
         skills = (len(self.players) - len(self.pinned)) * len(self.sides)
         spreads = [skill_sd] * skills + [PRIOR_SD] * (len(keys) - skills)
-        self._prior = np.diag([(ELO / spread) ** 2 for spread in spreads])
+        prior = np.diag([(ELO / spread) ** 2 for spread in spreads])
         self._design = self.design(self._results)
         self._means: dict[tuple[str, ...], Floats] = {}
-        self._luck, self._all_luck = np.zeros((0, len(keys))), np.zeros(len(keys))
-        self.theta, self.precision = self._peak(np.zeros(len(keys)), self._counts)
+        self._luck = np.zeros((0, len(keys)))
+        self._objective = Objective(self._design, counts, prior, np.zeros(len(keys)))
+        self.theta, _, self.precision, _ = self._objective.peak(np.zeros(len(keys)))
         if luck:
             self._allow_for(luck)
+        self._allow_for_repeats()
+
+    def _allow_for_repeats(self) -> None:
+        """Where the matches of a block merely repeat each other, they count for less.
+
+        Intervals always allow for this. The estimates have to follow when it is extreme, or a
+        sweep would carry them to the very end of their intervals.
+        """
+        sizes = Counter(block for block, _ in self._matches)
+        if max(sizes.values(), default=0) <= _TOLERATED_EFFECT:
+            return
+        among = [self.centred(player, ALL, self.players) for player in self.players]
+        if (excess := self.block_effect(among) / _TOLERATED_EFFECT) > 1:
+            self.theta, _, self.precision, _ = self._discounted(excess).peak(self.theta)
 
     def _allow_for(self, luck: Mapping[int, Iterable[tuple[str, float]]]) -> None:
         """Take from each match's evidence the part that luck explains, as a control variate.
 
-        How much that is comes from the matches: between unequal players luck decides little.
+        Luck counts between two seats only as far as their order is in doubt. A player that comes
+        last whatever the dice do has no luck in its results, so to take some out would add noise.
+        The matches then show how much a unit of luck is worth.
         """
         lucky = np.zeros((len(self._matches), len(self._index)))
+        level = {
+            player: self._fixed.get((player, ALL), 0) + float(self.skill(player, ALL) @ self.theta)
+            for player in self.players
+        }
         for match, seats in luck.items():
-            for player, amount in seats:
+            for (player, own), (rival, theirs) in permutations(seats, 2):
                 if (place := self._index.get((player, ALL))) is not None:
-                    lucky[match, place] += amount
+                    doubt = 1 - math.tanh((level[player] - level[rival]) / 2) ** 2
+                    lucky[match, place] += doubt * (own - theirs)
         if spread := float(np.sum(lucky**2)):
             slope = max(0.0, float(np.sum(self._evidence() * lucky)) / spread)
             self._luck = lucky * slope * len(luck) / (len(luck) + _PRIOR_MATCHES)
-            self._all_luck = self._luck.sum(axis=0)
-            self.theta, self.precision = self._peak(self.theta, self._counts)
+            self._objective = replace(self._objective, luck=self._luck.sum(axis=0))
+            self.theta, _, self.precision, _ = self._objective.peak(self.theta)
 
     def _evidence(self, projection: Floats | None = None) -> Floats:
         """The gradient of each match's likelihood, times `projection`."""
@@ -109,9 +126,10 @@ class Fit:
         each = each if projection is None else each @ projection
         return each[[row[result] for _, result in self._matches]]
 
-    def _correction(self, counts: Floats) -> Floats:
-        """Evidence and luck are discounted alike."""
-        return self._all_luck * (counts[0] / self._counts[0] if len(self._luck) else 0)
+    def _discounted(self, effect: float) -> Objective:
+        """With each match counting for less, or more, as sharing a deal makes it worth."""
+        whole = self._objective
+        return replace(whole, counts=whole.counts / effect, luck=whole.luck / effect)
 
     def design(self, results: Iterable[Finish]) -> Design:
         made = [list(choices(result, result.kind in self._unwon)) for result in results]
@@ -156,12 +174,12 @@ class Fit:
     @one_thread
     def estimates(self, contrasts: Sequence[Floats], effect: float) -> list[Interval]:
         """In Elo points, with profile-likelihood intervals: these stay right for a clean sweep."""
-        counts = self._counts / effect
-        maximum, found = self._maximum(counts), []
+        objective = self._discounted(effect)
+        peak, found = objective.peak(self.theta), []
         for contrast in contrasts:
             value = float(contrast @ self.theta)
-            low, high = (sign * self._bound(sign * contrast, maximum, counts) for sign in (-1, 1))
-            found.append(Interval(value * ELO, min(low, value) * ELO, max(high, value) * ELO))
+            low, high = objective.interval(contrast, peak, value, Z)
+            found.append(Interval(value * ELO, low * ELO, high * ELO))
         return found
 
     @one_thread
@@ -176,7 +194,7 @@ class Fit:
 
         Both kinds of match have to have been `expected`.
         """
-        tables = Counter(unfinished)
+        tables, objective = Counter(unfinished), self._discounted(effect)
 
         def upper(contrast: Floats) -> float:
             pull, more = (
@@ -185,10 +203,12 @@ class Fit:
             )
             for table, count in tables.items():
                 more[self._best_ending(table, pull)] += count
-            longer = copy(self)
-            longer._design = self._design.then(self.design(more), len(self._results))
-            counts = np.append(self._counts, list(more.values())) / effect
-            return ELO * longer._bound(contrast, longer._maximum(counts), counts)
+            longer = replace(
+                objective,
+                design=self._design.then(self.design(more), len(self._results)),
+                counts=np.append(objective.counts, np.array(list(more.values())) / effect),
+            )
+            return ELO * longer.end(contrast, longer.peak(self.theta), Z)
 
         return [(-upper(-contrast), upper(contrast)) for contrast in contrasts]
 
@@ -226,67 +246,6 @@ class Fit:
         # Fitting hides more of the blocks' spread than of the matches'.
         used = min(len(self.sides) * (len(self.players) - 1), blocks / 2)
         effect = float(np.sum(by_block**2)) / alone * (1 - used / matches) / (1 - used / blocks)
-        return max(_LEAST_EFFECT, (blocks * effect + _PRIOR_BLOCKS) / (blocks + _PRIOR_BLOCKS))
-
-    def _value(self, theta: Floats, counts: Floats) -> float:
-        fit = self._design.value(theta, counts) if len(self._design.wins) else 0.0
-        return fit - float(theta @ (self._prior @ theta / 2 + self._correction(counts)))
-
-    def _peak(
-        self, theta: Floats, counts: Floats, held: Floats | None = None, near: Floats | None = None
-    ) -> tuple[Floats, Floats]:
-        """Newton's method from `theta`, leaving `held @ theta` as it is.
-
-        `near` is the covariance at a point close by. It serves for as long as steps shrink fast.
-        """
-        precision, allowed = self._prior, 0.1
-        for _ in range(100 if len(self._design.wins) and len(theta) else 0):
-            gradient = self._design.gradient(theta, counts) - self._prior @ theta
-            gradient -= self._correction(counts)
-            pulls = np.transpose([gradient] if held is None else [gradient, held])
-            if near is None:
-                precision = self._precision(theta, counts)
-            moves = np.linalg.solve(precision, pulls) if near is None else near @ pulls
-            step, across = moves[:, 0], moves[:, -1]
-            if held is not None:
-                step -= across * (held @ step) / (held @ across)
-            gain = float(step @ gradient)
-            if near is not None and gain > allowed:
-                near = None
-                continue
-            if gain > 0.1:  # Far from the peak, a whole step can overshoot.
-                here = self._value(theta, counts)
-                while self._value(theta + step, counts) < here:
-                    step /= 2
-            theta, allowed = theta + step, gain / 10
-            if gain < (1e-10 if held is None else 1e-3):
-                break
-        return theta, precision
-
-    def _precision(self, theta: Floats, counts: Floats) -> Floats:
-        return self._design.information(theta, counts) + self._prior
-
-    def _maximum(self, counts: Floats) -> _Maximum:
-        peak, precision = self._peak(self.theta, counts)
-        return _Maximum(
-            peak, self._value(peak, counts), np.asarray(np.linalg.inv(precision), float)
-        )
-
-    def _bound(self, contrast: Floats, maximum: _Maximum, counts: Floats) -> float:
-        """The largest `contrast @ theta` that the matches do not reject."""
-        peak, top, covariance = maximum
-        across, theta = covariance @ contrast, peak
-        if (variance := float(contrast @ across)) < 1e-12:
-            return float(contrast @ peak)
-        # The root of the fall in likelihood is nearly linear in the distance, so secants are quick.
-        at, root, distance = 0.0, 0.0, Z * math.sqrt(variance)
-        for _ in range(30):
-            start = theta + across * (distance - at) / variance
-            theta, _ = self._peak(start, counts, contrast, covariance)
-            reached = math.sqrt(2 * max(top - self._value(theta, counts), 0.0))
-            slope = (reached - root) / (distance - at)
-            at, root = distance, reached
-            distance = max(at / 4, at + (Z - root) / slope)
-            if abs(Z - root) < 0.01:
-                break
-        return float(contrast @ peak) + distance
+        effect = (blocks * effect + _PRIOR_BLOCKS) / (blocks + _PRIOR_BLOCKS)
+        # However alike its matches are, a block is worth at least one of them.
+        return min(max(_LEAST_EFFECT, effect), max(Counter(block_of).values()))

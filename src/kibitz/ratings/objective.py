@@ -1,0 +1,132 @@
+"""The function that a fit maximises, with the searches for its peak and for an interval's ends."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kibitz.core import BadInput
+from kibitz.ratings.likelihood import Design, Floats
+
+_MOST_STEPS = 200
+
+
+class NotFitted(BadInput):
+    """A search did not settle. Its last guess would look like a result, so it is never given."""
+
+    def __init__(self, sought: str) -> None:
+        super().__init__(
+            f"The ratings cannot be computed: the search for {sought} did not settle. If the "
+            "matches state `pins` or `luck`, check those for absurd values. No match is lost."
+        )
+
+
+class Peak(NamedTuple):
+    theta: Floats
+    height: float
+    precision: Floats
+    covariance: Floats
+
+
+@dataclass(frozen=True)
+class Objective:
+    """The log-likelihood plus a Gaussian prior. It is strictly concave, so it has one peak."""
+
+    design: Design
+    counts: Floats
+    """How many times each of the design's results counts."""
+    prior: Floats
+    """The prior's precision matrix."""
+    luck: Floats
+    """The part of the likelihood's gradient that luck explains, which is taken out."""
+
+    def height(self, theta: Floats) -> float:
+        fit = self.design.value(theta, self.counts) if len(self.design.wins) else 0.0
+        return fit - float(theta @ (self.prior @ theta / 2 + self.luck))
+
+    def peak(self, start: Floats) -> Peak:
+        theta, precision = start, self.prior
+        if len(self.design.wins) and len(start):
+            theta = self._climb(start)
+            precision = self._precision(theta)
+        covariance = np.asarray(np.linalg.inv(precision), float)
+        return Peak(theta, self.height(theta), precision, covariance)
+
+    def interval(
+        self, contrast: Floats, peak: Peak, estimate: float, limit: float
+    ) -> tuple[float, float]:
+        """The values of `contrast @ theta` that fit within `limit` standard errors of `estimate`.
+
+        The estimate may come from a fit that weighed the matches otherwise, and so lie off this
+        peak. Measuring the fall from the estimate keeps it inside its interval.
+        """
+        middle, across = float(contrast @ peak.theta), peak.covariance @ contrast
+        if (variance := float(contrast @ across)) < 1e-12:
+            return middle, middle
+        if abs(estimate - middle) > 0.05 * math.sqrt(variance):  # Any less moves no end.
+            start = peak.theta + across * (estimate - middle) / variance
+            limit = math.hypot(limit, self._fall(start, contrast, peak)[1])
+        return -self.end(-contrast, peak, limit), self.end(contrast, peak, limit)
+
+    def end(self, contrast: Floats, peak: Peak, limit: float) -> float:
+        """The largest `contrast @ theta` that fits within `limit` standard errors of the peak."""
+        theta, across = peak.theta, peak.covariance @ contrast
+        middle, variance = float(contrast @ theta), float(contrast @ across)
+        if variance < 1e-12:
+            return middle
+        # The fall is nearly linear in the distance, so secants are quick. Where it is not, as
+        # after a sweep, the end is kept between a distance that is too short and one too long.
+        short, long = 0.0, math.inf
+        at, fall, distance = 0.0, 0.0, limit * math.sqrt(variance)
+        for _ in range(_MOST_STEPS):
+            theta, reached = self._fall(theta + across * (distance - at) / variance, contrast, peak)
+            short, long = (distance, long) if reached < limit else (short, distance)
+            slope = (reached - fall) / (distance - at)
+            at, fall = distance, reached
+            distance = at + (limit - fall) / slope if slope > 0 else math.inf
+            bracketed = short <= distance <= min(long, 4 * at)
+            if abs(limit - fall) < 0.01:
+                return middle + (distance if bracketed else at)
+            if not bracketed:
+                distance = min((short + long) / 2, 4 * at)
+            if distance == at:
+                break
+        raise NotFitted("the end of an interval")
+
+    def _fall(self, start: Floats, contrast: Floats, peak: Peak) -> tuple[Floats, float]:
+        """The best point that keeps `contrast @ start`, and its standard errors below the peak."""
+        theta = self._climb(start, contrast, peak.covariance)
+        return theta, math.sqrt(2 * max(peak.height - self.height(theta), 0.0))
+
+    def _climb(
+        self, theta: Floats, held: Floats | None = None, near: Floats | None = None
+    ) -> Floats:
+        """Newton's method from `theta`, leaving `held @ theta` as it is.
+
+        `near` is the covariance at a point close by. It serves for as long as steps shrink fast.
+        """
+        allowed = 0.1
+        for _ in range(_MOST_STEPS):
+            gradient = self.design.gradient(theta, self.counts) - self.prior @ theta - self.luck
+            pulls = np.transpose([gradient] if held is None else [gradient, held])
+            moves = np.linalg.solve(self._precision(theta), pulls) if near is None else near @ pulls
+            step, across = moves[:, 0], moves[:, -1]
+            if held is not None:
+                step -= across * (held @ step) / (held @ across)
+            if not math.isfinite(gain := float(step @ gradient)):
+                break
+            if near is not None and gain > allowed:
+                near = None
+                continue
+            if gain > 0.1:  # Far from the peak, a whole step can overshoot.
+                here = self.height(theta)
+                while self.height(theta + step) < here:
+                    step /= 2
+            theta, allowed = theta + step, gain / 10
+            if gain < (1e-10 if held is None else 1e-3):
+                return theta
+        raise NotFitted("the best fit")
+
+    def _precision(self, theta: Floats) -> Floats:
+        return self.design.information(theta, self.counts) + self.prior
