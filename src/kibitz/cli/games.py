@@ -33,8 +33,9 @@ def games(
     options = found.options.parse(given, found.name)
     say(found.rulebook(options))
     say("\n## Options")
-    for name, value in options.model_dump(mode="json").items():
-        say(f"- {name} = {json.dumps(value)}: {found.options.model_fields[name].description}")
+    stored = options.model_dump(mode="json")
+    for name, field in found.options.model_fields.items():
+        say(f"- {name} = {json.dumps(stored.get(name, field.default))}: {field.description}")
     say("\n## Built-in players")
     say(
         fill(

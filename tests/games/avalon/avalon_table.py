@@ -7,12 +7,13 @@ from kibitz.testing import dealing
 FIVE = "Merlin Servant Servant Assassin Minion"
 SEVEN = "Merlin Servant Servant Servant Assassin Minion Minion"
 TEN = "Merlin Percival Servant Servant Servant Servant Assassin Morgana Mordred Oberon"
+OPTIONAL = ("Merlin", "Percival", "Morgana", "Mordred", "Oberon")
 
 
 def seated(deal=FIVE, leader=0, paced=False, **options):
     """A match with these roles in seat order, and no talk unless `speeches` asks for it."""
     roles = deal.split()
-    optional = {r.lower(): r in roles for r in ("Percival", "Morgana", "Mordred", "Oberon")}
+    optional = {r.lower(): r in roles for r in OPTIONAL}
 
     def arrange(pile):
         assert sorted(pile) == sorted(roles)

@@ -17,10 +17,12 @@ def spelled(seats):
 def replayed(game):
     """Up to the assassination, if there is one."""
     roles = [OUR_ROLES.get(role, role) for role in game["roles"]]
-    if roles[game["assassin"]] == "Minion":
-        roles[game["assassin"]] = "Assassin"
+    options = {}
+    if (assassin := game["assassin"]) is not None:
+        roles[assassin] = roles[assassin].replace("Minion", "Assassin")
+        options["assassin"] = roles[assassin]
     first = game["quests"][0]["proposals"][0]["leader"]
-    match = seated(" ".join(roles), first, assassin=roles[game["assassin"]])
+    match = seated(" ".join(roles), first, **options)
     for each in game["quests"]:
         for proposal in each["proposals"]:
             assert (asked(match).kind, asked(match).seat) == ("team", proposal["leader"])
@@ -53,6 +55,18 @@ def test_every_game_replays_to_its_winner(games):
             answer(match, name(target))
         assert match.outcome.scores == tuple(side == game["winner"] for side in match.sides)
     assert (len(games), refused) == (988, 5)
+
+
+def test_every_game_without_merlin_replays_to_its_winner(reference):
+    path = reference / "avalon_games_without_merlin.jsonl"
+    if not path.exists():
+        pytest.skip(f"needs {path.name}")
+    games = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+    playable = [game for game in games if "Percival" not in game["roles"]]
+    for game in playable:
+        match = replayed(game)
+        assert match.outcome.scores == tuple(side == game["winner"] for side in match.sides)
+    assert (len(games), len(playable)) == (1053, 1045)
 
 
 def test_the_baseline_finds_merlin_among_people_more_often_than_a_blind_guess(games):

@@ -17,6 +17,7 @@ class TestAvalon(GameSuite):
     variants = (
         {},
         {"seats": 10, "speeches": 0, **EVERY_ROLE},
+        {"seats": 6, "speeches": 1, "merlin": False, "oberon": True, "lady": True},
         {"seats": 6, "speeches": 1, "oberon": True, "assassin": "oberon"},
         {"seats": 7, "speeches": 1, "assassin": "mordred", **EVERY_ROLE},
     )

@@ -100,7 +100,9 @@ class Beliefs:
         weights = {}
         for evil in deals:
             weight, merlin = self._weights[evil]
-            weights[evil] = weight * sum(merlin[seat] for seat in merlins if seat not in evil)
+            if self._state.options.merlin:
+                weight *= sum(merlin[seat] for seat in merlins if seat not in evil)
+            weights[evil] = weight
         total = sum(weights.values())
         return {evil: weight / total for evil, weight in weights.items()}
 

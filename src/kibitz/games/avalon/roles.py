@@ -1,8 +1,8 @@
 """Avalon's roles, quests and options."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from kibitz.core import Options, listing
 from kibitz.core.settings import AnyCase
@@ -39,6 +39,9 @@ class AvalonOptions(Options):
     speeches: int = Field(
         3, ge=0, le=30, description="Speeches on each proposal, the leader's first. 0 is no talk."
     )
+    merlin: bool = Field(
+        True, description="Merlin and the Assassin are in play. Without them, three quests win."
+    )
     percival: bool = Field(False, description="Percival, who sees Merlin, replaces a Servant.")
     morgana: bool = Field(False, description="Morgana, whom Percival takes for Merlin, is in play.")
     mordred: bool = Field(False, description="Mordred, whom Merlin does not see, is in play.")
@@ -70,24 +73,40 @@ class AvalonOptions(Options):
 
     @property
     def cast(self) -> tuple[str, ...]:
-        good = [MERLIN, PERCIVAL] if self.percival else [MERLIN]
+        good = [MERLIN] * self.merlin + [PERCIVAL] * self.percival
         good += [SERVANT] * (self.seats - self.evil_seats - len(good))
         evil = self._named_evil()
         return (*good, *evil, *[MINION] * (self.evil_seats - len(evil)))
 
     def _named_evil(self) -> list[str]:
         in_play = {
-            ASSASSIN: self.assassin_role == ASSASSIN,
+            ASSASSIN: self.merlin and self.assassin_role == ASSASSIN,
             MORGANA: self.morgana,
             MORDRED: self.mordred,
             OBERON: self.oberon,
         }
         return [role for role, used in in_play.items() if used]
 
+    @model_serializer(mode="wrap")
+    def _leave_out_the_usual_merlin(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A run is known by its stored options, and runs older than this option must match."""
+        stored: dict[str, Any] = dump(self)
+        if self.merlin:
+            stored.pop("merlin", None)
+        return stored
+
+    @model_validator(mode="after")
+    def _nobody_looks_for_an_absent_merlin(self) -> Self:
+        if not self.merlin and self.percival:
+            raise ValueError("Percival has nobody to see without Merlin: set percival=false")
+        if not self.merlin and self.assassin_role != ASSASSIN:
+            raise ValueError("nobody names Merlin in a game without him: leave out assassin")
+        return self
+
     @model_validator(mode="after")
     def _evil_roles_fit(self) -> Self:
         evil = self._named_evil()
-        if self.assassin_role not in evil:
+        if self.merlin and self.assassin_role not in evil:
             raise ValueError(
                 f"{self.assassin_role} has to be in play to name Merlin: set {self.assassin}=true"
             )

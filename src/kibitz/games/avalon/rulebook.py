@@ -13,6 +13,14 @@ from kibitz.games.avalon.roles import (
 )
 from kibitz.kit.rulebooks import rulebook_of
 
+_AIMS = (
+    "Good needs three quests to succeed, and Merlin to stay unfound. Evil needs three quests to "
+    "fail, five teams in a row to be rejected, or Merlin to be found."
+)
+_AIMS_WITHOUT_MERLIN = (
+    "Good needs three quests to succeed. Evil needs three quests to fail, or five teams in a row "
+    "to be rejected. This game has no Merlin and no assassination."
+)
 _LADY = """
 ## The Lady of the Lake
 The player before the first leader starts with the Lady. After quests 2, 3 and 4, unless a side \
@@ -37,9 +45,18 @@ def rulebook(options: AvalonOptions) -> str:
         talk=_talk(options.speeches),
         fails=fails + (", but quest 4 takes two." if options.fails_needed(4) == 2 else "."),
         lady=_LADY.format(report) if options.lady else "",
-        assassin=titled(options.assassin_role),
-        confer=_conference(options),
+        aims=_AIMS if options.merlin else _AIMS_WITHOUT_MERLIN,
+        ending=_ending(options),
     )
+
+
+def _ending(options: AvalonOptions) -> str:
+    if not options.merlin:
+        return "Good wins as soon as three have succeeded."
+    return (
+        f"As soon as three have succeeded, {titled(options.assassin_role)} names one player as "
+        f"Merlin. Evil wins if that player is Merlin, and otherwise good wins."
+    ) + _conference(options)
 
 
 def _sight(role: str, options: AvalonOptions) -> str:
@@ -52,9 +69,10 @@ def _sight(role: str, options: AvalonOptions) -> str:
     if role == SERVANT:
         return "is shown nothing"
     if role == OBERON:
-        return "is shown nothing, and is hidden from the other evil players, but not from Merlin"
+        seen = ", but not from Merlin" if options.merlin else ""
+        return f"is shown nothing, and is hidden from the other evil players{seen}"
     sight = "is shown the other evil players" + (", except Oberon" if options.oberon else "")
-    return sight + (", and is hidden from Merlin" if role == MORDRED else "")
+    return sight + (", and is hidden from Merlin" if role == MORDRED and options.merlin else "")
 
 
 def _talk(speeches: int) -> str:

@@ -40,6 +40,8 @@ async def play(table: AvalonTable) -> Outcome:
         await _quest(table, team)
         if state.failures == QUESTS_TO_WIN:
             return _end(table, EVIL, "three quests failed")
+    if not table.options.merlin:
+        return _end(table, GOOD, "three quests succeeded")
     if state.roles[await _assassination(table)] == MERLIN:
         return _end(table, EVIL, "Merlin was found")
     return _end(table, GOOD, "three quests succeeded and Merlin was not found")
