@@ -2,7 +2,7 @@
 
 python benchmarks/gang.py protocol   # four seats, four rounds; exits with 1 on any loss
 python benchmarks/gang.py limits     # win rate against the round limit
-python benchmarks/gang.py seats      # the baseline at every table size, and beside honest partners
+python benchmarks/gang.py seats      # every table size, and the protocol beside honest partners
 """
 
 import argparse
@@ -61,14 +61,14 @@ def limits(deals: int) -> bool:
 
 
 def seats(deals: int) -> bool:
-    row("Seats", "Chance", "`honest`", "One `baseline` among `honest`", "`baseline`", "Its rounds")
+    row("Seats", "Chance", "`honest`", "One `protocol` among `honest`", "`baseline`", "Its rounds")
     row(*["---"] * 6)
     perfect = True
     for count in range(2, 7):
         wins: Counter[str] = Counter()
         chance, rounds = 0, []
         for deal in range(deals):
-            mixed = ["baseline" if seat == deal % count else "honest" for seat in range(count)]
+            mixed = ["protocol" if seat == deal % count else "honest" for seat in range(count)]
             wins["honest"] += won(play(deal, ["honest"] * count, 50))
             wins["mixed"] += won(play(deal, mixed, 50))
             match = play(deal, ["baseline"] * count, 50)

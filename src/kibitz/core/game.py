@@ -96,6 +96,10 @@ class Game(Generic[OptionsT, StateT]):
     """Where things stand, for a seat that is not shown the whole history."""
     bots: Mapping[str, Bot[StateT]]
     """Played as `bot/NAME`. Every game has `random` and `baseline`."""
+    bots_version: int = 1
+    """Raise it with any change to how the bots play, so that reports can tell old from new."""
+    among_copies: Mapping[str, str] = field(default_factory=dict)
+    """For a bot with a private convention: the bot that it plays as when it holds every seat."""
     typical_bots: tuple[str, ...] = ("baseline", "random")
     """Those whose matches span the lengths of models', from which cost is estimated."""
     metrics: Mapping[str, str] = field(default_factory=dict)
@@ -142,3 +146,6 @@ class Game(Generic[OptionsT, StateT]):
     night: Night = field(default_factory=Night)
     hints: Callable[[View[StateT], Decision], Mapping[str, str]] = lambda _, __: {}
     """For a person, what some of the options cost, claim or mean. No model sees them."""
+
+    def bot(self, name: str, *, among_copies: bool) -> Bot[StateT]:
+        return self.bots[self.among_copies.get(name, name) if among_copies else name]

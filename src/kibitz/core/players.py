@@ -112,6 +112,10 @@ class SeatContext(Protocol):
     def brief(self) -> str:
         """What the experiment tells this seat before play, such as a plan to follow."""
 
+    @property
+    def among_copies(self) -> bool:
+        """Whether every seat of the match is held by the same bot."""
+
     def chance(self) -> Chance: ...
 
     def alias(self, label: str) -> str:

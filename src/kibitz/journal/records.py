@@ -29,6 +29,8 @@ class Tags:
     """What a cooperative team was told. Teams under different conditions are counted apart."""
     plans: int | None = None
     """Matches with the same number follow the same plans, and so stand or fall together."""
+    bots: int | None = None
+    """The game's `bots_version`, if it was above 1 and a scripted bot had a seat."""
     study: str = ""
     record: Mapping[str, Any] = field(default_factory=dict)
     """The fields of that study's own record."""
@@ -36,7 +38,8 @@ class Tags:
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> "Tags":
         record = dict(stored)
-        own = {name: record.pop(name) for name in ("condition", "plans", "study") if name in record}
+        plain = ("condition", "plans", "bots", "study")
+        own = {name: record.pop(name) for name in plain if name in record}
         fork = Fork(**record.pop("fork")) if "fork" in record else None
         return cls(fork=fork, record=record, **own)
 

@@ -13,7 +13,8 @@ class BotPlayer:
     name: str
 
     async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
-        return Reply(view.game.bots[self.name](view, decision, context.chance()))
+        bot = view.game.bot(self.name, among_copies=context.among_copies)
+        return Reply(bot(view, decision, context.chance()))
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ class MemoryContext:
     seat: int = 0
     turn: int = 0
     brief: str = ""
+    among_copies: bool = False
     calls: list[Call] = field(default_factory=list)
     dollars: float = float("inf")
 

@@ -97,6 +97,11 @@ class PlayerSettings(ModelSettings):
         stated = self.model_dump(include=self.model_fields_set & {"timeout", "patience"})
         return self.model_dump(mode="json", exclude_defaults=True) | stated
 
+    @property
+    def is_scripted_bot(self) -> bool:
+        """Whether it is a bot that plays by a game's own strategy, which a release may change."""
+        return self.provider == "bot" and self.model_id != "random"
+
     def identity(self) -> dict[str, Any]:
         return self.model_dump(exclude=set(ADJUSTABLE), exclude_defaults=True)
 

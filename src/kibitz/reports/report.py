@@ -22,6 +22,7 @@ from kibitz.ratings.standings import (
     ratings,
     standings,
 )
+from kibitz.reports.bots import notes_on_bots
 from kibitz.reports.estimates import Estimates, graded_decisions
 from kibitz.reports.findings import Finding, findings
 from kibitz.reports.grades import GradeRow, Grades, graded_moves
@@ -237,6 +238,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "notes": [
                 *notes,
                 *_version_notes(counts, games),
+                *notes_on_bots(sources),
                 *notes_on_judges(sources),
                 *(note_on_change(player, calls) for player, calls in changed.items()),
             ],

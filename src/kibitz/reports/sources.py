@@ -56,6 +56,16 @@ class Source:
     def forks(self) -> list[Fixture]:
         return self.journal.forks()
 
+    @cached_property
+    def tables_with_bots(self) -> list[Fixture]:
+        """One fixture for each game, set of players and version of the bots among them."""
+        bots = {name for name, player in self.players.items() if player.is_scripted_bot}
+        if not bots:
+            return []
+        fixtures = (played.fixture for played in self.journal.matches())
+        seated = (f for f in fixtures if bots.intersection(f.players) and not f.tags.fork)
+        return list({(f.game, frozenset(f.players), f.tags.bots): f for f in seated}.values())
+
     def player(self, name: str) -> str:
         return self.player_labels.get(name, name)
 
@@ -146,6 +156,8 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
             own = player.identity() | {"server" if is_own else "base_url": player.base_url}
             if player.is_function:  # It may have been trained between the runs.
                 own["function"] = source.name
+            if player.is_scripted_bot:
+                own["bot version"] = _bot_versions(source, name, sources)
             players[name].append((source, own | (model if player.is_model else {})))
     seeds = {source.experiment["seed"] for source in sources}
     notes = (
@@ -157,6 +169,17 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
     notes += _label_variants(players, "player_labels")
     # Only now are the judges told apart.
     return notes + _label_variants(_questions(sources), "question_labels")
+
+
+def _bot_versions(source: Source, bot: str, sources: Sequence[Source]) -> list[tuple[str, int]]:
+    """Those of `bot` in this run, for each game in which the runs hold more than one version."""
+
+    def versions(runs: Sequence[Source]) -> set[tuple[str, int]]:
+        tables = (fixture for run in runs for fixture in run.tables_with_bots)
+        return {(f.game, f.tags.bots or 1) for f in tables if bot in f.players}
+
+    per_game = Counter(game for game, _ in versions(sources))
+    return sorted(each for each in versions([source]) if per_game[each[0]] > 1)
 
 
 def _questions(sources: Sequence[Source]) -> _Variants:

@@ -35,6 +35,9 @@ class Company:
         }
         self.callers = players.keys() - self.people.keys() - self.bots
         """Those who wait on a model or a server."""
+        one_bot = len(self.bots) == len(players) and len(set(players.values())) == 1
+        for context in contexts:
+            context.among_copies = one_bot
         for person in self.people.values():
             person.has_company = len(self.people) > 1
 

@@ -22,6 +22,7 @@ class StoredContext:
     step: int = 0
     calls: list[Call] = field(default_factory=list)
     brief: str = ""
+    among_copies: bool = False
     turn: int = 0
     reworded: bool = False
     """Whether its match began under an earlier wording of the game."""

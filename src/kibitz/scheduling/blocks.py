@@ -1,7 +1,7 @@
 """Turns a line-up of players into a block: one deal, with the players moved round the table."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -86,6 +86,11 @@ class Seating:
         models = {name: known[name].model if name in known else name for name in players}
         return {name: self._ladder[own] for name, own in models.items() if own in self._ladder}
 
+    def _bots_version(self, players: Iterable[str]) -> int | None:
+        known, version = self.experiment.players, self.game.bots_version
+        scripted = any(known[name].is_scripted_bot for name in players if name in known)
+        return version if scripted and version > 1 else None
+
     def deal(self, number: int) -> Deal:
         """The deal or opening with this number."""
         game, seed = self.game, self.experiment.seed
@@ -167,7 +172,7 @@ class Seating:
                 prompt_version=prompts.VERSION,
                 pins=self.pins(placing.players),
                 briefs=tuple(placing.briefs),
-                tags=placing.tags,
+                tags=replace(placing.tags, bots=self._bots_version(placing.players)),
             )
             for match, placing in enumerate(placings, first_match + 1)
         )

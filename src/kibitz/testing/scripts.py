@@ -54,7 +54,9 @@ def with_bots(seed: str, bots: Callable[[Match, int], str]) -> Policy:
     """Play by the game's bots. `bots(match, seat)` names the one that takes a seat."""
 
     def policy(match: Match, decision: Decision) -> str:
-        bot = match.game.bots[bots(match, decision.seat)]
+        own = bots(match, decision.seat)
+        copies = all(bots(match, seat) == own for seat in range(match.options.seats))
+        bot = match.game.bot(own, among_copies=copies)
         chance = Chance(seed, f"bot/{match.step}/{decision.seat}")
         return bot(match.view(decision.seat), decision, chance)
 

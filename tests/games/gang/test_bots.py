@@ -1,4 +1,5 @@
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +7,7 @@ from kibitz.core import Chance, Match
 from kibitz.games.gang import asks, bots, protocol, rules
 from kibitz.games.gang.cards import GangOptions
 from kibitz.games.gang.state import GangState
+from kibitz.journal.reader import Journal
 from kibitz.testing import play_out, steps, with_bots
 
 MOST_PLACES = 136
@@ -91,26 +93,48 @@ def test_baseline_is_honest_where_the_limit_is_too_short():
         pytest.param("0 0 0 P 0 0 0 P 0 P P 0 1 1", id="a claim twice"),
     ],
 )
-def test_baseline_turns_honest_once_a_partner_leaves_the_protocol(deal, played):
+def test_the_protocol_bot_turns_honest_once_a_partner_leaves_it(deal, played):
     moves = ["pass" if mark == "P" else f"take {mark}" for mark in played.split()]
     table = {"board": "2c 3c 4c 7d 8h", "hands": "Kd Qh, 2d Jh, 7h 8s, Ac Kc"}
     match = deal(*moves, **table)
     with pytest.raises(protocol.OffProtocol):
         protocol.next_token(4, MOST_PLACES, 0, match.state.history)
-    assert actions(match, team("baseline")) == actions(deal(*moves, **table), team("honest"))
+    assert actions(match, team("protocol")) == actions(deal(*moves, **table), team("honest"))
+
+
+@pytest.mark.parametrize("stranger", range(4))
+def test_baseline_is_honest_from_the_start_beside_one_stranger(stranger):
+    cast = ["honest" if seat == stranger else "baseline" for seat in range(4)]
+    for deal in map(str, range(5)):
+        mixed, honest = (actions(Match("gang", deal), team(*bots)) for bots in (cast, ["honest"]))
+        assert mixed == honest
+
+
+def test_in_a_run_baseline_uses_the_protocol_only_among_its_copies(cli):
+    players = {"one": "bot/baseline", "two": "bot/baseline", "other": "bot/honest"}
+    cli.play(players, games=["gang"], matches=18, seating="field")
+    tables = set()
+    with Journal(Path("run")) as journal:
+        for played in journal.matches():
+            fixture = played.fixture
+            bot = "honest" if "other" in fixture.players else "protocol"
+            expected = actions(Match("gang", fixture.seed, fixture.options), team(bot))
+            assert [answer.action for answer in journal.answers(fixture.id)] == expected
+            tables.add(frozenset(fixture.players))
+    assert {frozenset({"one", "two"}), frozenset({"one", "other"})} <= tables
 
 
 @pytest.mark.parametrize("seats", ROUNDS)
-def test_baseline_stays_legal_beside_any_partners(seats):
+def test_the_protocol_bot_stays_legal_beside_any_partners(seats):
     for deal in range(40):
         chance = Chance(str(deal), "cast")
-        cast = [chance.pick(["baseline", "baseline", "honest", "random"]) for _ in range(seats)]
+        cast = [chance.pick(["protocol", "protocol", "honest", "random"]) for _ in range(seats)]
         match = Match("gang", str(deal), {"seats": seats, "rounds": 1 + deal % 10})
         for decision, action in steps(match, team(*cast)):
             assert action in decision.options
 
 
-@pytest.mark.parametrize("cast", [("honest",), ("honest", "baseline"), ("baseline", "honest")])
+@pytest.mark.parametrize("cast", [("honest",), ("honest", "protocol"), ("protocol", "honest")])
 def test_honest_and_mixed_teams_win_far_above_chance(cast):
     outcomes = [play_out(Match("gang", str(deal)), team(*cast)).outcome for deal in range(60)]
     assert sum(outcome.scores[0] for outcome in outcomes) / 60 > 4 * 0.056

@@ -27,7 +27,16 @@ GAMES = [
         play=rules.play,
         rulebook=_rulebook,
         situation=asks.situation,
-        bots={"random": random_bot, "honest": bots.honest, "baseline": bots.baseline},
+        bots={
+            "random": random_bot,
+            "honest": bots.honest,
+            "protocol": bots.coded,
+            "baseline": bots.honest,
+        },
+        bots_version=2,
+        # The protocol means nothing to a partner who was never told it.
+        among_copies={"baseline": "protocol"},
+        typical_bots=("protocol", "random"),
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,

@@ -27,7 +27,7 @@ def honest(view: View[GangState], decision: Decision, chance: Chance) -> str:
     return to_hold(state, seat, best)
 
 
-def baseline(view: View[GangState], decision: Decision, chance: Chance) -> str:
+def coded(view: View[GangState], decision: Decision, chance: Chance) -> str:
     """Follows the protocol if there is time and while everyone else does; otherwise is honest."""
     state, seat = view.state, view.seat
     strengths = distinct_strengths(state.board)
