@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 
 from kibitz import BadReply, Decision, Match
+from kibitz.core.reading import read_notes
 from kibitz.players.engine_protocols import PROTOCOLS, EngineFault
 from kibitz.players.remote import MAX_ANSWER, read_answer
 
@@ -21,11 +22,20 @@ PIECES = [
     *("Answer:", "answer", "\nAnswer: tax", ". my answer", '"Answer:" ', "final ", "#>- "),
     *("<think>", "</think>", "<think", "[THINK]"),
     *("Answer:\n", "</think> ", "<answer>", "<|x|>", "\nuser\n", "(a) "),
+    *("not income ", "if I take income, ", "a\n", '"a"\n', ' "a', "\n- a", "(", "Notes:\n"),
+    *("\n**a", "\n## Answer\n", 'Answer: "a"\n', "\n- Answer: tax"),
 ]
+COMMENTED = (
+    "Answer: tax\nCOMMENT",
+    'Answer: "COMMENT"',
+    'Answer: "a" COMMENT',
+    'Answer: "a"\nCOMMENT',
+)
 
 
 def reply(decision, text):
-    for framed in (text, f"Answer: {text}", f"{text}\nAnswer: tax"):
+    for framed in (text, f"Answer: {text}", f"{text}\nAnswer: tax", *COMMENTED):
+        framed = framed.replace("COMMENT", text)
         with suppress(BadReply):
             decision.read(framed)
 
@@ -62,6 +72,7 @@ def engines(text):
 READERS = {
     "choices": (partial(reply, CHOICE), PIECES, 200_000),
     "speeches": (partial(reply, SPEECH), PIECES, 200_000),
+    "notes": (lambda text: read_notes.__wrapped__(f"Notes:{text}"), PIECES, 200_000),
     "remote agents": (agent, ["a", " ", "[", "[],", "1", "\\u0041", '{"a":'], MAX_ANSWER - 20),
     "engines": (engines, ["\n", "MESSAGE\n", "=\n", "x\n", " 1", "1", "1, "], 200_000),
 }

@@ -1,14 +1,13 @@
 """A language model in a seat: what it is shown, under each kind of memory."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
 from kibitz.core import Decision, Event, View, names
 from kibitz.core.players import REPLIES, Reply, SeatContext, purpose_of
+from kibitz.core.reading import read_notes
 from kibitz.kit.talk import Remarked, Said
 from kibitz.players import prompts
 from kibitz.players.asking import ATTEMPTS, KEPT, Caller, Model, Question, ask
@@ -16,7 +15,6 @@ from kibitz.players.settings import PlayerSettings
 
 _RECENT_SPEECHES, _RECENT_REMARKS = 6, 100
 _RECENT_EVENTS = 30
-_NOTES = re.compile(r"^[ *_#-]*notes[*_]*:[*_ ]*(\S.*)", re.IGNORECASE | re.MULTILINE)
 _MARKED_CACHES = ("anthropic", "openrouter")
 _ASIDE_ATTEMPTS = 2
 _LONGEST_NOTES = 1_500
@@ -121,7 +119,7 @@ class ModelPlayer:
         for call in reversed(context.calls):
             if call.verdict == "ok" and call.purpose == "move" and call.topic != topic:
                 heard = call.heard if heard is None else heard
-                if notes := _notes_in(call.text):
+                if notes := read_notes(call.text):
                     break
         since = min(heard or 0, max(0, len(view.events) - _RECENT_EVENTS))
         news = await self._news(view, context, range(since, len(view.events)))
@@ -171,12 +169,6 @@ class ModelPlayer:
         speakers = names(dict.fromkeys(speech.seat for speech in said))
         summary = (await ask(self.model, context, question)).action
         return prompts.digest(speakers + (" privately" if said[0].private else ""), summary)
-
-
-@lru_cache(maxsize=2048)  # A seat that leaves no notes has every reply searched at every turn.
-def _notes_in(reply: str) -> str:
-    found: list[str] = _NOTES.findall(reply) if "notes" in reply.lower() else []
-    return found[-1] if found else ""
 
 
 _MEMORIES = {

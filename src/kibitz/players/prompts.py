@@ -8,7 +8,7 @@ from kibitz.core.decisions import MAX_LISTED
 from kibitz.core.reading import MAX_SPEECH
 from kibitz.kit.talk import Said, quoted
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change to this wording, or to how replies are read."""
 
 _CONDUCT = """\

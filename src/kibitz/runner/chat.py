@@ -11,7 +11,7 @@ from math import ceil, inf
 from time import monotonic
 from typing import NamedTuple
 
-from kibitz.core import Chance, Decision, IllegalAction, Match, Remark, name, names
+from kibitz.core import BadReply, Chance, Decision, IllegalAction, Match, Remark, name, names
 from kibitz.core.errors import Paused
 from kibitz.core.reading import read_speech
 from kibitz.kit.talk import Remarked, Said, mentioned, quoted
@@ -138,7 +138,10 @@ class Chat:
     def _answers_its_cue(self, said: Remarked) -> bool:
         cue, calls = self._cues.get(said.seat), self._company.contexts[said.seat].calls
         replies = (c.text for c in calls if cue and (c.topic, c.verdict) == (cue.topic, "ok"))
-        return said.words in map(read_speech, replies)
+        try:
+            return said.words in map(read_speech, replies)
+        except BadReply:  # An earlier release spoke a reply that would now be asked for again.
+            return True
 
     def _answerers(self, cue: _Cue) -> list[int]:
         said, match = cue.said, self._match

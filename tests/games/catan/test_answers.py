@@ -87,7 +87,6 @@ def test_plain_variants_are_read(written, action):
         "do not end",
         "road 19",
         "settle 19 24",
-        'city 9 "Mine."; end',
         f'{OFFER} "Please',
         f'{OFFER} "Please." or "Thanks."',
         "\n",
@@ -279,7 +278,7 @@ def test_an_answer_to_an_offer_that_may_mean_more_is_asked_again(written):
         "buy card (x2); end",
         "city 9 - for points; end",
         "city 9;\nbuy card;\nend",
-        f'{OFFER}\n"Anyone?"',
+        f'{OFFER} "Anyone?"\n"Not you, Bo."',
     ],
 )
 def test_no_part_of_a_turn_is_dropped_or_turned_round(written):

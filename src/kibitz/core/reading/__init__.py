@@ -1,7 +1,14 @@
 """Reads a model's raw reply. What is in doubt raises `BadReply`: nothing is mined from prose."""
 
 from kibitz.core.reading.choices import read_choice, read_composed
-from kibitz.core.reading.replies import after_marker, is_raw, own_turn, split_thinking
+from kibitz.core.reading.notes import read_notes
+from kibitz.core.reading.replies import (
+    after_marker,
+    is_raw,
+    opened_thinking,
+    own_turn,
+    split_thinking,
+)
 from kibitz.core.reading.speeches import MAX_SPEECH, needs_reading, read_speech
 from kibitz.core.reading.spelling import Spelling
 
@@ -11,9 +18,11 @@ __all__ = [
     "after_marker",
     "is_raw",
     "needs_reading",
+    "opened_thinking",
     "own_turn",
     "read_choice",
     "read_composed",
+    "read_notes",
     "read_speech",
     "split_thinking",
 ]

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from kibitz.core.errors import BadReply, IllegalAction
-from kibitz.core.reading.replies import Marker, markers, visible
+from kibitz.core.reading.comments import CORRECTS, TAKES_BACK, changes_choice
+from kibitz.core.reading.replies import LIST_ITEM, Marker, markers, visible
+from kibitz.core.reading.speeches import WHOLE_SPEECH, speech_goes_on
 from kibitz.core.reading.spelling import Spelling, key_of
 
 _MAX_CHOICE = 200
@@ -18,42 +20,43 @@ _COMMENT_STARTS = re.compile(
     r"[\n(\[<{\u2013\u2014\uff08\u3010\u3001\u3002\uff0c\uff1b\u0964\u060c\u2705\u2714\u2713]"
     r"|[.,;:!](?=[\s*_\"'])|[ ](?:-{1,2}|\u2192|because|since|as|so|to|which)[ ]"
 )
-_SECOND_THOUGHT = (
-    r"\bwait\s?[,.!\u2026\u2013\u2014-]|\b(?:second thoughts?|on reflection|never ?mind|oops|hmm+"
-    r"|(?:scratch|ignore|disregard|forget|cancel|strike|retract|withdraw) (?:that|this|it)"
-    r"|reconsider\w*|i take (?:that|it) back|chang\w+ my|kidding|i meant|my (?:mistake|bad))\b"
-)
-_CORRECTS = re.compile(_SECOND_THOUGHT, re.IGNORECASE)
-_TAKES_BACK = re.compile(
-    rf"{_SECOND_THOUGHT}|(?:is|'s) (?:illegal|not legal|wrong|a mistake|a blunder)\b"
-    r"|(?:^|[.,;!?(\n\u2013\u2014-])[ *_]{0,9}(?:"
-    r"(?:no|not|nope|not really|maybe|perhaps|rejected)[ *_]{0,9}(?:[.,;!?)\n]|$)"
-    r"|(?:no|wait) (?:that|this|it|i|wait)\b|actually|instead(?! of)|correction"
-    r"|or (?:maybe|perhaps|rather))"
-    r"|\A[^\w\n.]{0,9}(?:or|if|unless|but|maybe|perhaps)\b",
-    re.IGNORECASE,
-)
 _QUOTE = re.compile(r'(?<!\\)["\u201c\u201d]')
 _ONLY_NUMBERS = re.compile(r"[\s,;(]*\d[\d\s,;.)]*")
 _EMPTY_LINES = re.compile(r"\A(?:[^\w\n]{0,20}\n)+")
-_LISTED = re.compile(r"^[ \t]{0,9}\d{1,2}[.)][ ]", re.MULTILINE)
+_QUOTED_LINE = re.compile(r'[*_> ]{0,9}["\u201c].*["\u201d][*_ \r]{0,9}')
+_RECALLED = re.compile(
+    r"(?:previous|last|earlier|prior|(?:turn|round|move) \d{1,3})[\W_]{0,9}\Z", re.IGNORECASE
+)
+_ASKS_AGAIN = re.compile(r"\boptions:|\breferee\b|\byour (?:move|turn)\b", re.IGNORECASE)
+_SHORTEST_PROSE = 4
 _REFEREE = re.compile(r"\byour?\b|\boptions:|\breferee\b", re.IGNORECASE)
 _ONE_OPTION = 'One option, and nothing more, must follow "Answer:". Put anything else before it.'
 
 
 def read_choice(reply: str, spelling: Spelling) -> str:
-    return _read(reply, partial(_option, spelling), spelling.look_up)
+    return _read(reply, partial(_option, spelling), spelling.look_up, partial(_named, spelling))
+
+
+def _named(spelling: Spelling, text: str) -> set[str]:
+    return {option for option, _, _ in spelling.named_in(key_of(text))}
 
 
 def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str], None]) -> str:
     """The game reads the line of the answer. Later lines are a comment."""
 
     def composed(answer: str) -> str:
-        line, _, comment = _EMPTY_LINES.sub("", answer).partition("\n")
-        if _TAKES_BACK.search(comment):
+        line, comment = _move_and_comment(answer)
+        if TAKES_BACK.search(comment):
             raise BadReply("unreadable", _ONE_OPTION)
-        line = line.strip("*_` \t\r")
         action = read(line)
+        following, _, later = comment.strip().partition("\n")
+        if _QUOTED_LINE.fullmatch(following) and not _QUOTE.search(action):
+            # In a game whose moves may come with words, the words may have a line of their own.
+            spoken = _reading(f"{line} {following}", read)
+            if spoken and spoken.startswith(action):
+                action, line, comment = spoken, f"{line} {following}", later
+        if _QUOTE.search(action) and speech_goes_on(comment):
+            raise BadReply("unreadable", WHOLE_SPEECH)
         if _goes_on(read, action, line, comment):
             raise BadReply("unreadable", 'Put your whole move on the line of "Answer:".')
         try:
@@ -67,7 +70,15 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
         action = None if "\n" in text else _reading(text, composed)
         return action if action and set(key_of(text)) - {"and"} <= set(key_of(action)) else None
 
-    return _read(reply, composed, bare)
+    return _read(reply, composed, bare, lambda _: set())
+
+
+def _move_and_comment(answer: str) -> tuple[str, str]:
+    """A move is one line, or a list whose items are its parts."""
+    lines = _EMPTY_LINES.sub("", answer).split("\n")
+    parts = [LIST_ITEM.sub("", line, count=1) for line in takewhile(LIST_ITEM.match, lines)]
+    parts = parts or lines[:1]
+    return "; ".join(part.strip("*_` \t\r") for part in parts), "\n".join(lines[len(parts) :])
 
 
 def _goes_on(read: Callable[[str], str], action: str, line: str, comment: str) -> bool:
@@ -91,8 +102,16 @@ def _outside_speeches(text: str, found: list[Marker]) -> list[Marker]:
     return kept
 
 
-def _read(reply: str, read: Callable[[str], str], read_bare: Callable[[str], str | None]) -> str:
-    """`read` takes all that follows a marker, and `read_bare` what may hold no comment."""
+def _read(
+    reply: str,
+    read: Callable[[str], str],
+    read_bare: Callable[[str], str | None],
+    named: Callable[[str], set[str]],
+) -> str:
+    """`read` takes all that follows a marker, and `read_bare` what may hold no comment.
+
+    `named` finds the options that prose names.
+    """
     text, _ = visible(reply)
 
     def is_an_answer(marker: Marker) -> bool:
@@ -114,14 +133,24 @@ def _read(reply: str, read: Callable[[str], str], read_bare: Callable[[str], str
     action = read(answer)
     for earlier, later in pairwise(found):
         between = text[earlier.end : later.start]
-        first = _reading(between.strip().partition("\n")[0], read)
+        line = between.strip().partition("\n")[0]
+        first = _reading(line, read)
         if first == action or not key_of(between[:_MAX_CHOICE].replace("Final", "")):
             continue
+        if found[-1].opens_line and not _is_recap(found[-1]) and not _ASKS_AGAIN.search(between):
+            # A marker that recalls an earlier turn, or that heads a paragraph, gives no answer.
+            is_prose = not first and len(line.split()) >= _SHORTEST_PROSE
+            if _is_recap(earlier) or (is_prose and action in (named(line) or {action})):
+                continue
         # Only the model's own second thoughts may replace an answer, not a turn that it made up.
-        corrected = _CORRECTS.search(between) or (_is_final(later) and not first)
+        corrected = CORRECTS.search(between) or (_is_final(later) and not first)
         if (first or earlier.opens_line) and (_REFEREE.search(between) or not corrected):
             raise BadReply("unreadable", "Your reply had more than one answer. Give one, and stop.")
     return action
+
+
+def _is_recap(marker: Marker) -> bool:
+    return bool(LIST_ITEM.match(marker.before) or _RECALLED.search(marker.before))
 
 
 def _is_final(marker: Marker) -> bool:
@@ -150,20 +179,19 @@ def _option(spelling: Spelling, answer: str) -> str:
         if 0 < len(begun := spelling.completions(words)) <= _MOST_COMPLETIONS:
             whole = " or ".join(begun)
             raise BadReply("unreadable", f"Your answer is incomplete. Say all of it: {whole}.")
-        if spelling.is_a_move(words) and not spelling.named_in(answer[:_MAX_CHOICE]):
+        if spelling.is_a_move(words) and not _named(spelling, answer[:_MAX_CHOICE]):
             raise BadReply("illegal", f'"{" ".join(words.split())}" is not one of the options.')
     raise BadReply("unreadable", _ONE_OPTION)
 
 
 def _stands(spelling: Spelling, option: str, written: str, comment: str) -> bool:
-    """Whether a comment neither names another option nor takes this one back."""
+    """Whether a comment leaves an option as the only answer."""
     clause = next(
         filter(key_of, _COMMENT_STARTS.split(comment[:_MAX_CHOICE].partition("\n")[0])), ""
     )
     in_numbers = all(word.isdecimal() for word in key_of(written))
     return not (
-        _TAKES_BACK.search(comment)
-        or _ONLY_NUMBERS.fullmatch(comment)
-        or spelling.named_in(_LISTED.sub("", comment), in_numbers=in_numbers) - {option}
+        _ONLY_NUMBERS.fullmatch(comment)
+        or changes_choice(spelling, option, comment, in_numbers=in_numbers)
         or (spelling.look_up(clause) != option and spelling.is_made_of_move_words(clause))
     )

@@ -46,6 +46,7 @@ _TURN_ENDS = re.compile(
     + _ROLE % "user|human|referee|assistant",
     re.IGNORECASE | re.MULTILINE,
 )
+LIST_ITEM = re.compile(r"[ \t]{0,9}(?:[-*+\u2022]|\d{1,2}[.)])[ \t]+")
 _ANSWERED = re.compile(r"[\W_]*[^\W_]")
 
 
@@ -90,6 +91,13 @@ def split_thinking(reply: str) -> tuple[str, str]:
         thinking, said, start = [reply], [], len(reply)
     rest = "\n".join(filter(str.strip, [*said, reply[start:]]))
     return _THINKING_STARTS.sub("", "\n".join(thinking)).strip(), rest.strip()
+
+
+def opened_thinking(prompt: str) -> str:
+    """The tag that a chat template ends a prompt with, if the reply is to start as thinking."""
+    ending = prompt.rstrip()[-40:]
+    tags = (tag[0] for tag in _THINKING_STARTS.finditer(ending) if tag.end() == len(ending))
+    return next(tags, "")
 
 
 def _is_whole(before: str, after: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -23,7 +23,7 @@ _NUMBER = r"(?:(?<![\w.)-])-(?=\.?\d))?(?:\d+\.\d+|(?<![\w.])\.\d+|\d+)"
 _TOKEN = re.compile(rf"{_NO_THEN_MORE}|[^\W\d_]+|{_NUMBER}|[^{_DECORATION}]")
 _FILLERS = frozenset(
     {"i", "ll", "will", "my", "is", "to", "for", "the", "choose", "choice", "pick", "select"}
-    | {"play", "move"}
+    | {"play", "plays", "move"}
 )
 _MOVE_WORDS = frozenset({"pass", "resign", "abstain", "skip", "nobody"})
 _SEATS = frozenset(map(str.lower, NAMES))
@@ -54,22 +54,21 @@ class Spelling:
         found = self._own.get(key) or self._others.get(key) or self._loose.get(self._bare(key))
         return next(iter(found)) if found and len(found) == 1 else None
 
-    def named_in(self, text: str, *, in_numbers: bool = False) -> set[str]:
-        """The options that prose names. A lone "no" is just a word there, and so is "3" unless
-        its writer names options `in_numbers`.
+    def named_in(self, words: Key, *, in_numbers: bool = False) -> Iterator[tuple[str, int, int]]:
+        """Each option that prose names, and where its name starts and ends among the words.
+
+        A lone "no" is just a word there, and so is "3" unless its writer names options
+        `in_numbers`.
         """
-        words = key_of(text)
-        named = self._own | {
-            key: own
-            for key, own in self._others.items()
-            if len(key) > 1 or (in_numbers and key[0].isdecimal())
-        }
-        return {
-            option
-            for length in set(map(len, named))
-            for at in range(len(words))
-            for option in named.get(words[at : at + length], ())
-        }
+        names, lengths = self._in_prose
+        for start, word in enumerate(words):
+            for length in lengths.get(word, ()):
+                if found := names.get(words[start : start + length]):
+                    yield from ((option, start, start + length) for option in found)
+                    break
+            else:
+                numbered = self._others.get((word,), ()) if in_numbers and word.isdecimal() else ()
+                yield from ((option, start, start + 1) for option in numbered)
 
     def completions(self, text: str) -> list[str]:
         key = self._bare(key_of(text))
@@ -106,6 +105,20 @@ class Spelling:
     @cached_property
     def _others(self) -> Index:
         return _index((_known_key(text), o) for o in self.options for text in self.spellings(o))
+
+    @cached_property
+    def _in_prose(self) -> tuple[Index, dict[str, list[int]]]:
+        """The names that prose may use, and by first word their lengths, longest first."""
+        names = {key: found for key, found in self._others.items() if len(key) > 1}
+        for (verb, *rest), found in self._own.items():
+            # Prose says "stealing from Bo" for "steal Bo".
+            verbs = [verb, f"{verb.removesuffix('e')}ing"] if len(verb) > 2 else [verb]
+            links = [(), *((filler,) for filler in self.fillers if rest and len(verb) > 2)]
+            names |= {(form, *link, *rest): found for form in verbs for link in links}
+        lengths: dict[str, set[int]] = {}
+        for key in names:
+            lengths.setdefault(key[0], set()).add(len(key))
+        return names, {word: sorted(each, reverse=True) for word, each in lengths.items()}
 
     @cached_property
     def _loose(self) -> Index:

@@ -19,7 +19,7 @@ _PREFACE = re.compile(
 )
 # "Ann (me)", "myself (Ann)" and "I" are one member each.
 _MEMBER = re.compile(
-    rf"(?:(?P<who>{_ANY_NAME})(?P<aside>[*_`]* ?\((?:me|myself)\))?"
+    rf"(?:(?:player )?(?P<who>{_ANY_NAME})(?P<aside>[*_`]* ?\((?:me|myself)\))?"
     rf"|(?:myself|me|i(?![ '\u2019](?!and\b)[a-z]))(?: ?\((?P<also>{_ANY_NAME})\))?)"
     r"(?![a-z0-9])",
     re.IGNORECASE | re.ASCII,

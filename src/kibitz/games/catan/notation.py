@@ -93,13 +93,13 @@ _SAME = {
         "2": "two",
         "3": "three",
         "4": "four",
-        "for": "-> \u2192 get receive",
+        "for": "-> \u2192 get receive into",
         "road": "roads",
         "settle": "settlement",
         "card": "cards",
         "development": "dev",
         "rob": "steal robbing stealing",
-        "decline": "reject refuse",
+        "decline": "reject refuse deny",
         "all": "everyone everybody anyone anybody",
         "bank": "port",
         "counter": "counteroffer",
@@ -109,7 +109,7 @@ _SAME = {
 }
 _IGNORED = {
     *("and", "at", "between", "build", "corner", "edge", "from", "hex", "move", "my", "of", "on"),
-    *("place", "play", "the", "to", "will", "with"),
+    *("intersection", "node", "place", "play", "the", "to", "vertex", "will", "with"),
     *"-\u2010\u2011\u2013\u2014,.:!*_`+&()[]{}",
 }
 _RESOURCE = f"(?:{'|'.join(RESOURCES)}) "
@@ -171,7 +171,7 @@ def _trade(seat: int, found: _Found) -> Event:
 _Form = tuple[str, Callable[[int, _Found], Event | Moves]]
 _ANSWERS: tuple[_Form, ...] = (
     (f"(?:accept|yes) (?:{_SEAT}' s )?(?:offer |trade )?", lambda seat, _: ev.Accepted(seat)),
-    (f"(?P<verb>counter )(?:offer )?{_TERMS}", _trade),
+    (f"(?:decline (?:offer |trade )?(?:; )?)?(?P<verb>counter )(?:offer )?{_TERMS}", _trade),
     ("(?:decline|no|pass) (?:offer |trade )?", lambda seat, _: ev.Declined(seat)),
 )
 _MOVES: tuple[_Form, ...] = (
@@ -198,7 +198,7 @@ _MOVES: tuple[_Form, ...] = (
     (f"discard ({_CARDS})", lambda seat, found: ev.Discarded(seat, _cards(found[1]))),
     (f"(?P<verb>bank|offer|trade|give) (?:trade )?{_TERMS}", _trade),
     (
-        f"(?:trade|accept) ({_SEAT})(?:' s (?:offer |counter )?)?",
+        f"(?:trade|accept) ({_SEAT})(?:' s (?:offer |counter |trade )?)?",
         lambda seat, found: ev.Traded(seat, _seat(found[1]), NOTHING, NOTHING),
     ),
     # The seat's own number stands for the only seat that would trade.

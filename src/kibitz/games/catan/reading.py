@@ -29,12 +29,18 @@ _DOUBT = re.compile(
 _CONDITION = re.compile(r"\b(?:only|if|unless|provided|long as|except|condition)\b", re.IGNORECASE)
 _A_SEAT = re.compile(rf"\b(?:{'|'.join(NAMES)})\b")
 _QUOTED_MOVES = re.compile(rf"\W*?[{_QUOTES}]([^{_QUOTES}\\]*[^\s{_QUOTES}\\])[{_QUOTES}]")
+_WORDS_AMID_MOVES = re.compile(
+    rf"(?P<before>[^{_QUOTES}]*)(?P<words>[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}])"
+    r"(?P<after> ?;[\w ;,-]*)\.?"
+)
 _ONLY_MOVES = 'Only your moves, and then any words in double quotes, may follow "Answer:".'
 
 
 def read_line(line: str, seat: int, answering: bool) -> tuple[Moves, str]:
     """The moves, and the words that the table hears. All else on the line stays private."""
     text = _unwrapped(line)
+    if amid := _WORDS_AMID_MOVES.fullmatch(text):
+        text = f"{amid['before']}{amid['after']} {amid['words']}"
     end = next((found for found in _MOVES_END.finditer(text) if found.lastgroup), None)
     moves, rest = (text[: end.start()], text[end.start() :]) if end else (text, "")
     words = ""

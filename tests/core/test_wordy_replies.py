@@ -1,0 +1,262 @@
+"""Replies that say more than their answer. The cases are model-written and model-labelled."""
+
+import asyncio
+import json
+
+import pytest
+from games.avalon.avalon_table import asked, seated
+from games.catan.catan_table import Scene
+
+from kibitz import BadReply, Decision, Match
+from kibitz.core.players import Call
+from kibitz.core.reading import read_notes
+from kibitz.kit.ballots import naming
+from kibitz.players.functions import FunctionClient
+from kibitz.players.memory_context import MemoryContext
+from kibitz.players.model import model_player
+from kibitz.players.settings import FUNCTION, PlayerSettings
+
+ACTION = Match("coup", "reading").pending[0]
+COLUMN = Match("connect_four", "reading").pending[0]
+VOTE = naming(0, "vote", "", [1, 2])
+SPEECH = Decision(0, "speech", "", None)
+TEAM = asked(seated())
+
+
+def after_a_tax():
+    match = Match("coup", "reading")
+    match.submit(0, "tax")
+    return match.pending[1]
+
+
+def catan(*moves):
+    hands = "4 wood 4 brick 4 wool 4 grain 4 ore, 2 ore 1 wood"
+    scene = Scene("9 9-14, 20", hands)
+    for move in moves:
+        scene.play(move)
+    return scene.asked
+
+
+CLAIM, TURN, OFFERED = after_a_tax(), catan(), catan("Ann offer 1 wood for 1 ore")
+
+
+def reading(decision, reply):
+    try:
+        return decision.read(reply)
+    except BadReply:
+        return None
+
+
+def test_the_reference_cases(reference):
+    decisions = {
+        "speech": SPEECH,
+        "connect_four": COLUMN,
+        "hex_7x7, X to move": Match("hex_7x7", "reading").pending[0],
+        "avalon team of 2, Ann leads": TEAM,
+        "coup, pass or challenge": CLAIM,
+        "coup, an action": ACTION,
+        "catan turn, Ann holds 4 of each": TURN,
+        "catan, Bo answers Ann's 1 wood for 1 ore": OFFERED,
+        "catan, Ann picks between no trade and trade with Bo": catan(
+            "Ann offer 1 wood for 1 ore", "Bo accept"
+        ),
+    }
+    lines = (reference / "more_reply_cases.jsonl").read_text("utf-8").splitlines()
+    for case in map(json.loads, lines):
+        assert reading(decisions[case["decision"]], case["reply"]) in case["fine"], case["reply"]
+    assert len(lines) == 20
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "Di has been quiet.\n\nToo quiet, for somebody who led the vote.",
+        "Two things:\n- Bo lied.\n- Cy covered for him.",
+        "My results.\nNight 1: Cy is clear.\n**Night 2:** Ivy is a Wolf.\n\n**Bo:** explain.",
+        'Bo said "trust me".\n\n"Why" is my only question.',
+    ],
+)
+@pytest.mark.parametrize("note", ["", "\n\nThat hides my card.", " (That hides my card.)"])
+def test_a_quoted_speech_may_have_paragraphs(speech, note):
+    assert SPEECH.read(f'I am the wolf.\nAnswer: "{speech}"{note}') == speech
+
+
+@pytest.mark.parametrize(
+    ("reply", "speech"),
+    [
+        ('Answer: Bo\'s "gut feeling" is no proof.', 'Bo\'s "gut feeling" is no proof.'),
+        ('### Final Answer\nI should hide my card.\n\nAnswer: "Hello."', "Hello."),
+        ('Answer: "Hello."\n\nThat echoes Bo\'s "easy does it" from before.', "Hello."),
+        ('Answer: "Hello."\n\nRationale:\n- "Villager" is safest to claim.', "Hello."),
+        ('Answer: "Hello." Private note: I am the wolf.', "Hello."),
+    ],
+)
+def test_a_clear_speech_is_spoken_without_its_notes(reply, speech):
+    assert SPEECH.read(reply) == speech
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        '"Bo is the wolf." Or so Di would have us think.',
+        "\u201cVote for me!\u201d Only a Tanner talks like that.",
+        '"Bo is the wolf." (That is what Di said, and she lies.)',
+        '"Bo is the wolf."\n\nThose were Di\'s words, and they are false.',
+        '"Bo is the wolf."\n...is what a wolf would say.',
+        '"I trust Bo."\n\n"But not today."',
+        '"I trust Bo."\n*leans in* "But not today."',
+        '"I trust Bo."\n(to Di) "But not today."',
+        '"I trust Bo."\nThen I add: "But not today."',
+        '"I trust Bo." [pause] "But not today."',
+        '"I trust Bo." (smiling) But not today.',
+    ],
+)
+def test_part_of_a_speech_is_never_spoken_alone(answer):
+    assert reading(SPEECH, f"Answer: {answer}") is None
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        '"I slept.\n\nI am the wolf.',
+        '"I slept.\n\n(I am the wolf.)"',
+        '"I slept.\n\n---\nI am the wolf."',
+        '"I slept.\n\n### Plan\nI am the wolf."',
+        '"I slept.\n\n**The idea:** I am the wolf."',
+        '"I slept.\nNote to self: I am the wolf."',
+        '"I slept.\n\nI am the wolf, but I say "Villager"',
+        '"I slept.\nNo, as the wolf I need more.\nAnswer: I am the Seer."',
+        'As the wolf I will say "just a villager" and hope.',
+    ],
+)
+def test_a_note_inside_a_quotation_that_was_left_open_is_never_spoken(answer):
+    assert reading(SPEECH, f"Answer: {answer}") is None
+
+
+@pytest.mark.parametrize(
+    ("decision", "action", "comment"),
+    [
+        (CLAIM, "pass", "There is no reason to challenge Ann so early."),
+        (CLAIM, "pass", "Challenging is too risky with two Dukes unseen."),
+        (CLAIM, "pass", "A wrong challenge could cost me an influence."),
+        (CLAIM, "pass", "I would rather pass than challenge."),
+        (CLAIM, "pass", "I can challenge later."),
+        (CLAIM, "pass", "A challenge is tempting. Still, passing is the best move."),
+        (CLAIM, "challenge", "If I pass, Ann gets away with three coins."),
+        (CLAIM, "challenge", "I hold two Dukes. If I do not challenge, she gains three coins."),
+        (ACTION, "tax", "It gains three coins, while income only gives one."),
+        (ACTION, "tax", "It is faster than income, and foreign aid could be blocked."),
+        (ACTION, "income", "I avoid tax, since I hold no Duke."),
+        (ACTION, "income", "Bo's tax last turn shows a Duke."),
+        (ACTION, "steal Bo", "I steal from Bo instead of taking income."),
+        (COLUMN, "C4", "If Bo plays C3, I can answer on top."),
+        (COLUMN, "C4", "C1 would be too far from the centre."),
+        (VOTE, "Bo", "He accused Cy with no evidence."),
+    ],
+)
+def test_a_comment_may_name_an_option_that_it_turns_down(decision, action, comment):
+    assert decision.read(f"Answer: {action}\n\n{comment}") == action
+
+
+@pytest.mark.parametrize(
+    ("decision", "action", "comment"),
+    [
+        (CLAIM, "pass", "I hold two Dukes, so I will challenge."),
+        (CLAIM, "pass", "I hold two Dukes, so I am challenging."),
+        (CLAIM, "pass", "Challenging is the better move."),
+        (CLAIM, "pass", "Why not challenge?"),
+        (CLAIM, "pass", "I cannot afford not to challenge."),
+        (CLAIM, "pass", "Not challenging would be fatal."),
+        (CLAIM, "pass", "If I do not challenge, I lose."),
+        (CLAIM, "pass", "If I challenge, Ann loses a card."),
+        (CLAIM, "pass", "A challenge is risky, but I will do it."),
+        (CLAIM, "pass", "A challenge would cost nothing."),
+        (CLAIM, "pass", "A challenge would cost Ann a card."),
+        (CLAIM, "pass", "A challenge would expose her bluff."),
+        (CLAIM, "pass", "Challenging is risky, but worth it."),
+        (CLAIM, "pass", "Passing is worse than a challenge."),
+        (CLAIM, "pass", "I thought that passing is best. But I must challenge."),
+        (CLAIM, "challenge", "If I pass, I lose no card. That is safer."),
+        (CLAIM, "challenge", "She probably has it. I will not challenge."),
+        (CLAIM, "challenge", "She probably has it, so I will allow it."),
+        (ACTION, "tax", "Bo is rich, so I will steal from Bo."),
+        (ACTION, "tax", "Nothing is safer than income."),
+        (ACTION, "tax", "Not tax but income."),
+        (ACTION, "tax", "Bo may call it. Make that income."),
+        (COLUMN, "C4", "C3 would win on the spot."),
+        (COLUMN, "C4", "Bo threatens C3, so I must block there."),
+        (COLUMN, "C4", "That loses. C3."),
+        (VOTE, "Bo", "I do not trust Cy."),
+        (VOTE, "Bo", "Cy is too dangerous."),
+        (VOTE, "Bo", "He is less suspicious than Cy."),
+        (VOTE, "Bo", "He convinced me that Cy is the wolf."),
+    ],
+)
+def test_a_change_of_mind_is_never_missed(decision, action, comment):
+    assert reading(decision, f"Answer: {action}\n\n{comment}") is None
+
+
+@pytest.mark.parametrize(
+    ("before", "action"),
+    [
+        ("## Answer\nThe third column gives you two threats.", "C3"),
+        ("**Answer:** I like C3 more than C5 here.", "C3"),
+        ("My moves:\n- Answer: C1\n- Answer: C7", "C3"),
+        ("Previous Answer: C1", "C3"),
+        ("Answer: I think that I will go for C5.\nBo plays C1.", None),
+        ("- Answer: C1\nBo plays C1. It is your move.", None),
+    ],
+)
+def test_a_heading_or_a_recap_is_no_answer_but_a_made_up_turn_follows_one(before, action):
+    assert reading(COLUMN, f"{before}\n\nAnswer: C3") == action
+
+
+@pytest.mark.parametrize(
+    ("decision", "answer", "action"),
+    [
+        (TEAM, "Player Cy and Player Ed", "Cy Ed"),
+        (TEAM, "\n1. **Cy**\n2. **Ed**\n\nBoth seem safe.", "Cy Ed"),
+        (TEAM, "\n- Cy\n- Ed\n- Di", None),
+        (TEAM, 'Cy, Ed\n"Trust us."', "Cy Ed"),
+        (TURN, "\n- road 14-19\n- city 9\n- end", "road 14-19; city 9; end"),
+        (
+            TURN,
+            "bank 4 grain into 1 wood; road vertex 14 to 19",
+            "bank 4 grain for 1 wood; road 14-19",
+        ),
+        (TURN, 'city 9 "Mine."; end', 'city 9; end "Mine."'),
+        (TURN, 'end\n\n"Your roll."\nI hide a Knight.', 'end "Your roll."'),
+        (TURN, 'end "I trust Bo."\n"But not today."', None),
+        (TURN, 'end "Bo is no threat." So says Bo.', None),
+        (OFFERED, "deny", "decline"),
+        (OFFERED, "reject, then counter 1 ore for 2 grain", "counter 1 ore for 2 grain"),
+        (OFFERED, "accept; counter 1 ore for 2 grain", None),
+    ],
+)
+def test_a_composed_move_is_read_whole_or_not_at_all(decision, answer, action):
+    assert reading(decision, f"Answer: {answer}") == action
+
+
+@pytest.mark.parametrize(
+    ("reply", "notes"),
+    [
+        ("Notes: get ore\nI will end here.\nAnswer: end", "get ore"),
+        ("Notes:\n- get ore\n- block Bo\n\nAnswer: end", "- get ore\n- block Bo"),
+        ("**Notes:** my plan\n1. get ore\n\n2. city\nNow I end.", "my plan\n1. get ore\n2. city"),
+        ("### Notes\n\nGet ore.\nThen a city.\n\nNow I end.", "Get ore.\nThen a city."),
+        ("Notes:\n- get ore\n  - from Cy\n- Answer: end", "- get ore\n  - from Cy"),
+        ("Notes: old\nNotes: new\nNotes:\nAnswer: end", "new"),
+        ("Bo takes notes: so what?\nAnswer: end", ""),
+    ],
+)
+def test_notes_keep_their_lists(reply, notes):
+    assert read_notes(reply) == notes
+
+
+def test_a_stored_reply_that_is_no_longer_accepted_is_asked_for_again_on_resuming():
+    match = Match("connect_four", "reading", {"talk": True})
+    stored = Call(topic="move 0", verdict="ok", text='Answer: "I resign." Or so you hope.')
+    settings = PlayerSettings.of("model", {"model": f"{FUNCTION}/model"})
+    player = model_player(FunctionClient(settings, lambda _: 'Answer: "Hello."', None), settings)
+    deciding = player.decide(match.view(0), match.pending[0], MemoryContext(calls=[stored]))
+    assert asyncio.run(deciding).action == "Hello."
