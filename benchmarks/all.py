@@ -12,6 +12,7 @@ BENCHMARKS = {
         *("every_command", "long_tables", "site_speed"),
     ),
     "faults": ("soak", "linear_reading", "night_observer"),
+    "training": ("rewards",),
     "statistics": (
         "intervals",
         "equal_models",

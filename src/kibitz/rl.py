@@ -10,8 +10,9 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from kibitz.core import Chance, Decision, IllegalAction, Match
+from kibitz.core import BadReply, Chance, Decision, IllegalAction, Match
 from kibitz.games import find
+from kibitz.players.asking import ATTEMPTS
 from kibitz.training.env import Env, Turn
 
 ACTIONS = 512
@@ -76,7 +77,8 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
     An action is a move's number, or text: a model's raw reply, an option or a speech.
 
     An observation is the end of the seat's prompt, as UTF-8 bytes padded with zeros. `infos` has it
-    whole, with the options. For a speech, action 0 is silence. The reward is the final score.
+    whole, with the options. For a speech, action 0 is silence. The only reward comes at the end,
+    and is that of `Env`: the score, less the share of decisions that got no usable move.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"name": "kibitz_v2", "render_modes": ["ansi"]}
@@ -88,7 +90,7 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         # An agent that answers with numbers cannot write the notes that summary memory asks for.
         self._env = Env(game, options, memory="full" if find(game).memory == "summary" else None)
         self._env.reset()
-        self.render_mode = render_mode
+        self.render_mode, self._bad_replies = render_mode, 0
         self._seeds: Chance | None = None
         fixed = _fixed_moves(self.match.game.name, self.match.options)
         self.numbers = {move: number for number, move in enumerate(fixed)}
@@ -131,7 +133,7 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
             return
         decision = self._env.decision
         if isinstance(action, str):
-            self._show(self._env.act(_heard(decision, action)))
+            self._show(self._env.act(self._read(decision, action)))
         elif int(action) in (offered := self._offered(decision)):
             self._show(self._env.act(offered[int(action)]))
         else:
@@ -152,6 +154,16 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         pass
 
+    def _read(self, decision: Decision, text: str) -> str | None:
+        """A bad reply raises, so that the agent can try again. Its last attempt gives no move."""
+        try:
+            return _heard(decision, text)
+        except BadReply:
+            self._bad_replies += 1
+            if self._bad_replies < ATTEMPTS:
+                raise
+        return None
+
     def _offered(self, decision: Decision) -> dict[int, str]:
         """A move too rare to have been sampled takes the next free number."""
         if not (decision.options and self.numbers):
@@ -162,6 +174,7 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         return {number: move for number, move in numbered.items() if number < ACTIONS}
 
     def _show(self, turn: Turn) -> None:
+        self._bad_replies = 0
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         if turn.seat is None:
             self.rewards = dict(zip(self.agents, turn.rewards, strict=True))

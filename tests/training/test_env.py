@@ -53,7 +53,7 @@ def test_the_messages_are_those_of_a_run(game, tmp_path):
         env = kibitz.Env(game, played.fixture.options)
         asked, end = play(env, env.reset(played.fixture.seed))
         own += asked
-        assert end.rewards == played.outcome.scores
+        assert end.done and env.match.outcome.scores == played.outcome.scores
     assert own and sorted(map(repr, own)) == sorted(map(repr, sent))
 
 
@@ -77,7 +77,7 @@ def test_bad_replies_are_asked_again_and_penalised_and_then_forfeit(reply, verdi
     env.reset(seat=0)
     turns = [env.step(reply) for _ in range(4)]
     assert [(t.verdict, t.reward, t.done) for t in turns[:3]] == [(verdict, -0.1, False)] * 3
-    assert turns[3].fell_back and turns[3].rewards == pytest.approx((-0.4, 1))
+    assert turns[3].fell_back and turns[3].rewards == pytest.approx((-1.4, 1))
     assert env.bad_replies == {0: 4}
 
 
@@ -233,3 +233,13 @@ def test_from_a_stored_step_it_sends_what_the_run_sent(tmp_path):
 def test_other_opponents_are_refused(opponents):
     with pytest.raises(kibitz.BadInput, match="Opponents are"):
         kibitz.Env("coup", opponents=opponents).reset(seat=1)
+
+
+def test_after_a_cut_off_reply_the_same_request_is_sent_again():
+    env = kibitz.Env("coup", opponents="bot/random")
+    first = env.reset("deal", seat=0)
+    assert env.step("Answer: tax", cut_off=True).messages == first.messages
+    second = env.step("Hm.")
+    turn = env.step("Answer: tax", cut_off=True)
+    assert (turn.messages, turn.verdict, env.match.step) == (second.messages, "cut_off", 0)
+    assert env.step("Answer: tax", cut_off=True).fell_back

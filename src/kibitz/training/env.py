@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
 from dataclasses import replace
 from inspect import iscoroutinefunction
+from math import inf
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -17,7 +18,8 @@ from kibitz.players.fallbacks import fallback
 from kibitz.players.functions import copied
 from kibitz.players.memory_context import MemoryContext
 from kibitz.players.settings import FUNCTION, PlayerSettings
-from kibitz.training.rewards import require_grades, value_lost
+from kibitz.providers.wires.base import Completion
+from kibitz.training.rewards import NO_MOVE, Costs, require_grades, value_lost
 from kibitz.training.seats import SAID_NOTHING, Asked, PromptedSeat
 
 Opponent = str | Callable[[list[Message]], str]
@@ -33,11 +35,11 @@ class Turn(NamedTuple):
     options: tuple[str, ...] | None
     """None for a speech, and for the notes that some games have a seat write."""
     rewards: tuple[float, ...]
-    """By seat, so far: each step's reward, and at the end the score from 0 to 1."""
+    """By seat: the score from 0 to 1 once it is known, less the mean cost of its decisions."""
     reward: float = 0.0
     """What the last reply earned by itself: less than 0 if it was bad or gave value away."""
     verdict: str = "ok"
-    """On the last reply: "ok", "unreadable", "illegal" or "empty"."""
+    """On the last reply: "ok", "unreadable", "illegal", "empty" or "cut_off"."""
     fell_back: bool = False
     """The last reply was the seat's last attempt, so it forfeited or a move was drawn for it."""
 
@@ -60,7 +62,10 @@ class Env:
         """`opponents` is a bot, an engine or a function. With none, the learner has every seat.
 
         Each bad reply costs `penalty`. With `dense`, each move costs the value that it lost.
+        Giving no usable move costs 1. A seat earns its score less its mean cost per decision.
         """
+        if not (isinstance(penalty, int | float) and 0 <= penalty < inf):
+            raise BadInput(f"The penalty is a cost, so it is a number from 0 up, not {penalty!r}.")
         rules = find(game)
         self.game, self.opponents, self.penalty, self.dense = rules.name, opponents, penalty, dense
         self.options = rules.options.parse(options or {}, rules.name).model_dump()
@@ -136,20 +141,30 @@ class Env:
         env._play_on()
         return env
 
-    def step(self, reply: str) -> Turn:
-        """Take a model's whole reply. A bad one is asked for again, as in a run."""
+    def step(self, reply: str, *, cut_off: bool = False) -> Turn:
+        """Take a model's whole reply. A bad one is asked for again, as in a run.
+
+        A reply is `cut_off` if it reached the cap on its length. It is then never played.
+        """
         decision = self.decision
         if not isinstance(reply, str):
             raise BadInput(f"A reply is text, not {type(reply).__name__}.")
         prompted = self._seats[decision.seat]
-        after = prompted.reply(self.match, decision, reply)
+        completion = Completion("cut_off" if cut_off else "complete", reply)
+        after = prompted.reply(self.match, decision, completion)
         verdict = prompted.context.calls[-1].verdict
-        return self._scored(decision, after, "empty" if verdict == SAID_NOTHING else verdict)
+        if verdict == SAID_NOTHING:
+            verdict = "cut_off" if cut_off else "empty"
+        return self._scored(decision, after, verdict)
 
-    def act(self, action: str) -> Turn:
-        """Play an option, or say a speech, as it stands. It joins no conversation."""
+    def act(self, action: str | None) -> Turn:
+        """Play an option, or say a speech, as it stands. It joins no conversation.
+
+        None gives up on this decision, as a seat does that has used all its attempts.
+        """
         decision = self.decision
-        decision.check(action)
+        if action is not None:
+            decision.check(action)
         if (self.memory or self.match.game.memory) == "recent":
             self._seats[decision.seat].mark_as_heard(self.match)
         return self._scored(decision, Reply(action), "ok")
@@ -169,7 +184,7 @@ class Env:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), bad_replies=copy(self.bad_replies))
         if hasattr(self, "match"):
-            twin.match, twin._rewards = copy(self.match), list(self._rewards)
+            twin.match, twin._costs = copy(self.match), list(self._costs)
             twin.turn = self.turn._replace(messages=deepcopy(self.turn.messages))
             twin._seats = [
                 PromptedSeat(seat.settings, replace(seat.context, calls=list(seat.context.calls)))
@@ -189,20 +204,27 @@ class Env:
             )
             for at in seats
         ]
-        self._rewards, self.bad_replies = [0.0] * len(seats), Counter()
+        self._costs, self.bad_replies = [Costs()] * len(seats), Counter()
 
     def _scored(self, decision: Decision, after: Asked | Reply, verdict: str) -> Turn:
-        reward = 0.0
+        seat, cost = decision.seat, 0.0
         if verdict != "ok":
-            self.bad_replies[decision.seat] += 1
-            reward -= self.penalty
-        if self.dense and isinstance(after, Reply):
-            reward -= value_lost(self.match, decision, after.action)
-        self._rewards[decision.seat] += reward
+            self.bad_replies[seat] += 1
+            cost += self.penalty
         if isinstance(after, Asked):
-            return self._asking(decision, after, reward, verdict)
-        self._answer(decision, after)
-        return self._play_on(reward, verdict, after.action is None)
+            self._costs[seat] = self._costs[seat].charged(cost)
+            return self._asking(decision, after, 0.0 - cost, verdict)
+        if after.action is None:
+            cost += NO_MOVE
+        elif self.dense:
+            cost += value_lost(self.match, decision, after.action)
+        costs, forfeited = self._costs[seat].charged(cost), self._answer(decision, after)
+        self._costs[seat] = costs.forfeited() if forfeited else costs.decided()
+        return self._play_on(0.0 - cost, verdict, after.action is None)
+
+    def _rewards(self) -> tuple[float, ...]:
+        scores = self.match.outcome.scores if self.match.outcome else [0.0] * len(self._costs)
+        return tuple(score - costs.mean for score, costs in zip(scores, self._costs, strict=True))
 
     def _play_on(self, *last: Any) -> Turn:
         """Until the learner is asked something, or the match is over."""
@@ -218,14 +240,13 @@ class Env:
                 asked = self._seats[decision.seat].ask(match, decision)
                 assert isinstance(asked, Asked)
                 return self._asking(decision, asked, *last)
-        totals = zip(self._rewards, match.outcome.scores, strict=True)
-        self.turn = Turn(True, None, [], None, tuple(map(sum, totals)), *last)
+        self.turn = Turn(True, None, [], None, self._rewards(), *last)
         return self.turn
 
     def _asking(self, decision: Decision, asked: Asked, *last: Any) -> Turn:
         options = decision.options if purpose_of(asked.topic) == "move" else None
         messages = copied(asked.request)
-        self.turn = Turn(False, decision.seat, messages, options, tuple(self._rewards), *last)
+        self.turn = Turn(False, decision.seat, messages, options, self._rewards(), *last)
         return self.turn
 
     def _opponents_reply(self, decision: Decision) -> Reply:
@@ -235,13 +256,14 @@ class Env:
             while isinstance(after, Asked):
                 if not isinstance(text := self.opponents(copied(after.request)), str):
                     raise BadInput(_OPPONENTS)
-                after = prompted.reply(match, decision, text)
+                after = prompted.reply(match, decision, Completion("complete", text))
             return after
         kind, _, name = str(self.opponents).partition("/")
         play = (match.game.bots if kind == "bot" else match.game.engines)[name]
         return Reply(play(match.view(decision.seat), decision, prompted.context.chance()))
 
-    def _answer(self, decision: Decision, reply: Reply) -> None:
+    def _answer(self, decision: Decision, reply: Reply) -> bool:
+        """Returns whether the seat forfeited."""
         action, verdict = reply.action, "ok"
         if action is None:
             action, verdict = fallback(self.match, decision, self._seed, may_forfeit=True)
@@ -250,3 +272,4 @@ class Env:
             self.match.forfeit(decision.seat)
         else:
             self.match.submit(decision.seat, action)
+        return verdict == "forfeit"

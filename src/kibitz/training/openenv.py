@@ -1,6 +1,7 @@
 """Any game as an OpenEnv server. It needs the `openenv` extra."""
 
 from copy import deepcopy
+from statistics import fmean
 from typing import Any
 from uuid import uuid4
 
@@ -15,6 +16,8 @@ from kibitz.training.env import Env, Turn
 class Reply(Action):  # type: ignore[misc]
     message: str
     """The model's whole reply."""
+    cut_off: bool = False
+    """It reached the cap on its length, so it is not to be played."""
 
 
 class Seen(Observation):  # type: ignore[misc]
@@ -23,17 +26,22 @@ class Seen(Observation):  # type: ignore[misc]
     options: list[str] | None
     rewards: list[float]
     verdict: str
+    cost: float
+    """What the last reply cost by itself."""
 
 
 class KibitzEnvironment(Environment):  # type: ignore[misc]
-    """The rewards of an episode's steps add up to that of the seat that was asked first."""
+    """The rewards of an episode's steps add up to the mean of the learner's seats.
+
+    In self-play, one seat's reward would pay the learner for throwing the match from another.
+    """
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
     def __init__(self, env: Env) -> None:
         super().__init__()
         self._env, self._state = deepcopy(env), State()
-        self._seat, self._paid = 0, 0.0
+        self._paid = 0.0
 
     def reset(
         self,
@@ -44,11 +52,11 @@ class KibitzEnvironment(Environment):  # type: ignore[misc]
     ) -> Seen:
         turn = self._env.reset(seed, seat)
         self._state = State(episode_id=episode_id or uuid4().hex)
-        self._seat, self._paid = turn.seat if turn.seat is not None else self._env.learners[0], 0.0
+        self._paid = 0.0
         return self._seen(turn)
 
     def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> Seen:
-        turn = self._env.step(action.message)
+        turn = self._env.step(action.message, cut_off=action.cut_off)
         self._state.step_count += 1
         return self._seen(turn)
 
@@ -58,9 +66,12 @@ class KibitzEnvironment(Environment):  # type: ignore[misc]
         return self._state
 
     def _seen(self, turn: Turn) -> Seen:
-        reward, self._paid = turn.rewards[self._seat] - self._paid, turn.rewards[self._seat]
+        earned = fmean(turn.rewards[seat] for seat in self._env.learners)
+        reward, self._paid = earned - self._paid, earned
         told = {name: getattr(turn, name) for name in ("seat", "messages", "options", "verdict")}
-        return Seen(**told, rewards=turn.rewards, done=turn.done, reward=reward)
+        return Seen(
+            **told, rewards=turn.rewards, cost=0.0 - turn.reward, done=turn.done, reward=reward
+        )
 
 
 def app_of(env: Env, episodes: int) -> ASGIApp:

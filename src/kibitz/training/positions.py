@@ -31,12 +31,17 @@ def position_reward(
     right: Sequence[Sequence[str]],
     **_: Any,
 ) -> list[float]:
-    """1 for a right move, 0.1 for another legal one, and 0 for none. TRL passes the columns."""
-    rewards = []
-    for completion, name, opening, wanted in zip(completions, game, moves, right, strict=True):
-        env = Env(name, {"opening": opening})
-        env.reset()
-        turn = env.step(completion if isinstance(completion, str) else completion[-1]["content"])
-        played = [moved.move for moved in env.match.state.moves[len(opening) :]]
-        rewards.append(0.0 if turn.verdict != "ok" else 1.0 if played[0] in wanted else 0.1)
-    return rewards
+    """The reward of each reply, given as text or as a chat. The other arguments are columns."""
+    replies = (each if isinstance(each, str) else each[-1]["content"] for each in completions)
+    return [reply_reward(*row) for row in zip(game, moves, right, replies, strict=True)]
+
+
+def reply_reward(
+    game: str, moves: Sequence[str], right: Sequence[str], reply: str, cut_off: bool = False
+) -> float:
+    """1 for a right move, 0.1 for another legal one, and 0 for none."""
+    env = Env(game, {"opening": moves})
+    env.reset()
+    if env.step(reply, cut_off=cut_off).verdict != "ok":
+        return 0.0
+    return 1.0 if env.match.state.moves[len(moves)].move in right else 0.1

@@ -1,10 +1,40 @@
-"""What a move gave away, as a reward for each step."""
+"""What a seat's decisions cost it, and how those costs join its score."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz.core import BadInput, Decision, Game, Match
 from kibitz.kit.board import BoardGame
+
+NO_MOVE = 1.0
+"""What a decision costs if the seat gives no usable move. No legal move can lose more value."""
+
+
+class Costs(NamedTuple):
+    """One seat's costs so far.
+
+    They count as a mean over its decisions. A sum would grow with the length of the match, and
+    would then pay a seat for quitting or for being knocked out early.
+    """
+
+    total: float = 0.0
+    decisions: int = 0
+    pending: float = 0.0
+    """The cost of the replies to a decision that has not ended."""
+
+    def charged(self, cost: float) -> "Costs":
+        return self._replace(pending=self.pending + cost)
+
+    def decided(self) -> "Costs":
+        return Costs(self.total + self.pending, self.decisions + 1)
+
+    def forfeited(self) -> "Costs":
+        """The last decision stands for all that the seat left unmade, so none is averaged in."""
+        return Costs(self.pending, 1)
+
+    @property
+    def mean(self) -> float:
+        return (self.total + self.pending) / (self.decisions + bool(self.pending) or 1)
 
 
 def require_grades(game: Game[Any, Any]) -> None:
@@ -12,13 +42,10 @@ def require_grades(game: Game[Any, Any]) -> None:
         raise BadInput(f"Nothing grades the moves of {game.name}, so it has no dense rewards.")
 
 
-def value_lost(match: Match, decision: Decision, action: str | None) -> float:
-    """From 0 to 1. Giving no move counts as the worst one."""
-    if decision.options is None:
-        return 0.0
-    values = _values(match, decision)
-    worst = min(values.values(), default=0.0)
-    return max(values.values(), default=0.0) - values.get(action or "", worst)
+def value_lost(match: Match, decision: Decision, action: str) -> float:
+    """From 0 to 1."""
+    values = _values(match, decision) if decision.options else {}
+    return max(values.values()) - values[action] if action in values else 0.0
 
 
 def _values(match: Match, decision: Decision) -> Mapping[str, float]:

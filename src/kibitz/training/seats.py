@@ -22,7 +22,7 @@ class Asked:
     request: Request
     topic: str
 
-    def __await__(self) -> Generator["Asked", str, str]:
+    def __await__(self) -> Generator["Asked", Completion, Completion]:
         return (yield self)
 
 
@@ -38,10 +38,15 @@ class _Suspending:
         judge: Callable[[Completion], Call],
     ) -> Call:
         assert isinstance(context, MemoryContext)
-        call = judge(Completion("complete", await Asked(request, topic)))
-        # A run pauses for a server that sends nothing. Here that is the policy's own doing.
+        call = judge(await Asked(request, topic))
+        # A run blames the set-up for an empty or cut-off reply, and pauses. Here it is the
+        # policy's own doing, so it uses up an attempt.
         if call.verdict == "empty":
             call = replace(call, verdict=SAID_NOTHING)
+        elif call.verdict == "cut_off":
+            # A run sends the same request again, with whatever reason the last one gave.
+            reasons = (each.problem for each in reversed(context.calls) if each.topic == topic)
+            call = replace(call, verdict=SAID_NOTHING, problem=next(reasons, ""))
         context.calls.append(call)
         return call
 
@@ -64,11 +69,11 @@ class PromptedSeat:
         self._deciding = self._player.decide(match.view(decision.seat), decision, self.context)
         return self._resume(None)
 
-    def reply(self, match: Match, decision: Decision, text: str) -> Asked | Reply:
+    def reply(self, match: Match, decision: Decision, completion: Completion) -> Asked | Reply:
         """The next request for this decision, or how the decision ended."""
         if self._deciding is None:
             self.ask(match, decision)
-        return self._resume(text)
+        return self._resume(completion)
 
     def mark_as_heard(self, match: Match) -> None:
         """After a move made without a reply, so that later prompts can drop the events so far."""
@@ -76,10 +81,10 @@ class PromptedSeat:
         heard = len(match.view(context.seat).events)
         context.calls.append(Call(topic=f"move {context.turn}", heard=heard, verdict="ok"))
 
-    def _resume(self, text: str | None) -> Asked | Reply:
+    def _resume(self, completion: Completion | None) -> Asked | Reply:
         assert self._deciding
         try:
-            asked: Asked = self._deciding.send(text)
+            asked: Asked = self._deciding.send(completion)
         except StopIteration as end:
             reply: Reply = end.value
             return reply

@@ -1,18 +1,46 @@
 """Whole episodes for TRL's `GRPOTrainer`. It needs the `trl` extra."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.core import Chance
 from kibitz.core.players import Message
+from kibitz.core.reading import opened_thinking
 from kibitz.games import find
 from kibitz.training.env import Env
+from kibitz.training.positions import reply_reward
 
 Tokens = list[int]
 Generate = Callable[[list[Tokens]], list[Tokens]]
 _PLACEHOLDER = "\x00reply\x00"
+_LONGEST_TAG = 40
+"""In tokens, for a tokenizer that spells a tag out."""
+
+
+@dataclass(frozen=True)
+class _Decoder:
+    """Turns sampled tokens into the reply that a server would hand to a run."""
+
+    tokenizer: Any
+    ends: Collection[int]
+    """The tokens that end a reply. One that ends with no such token was cut off."""
+
+    def reply(self, prompt: Tokens, tokens: Tokens) -> tuple[str, bool]:
+        """Its text, and whether it was cut off."""
+        cut_off = not tokens or tokens[-1] not in self.ends
+        opened = opened_thinking(self._text(prompt[-_LONGEST_TAG:]))
+        return opened + self._text(tokens if cut_off else tokens[:-1]), cut_off
+
+    def _text(self, tokens: Tokens) -> str:
+        # Think tags may be special tokens, and without them a private draft would be the answer.
+        return str(self.tokenizer.decode(tokens, skip_special_tokens=False))
+
+
+def _decoder(tokenizer: Any, ends: int | Collection[int] | None) -> _Decoder:
+    ends = tokenizer.eos_token_id if ends is None else ends
+    return _Decoder(tokenizer, [ends] if isinstance(ends, int) else ends)
 
 
 @dataclass
@@ -31,20 +59,21 @@ class _Conversation:
 class _Rollout:
     """An episode, and the tokens of its conversations."""
 
-    def __init__(self, env: Env, tokenizer: Any) -> None:
-        self.env, self.seat, self._tokenizer = env, env.turn.seat or 0, tokenizer
-        self.conversations = [_Conversation(_prompt(tokenizer, env.turn.messages))]
+    def __init__(self, env: Env, decoder: _Decoder) -> None:
+        self.env, self.seat = env, env.turn.seat or 0
+        self._decoder, self._tokenizer = decoder, decoder.tokenizer
+        self.conversations = [_Conversation(_prompt(self._tokenizer, env.turn.messages))]
 
     def prompt(self) -> Tokens:
         return self.conversations[-1].prompt + self.conversations[-1].completion
 
     def step(self, tokens: Tokens) -> None:
-        before, text = self.env.turn, self._tokenizer.decode(tokens, skip_special_tokens=True)
-        after, latest = self.env.step(text), self.conversations[-1]
+        before, (text, cut_off) = self.env.turn, self._decoder.reply(self.prompt(), tokens)
+        after, latest = self.env.step(text, cut_off=cut_off), self.conversations[-1]
         latest.add(tokens, sampled=True)
         if after.done:
             return
-        # If thinking was left out of the reply, later prompts do not hold the tokens sampled here.
+        # If the reply or its thinking was left out, later prompts do not hold these tokens.
         sent = [*before.messages, Message(role="assistant", content=text.strip())]
         if after.seat == before.seat and after.messages[:-1] == sent:
             between = _after_the_reply(self._tokenizer, after.messages)
@@ -61,7 +90,10 @@ def rollout_func(env: Env) -> Callable[[Sequence[Any], Any], dict[str, Any]]:
     """Each prompt of the dataset is a seed, so that a group shares its deal and its seat."""
 
     def rollout(prompts: Sequence[Any], trainer: Any) -> dict[str, Any]:
-        return rollouts(env, prompts, trainer.processing_class, _sampler(trainer))
+        decoder = _decoder(trainer.processing_class, trainer.generation_config.eos_token_id)
+        return rollouts(
+            env, prompts, decoder.tokenizer, _sampler(trainer, decoder.ends), decoder.ends
+        )
 
     return rollout
 
@@ -71,11 +103,35 @@ def episode_reward(episode_reward: Sequence[float], **_: Any) -> list[float]:
     return list(episode_reward)
 
 
-def rollouts(env: Env, seeds: Sequence[Any], tokenizer: Any, generate: Generate) -> dict[str, Any]:
-    starts = {
-        seed: _start(env, seed, tokenizer, generate) for seed in dict.fromkeys(map(str, seeds))
-    }
-    played = [_Rollout(deepcopy(starts[seed]), tokenizer) for seed in map(str, seeds)]
+def position_reward_func(
+    tokenizer: Any, ends: int | Collection[int] | None = None
+) -> Callable[..., list[float]]:
+    """The reward function for `positions`. It reads tokens, as TRL's text has no think tags."""
+    decoder = _decoder(tokenizer, ends)
+
+    def position_reward(
+        prompts: Sequence[Sequence[Message]], completion_ids: Sequence[Tokens], **columns: Any
+    ) -> list[float]:
+        rows = zip(columns["game"], columns["moves"], columns["right"], strict=True)
+        return [
+            reply_reward(*row, *decoder.reply(_prompt(tokenizer, prompt), tokens))
+            for prompt, tokens, row in zip(prompts, completion_ids, rows, strict=True)
+        ]
+
+    return position_reward
+
+
+def rollouts(
+    env: Env,
+    seeds: Sequence[Any],
+    tokenizer: Any,
+    generate: Generate,
+    ends: int | Collection[int] | None = None,
+) -> dict[str, Any]:
+    """`ends` are the tokens that end a reply, by default the tokenizer's own."""
+    decoder = _decoder(tokenizer, ends)
+    starts = {seed: _start(env, seed, decoder, generate) for seed in dict.fromkeys(map(str, seeds))}
+    played = [_Rollout(deepcopy(starts[seed]), decoder) for seed in map(str, seeds)]
     while going := [each for each in played if not each.env.turn.done]:
         for each, tokens in zip(going, generate([each.prompt() for each in going]), strict=True):
             each.step(tokens)
@@ -97,7 +153,7 @@ def _is_whole(env: Env) -> bool:
     return bool(env.opponents) and (env.memory or find(env.game).memory) == "full"
 
 
-def _start(env: Env, seed: str, tokenizer: Any, generate: Generate) -> Env:
+def _start(env: Env, seed: str, decoder: _Decoder, generate: Generate) -> Env:
     """TRL takes one conversation from an episode. Where there are many, the group shares one."""
     env, attempt = deepcopy(env), 0
     while env.reset(f"{seed}{'+' * attempt}").done:  # The learner was out before it was asked.
@@ -107,8 +163,9 @@ def _start(env: Env, seed: str, tokenizer: Any, generate: Generate) -> Env:
     turns = []
     while not env.turn.done:
         turns.append(deepcopy(env))
-        (tokens,) = generate([_prompt(tokenizer, env.turn.messages)])
-        env.step(tokenizer.decode(tokens, skip_special_tokens=True))
+        prompt = _prompt(decoder.tokenizer, env.turn.messages)
+        text, cut_off = decoder.reply(prompt, *generate([prompt]))
+        env.step(text, cut_off=cut_off)
     return Chance(seed, "turn").pick(turns)
 
 
@@ -126,10 +183,9 @@ def _after_the_reply(tokenizer: Any, messages: Sequence[Message]) -> Tokens:
     return list(tokenizer.encode(text, add_special_tokens=False))
 
 
-def _sampler(trainer: Any) -> Generate:
+def _sampler(trainer: Any, ends: Collection[int]) -> Generate:
     tokenizer, config = trainer.processing_class, trainer.generation_config
     model = trainer.accelerator.unwrap_model(trainer.model)
-    ends = config.eos_token_id if isinstance(config.eos_token_id, list) else [config.eos_token_id]
 
     def generate(prompts: list[Tokens]) -> list[Tokens]:
         batch = tokenizer.pad({"input_ids": prompts}, padding_side="left", return_tensors="pt")

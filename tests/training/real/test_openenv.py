@@ -8,6 +8,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import kibitz
+from kibitz.training.openenv import KibitzEnvironment, Reply
 
 
 def reply(options):
@@ -27,7 +28,7 @@ def test_many_episodes_at_once_through_openenvs_client(cli, game):
                 turn, total = own.step(reply(turn.options)), total + result.reward
             state = client.state()
         assert set(state) == {"episode_id", "step_count"} and str(seed) not in json.dumps(state)
-        return total == turn.rewards[own.learners[0]]
+        return total == pytest.approx(turn.rewards[own.learners[0]])
 
     with cli.start("openenv", game, "--port", 0) as server:
         try:
@@ -38,3 +39,19 @@ def test_many_episodes_at_once_through_openenvs_client(cli, game):
                 connect(f"{url.replace('http', 'ws')}/ws", origin="http://another.example")
         finally:
             server.terminate()
+
+
+@pytest.mark.parametrize("opponents", ["bot/random", None])
+@pytest.mark.parametrize("bad", [{"message": "Hm."}, {"message": "Answer: C1", "cut_off": True}])
+def test_throwing_a_match_from_either_seat_earns_less_than_a_draw(opponents, bad):
+    def total(quitter):
+        served = KibitzEnvironment(kibitz.Env("connect_four", {"plies": 4}, opponents))
+        seen = served.reset(seed=1, seat=quitter or 0)
+        earned = seen.reward
+        while not seen.done:
+            said = bad if seen.seat == quitter else {"message": reply(seen.options)}
+            seen = served.step(Reply(**said))
+            earned += seen.reward
+        return earned
+
+    assert max(total(0), total(1)) <= 0 < total(None) == 0.5
