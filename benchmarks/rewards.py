@@ -22,7 +22,7 @@ PENALTIES = (0, 0.3)
 
 
 def episode(env, policy, deal):
-    """The mean reward of the learner's seats, and their mean score."""
+    """What the learner earned, and the mean score of its seats."""
     turn, chance, moves = env.reset(f"deal {deal}"), Chance(str(deal), "policy"), 0
     bot = env.match.game.bots["random" if policy == "random" else "baseline"]
     while not turn.done:
@@ -35,8 +35,7 @@ def episode(env, policy, deal):
         said = action.replace('"', "'")
         turn = env.step(f"Answer: {action}" if decision.options else f'Answer: "{said}"')
         moves += 1
-    scores = env.match.outcome.scores
-    return [fmean(each[seat] for seat in env.learners) for each in (turn.rewards, scores)]
+    return env.earned, fmean(env.match.outcome.scores[seat] for seat in env.learners)
 
 
 def is_clearly_above(ones, others):

@@ -80,7 +80,7 @@ def test_a_decorated_answer_is_read_as_itself_whatever_came_before(decision, dat
 @given(CHOICES, st.data())
 def test_two_answers_or_a_denied_one_are_no_answer(decision, data):
     pair = st.lists(st.sampled_from(decision.options), min_size=2, max_size=2, unique=True)
-    forms = ["{} or {}", "{} / {}", "{} | {}", "not {}", "~~{}~~", "{}, not {}", "never {}"]
+    forms = ["{} or {}", "{} / {}", "{} | {}", "not {}", "~~{}~~", "{}, no, {}", "never {}"]
     answer = data.draw(st.sampled_from(forms)).format(*data.draw(pair))
     assert read(decision, f"Answer: {answer}") is None
 

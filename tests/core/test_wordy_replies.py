@@ -146,6 +146,7 @@ def test_a_note_inside_a_quotation_that_was_left_open_is_never_spoken(answer):
         (CLAIM, "challenge", "I hold two Dukes. If I do not challenge, she gains three coins."),
         (ACTION, "tax", "It gains three coins, while income only gives one."),
         (ACTION, "tax", "It is faster than income, and foreign aid could be blocked."),
+        (ACTION, "tax", "Tax, not income."),
         (ACTION, "income", "I avoid tax, since I hold no Duke."),
         (ACTION, "income", "Bo's tax last turn shows a Duke."),
         (ACTION, "steal Bo", "I steal from Bo instead of taking income."),

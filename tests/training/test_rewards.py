@@ -23,7 +23,7 @@ def earned(env, deal, bot=None, *, stumbles=False, quits_after=None):
         else:
             play = env.match.game.bots[bot]
             turn, moves = env.act(play(env.match.view(turn.seat), env.decision, chance)), moves + 1
-    return fmean(turn.rewards[seat] for seat in env.learners)
+    return env.earned
 
 
 @pytest.mark.parametrize("game", catalogue())
@@ -51,8 +51,9 @@ def test_a_long_match_costs_no_more_in_penalties_than_a_short_one():
 
 
 @pytest.mark.parametrize("moves", [0, 1, 10])
-def test_a_forfeit_costs_the_same_however_late_it_comes(moves):
-    env = kibitz.Env("othello_6x6", opponents="bot/random", penalty=0.25)
+@pytest.mark.parametrize("opponents", ["bot/random", None])
+def test_a_forfeit_costs_the_same_however_late_it_comes(moves, opponents):
+    env = kibitz.Env("othello_6x6", opponents=opponents, penalty=0.25)
     assert earned(env, "deal", "random", quits_after=moves) == -1 - 4 * 0.25
 
 

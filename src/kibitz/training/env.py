@@ -8,6 +8,7 @@ from inspect import iscoroutinefunction
 from math import inf
 from os import PathLike
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 from kibitz.core import BadInput, Chance, Decision, Match
@@ -175,6 +176,16 @@ class Env:
         if self.turn.seat is None:
             raise BadInput("No turn is waiting for a reply. Call reset first.")
         return self.match.pending[self.turn.seat]
+
+    @property
+    def earned(self) -> float:
+        """One reward for all the learner's seats: their mean, or after a forfeit the lowest.
+
+        Otherwise, in self-play, the learner would be paid at one seat for quitting at another.
+        """
+        own = [self.turn.rewards[seat] for seat in self.learners]
+        outcome = self.match.outcome
+        return min(own) if outcome and outcome.reason == "forfeit" else fmean(own)
 
     def __copy__(self) -> Self:
         return deepcopy(self)

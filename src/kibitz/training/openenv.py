@@ -1,7 +1,6 @@
 """Any game as an OpenEnv server. It needs the `openenv` extra."""
 
 from copy import deepcopy
-from statistics import fmean
 from typing import Any
 from uuid import uuid4
 
@@ -31,10 +30,7 @@ class Seen(Observation):  # type: ignore[misc]
 
 
 class KibitzEnvironment(Environment):  # type: ignore[misc]
-    """The rewards of an episode's steps add up to the mean of the learner's seats.
-
-    In self-play, one seat's reward would pay the learner for throwing the match from another.
-    """
+    """The rewards of an episode's steps add up to what the learner earned."""
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
@@ -66,8 +62,7 @@ class KibitzEnvironment(Environment):  # type: ignore[misc]
         return self._state
 
     def _seen(self, turn: Turn) -> Seen:
-        earned = fmean(turn.rewards[seat] for seat in self._env.learners)
-        reward, self._paid = earned - self._paid, earned
+        reward, self._paid = self._env.earned - self._paid, self._env.earned
         told = {name: getattr(turn, name) for name in ("seat", "messages", "options", "verdict")}
         return Seen(
             **told, rewards=turn.rewards, cost=0.0 - turn.reward, done=turn.done, reward=reward

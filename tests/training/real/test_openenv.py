@@ -54,4 +54,4 @@ def test_throwing_a_match_from_either_seat_earns_less_than_a_draw(opponents, bad
             earned += seen.reward
         return earned
 
-    assert max(total(0), total(1)) <= 0 < total(None) == 0.5
+    assert (total(0), total(1), total(None)) == (-1, -1, 0.5)

@@ -137,7 +137,8 @@ def _mentions(spelling: Spelling, comment: str, in_numbers: bool) -> Iterator[_M
             following += later[: 2 * _NEARBY]
         for option, start, end in named:
             before, after = words[max(0, start - _NEARBY) : start], words[end : end + _NEARBY]
-            yield _Mention(option, *map(_spaced, (before, after, (*after, *following))), asks)
+            rest = _spaced((*after, *following))
+            yield _Mention(option, _spaced(before), _spaced(after), rest, asks)
 
 
 def _named(
