@@ -82,7 +82,9 @@ def test_two_answers_or_a_denied_one_are_no_answer(decision, data):
     pair = st.lists(st.sampled_from(decision.options), min_size=2, max_size=2, unique=True)
     forms = ["{} or {}", "{} / {}", "{} | {}", "not {}", "~~{}~~", "{}, no, {}", "never {}"]
     answer = data.draw(st.sampled_from(forms)).format(*data.draw(pair))
-    assert read(decision, f"Answer: {answer}") is None
+    # In Coup, "not challenge" is a plain way to pass.
+    meant = "pass" if answer == "not challenge" else None
+    assert read(decision, f"Answer: {answer}") in (None, meant)
 
 
 @thorough
