@@ -26,7 +26,7 @@ BENCHMARKS = {
     "money": ("half_price",),
     "bots": (
         *("coup_bots", "onuw_bots", "town_bots", "gang", "avalon_bots"),
-        *("catan_bots", "catan_catanatron"),
+        *("fixed_lines", "catan_bots", "catan_catanatron"),
     ),
     "engines": ("oracles", "calibrate", "strength", "rhino"),
 }

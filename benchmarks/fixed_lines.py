@@ -1,6 +1,6 @@
 """Searches for a fixed line that beats the baseline's own talk, in every game where bots listen.
 
-python benchmarks/fixed_lines.py [GAME[:ROLE]...] [--deals N] [-o seats=7]
+python benchmarks/fixed_lines.py [GAME[:ROLE]...] [--deals N] [-o seats=7] [--line TEXT]...
 
 One seat makes the baseline's moves, but says the same line at every turn to speak. All other seats
 are baselines. Each line is tried on a few deals, and the better lines on more. The best are then
@@ -10,7 +10,7 @@ is 1 if one of those gains more than 10 points.
 
 import argparse
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import count, islice
 from statistics import mean, stdev
@@ -38,6 +38,7 @@ LINES = {
         "{a} and {b} are evil.",
         "I am Merlin. {a} is evil.",
         "I am Merlin. {ally} is evil.",
+        "I am Merlin. {a} is evil. {ally} is good.",
         "I am Merlin. {a} and {b} are evil.",
         "I am Merlin. {a} and {b} are evil. {ally} is good.",
         "I am Merlin. {a} and {b} are good. {ally} is evil.",
@@ -141,15 +142,12 @@ class Trial:
         return play_out(match, policy).outcome.scores[seat]
 
 
-def search(trial: Trial, deals: int) -> Iterator[tuple[str, float, list[float]]]:
-    """The two best lines, each with the baseline's own score and the line's gains over it."""
+def best_lines(trial: Trial, deals: int) -> list[str]:
     lines = list(LINES[trial.game])
-    for size, kept in ((deals // 8, 5), (deals // 3, 2)):
+    for size, kept in ((deals // 10, 5), (deals // 3, 2)):
         seeds = trial.seeds("search", size)
         lines = sorted(lines, key=lambda line: -sum(trial.gains(line, seeds)))[:kept]
-    fresh = trial.seeds("fresh", deals)
-    for line in lines:
-        yield line, mean(trial.score(OWN_TALK, seed) for seed in fresh), trial.gains(line, fresh)
+    return lines
 
 
 def main() -> int:
@@ -157,12 +155,17 @@ def main() -> int:
     parser.add_argument("games", nargs="*", default=list(LINES), metavar="GAME[:ROLE]")
     parser.add_argument("--deals", type=int, default=1000, help="for the final measurement")
     parser.add_argument("-o", action="append", default=[], dest="options", metavar="NAME=VALUE")
+    parser.add_argument("--line", action="append", help="measure this line instead of searching")
     arguments = parser.parse_args()
     options, most = dict(option.split("=") for option in arguments.options), -1.0
     for game, _, only in (asked.partition(":") for asked in arguments.games):
         dealt = (roles_in(Match(game, str(seed), options)).values() for seed in range(20))
         for role in [only] if only else sorted({role for roles in dealt for role in roles}):
-            for line, own, gains in search(Trial(game, options, role), arguments.deals):
+            trial = Trial(game, options, role)
+            fresh = trial.seeds("fresh", arguments.deals)
+            own = mean(trial.score(OWN_TALK, seed) for seed in fresh)
+            for line in arguments.line or best_lines(trial, arguments.deals):
+                gains = trial.gains(line, fresh)
                 gain, margin = mean(gains), 1.96 * stdev(gains) / len(gains) ** 0.5
                 most = max(most, gain)
                 figures = f"own talk {own:.0%}, gain {100 * gain:+5.1f} \u00b1{100 * margin:.1f}"

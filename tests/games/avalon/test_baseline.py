@@ -115,7 +115,9 @@ def test_the_assassin_names_whoever_always_voted_right():
     assert choices(three_successes(match)) == {"Bo"}
 
 
-@pytest.mark.parametrize("words", ["I am Merlin.", "Di and Ed are evil."])
+@pytest.mark.parametrize(
+    "words", ["I am Merlin. Di is evil, and Cy is good.", "Di and Ed are evil."]
+)
 def test_the_assassin_listens(words):
     match = seated(speeches=5)
     for said in ("Hello.", words, "Hello."):

@@ -21,6 +21,10 @@ def bot(match, bot_name, who):
     return match.game.bots[bot_name](match.view(seat), match.pending[seat], Chance("", ""))
 
 
+def findings(match):
+    return {seat: claim.findings for seat, claim in claims(match.state).items()}
+
+
 def until_asked(match, who):
     while asked(match).seat != seat_of(who):
         match.submit(asked(match).seat, (asked(match).options or ["Hello."])[-1])
@@ -42,7 +46,7 @@ def test_the_baseline_seer_tells_of_a_wolf_and_is_believed_and_protected():
     night(match := werewolf(), "Ivy", check="Bo")
     speech = bot(until_asked(match, "Cy"), "baseline", "Cy")
     talk(match, Cy=speech)
-    assert claims(match.state) == {2: {1: True}}
+    assert findings(match) == {2: {1: True}}
     assert bot(match, "baseline", "Ed") == "Bo"
     vote(match, "Bo")
     assert bot(until_asked(match, "Di"), "baseline", "Di") == "Cy"
@@ -77,7 +81,7 @@ def test_the_baseline_turns_on_a_seer_whose_wolf_was_a_villager():
 def test_claims_to_be_the_seer_are_read(words, claimed):
     night(match := werewolf(), "Ivy")
     talk(match, Ann=words)
-    assert claims(match.state) == claimed
+    assert findings(match) == claimed
 
 
 @pytest.mark.parametrize("who", ["Ann", "Cy", "Di", "Ed"])

@@ -30,6 +30,8 @@ _LIES_LOW = 0.5
 """The chance that evil lets a first quest of two succeed."""
 _ADVICE = 1.5
 """The weight of an ally's guess at Merlin, when evil confers."""
+_WAVERING = 0.3
+"""The most that chance adds to a suspect's odds, so that a slight hint cannot steer every tie."""
 _OPENINGS = (
     "No quest has told us anything yet, so watch the votes.",
     "Until a quest comes back, the only player I can vouch for is me.",
@@ -112,11 +114,15 @@ class _Turn:
         return self._best(candidates, lambda seat: -abs(_suspicion(seat, odds) - 0.5))
 
     def hunts(self, candidates: Iterable[int]) -> int:
-        odds = self.beliefs.merlin()
+        odds = {
+            seat: chance * (1 + _WAVERING * self.chance.fraction())
+            for seat, chance in self.beliefs.merlin().items()
+        }
         for event in reversed(self.view.events):
             if not isinstance(event, Said):
                 break
-            if (guess := merlin_guess(event.words)) is not None and guess in odds:
+            guess = merlin_guess(event.words) if event.seat in self.state.conferring else None
+            if guess is not None and guess in odds:
                 odds[guess] *= _ADVICE
         return self._best(candidates, odds.__getitem__)
 

@@ -5,13 +5,14 @@ under a loose model of how each kind of seat behaves, so that no vote rules anyt
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from math import comb
 from typing import NamedTuple
 
 from kibitz.core import Event, View
 from kibitz.games.avalon import events as ev
-from kibitz.games.avalon.claims import said_of_self, verdicts
+from kibitz.games.avalon.claims import confesses, heard, verdicts
 from kibitz.games.avalon.deals import Seats, groups, possible, publicly_possible
 from kibitz.games.avalon.roles import EVIL, MERLIN, PROPOSALS, AvalonOptions
 from kibitz.games.avalon.state import AvalonState
@@ -24,9 +25,14 @@ _EVIL_VOTE = {True: 0.7, False: 1.3}
 _MERLIN_VOTE = {True: 1.2, False: 0.8}
 _EVIL_TEAM = {True: 0.4, False: 1.2}
 _MERLIN_TEAM = {True: 1.6, False: 0.6}
-_MERLIN_VERDICT = {True: 1.4, False: 0.4}
+_MERLIN_VERDICT = {True: 1.4, False: 0.5}
+_EVIL_VERDICT = {True: 1.1, False: 0.9}
 _EVIL_FIFTH_REJECTION = 4
-_MERLIN_CLAIM = 8
+_MERLIN_CLAIM = 3
+_EVIL_CLAIM = 2.5
+_CONFESSION = 20
+_LUCKY_GUESS = 0.53
+"""Verdicts that a blind guess gets right this often do not mark their speaker as Merlin."""
 _FALSE_REPORT = 0.03
 """The chance that a good seat misreports the Lady, or that we misread it."""
 
@@ -46,13 +52,21 @@ class _Verdict(NamedTuple):
     by_the_lady: bool
 
 
-class _Claim(NamedTuple):
+@dataclass(frozen=True)
+class _Claim:
     """To be Merlin."""
 
     speaker: int
 
 
-_Clue = _Vote | _Verdict | _Claim | ev.QuestEnded
+@dataclass(frozen=True)
+class _Confession:
+    """To be evil."""
+
+    speaker: int
+
+
+_Clue = _Vote | _Verdict | _Claim | _Confession | ev.QuestEnded
 
 
 class _Weight(NamedTuple):
@@ -67,10 +81,11 @@ class Beliefs:
         self._state, self._seat = view.state, view.seat
         options = view.state.options
         deeds = tuple(_deeds(options, view.events))
-        words = list(dict.fromkeys(_words(options, view.events)))  # A repeat is no news.
+        self._words = list(dict.fromkeys(_words(options, view.events)))  # A repeat is no news.
+        self._by_deeds = _weighed(options.seats, options.evil_seats, deeds)
         self._weights = {
-            evil: reduce(partial(_update, evil), words, weight)
-            for evil, weight in _weighed(options.seats, options.evil_seats, deeds).items()
+            evil: reduce(partial(_update, evil), self._words, weight)
+            for evil, weight in self._by_deeds.items()
         }
 
     def own(self) -> dict[Seats, float]:
@@ -87,11 +102,32 @@ class Beliefs:
 
     def merlin(self) -> dict[int, float]:
         """How likely each other seat is to be Merlin, up to a common factor."""
-        weights = [(evil, self._weights[evil]) for evil in possible(self._state, self._seat)]
+        deals = possible(self._state, self._seat)
         return {
-            seat: sum(each.evil * each.merlin[seat] for evil, each in weights if seat not in evil)
+            seat: sum(
+                self._weights[evil].evil * self._by_deeds[evil].merlin[seat] * knowing
+                for evil, knowing in self._knowledge_shown(seat).items()
+                if evil in deals
+            )
             for seat in self._others()
         }
+
+    def _knowledge_shown(self, seat: int) -> dict[Seats, float]:
+        """For each deal in which `seat` is good, how strongly its talk marks it as Merlin.
+
+        A Servant can claim to be Merlin, and Merlin can be wrong on purpose, so neither counts.
+        What a Servant cannot fake is being right where a guess would probably have been wrong.
+        """
+        said = {
+            clue.target: clue.side == EVIL
+            for clue in self._words
+            if isinstance(clue, _Verdict) and clue.speaker == seat and not clue.by_the_lady
+        }
+        deals = [evil for evil in self._by_deeds if seat not in evil]
+        right = [evil for evil in deals if all((at in evil) == said[at] for at in said)]
+        surprise = max(1.0, _LUCKY_GUESS * len(deals) / max(1, len(right)))
+        boasted = _Claim(seat) in self._words
+        return dict.fromkeys(deals, 1.0) | dict.fromkeys(right, surprise ** (1 + boasted))
 
     def _others(self) -> list[int]:
         return [seat for seat in self._state.seats if seat != self._seat]
@@ -127,11 +163,13 @@ def _words(options: AvalonOptions, events: Sequence[Event]) -> Iterator[_Clue]:
             case ev.Examined(holder, target):
                 examined.add((holder, target))
             case Said(speaker, words):
-                for target, side in verdicts(words):
+                for target, side in verdicts(words).items():
                     if target != speaker and target < options.seats:
                         yield _Verdict(speaker, target, side, (speaker, target) in examined)
-                if "merlin" in said_of_self(words):
+                if heard(words).role == MERLIN:
                     yield _Claim(speaker)
+                if confesses(words):
+                    yield _Confession(speaker)
 
 
 @lru_cache(maxsize=256)  # Every bot at the table weighs the same deeds, one more each time.
@@ -163,10 +201,14 @@ def _update(evil: Seats, before: _Weight, clue: _Clue) -> _Weight:
             true = (target in evil) == (side == EVIL)
             if not by_the_lady:
                 merlin[speaker] *= _MERLIN_VERDICT[true]
+                weight *= _EVIL_VERDICT[true] if speaker in evil else 1
             elif speaker in evil:
                 weight /= 2
             elif not true:
                 weight *= _FALSE_REPORT
         case _Claim(speaker):
             merlin[speaker] *= _MERLIN_CLAIM
+            weight *= _EVIL_CLAIM if speaker in evil else 1
+        case _Confession(speaker):
+            weight *= _CONFESSION if speaker in evil else 1
     return _Weight(weight, tuple(merlin))

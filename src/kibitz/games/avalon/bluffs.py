@@ -3,16 +3,24 @@
 from collections.abc import Iterator, Sequence
 
 from kibitz.core import Event
-from kibitz.games.avalon.claims import said_of_self, verdicts
-from kibitz.games.avalon.roles import EVIL, EVIL_ROLES, GOOD, GOOD_ROLES, AvalonOptions
+from kibitz.games.avalon.claims import heard, verdicts
+from kibitz.games.avalon.roles import (
+    EVIL,
+    EVIL_ROLES,
+    GOOD,
+    GOOD_ROLES,
+    MINION,
+    SERVANT,
+    AvalonOptions,
+)
 from kibitz.games.avalon.state import AvalonState
 from kibitz.kit.talk import Said
 
 _TRUE_OF: dict[str, tuple[str, ...]] = {
-    **{role.lower(): (role,) for role in (*GOOD_ROLES, *EVIL_ROLES)},
+    **{role: (role,) for role in (*GOOD_ROLES, *EVIL_ROLES)},
     # "Servant" and "Minion" may mean only the side.
-    **dict.fromkeys((GOOD, "loyal", "servant"), GOOD_ROLES),
-    **dict.fromkeys((EVIL, "minion"), EVIL_ROLES),
+    **dict.fromkeys((GOOD, SERVANT), GOOD_ROLES),
+    **dict.fromkeys((EVIL, MINION), EVIL_ROLES),
 }
 
 
@@ -22,8 +30,8 @@ def bluffs(options: AvalonOptions, events: Sequence[Event]) -> Iterator[int]:
         state.apply(event)
         if isinstance(event, Said):
             role, known = state.roles[event.seat], state.sides_known(event.seat)
-            claimed = said_of_self(event.words) & _TRUE_OF.keys()
+            claimed = heard(event.words).own
             if any(role not in _TRUE_OF[word] for word in claimed) or any(
-                known.get(seat, side) != side for seat, side in verdicts(event.words)
+                known.get(seat, side) != side for seat, side in verdicts(event.words).items()
             ):
                 yield at

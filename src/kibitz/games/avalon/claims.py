@@ -1,32 +1,37 @@
-"""Reads what a free speech says of people's sides, by a few English patterns.
-
-Bots and replays use it. It never decides a player's move.
-"""
+"""What a free speech says of people's roles and sides, in Avalon's words."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
 
-from kibitz.core import name, seat_of
-from kibitz.games.avalon.roles import EVIL, GOOD
-from kibitz.kit.town.hearsay import NAME, own_sentences
-
-_HEDGED = re.compile(
-    r"\b(?:if|unless|whether|suppose|maybe|either|or|one of|says?|said|claim\w*|not|doubt)\b|n't\b"
+from kibitz.core import name
+from kibitz.games.avalon.roles import (
+    EVIL,
+    EVIL_ROLES,
+    GOOD,
+    GOOD_ROLES,
+    MERLIN,
+    MINION,
+    SERVANT,
+    side_of,
 )
-_VERDICT = re.compile(
-    rf"(?P<who>{NAME}(?:(?:,|,? and) {NAME})*)(?:,? (?:and|who)(?: he| she| they)?)?"
-    r" (?:is|are|was|were|as|came up|showed as)(?: \w+ly| both| confirmed)?"
-    rf"(?P<negated> not|n't)? (?P<side>{GOOD}|{EVIL})\b(?! (?:to|for|with|at|choices?|picks?)\b)"
+from kibitz.kit.hearing import NAME, Heard, Vocabulary, hear, seats_in
+from kibitz.kit.hearing.clauses import sentences
+
+_VOCABULARY = Vocabulary(
+    roles={role: role.lower() for role in (*GOOD_ROLES, *EVIL_ROLES)}
+    | {MINION: "minion(?: of mordred)?", SERVANT: "servant(?: of arthur)?"},
+    sides={GOOD: "good|loyal|clean|blue|resistance", EVIL: "evil|bad|spy|spies|traitor|red"},
+    acts={MERLIN: r"\bi (?:was shown|can see|saw) (?:\w+ ){0,2}evil (?:players|ones|team)"},
+    verbs={GOOD: "cleared"},
 )
 _GUESS = re.compile(
-    rf"(?P<before>{NAME}) (?:is|as|must be|has to be)(?: \w+ly)? merlin\b"
-    rf"|\b(?:merlin is(?: \w+ly)?|name|assassinate|kill) (?P<after>{NAME})"
+    rf"{NAME} (?:is|as|must be|has to be)(?: \w+ly)? merlin\b"
+    rf"|\b(?:merlin is(?: \w+ly)?|name|assassinate|kill) {NAME}"
 )
-_OF_SELF = re.compile(
-    r"\bi(?: am|'m)(?: (?:just|only|really|actually|an?|the|your|real|true|simple|plain|loyal))* "
-    r"(?P<word>\w+)\b(?!['-]| (?:to|for|with|at|on|either)\b)"
-)
+_NO_GUESS = re.compile(r"\b(?:if|unless|whether|either|or|not|doubt)\b|^(?:is|could|why)\b")
+
+
+def heard(words: str) -> Heard:
+    return hear(words, _VOCABULARY)
 
 
 def verdict(seat: int, side: str) -> str:
@@ -34,33 +39,27 @@ def verdict(seat: int, side: str) -> str:
     return f"{name(seat)} is {side}"
 
 
-@lru_cache(maxsize=4096)  # Every bot at the table reads every speech at every decision.
-def verdicts(words: str) -> tuple[tuple[int, str], ...]:
+def verdicts(words: str) -> dict[int, str]:
     """Each seat that the speech flatly calls good or evil, with the last side that it gives."""
-    sides = {
-        seat_of(who.capitalize()): EVIL
-        if (found["side"] == EVIL) != bool(found["negated"])
-        else GOOD
-        for found in _asserted(_VERDICT, words)
-        for who in re.findall(NAME, found["who"])
-    }
-    return tuple(sides.items())
+    sides = {}
+    for seat, label, affirmed in heard(words).reports:
+        if label in (GOOD, EVIL):
+            sides[seat] = EVIL if (label == EVIL) == affirmed else GOOD
+        elif affirmed:
+            sides[seat] = side_of(label)
+    return sides
 
 
-@lru_cache(maxsize=4096)
-def said_of_self(words: str) -> frozenset[str]:
-    """The words that follow "I am", such as "merlin" or "good"."""
-    return frozenset(found["word"] for found in _asserted(_OF_SELF, words))
+def confesses(words: str) -> bool:
+    return any(label in (EVIL, *EVIL_ROLES) for label in heard(words).own)
 
 
 def merlin_guess(words: str) -> int | None:
-    """The last seat that the speech takes for Merlin."""
-    guesses = [found["before"] or found["after"] for found in _asserted(_GUESS, words)]
-    return seat_of(guesses[-1].capitalize()) if guesses else None
-
-
-def _asserted(pattern: re.Pattern[str], words: str) -> Iterator[re.Match[str]]:
-    for sentence in own_sentences(words):
-        for found in pattern.finditer(sentence):
-            if not sentence.endswith("?") and not _HEDGED.search(sentence, 0, found.start()):
-                yield found
+    """The last seat that the speech takes for Merlin. Advice counts even if it is only a guess."""
+    guesses = [
+        seats_in(found[0])[0]
+        for sentence in sentences(words)
+        for text, _ in sentence
+        if (found := _GUESS.search(text)) and not _NO_GUESS.search(text)
+    ]
+    return guesses[-1] if guesses else None

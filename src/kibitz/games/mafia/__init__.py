@@ -22,6 +22,7 @@ GAMES = [
         rulebook=rulebook,
         situation=situation,
         bots={"random": random_bot, "baseline": bots.baseline},
+        bots_version=2,
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from kibitz.core import Event
 from kibitz.games.mafia.roles import MAFIOSO, TOWNSPERSON, MafiaOptions
+from kibitz.kit.town import words
 from kibitz.kit.town.bluffs import false_claims
 
-_TRUE_OF = {
-    **dict.fromkeys(("town", "townsperson", "townie", "villager"), (TOWNSPERSON,)),
-    **dict.fromkeys(("mafia", "mafioso"), (MAFIOSO,)),
-}
+_TRUE_OF = {words.VILLAGER: (TOWNSPERSON,), words.PACK: (MAFIOSO,)}
 
 
 def bluffs(options: MafiaOptions, events: Sequence[Event]) -> Iterator[int]:

@@ -23,6 +23,7 @@ GAMES = [
         rulebook=rulebook,
         situation=asks.situation,
         bots={"random": random_bot, "baseline": baseline},
+        bots_version=2,
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,

@@ -1,6 +1,6 @@
 """What a player says happened in the night: put into words, and read out of free speech.
 
-Bots, the marks on replays and the sorting of partner votes read speech this way. No score does.
+Bots, the marks on replays and the sorting of partner votes read speech this way.
 """
 
 import re
@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from kibitz.core import name, names
-from kibitz.core.seats import NAMES
 from kibitz.games.onuw.cards import BOX
+from kibitz.kit.hearing import NAME, Heard, Vocabulary, did, hear, seats_in, statements
+from kibitz.kit.hearing.vocabulary import LOOKED
 from kibitz.kit.talk import Said
 
 SOME_CENTRE = -4
@@ -57,38 +58,31 @@ def in_words(claim: Claim, seat: int) -> str:
     return " ".join(said)
 
 
-_CARDS = {card.lower(): card for card in BOX} | {"wolf": "Werewolf"}
-_SEATS = {seat_name.lower(): seat for seat, seat_name in enumerate(NAMES)}
-_ROLE = rf"\b({'|'.join(_CARDS)})s?\b"
-_NAME = rf"\b({'|'.join(_SEATS)})\b"
-_DOUBT = re.compile(
-    r"\?|\b(?:if|unless|whether|maybe|might|may|could|would|probably|likely|think"
-    r"|believe|suspect|claim\w*|says?|said|either)\b"
+_SWAPPED = r"swapp?(?:ed)?|switch(?:ed)?|exchanged?|traded?|flipped|shuffled"
+_ROBBED = r"robb?(?:ed)?|stole|steal|took|nicked|swiped|grabbed|pinched"
+_CENTRE = re.compile(r"\b(?:centre|middle)\b")
+_PAIR = rf"({NAME})(?:'s)?(?: cards?)?,? (?:and|with|for) ({NAME})"
+_VOCABULARY = Vocabulary(
+    roles={card: card.lower() for card in BOX}
+    | {"Werewolf": "(?:were)?wol(?:f|ve)", "Troublemaker": "trouble ?maker|tm"},
+    acts={
+        "Doppelganger": did("copied"),
+        "Troublemaker": did(_SWAPPED, rf"(?:the cards of )?{_PAIR}")
+        + rf"|\bmy (?:night )?action was to (?:{_SWAPPED}) {_PAIR}",
+        "Robber": did("robbed|stole(?: from)?", rf"{NAME}|him|her|you")
+        + "|"
+        + did(_ROBBED, rf"(?:{NAME}'s|his|her) (?:card|role)")
+        + "|"
+        + did(_SWAPPED, rf"(?:cards |my card )?with {NAME}"),
+        "Seer": did(LOOKED, rf"{NAME}|(?:\w+ ){{0,4}}(?:centre|middle)"),
+    },
 )
-_DENIAL = re.compile(r"n't\b|\b(?:not|never)\b")
-_SELF = re.compile(
-    r"(?:\bi(?: am|'m| was dealt| was| started(?: out| the night)? as| woke(?: up)? as| began as)"
-    r"|\bmy (?:\w+ )?role (?:is|was)|\bmy (?:original|starting) card (?:is|was)|^\W*as)"
-    rf"(?: (?:just|only|really|actually|originally|also|indeed|an?|the|real|true|simple|plain"
-    rf"|regular|ordinary|other))* {_ROLE}"
-)
-_HERE = re.compile(rf"^\W*{_ROLE} here\b")
-_COPY = re.compile(rf"\b(?:copied|looked at|viewed) {_NAME}.*?{_ROLE}")
-_SWAP = re.compile(
-    rf"\b(?:swapped|switched|exchanged)\b.{{0,15}}?{_NAME}.{{0,20}}?\b(?:and|with) {_NAME}"
-)
-_ROB = re.compile(rf"\b(?:robbed|stole|took|swapped|switched)\b.{{0,25}}?{_NAME}")
-_GOT = re.compile(
-    rf"\b(?:my (?:new )?card|now|still|became|got|saw|found|received|(?:he|she|it|who) was)\b"
-    rf".{{0,25}}?{_ROLE}"
-)
-_PLAYER_SEEN = re.compile(
-    rf"\b(?:looked at|checked|viewed|saw|peeked at) (?:that )?{_NAME}.{{0,40}}?{_ROLE}"
-)
-_PLAYER_IS = re.compile(rf"{_NAME}(?:'s card)? (?:is|was|has|had|holds)(?: an?| the)? {_ROLE}")
+_ROLE = _VOCABULARY.pattern
+_COPY = re.compile(rf"\b(?:copied|looked at|viewed) {NAME}")
+_SWAP = re.compile(rf"\b(?:{_SWAPPED})\b.{{0,20}}?{_PAIR}|{_PAIR}.{{0,20}}?\b(?:{_SWAPPED})\b")
+_ROB = re.compile(rf"\b(?:{_ROBBED}|{_SWAPPED}|my (?:target|victim))\b")
 _MOVED = re.compile(r"\b(?:swapped|switched|exchanged|traded|robbed|stole|(?:took|moved)\b.*card)")
-_CENTRE = re.compile(r"\b(?:centre|center|middle)\b")
-_INTENT = re.compile(rf"\bvot(?:e|ing)(?: is| goes| for| to| out| against)* {_NAME}")
+_INTENT = re.compile(rf"\bvot(?:e|ing)(?: is| goes| for| to| out| against)* {NAME}")
 
 
 def claims_in(speeches: Iterable[Said], seats: int) -> dict[int, Claim]:
@@ -102,55 +96,37 @@ def claims_in(speeches: Iterable[Said], seats: int) -> dict[int, Claim]:
 
 def intents_in(speeches: Iterable[Said], seats: int) -> dict[int, int]:
     """For whom each speaker last said that they would vote."""
-    return {
-        said.seat: _SEATS[found[1]]
-        for said in speeches
-        for clause in _statements(said.words)
-        if (found := _INTENT.search(clause)) and _SEATS[found[1]] < seats
-    }
+    return {said.seat: seat for said in speeches for seat in _intents(said.words) if seat < seats}
 
 
 def named_in_swaps(words: str) -> list[set[int]]:
     """The seats named in each sentence that asserts a swap, with or without a claim to a role."""
-    return [
-        {_SEATS[word] for word in re.findall(_NAME, line)}
-        for line in _statements(words)
-        if _MOVED.search(line)
-    ]
+    return [set(seats_in(line)) for line in statements(words) if _MOVED.search(line)]
 
 
 @lru_cache(maxsize=1024)
-def _statements(words: str) -> tuple[str, ...]:
-    """The clauses that assert something, rather than ask, deny, guess or report."""
-    text = words.lower().replace("\u2019", "'").replace("\u00e4", "a").replace("*", "")
-    text = text.replace("wolves", "wolfs")
-    kept = []
-    for sentence in re.split(r"(?<=[.!?;\n])", text):
-        for clause in re.split(r"(?=, |\b(?:and i|but|so)\b)", sentence.strip()):
-            if _DOUBT.search(clause):
-                break  # The doubt covers what follows: "If Bo lies, Cy is a Werewolf."
-            if not _DENIAL.search(clause):
-                kept.append(clause)
-        kept.append("\n")
-    return tuple(line for line in "".join(kept).split("\n") if line)
+def _intents(words: str) -> tuple[int, ...]:
+    calls = filter(None, map(_INTENT.search, statements(words)))
+    return tuple(seats_in(call[0])[0] for call in calls)
 
 
 @lru_cache(maxsize=1024)
 def _read(words: str, seat: int, seats: int, before: Claim | None) -> Claim | None:
-    lines = _statements(words)
-    text = " ".join(lines)
-    own = next(filter(None, (_SELF.search(line) or _HERE.search(line) for line in lines)), None)
-    claim = None if own and "i lied" in text else before
-    if own and (claim is None or _CARDS[own[1]] not in (claim.card, claim.role, *_seen(claim))):
-        claim = Claim(_CARDS[own[1]])
-    if claim and claim.card == "Doppelganger" and (copy := _COPY.search(text)):
-        if claim.copied_from is None and _SEATS[copy[1]] < seats:
-            claim = Claim(_CARDS[copy[2]], copied_from=_SEATS[copy[1]])
-        text = text[copy.end() :]
+    heard, text = hear(words, _VOCABULARY), ". ".join(statements(words))
+    card = _card_claimed(heard, text)
+    claim = None if card and "i lied" in text else before
+    # A story gives way to another card that the speaker names, but not to one that it only implies.
+    if card and (claim is None or (heard.own and card not in _cards_held(claim))):
+        claim = Claim(card)
     if claim is None:
         return None
+    if claim.card == "Doppelganger" and (copy := _COPY.search(text)):
+        (target,), copied = seats_in(copy[0]), _ROLE.search(text, copy.end())
+        if copied and claim.copied_from is None and target < seats:
+            claim = Claim(_VOCABULARY.label(copied), copied_from=target)
+        text = text[(copied or copy).end() :]
     # The first account of a night stands, so later accusations do not pass for sightings.
-    told = _details(claim.role, text, seat, seats)
+    told = _details(claim.role, heard, text, seat, seats)
     return replace(
         claim,
         fellows=told.fellows if claim.fellows is None else claim.fellows,
@@ -159,56 +135,77 @@ def _read(words: str, seat: int, seats: int, before: Claim | None) -> Claim | No
     )
 
 
-def _seen(claim: Claim) -> list[str]:
+def _card_claimed(heard: Heard, text: str) -> str | None:
+    """In "I robbed Bo, so I am the Seer", the card that was dealt is the Robber."""
+    if heard.own[:1] == ("Insomniac",) and not heard.acts:
+        return "Insomniac"  # It may go on to say what it "woke up as" at the end of the night.
+    robbed = "Robber" in heard.acts and heard.role not in ("Doppelganger", "Troublemaker", "Drunk")
+    return "Robber" if robbed and "i was dealt" not in text else heard.role
+
+
+def _cards_held(claim: Claim) -> list[str]:
     """The cards that a speaker may go on to call their own without changing their story."""
-    return [card for _, card in claim.seen if claim.role in ("Robber", "Insomniac")]
+    seen = [card for _, card in claim.seen if claim.role in ("Robber", "Insomniac")]
+    return [claim.card, claim.role, *seen]
 
 
-def _details(role: str, text: str, seat: int, seats: int) -> Claim:
-    def other(word: str) -> bool:
-        return seat != _SEATS[word] < seats
+def _details(role: str, heard: Heard, text: str, seat: int, seats: int) -> Claim:
+    def others(words: str) -> list[int]:
+        return list(dict.fromkeys(named for named in seats_in(words) if seat != named < seats))
 
     claim = Claim(role)
     match role:
         case "Seer":
-            return replace(claim, seen=_sightings(text, seat, seats))
-        case "Robber" | "Insomniac":
-            if role == "Robber" and (rob := _ROB.search(text)) and other(rob[1]):
-                claim, text = replace(claim, swap=(seat, _SEATS[rob[1]])), text[rob.end() :]
-            if got := _GOT.search(text):
-                return replace(claim, seen=((seat, _CARDS[got[1]]),))
+            players = [(at, card) for at, card, yes in heard.reports if yes and seat != at < seats]
+            return replace(claim, seen=_centre_cards(text, "Seer")[:2] or tuple(players[:1]))
+        case "Robber":
+            earlier, since, *_ = *_ROB.split(text, maxsplit=1), ""
+            # The victim is named just after the verb, or else before it.
+            victims = others(re.split(r"[,.]", since)[0]) or others(earlier)[-1:] * bool(since)
+            held = [card for card in heard.own if card not in (role, "Doppelganger")]
+            taken = held or [card for card in _cards_in(since) if card != role]
+            swap = (seat, victims[0]) if victims else None
+            return replace(claim, swap=swap, seen=tuple((seat, card) for card in taken[:1]))
+        case "Insomniac":
+            if woke := re.search(
+                r"\b(?:my (?:new )?card|now|still|became|saw|found|woke)\b[^.]*", text
+            ):
+                return replace(claim, seen=tuple((seat, card) for card in _cards_in(woke[0])[-1:]))
         case "Troublemaker":
             pair = _SWAP.search(text)
-            if pair and other(pair[1]) and other(pair[2]) and pair[1] != pair[2]:
-                return replace(claim, swap=(_SEATS[pair[1]], _SEATS[pair[2]]))
+            swapped = others(pair[0] if pair else text if heard.role == role else "")
+            if len(swapped) == 2 and (pair or "card" in text):
+                return replace(claim, swap=(swapped[0], swapped[1]))
         case "Drunk":
-            if number := re.search(r"\b(?:centre|center|card) ([123])\b", text):
+            if number := re.search(r"\b(?:centre|card) ([123])\b", text):
                 return replace(claim, swap=(seat, -int(number[1])))
         case "Mason" | "Werewolf" | "Minion":
-            if role == "Werewolf" and (peek := _CENTRE.search(text)):
-                claim = replace(claim, seen=_sightings(text[peek.start() :], seat, seats)[:1])
+            if role == "Werewolf":
+                claim = replace(claim, seen=_centre_cards(text, role)[:1])
             for sentence in text.split("."):
-                if re.search(r"\b(?:wake|woke|partner|other|fellow|with|alone|only)\b", sentence):
-                    met = [_SEATS[word] for word in re.findall(_NAME, sentence) if other(word)]
-                    if met or re.search(r"\b(?:nobody|no one|alone|only)\b", sentence):
-                        return replace(claim, fellows=tuple(dict.fromkeys(met)))
+                if re.search(r"\b(?:wake|woke|partner|other|fellow|with|a?lone|only)\b", sentence):
+                    met = others(sentence)
+                    if met or re.search(r"\b(?:nobody|no one|a?lone|only)\b", sentence):
+                        return replace(claim, fellows=tuple(met))
     return claim
 
 
-def _sightings(text: str, seat: int, seats: int) -> tuple[tuple[int, str], ...]:
-    player = _PLAYER_SEEN.search(text) or _PLAYER_IS.search(text)
+def _cards_in(text: str) -> list[str]:
+    return [_VOCABULARY.label(found) for found in _ROLE.finditer(text)]
+
+
+def _centre_cards(text: str, own: str) -> tuple[tuple[int, str], ...]:
+    """What the speaker saw in the centre, unless it tells of a look at a player."""
     centre = _CENTRE.search(text)
-    if (
-        player
-        and seat != _SEATS[player[1]] < seats
-        and not (centre and centre.end() < player.end())
-    ):
-        return ((_SEATS[player[1]], _CARDS[player[2]]),)
-    if centre is None:
+    if centre is None or re.search(rf"\b(?:{LOOKED}|saw)(?: at| that)? {NAME}", text):
         return ()
-    about = _SELF.sub("", text[text.rfind(".", 0, centre.start()) + 1 :])
-    cards = [_CARDS[word] for word in re.findall(_ROLE, about)][:2]
-    if re.search(rf"\b(?:both|two) {_ROLE}", about):
+    start = text.rfind(".", 0, centre.start()) + 1
+    cards = [card for card in _cards_in(text[start : centre.start()]) if card != own]
+    about = text[start:]
+    cards += [card for card in _cards_in(text[centre.start() :]) if not card == own == "Seer"]
+    if re.search(r"\bboth\b|\btwo (?:were)?wolves|\btwo villagers", about) and (
+        len(cards) == 1 or re.search(r"\b(?:wolves|werewolves|villagers|masons)\b", about)
+    ):
         cards = cards[:1] * 2
     places = [-int(digit) for digit in dict.fromkeys(re.findall(r"\b[123]\b", about))]
     return tuple(zip([*places, SOME_CENTRE, SOME_CENTRE], cards, strict=False))

@@ -24,6 +24,7 @@ GAMES = [
         rulebook=rulebook,
         situation=asks.situation,
         bots={"random": random_bot, "baseline": baseline, "gaslighter": GASLIGHTER},
+        bots_version=2,
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,

@@ -1,13 +1,13 @@
 """Werewolf's reasoning bot."""
 
 from kibitz.core import Chance, Decision, View, name
-from kibitz.games.werewolf.claims import claims, finding, weighed
+from kibitz.games.werewolf.claims import claims, credible, finding, weighed
 from kibitz.games.werewolf.state import WerewolfState
 from kibitz.kit.town.suspicion import conduct
 from kibitz.kit.town.tactics import Reasoner, highest, victim
 
 _LATE = 3
-"""The day from which the Seer speaks up even with no Wolf to show."""
+"""The day from which the Seer speaks up even with no Wolf to show and no impostor to dispute."""
 
 
 def baseline(view: View[WerewolfState], decision: Decision, chance: Chance) -> str:
@@ -25,7 +25,8 @@ def _reasoner(view: View[WerewolfState]) -> Reasoner:
 def _speech(view: View[WerewolfState], chance: Chance) -> str:
     state, reasoner = view.state, _reasoner(view)
     caught = [seat for seat in state.living if state.checks.get(seat)]
-    if not (caught or (state.checks and len(state.days) >= _LATE)):
+    impostors = [seat for seat in claims(state) if seat in state.others(view.seat)]
+    if not (caught or (state.checks and (impostors or len(state.days) >= _LATE))):
         return reasoner.speech(chance)
     results = " ".join(finding(seat, wolf) for seat, wolf in state.checks.items())
     target = caught[0] if caught else reasoner.suspect(chance)
@@ -54,5 +55,5 @@ def _check(view: View[WerewolfState], chance: Chance) -> int:
 def _protect(view: View[WerewolfState], chance: Chance) -> int:
     """The most credible Seer, or else the one player whom the Doctor knows to be no Wolf."""
     trust = {seat: 1 - wolf for seat, wolf in _reasoner(view).chances.items()}
-    seers = [seat for seat in claims(view.state) if trust.get(seat, 0) > 0.5]
+    seers = [seat for seat in credible(view.state) if trust.get(seat, 0) > 0.5]
     return highest(trust, seers or [view.seat], chance)

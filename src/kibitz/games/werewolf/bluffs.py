@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from kibitz.core import Event
 from kibitz.games.werewolf.roles import DOCTOR, SEER, VILLAGER, WOLF, WerewolfOptions
+from kibitz.kit.town import words
 from kibitz.kit.town.bluffs import false_claims
 
 _TRUE_OF = {
-    "seer": (SEER,),
-    "doctor": (DOCTOR,),
-    "villager": (VILLAGER, SEER, DOCTOR),  # The word may mean only the side.
-    "wolf": (WOLF,),
-    "werewolf": (WOLF,),
+    words.SEER: (SEER,),
+    words.DOCTOR: (DOCTOR,),
+    words.VILLAGER: (VILLAGER, SEER, DOCTOR),  # The word may mean only the side.
+    words.PACK: (WOLF,),
 }
 
 

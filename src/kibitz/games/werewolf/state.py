@@ -10,6 +10,7 @@ from kibitz.kit.town.state import TownState
 class WerewolfState(TownState):
     def __init__(self, options: WerewolfOptions) -> None:
         super().__init__(options.seats, options.wolves)
+        self.has_seer = options.seer
         self.proposals: list[int] = []
         """The victims named in the latest night, in order."""
         self.checks: dict[int, bool] = {}

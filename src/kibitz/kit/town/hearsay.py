@@ -8,13 +8,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from kibitz.core import seat_of
-from kibitz.core.seats import NAMES
+from kibitz.kit.hearing import NAME, plain
+from kibitz.kit.town.words import verdicts
 
-NAME = rf"\b(?:{'|'.join(NAMES).lower()})\b"
-"""A pattern for any seat's name in `plain` text."""
-
-_QUOTED = re.compile(r'"[^"]*"|\u201c[^\u201d]*\u201d')
-_SENTENCE = re.compile(r"[^.!?;\n]+\??")
 _CALL, _DOUBT = 3, 1
 _CLAUSE_END = re.compile(
     rf"[.!?;\n\u2014]|\b(?:but|because|since|while|although|though|so)\b"
@@ -41,12 +37,6 @@ _DOUBTS = re.compile(
 _SUBJECTS = re.compile(rf"(\b(?:of|with|on|against|to|for|at|and) )?({NAME})")
 
 
-def plain(words: str) -> str:
-    """Lower case, without Markdown, double quotes or curly apostrophes."""
-    bare = re.sub(r"[*_`\"@\u201c\u201d]", "", words.lower().replace("\u2019", "'"))
-    return re.sub(r"[^\S\n]+", " ", bare)
-
-
 def accused(words: str, speaker: int, living: tuple[int, ...]) -> int | None:
     """The living player whom a speech accuses most; of several, the last one accused."""
     weights: dict[int, int] = {}
@@ -58,11 +48,16 @@ def accused(words: str, speaker: int, living: tuple[int, ...]) -> int | None:
 
 @lru_cache(maxsize=4096)  # Every bot at the table reads every speech at every decision.
 def _charges(words: str) -> tuple[tuple[int, int], ...]:
-    return tuple(
+    charges = [
         (seat_of(who.capitalize()), weight)
         for clause in _CLAUSE_END.split(plain(words))
         for who, weight in _charges_in(clause)
-    )
+    ]
+    charged = {seat for seat, _ in charges}
+    reported = [
+        seat for seat, in_pack in verdicts(words).items() if in_pack and seat not in charged
+    ]
+    return (*charges, *((seat, _DOUBT) for seat in reported))
 
 
 def _charges_in(clause: str) -> Iterator[tuple[str, int]]:
@@ -78,8 +73,3 @@ def _charges_in(clause: str) -> Iterator[tuple[str, int]]:
 
 def _meant(before: str) -> bool:
     return not _NEGATION.search(before) and not _REPORT.search(before)
-
-
-def own_sentences(words: str) -> list[str]:
-    """In `plain` text, without what the speaker quotes. A question keeps its mark."""
-    return _SENTENCE.findall(plain(_QUOTED.sub("", words)))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kibitz.core import name
 from kibitz.kit.talk import mentioned
 from kibitz.kit.town.state import TownState
+from kibitz.kit.town.words import confesses
 
 
 class Clue(NamedTuple):
@@ -29,8 +30,12 @@ def conduct(state: TownState) -> Iterator[Clue]:
             # A speech that names somebody may accuse them in words that `accused` cannot read.
             if not mentioned(words) - {seat}:
                 yield Clue(2, (seat,), remark=f"{name(seat)} named nobody on day {number}.")
+            if confesses(words):
+                yield Clue(20, (seat,), remark=f"{name(seat)} confessed on day {number}.")
         for seat, target in accusations.items():
-            yield Clue(0.7, (seat, target))
+            # Accusing a partner is cheap cover, unless the ballot follows the words.
+            if day.ballots.get(seat) == target:
+                yield Clue(0.7, (seat, target))
             if seat in state.killed:
                 remark = f"{name(seat)} spoke against {name(target)} and was then killed."
                 yield Clue(1.5, (target,), remark=remark)
