@@ -29,13 +29,21 @@ _STEP = 128
 
 
 class Billing:
-    """Every reply has `reply_tokens`, which later prompts of its conversation hold too."""
+    """Replies have `reply_tokens` on average, nearly all of it reasoning.
 
-    def __init__(self, reply_tokens):
-        self.reply_tokens = reply_tokens
+    `spread` is the standard deviation of the logarithm of their length. A later prompt is billed
+    for an earlier reply's reasoning if that was handed back. `policy` chooses the answer.
+    """
+
+    def __init__(self, reply_tokens, spread=0.0, policy=usual):
+        self.reply_tokens, self.spread, self.policy = reply_tokens, spread, policy
         self.dollars = defaultdict(Counter)
         """By model, and by what they bought."""
         self._cached, self._rng = set(), random.Random(0)
+
+    @property
+    def total(self):
+        return sum(bought.total() for bought in self.dollars.values())
 
     def players(self, fake: FakeProvider, names=MODELS, **settings):
         fake.respond, fake.streams, fake.batches.polls = self.respond, False, 0
@@ -51,11 +59,14 @@ class Billing:
         messages = system + seen.body["messages"]
         for message in messages:
             content = message["content"]
-            for block in [{"text": content}] if isinstance(content, str) else content:
+            blocks = [{"text": content}] if isinstance(content, str) else content
+            if message.keys() - {"role", "content"} or any("text" not in b for b in blocks):
+                tokens += self.reply_tokens
+            for block in (block for block in blocks if "text" in block):
                 text, said = block["text"], message["role"] == "assistant"
                 step = len(text) + 1 if seen.anthropic or said else 4 * _STEP
                 for at in range(0, len(text), step):
-                    tokens += self.reply_tokens if said else len(text[at : at + step]) // 4
+                    tokens += len(text[at : at + step]) // 4
                     identity = hash((identity, text[at : at + step]))
                     last = message is messages[-1] and "cache_control" in seen.body
                     yield tokens, identity, last or "cache_control" in block or not seen.anthropic
@@ -63,6 +74,8 @@ class Billing:
     def respond(self, seen):
         listed, prefixes = MODELS[seen.body["model"]], list(self._prefixes(seen))
         prompt = prefixes[-1][0]
+        wanted = self.reply_tokens * self._rng.lognormvariate(-(self.spread**2) / 2, self.spread)
+        output = min(round(wanted), seen.cap)
         prefixes = [each for each in prefixes if each[0] >= listed.shortest_cached]
         lucky = not seen.batched or self._rng.random() < BATCH_HITS
         read = max((at for at, own, _ in prefixes if lucky and own in self._cached), default=0)
@@ -71,20 +84,22 @@ class Billing:
         written, flex = max(0, marked - read), seen.body.get("service_tier") == "flex"
         share = (0.5 if seen.batched or flex else 1) / 1e6
         self.dollars[seen.body["model"]].update(
-            output=share * listed.output * self.reply_tokens,
+            output=share * listed.output * output,
             fresh=share * listed.input * (prompt - read - written),
             read=share * listed.input * 0.1 * read,
             written=share * listed.input * (2 if seen.batched else 1.25) * written,
         )
         if seen.anthropic:
-            usage = {"input_tokens": prompt - read - written, "output_tokens": self.reply_tokens}
+            usage = {"input_tokens": prompt - read - written, "output_tokens": output}
             usage |= {"cache_read_input_tokens": read, "cache_creation_input_tokens": written}
         else:
-            usage = {"prompt_tokens": prompt, "completion_tokens": self.reply_tokens}
+            usage = {"prompt_tokens": prompt, "completion_tokens": output}
             usage["prompt_tokens_details"] = {"cached_tokens": read}
-        text = usual(seen).replace(
+        text = self.policy(seen).replace(
             "I have a hunch", "I have been listening, and I have a hunch. " * 7
         )
         if "Write new notes" in seen.last:
             text = f"{seen.number(10**9)}. " + "I trust few of them. " * 60
-        return completion(seen, text, usage=usage, service_tier="flex" if flex else "default")
+        text, finish = ("", "length") if wanted > seen.cap else (text, "stop")
+        tier = "flex" if flex else "default"
+        return completion(seen, text, finish, usage=usage, thought="Hmm.", service_tier=tier)

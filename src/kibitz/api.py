@@ -68,8 +68,7 @@ def estimate(
     from kibitz.runner.run import dry_run
 
     folder, experiment = _experiment(file, players, out, settings)
-    with ThreadPoolExecutor(1) as thread:  # So that it works inside a notebook's loop too.
-        return thread.submit(asyncio.run, dry_run(folder, continuing(folder, experiment))).result()
+    return dry_run(folder, continuing(folder, experiment))
 
 
 def open(folder: Where, *, secrets: bool = False) -> "Run":
@@ -169,13 +168,17 @@ class Run:
     async def resume_async(
         self, *, players: Players = (), ray: str | None = None, **changes: Any
     ) -> Self:
-        """`changes` are limits such as `budget` and `matches`, or settings for its models."""
+        """`changes` are limits such as `budget` and `matches`, or settings for its models.
+
+        `retry` and `abandon` name matches that were set aside, or are "all".
+        """
         from kibitz.experiment.amending import changed
         from kibitz.runner.run import run_experiment
 
+        how: Row = {name: _listed(changes.pop(name, ())) for name in ("retry", "abandon")}
+        how |= {"ray": ray, "functions": _functions(players)}
         choose = partial(changed, self.folder, _flags(players, changes))
-        functions = _functions(players)
-        _unless_paused(await run_experiment(self.folder, choose, ray=ray, functions=functions))
+        _unless_paused(await run_experiment(self.folder, choose, **how))
         return self
 
     def resume(self, *, players: Players = (), ray: str | None = None, **changes: Any) -> Self:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
-from kibitz.journal.batches import outstanding, write_not_run
+from kibitz.journal.batches import outstanding, write_closed, write_lost
 from kibitz.journal.reader import SETTLED, Journal
 from kibitz.journal.records import StoredHold
 from kibitz.journal.writer import Writer
@@ -61,9 +61,11 @@ async def give_up_batches(folder: Path) -> None:
         with Journal(folder) as journal:
             last = max((hold.id for hold in journal.holds()), default=0)
             for number, left in enumerate(outstanding(journal), last + 1):
-                job = left.batch.calls[0].job
-                writer.hold(StoredHold(number, job, left.dollars, left.batch.player))
-                write_not_run(writer, left.batch)
+                hold = StoredHold(number, left.batch.calls[0].job, left.dollars, left.batch.player)
+                writer.hold(hold)
+                write_closed(writer, left.batch)
+                if left.id is None:
+                    write_lost(writer, left.batch, hold)
 
 
 async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:

@@ -1,28 +1,40 @@
 """What an experiment will take, and how narrow its intervals will be, before it is played."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from kibitz.budget.costs import Costs
+from kibitz.budget.costs import Costs, Forecast
+from kibitz.budget.waits import calls_in_a_row
+from kibitz.players.settings import PlayerSettings
 from kibitz.ratings.fit import ELO, Fit, Z
 from kibitz.ratings.threads import one_thread
 from kibitz.scheduling.base import Schedule
 
+_NINE_IN_TEN = 1.645
 _UNEVEN = 1.6
 """How much wider intervals get when players differ by hundreds of points, or a side is favoured."""
 _TOKENS_A_SECOND = 70
-_WAITS = {"standard": (0, 0), "flex": (60, 900), "batch": (300, 3_600)}
-"""The seconds that a call usually waits on each tier, as providers describe them."""
+_WAITS = {"standard": (0, 0, 0), "flex": (60, 240, 900), "batch": (300, 1_800, 3_600)}
+"""A short, a likely and a long wait on each tier, in seconds, as providers describe them."""
+_LONG_WAIT = 7 * 86_400
 
 
 class Range(NamedTuple):
+    """A likely figure, and the range that should hold the true one nine times in ten."""
+
     low: float
+    likely: float
     high: float
+
+    @classmethod
+    def around(cls, likely: float, doubt: float) -> "Range":
+        """`doubt` is the standard deviation of the figure's logarithm."""
+        return cls(*(likely * math.exp(side * _NINE_IN_TEN * doubt) for side in (-1, 0, 1)))
 
 
 @dataclass(frozen=True)
@@ -33,7 +45,7 @@ class GameEstimate:
     prompt_tokens: Range
     output_tokens: Range
     cost: Range | None
-    """None if some price is unknown."""
+    """None if no player's price is known."""
     margin: Range | None
     """Half the width of a typical interval, in Elo points. None if the game is not rated."""
 
@@ -42,6 +54,8 @@ class GameEstimate:
 class TierEstimate:
     cost: Range | None
     seconds: Range
+    waves: Range | None
+    """How many batches go out one after another. None if no player is on the batch tier."""
 
 
 @dataclass(frozen=True)
@@ -49,109 +63,169 @@ class Estimate:
     games: list[GameEstimate]
     """What is left to play, as far as the budget goes."""
     cost: Range | None
-    """Of all that is left to play, were there no budget."""
+    """Of all that is left to play, were there no budget. It leaves out the `unpriced` players."""
     budget_left: float | None
     tiers: dict[str, TierEstimate]
-    """All that is left to play, at `standard` and at `cheapest`. Empty if no model plays."""
+    """For the tiers that were `chosen`, for `standard` and for `cheapest`."""
+    unpriced: list[str]
+    replies: dict[str, int]
+    """By model, how many measured replies the estimate rests on. With none, it guesses."""
+
+    @property
+    def takes_weeks(self) -> bool:
+        """Whether waiting for a cheaper tier may well make the study last over a week."""
+        chosen, standard = self.tiers["chosen"].seconds, self.tiers["standard"].seconds
+        return chosen.high > _LONG_WAIT and chosen != standard
+
+
+class _Seats(NamedTuple):
+    """Some seats that one player has yet to play in one game."""
+
+    seats: float
+    each: Forecast
+    spread: float
+    """How much one match's length differs from another's."""
+    matches: float
 
 
 def estimate(
-    schedules: Mapping[str, Schedule],
-    costs: Costs,
-    budget_left: float | None,
+    schedules: Mapping[str, Schedule], costs: Costs, budget_left: float | None
 ) -> Estimate:
     wanted = {game: _matches_left(schedule) for game, schedule in schedules.items()}
-    # By game and end of the range: matches, calls, prompt tokens, output tokens and dollars.
-    totals = np.array(
-        [
-            [_totals(schedules[game], costs, wanted[game][high], high) for high in (False, True)]
-            for game in schedules
-        ]
-    )
-    cost = totals[:, :, -1].sum(axis=0)
-    if budget_left is not None:
-        totals *= np.minimum(1, (max(0, budget_left) + 1e-12) / (cost + 1e-12))[:, None]
-    games = []
-    for schedule, ends in zip(schedules.values(), totals, strict=True):
-        matches, calls, prompt, output, dollars = (Range(*sorted(pair)) for pair in ends.T.tolist())
-        best, worst = (margin(schedule, _finished(schedule) + count) for count in matches[::-1])
-        margins = Range(best.low, worst.high) if best and worst else None
-        if margins and (precision := schedule.experiment.precision):
-            # Play stops at the precision, unless the matches or the money run out first.
-            short = margin(schedule, _finished(schedule) + ends[1][0])
-            margins = Range(max(margins.low, precision), max(short.high if short else 0, precision))
-        known = None if math.isnan(dollars.low) else dollars
-        games.append(
-            GameEstimate(schedule.game.name, matches, calls, prompt, output, known, margins)
-        )
+    seats = _seats(schedules, wanted, costs, costs.players)
+    cost = _dollars([each for own in seats.values() for each in own])
+    # The share of the study that the budget buys, if it is cheap, as likely, or dear.
+    bought = [_share_bought(end, budget_left) for end in cost or (0, 0, 0)]
+    games = [_game(schedules[game], wanted[game], seats[game], bought) for game in schedules]
     tiers = {
-        tier: _at_tier(schedules, wanted, costs.at_tier(tier))
-        for tier in ("standard", "cheapest")
-        if costs.sizes
+        tier: _at_tier(schedules, wanted, costs, tier, budget_left)
+        for tier in ("chosen", "standard", "cheapest")
     }
-    return Estimate(games, _known(cost.tolist()), budget_left, tiers)
+    forecasts = {name: [costs.seat(game, name) for game in schedules] for name in costs.players}
+    unpriced = [name for name, own in forecasts.items() if own[0].dollars is None]
+    replies = {
+        name: min(each.replies for each in own)
+        for name, own in forecasts.items()
+        if costs.players[name].is_model
+    }
+    return Estimate(games, cost, budget_left, tiers, unpriced, replies)
 
 
-def _known(dollars: Sequence[float]) -> Range | None:
-    return None if any(map(math.isnan, dollars)) else Range(*dollars)
+def _share_bought(dollars: float, budget_left: float | None) -> float:
+    return 1 if budget_left is None or dollars <= budget_left else budget_left / dollars
+
+
+def _seats(
+    schedules: Mapping[str, Schedule],
+    wanted: Mapping[str, Range],
+    costs: Costs,
+    players: Mapping[str, PlayerSettings],
+) -> dict[str, list[_Seats]]:
+    def of_game(game: str, schedule: Schedule) -> Iterator[_Seats]:
+        matches, set_up = wanted[game].likely, {} if schedule.matches else schedule.set_up_calls()
+        for name, share in schedule.shares().items():
+            if name in players:
+                each, spread = costs.forecast(game, name, players[name]), costs.spread(game)
+                yield _Seats(share * matches, each, spread, matches)
+                if calls := set_up.get(name):
+                    yield _Seats(
+                        calls, costs.forecast(game, name, players[name], set_up=True), 0, 1
+                    )
+
+    return {game: list(of_game(game, schedule)) for game, schedule in schedules.items()}
+
+
+def _total(seats: Sequence[_Seats], figure: str) -> Range:
+    """The errors of the parts are taken to go the same way, as they do if all models are wordy."""
+    parts = []
+    for each in seats:
+        forecast, luck = each.each, each.spread / math.sqrt(max(1, each.matches))
+        doubt = math.hypot(forecast.length_doubt if figure == "calls" else forecast.doubt, luck)
+        parts.append(Range.around(each.seats * (getattr(forecast, figure) or 0), doubt))
+    return Range(*map(sum, zip((0, 0, 0), *parts, strict=True)))
+
+
+def _dollars(seats: Sequence[_Seats]) -> Range | None:
+    is_unknown = seats and all(each.each.dollars is None for each in seats)
+    return None if is_unknown else _total(seats, "dollars")
+
+
+def _game(
+    schedule: Schedule, wanted: Range, seats: Sequence[_Seats], bought: Sequence[float]
+) -> GameEstimate:
+    def within_budget(whole: Range) -> Range:
+        low, likely, high = (end * share for end, share in zip(whole, bought, strict=True))
+        return Range(min(low, likely, high), likely, max(low, likely, high))
+
+    width = schedule.seating.width
+    ends = (end * share for end, share in zip(wanted, reversed(bought), strict=True))
+    matches = Range(*(end if end in wanted else end // width * width for end in ends))
+    margins = [margin(schedule, schedule.done + count) for count in reversed(matches)]
+    least, cost = schedule.experiment.precision or 0, _dollars(seats)
+    widths = [
+        max(least, (each or math.inf) * uneven)
+        for each, uneven in zip(margins, (1, math.sqrt(_UNEVEN), _UNEVEN), strict=True)
+    ]
+    return GameEstimate(
+        schedule.game.name,
+        matches,
+        calls=within_budget(_total(seats, "calls")),
+        prompt_tokens=within_budget(_total(seats, "prompt_tokens")),
+        output_tokens=within_budget(_total(seats, "output_tokens")),
+        cost=within_budget(cost) if cost else None,
+        margin=Range(*widths) if margins[1] else None,
+    )
 
 
 def _at_tier(
-    schedules: Mapping[str, Schedule], wanted: Mapping[str, Range], costs: Costs
+    schedules: Mapping[str, Schedule],
+    wanted: Mapping[str, Range],
+    costs: Costs,
+    tier: str,
+    budget_left: float | None,
 ) -> TierEstimate:
-    tiers = {costs.players[player].served_tier for _, player in costs.sizes}
-    dollars, seconds = [], []
-    for high in (False, True):
-        totals = [
-            _totals(each, costs, wanted[game][high], high) for game, each in schedules.items()
-        ]
-        _, calls, _, output, cost = np.sum(totals, axis=0).tolist()
-        each_call = 1 + output / (calls or 1) / _TOKENS_A_SECOND
-        each_step = each_call + max(_WAITS[tier][high] for tier in tiers)
-        longest = max(costs.steps(high=high).values()) * each_step
-        at_once = next(iter(schedules.values())).experiment.concurrency
-        queued = calls * each_call / at_once if tiers == {"standard"} else 0
-        dollars.append(cost)
-        seconds.append(max(longest, queued) if calls else 0)
-    return TierEstimate(_known(dollars), Range(*sorted(seconds)))
-
-
-def _finished(schedule: Schedule) -> int:
-    return schedule.matches - sum(block.size for block in schedule.open.values())
+    players = {
+        name: own.model_copy(update={"tier": tier}) if own.is_model and tier != "chosen" else own
+        for name, own in costs.players.items()
+    }
+    seats = [each for own in _seats(schedules, wanted, costs, players).values() for each in own]
+    cost, calls = _dollars(seats), _total(seats, "calls")
+    bought = _share_bought(cost.likely if cost else 0, budget_left)
+    share = cost.likely / budget_left if cost and budget_left else 0
+    tiers = {name: own.served_tier if own.is_model else "standard" for name, own in players.items()}
+    slowest = max(tiers.values(), key=_WAITS.__getitem__, default="standard")
+    waiting = [name for name in players if tiers[name] == slowest]
+    in_a_row = max(
+        Range.around(*calls_in_a_row(each, costs, waiting, wanted[game].likely * bought, share))
+        for game, each in schedules.items()
+    )
+    writing = 1 + _total(seats, "output_tokens").likely / (calls.likely or 1) / _TOKENS_A_SECOND
+    at_once = next(iter(schedules.values())).experiment.concurrency
+    queued = calls.likely * bought * writing / at_once if slowest == "standard" else 0
+    ends = zip(in_a_row, _WAITS[slowest], strict=True)
+    seconds = Range(*(max(queued, count * (writing + wait)) for count, wait in ends))
+    return TierEstimate(cost, seconds, in_a_row if slowest == "batch" else None)
 
 
 def _matches_left(schedule: Schedule) -> Range:
     most, precision = max(schedule.size(), schedule.matches), schedule.experiment.precision
-    ends = [most, most]
+    ends = [most] * 3
     if precision and (at_most := margin(schedule, most)):
-        ends = [min(most, math.ceil(most * (end / precision) ** 2)) for end in at_most]
-    return Range(*(max(0, end - _finished(schedule)) for end in ends))
-
-
-def _totals(schedule: Schedule, costs: Costs, matches: float, high: bool) -> list[float]:
-    game, sums = schedule.game.name, np.zeros(4)
-    seats = {name: share * matches for name, share in schedule.shares().items()}
-    for counts, set_up in (
-        (seats, False),
-        ({} if schedule.matches else schedule.set_up_calls(), True),
-    ):
-        for name, times in counts.items():
-            if (game, name) in costs.sizes:
-                sums += times * np.array(costs.work(game, name, high=high, set_up=set_up))
-    return [matches, *sums]
+        even = most * (at_most / precision) ** 2
+        ends = [min(most, math.ceil(even * uneven)) for uneven in (1, _UNEVEN, _UNEVEN**2)]
+    return Range(*(max(0, end - schedule.done) for end in ends))
 
 
 @one_thread
-def margin(schedule: Schedule, matches: float) -> Range | None:
+def margin(schedule: Schedule, matches: float) -> float | None:
+    """Half the width of a typical interval after so many matches, if the players are even."""
     sketch, players = schedule.sketch(), schedule.players
     if not sketch or not matches:
         return None
     fit = Fit([], schedule.ladder_ratings(), expected=sketch)
-    if fit.pinned:  # Even matches, as the ladder seeks.
-        least = Z * ELO * 2 / math.sqrt(matches / len(players))
-        return Range(least, least * _UNEVEN)
+    if fit.pinned:  # The ladder sets each player against engines of its own strength.
+        return Z * ELO * 2 / math.sqrt(matches / len(players))
     counts = np.full(len(sketch), matches / len(sketch))
     covariance = np.linalg.inv(fit.precision + fit.design(sketch).information(fit.theta, counts))
     ratings = [fit.centred(player, side, players) for player in players for side in fit.sides]
-    least = Z * ELO * math.sqrt(fmean(rating @ covariance @ rating for rating in ratings))
-    return Range(least, least * _UNEVEN)
+    return Z * ELO * math.sqrt(fmean(rating @ covariance @ rating for rating in ratings))

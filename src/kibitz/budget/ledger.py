@@ -27,6 +27,10 @@ class Closing(Paused):
     """The run is stopping for a reason that is already known."""
 
 
+class HeldBack(Closing):
+    """The budget is kept for other blocks just now. The match can go on later, from the journal."""
+
+
 @dataclass
 class Hold:
     id: int | None
@@ -63,11 +67,17 @@ class Ledger:
     def spent(self) -> float:
         return self.billed + self.in_doubt
 
-    def how_to_go_on(self) -> str:
+    @property
+    def left(self) -> float:
+        return math.inf if self.budget is None else self.budget - self.spent
+
+    def how_to_go_on(self, needed: float) -> str:
+        """`needed` is the dollars that have to be left."""
+        advice = f"Raise --budget to at least {math.ceil((self.spent + needed) * 100) / 100:.2f}"
         if not self.in_doubt:
-            return "Raise --budget."
+            return f"{advice}."
         return (
-            f"Raise --budget, or free the ${self.in_doubt:.4f} that is in doubt: check your "
+            f"{advice}, or free the ${self.in_doubt:.4f} that is in doubt: check your "
             "provider's bill, and enter it with `kibitz settle`."
         )
 
@@ -83,7 +93,7 @@ class Ledger:
         self.in_flight += 1
         try:
             if hold.dollars:
-                hold.id = self._store(hold, hold.dollars)
+                hold.id = self._store(hold, hold.dollars).id
                 try:
                     await self._writer.durable()
                 except BaseException:
@@ -97,7 +107,7 @@ class Ledger:
             self.in_flight -= 1
             self._landed.set()
 
-    async def set_aside(self, job: str, player: str, wanted: float, least: float) -> Hold:
+    async def reserve_for_batch(self, job: str, player: str, wanted: float, least: float) -> Hold:
         """Room for a call in a batch. The batch's own record keeps it if the process stops."""
         hold = Hold(None, await self._room_for(wanted, least), job=job, player=player)
         if self.is_closing:
@@ -138,16 +148,22 @@ class Ledger:
                 if not (self.in_flight or self._awaited):
                     raise OutOfBudget(
                         f"The next call could cost up to ${dollars:.4f}, which the budget of "
-                        f"${self.budget:g} no longer covers. {self.how_to_go_on()}",
+                        f"${self.budget:g} no longer covers. {self.how_to_go_on(dollars)}",
                         dollars,
                     )
                 await self.next_landing()
         return 0
 
-    def _store(self, hold: Hold, dollars: float) -> int:
+    def _store(self, hold: Hold, dollars: float) -> StoredHold:
         self._last_id += 1
-        self._writer.hold(StoredHold(self._last_id, hold.job, dollars, hold.player))
-        return self._last_id
+        self._writer.hold(stored := StoredHold(self._last_id, hold.job, dollars, hold.player))
+        return stored
+
+    def put_in_doubt(self, hold: Hold, dollars: float) -> StoredHold:
+        """Count `dollars` against the budget until the user settles them from a bill."""
+        self.in_doubt += dollars
+        self._new_doubts[hold.player].append(dollars)
+        return self._store(hold, dollars)
 
     def settle(self, hold: Hold, cost: float | None, in_doubt: float = 0) -> None:
         """`in_doubt` is the most that the call can have cost, if its cost is not known."""
@@ -156,9 +172,7 @@ class Ledger:
         if hold.id is not None:
             self._writer.release(hold.id)
         if in_doubt:
-            self._store(hold, in_doubt)
-            self.in_doubt += in_doubt
-            self._new_doubts[hold.player].append(in_doubt)
+            self.put_in_doubt(hold, in_doubt)
 
     def too_doubtful(self, player: str) -> str:
         """Why to pause a player whose failures would use up the budget with nothing to show."""

@@ -21,7 +21,7 @@ from kibitz.cli import (
     settle,
     show,
 )
-from kibitz.cli.terminal import new_app, run_app, say
+from kibitz.cli.terminal import Command, new_app, run_app, say
 
 app = new_app("Language models play tabletop games, and get ratings with error bars.")
 app.info.no_args_is_help = True
@@ -30,7 +30,7 @@ for command in (
     *(report.report, show.show, search.search, show.verify, export.export),
     *(annotate.annotate, grade.grade, fork.fork, play.play, play.serve, openenv.openenv),
 ):
-    app.command()(command)
+    app.command(cls=Command)(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from kibitz.cli.flags import Budget, ModelFlags, with_model_flags
-from kibitz.cli.terminal import FAILED, new_app, run_app, say, tell, writing_a_file
+from kibitz.cli.terminal import FAILED, Command, new_app, run_app, say, tell, writing_a_file
 from kibitz.cli.work import exit_if_paused, work
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
@@ -40,7 +40,7 @@ def list_games() -> None:
         )
 
 
-@app.command()
+@app.command(cls=Command)
 def play(
     game: Annotated[str, Option(help="A game's id.")] = "connect_four",
     depth: Annotated[int, Option(help="Plies to search; 0 is the game's own depth.")] = 0,
@@ -60,7 +60,7 @@ def play(
     say(f"{position.text()}\nResult: {'draw' if winner is None else MARKS[winner]}")
 
 
-@app.command()
+@app.command(cls=Command)
 @with_model_flags
 def benchmark(
     model: Annotated[str | None, Option(help="Reads models/NAME.json.")] = None,
@@ -122,7 +122,7 @@ def benchmark(
     )
 
 
-@app.command()
+@app.command(cls=Command)
 def report() -> None:
     """Rank the results in benchmarks/, as Markdown."""
     from kibitz.layout.markdown import markdown

@@ -1,11 +1,11 @@
-"""`kibitz check`: one small call to each player."""
+"""`kibitz check`: a call to each player, which also measures its replies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from kibitz.cli.flags import ModelFlags, Players, with_model_flags
 from kibitz.cli.terminal import FAILED, say
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from kibitz.players.checkup import Checkup
     from kibitz.players.settings import PlayerSettings
 
-_WIN_IN_ONE = {"opening": "C1 C2 C1 C2 C1 C2"}
-"""So that even a model that reasons has little to think about."""
 _SHOWN = 200
 
 
@@ -28,12 +26,16 @@ def check(
         Path | None, Argument(metavar="[FILE.toml]", help="Check this experiment's players.")
     ] = None,
     player: Players = None,
+    calls: Annotated[
+        int, Option(min=1, max=200, help="Calls to each model. More make estimates closer.")
+    ] = 1,
     *,
     models: ModelFlags,
 ) -> None:
-    """Make one small real call to each player, and show what came back or what to fix."""
+    """Put one typical question to each player, and show what came back or what to fix."""
     import asyncio
 
+    from kibitz.budget.measurements import remember_check
     from kibitz.experiment.players import select_players
     from kibitz.players import checkup
     from kibitz.players.settings import PlayerSettings
@@ -46,12 +48,13 @@ def check(
     async def check_all() -> list["Checkup"]:
         asked = {name: own for name, own in players.items() if not _is_built_in(own)}
         return await asyncio.gather(
-            *(checkup.check(n, own, _match(own)) for n, own in asked.items())
+            *(checkup.check(n, own, _matches(own, file, calls)) for n, own in asked.items())
         )
 
     results = asyncio.run(check_all())
     for found in results:
-        fine = "works" if found.action else "answers, but made no move within the small cap"
+        remember_check(found.settings, found.replies)
+        fine = "works" if found.action else "answers, but its first reply held no move"
         say(f"{found.player}: {'needs a fix' if found.fix else fine}")
         for label, text in _facts(found):
             say(f"  {label:<11}{text}")
@@ -65,16 +68,25 @@ def _is_built_in(player: "PlayerSettings") -> bool:
     return player.is_person or player.provider in ("bot", "engine")
 
 
-def _match(player: "PlayerSettings") -> Match:
+def _matches(player: "PlayerSettings", file: Path | None, calls: int) -> list[Match]:
+    """The questions come from the games of the experiment file in turn, or else from Coup."""
+    from kibitz.experiment.files import read_file
+    from kibitz.experiment.settings import games_named
+    from kibitz.players.checkup import typical_moment
     from kibitz.players.engine_protocols import PROTOCOLS
 
     if player.provider in PROTOCOLS:
-        return Match(find(PROTOCOLS[player.provider].games[0]), "check")
-    return Match(find("connect_four"), "check", _WIN_IN_ONE)
+        return [Match(find(PROTOCOLS[player.provider].games[0]), "check")]
+    written = read_file(file) if file else {}
+    named = None if written.get("plugins") else written.get("games")
+    games = list(games_named(named or ["coup"]).values())
+    numbers = range(calls if player.is_model else 1)
+    return [typical_moment(games[number % len(games)], {}, number) for number in numbers]
 
 
 def _facts(found: "Checkup") -> Iterator[tuple[str, str]]:
-    if call := found.call:
+    calls = [call for _, call in found.replies]
+    if call := next(iter(calls), None):
         yield "Answered", f"{call.model or 'a server'} at {call.host}, in {call.latency:.1f} s"
         yield "Reply", _brief(call.text)
     if found.action:
@@ -86,6 +98,8 @@ def _facts(found: "Checkup") -> Iterator[tuple[str, str]]:
         )
     if call and found.settings.is_model:
         yield from _spend(found.settings, call)
+        if calls[1:]:
+            yield "Measured", _summary(calls)
         limits = ", ".join(f"{limit} {what}" for what, limit in found.limits.items())
         yield (
             "Limits",
@@ -93,6 +107,14 @@ def _facts(found: "Checkup") -> Iterator[tuple[str, str]]:
         )
     if found.fix:
         yield "Fix", found.fix
+
+
+def _summary(calls: Sequence[Call]) -> str:
+    from kibitz.layout.sections import dollars
+
+    mean = sum(call.usage.output for call in calls) / len(calls)
+    cost = None if calls[0].cost is None else sum(call.cost or 0 for call in calls)
+    return f"{len(calls)} replies of {mean:,.0f} tokens on average, which cost {dollars(cost)}"
 
 
 def _spend(player: "PlayerSettings", call: Call) -> Iterator[tuple[str, str]]:

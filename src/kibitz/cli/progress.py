@@ -10,57 +10,13 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from kibitz.budget.estimate import Estimate, Range
+from kibitz.budget.estimate import Estimate
+from kibitz.budget.wording import duration, estimate_section
 from kibitz.cli.terminal import console, show_sections, tell
-from kibitz.layout.sections import Section, dollars
+from kibitz.layout.sections import dollars
 from kibitz.runner.progress import Progress, Watcher
 
 _SECONDS_BETWEEN_LINES = 10
-
-
-def estimate_section(estimate: Estimate) -> Section:
-    def counts(span: Range, digits: int = 2) -> str:
-        return " to ".join(dict.fromkeys(f"{float(f'{end:.{digits}g}'):,.0f}" for end in span))
-
-    def money(span: Range | None) -> str:
-        return " to ".join(dict.fromkeys(map(dollars, span))) if span else "unknown"
-
-    rows = [
-        [
-            *(game.game, counts(game.matches, 9)),
-            *map(counts, (game.calls, game.prompt_tokens, game.output_tokens)),
-            money(game.cost),
-            f"\u00b1{counts(game.margin)}" if game.margin else "-",
-        ]
-        for game in estimate.games
-    ]
-    total, left = estimate.cost, estimate.budget_left
-    ends = ", from terse, cached replies to long ones with reasoning" if total else ""
-    note = f"Estimated cost: {money(total)}{ends}."
-    if left is not None and total and total.high > left:
-        note += (
-            f" The {dollars(left)} left in the budget {'will' if total.low > left else 'may'} stop "
-            "play first, and the table allows for that."
-        )
-    notes = [note]
-    if tiers := estimate.tiers:
-        standard, cheapest = (
-            f"{money(tier.cost)}, in {' to '.join(dict.fromkeys(map(_duration, tier.seconds)))}"
-            for tier in tiers.values()
-        )
-        other = "These providers have no cheaper tier."
-        if tiers["standard"] != tiers["cheapest"]:
-            other = f"With --tier cheapest: {cheapest}."
-        notes.append(f"At the standard tier: {standard}. {other}")
-    columns = ["Game", "Matches", "Calls", "Prompt tokens", "Output tokens", "Cost", "Interval"]
-    return Section("Estimate", columns, rows, notes, words=("Game",))
-
-
-def _duration(seconds: float) -> str:
-    for unit, size in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
-        if seconds >= 2 * size:
-            return f"{round(seconds / size)} {unit}"
-    return "a minute"
 
 
 class Display(Watcher):
@@ -100,9 +56,12 @@ class Display(Watcher):
         )
         if (wave := progress.wave) and wave.number:
             self._line += (
-                f"; wave {wave.number} has {wave.calls} calls out (up to {dollars(wave.dollars)}), "
-                f"about {wave.likely_left} more to come"
+                f"; wave {wave.number} has {wave.calls} calls out (up to {dollars(wave.dollars)})"
             )
+            if wave.likely_left:
+                self._line += f", with about {wave.likely_left} more to come"
+            if wave.likely_left and wave.seconds_each:
+                self._line += f" ({duration(wave.likely_left * wave.seconds_each)})"
         elif done and left and progress.in_flight:
             self._line += f", about {timedelta(seconds=round((now - since) / done * left))} left"
         if self._console.is_terminal:

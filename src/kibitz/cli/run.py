@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, confirm
 
@@ -130,6 +130,14 @@ def resume(
     unset: Annotated[
         list[str] | None, Option(metavar="SETTING", help="Put a setting back to its default.")
     ] = None,
+    retry: Annotated[
+        list[str] | None,
+        Option(metavar="MATCH", help="Play on a match that was set aside, or all."),
+    ] = None,
+    abandon: Annotated[
+        list[str] | None,
+        Option(metavar="MATCH", help="Give up a match that was set aside, or all."),
+    ] = None,
     ray: Ray = None,
     dry_run: DryRun = False,
     *,
@@ -145,9 +153,8 @@ def resume(
         models=models,
         unset=unset or (),
     )
-    (_estimate if dry_run else partial(_play, ray=ray))(
-        folder, lambda: changed(folder, flags, players_from)
-    )
+    play = partial(_play, ray=ray, retry=retry or (), abandon=abandon or ())
+    (_estimate if dry_run else play)(folder, lambda: changed(folder, flags, players_from))
 
 
 def trust(folder: RunFolder) -> None:
@@ -158,43 +165,36 @@ def trust(folder: RunFolder) -> None:
 
 
 def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
-    import asyncio
-
-    from kibitz.cli.progress import estimate_section
+    from kibitz.budget.wording import estimate_section
     from kibitz.runner.run import dry_run
 
-    show_sections([estimate_section(asyncio.run(dry_run(folder, choose())))])
+    show_sections([estimate_section(dry_run(folder, choose()))])
 
 
-def _confirm_if_dear(folder: Path, experiment: "Experiment") -> None:
-    import asyncio
-
-    from kibitz.providers.prices import is_priced
-    from kibitz.providers.settings import Price
+def _confirm_if_dear_or_slow(folder: Path, experiment: "Experiment") -> None:
+    from kibitz.budget.wording import likely_dollars, long_wait_warning
     from kibitz.runner.run import dry_run
 
-    paid = {name: each for name, each in experiment.players.items() if each.may_charge}
-    if experiment.budget is not None or not paid:
+    if not any(player.may_charge for player in experiment.players.values()):
         return
-    if unpriced := [name for name, each in paid.items() if not is_priced(each)]:
-        doubt = f"The price of {unpriced[0]} is unknown"
-    else:
-        free = {"price": Price(input=0, output=0)}
-        players = {
-            n: paid.get(n) or p.model_copy(update=free) for n, p in experiment.players.items()
-        }
-        cost = asyncio.run(dry_run(folder, experiment.model_copy(update={"players": players}))).cost
-        if not cost or cost.high <= _DEAR:
-            return
-        doubt = f"This may cost ${cost.low:,.0f} to ${cost.high:,.0f}"
-    confirm(f"{doubt}, and there is no --budget. Go on?", abort=True, err=True)
+    estimate, doubts = dry_run(folder, experiment), []
+    if experiment.budget is None:
+        unpriced = [name for name in estimate.unpriced if experiment.players[name].may_charge]
+        if unpriced:
+            doubts.append(f"The price of {unpriced[0]} is unknown, and there is no --budget.")
+        elif estimate.cost and estimate.cost.high > _DEAR:
+            doubts.append(f"This may cost {likely_dollars(estimate.cost)}, with no --budget.")
+    if estimate.takes_weeks:
+        doubts.append(long_wait_warning(estimate))
+    if doubts:
+        confirm(f"{' '.join(doubts)} Go on?", abort=True, err=True)
 
 
 def _play(
     folder: Path,
     choose: Callable[[], "Experiment"],
     only: Sequence[str] = (),
-    ray: str | None = None,
+    **how: Any,
 ) -> None:
     """With `only`, just those games are printed, and the whole site is written for the rest."""
     from kibitz.reports.report import report
@@ -204,9 +204,9 @@ def _play(
 
     path = typed(folder)
     if sys.stdin and sys.stdin.isatty():
-        _confirm_if_dear(folder, choose())
+        _confirm_if_dear_or_slow(folder, choose())
     pauses = work(
-        lambda display: run_experiment(folder, choose, display, ray=ray), f"kibitz resume {path}"
+        lambda display: run_experiment(folder, choose, display, **how), f"kibitz resume {path}"
     )
     found = report([folder])
     pages = []

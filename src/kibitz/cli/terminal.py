@@ -7,16 +7,18 @@ import re
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+from typer.core import TyperCommand, TyperOption
 
 from kibitz.cli.signals import hangup_as_termination
 from kibitz.core.errors import BadInput, Paused
@@ -77,6 +79,21 @@ def show_sections(sections: Iterable["Section"], *, stderr: bool = False) -> Non
         for note in section.notes:
             out.print(Text(safe(note)), soft_wrap=True)
         out.print()
+
+
+class Command(TyperCommand):
+    """Refuses a flag that is given twice, where the usual parser would keep only the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, times in Counter(given).items():
+            takes_one_value = isinstance(flag, TyperOption) and not (flag.multiple or flag.is_flag)
+            if times > 1 and takes_one_value:
+                raise BadInput(
+                    f"{flag.opts[0]} is given {times} times, and takes one value. Give it once. "
+                    "Settings that differ between players go in an experiment file."
+                )
+        return super().parse_args(ctx, args)
 
 
 def new_app(purpose: str) -> typer.Typer:

@@ -45,6 +45,15 @@ class PlayerPaused(Paused):
     """Only the matches of the player being asked have to wait."""
 
 
+class QuestionStuck(PlayerPaused):
+    """One question keeps failing. If the player answers others, only this match has to wait."""
+
+    def __init__(self, advice: str, is_billed: bool = True) -> None:
+        super().__init__(advice)
+        self.is_billed = is_billed
+        """Whether putting the question again would probably be paid for, and fail again."""
+
+
 def unknown(what: str, given: str, valid: Iterable[str]) -> BadInput:
     """The error for a mistyped name, with the nearest valid one."""
     choices = list(valid)

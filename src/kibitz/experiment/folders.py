@@ -14,6 +14,8 @@ from kibitz.experiment.schedules import schedules_so_far
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.connection import NoRun
 from kibitz.journal.reader import Journal
+from kibitz.journal.records import MatchRow
+from kibitz.journal.set_aside import set_aside_matches
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import usual_host
 
@@ -82,12 +84,15 @@ def numbered_folders(first: Path) -> Iterator[Path]:
 def is_finished(folder: Path) -> bool:
     with suppress(NoRun), Journal(folder) as journal:
         matches = list(journal.matches())
-        if not all(played.outcome for played in matches):
+        given_up = {
+            m for m, each in set_aside_matches(journal).items() if each.state == "abandoned"
+        }
+        if not all(played.outcome or played.fixture.id in given_up for played in matches):
             return False
         schedules = schedules_so_far(Experiment.recalled(journal.settings()[-1]), journal)
-        rows = defaultdict(list)
+        rows: defaultdict[str, list[MatchRow]] = defaultdict(list)
         for played in matches:
-            rows[played.fixture.block].append(played.row())
+            rows[played.fixture.block] += [played.row()] if played.whole else []
         for block in journal.blocks():
             schedules[block.game].finished(block.id, rows[block.id])
         return all(each.has_enough() for each in schedules.values())

@@ -86,10 +86,14 @@ def _known_options(written: Any, played: Sequence[str]) -> dict[str, dict[str, A
 def options_from(flags: Sequence[str], played: Sequence[str]) -> dict[str, dict[str, Any]]:
     """The options that `-o` flags set, by game."""
     options: dict[str, dict[str, Any]] = {}
+    given: set[str] = set()
     for flag in flags:
         path, equals, text = flag.partition("=")
         if not equals:
             raise BadInput(f"Write an option as name=value or game.name=value, not {flag!r}.")
+        if proper(path) in given:
+            raise BadInput(f"The option {path} is given twice. Give it once.")
+        given.add(proper(path))
         game, _, key = proper(path).rpartition(".")
         games = [find(game).name] if game else played
         if games[0] not in played:

@@ -88,7 +88,8 @@ def apply_model_flags(players: Mapping[str, Any], flags: Mapping[str, Any]) -> d
         if key in ("base_url", "api_key_env"):
             suited = _at_one_address(key, models)
         elif key == "price":
-            suited = _at_one_price(models)
+            own = {name: player for name, player in parsed.items() if player.reports_its_cost}
+            suited = _at_one_price(models) if models else list(own)
         elif key == "score_unusable":
             suited += [name for name, player in parsed.items() if player.is_remote]
         for name in suited:

@@ -55,7 +55,7 @@ class Experiment(Settings):
         with about("plugins"):
             values["plugins"] = plugin_paths(values.get("plugins", ()))
         with about("games"):
-            games = _games(values.get("games"))
+            games = games_named(values.get("games"))
         matches = values.get("matches", {})
         if not isinstance(matches, Mapping):
             matches = dict.fromkeys(games, matches)
@@ -127,7 +127,7 @@ def plugin_paths(files: Any) -> list[str]:
     return [str(Path(file).resolve()) for file in files]
 
 
-def _games(given: Any) -> dict[str, Game[Any, Any]]:
+def games_named(given: Any) -> dict[str, Game[Any, Any]]:
     listed = given.split(",") if isinstance(given, str) else given
     if not isinstance(listed, list | tuple) or not listed:
         raise BadInput("Name at least one game, as in `kibitz run coup`. See `kibitz games`.")

@@ -1,21 +1,24 @@
-"""Batches in the journal. A call in one is outstanding until the call itself is stored."""
+"""Batches in the journal. A call in a batch is outstanding until the call itself is stored."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
 
-from kibitz.journal.reader import Journal
-from kibitz.journal.records import BatchedCall, StoredBatch
+from kibitz.journal.reader import SETTLED, Journal
+from kibitz.journal.records import BatchedCall, StoredBatch, StoredHold
 from kibitz.journal.writer import Writer
 
-_BATCH, _ID = "batch", "batch id"
+_BATCH, _ID, _CLOSED, _FOUND = "batch", "batch id", "batch not run", "batch found"
+_LOST = "batch lost"
 
 
 @dataclass(frozen=True)
 class Outstanding:
     batch: StoredBatch
     id: str | None
-    """The provider's. None if it was never heard, so that the batch may or may not exist."""
+    """The provider's id. None if we never heard it, so that the batch may or may not exist."""
     places: list[int]
-    """Of the batch's calls that have not been stored."""
+    """The places, among the batch's calls, of those that have not been stored."""
 
     @property
     def dollars(self) -> float:
@@ -30,8 +33,23 @@ def write_id(writer: Writer, batch: StoredBatch, batch_id: str) -> None:
     writer.finding(batch.key, _ID, batch_id)
 
 
-def write_not_run(writer: Writer, batch: StoredBatch) -> None:
-    writer.finding(batch.key, f"{_BATCH} not run", True)
+def write_closed(writer: Writer, batch: StoredBatch) -> None:
+    """No results are expected from the batch, so its calls may be made again."""
+    writer.finding(batch.key, _CLOSED, True)
+
+
+def write_lost(writer: Writer, batch: StoredBatch, hold: StoredHold) -> None:
+    """The closed batch may yet appear. `hold` keeps its money until it is found or settled."""
+    writer.finding(batch.key, _LOST, hold)
+
+
+def write_found(
+    writer: Writer, batch: StoredBatch, batch_id: str, wanted: Collection[int], surplus: float
+) -> None:
+    """`wanted` are the places of the calls that can still be used, and the rest cost `surplus`."""
+    write_id(writer, batch, batch_id)
+    writer.finding(batch.key, _FOUND, sorted(wanted))
+    writer.finding(batch.key, SETTLED, {batch.player: surplus})
 
 
 def known_ids(journal: Journal) -> set[str]:
@@ -45,11 +63,33 @@ def last_wave(journal: Journal) -> int:
 def outstanding(journal: Journal) -> list[Outstanding]:
     if not (batches := journal.findings(_BATCH)):
         return []
-    ids, not_run = journal.findings(_ID), journal.findings(f"{_BATCH} not run")
-    stored, found = journal.calls_at_tier("batch"), []
-    for key in batches.keys() - not_run.keys():
-        calls = [BatchedCall(*call) for call in batches[key]["calls"]]
-        if places := [at for at, call in enumerate(calls) if call[:3] not in stored]:
-            batch = StoredBatch(**batches[key] | {"calls": calls})
-            found.append(Outstanding(batch, ids.get(key), places))
-    return found
+    ids, found_late = journal.findings(_ID), journal.findings(_FOUND)
+    closed = journal.findings(_CLOSED).keys() - found_late.keys()
+    stored, left = journal.call_places(), []
+    for key in batches.keys() - closed:
+        batch = _load(batches[key])
+        wanted = found_late.get(key, range(len(batch.calls)))
+        if places := [at for at in wanted if batch.calls[at][:3] not in stored]:
+            left.append(Outstanding(batch, ids.get(key), places))
+    return left
+
+
+def lost(journal: Journal) -> list[tuple[StoredBatch, StoredHold]]:
+    """The batches that were never confirmed, with the holds that still keep their money."""
+    holds = set(journal.holds())
+    return [
+        (_load(journal.finding(_BATCH, key)), StoredHold(*hold))
+        for key, hold in journal.findings(_LOST).items()
+        if tuple(hold) in holds
+    ]
+
+
+def still_wanted(journal: Journal, batch: StoredBatch) -> set[int]:
+    """The places of a lost batch's calls that have not been made again."""
+    taken = journal.call_places()
+    taken |= {left.batch.calls[at][:3] for left in outstanding(journal) for at in left.places}
+    return {at for at, call in enumerate(batch.calls) if call[:3] not in taken}
+
+
+def _load(stored: dict[str, Any]) -> StoredBatch:
+    return replace(StoredBatch(**stored), calls=[BatchedCall(*call) for call in stored["calls"]])

@@ -11,6 +11,13 @@ from typing import Any, Self
 from kibitz.core import BadInput
 from kibitz.journal import schema
 
+SUMMARY_SIGN = b"kibitz report RUN --html DIR"
+"""Text by which a summary that Kibitz wrote is known from a user's own file of that name."""
+_NOTE = "kibitz-run.txt"
+_NOTE_TEXT = f"""This folder is a Kibitz run. All that was played and paid for is in {schema.FILE}.
+To move or back up the run, copy the whole folder. To read it, use `kibitz report`.
+"""
+
 
 class Damaged(BadInput):
     """The file is not what a run left behind."""
@@ -20,14 +27,36 @@ class NoRun(BadInput):
     pass
 
 
+def leave_note(folder: Path) -> None:
+    """The note tells a person what to keep, and shows later that the folder has held a run."""
+    with suppress(OSError):
+        (folder / _NOTE).write_text(_NOTE_TEXT, encoding="utf-8")
+
+
+def _has_signs_of_a_run(folder: Path) -> bool:
+    """Earlier releases left no note, but they wrote a summary whenever a run ended or paused."""
+    if any((folder / name).exists() for name in (_NOTE, f"{schema.FILE}-wal")):
+        return True
+    with suppress(OSError):
+        return SUMMARY_SIGN in (folder / "summary.html").read_bytes()
+    return False
+
+
 class Connection:
     def __init__(self, folder: Path, *, live: bool = False) -> None:
         """Unless `live`, every read sees the journal as it was at the first."""
         self.folder, self._live = folder, live
         self._path = path = folder / schema.FILE
-        missing = NoRun(f"There is no run in {folder}. Give the folder that a run wrote.")
-        if not path.is_file():
-            raise missing
+        if not path.is_file() and not _has_signs_of_a_run(folder):
+            raise NoRun(f"There is no run in {folder}. Give the folder that a run wrote.")
+        lost = Damaged(
+            f"{folder} has held a run, but its {schema.FILE} is missing or empty. Starting again "
+            "there would spend the budget a second time. Restore the file from a copy, with its "
+            "-wal file if it had one. To start afresh, delete the folder or choose another --out."
+        )
+        # SQLite would delete the log of an empty file, and the log may be all that is left.
+        if not (path.is_file() and path.stat().st_size):
+            raise lost
         try:
             # Not read-only: after a crash, SQLite may have a transaction to roll back.
             self._db = sqlite3.connect(path.absolute())
@@ -35,7 +64,7 @@ class Connection:
             if not live:
                 self._db.execute("BEGIN")
             if not (version := schema.format_of(self._db, path)):
-                raise missing
+                raise lost
             schema.view_as_current(self._db, version)
             self._check_length()
         except (sqlite3.Error, BadInput) as error:

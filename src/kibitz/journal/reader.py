@@ -234,10 +234,9 @@ class Journal(Connection):
         query = "SELECT DISTINCT player, model, host FROM calls WHERE model != '' ORDER BY 1, 2, 3"
         return ((row[0], row[1], row[2]) for row in self._rows(query))
 
-    def calls_at_tier(self, tier: str) -> set[tuple[str, int, int]]:
-        """The job, seat and number of each."""
-        rows = self._rows("SELECT job, seat, number FROM calls WHERE tier = ?", tier)
-        return {(job, seat, number) for job, seat, number in rows}
+    def call_places(self) -> set[tuple[str, int, int]]:
+        """The job, seat and number of every stored call."""
+        return set(self._rows("SELECT job, seat, number FROM calls", named=False))
 
     def holds(self) -> list[StoredHold]:
         rows = self._rows("SELECT id, job, dollars, coalesce(player, '') FROM holds")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from kibitz.core import Outcome
-from kibitz.core.players import Call
+from kibitz.core.players import REPLIES, Call, Usage
 
 DEFAULT_MATCHES = 30
 """For each game, where a stored experiment names no number."""
@@ -122,6 +122,35 @@ class StoredHold(NamedTuple):
     job: str
     dollars: float
     player: str
+
+
+class CallTotals(NamedTuple):
+    """Sums over the calls that brought a reply. The first four are counts of tokens."""
+
+    prompt: int = 0
+    cached: int = 0
+    written: int = 0
+    output: int = 0
+    returned: int = 0
+    """The output tokens that are sent back to the model if its conversation goes on."""
+    replies: int = 0
+    usable: int = 0
+    dollars: float = 0
+
+    @classmethod
+    def of(cls, call: Call) -> "CallTotals":
+        if call.verdict not in REPLIES:
+            return cls(dollars=call.cost or 0)
+        usage = call.usage
+        returned = usage.output if call.reusable else min(usage.output, len(call.text) // 4)
+        tokens = (usage.prompt, usage.cached, usage.written, usage.output, returned)
+        return cls(*tokens, replies=1, usable=call.verdict == "ok", dollars=call.cost or 0)
+
+    def plus(self, *others: "CallTotals") -> "CallTotals":
+        return CallTotals(*map(sum, zip(self, *others, strict=True)))
+
+    def mean(self) -> Usage:
+        return Usage(*(round(tokens / self.replies) for tokens in self[:4]))
 
 
 class BatchedCall(NamedTuple):

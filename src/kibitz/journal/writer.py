@@ -4,9 +4,9 @@ import asyncio
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,11 @@ from kibitz.core import BadInput, Outcome, Told
 from kibitz.core.errors import Paused
 from kibitz.core.players import Call
 from kibitz.journal import schema
+from kibitz.journal.connection import leave_note
 from kibitz.journal.records import Answer, Plan, StoredHold
 
 _LOCK = "journal.lock"
+_ABOUT_MONEY = ("calls", "holds", "findings", "settings")
 _Write = tuple[str, Sequence[Any]]
 _dump = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 _INSERTS = {
@@ -74,6 +76,8 @@ class Writer:
         group, self._queue = self._queue, []
         try:
             await asyncio.get_running_loop().run_in_executor(self._thread, self._commit, group)
+            if not self._committed:
+                leave_note(self._path.parent)
             self._committed += len(group)
         except Exception as error:  # Whatever it is, waiting matches have to hear of it.
             self._queue[:0] = group
@@ -85,21 +89,44 @@ class Writer:
             self._committing = None
 
     def _commit(self, group: list[_Write]) -> None:
+        if not self._path.exists():
+            self._create(group)
+            return
         if self._db is None:
             db = sqlite3.connect(self._path, 30, isolation_level=None, check_same_thread=False)
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = FULL")
             self._db = db
+        tables = self._apply(self._db, group)
+        # SQLite commits to a log beside the file. Copying money's records into the file at once
+        # keeps them safe even if that log is lost. If the copy fails, the log still has them.
+        if not tables.isdisjoint(_ABOUT_MONEY):
+            with suppress(sqlite3.Error):
+                self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def _create(self, group: list[_Write]) -> None:
+        """The file gets its name only once it holds a run, so an empty journal is always a loss."""
+        draft = self._path.with_suffix(".new")
+        draft.unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft, isolation_level=None)) as db:
+            db.execute("PRAGMA journal_mode = MEMORY")
+            self._apply(db, group)
+        draft.replace(self._path)
+
+    def _apply(self, db: sqlite3.Connection, group: list[_Write]) -> Set[str]:
+        """Commits the writes together, and returns the tables that they changed."""
         by_statement: dict[str, list[Sequence[Any]]] = {}
         for statement, values in group:
             by_statement.setdefault(statement, []).append(values)
-        with self._db as db:
+        added = Counter(sql.split()[2] for sql, _ in group)
+        with db:
             db.execute("BEGIN IMMEDIATE")
             if not self._committed:
                 schema.upgrade(db, schema.format_of(db, self._path))
             for statement in sorted(by_statement, key=lambda sql: sql.startswith("DELETE")):
                 db.executemany(statement, by_statement[statement])
-            schema.count_in(db, Counter(sql.split()[2] for sql, _ in group))
+            schema.count_in(db, added)
+        return added.keys()
 
     def _write(self, statement: str, values: Sequence[Any]) -> None:
         self._queue.append((statement, values))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from kibitz.core.errors import BadReply, PlayerPaused
+from kibitz.core.errors import BadReply, QuestionStuck
 from kibitz.core.players import (
     REPLIES,
     SETUP_ERRORS,
@@ -77,7 +77,7 @@ class Question(NamedTuple):
 async def ask(
     model: Model, context: SeatContext, question: Question, *, on_trial_since: int | None = None
 ) -> Reply:
-    """Replies that the set-up spoiled use up none of the model's attempts; four pause it."""
+    """Replies that the set-up spoiled use up none of the model's attempts, but four end the try."""
     settings, topic = model.client.settings, question.topic
     stored = len(context.calls) if on_trial_since is None else on_trial_since
     spoiled = ("empty", "cut_off") if settings.score_unusable else SETUP_ERRORS
@@ -103,20 +103,27 @@ async def ask(
             if sum(call.verdict not in ("ok", *spoiled) for call in counted) >= question.attempts:
                 return Reply(None, len(tries))
             lost = [call for call in context.calls[stored:] if call.verdict in spoiled]
-            if len(lost) >= question.attempts or _at_its_highest_cap(settings, lost):
-                raise PlayerPaused(_advice(settings, lost))
+            if len(lost) >= question.attempts or _is_looping(model, lost):
+                raise QuestionStuck(_advice(settings, lost))
             if last.verdict in spoiled and on_trial_since is None:
                 async with model.trials.turn():
                     return await ask(model, context, question, on_trial_since=stored)
         call = await _attempt(model.client, context, question, tries, actions)
         if call.verdict == "overflow":
-            raise PlayerPaused(f"{settings.model}: {call.problem}. {MORE_CONTEXT}")
+            problem = f"{settings.model}: {call.problem}. {MORE_CONTEXT}"
+            raise QuestionStuck(problem, is_billed=False)
+        model.trials.has_answered |= call.verdict == "ok"
 
 
-def _at_its_highest_cap(settings: ModelSettings, spoiled_calls: Sequence[Call]) -> bool:
-    """Two paid replies were cut off, and the second could be given no more room than the first."""
+def _is_looping(model: Model, spoiled_calls: Sequence[Call]) -> bool:
+    """Whether two paid replies were cut off, and a higher cap is not worth its price.
+
+    Only a model that has yet to finish any reply is given still more room, while there is any.
+    """
     caps = [call.max_tokens for call in spoiled_calls if call.verdict == "cut_off" and call.cost]
-    return not settings.max_tokens and len(caps) > 1 and caps[-1] <= caps[-2]
+    if model.client.settings.max_tokens or len(caps) < 2:
+        return False
+    return model.trials.has_answered or caps[-1] <= caps[-2]
 
 
 def conversation(calls: Sequence[Call], last: int | None) -> list[Call]:

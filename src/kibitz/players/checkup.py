@@ -1,31 +1,35 @@
-"""Puts one easy question to a player, to find out cheaply whether it is set up right."""
+"""Puts a few typical questions to a player, to see that it is set up right and what it costs."""
 
-from collections.abc import AsyncIterator, Mapping
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Self
+from itertools import count
+from typing import Any, Self
 
-from kibitz.core import BadInput, Match
+from kibitz.core import BadInput, Chance, Game, Match
 from kibitz.core.chance import fresh_seed
 from kibitz.core.errors import Paused
-from kibitz.core.players import REPLIES, Call
+from kibitz.core.players import REPLIES, Call, Player
 from kibitz.players.memory_context import MemoryContext
 from kibitz.players.roster import endpoint_of, seated
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.caps import thinking_budget
 
-CAP = 1_024
-"""A cent, at $10 for a million output tokens."""
+CAP = 8_192
+"""Enough for most replies, and at most 20 cents a call at $25 for a million output tokens."""
 _PATIENCE = 5
+_FIRST_STEPS = 16
 
 
 @dataclass
 class Checkup:
     player: str
     settings: PlayerSettings
-    call: Call | None = None
-    """Its reply, if it is a model or an agent and one came."""
+    replies: list[tuple[str, Call]] = field(default_factory=list)
+    """Each reply that came from a model or an agent, after the name of its game."""
     action: str | None = None
+    """What its first reply was read as."""
     fix: str = ""
     """What is wrong and how to mend it; empty if nothing is."""
     limits: Mapping[str, str] = field(default_factory=dict)
@@ -44,35 +48,52 @@ class _OneReply(MemoryContext):
         yield self
 
 
-async def check(name: str, settings: PlayerSettings, match: Match) -> Checkup:
-    """Ask for the next move of `match`, once."""
-    found, context = Checkup(name, settings), _OneReply(fresh_seed())
-    cap = CAP + thinking_budget(settings)
-    small = {"max_tokens": min(settings.max_tokens or cap, cap), "patience": _PATIENCE}
-    # A batch could take hours, and the rest would add calls of their own.
-    plain = {"script": None, "defence": False, "memory": None}
-    plain_tier = (
-        {"tier": "standard"} if settings.is_model and settings.served_tier == "batch" else {}
-    )
-    ((seat, decision),) = match.pending.items()
+def typical_moment(game: Game[Any, Any], options: Mapping[str, Any], number: int) -> Match:
+    """A match that random play has brought to an early decision with a real choice."""
+    for deal in count():
+        match, chance = Match(game, f"check {number}/{deal}", options), Chance(str(deal), "check")
+        while match.outcome is None:
+            seat, decision = next(iter(match.pending.items()))
+            if match.step >= (4 + 5 * number) % _FIRST_STEPS - deal and not decision.forced:
+                return match
+            match.submit(seat, game.bots["random"](match.view(seat), decision, chance))
+    raise AssertionError("Later deals stop ever sooner, so one of them has a decision.")
+
+
+async def check(name: str, settings: PlayerSettings, matches: Sequence[Match]) -> Checkup:
+    """Asks once for the next move of each match. The rest are asked only if the first works."""
+    found = Checkup(name, settings)
+    small = {"max_tokens": settings.max_tokens or CAP + thinking_budget(settings)}
+    # A batch could take hours, and the other settings would add calls of their own.
+    plain = {"script": None, "defence": False, "memory": "full", "patience": _PATIENCE}
+    plain |= {"tier": "standard"} if settings.is_batched else {}
     try:
-        settings.check([match.game] if not settings.is_model else [])
-        async with seated(
-            {name: settings.model_copy(update=small | plain | plain_tier)}, {}
-        ) as players:
-            with suppress(_Replied):
-                found.action = (
-                    await players[name].decide(match.view(seat), decision, context)
-                ).action
+        settings.check([] if settings.is_model else [match.game for match in matches])
+        async with seated({name: settings.model_copy(update=small | plain)}, {}) as players:
+            found.action = await _ask(players[name], matches[0], found)
+            if not found.fix:
+                await asyncio.gather(*(_ask(players[name], each, found) for each in matches[1:]))
             if endpoint := endpoint_of(players[name]):
                 found.limits = endpoint.limits
-    except (BadInput, Paused) as problem:
+    except BadInput as problem:
         found.fix = str(problem)
-    found.call = next((call for call in reversed(context.calls) if call.verdict in REPLIES), None)
-    # The cap here is far lower than in a run, so a model that reaches it has done no wrong.
-    if found.call and found.call.verdict not in ("ok", "cut_off") and not found.fix:
+    # The cap here is lower than in a run, so a model that reaches it has done no wrong.
+    verdicts = [call.verdict for _, call in found.replies]
+    if verdicts and {"ok", "cut_off"}.isdisjoint(verdicts) and not found.fix:
         found.fix = (
-            f"Its reply was {found.call.verdict}. If that keeps happening, check its server and "
+            f"Its reply was {verdicts[0]}. If that keeps happening, check its server and "
             "chat template, or try a stronger model."
         )
     return found
+
+
+async def _ask(player: Player, match: Match, found: Checkup) -> str | None:
+    context, (seat, decision) = _OneReply(fresh_seed()), next(iter(match.pending.items()))
+    action = None
+    try:
+        with suppress(_Replied):
+            action = (await player.decide(match.view(seat), decision, context)).action
+    except Paused as problem:
+        found.fix = str(problem)
+    found.replies += [(match.game.name, c) for c in context.calls if c.verdict in REPLIES]
+    return action

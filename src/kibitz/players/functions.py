@@ -2,17 +2,25 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from inspect import isawaitable
+from typing import Any
 
+from kibitz.core import listing
 from kibitz.core.errors import PlayerPaused
-from kibitz.core.players import Call, Message, SeatContext
+from kibitz.core.players import Call, Message, SeatContext, Usage
+from kibitz.players.reported_cost import with_cost
+from kibitz.providers.prices import cost_of
 from kibitz.providers.settings import ModelSettings
+from kibitz.providers.tokens import likely_tokens
 from kibitz.providers.wires.base import Completion, Request
 
-Function = Callable[[list[Message]], str | Awaitable[str]]
+Returned = str | Mapping[str, Any]
+"""The reply, or a mapping with the reply as `text`, beside its tokens or its cost."""
+Function = Callable[[list[Message]], Returned | Awaitable[Returned]]
+_KEYS = ("text", "input_tokens", "output_tokens", "cost_usd")
 
 
 def copied(request: Request) -> list[Message]:
@@ -35,16 +43,32 @@ class FunctionClient:
         topic: str,
         judge: Callable[[Completion], Call],
     ) -> Call:
-        async with context.spending(0, 0) as bill:
+        prompt = sum(likely_tokens(message["content"]) for message in request.messages)
+        likely = cost_of(self.settings, Usage(prompt, output=self.settings.max_tokens or 0)) or 0
+        async with context.spending(likely, likely) as bill:
             start, loop = time.monotonic(), asyncio.get_running_loop()
             try:
-                text = await loop.run_in_executor(self.thread, self.function, copied(request))
-                text = await text if isawaitable(text) else text
+                given = await loop.run_in_executor(self.thread, self.function, copied(request))
+                given = await given if isawaitable(given) else given
             except Exception as error:
                 raise PlayerPaused(f"Its function raised {error!r}.") from error
-            if not isinstance(text, str):
-                raise PlayerPaused(f"Its function has to return text, not {type(text).__name__}.")
-            call = judge(Completion("complete", text.encode(errors="replace").decode()))
+            said = given if isinstance(given, Mapping) else {"text": given}
+            text = _text_of(said)
+            call = judge(Completion("complete", text))
+            try:
+                call = with_cost(
+                    call, self.settings, said, Usage(prompt, output=likely_tokens(text))
+                )
+            except ValueError as error:
+                raise PlayerPaused(f"In what its function returns, {error}.") from None
             call = replace(call, latency=round(time.monotonic() - start, 3))
             await bill.settle(call)
         return call
+
+
+def _text_of(said: Mapping[str, Any]) -> str:
+    if not isinstance(text := said.get("text"), str):
+        raise PlayerPaused(f"Its function has to return text, not {type(text).__name__}.")
+    if odd := [key for key in said if key not in _KEYS]:
+        raise PlayerPaused(f"Its function returned {odd[0]!r}. The keys are {listing(_KEYS)}.")
+    return text.encode(errors="replace").decode()

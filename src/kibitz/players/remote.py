@@ -17,6 +17,7 @@ from kibitz.core.reading import is_raw, needs_reading
 from kibitz.kit.talk import Said
 from kibitz.players.asking import SCORE_ANYWAY
 from kibitz.players.prompts import paragraphs
+from kibitz.players.reported_cost import with_cost
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.faults import Fault, Kind
 from kibitz.providers.hosts import Address
@@ -50,7 +51,9 @@ class RemotePlayer:
             call = Call(topic=topic, heard=len(view.events), messages=sent, verdict="ok")
             async with context.spending(0, 0) as bill:
                 call = await self._answered(call, body, decision, deadline)
-                await bill.settle(replace(call, host=self.address.host))
+                # An agent that never answered may have spent as much as it does when it answers.
+                in_doubt = bill.dollars if call.cost is None and call.verdict != "ok" else 0
+                await bill.settle(replace(call, host=self.address.host), in_doubt=in_doubt)
             if call.verdict == "fault":
                 raise PlayerPaused(
                     f"{call.problem} Check the agent at {self.address.host}. {SCORE_ANYWAY}"
@@ -68,7 +71,7 @@ class RemotePlayer:
     async def _answered(self, call: Call, body: str, decision: Decision, deadline: float) -> Call:
         """An outage is a fault, and no move, unless the user has chosen to score it."""
         scored = self.settings.score_unusable
-        failed = replace(call, verdict="empty" if scored else "fault")
+        failed = replace(self._priced(call, b""), verdict="empty" if scored else "fault")
         late = f"{_LATE} in {deadline:g} s."
         try:
             async with asyncio.timeout(deadline if scored else None):
@@ -76,12 +79,20 @@ class RemotePlayer:
         except TimeoutError:
             return replace(failed, problem=late, latency=deadline)
         except Fault as fault:
+            failed = replace(failed, cost=0.0) if fault.kind is Kind.UNREACHABLE else failed
             return replace(failed, problem=f"The request failed ({fault.message}).")
-        call = replace(call, latency=round(seconds, 3))
+        call = replace(self._priced(call, content), latency=round(seconds, 3))
         if seconds > deadline:
             return replace(call, verdict="empty", problem=late)
         verdict, text = read_answer(content, decision)
         return replace(call, verdict=verdict, text=self.address.scrubbed(text))
+
+    def _priced(self, call: Call, content: bytes) -> Call:
+        """A figure that cannot be read leaves the cost unknown, and does not spoil the move."""
+        try:
+            return with_cost(call, self.settings, json.loads(content))
+        except (ValueError, LookupError, RecursionError):
+            return with_cost(call, self.settings, {})
 
     async def _patiently(self, body: str, limit: float) -> tuple[bytes, float]:
         """The answer, and the seconds that the request which brought it took."""

@@ -56,6 +56,19 @@ class PlayerSettings(ModelSettings):
         return self.is_model or self.is_function
 
     @property
+    def reports_its_cost(self) -> bool:
+        """Whether only the player itself can say what a call used."""
+        return self.is_function or self.is_remote
+
+    @property
+    def makes_calls(self) -> bool:
+        return self.is_model or self.reports_its_cost
+
+    @property
+    def is_batched(self) -> bool:
+        return self.is_model and self.served_tier == "batch"
+
+    @property
     def is_person(self) -> bool:
         return self.model == HUMAN
 

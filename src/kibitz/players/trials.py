@@ -1,32 +1,27 @@
-"""Lets one spoiled call be tried again before the many others that were spoiled like it."""
+"""Keeps a broken set-up from being paid for in every match at once."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from kibitz.core.errors import PlayerPaused
-
 
 class Trials:
     def __init__(self) -> None:
-        self._running: asyncio.Event | None = None
-        self._pause: PlayerPaused | None = None
+        self.has_answered = False
+        """Whether the model has given a usable reply in this process."""
+        self._lock = asyncio.Lock()
+        self._successes = 0
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """The first to come goes alone. Those who waited then go together, or share its pause."""
-        if self._running:
-            await self._running.wait()
-            if self._pause:
-                raise PlayerPaused(*self._pause.args)
-            yield
-            return
-        self._running, self._pause = (running := asyncio.Event()), None
-        try:
-            yield
-        except PlayerPaused as pause:
-            self._pause = pause
-            raise
-        finally:
-            self._running = None
-            running.set()
+        """Lets spoiled questions be asked again one at a time, until one of them is answered.
+
+        All the questions that were waiting then go together.
+        """
+        before = self._successes
+        async with self._lock:
+            if self._successes == before:
+                yield
+                self._successes += 1
+                return
+        yield

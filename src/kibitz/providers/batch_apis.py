@@ -1,6 +1,7 @@
 """Anthropic's and OpenAI's batch APIs. Every failure leaves as a `Fault`."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -16,7 +17,10 @@ Results = dict[str, Any]
 """By request id: the body of a plain reply, or a `Fault`."""
 _SECONDS = 600
 """For one request to the API. A batch may be hundreds of megabytes."""
+_SECONDS_TO_DELETE = 10
 _CLOCK_ERROR = 86_400
+_FILE_NOT_READY = re.compile(r"(?:cannot|could not|can't) find file|no such file", re.IGNORECASE)
+"""OpenAI may say so of a file that was uploaded a moment ago."""
 _BAD_SHAPES = (ValueError, LookupError, TypeError, AttributeError)
 _STATUS_OF_ERROR = {
     "invalid_request_error": 400,
@@ -28,7 +32,7 @@ _STATUS_OF_ERROR = {
 
 
 class Refused(Fault):
-    """The provider took a batch and then ran none of it."""
+    """The provider is known to have run none of a batch."""
 
 
 class BatchApi(Protocol):
@@ -40,6 +44,9 @@ class BatchApi(Protocol):
 
     async def results(self, batch_id: str) -> Results | None:
         """None while it runs."""
+
+    async def delete_files(self) -> None:
+        """Removes the batch's prompts and replies from the account, where those are files."""
 
 
 def batch_api(provider: str, transport: "Transport") -> BatchApi:
@@ -54,7 +61,7 @@ class _Anthropic:
 
     async def create(self, key: str, path: str, bodies: Mapping[str, Json]) -> str:
         requests = [{"custom_id": name, "params": body} for name, body in bodies.items()]
-        with _expected_shape():
+        with _expected_shape(), _needing_batches():
             made = await self._transport.post(self._PATH, {"requests": requests}, _SECONDS)
             return str(made["id"])
 
@@ -63,9 +70,10 @@ class _Anthropic:
         found = []
         with _expected_shape():
             async for batch in _listed(self._transport, self._PATH, "after_id"):
-                if datetime.fromisoformat(batch["created_at"]).timestamp() < sent_at - _CLOCK_ERROR:
+                later_by = datetime.fromisoformat(batch["created_at"]).timestamp() - sent_at
+                if later_by < -_CLOCK_ERROR:
                     break
-                if sum(batch["request_counts"].values()) == size:
+                if later_by < _CLOCK_ERROR and sum(batch["request_counts"].values()) == size:
                     found.append(batch["id"])
         return found
 
@@ -76,6 +84,9 @@ class _Anthropic:
                 return None
             lines = await _lines(self._transport, f"{path}/results")
             return _by_id(lines, self._result)
+
+    async def delete_files(self) -> None:
+        """Anthropic keeps no files, and deletes a batch's results by itself."""
 
     @staticmethod
     def _result(line: Json) -> Any:
@@ -91,6 +102,8 @@ class _Anthropic:
 class _OpenAI:
     def __init__(self, transport: "Transport") -> None:
         self._transport = transport
+        self._files: set[str] = set()
+        """The batch's upload and results, as far as they are known."""
 
     async def create(self, key: str, path: str, bodies: Mapping[str, Json]) -> str:
         url = f"/v1{path}"
@@ -100,12 +113,15 @@ class _OpenAI:
         )
         upload = (f"kibitz-{key}.jsonl", "\n".join(lines).encode())
         try:
-            async with self._transport.guarded(_SECONDS):
-                file = await self._transport.sdk_client.files.create(file=upload, purpose="batch")
-        except Fault as fault:
-            raise _unbilled(fault) from None
+            with _needing_batches():
+                async with self._transport.guarded(_SECONDS):
+                    files = self._transport.sdk_client.files
+                    file = await files.create(file=upload, purpose="batch")
+        except Fault as fault:  # No batch can exist without its file.
+            raise Refused(fault.kind, fault.message, fault.wait) from None
+        self._files.add(file.id)
         order = {"endpoint": url, "completion_window": "24h", "metadata": {"kibitz": key}}
-        with _expected_shape():
+        with _expected_shape(), _needing_batches():
             order["input_file_id"] = file.id
             return str((await self._transport.post("/batches", order, _SECONDS))["id"])
 
@@ -124,14 +140,18 @@ class _OpenAI:
             if batch["status"] not in ("completed", "expired", "cancelled", "failed"):
                 return None
             files = list(filter(None, map(batch.get, ("output_file_id", "error_file_id"))))
+            self._files.update(files, filter(None, [batch.get("input_file_id")]))
             if batch["status"] == "failed" and not files:
                 error: Json = next(iter((batch.get("errors") or {}).get("data") or ()), {})
-                too_large = error.get("code") == "token_limit_exceeded"
-                message = error.get("message") or "the batch failed"
-                raise Refused(Kind.TOO_LARGE if too_large else Kind.REJECTED, message)
+                raise _failed(error)
             paths = [f"/files/{file}/content" for file in files]
             lines = [line for path in paths for line in await _lines(self._transport, path)]
             return _by_id(lines, self._result)
+
+    async def delete_files(self) -> None:
+        for file in self._files:
+            async with self._transport.guarded(_SECONDS_TO_DELETE):
+                await self._transport.sdk_client.delete(f"/files/{file}", cast_to=bytes)
 
     @staticmethod
     def _result(line: Json) -> Any:
@@ -140,6 +160,29 @@ class _OpenAI:
         if response["status_code"] == 200:
             return response["body"]
         return _unbilled(classify(response["status_code"], response["body"], {}))
+
+
+def _failed(error: Json) -> Refused:
+    """Why OpenAI accepted a batch and then ran none of it."""
+    fault = classify(400, {"error": error}, {})
+    if error.get("code") == "token_limit_exceeded":  # Here it is about the queue, not about money.
+        fault.kind = Kind.LIMITED
+    elif _FILE_NOT_READY.search(fault.message):
+        fault.kind = Kind.PASSING
+    return Refused(fault.kind, str(error.get("message") or "the batch failed"))
+
+
+@contextmanager
+def _needing_batches() -> Iterator[None]:
+    """Words the rejections that may meet a new batch, so that each gets the right advice."""
+    try:
+        yield
+    except Fault as fault:
+        if fault.kind is Kind.REJECTED and _FILE_NOT_READY.search(fault.message):
+            raise Refused(Kind.PASSING, fault.message) from None
+        if fault.message.startswith(("HTTP 404", "HTTP 405")):
+            fault.message += "; this server may not take batches"
+        raise
 
 
 async def _listed(transport: "Transport", path: str, cursor: str) -> AsyncIterator[Json]:

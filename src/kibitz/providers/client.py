@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from typing import Any
@@ -153,6 +153,15 @@ class Client:
         if call.follows is not None:
             self._long_cache.heard(call.usage)
         return call
+
+    def cost_in_batch(self, path: str, result: Any, worst: float) -> float:
+        """What a batch's result was billed, or its `worst` case if that cannot be read from it."""
+        if isinstance(result, Fault):
+            return 0.0
+        with suppress(Fault):
+            if result and (usage := self._parsed(BY_PATH[path], result).usage):
+                return prices.cost_of(self.settings, usage, "batch") or 0.0
+        return worst
 
     def scrub(self, fault: Fault) -> None:
         """Make its message fit to store and show, since a provider may echo a key."""

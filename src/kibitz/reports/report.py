@@ -11,6 +11,7 @@ from kibitz.core.errors import unknown
 from kibitz.games import find
 from kibitz.journal.batches import outstanding
 from kibitz.journal.records import MatchRow, Played
+from kibitz.journal.set_aside import set_aside_matches
 from kibitz.kit.board import BoardGame
 from kibitz.ratings.across import Across, across_games
 from kibitz.ratings.standings import (
@@ -50,6 +51,13 @@ class Stall(TypedDict):
     matches: int
 
 
+class SetAsideRow(TypedDict):
+    match: str
+    player: str
+    reason: str
+    abandoned: bool
+
+
 class PlayerRow(TypedDict):
     player: str
     outside_score: float | None
@@ -66,6 +74,7 @@ class Report(TypedDict):
     waiting_for_their_block: int
     unfinished_in_play: int
     stalled: list[Stall]
+    set_aside: list[SetAsideRow]
     cost_usd: float | None
     known_cost_usd: float
     unsettled_usd: float
@@ -210,6 +219,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
                 {"game": game, "player": player, "cause": cause, "matches": count}
                 for (game, player, cause), count in sorted(tally.stalls.items())
             ],
+            "set_aside": [row for source in sources for row in _set_aside(source)],
             "cost_usd": None if any(spend.unpriced for spend in spends) else round(known, 8),
             "known_cost_usd": round(known, 8),
             "unsettled_usd": round(sum(h.dollars for s in sources for h in s.journal.holds()), 8),
@@ -242,6 +252,16 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
                 *notes_on_judges(sources),
                 *(note_on_change(player, calls) for player, calls in changed.items()),
             ],
+        }
+
+
+def _set_aside(source: Source) -> Iterator[SetAsideRow]:
+    for each in set_aside_matches(source.journal).values():
+        yield {
+            "match": source.prefix + each.match,
+            "player": source.player(each.player),
+            "reason": each.reason,
+            "abandoned": each.state == "abandoned",
         }
 
 

@@ -178,6 +178,11 @@ def totals(report: Report) -> Iterator[str]:
             f"{title_of(stall['game'])}: "
             f"{_STALLS.get(stall['cause'], 'its last reply could not be used')}."
         )
+    for abandoned, state in enumerate(("Set aside", "Abandoned")):
+        if matches := [
+            row["match"] for row in report["set_aside"] if row["abandoned"] == abandoned
+        ]:
+            yield f"{state}, because one question always failed: {listing(matches)}."
     for reason in dict.fromkeys(left["reason"] for left in report["left_out_of_overall"]):
         who = [left["player"] for left in report["left_out_of_overall"] if left["reason"] == reason]
         yield f"{'Each of ' if who[1:] else ''}{listing(who)} has no overall rating: {reason}."

@@ -72,7 +72,7 @@ class Company:
     async def _check(self, seat: int) -> None:
         context = self.contexts[seat]
         await context.host.questions.put(
-            context.player, ask(self.models[seat].model, context, _CHECK)
+            context.job, context.player, ask(self.models[seat].model, context, _CHECK)
         )
 
 

@@ -54,7 +54,7 @@ async def put(decoy: Decoy, player: Player, seat: StoredContext) -> None:
         has_notes = (player.memory or decoy.view.game.memory) == "summary"
         player = replace(player, memory="recent" if has_notes else player.memory, defence=False)
     context = _Apart(seat.host, seat.job, seat.game, seat.player, seat.seat, fresh_seed(), own=seat)
-    await seat.host.questions.put(seat.player, player.decide(*decoy, context))
+    await seat.host.questions.put(seat.job, seat.player, player.decide(*decoy, context))
 
 
 @dataclass(kw_only=True)

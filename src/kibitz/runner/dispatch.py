@@ -1,21 +1,24 @@
 """Keeps matches in flight: first those that were left unfinished, then what schedules propose."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 
-from kibitz.budget.admission import admits
+from kibitz.budget.admission import Funding
 from kibitz.budget.costs import Costs
-from kibitz.budget.ledger import OutOfBudget
+from kibitz.budget.ledger import HeldBack, OutOfBudget
+from kibitz.budget.waits import waves_left
 from kibitz.core import Outcome
-from kibitz.core.players import REPLIES, Call
+from kibitz.core.errors import Paused
+from kibitz.core.players import Call
 from kibitz.journal.records import Fixture, MatchRow, Played, StoredMatch
+from kibitz.runner.host import Place
 from kibitz.runner.open_run import OpenRun
-from kibitz.scheduling.base import Schedule
+from kibitz.runner.set_aside import SetAsideMatches
+from kibitz.scheduling.base import FIRST_STAGE, Schedule
 
 Play = Callable[[Fixture, StoredMatch], Awaitable[Outcome]]
-_FIRST_STAGE = 128
 
 
 class Dispatcher:
@@ -24,138 +27,208 @@ class Dispatcher:
         run: OpenRun,
         schedules: Mapping[str, Schedule],
         costs: Costs,
+        set_aside: SetAsideMatches,
         play: Play,
     ) -> None:
-        self._run = run
+        self._run, self._costs, self._set_aside, self._play_match = run, costs, set_aside, play
         self.schedules = schedules
         self.finished = 0
-        self._costs, self._play_match = costs, play
-        self._waiting: deque[list[Fixture]] = deque()
-        """The unfinished matches of each block that is planned but not let in."""
+        self._funding = Funding(costs, run.ledger)
+        self._planned: deque[Sequence[Fixture]] = deque()
+        """The matches of each block that is in the journal, but has not been let in."""
         self._ready: deque[Fixture] = deque()
-        self._admitted: dict[str, Fixture] = {}
-        self._parked: list[Fixture] = []
-        """Matches of a paused player. Their share of the budget is kept for them."""
-        self._resumed: set[str] = set()
-        self._rows: defaultdict[str, list[MatchRow]] = defaultdict(list)
+        self._held_back: list[Fixture] = []
+        self._playing: dict[str, Fixture] = {}
+        self._begun: set[str] = set()
+        """The unfinished matches that may have something in the journal to go on from."""
+        self._ended: defaultdict[str, list[MatchRow | None]] = defaultdict(list)
+        """By block, the result of each finished match, and None for each that was set aside."""
+        self._too_dear: dict[str, OutOfBudget] = {}
+        """By game, why its next block could not be let in."""
         self._recall()
-        run.called = self._learn
+        run.called, run.is_funded = self._learn, self._is_funded
 
     def _recall(self) -> None:
-        journal, costs = self._run.journal, self._run.costs
-        for job, player, dollars in journal.costs():
-            costs.setdefault(job, {})[player] = dollars
-        for spend in journal.spending():
-            if spend.verdict in REPLIES:
-                self._costs.hear(spend.game, spend.player, spend.calls, spend.usage.output)
+        journal = self._run.journal
         for block in journal.blocks():
             self.schedules[block.game].planned(block)
         scheduled = (match for match in journal.matches() if not match.fixture.tags.fork)
         for _, played in groupby(scheduled, lambda match: match.fixture.block):
-            matches = list(played)
-            for match in matches:
-                if match.outcome is not None:
-                    self._record(match)
-            left = [match.fixture for match in matches if match.outcome is None]
-            schedule = self.schedules[matches[0].fixture.game]
-            if left and left[0].rules_version != schedule.game.version:
-                schedule.finished(left[0].block, ())  # Its rules are gone. The report says so.
-            elif left:
-                self._waiting.append(left)
-                self._resumed.update(fixture.id for fixture in left)
+            self._recall_block(list(played))
 
-    def _learn(self, game: str, player: str, call: Call) -> None:
-        if call.verdict in REPLIES:
-            calls = self._costs.hear(game, player, 1, call.usage.output)
-            if calls.bit_count() == 1:  # Now and then, see if more blocks have become affordable.
+    def _recall_block(self, matches: Sequence[Played]) -> None:
+        fixtures, left = [match.fixture for match in matches], list[Fixture]()
+        self._funding.has_whole_block |= matches[0].whole
+        rules_are_gone = fixtures[0].rules_version != self.schedules[fixtures[0].game].game.version
+        for match in matches:
+            if match.outcome is not None:
+                self._record(match.fixture, match)
+            elif rules_are_gone or match.fixture.id in self._set_aside:
+                self._costs.stopped(match.fixture)
+                self._record(match.fixture, None)
+            else:
+                left.append(match.fixture)
+        self._begun.update(fixture.id for fixture in left)
+        # Only its own match can store a call from a batch, so no limit may keep that match back.
+        bought = self._run.waves.earlier_jobs if self._run.waves else set()
+        if left and any(self._costs.spent_on(each.id) or each.id in bought for each in fixtures):
+            self._funding.let_in(fixtures, left)
+            for fixture in left:
+                (self._start if fixture.id in bought else self._ready.append)(fixture)
+        elif left:
+            self._planned.append(left)
+
+    def _learn(self, place: Place, call: Call) -> None:
+        if fixture := self._playing.get(place.job):
+            before = self._costs.revision
+            self._costs.add_call(fixture, place.player, call)
+            if self._costs.revision != before:  # More blocks may have become affordable.
                 self._run.changed.set()
+
+    def _is_funded(self, job: str) -> bool:
+        """People play on for as long as the money lasts, since their match is not for a rating."""
+        fixture = self._playing.get(job)
+        return fixture is None or self._run.has_people or self._funding.allows(fixture)
 
     def report(self) -> None:
         schedules = self.schedules.values()
         total = sum(max(schedule.size(), schedule.matches) for schedule in schedules)
         open_ended = any(schedule.open_ended for schedule in schedules)
-        self._run.report(self.finished, None if open_ended else total, self._costs.steps())
+        self._run.report(self.finished, None if open_ended else total, self._waves_left)
+
+    def _waves_left(self) -> float:
+        run = self._run
+        steps = run.waves.steps() if run.waves else {}
+        playing = [(each, steps.get(each.id, 0)) for each in self._playing.values()]
+        queued = Counter(each.game for each in chain(self._ready, self._held_back, *self._planned))
+        return waves_left(self.schedules, self._costs, playing, queued, run.ledger.left)
 
     async def play_all(self, concurrency: int) -> None:
         run = self._run
-        self._start_what_is_paid_for()
         while not run.stopping:
+            self._release_held_back()
             room = self._room(concurrency)
             while len(run.tasks) < room and (self._ready or self._admit_a_block()):
-                run.start(partial(self._play, self._ready.popleft()))
-            if not run.tasks:
+                self._start_if_allowed(self._ready.popleft())
+            if not run.tasks and not self._release_held_back():
+                if short := [*self._funding.shortfalls(), *self._too_dear.values()]:
+                    run.ran_short(short[0])
                 return
-            await run.next_change()
-
-    def _start_what_is_paid_for(self) -> None:
-        """Only its match can store a call from a batch, so no limit keeps such a match back."""
-        jobs = self._run.waves.earlier_jobs if self._run.waves else set()
-        for fixtures in [block for block in self._waiting if any(f.id in jobs for f in block)]:
-            self._waiting.remove(fixtures)
-            for fixture in fixtures:
-                self._admitted[fixture.id] = fixture
-                self._run.start(partial(self._play, fixture))
+            if run.tasks:
+                await run.next_change()
 
     def _room(self, concurrency: int) -> int:
         """A schedule that goes by results has to see some before it has planned everything."""
         room = self._run.concurrency(concurrency)
         if any(each.learns or each.experiment.precision for each in self.schedules.values()):
-            return min(room, max(concurrency, _FIRST_STAGE, 2 * self.finished))
+            return min(room, max(concurrency, FIRST_STAGE, 2 * self.finished))
         return room
 
-    async def _play(self, fixture: Fixture) -> None:
-        try:
-            begun = fixture.id in self._resumed
-            outcome = await self._play_match(
-                fixture, self._run.journal.recall(fixture) if begun else StoredMatch()
-            )
-        finally:
-            del self._admitted[fixture.id]
-        self._record(Played(fixture, outcome, whole=True, for_ratings=True))
+    def _release_held_back(self) -> bool:
+        held, self._held_back = self._held_back, []
+        released: list[Fixture] = []
+        for fixture in held:
+            (released if self._funding.allows(fixture) else self._held_back).append(fixture)
+        self._ready.extendleft(reversed(released))
+        return bool(released)
 
-    def _record(self, match: Played) -> None:
-        fixture = match.fixture
-        schedule, rows = self.schedules[fixture.game], self._rows[fixture.block]
+    def _start_if_allowed(self, fixture: Fixture) -> None:
+        if self._run.must_stop(fixture.players):
+            self._park(fixture)
+        elif self._run.has_people or self._funding.allows(fixture):
+            self._start(fixture)
+        else:
+            self._hold_back(fixture)
+
+    def _park(self, fixture: Fixture) -> None:
+        self._funding.park(fixture.block)
+        self._costs.stopped(fixture)
+
+    def _hold_back(self, fixture: Fixture) -> None:
+        self._held_back.append(fixture)
+        self._costs.stopped(fixture)
+
+    def _start(self, fixture: Fixture) -> None:
+        self._playing[fixture.id] = fixture
+        self._costs.began(fixture)
+        self._run.start(partial(self._play, fixture))
+
+    async def _play(self, fixture: Fixture) -> None:
+        run = self._run
+        try:
+            stored = run.journal.recall(fixture) if fixture.id in self._begun else StoredMatch()
+            outcome = await self._play_match(fixture, stored)
+        except HeldBack:
+            await run.writer.durable()
+            self._begun.add(fixture.id)
+            self._hold_back(fixture)
+        except Paused:
+            self._stopped(fixture)
+            raise
+        else:
+            self._costs.finished(fixture)
+            self._funding.finished(fixture)
+            self._record(fixture, Played(fixture, outcome, whole=True, for_ratings=True))
+        finally:
+            del self._playing[fixture.id]
+
+    def _stopped(self, fixture: Fixture) -> None:
+        stuck = self._run.stuck.jobs.get(fixture.id)
+        if stuck and stuck.problem.is_billed:
+            self._set_aside.add(fixture.id, self._run.stuck.jobs.pop(fixture.id))
+        if stuck:
+            self._costs.stopped(fixture)
+            self._funding.finished(fixture, played=False)
+            self._record(fixture, None)
+        else:
+            self._park(fixture)
+
+    def _record(self, fixture: Fixture, match: Played | None) -> None:
+        """A block with a missing result is closed unrated, so that no schedule waits for it."""
+        schedule, ended = self.schedules[fixture.game], self._ended[fixture.block]
         block = schedule.open[fixture.block]
-        self.finished += 1
-        self._costs.learn(fixture, self._run.costs.pop(fixture.id, {}))
-        same_rules = fixture.rules_version == schedule.game.version
-        rows.append(match.row() | {"rated": block.rated and same_rules, "waiting": False})
-        if len(rows) == block.size:
-            schedule.finished(block.id, self._rows.pop(block.id))
+        self.finished += match is not None
+        rated = block.rated and fixture.rules_version == schedule.game.version
+        ended.append(match.row() | {"rated": rated, "waiting": False} if match else None)
+        if len(ended) == block.size:
+            rows = [row for row in self._ended.pop(block.id) if row]
+            schedule.finished(block.id, rows if len(rows) == block.size else ())
 
     def _admit_a_block(self) -> bool:
-        while not self._run.out_of_budget and (self._waiting or self._plan()):
-            fixtures = self._waiting[0]
-            if self._run.must_stop([player for fixture in fixtures for player in fixture.players]):
-                self._parked += self._waiting.popleft()
-            elif self._affordable(fixtures):
-                self._ready += self._waiting.popleft()
-                self._admitted |= {fixture.id: fixture for fixture in fixtures}
-                return True
-            else:
-                break
-        return False
+        if self._run.out_of_budget or not (self._planned or self._plan()):
+            return False
+        fixtures = self._planned[0]
+        # A paused player's block is let in only so that its share of the budget is kept.
+        players = [player for fixture in fixtures for player in fixture.players]
+        if not self._run.must_stop(players) and not self._has_room_for(fixtures):
+            return False
+        self._funding.let_in(fixtures, fixtures)
+        self._ready += self._planned.popleft()
+        return True
 
     def _plan(self) -> bool:
-        """Journal the next proposal of the game that is furthest behind."""
+        """Journal the next proposal of the game that is furthest behind, and is affordable."""
         for schedule in sorted(self.schedules.values(), key=lambda s: s.matches / s.target):
             for job in schedule.set_up_jobs(self._run):
                 self._run.start(job)
-            if plans := schedule.propose(self._run.paused_players):
-                if not self._affordable(plans[0].fixtures):
-                    return False
+            if not (plans := schedule.propose(self._run.paused_players)):
+                continue
+            if self._has_room_for(plans[0].fixtures):
                 for plan in plans:
                     self._run.writer.plan(plan)
                     schedule.planned(plan.block)
-                    self._waiting.append(list(plan.fixtures))
+                    self._planned.append(plan.fixtures)
                 return True
+            if schedule.game.name not in self._too_dear:
+                return False  # Its turn is kept until the blocks under way have made room.
         return False
 
-    def _affordable(self, fixtures: Sequence[Fixture]) -> bool:
-        run, under_way = self._run, [*self._admitted.values(), *self._parked]
+    def _has_room_for(self, fixtures: Sequence[Fixture]) -> bool:
+        if self._run.has_people and self._run.ledger.spent:
+            return True
+        self._too_dear.pop(fixtures[0].game, None)
         try:
-            return admits(fixtures, under_way, run.costs, self._costs, run.ledger)
-        except OutOfBudget as pause:
-            run.ran_short(pause)
+            return self._funding.has_room_for(fixtures)
+        except OutOfBudget as shortfall:
+            self._too_dear[fixtures[0].game] = shortfall
             return False

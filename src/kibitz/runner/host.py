@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from kibitz.budget.ledger import Hold
 from kibitz.core import Match, Outcome, Told
-from kibitz.core.errors import PlayerPaused
+from kibitz.core.errors import PlayerPaused, QuestionStuck
 from kibitz.core.players import Call, Player
 from kibitz.journal.records import Answer, Fixture
 
@@ -65,15 +65,22 @@ class Host(Protocol):
 class Questions:
     """Those that are being put to each player in this process."""
 
-    def __init__(self, pause_player: Callable[[str, str], None]) -> None:
-        self.pause_player = pause_player
+    def __init__(
+        self,
+        pause_player: Callable[[str, str], None],
+        report_stuck: Callable[[str, str, QuestionStuck], None],
+    ) -> None:
+        self.pause_player, self._report_stuck = pause_player, report_stuck
         self.open: Counter[str] = Counter()
         self._closed = asyncio.Event()
 
-    async def put(self, player: str, question: Awaitable[T]) -> T:
+    async def put(self, job: str, player: str, question: Awaitable[T]) -> T:
         self.open[player] += 1
         try:
             return await question
+        except QuestionStuck as problem:
+            self._report_stuck(job, player, problem)
+            raise
         except PlayerPaused as pause:
             self.pause_player(player, str(pause))
             raise

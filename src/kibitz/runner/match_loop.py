@@ -126,7 +126,7 @@ async def _answer(
         reply = Reply(decision.options[0])
     else:
         deciding = host.players[context.player].decide(match.view(context.seat), decision, context)
-        reply = await host.questions.put(context.player, deciding)
+        reply = await host.questions.put(context.job, context.player, deciding)
     action = reply.action
     if action is None and context.calls:
         await _pause_unless_trusted(context, watched)

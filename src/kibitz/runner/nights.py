@@ -92,7 +92,7 @@ class NightClock:
         elif model := company.models.get(seat):
             context.step = match.step
             await context.host.questions.put(
-                context.player, model.prepare(match.view(seat), context)
+                context.job, context.player, model.prepare(match.view(seat), context)
             )
 
     def _allowance(self, speech: bool) -> float:

@@ -10,9 +10,9 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
-from kibitz.budget.ledger import Closing, Hold, Ledger, OutOfBudget
+from kibitz.budget.ledger import Closing, HeldBack, Hold, Ledger, OutOfBudget
 from kibitz.core import Match
-from kibitz.core.errors import Paused, PlayerPaused
+from kibitz.core.errors import Paused, PlayerPaused, QuestionStuck
 from kibitz.core.players import Call, Player, Reply, SeatContext
 from kibitz.experiment.settings import MOST_IN_FLIGHT, USUAL_IN_FLIGHT
 from kibitz.journal.reader import Journal
@@ -20,10 +20,12 @@ from kibitz.journal.records import Fixture
 from kibitz.journal.writer import Writer
 from kibitz.players.asking import Question, ask
 from kibitz.players.model import ModelPlayer
+from kibitz.players.settings import PlayerSettings
 from kibitz.reports.served import differ
 from kibitz.runner.host import Place, Questions
 from kibitz.runner.progress import Progress, Watcher, Wave
 from kibitz.runner.seat_context import StoredContext
+from kibitz.runner.stuck import StuckJobs
 from kibitz.runner.waves import Waves
 from kibitz.scheduling.base import Job
 
@@ -40,17 +42,23 @@ class OpenRun:
         writer: Writer,
         ledger: Ledger,
         players: Mapping[str, Player],
+        settings: Mapping[str, PlayerSettings],
         watcher: Watcher,
     ) -> None:
         self.journal, self.writer, self.ledger = journal, writer, ledger
         self.players, self.watcher, self.run_id = players, watcher, journal.origin().hex()
-        self.questions, self.trusted = Questions(self.pause_player), journal.players_heard()
-        self.called: Callable[[str, str, Call], None] = lambda _game, _player, _call: None
+        self.questions = Questions(self.pause_player, self.report_stuck)
+        self.trusted, self.stuck = journal.players_heard(), StuckJobs()
+        self.has_people = any(each.is_person for each in settings.values())
+        self.called: Callable[[Place, Call], None] = lambda _place, _call: None
+        self.is_funded: Callable[[str], bool] = lambda _job: True
+        self.self_priced = {name for name, each in settings.items() if each.reports_its_cost}
+        capped = self.self_priced if ledger.budget is not None else ()
+        self._first_calls = {name: asyncio.Lock() for name in capped}
+        """Under a budget, a function's or an agent's first call goes alone, to show its cost."""
         self.pause_reason = self.out_of_budget = ""
         """Why the whole run is paused, and why the budget allows no more."""
         self.paused_players: dict[str, str] = {}
-        self.costs: dict[str, dict[str, float]] = {}
-        """Dollars by job and player, for jobs that are not finished."""
         self.changed, self.tasks = asyncio.Event(), set[asyncio.Task[None]]()
         self._highest_cost = journal.highest_costs()
         """Of each player's earlier calls, in case its price is too low."""
@@ -59,12 +67,14 @@ class OpenRun:
             self._answered_as[player].add(model)
         self._crash: BaseException | None = None
         self.waves: Waves | None = None
-        self.is_patient = False
+        self.trusted |= {name for name, each in settings.items() if each.score_unusable}
+        self.is_patient = any(p.is_model and p.served_tier != "standard" for p in settings.values())
         """Whether some player's calls wait for a cheaper tier."""
 
     @property
     def pauses(self) -> list[str]:
-        reasons = [self.pause_reason, *self.paused_players.values(), self.out_of_budget]
+        stuck = [text for who, text in self.stuck.messages() if who not in self.paused_players]
+        reasons = [self.pause_reason, *self.paused_players.values(), *stuck, self.out_of_budget]
         return [reason for reason in dict.fromkeys(reasons) if reason]
 
     @property
@@ -126,13 +136,15 @@ class OpenRun:
             with suppress(TimeoutError):  # A wave changes the progress while no job ends.
                 await asyncio.wait_for(self.next_change(), 1)
 
-    def report(self, finished: int, total: int | None, steps: Mapping[str, float] = {}) -> None:
-        """`steps` are those of a long match, by game."""
+    def report(
+        self, finished: int, total: int | None, waves_left: Callable[[], float] = lambda: 0
+    ) -> None:
         ledger, wave = self.ledger, None
         if self.waves and self.waves.waiting:
-            seats = filter(None, (slot.context for slot in self.waves.waiting))
-            left = max((steps.get(seat.game, 0) - seat.step - 1 for seat in seats), default=0)
-            wave = Wave(self.waves.wave, max(0, round(left)), self.waves.bought, ledger.in_batches)
+            waves = self.waves
+            wave = Wave(
+                waves.wave, round(waves_left()), waves.bought, ledger.in_batches, waves.pace
+            )
         money = (ledger.billed, ledger.unpriced, ledger.in_doubt)
         self.watcher.progressed(Progress(finished, total, len(self.tasks), *money, wave))
 
@@ -146,19 +158,42 @@ class OpenRun:
 
     async def ask(self, player: str, context: SeatContext, question: Question) -> Reply:
         model = self.players[player]
-        assert isinstance(model, ModelPlayer)
-        return await self.questions.put(player, ask(model.model, context, question))
+        assert isinstance(model, ModelPlayer) and isinstance(context, StoredContext)
+        return await self.questions.put(context.job, player, ask(model.model, context, question))
 
     @asynccontextmanager
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
-        least = max(least, self._highest_cost.get(player, 0))
-        async with self.ledger.holding(job, player, max(wanted, least), least) as hold:
-            if self.must_stop([player]):
-                self.cancel(hold)
-                raise Closing
-            yield hold
+        async with self._alone_until_priced(player):
+            self.require_funding(job)
+            least = max(least, self._dearest(player))
+            async with self.ledger.holding(job, player, max(wanted, least), least) as hold:
+                # The call may have waited long for its money, so ask again whether it is wanted.
+                if self.must_stop([player]) or not self.is_funded(job):
+                    self.cancel(hold)
+                    raise Closing if self.must_stop([player]) else HeldBack
+                yield hold
+
+    def require_funding(self, job: str) -> None:
+        if not self.is_funded(job):
+            raise HeldBack
+
+    def _dearest(self, player: str) -> float:
+        """A function's or an agent's worst case is unknown, so allow twice its worst so far."""
+        return self._highest_cost.get(player, 0) * (2 if player in self.self_priced else 1)
+
+    @asynccontextmanager
+    async def _alone_until_priced(self, player: str) -> AsyncIterator[None]:
+        if lock := self._first_calls.get(player):
+            async with lock:
+                if player in self._first_calls:
+                    try:
+                        yield
+                    finally:
+                        del self._first_calls[player]
+                    return
+        yield
 
     def cancel(self, hold: Hold) -> None:
         self.ledger.settle(hold, 0.0)
@@ -170,18 +205,18 @@ class OpenRun:
         self.writer.call(*place, call)
         if hold:
             self.ledger.settle(hold, call.cost, in_doubt)
-            if call.cost and call.cost > hold.dollars:  # As when a server bills at a price of 0.
+            # A call can pass its reservation, as when a server bills a player whose price is 0.
+            if call.cost and (call.cost > hold.dollars or place.player in self.self_priced):
                 highest = self._highest_cost
                 highest[place.player] = max(highest.get(place.player, 0), call.cost)
             if in_doubt and (reason := self.ledger.too_doubtful(place.player)):
                 self.pause_player(place.player, reason)
-            costs = self.costs.setdefault(place.job, {})
-            costs[place.player] = costs.get(place.player, 0.0) + (hold.billed or 0)
         if (call.purpose, call.verdict) == ("move", "ok"):
             self.trusted.add(place.player)
         if call.model:
             self._notice_model(place.player, call.model)
-        self.called(place.game, place.player, call)
+        self.stuck.add_call(place, call)
+        self.called(place, call)
 
     def _notice_model(self, player: str, model: str) -> None:
         """Pause once, so that the user chooses whether the rest of the money buys a mixture."""
@@ -202,6 +237,14 @@ class OpenRun:
 
     def pause_player(self, player: str, reason: str) -> None:
         self.paused_players.setdefault(player, f"{player} is paused. {reason}")
+
+    def report_stuck(self, job: str, player: str, problem: QuestionStuck) -> None:
+        """A player that has given usable answers loses only this job, unless many get stuck."""
+        is_healthy = self.stuck.has_answered(player) or player in self.trusted
+        if is_healthy and not self.has_people:
+            self.stuck.add(job, player, problem)
+        if self.has_people or not is_healthy or self.stuck.is_broken(player):
+            self.pause_player(player, str(problem))
 
     async def is_trusted(self, player: str) -> bool:
         return player in self.trusted

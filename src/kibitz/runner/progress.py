@@ -1,9 +1,11 @@
 """How a run is going, for whoever is watching."""
 
+import logging
 from dataclasses import dataclass
 
 from kibitz.budget.estimate import Estimate
 from kibitz.budget.ledger import OutOfBudget
+from kibitz.budget.wording import long_wait_warning
 from kibitz.core import Match
 from kibitz.journal.records import Fixture
 
@@ -16,6 +18,8 @@ class Wave:
     likely_left: int
     calls: int
     dollars: float
+    seconds_each: float | None
+    """How long the waves of this process have taken on average, once one has ended."""
 
 
 @dataclass(frozen=True)
@@ -31,10 +35,12 @@ class Progress:
 
 
 class Watcher:
-    """Hears how a run is going. This one says nothing."""
+    """Hears how a run is going. This one speaks only to warn of a very long wait."""
 
     def estimated(self, estimate: Estimate) -> None:
         """Before the first call of a run with models in it."""
+        if estimate.takes_weeks:
+            logging.getLogger("kibitz").warning(long_wait_warning(estimate))
 
     def moved(self, fixture: Fixture, match: Match) -> None:
         """After every step. The match holds every secret."""

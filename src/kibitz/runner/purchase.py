@@ -1,8 +1,10 @@
 """Sees one batch through at its provider, so that it is neither lost nor bought twice."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
@@ -21,8 +23,15 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _FIRST_POLL, _SLOWEST_POLL = 0.1, 60
-_KEPT_SECONDS = 29 * 86_400
+KEPT_SECONDS = 29 * 86_400
 """How long providers keep results."""
+_PATIENCES_TO_APPEAR = 10
+"""A new batch may be missing from its provider's list for this many times the player's patience."""
+_log = logging.getLogger("kibitz")
+
+
+class BatchLost(Exception):
+    """Nobody can say whether the batch exists, so it may still be run and billed."""
 
 
 def request_id(batch: StoredBatch, place: int) -> str:
@@ -31,60 +40,85 @@ def request_id(batch: StoredBatch, place: int) -> str:
 
 @dataclass
 class Purchase:
-    """Its methods raise `Refused` if the batch is known never to have run."""
+    """Its methods raise `Refused` if the batch is known never to have run, or `BatchLost`."""
 
     batch: StoredBatch
     client: "Client"
     writer: Writer
     known_ids: set[str]
     """Of all the run's batches."""
+    id: str | None = None
+    """The provider's id for this batch, once it is known."""
 
     def __post_init__(self) -> None:
         self._api = batch_api(self.client.settings.provider, self.client.transport)
+        self._ruled_out: set[str] = set()
+        self._appears_by = self.batch.at + _PATIENCES_TO_APPEAR * self.client.settings.patience
 
     async def buy(self, bodies: Mapping[str, Json]) -> Results:
         await self.writer.durable()
         try:
             batch_id = await self._api.create(self.batch.key, self.batch.path, bodies)
+        except Refused:
+            raise
         except Fault as fault:
-            if fault.in_doubt or fault.kind in (Kind.BUSY, Kind.PASSING):  # Any 5xx may be late.
-                return await self._find(time.time(), fault)
+            # After any server error, the batch may have been made all the same.
+            if fault.in_doubt or fault.kind in (Kind.BUSY, Kind.PASSING):
+                return await self._keep_looking()
             raise Refused(fault.kind, fault.message, fault.wait) from None
         await self._keep(batch_id)
         return await self._results(batch_id)
 
-    async def collect(self, batch_id: str | None) -> Results:
-        """Of a batch that an earlier process wrote down."""
+    async def collect(self) -> Results:
+        """The results of a batch that an earlier process wrote down."""
         try:
-            if batch_id:
-                return await self._results(batch_id)
-            return await self._find(time.time(), Fault(Kind.PASSING, "it was never sent"))
+            return await (self._results(self.id) if self.id else self._keep_looking())
         except Fault as fault:
-            if fault.kind is Kind.REJECTED and time.time() > self.batch.at + _KEPT_SECONDS:
+            if fault.kind is Kind.REJECTED and time.time() > self.batch.at + KEPT_SECONDS:
                 return {}
             raise
 
-    async def _find(self, since: float, fault: Fault) -> Results:
-        """A request that was cut off may still be making the batch, so look for a while."""
-        batch, ruled_out = self.batch, set[str]()
-        patience = self.client.settings.patience
+    async def look(self) -> Results | None:
+        """Looks once through the account's list, for a batch whose id we never heard."""
+        batch = self.batch
+        listed = await self._patiently(
+            lambda: self._api.candidates(batch.key, len(batch.calls), batch.at)
+        )
+        for batch_id in listed:
+            if batch_id not in self._ruled_out | self.known_ids:
+                results = await self._results(batch_id)
+                if any(name.startswith(batch.key) for name in results):
+                    self.id = batch_id
+                    return results
+                self._ruled_out.add(batch_id)
+        return None
+
+    async def delete_files(self) -> None:
+        """If this fails, the provider deletes them itself after a month."""
+        with suppress(Fault):
+            await self._api.delete_files()
+
+    async def _keep_looking(self) -> Results:
+        has_said = False
         while True:
-            last_look = time.time() >= min(since + patience, batch.at + 10 * patience)
-            listed = await self._patiently(
-                lambda: self._api.candidates(batch.key, len(batch.calls), batch.at)
-            )
-            for batch_id in listed:
-                if batch_id not in ruled_out | self.known_ids:
-                    results = await self._results(batch_id)
-                    if any(name.startswith(batch.key) for name in results):
-                        await self._keep(batch_id)
-                        return results
-                    ruled_out.add(batch_id)
-            if last_look:
-                raise Refused(Kind.PASSING, fault.message)
-            await asyncio.sleep(patience / 4)
+            seconds_left = self._appears_by - time.time()
+            if (results := await self.look()) is not None:
+                await self._keep(self.id or "")
+                return results
+            if seconds_left <= 0:
+                raise BatchLost
+            if not has_said:
+                has_said = True
+                _log.warning(
+                    "The provider did not confirm a batch for %s. So that it is not bought twice, "
+                    "Kibitz will look for it for up to %d minutes.",
+                    self.batch.player,
+                    1 + seconds_left // 60,
+                )
+            await asyncio.sleep(self.client.settings.patience / 4)
 
     async def _keep(self, batch_id: str) -> None:
+        self.id = batch_id
         self.known_ids.add(batch_id)
         batches.write_id(self.writer, self.batch, batch_id)
         await self.writer.durable()
@@ -96,12 +130,19 @@ class Purchase:
             delay = min(2 * delay, _SLOWEST_POLL)
         return results
 
+    def _is_temporary(self, error: BaseException) -> bool:
+        """A provider may answer "not found" about a batch that it has only just made."""
+        if isinstance(error, Refused) or not isinstance(error, Fault):
+            return False
+        is_new = time.time() < self._appears_by
+        return error.kind in TEMPORARY or (is_new and error.kind is Kind.REJECTED)
+
     async def _patiently(self, ask: Callable[[], Awaitable[T]]) -> T:
         async def attempt() -> T:
             return await ask()
 
         retrying = AsyncRetrying(
-            retry=retry_if_exception(lambda e: isinstance(e, Fault) and e.kind in TEMPORARY),
+            retry=retry_if_exception(self._is_temporary),
             wait=BACKOFF,
             stop=stop_after_delay(self.client.settings.patience_seconds),
             reraise=True,

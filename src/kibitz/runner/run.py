@@ -1,7 +1,7 @@
 """Starts or continues a run in its folder."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.runner.dispatch import Dispatcher, Play
 from kibitz.runner.match_loop import play_match
 from kibitz.runner.progress import Watcher
+from kibitz.runner.set_aside import SetAsideMatches
 from kibitz.runner.startup import known_spend, open_run, refuse_batches, require_prices
 
 
@@ -28,18 +29,21 @@ def players_of(experiment: Experiment) -> dict[str, PlayerSettings]:
     return {name: each for group in extra for name, each in group.items()} | experiment.players
 
 
-async def dry_run(folder: Path, experiment: Experiment) -> Estimate:
+def dry_run(folder: Path, experiment: Experiment) -> Estimate:
     """Needs no key, and writes nothing."""
     players, schedules, spent = players_of(experiment), schedules_of(experiment), 0.0
     require_prices(players, experiment.budget)
+    costs = Costs(experiment, players)
     with suppress(NoRun), Journal(folder) as journal:
+        costs = Costs(experiment, players, journal.origin().hex())
+        costs.recall(journal)
         spent = known_spend(journal, players) + sum(hold.dollars for hold in journal.holds())
         spent += sum(left.dollars for left in outstanding(journal))
         schedules = schedules_so_far(experiment, journal)
         for match in journal.matches():
             if match.whole and match.fixture.block in schedules[match.fixture.game].open:
                 schedules[match.fixture.game].finished(match.fixture.block, ())
-    return estimate(schedules, await Costs.of(experiment, players), _left(experiment, spent))
+    return estimate(schedules, costs, _left(experiment, spent))
 
 
 async def run_experiment(
@@ -50,8 +54,13 @@ async def run_experiment(
     *,
     ray: str | None = None,
     functions: Mapping[str, Function] | None = None,
+    retry: Sequence[str] = (),
+    abandon: Sequence[str] = (),
 ) -> list[str]:
-    """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done."""
+    """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done.
+
+    `retry` and `abandon` name matches that were set aside.
+    """
     before, experiment = settings_history(folder), choose()
     players = players_of(experiment)
     if ray and functions:
@@ -70,12 +79,15 @@ async def run_experiment(
 
             cluster = workers(ray, run, players, list(experiment.plugins), experiment.concurrency)
             play = await stack.enter_async_context(cluster)
-        costs = await Costs.of(experiment, players)
-        schedules = schedules_of(experiment, costs.seat)
-        dispatcher = Dispatcher(run, schedules, costs, play)
-        if costs.sizes and any(
-            each.open or each.matches < each.target for each in schedules.values()
-        ):
+        costs = Costs(experiment, players, run.run_id)
+        costs.recall(run.journal)
+        stack.callback(costs.remember)
+        set_aside = SetAsideMatches(run.journal, run.writer, players)
+        set_aside.decide(retry, abandon)
+        schedules = schedules_of(experiment, costs.seat_dollars)
+        dispatcher = Dispatcher(run, schedules, costs, set_aside, play)
+        has_more = any(each.open or each.matches < each.target for each in schedules.values())
+        if has_more and any(player.is_model for player in players.values()):
             run.watcher.estimated(estimate(schedules, costs, _left(experiment, run.ledger.spent)))
         reporting = asyncio.create_task(_keep_reporting(dispatcher))
         try:
@@ -83,7 +95,7 @@ async def run_experiment(
         finally:
             reporting.cancel()
             dispatcher.report()
-    return run.pauses
+    return [*run.pauses, *set_aside.messages()]
 
 
 def _left(experiment: Experiment, spent: float) -> float | None:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kibitz.budget.ledger import Ledger
 from kibitz.core import BadInput
@@ -20,10 +20,14 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.players.trust import require_approval
 from kibitz.providers.hosts import PROVIDERS
 from kibitz.providers.prices import cost_of, is_priced
+from kibitz.runner.lost_batches import find_lost_batches
 from kibitz.runner.open_run import OpenRun
 from kibitz.runner.progress import Watcher
 from kibitz.runner.verify import verify
 from kibitz.runner.waves import Waves
+
+if TYPE_CHECKING:
+    from kibitz.providers.client import Client
 
 Players = Mapping[str, PlayerSettings]
 _log = logging.getLogger("kibitz")
@@ -41,7 +45,7 @@ def require_prices(players: Players, budget: float | None) -> None:
 
 def refuse_batches(players: Players, why: str) -> None:
     for name, player in players.items():
-        if player.is_model and player.served_tier == "batch":
+        if player.is_batched:
             raise BadInput(f"{why}, and {name} is on that tier. Use --tier standard.")
 
 
@@ -81,29 +85,30 @@ async def open_run(
             writer.settings(len(before), experiment.stored(), extra_players)
         await writer.durable()
         journal = stack.enter_context(closing(Journal(folder, live=True)))
+        batch_clients = {
+            name: client
+            for name, player in ready.items()
+            if (client := client_of(player))
+            and "batch" in PROVIDERS[client.settings.provider].tiers
+        }
+        await find_lost_batches(journal, writer, batch_clients)
         spent = known_spend(journal, {**experiment.players, **players})
         ledger = Ledger(writer, experiment.budget, spent, journal.holds())
-        run = OpenRun(journal, writer, ledger, ready, watcher or Watcher())
-        run.trusted |= {name for name in players if players[name].score_unusable}
-        run.is_patient = any(p.is_model and p.served_tier != "standard" for p in players.values())
-        await stack.enter_async_context(_sending_batches(run))
+        run = OpenRun(journal, writer, ledger, ready, players, watcher or Watcher())
+        await stack.enter_async_context(_sending_batches(run, batch_clients))
         await stack.enter_async_context(run.winding_down())
         yield run
 
 
 @asynccontextmanager
-async def _sending_batches(run: OpenRun) -> AsyncIterator[None]:
-    clients = {
-        name: client
-        for name, player in run.players.items()
-        if (client := client_of(player)) and "batch" in PROVIDERS[client.settings.provider].tiers
-    }
+async def _sending_batches(run: OpenRun, clients: Mapping[str, "Client"]) -> AsyncIterator[None]:
     run.waves = waves = Waves(run, clients)
     for client in clients.values():
         client.batches = waves
     sending = asyncio.create_task(waves.keep_sending())
     try:
         yield
+        await waves.delete_stored_files()
     finally:
         sending.cancel()
         await asyncio.wait([sending])

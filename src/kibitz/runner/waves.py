@@ -4,9 +4,10 @@ import asyncio
 import json
 import time
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
@@ -20,7 +21,7 @@ from kibitz.providers.batch_apis import Refused, Results
 from kibitz.providers.batching import NotBought, Sent
 from kibitz.providers.faults import TEMPORARY, Fault, Kind
 from kibitz.providers.wires.base import Json
-from kibitz.runner.purchase import Purchase, request_id
+from kibitz.runner.purchase import BatchLost, Purchase, request_id
 from kibitz.runner.seat_context import StoredContext
 
 if TYPE_CHECKING:
@@ -88,14 +89,27 @@ class Waves:
         self._known_ids = batches.known_ids(run.journal)
         self._most_bytes: defaultdict[str, float] = defaultdict(lambda: _MOST_BYTES)
         self._refusals: Counter[str] = Counter()
+        self._queue_full_since: dict[str, float] = {}
         self._earlier: dict[_Place, _Slot] = {}
         """Calls that an earlier process put in batches."""
+        self._delivered: list[tuple[Purchase, Collection[_Slot]]] = []
+        """Batches whose files are still at the provider."""
+        self._seconds: list[float] = []
         self._left = [(each, self._recall(each)) for each in batches.outstanding(run.journal)]
 
     @property
     def bought(self) -> int:
         """How many calls are in batches and not yet stored."""
         return len(self._earlier) + sum(slot.is_bought for slot in self.waiting)
+
+    @property
+    def pace(self) -> float | None:
+        """The average seconds that a wave has taken in this process."""
+        return fmean(self._seconds) if self._seconds else None
+
+    def steps(self) -> dict[str, int]:
+        """The step that each waiting job has reached."""
+        return {slot.context.job: slot.context.step for slot in self.waiting if slot.context}
 
     @property
     def earlier_jobs(self) -> set[str]:
@@ -118,9 +132,10 @@ class Waves:
     async def slot(self, context: SeatContext, wanted: float, least: float) -> AsyncIterator[_Slot]:
         assert isinstance(context, StoredContext)
         ledger = self._run.ledger
-        slot = self._earlier.pop(_place(context), None) or _Slot(
-            await ledger.set_aside(context.job, context.player, wanted, least), self._join
-        )
+        if (slot := self._earlier.pop(_place(context), None)) is None:
+            self._run.require_funding(context.job)
+            hold = await ledger.reserve_for_batch(context.job, context.player, wanted, least)
+            slot = _Slot(hold, self._join)
         slot.context = context
         self.waiting.add(slot)
         with ledger.awaiting_batch():
@@ -149,6 +164,7 @@ class Waves:
                 self._joined.clear()
                 await self._joined.wait()
             await self._until_still()
+            await self.delete_stored_files()
             queued, self._queue = self._queue, []
             by_player: defaultdict[tuple[str, str], list[_Slot]] = defaultdict(list)
             for slot in queued:
@@ -157,7 +173,19 @@ class Waves:
                 elif slot.sent and slot in self.waiting:
                     by_player[slot.hold.player, slot.sent.path].append(slot)
             self.wave += bool(by_player)
+            began = time.monotonic()
             await asyncio.gather(*(self._buy(*key, slots) for key, slots in by_player.items()))
+            self._seconds += [time.monotonic() - began] * bool(by_player)
+
+    async def delete_stored_files(self) -> None:
+        """Prompts and replies are removed from the provider only once they are safe on disk."""
+        stored = [
+            each for each in self._delivered if all(s.hold.billed is not None for s in each[1])
+        ]
+        self._delivered = [each for each in self._delivered if each not in stored]
+        with suppress(Paused):
+            await self._run.writer.durable()
+            await asyncio.gather(*(purchase.delete_files() for purchase, _ in stored))
 
     async def _until_still(self) -> None:
         """Until every match waits for a batch or for money."""
@@ -191,31 +219,40 @@ class Waves:
         batches.write_batch(self._run.writer, batch)
         taken = dict(enumerate(slots[: len(calls)]))
         bodies = {request_id(batch, at): slot.body for at, slot in taken.items()}
-        await self._deliver(batch, taken, self._purchase(batch).buy(bodies), size)
+        purchase = self._purchase(batch)
+        await self._deliver(purchase, taken, purchase.buy(bodies), size)
 
     async def _collect(self, left: batches.Outstanding, slots: Mapping[int, _Slot]) -> None:
-        await self._deliver(left.batch, slots, self._purchase(left.batch).collect(left.id))
+        purchase = self._purchase(left.batch, left.id)
+        await self._deliver(purchase, slots, purchase.collect())
 
-    def _purchase(self, batch: StoredBatch) -> Purchase:
-        return Purchase(batch, self._clients[batch.player], self._run.writer, self._known_ids)
+    def _purchase(self, batch: StoredBatch, batch_id: str | None = None) -> Purchase:
+        client = self._clients[batch.player]
+        return Purchase(batch, client, self._run.writer, self._known_ids, batch_id)
 
     async def _deliver(
         self,
-        batch: StoredBatch,
+        purchase: Purchase,
         slots: Mapping[int, _Slot],
-        purchase: Awaitable[Results],
+        coming: Awaitable[Results],
         size: float = 2 * _MOST_BYTES,
     ) -> None:
+        batch = purchase.batch
         try:
-            results = await purchase
+            results = await coming
         except Refused as refusal:
-            self._forget(batch, slots)
+            self._close(batch, slots)
+            await purchase.delete_files()
             failure = await self._after_refusal(batch, refusal, size)
+        except BatchLost:
+            failure = self._after_loss(batch, slots)
         except Fault as fault:
             failure = self._pause(batch, fault, _STILL_OUT)
         except Exception as error:
             failure = error
         else:
+            self._delivered.append((purchase, slots.values()))
+            self._queue_full_since.pop(batch.player, None)
             self._refusals[batch.player] = 0
             most = self._most_bytes  # Another job may have been filling the queue.
             most[batch.player] = min(_MOST_BYTES, 1.5 * most[batch.player])
@@ -226,27 +263,38 @@ class Waves:
         for slot in slots.values():
             slot.end(failure)
 
-    def _forget(self, batch: StoredBatch, slots: Mapping[int, _Slot]) -> None:
-        batches.write_not_run(self._run.writer, batch)
+    def _close(self, batch: StoredBatch, slots: Mapping[int, _Slot]) -> None:
+        batches.write_closed(self._run.writer, batch)
         for at, slot in slots.items():
             slot.is_bought = False
             if self._earlier.pop(batch.calls[at][:3], None):
                 self._run.ledger.take_back(slot.hold)
 
+    def _after_loss(self, batch: StoredBatch, slots: Mapping[int, _Slot]) -> Exception:
+        """Its calls are made again, but only with money that the lost batch cannot have spent."""
+        holds = [slot.hold for slot in slots.values()]
+        doubt = self._run.ledger.put_in_doubt(holds[0], sum(hold.dollars for hold in holds))
+        self._close(batch, slots)
+        batches.write_lost(self._run.writer, batch, doubt)
+        self._refusals[batch.player] += 1
+        if self._refusals[batch.player] < _REFUSALS:
+            return NotBought()
+        return self._pause(batch, Fault(Kind.PASSING, "it does not confirm the batches sent to it"))
+
     async def _after_refusal(self, batch: StoredBatch, refusal: Refused, size: float) -> Exception:
-        too_large = refusal.kind in (Kind.TOO_LARGE, Kind.OVERFLOW, Kind.LIMITED)
-        if too_large and len(batch.calls) > 1:
+        settings = self._clients[batch.player].settings
+        no_room = refusal.kind in (Kind.TOO_LARGE, Kind.OVERFLOW, Kind.LIMITED)
+        if no_room and len(batch.calls) > 1:
             self._most_bytes[batch.player] = size / 2  # The account's queue takes less at once.
+        elif refusal.kind is Kind.LIMITED:  # Other work fills the queue, and will leave it.
+            since = self._queue_full_since.setdefault(batch.player, time.monotonic())
+            if time.monotonic() - since > settings.patience_seconds:
+                return self._pause(batch, refusal, " The account's queue of batches is full.")
         else:
             self._refusals[batch.player] += 1
-            if (
-                not (too_large or refusal.kind in TEMPORARY)
-                or self._refusals[batch.player] >= _REFUSALS
-            ):
-                refusal.message = f"for a batch, {refusal.message}"
+            if refusal.kind not in TEMPORARY or self._refusals[batch.player] >= _REFUSALS:
                 return self._pause(batch, refusal)
-        patience = self._clients[batch.player].settings.patience
-        await asyncio.sleep(refusal.wait or patience / _REFUSALS)
+        await asyncio.sleep(refusal.wait or settings.patience / _REFUSALS)
         return NotBought()
 
     def _pause(self, batch: StoredBatch, fault: Fault, more: str = "") -> PlayerPaused:

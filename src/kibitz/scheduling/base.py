@@ -22,6 +22,8 @@ from kibitz.scheduling.blocks import Seating
 SeatCost = Callable[[str, str], float]
 """The expected dollars for one seat of one match, by game and player."""
 Job = Callable[[], Awaitable[None]]
+FIRST_STAGE = 128
+"""The most matches that a schedule which goes by results plans before it has seen any."""
 
 
 class RunAccess(Protocol):
@@ -72,6 +74,17 @@ class Schedule:
     def open_ended(self) -> bool:
         """Its precision or budget will end it, long before its target."""
         return self.game.name not in self.experiment.matches and self.target == OPEN_ENDED
+
+    @property
+    def done(self) -> int:
+        """The matches of the blocks that are over."""
+        return self.matches - sum(block.size for block in self.open.values())
+
+    def stages(self, matches: float) -> float:
+        """How many times it will wait for all its results, in planning so many more matches."""
+        if not (self.learns or self.experiment.precision):
+            return 1
+        return 1 + math.log(max(1, matches / FIRST_STAGE), 3)
 
     def size(self) -> int:
         """The matches that it will plan in all: its target, rounded up to whole blocks."""

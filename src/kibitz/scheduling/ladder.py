@@ -38,6 +38,9 @@ class Ladder(Schedule):
     def target(self) -> int:
         return 2 * len(self.players) * self._blocks_each
 
+    def stages(self, matches: float) -> float:
+        return max(1, math.ceil(math.log2(max(1, matches / 2 / len(self.players)))))
+
     def shares(self) -> dict[str, float]:
         return dict.fromkeys(self.players, 1 / len(self.players))
 

@@ -39,6 +39,9 @@ class Swiss(Schedule):
         asked = self.experiment.matches.get(self.game.name)
         return games * (math.ceil(asked / games) if asked else self.experiment.swiss_rounds)
 
+    def stages(self, matches: float) -> float:
+        return math.ceil(matches / (len(self.players) // 2 * self.experiment.swiss_games))
+
     def target_with(self, newcomers: int) -> int | None:
         if self.matches < self.target and not self.experiment.precision:
             raise BadInput("Finish the Swiss rounds before adding a player.")

@@ -7,6 +7,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from kibitz.core import BadInput
+from kibitz.journal.connection import SUMMARY_SIGN
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source, opened
 from kibitz.web import listings, pages, replays
@@ -17,13 +18,12 @@ _MANIFEST = ".kibitz-site"
 """Lists the files that we wrote, which are the only ones that we may replace or remove."""
 _OURS = re.compile(r"(?:(?:static|figures|matches|search)/)?[\w~-][\w~.-]*")
 _REPLAY_SIGN = b"../static/replay.js"
-_SUMMARY_SIGN = b"kibitz report RUN --html DIR"
 
 
 def write_summary(report: Report, path: Path) -> Path:
     """Beside a file of that name, if it is not a summary of ours."""
     spare = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-    free = (p for p in chain([path], spare) if not p.exists() or _SUMMARY_SIGN in p.read_bytes())
+    free = (p for p in chain([path], spare) if not p.exists() or SUMMARY_SIGN in p.read_bytes())
     path = next(free)
     path.write_text(pages.summary_page(report, alone=True), encoding="utf-8")
     return path

@@ -36,7 +36,8 @@ GAMES = [
         bots_version=2,
         # The protocol means nothing to a partner who was never told it.
         among_copies={"baseline": "protocol"},
-        typical_bots=("protocol", "random"),
+        # A team that keeps moving its tokens plays ten times as long as one that settles.
+        typical_bots=("protocol", "random", "passive"),
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,

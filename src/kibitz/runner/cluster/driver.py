@@ -108,6 +108,8 @@ class _Link:
                     self._gate(player).answered()
             case m.PausePlayer():
                 run.pause_player(*message)
+            case m.ReportStuck():
+                run.report_stuck(*message)
             case m.CancelHold(lease):
                 run.cancel(self._leases[lease][0])
             case m.EndLease(lease):

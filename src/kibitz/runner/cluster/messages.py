@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from kibitz.core import Outcome, Told
+from kibitz.core.errors import QuestionStuck
 from kibitz.core.players import Call
 from kibitz.journal.records import Answer
 from kibitz.providers.faults import Fault
@@ -37,6 +38,12 @@ class GateFeedback(NamedTuple):
 class PausePlayer(NamedTuple):
     player: str
     reason: str
+
+
+class ReportStuck(NamedTuple):
+    job: str
+    player: str
+    problem: QuestionStuck
 
 
 class EndLease(NamedTuple):
@@ -87,6 +94,7 @@ Notice = (
     | WriteOutcome
     | GateFeedback
     | PausePlayer
+    | ReportStuck
     | EndLease
     | CancelHold
     | MatchEnded

@@ -13,7 +13,7 @@ from typing import Any
 
 from kibitz.budget.ledger import Hold
 from kibitz.core import Match, Outcome, Told
-from kibitz.core.errors import Paused
+from kibitz.core.errors import Paused, QuestionStuck
 from kibitz.core.players import Call, Player
 from kibitz.games import load_plugins
 from kibitz.journal.records import Answer, Fixture, StoredMatch
@@ -73,7 +73,10 @@ class _RayHost:
 
     def __init__(self, outbox: _Outbox, players: Mapping[str, Player], run_id: str) -> None:
         self._outbox, self.players, self.run_id, self.writer = outbox, players, run_id, self
-        self.questions = Questions(self._pause)
+        self.questions = Questions(self._pause, self._report_stuck)
+
+    def _report_stuck(self, job: str, player: str, problem: QuestionStuck) -> None:
+        self._outbox.send(m.ReportStuck(job, player, problem))
 
     def _pause(self, player: str, reason: str) -> None:
         self._outbox.send(m.PausePlayer(player, reason))

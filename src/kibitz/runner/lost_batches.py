@@ -1,0 +1,41 @@
+"""Looks again for batches that their provider never confirmed, whose money is still in doubt."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from kibitz.journal import batches
+from kibitz.journal.reader import Journal
+from kibitz.journal.writer import Writer
+from kibitz.providers.faults import Fault
+from kibitz.runner.purchase import KEPT_SECONDS, Purchase, request_id
+
+if TYPE_CHECKING:
+    from kibitz.providers.client import Client
+
+
+async def find_lost_batches(
+    journal: Journal, writer: Writer, clients: Mapping[str, "Client"]
+) -> None:
+    """A batch that has appeared becomes outstanding again, for the calls that are still wanted.
+
+    Its other calls have been bought again since, so only their cost is recorded.
+    """
+    for batch, hold in batches.lost(journal):
+        client = clients.get(batch.player)
+        if client is None or time.time() > batch.at + KEPT_SECONDS:
+            continue
+        purchase, results = Purchase(batch, client, writer, batches.known_ids(journal)), None
+        with suppress(Fault):
+            results = await purchase.look()
+        if results is not None and purchase.id:
+            wanted = batches.still_wanted(journal, batch)
+            surplus = sum(
+                client.cost_in_batch(batch.path, results.get(request_id(batch, at)), call.dollars)
+                for at, call in enumerate(batch.calls)
+                if at not in wanted
+            )
+            batches.write_found(writer, batch, purchase.id, wanted, surplus)
+            writer.release(hold.id)
+            await writer.durable()
