@@ -72,7 +72,7 @@ def estimate(
 
 
 def open(folder: Where, *, secrets: bool = False) -> "Run":
-    """`secrets` lets it be read even if it is a table where a person's game is not over."""
+    """With `secrets`, its report has the seed, and a table can be read before its game is over."""
     Journal(Path(folder)).close()
     return Run(Path(folder), secrets)
 
@@ -94,7 +94,7 @@ class Run:
         """As `report --json`, joined with any `others`."""
         from kibitz.reports.report import as_json
 
-        return as_json(self._report(others))
+        return as_json(self._report(others), secrets=all(r.secrets for r in (self, *others)))
 
     def _report(self, others: Sequence["Run"]) -> "Report":
         from kibitz.reports.report import report
@@ -111,7 +111,9 @@ class Run:
         """Returns the site's first page."""
         from kibitz.web.site import write_site
 
-        return write_site(self._report(others), [r.folder for r in (self, *others)], Path(folder))
+        runs = (self, *others)
+        folders, secrets = [run.folder for run in runs], all(run.secrets for run in runs)
+        return write_site(self._report(others), folders, Path(folder), secrets=secrets)
 
     def export(
         self,

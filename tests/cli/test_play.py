@@ -120,9 +120,9 @@ def test_an_avalon_team_of_ten_seats_is_typed_in_any_order(cli, typing):
     assert "in any order" in shown and "1) Ann" not in shown
 
 
-@pytest.mark.parametrize("line", ["/whisper Bo SECRET", "/wisper Bo SECRET", "Whisper Bo SECRET"])
-def test_a_whisper_is_never_said_aloud(cli, typing, line):
-    typing(f"{line}\n")
+@pytest.mark.parametrize("verb", ["/whisper", "/wisper", "Whisper", "wisper", "whisper:"])
+def test_a_whisper_is_never_said_aloud(cli, typing, verb):
+    typing(f"{verb} Bo SECRET\n")
     cli("play", "coup", "--talk", "--seat", 0, "--seed", "s", "--out", "run", code=130)
     assert "SECRET" not in cli("show", "run", "coup-1", "--seat", 2, "--secrets").out
 

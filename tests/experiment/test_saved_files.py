@@ -239,7 +239,8 @@ def test_any_name_and_path_works_in_any_locale(cli, locale):
         assert [name for name in NAMES if name not in text] == []
     report = cli.report(run)
     assert {row["player"] for row in report["ratings"]} == set(NAMES)
-    assert report["runs"][0]["experiment"]["seed"] == "é"
+    whole = cli.report(run, "--secrets")
+    assert whole["runs"][0]["experiment"]["seed"] == "é"
     assert not any(set(path.name) & set(':\\<>|?*"') for path in Path("le site").rglob("*"))
 
 

@@ -59,6 +59,38 @@ def test_two_people_and_two_models_talk_through_a_restart(cli, fake, serve, visi
     cli("verify", table_folder())
     one.click("#replay")
     one.wait_for_selector("#log >> text=swordfish")
+    two.click("#replay")
+    spectator.click("#replay")
+    for page in (two, spectator):
+        page.wait_for_selector(f"#log >> text={friend} has whispered to {people[0]}.")
+        assert "swordfish" not in page.evaluate("unpacking.then(() => JSON.stringify(replay))")
+
+
+def test_a_reload_keeps_a_half_typed_whisper_a_whisper(serve, visit):
+    *seats, watch = serve().table("coup", 3, seats=3)
+    page = visit(seats[0])
+    page.select_option("#to", "Cy")
+    page.fill("textarea", "I hold the")
+    for come_back in (page.reload, lambda: (page.goto(watch), page.go_back())):
+        come_back()
+        page.wait_for_selector("#send:text-is('Whisper')")
+        assert (page.input_value("textarea"), page.input_value("#to")) == ("I hold the", "Cy")
+    page.press("textarea", "Enter")
+    page.wait_for_selector("#log .whisper >> text=I hold the")
+    heard = ["I hold the" in page.request.get(to + "sight").text() for to in (*seats, watch)]
+    assert heard == [True, False, True, False]
+
+
+def test_a_turn_to_speak_does_not_make_a_whisper_the_speech(serve, visit):
+    page = visit(serve().table("coup", 3, seats=3)[0])
+    page.wait_for_selector("#turn.yours")
+    page.select_option("#to", "Cy")
+    page.fill("textarea", "I hold the Duke.")
+    # The lobby's tables never ask a person for a speech where there are whispers, but a game may.
+    page.evaluate("sight.ask = { ...sight.ask, options: null }; chat.refresh()")
+    with page.expect_request(lambda request: request.method == "POST") as sent:
+        page.press("textarea", "Enter")
+    assert sent.value.url.endswith("/say") and sent.value.post_data_json["to"] == "Cy"
 
 
 IN_SIGHT = """part => {

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from kibitz.cli.flags import Anchor, Secrets
+from kibitz.cli.flags import Anchor
 from kibitz.cli.terminal import say, show_sections, tell, writing_a_file
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
@@ -23,7 +23,13 @@ def report(
     ] = None,
     by: Annotated[str | None, Option(help="Split habits by side, role or opponent.")] = None,
     anchor: Anchor = None,
-    secrets: Secrets = False,
+    secrets: Annotated[
+        bool,
+        Option(
+            "--secrets",
+            help="Include the seed in JSON, and what would give away a game that is not over.",
+        ),
+    ] = False,
 ) -> None:
     """Show findings, ratings, habits and costs. Several runs are joined."""
     from kibitz.layout.markdown import markdown
@@ -46,9 +52,9 @@ def report(
     if html:
         from kibitz.web.site import write_site
 
-        say(f"Open {write_site(found, folders, html, os.cpu_count() or 1)}")
+        say(f"Open {write_site(found, folders, html, os.cpu_count() or 1, secrets=secrets)}")
     elif as_json:
-        print(json.dumps(reports.as_json(found), indent=2))
+        print(json.dumps(reports.as_json(found, secrets=secrets), indent=2))
     elif as_markdown:
         writing_a_file()
         say(markdown(everything(found, by)))

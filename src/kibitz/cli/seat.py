@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from time import monotonic
 from typing import Any, ClassVar
@@ -33,7 +34,7 @@ from kibitz.core.seats import NAMES
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.records import Fixture
 from kibitz.kit.board import BoardGame
-from kibitz.kit.talk import Remarked, Said, worth_showing
+from kibitz.kit.talk import Remarked, Said, mentioned, worth_showing
 from kibitz.players.human import HumanPlayer, Waiting, ending, standing
 from kibitz.players.settings import HUMAN
 from kibitz.runner.progress import Watcher
@@ -78,6 +79,11 @@ class _Colours(RegexHighlighter):
         *(rf"\b(?P<{seat}>{seat})\b" for seat in NAMES),
         r"\b(?P<x>X)\b|\b(?P<o>O)\b|(?<= )(?P<empty>\.)|(?P<coins>\d+ coins?)",
     ]
+
+
+def _is_like_a_whisper(verb: str, rest: str) -> bool:
+    listener = rest.removeprefix("to ").partition(" ")[0]
+    return bool(mentioned(listener) and get_close_matches(verb, ["whisper"], cutoff=0.7))
 
 
 class TerminalSeat(Watcher):
@@ -184,7 +190,8 @@ class TerminalSeat(Watcher):
                 if (listener := who.rstrip(":,").capitalize()) not in NAMES:
                     raise IllegalAction("Name the listener first, as in: whisper Bo hello")
                 await self._person.say(Remark(self._seat, words, seat_of(listener)))
-            elif typed.startswith("/"):  # A mistyped command may hold a secret.
+            elif typed.startswith("/") or _is_like_a_whisper(verb, rest):
+                # A mistyped command may hold a secret, so it is never taken for a speech.
                 raise IllegalAction("There is no such command. Type help for the list.")
             else:
                 return False

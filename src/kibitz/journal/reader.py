@@ -97,6 +97,12 @@ class Journal(Connection):
         query = f"{_PLAYED} WHERE m.id IN ({_FORKS}) ORDER BY m.rowid"
         return [self._played(row).fixture for row in self._rows(query)]
 
+    @cached_property
+    def deals_in_play(self) -> set[str]:
+        """The seeds of unfinished matches, forks apart, as they were when first asked for."""
+        over = f"SELECT match FROM outcomes UNION {_FORKS}"
+        return {row[0] for row in self._rows(f"SELECT seed FROM matches WHERE id NOT IN ({over})")}
+
     def match(self, match_id: str) -> Played:
         for row in self._rows(f"{_PLAYED} WHERE m.id = ?", legible(match_id).strip().lower()):
             return self._played(row)

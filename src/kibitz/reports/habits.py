@@ -9,12 +9,14 @@ from kibitz.core import Told
 from kibitz.core.players import MODEL_ERRORS, REPLIES, SETUP_ERRORS
 from kibitz.games import catalogue, find
 from kibitz.journal.records import Answer, Fixture, Played
+from kibitz.kit.talk import Whispered
 from kibitz.ratings.differences import ByBlock
 from kibitz.ratings.proportions import Share, ShareRow
 from kibitz.reports import claims, labels
 from kibitz.reports.moments import Moment, Shown, decision_behind
 from kibitz.reports.roles import roles_in
 from kibitz.reports.sources import Source
+from kibitz.reports.spoilers import as_published
 
 REPLY_METRICS = {
     "bad_replies": "Replies that could not be used, for any reason.",
@@ -100,11 +102,15 @@ class Habits:
         fixture = played.fixture
         game, players = source.game_of(fixture), list(map(source.player, fixture.players))
         hits: defaultdict[tuple[int, str], list[bool]] = defaultdict(list)
+        # A moment names a seat and so may tell its role, and a judge's quote may be of a whisper.
+        public = as_published(source.journal, played).outcome is not None
+        if any(isinstance(told.event, Whispered) for told in log):
+            judged = (shown._replace(quote="") for shown in judged)
         for shown in chain(_played(source, fixture, log), judged):
             hits[shown.seat, shown.metric].append(shown.hit)
             habit = self.found[game, players[shown.seat], shown.metric]
             habit.chosen |= shown.after is not None
-            if shown.hit and len(habit.moments) < _MOMENTS:
+            if public and shown.hit and len(habit.moments) < _MOMENTS:
                 habit.keep(source.prefix + fixture.id, shown, source.journal.answers(fixture.id))
         splits = _splits(played, players, log)
         for (seat, metric), own in hits.items():

@@ -30,7 +30,7 @@ from kibitz.reports.grades import GradeRow, Grades, graded_moves
 from kibitz.reports.habits import HabitRow, Habits
 from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, notes_on_judges
 from kibitz.reports.plans import PlanRow, plan_rows
-from kibitz.reports.redaction import without_keys
+from kibitz.reports.redaction import without_keys, without_seed
 from kibitz.reports.served import changed_models, note_on_change
 from kibitz.reports.sources import Source, is_reworded, opened
 from kibitz.reports.teams import TeamRow, Teams
@@ -100,9 +100,13 @@ class Report(TypedDict):
     """Each study's rows, of its own type."""
 
 
-def as_json(found: Report) -> dict[str, Any]:
+def as_json(found: Report, *, secrets: bool = False) -> dict[str, Any]:
     """Each study's rows stand at the top, under its name, unless that is taken."""
     own = {key: value for key, value in found.items() if key != "studies"}
+    if not secrets:
+        own["runs"] = [
+            run | {"experiment": without_seed(run["experiment"])} for run in found["runs"]
+        ]
     return {**own, **found["studies"]} | own
 
 

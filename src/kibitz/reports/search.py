@@ -8,6 +8,7 @@ from kibitz.core import BadInput
 from kibitz.journal.records import Played
 from kibitz.reports.passages import REASONING, SPEECHES, passages, remarked
 from kibitz.reports.sources import Source
+from kibitz.reports.spoilers import is_whisper, whisperers
 
 KINDS = (SPEECHES, REASONING)
 _CONTEXT = 90
@@ -24,15 +25,24 @@ class Written(TypedDict):
     text: str
 
 
-def written(source: Source, played: Played, kinds: Sequence[str] = KINDS) -> Iterator[Written]:
+def written(
+    source: Source, played: Played, kinds: Sequence[str] = KINDS, *, whispers: bool = True
+) -> Iterator[Written]:
     """In the order of play. An unfinished match gives nothing, since its secrets still count."""
     fixture, outcome = played.fixture, played.outcome
     if outcome is None:
         return
     began = fixture.tags.fork.step if fixture.tags.fork else 0  # The rest is its parent's.
     found = [(each, kind) for kind in kinds for each in passages(source.journal, fixture.id, kind)]
+    events = source.journal.events(fixture.id)
+    if not whispers:
+        private = whisperers(events)
+        found = [
+            (each, kind) for each, kind in found if kind == SPEECHES or each.seat not in private
+        ]
+        events = [event for event in events if not is_whisper(event)]
     if SPEECHES in kinds:
-        found += [(each, SPEECHES) for each in remarked(source.journal.events(fixture.id))]
+        found += [(each, SPEECHES) for each in remarked(events)]
     for passage, kind in sorted(found, key=lambda pair: (*pair[0][:2], pair[1])):
         if passage.step >= began:
             yield {

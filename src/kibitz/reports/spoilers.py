@@ -1,14 +1,47 @@
-"""Keeps a person from reading the secrets of a table at which they are still playing.
+"""Says which secrets a report holds back: those of deals still in play, and people's whispers.
 
 It guards against a glance, and is no lock: whoever has the folder can read the journal.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from kibitz.core import BadInput
+from kibitz.games import find
 from kibitz.journal.reader import Journal
+from kibitz.journal.records import Played, StoredEvent
 from kibitz.players.settings import HUMAN
+
+
+def as_published(journal: Journal, played: Played, secrets: bool = False) -> Played:
+    """Without its outcome, if an unfinished match has the same hidden cards.
+
+    Pages then treat it as unfinished too, since its secrets are also that match's.
+    """
+    if secrets or not played.outcome or played.fixture.seed not in journal.deals_in_play:
+        return played
+    events = journal.events(played.fixture.id)
+    hides = any(event.audience is not None and event.kind != "Seated" for event in events)
+    return replace(played, outcome=None) if hides else played
+
+
+def hides_its_seating(played: Played) -> bool:
+    """In a team game, who holds which seat tells the sides, and a study's condition may too."""
+    return played.outcome is None and bool(find(played.fixture.game).sides)
+
+
+def is_whisper(event: StoredEvent) -> bool:
+    return event.kind == "Remarked" and event.audience is not None
+
+
+def whisperers(events: Iterable[StoredEvent], reader: int | None = None) -> set[int]:
+    """The seats that made or heard a whisper which the seat `reader` did not.
+
+    Whatever a model wrote in such a seat is held back too, because it may repeat the words.
+    """
+    pairs = (event.audience or () for event in events if is_whisper(event))
+    return {seat for pair in pairs if reader not in pair for seat in pair}
 
 
 def people_in_play(journal: Journal) -> set[str]:

@@ -20,7 +20,7 @@ def _condition(played: Played) -> str:
 def one_line(played: Played) -> str:
     fixture, outcome = played.fixture, played.outcome
     if outcome is None:
-        return f"{fixture.id:<14} unfinished: {', '.join(dict.fromkeys(fixture.players))}"
+        return f"{fixture.id:<14} unfinished: {', '.join(sorted(set(fixture.players)))}"
     seats = Counter(zip(fixture.players, outcome.sides, outcome.scores, strict=True))
     results = (
         f"{player}{'' if side == ALL else f' as {side}'} {score:.2g}"

@@ -10,13 +10,14 @@ from kibitz.core.players import DECOY, SET_ASIDE
 from kibitz.core.scenes import Group, Scene, Shape, Token
 from kibitz.games import find
 from kibitz.journal.reader import Journal
-from kibitz.journal.records import Played, StoredMatch
+from kibitz.journal.records import Played, StoredEvent, StoredMatch
 from kibitz.journal.replay import log_of
 from kibitz.kit.board import Moved
 from kibitz.kit.drawing.tableau import plain_table
 from kibitz.kit.talk import Remarked, Said
 from kibitz.reports.grades import GradedMove, graded_moves
 from kibitz.reports.passages import is_speech
+from kibitz.reports.spoilers import is_whisper, whisperers
 from kibitz.web.svg import Markup, markup, svg, view_box
 
 ALL_SEEING, PUBLIC = "all", "public"
@@ -108,8 +109,13 @@ class _Album:
         return number
 
 
-def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dict[str, Any]:
-    """An unfinished match gives away only its public view. `lies` number its speeches from 1."""
+def replay_of(
+    journal: Journal, played: Played, lies: Iterable[int] = (), reader: int | None = None
+) -> dict[str, Any]:
+    """An unfinished match gives away only its public view. `lies` number its speeches from 1.
+
+    The only whispers in it are those of the seat `reader`.
+    """
     fixture, outcome = played.fixture, played.outcome
     game, stored = find(fixture.game), journal.events(fixture.id)
     options = game.options.parse(fixture.options, game.name)
@@ -117,9 +123,19 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
     if log is None:
         log = [Told(_Unread(event.text), event.audience, event.step) for event in stored]
         game = replace(game, state=lambda _: _NoState(), draw=None, bluffs=lambda _, __: ())
+    in_confidence = whisperers(stored, reader)
+    # A match that is over but still held back stops short of its ending, which reveals the cards.
+    held_back = outcome is None and journal.match(fixture.id).outcome is not None
+
+    def is_shown(event: StoredEvent, told: Told) -> bool:
+        if outcome is None:
+            return event.audience is None and not (held_back and event.step == last_step)
+        return not is_whisper(event) or told.reaches(reader)
+
+    last_step = stored[-1].step if stored else 0
+    shown = [pair for pair in zip(stored, log, strict=True) if is_shown(*pair)]
+    stored, log = [event for event, _ in shown], [told for _, told in shown]
     if outcome is None:
-        stored = [event for event in stored if event.audience is None]
-        log = [told for told in log if told.audience is None]
         # Gaps in the steps would count the secret ones.
         rank = {step: at for at, step in enumerate(dict.fromkeys([0, *(t.step for t in log)]))}
         log = [Told(told.event, None, rank[told.step]) for told in log]
@@ -155,6 +171,7 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
         spoken = [at for at, event in enumerate(stored) if is_speech(event)]
         for number in lies:
             lines[spoken[number - 1]].setdefault("mark", "lie (model-labelled)")
+    thoughts = _thoughts(journal.recall(fixture)) if outcome else []
     graded = graded_moves(journal, fixture.id)
     worse = {move.step + 1: move for move in graded if move.clearly_worse}
     for each, told in zip(lines, log, strict=True):
@@ -171,7 +188,9 @@ def replay_of(journal: Journal, played: Played, lies: Iterable[int] = ()) -> dic
         "lines": [
             each for each, t in zip(lines, log, strict=True) if not isinstance(t.event, Seated)
         ],
-        "thoughts": _thoughts(journal.recall(fixture)) if outcome else [],
+        "thoughts": [each for each in thoughts if each["seat"] not in in_confidence],
+        "whisperers": [*map(name, sorted(in_confidence))] if outcome else [],
+        "held_back": held_back,
         "finished": outcome is not None,
     }
 

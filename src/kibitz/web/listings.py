@@ -23,6 +23,7 @@ from kibitz.reports.habits import in_order
 from kibitz.reports.report import Report
 from kibitz.reports.search import written
 from kibitz.reports.sources import Source
+from kibitz.reports.spoilers import as_published, hides_its_seating
 
 _MATCHES_A_PART = 100
 _QUICK = 3
@@ -52,7 +53,7 @@ def _json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
-def match_list(sources: Sequence[Source]) -> str:
+def match_list(sources: Sequence[Source], secrets: bool = False) -> str:
     rows, short = [], short_names(sources)
     for source in sources:
         flagged = source.journal.matches_with_fallbacks()
@@ -64,13 +65,16 @@ def match_list(sources: Sequence[Source]) -> str:
                 outcome.reason if outcome else "unfinished",
             )
             flag = "forfeit" if ending == "forfeit" else "fallback"
+            game, results = find(fixture.game), list(dict.fromkeys(_results(players, outcome)))
+            hidden = hides_its_seating(as_published(source.journal, played, secrets))
             rows.append(
                 [
                     *(match_id, slug(match_id), title_of(source.game_of(fixture)), ending),
-                    flag if fixture.id in flagged else "",
-                    list(dict.fromkeys(_results(players, outcome))),
-                    fixture.tags.condition,
-                    find(fixture.game).cooperative,
+                    flag if outcome and fixture.id in flagged else "",
+                    # In a team game, the order of the seats would tell the first one's side.
+                    sorted(results, key=str) if game.sides else results,
+                    "" if hidden else fixture.tags.condition,
+                    game.cooperative,
                 ]
             )
     return f"window.MATCHES = {_json(rows)};\n"
@@ -132,7 +136,9 @@ def _worst(report: Report) -> Iterator[dict[str, Any]]:
         }
 
 
-def search_files(sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], str]]]:
+def search_files(
+    sources: Sequence[Source], secrets: bool = False
+) -> Iterator[tuple[str, Callable[[], str]]]:
     """The texts come in parts of one game each, so that a search loads only what it needs."""
     short, parts = short_names(sources), list[dict[str, Any]]()
     for source in sources:
@@ -140,7 +146,10 @@ def search_files(sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], 
         worded |= {job for job, *_ in source.journal.costs()}
         by_game: dict[str, list[Played]] = {}
         for played in source.journal.matches():
-            if played.outcome and played.fixture.id in worded:
+            if (
+                played.fixture.id in worded
+                and as_published(source.journal, played, secrets).outcome
+            ):
                 by_game.setdefault(source.game_of(played.fixture), []).append(played)
         for game, matches in by_game.items():
             for start in range(0, len(matches), _MATCHES_A_PART):
@@ -158,6 +167,6 @@ def _search_part(source: Source, name: str, matches: Sequence[Played], short: Sh
     rows = [
         {**row, "player": short(row["player"]), "page": slug(row["match"])}
         for played in matches
-        for row in written(source, played)
+        for row in written(source, played, whispers=False)
     ]
     return f"(window.TEXTS ??= {{}})[{_json(name)}] = {_json(packed(rows))};\n"

@@ -22,6 +22,7 @@ from kibitz.reports.habits import in_order
 from kibitz.reports.plans import plan_sections
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source
+from kibitz.reports.spoilers import hides_its_seating
 from kibitz.reports.teams import team_sections
 from kibitz.reports.turning import losing_move
 from kibitz.web.figures import figures
@@ -111,11 +112,19 @@ def _mark_worse(lines: Sequence[dict[str, Any]], graded: Sequence[GradedDecision
             line["mark"] = f"{line['mark']}; {better}" if "mark" in line else better
 
 
-def match_page(source: Source, played: Played, lies: dict[str, set[int]], **values: Any) -> str:
+def match_page(
+    source: Source,
+    played: Played,
+    lies: dict[str, set[int]],
+    reader: int | None = None,
+    **values: Any,
+) -> str:
+    """`reader` is the seat of the person whose own page it is, if it is anybody's."""
     fixture, outcome, game = played.fixture, played.outcome, find(played.fixture.game)
     short, lost_by = short_names([source]), None
     players = [short(source.player(player)) for player in fixture.players]
-    replay = replay_of(source.journal, played, lies.get(fixture.id, ()))
+    seated = [] if hides_its_seating(played) else players
+    replay = replay_of(source.journal, played, lies.get(fixture.id, ()), reader)
     if outcome:  # Pictures are most of a page, and shrink tenfold.
         replay["pictures"] = packed({key: replay.pop(key) for key in ("parts", "frames")})
         answers = source.journal.answers(fixture.id)
@@ -128,16 +137,17 @@ def match_page(source: Source, played: Played, lies: dict[str, set[int]], **valu
         "replay.html",
         match_id=source.prefix + fixture.id,
         game=game,
-        players=players,
+        players=seated,
+        lineup=sorted(set(players)),
         outcome=outcome,
         origin=fixture.tags.fork,
-        condition=fixture.tags.condition,
+        condition=fixture.tags.condition if seated else "",
         briefs=fixture.briefs if outcome else (),
         lost_by=lost_by,
         prefix=source.prefix,
         forks=[
             each for each in source.forks if each.tags.fork and each.tags.fork.parent == fixture.id
         ],
-        replay=replay | {"players": players},
+        replay=replay | {"players": seated},
         **{"root": "../", "static": "../static/"} | values,
     )

@@ -26,7 +26,7 @@ from kibitz.core.settings import Settings
 from kibitz.games import listed
 from kibitz.reports.report import Report, report
 from kibitz.reports.sources import opened
-from kibitz.reports.spoilers import is_in_play
+from kibitz.reports.spoilers import as_published, is_in_play
 from kibitz.web import listings, pages
 from kibitz.web.characters import CHARACTERS
 from kibitz.web.figures import figures
@@ -171,12 +171,12 @@ async def act(request: Request) -> Response:
 
 
 def table_replay(request: Request) -> Response:
-    table, _ = _link(request)
+    table, seat = _link(request)
     if not table.finished:
         raise HTTPException(403, "The replay opens when the game is over.")
     with opened([table.folder]) as ((source,), _):
         (played,) = source.journal.matches()
-        return HTMLResponse(pages.match_page(source, played, {}, linked=False, **_SERVED))
+        return HTMLResponse(pages.match_page(source, played, {}, seat, linked=False, **_SERVED))
 
 
 @lru_cache(maxsize=8)
@@ -212,7 +212,7 @@ def run_page(request: Request) -> Response:
             return Response(part(), media_type="text/javascript")
         if folder != "matches":
             raise HTTPException(404)
-        played = source.journal.match(stem)
+        played = as_published(source.journal, source.journal.match(stem))
         if kind == "json":
             return JSONResponse(replay_of(source.journal, played))
         lies = pages.lies_in(source)

@@ -10,6 +10,7 @@ from kibitz.core import BadInput
 from kibitz.journal.connection import SUMMARY_SIGN
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source, opened
+from kibitz.reports.spoilers import as_published
 from kibitz.web import listings, pages, replays
 from kibitz.web.figures import figures
 
@@ -29,14 +30,20 @@ def write_summary(report: Report, path: Path) -> Path:
     return path
 
 
-def write_site(report: Report, runs: Sequence[Path], folder: Path, cores: int = 1) -> Path:
+def write_site(
+    report: Report, runs: Sequence[Path], folder: Path, cores: int = 1, *, secrets: bool = False
+) -> Path:
     """Replaces a site that is already there, and nothing else. Returns the first page.
 
     More `cores` are for commands only: each new process would run a user's script again.
     """
     drawn = list(figures(report))
     with opened(runs) as (sources, _):
-        texts, matches = dict(_texts(report, sources)), [[*s.journal.matches()] for s in sources]
+        texts = dict(_texts(report, sources, secrets))
+        matches = [
+            [as_published(source.journal, played, secrets) for played in source.journal.matches()]
+            for source in sources
+        ]
         names = {*texts, *(f"figures/{each.name}.{kind}" for each in drawn for kind in FORMATS)}
         for source, own in zip(sources, matches, strict=True):
             names.update(replays.page_name(source, played) for played in own)
@@ -53,12 +60,14 @@ def write_site(report: Report, runs: Sequence[Path], folder: Path, cores: int = 
     return folder / "index.html"
 
 
-def _texts(report: Report, sources: Sequence[Source]) -> Iterator[tuple[str, Callable[[], str]]]:
+def _texts(
+    report: Report, sources: Sequence[Source], secrets: bool
+) -> Iterator[tuple[str, Callable[[], str]]]:
     for asset in pages.STATIC.iterdir():
         yield f"static/{asset.name}", partial(asset.read_text, "utf-8")
-    yield "matches.js", partial(listings.match_list, sources)
+    yield "matches.js", partial(listings.match_list, sources, secrets)
     yield "habits.js", partial(listings.habit_list, report)
-    yield from listings.search_files(sources)
+    yield from listings.search_files(sources, secrets)
     yield from ((page, partial(pages.render, page)) for page in pages.FILTERING)
     yield "index.html", partial(pages.summary_page, report)
 

@@ -3,7 +3,7 @@
 
 const chat = (() => {
   const { words, to } = $("speech").elements;
-  const DRAFT = location.pathname;
+  const DRAFT = `draft ${location.pathname}`;
   const RECENT = 10; // The last speech among so many lines stays in sight in a short log.
   const LONG = 600; // Characters. A longer event is folded.
   let sending = false;
@@ -12,38 +12,43 @@ const chat = (() => {
   let top = 0; // Where the log was last scrolled to.
   const isOwn = (line) => line.speaker === $("you").dataset.name;
   const isAsked = () => Boolean(sight.ask) && !sight.ask.options;
+  const listenerOption = (name) => new Option(name ? `Whisper to ${name}` : "To all", name);
+  // The words are never kept without their listener, or a reload would aim a whisper at everyone.
+  const keepDraft = () => sessionStorage.setItem(DRAFT, JSON.stringify({ words: words.value, to: to.value }));
 
   async function send(event) {
     event.preventDefault();
     const text = words.value;
     if (sending || !text.trim()) return; // Silence has a button, so that a double Enter costs no turn.
     sending = true;
-    const sent = await (isAsked() ? act(text) : tell("say", { words: text, to: to.value || null }));
+    const sent = await (isAsked() && !to.value ? act(text) : tell("say", { words: text, to: to.value || null }));
     sending = false;
     if (!sent) return;
     words.value = words.value.startsWith(text) ? words.value.slice(text.length) : words.value;
-    sessionStorage.setItem(DRAFT, words.value);
+    keepDraft();
   }
 
   function refresh() {
-    const listeners = isAsked() ? [] : sight.talk?.whispers ?? [];
-    // The chosen listener stays on offer even when out of the game, lest a whisper be said aloud.
+    const listeners = sight.talk?.whispers ?? [];
+    // Only the person changes who hears. The chosen listener stays through a turn to speak, and
+    // even after leaving the game, so that a whisper is never said aloud.
     const names = [...new Set([...listeners, to.value])].filter(Boolean);
-    if (String(names) !== String([...to.options].slice(1).map((option) => option.value)) || !to.length) {
+    if (String(names) !== String([...to.options].slice(1).map((option) => option.value))) {
       const kept = to.value;
-      to.replaceChildren(new Option("To all", ""), ...names.map((name) => new Option(`Whisper to ${name}`, name)));
+      to.replaceChildren(...["", ...names].map(listenerOption));
       to.value = kept;
     }
-    to.hidden = isAsked() || !sight.talk || !names.length;
-    const whispering = !to.hidden && to.value;
     $("speech").hidden = !(isAsked() || sight.talk);
+    to.hidden = $("speech").hidden || !names.length;
+    const whispering = to.value;
+    const speaking = isAsked() && !whispering;
     $("speech").classList.toggle("whispering", Boolean(whispering));
-    $("speech").classList.toggle("asked", isAsked());
-    $("send").classList.toggle("primary", isAsked());
-    $("send").textContent = isAsked() ? "Say it" : whispering ? "Whisper" : "Say";
+    $("speech").classList.toggle("asked", speaking);
+    $("send").classList.toggle("primary", speaking);
+    $("send").textContent = speaking ? "Say it" : whispering ? "Whisper" : "Say";
     $("silent").hidden = !isAsked();
     $("silent").disabled = !calm;
-    words.placeholder = isAsked() ? "Your turn to speak" : whispering ? `Only ${to.value} hears` : "Talk any time";
+    words.placeholder = speaking ? "Your turn to speak" : whispering ? `Only ${to.value} hears` : "Talk any time";
   }
 
   function item(line) {
@@ -95,9 +100,11 @@ const chat = (() => {
   $("newer").onclick = toEnd;
   $("speech").onsubmit = send;
   $("silent").onclick = () => act("");
-  to.onchange = refresh;
+  to.onchange = () => (keepDraft(), refresh());
   words.onkeydown = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing ? send(event) : true;
-  words.oninput = () => sessionStorage.setItem(DRAFT, words.value);
-  words.value = sessionStorage.getItem(DRAFT) ?? "";
+  words.oninput = keepDraft;
+  const draft = JSON.parse(sessionStorage.getItem(DRAFT)) ?? { words: "", to: "" };
+  to.replaceChildren(...[...new Set(["", draft.to])].map(listenerOption));
+  [words.value, to.value] = [draft.words, draft.to];
   return { refresh, addLines, scrolled, words };
 })();
