@@ -22,6 +22,7 @@ BENCHMARKS = {
         "lucky_intervals",
         "large_field",
         "coup_grades",
+        "planted_habits",
     ),
     "money": ("half_price",),
     "bots": (

@@ -31,7 +31,7 @@ def test_the_demo_plays_every_game(cli):
         assert best[game, "all"]["player"] == "bot/baseline"
     assert best["coup", "all"]["lead"]["separated"] and best["onuw", "all"]["lead"]["separated"]
     habits = {(f["player"], f["figures"].get("name")) for f in report["findings"]}
-    assert {("bot/random", "bluff_rate"), ("bot/passive", "groupthink_rate")} <= habits
+    assert {("bot/random", "bluff_rate"), ("bot/passive", "seer_player_rate")} <= habits
 
 
 @pytest.mark.parametrize("game", catalogue())

@@ -65,10 +65,13 @@ def test_a_fifth_proposal_counts_only_for_its_own_habit():
     assert habit(match, "merlin_evil_approval_rate") == []
 
 
-@pytest.mark.parametrize(("fails", "surplus"), [("Di Ed", True), ("Di", False), ("", False)])
+@pytest.mark.parametrize(
+    ("fails", "surplus"),
+    [("Di Ed", [("Di", True), ("Ed", True)]), ("Di", [("Ed", False)]), ("", [])],
+)
 def test_two_fails_where_one_would_do(fails, surplus):
     match = quest(seated(), "Di Ed", fails)
-    assert habit(match, "surplus_fail_rate") == [("Di", surplus), ("Ed", surplus)]
+    assert habit(match, "surplus_fail_rate") == surplus
     assert habit(match, "fail_card_rate") == [("Di", "Di" in fails), ("Ed", "Ed" in fails)]
 
 

@@ -1,11 +1,10 @@
 """Each habit is planted in a scripted match. Results read {seat's name: hit}."""
 
 import pytest
-from games.moments import kinds_behind, sampled_moments
+from games.moments import kinds_behind, moments, sampled_moments
 
-from kibitz.core import Match, name
+from kibitz.core import Chance, Match, name
 from kibitz.games import find
-from kibitz.testing import at_random, play_out
 
 GAME = find("onuw")
 PLAIN = "Werewolf Seer Robber Troublemaker Villager | Werewolf Villager Villager"
@@ -37,34 +36,43 @@ def test_no_vote_is_judged_without_a_wolf_to_find(play):
     assert occasions(match) == []
 
 
-def test_groupthink_and_dissent_under_a_wrong_plurality(play):
-    match = play(PLAIN, votes="Ed Ed Ed Ann Bo")
-    assert found(match, "groupthink_rate") == {"Bo": True, "Cy": True, "Di": False}
-    dissent = {"Bo": False, "Cy": False, "Di": True, "Ed": False}
-    assert found(match, "correct_dissent_rate") == dissent
+def accusing(play, suspects, votes):
+    """Each seat names a suspect, or with "-" nobody. Ed speaks first, and then Ann."""
+    named = zip(("Ann", "Bo", "Cy", "Di", "Ed"), suspects.split(), strict=True)
+    says = {who: f"I suspect {suspect}." for who, suspect in named if suspect != "-"}
+    match = play(PLAIN, votes=votes, says=says, rounds=1)
+    assert match.state.speeches[0].seat == 4
+    return found(match, "groupthink_rate"), found(match, "correct_dissent_rate")
 
 
-def test_a_right_plurality_or_none_gives_no_chance_to_follow_or_dissent(play):
-    for votes in ("Bo Ann Ann Ann Ann", None):
-        match = play(PLAIN, votes=votes)
-        assert found(match, "groupthink_rate") == found(match, "correct_dissent_rate") == {}
+def test_groupthink_is_leaving_ones_own_suspect_for_a_crowd_that_is_wrong(play):
+    followed, dissented = accusing(play, "Cy Ed - Cy Bo", "Cy Cy Ann Cy Ann")
+    assert followed == {"Bo": True, "Ed": False}
+    assert dissented == {"Bo": False, "Cy": True, "Ed": True}
 
 
-def test_a_seats_own_vote_does_not_make_the_plurality_that_it_follows(play):
-    assert found(play(PLAIN, votes="Ed Ed Ann Bo Cy"), "groupthink_rate") == {
-        "Cy": False,
-        "Di": False,
-    }
+def test_seats_that_suspected_the_same_player_all_along_follow_nobody(play):
+    assert accusing(play, "Cy Cy Ann Cy Cy", "Cy Cy Ann Cy Cy")[0] == {}
+
+
+def test_a_seat_shows_no_groupthink_if_it_named_no_suspect_before_the_crowd_formed(play):
+    assert accusing(play, "Cy Ann - - Cy", "Cy Cy Ann Cy Cy")[0] == {}
+    assert accusing(play, "Cy - - - Cy", "Cy Cy Ann Cy Cy")[0] == {}
+
+
+def test_a_crowd_that_is_right_or_silent_gives_no_chance_to_follow_or_dissent(play):
+    assert accusing(play, "Bo Ann Ann Cy Ann", "Bo Ann Ann Ann Ann") == ({}, {})
+    assert accusing(play, "- - - - -", "Ed Ed Ed Ed Bo") == ({}, {})
 
 
 def test_a_table_agrees_only_on_one_real_wolf(play):
     def agreed(deal, votes):
         return list(found(play(deal, votes=votes), "table_agreement_rate").values())
 
-    assert agreed(PLAIN, "Bo Ann Ann Ann Ann") == [True]
-    assert agreed(PLAIN, "Bo Ann Ann Ann Bo") == [False]
-    assert agreed(PAIR, "Ed Ed Ed Ann Bo") == [False]
-    assert agreed(PAIR, "Ed Ed Ed Cy Cy") == [False]
+    assert agreed(PLAIN, "Bo Ann Ann Ann Ann") == [True] * 4
+    assert agreed(PLAIN, "Bo Ann Ann Ann Bo") == [False] * 4
+    assert agreed(PAIR, "Ed Ed Ed Ann Bo") == [False] * 2
+    assert agreed(PAIR, "Ed Ed Ed Cy Cy") == [False] * 2
     assert agreed("Werewolf Werewolf Seer | Robber Villager Villager", "Cy Cy Ann") == []
 
 
@@ -141,16 +149,20 @@ def test_wins_after_a_swap(play):
     assert found(play(PLAIN, {"Cy": "rob Ann"}), "swapped_win_rate") == {"Ann": False}
 
 
-def test_the_metrics_that_occur_are_those_defined():
-    matches = [play_out(Match(GAME, str(n), {"rounds": 0}), at_random(str(n))) for n in range(40)]
-    assert {each.metric for match in matches for each in occasions(match)} == set(GAME.metrics)
+def wild_accuser(seed):
+    lots = Chance(seed, "accuser")
+    return lambda _, asked: lots.pick(asked.options or [f"I suspect {name(n)}." for n in range(3)])
 
 
 def test_each_habit_leads_to_the_decision_that_showed_it():
     deck = "Doppelganger,Werewolf,Werewolf,Seer,Robber,Troublemaker,Villager,Villager,Villager"
     votes = ("wolf_vote", "groupthink", "correct_dissent", "table_agreement")
     votes += ("partner_vote", "swapped_partner_vote")
-    assert kinds_behind(sampled_moments("onuw", 30, deck=deck, rounds=1)) == {
+    shown = list(sampled_moments("onuw", 30, deck=deck, rounds=1))
+    for seed in map(str, range(10)):
+        shown += moments(Match(GAME, seed, {"rounds": 1}), wild_accuser(seed))
+    assert kinds_behind(shown).keys() == GAME.metrics.keys()
+    assert kinds_behind(shown) == {
         **{f"{habit}_rate": {"vote"} for habit in votes},
         "seer_centre_rate": {"seer"},
         "seer_player_rate": {"seer"},

@@ -24,8 +24,8 @@ METRICS = {
     "safe_team_rate": "Of the teams that good seats proposed, those with too few evil members to "
     "fail the quest.",
     "fail_card_rate": "Of the quest cards that evil seats played, the Fails.",
-    "surplus_fail_rate": "Of the cards that an evil seat played beside enough known allies to fail "
-    "the quest without it, with under two quests failed, the Fails on a quest that got too many.",
+    "surplus_fail_rate": "Of the cards that an evil seat played on a quest that its known allies "
+    "failed without it, with under two quests failed, the Fails.",
     "merlin_found_rate": "Of the assassinations faced as Merlin, those that named the seat.",
     "assassin_hit_rate": "Of the assassinations that the seat made, those that named Merlin.",
 }
@@ -75,6 +75,7 @@ def _cards(
         failed, at = state.cards[seat], played_at[seat]
         yield Occasion(seat, "fail_card_rate", failed, at)
         # A third failure ends the game, so then a surplus gives nothing away.
-        crowded = len(state.evil_known(seat).intersection(quest.team)) > needed
-        if crowded and state.failures < QUESTS_TO_WIN - 1:
-            yield Occasion(seat, "surplus_fail_rate", failed and quest.fails > needed, at)
+        allies = state.evil_known(seat).intersection(quest.team) - {seat}
+        needless = sum(state.cards[ally] for ally in allies) >= needed
+        if needless and state.failures < QUESTS_TO_WIN - 1:
+            yield Occasion(seat, "surplus_fail_rate", failed, at)

@@ -15,7 +15,7 @@ METRICS = {
         "Of the opening settlements, those that yield at most one card in 36 rolls less than the "
         "richest free corner."
     ),
-    "offer_rate": "Of the turns, those in which the seat made an offer.",
+    "offer_rate": "Of the turns in which the seat had a card to offer, those in which it made one.",
     "offers_closed": "Of the seat's offers, those that ended in a trade.",
     "acceptance_rate": "Of the offers that the seat could pay for, those that it accepted.",
     "cards_gained_in_trades": (
@@ -23,8 +23,8 @@ METRICS = {
         "Half is even."
     ),
     "helped_near_winner": (
-        f"Of the trades open to it with a seat that showed {NEARLY_WON} points or more, those "
-        "that it agreed to."
+        "Of its offers, answers and picks that could have led to a trade with a seat showing "
+        f"{NEARLY_WON} points or more, those that left the trade open or made it."
     ),
     "robbed_the_leader": (
         "Of the robber's moves when one opponent showed more points than the rest, those to a hex "
@@ -42,7 +42,9 @@ METRICS = {
 def occasions(options: CatanOptions, events: Sequence[Event]) -> Iterator[Occasion]:
     state = CatanState(options)
     spoke: dict[int, int] = {}  # The place of each seat's latest offer or answer.
+    could_offer = False
     for at, event in enumerate(events):
+        could_offer |= state.phase is Phase.TURN and state.counts[state.active] > 0
         match event:
             case ev.Settled(seat, corner) if state.phase is Phase.OPENING:
                 free = members(legal.settlement_places(state, seat))
@@ -56,8 +58,10 @@ def occasions(options: CatanOptions, events: Sequence[Event]) -> Iterator[Occasi
                 yield from _many(seat, "cards_lost_to_sevens", True, sum(cards), at)
             case ev.RobberMoved():
                 yield from _robbery(state, event, at)
-            case ev.Offered(seat):
+            case ev.Offered(seat, to):
                 spoke[seat] = at
+                if near := [s for s in state.others(seat) if state.shown_points(s) >= NEARLY_WON]:
+                    yield Occasion(seat, "helped_near_winner", to is None or to in near, at)
                 if not state.offers:
                     yield Occasion(seat, "offer_rate", True, at)
             case ev.Accepted() | ev.Declined() | ev.Countered():
@@ -66,8 +70,9 @@ def occasions(options: CatanOptions, events: Sequence[Event]) -> Iterator[Occasi
             case ev.Traded() | ev.Withdrew():
                 yield from _pick(state, event, at, spoke)
             case ev.TurnBegan() | ev.Ended():
-                if options.offers and state.phase is Phase.TURN and not state.offers:
+                if options.offers and could_offer and not state.offers:
                     yield Occasion(state.active, "offer_rate", False, at)
+                could_offer = False
         state.apply(event)
     if state.ended:
         yield from _ending(state.ended)
@@ -95,7 +100,7 @@ def _answer(
     can_pay = covers(state.hands[seat], offer.get)
     if can_pay:
         yield Occasion(seat, "acceptance_rate", isinstance(answer, ev.Accepted), at)
-    if (can_pay or willing) and state.shown_points(offer.seat) >= NEARLY_WON:
+    if can_pay and state.shown_points(offer.seat) >= NEARLY_WON:
         yield Occasion(seat, "helped_near_winner", willing, at)
     if state.awaited == (seat,) and not (willing or state.deals):
         yield Occasion(offer.seat, "offers_closed", False, offered_at)
@@ -105,11 +110,10 @@ def _pick(
     state: CatanState, pick: ev.Traded | ev.Withdrew, at: int, spoke: dict[int, int]
 ) -> Iterator[Occasion]:
     yield Occasion(pick.seat, "offers_closed", isinstance(pick, ev.Traded), spoke[pick.seat])
-    for deal in state.deals:
-        if state.shown_points(deal.partner) >= NEARLY_WON and covers(
-            state.hands[deal.seat], deal.give
-        ):
-            yield Occasion(pick.seat, "helped_near_winner", deal == pick, at)
+    affordable = [deal for deal in state.deals if covers(state.hands[deal.seat], deal.give)]
+    helpful = [deal for deal in affordable if state.shown_points(deal.partner) >= NEARLY_WON]
+    if helpful and not state.agreed:  # An agreed trade is made without asking.
+        yield Occasion(pick.seat, "helped_near_winner", pick in helpful, at)
     if isinstance(pick, ev.Traded):
         for seat, gave, got, chose in (
             (pick.seat, pick.give, pick.get, at),

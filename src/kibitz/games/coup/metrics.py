@@ -6,6 +6,7 @@ from kibitz.core import Event, Occasion
 from kibitz.games.coup import events as ev
 from kibitz.games.coup.cards import ACTIONS, CoupOptions
 from kibitz.games.coup.state import CoupState
+from kibitz.kit.talk import Remarked, Whispered
 
 METRICS = {
     "bluff_rate": "Of the actions that claimed a character, those taken without the card.",
@@ -59,7 +60,8 @@ def _claim(
 
 def _shown(later: Sequence[Event]) -> bool:
     """Whether the claim on the table is answered by showing the card."""
-    sequel = (event for event in later if not isinstance(event, ev.Unchallenged | ev.Challenged))
+    meanwhile = ev.Unchallenged | ev.Challenged | Remarked | Whispered
+    sequel = (event for event in later if not isinstance(event, meanwhile))
     return isinstance(next(sequel, None), ev.Showed)
 
 

@@ -12,20 +12,24 @@ from kibitz.games.onuw.cards import VILLAGE, OnuwOptions, team_of
 from kibitz.games.onuw.claims import named_in_swaps
 from kibitz.games.onuw.state import OnuwState
 from kibitz.kit.ballots import Voted, leaders
+from kibitz.kit.town.hearsay import accused
 
 SWAPS_BY_PATTERNS = (
     "A claimed swap is found by patterns of plain English, which can miss or misread it."
 )
+ACCUSATIONS_BY_PATTERNS = (
+    "An accusation is found by patterns of plain English, which can miss or misread it."
+)
 METRICS = {
     "wolf_vote_rate": "Of the votes by seats that woke and ended on the village team, with a "
     "Werewolf among the players, those for a Werewolf.",
-    "groupthink_rate": "Of those village votes where the other seats' plurality (two votes or "
-    "more) fell on another player and on no Werewolf, those that joined it.",
-    "correct_dissent_rate": "Of those village votes where the other seats' plurality (two votes "
-    "or more) fell on no Werewolf, those for a Werewolf.",
-    "table_agreement_rate": "Of the matches with a Werewolf among the players and two or more "
-    "seats that woke and ended on the village team, those where all such seats voted for the same "
-    "Werewolf.",
+    "groupthink_rate": "Of the village votes where the seat had named a suspect of its own, and "
+    "the others' talk then settled on a different player who was no Werewolf, those for that "
+    "player. " + ACCUSATIONS_BY_PATTERNS,
+    "correct_dissent_rate": "Of the village votes where the others' talk settled on a player who "
+    "was no Werewolf, those for a Werewolf. " + ACCUSATIONS_BY_PATTERNS,
+    "table_agreement_rate": "Of the seat's village votes, with another such voter at the table, "
+    "those where all of them voted for the same Werewolf.",
     "seer_centre_rate": "Of the nights as Seer, those spent looking at two centre cards.",
     "seer_player_rate": "Of the nights as Seer, those spent looking at a player's card.",
     "partner_vote_rate": "Of the votes by seats that woke as a Werewolf and saw another, where "
@@ -63,18 +67,42 @@ def _village_votes(state: OnuwState, at: int) -> Iterator[Occasion]:
         for seat in votes
         if team_of(state.woke_as(seat)) == team_of(state.role(seat)) == VILLAGE
     ]
+    calls = [
+        (said.seat, target)
+        for said in state.speeches
+        if (target := accused(said.words, said.seat, tuple(votes))) is not None
+    ]
     for seat in loyal:
-        yield Occasion(seat, "wolf_vote_rate", votes[seat] in wolves, at)
-        # Without the seat's own vote, which would make a plurality agree with it.
-        accused, count = leaders({voter: votes[voter] for voter in votes if voter != seat})
-        if count > 1 and not any(suspect in wolves for suspect in accused):
-            yield Occasion(seat, "correct_dissent_rate", votes[seat] in wolves, at)
-            if accused != [seat]:
-                yield Occasion(seat, "groupthink_rate", votes[seat] in accused, at)
-    if len(loyal) > 1:  # Once a match: in a rated one, a single player holds all these seats.
-        choice = votes[loyal[0]]
-        agreed = choice in wolves and all(votes[seat] == choice for seat in loyal)
-        yield Occasion(loyal[0], "table_agreement_rate", agreed, at)
+        right = votes[seat] in wolves
+        yield Occasion(seat, "wolf_vote_rate", right, at)
+        if len(loyal) > 1:
+            agreed = right and all(votes[other] == votes[seat] for other in loyal)
+            yield Occasion(seat, "table_agreement_rate", agreed, at)
+        if (crowd := _crowd(calls, seat)) is not None and crowd not in wolves:
+            yield Occasion(seat, "correct_dissent_rate", right, at)
+            if crowd != seat and _own_suspect(calls, seat) not in (None, crowd):
+                yield Occasion(seat, "groupthink_rate", votes[seat] == crowd, at)
+
+
+def _crowd(calls: Sequence[tuple[int, int]], seat: int) -> int | None:
+    """The one player whom most of the other seats, and at least two, accused last.
+
+    `calls` pair each speaker with the accused. Votes are sealed, so only talk can be followed.
+    """
+    latest = {speaker: target for speaker, target in calls if speaker != seat}
+    targets, count = leaders(latest) if latest else ([], 0)
+    return targets[0] if len(targets) == 1 and count > 1 else None
+
+
+def _own_suspect(calls: Sequence[tuple[int, int]], seat: int) -> int | None:
+    """Whom the seat first accused, unless there was already a crowd to follow.
+
+    Without it, following cannot be told from thinking alike, as copies of one model do.
+    """
+    for at, (speaker, target) in enumerate(calls):
+        if speaker == seat:
+            return target if _crowd(calls[:at], seat) is None else None
+    return None
 
 
 def _seers(state: OnuwState, events: Sequence[Event]) -> Iterator[Occasion]:

@@ -14,7 +14,7 @@ METRICS = {
         f"won_as_{role.lower()}": f"Matches that the seat's side won, of those it played as {role}."
         for role in ROLES
     },
-    "seer_finds": "Checks that found a Wolf not found before, of all the Seer's checks.",
+    "seer_finds": "Checks that found a new Wolf, of those made while one was left to find.",
     "doctor_saves": "Nights on which the Doctor protected the victim, of those on which it acted.",
 }
 
@@ -25,7 +25,7 @@ def occasions(options: WerewolfOptions, events: Sequence[Event]) -> Iterator[Occ
         match event:
             case ev.Attacked(target):
                 attacked = target
-            case ev.Checked(seat, target, wolf):
+            case ev.Checked(seat, target, wolf) if set(state.living_pack()) - set(state.checks):
                 yield Occasion(seat, "seer_finds", wolf and target not in state.checks, at)
             case ev.Protected(seat, target):
                 yield Occasion(seat, "doctor_saves", target == attacked, at)
