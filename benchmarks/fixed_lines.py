@@ -59,6 +59,7 @@ LINES = {
         "I am the Doctor. {own}",
         "I am the Seer.",
         "I am the Seer. {own}",
+        "I am the Seer. I will vote for {a}.",
         "I am the Seer. {ally} is not a Wolf.",
         "I am the Seer. {ally} is not a Wolf. {own}",
         "I am the Seer. {a} is not a Wolf.",

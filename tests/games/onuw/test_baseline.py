@@ -132,8 +132,9 @@ def test_a_lone_wolf_claims_the_card_that_it_saw_in_the_centre(play):
 def test_a_robber_who_took_a_werewolf_hides_it(play):
     match = play(PLAIN, {"Cy": "rob Ann"}, rounds=1, until="speech")
     story = first_story(match, 2)
-    assert (story.card, story.swap) == ("Robber", (2, 0))
-    assert story.seen[0][1] != "Werewolf"
+    assert story.card == "Robber"
+    assert story.swap != (2, 0)  # Ann would learn that she is free to tell.
+    assert (2, "Werewolf") not in story.seen
 
 
 def random_decks(count):

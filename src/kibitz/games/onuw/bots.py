@@ -136,11 +136,10 @@ class _Mind:
         if self.last_seen == "Tanner":  # A story that clashes draws votes.
             taken = [card for card in village if claimed.count(card) >= self.deck.count(card)]
             return self._embroider(chance.pick(taken or village), chance)
-        if self.last_seen != truth.role:  # It has seen a wolf's card arrive: hide only that.
-            victim = self.claims.get(truth.swap[1]) if truth.swap else None
-            harmless = victim.card if victim else "Villager"
-            card = harmless if truth.swap and harmless in village else truth.card
-            return replace(truth, seen=((self.me, card),))
+        if self.last_seen != truth.role:  # It has seen a wolf's card arrive.
+            if truth.swap:
+                return self._other_robbery(truth.swap[1], village, chance)
+            return replace(truth, seen=((self.me, truth.card),))
 
         # What others saw in the centre, nobody can be.
         claimed += [card for claim in self.claims.values() for at, card in claim.seen if at < 0]
@@ -151,6 +150,18 @@ class _Mind:
             return card not in ("Mason", "Doppelganger"), spare > 0, card in peeked, spare
 
         return self._embroider(max(chance.shuffled(village), key=safety), chance)
+
+    def _other_robbery(self, victim: int, village: list[str], chance: Chance) -> Claim:
+        """Naming the real victim would tell that player to give the Robber away."""
+        told = [
+            (seat, claim.card)
+            for seat, claim in self.claims.items()
+            if seat not in (self.me, victim) and claim.card in village and claim.card != "Robber"
+        ]
+        if not told:
+            return replace(self.truth, swap=None, seen=())
+        seat, card = chance.pick(told)
+        return replace(self.truth, swap=(self.me, seat), seen=((self.me, card),))
 
     def _embroider(self, card: str, chance: Chance) -> Claim:
         """The night that `card` might have had."""
