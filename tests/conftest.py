@@ -13,7 +13,12 @@ from hypothesis import settings
 
 from kibitz.cli import main
 from kibitz.core import chance
+from kibitz.providers.table import PROVIDERS
 
+PROVIDER_VARIABLES = (
+    *(name.upper() for name in PROVIDERS),
+    *("GEMINI", "AWS", "CLOUD_ML"),
+)
 SOURCE = Path(__file__).parents[1] / "src"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -97,8 +102,7 @@ def cli(capsys, monkeypatch, tmp_path):
     for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path.with_name(f"{tmp_path.name}-state")))
     for name in list(os.environ):
-        providers = ("OPENAI", "OPENROUTER", "ANTHROPIC", "GEMINI", "GOOGLE", "DEEPSEEK", "OLLAMA")
-        if name.startswith(providers) or name.upper().endswith("_PROXY"):
+        if name.startswith(PROVIDER_VARIABLES) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
     return Cli(capsys, monkeypatch)
 

@@ -14,7 +14,9 @@ from hashlib import blake2b
 
 from aiohttp import web
 from fake_batches import EXPIRED, FakeBatches
-from fake_wires import BODIES, encoded, error_events, pieces
+from fake_wires import BODIES, aws_frame, encoded, error_events, pieces
+
+CLAUDE_IN_A_CLOUD = re.compile(r"/models?/([^/]+)(?:/invoke[a-z-]*|:\w*[rR]awPredict)$")
 
 
 @dataclass
@@ -28,9 +30,24 @@ class Seen:
     """The caller's end of the connection."""
     at: float = field(default_factory=time.monotonic)
     batched: bool = False
+    query: str = ""
+
+    def __post_init__(self):
+        """Bedrock and Vertex name Claude in the path, which is where Bedrock asks for a stream."""
+        if found := CLAUDE_IN_A_CLOUD.search(self.path):
+            self.body = {"model": found[1], "stream": self.is_binary} | self.body
+
+    @property
+    def is_binary(self):
+        return self.path.endswith("/invoke-with-response-stream")
+
+    def framed(self, events):
+        return [aws_frame(event) for event in events] if self.is_binary else events
 
     @property
     def wire(self):
+        if CLAUDE_IN_A_CLOUD.search(self.path):
+            return "messages"
         endings = {"/messages": "messages", "/responses": "responses", "/api/chat": "ollama"}
         return next((wire for end, wire in endings.items() if self.path.endswith(end)), "chat")
 
@@ -160,6 +177,8 @@ class FakeProvider:
         self.held = False
         """While it is set, or is a function of the request that says so, no reply leaves."""
         self.models = None
+        self.tokens, self.token_seconds = 0, 3600
+        """How many access tokens were issued, and how long each lasts. None refuses them."""
         self.in_flight = self.most_in_flight = 0
         self.batches = FakeBatches(self._answer_in_batch)
         self._keep = keep
@@ -180,7 +199,7 @@ class FakeProvider:
 
     async def _start(self):
         app = web.Application(client_max_size=2**26)
-        app.add_routes(self.batches.routes())
+        app.add_routes([*self.batches.routes(), web.post("/token", self._issue_token)])
         app.add_routes([web.post("/{path:.*}", self._post), web.get("/{path:.*}", self._list)])
         self._runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05
@@ -188,6 +207,15 @@ class FakeProvider:
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
         return self._runner.addresses[0][1]
+
+    async def _issue_token(self, request):
+        """Stands in for Google's OAuth endpoint."""
+        if self.token_seconds is None:
+            return web.json_response({"error": "invalid_grant"}, status=400)
+        self.tokens += 1
+        return web.json_response(
+            {"access_token": f"token-{self.tokens}", "expires_in": self.token_seconds}
+        )
 
     async def _list(self, request):
         if self.models is None or not request.path.endswith("/models"):
@@ -210,7 +238,7 @@ class FakeProvider:
     async def _post(self, request):
         headers = {name.lower(): value for name, value in request.headers.items()}
         port = request.protocol.peername[1]
-        seen = Seen(request.path, headers, await request.json(), port)
+        seen = Seen(request.path, headers, await request.json(), port, query=request.query_string)
         self.count += 1
         self.seen += [seen] * self._keep
         self.in_flight += 1
@@ -237,7 +265,7 @@ class FakeProvider:
             self.billed.append((seen.body["model"], body["usage"]))
         sent = events[:-closing] if failure.after_output else events[:opening]
         sent += encoded(seen.wire, error_events(seen.wire, failure.error))
-        return web.Response(body=b"".join(sent), content_type="text/event-stream")
+        return web.Response(body=b"".join(seen.framed(sent)), content_type="text/event-stream")
 
     async def _send(self, request, seen, reply):
         if reply == HANG:
@@ -266,7 +294,7 @@ class FakeProvider:
             return web.Response(status=late.status, text="<html>A time-out occurred</html>")
         if not (self.streams and seen.body.get("stream")):
             return web.json_response(body, headers=self.headers)
-        events = pieces(seen.wire, body, self.piece, "stream_options" in seen.body)
+        events = seen.framed(pieces(seen.wire, body, self.piece, "stream_options" in seen.body))
         kind = "application/x-ndjson" if seen.wire == "ollama" else "text/event-stream"
         headers = self.headers | {"content-type": kind}
         if not (broken or self.gap):

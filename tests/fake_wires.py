@@ -1,6 +1,9 @@
 """Replies on each wire protocol, plain and streamed, in the shapes that providers document."""
 
+import base64
 import json
+import struct
+import zlib
 
 
 def chat(text, finish, thought, message, tokens, usage):
@@ -76,7 +79,7 @@ def messages_events(body, size, _):
                 delta = {"type": f"{name}_delta", name: piece}
                 yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
-    ending = {"delta": {"stop_reason": body["stop_reason"]}}
+    ending = {"delta": {name: body.get(name) for name in ("stop_reason", "stop_details")}}
     yield {
         "type": "message_delta",
         **ending,
@@ -122,6 +125,24 @@ def error_events(wire, error):
 def pieces(wire, body, size, with_usage):
     """The bytes of each event."""
     return encoded(wire, globals()[f"{wire}_events"](body, size, with_usage))
+
+
+def aws_frame(event):
+    """Bedrock wraps each of Claude's events in a message of AWS's binary event stream."""
+    data = event.partition(b"data: ")[2].strip()
+    headers = {":message-type": "event", ":event-type": "chunk"}
+    payload = {"bytes": base64.b64encode(data).decode()}
+    if error := json.loads(data).get("error"):
+        headers = {":message-type": "exception", ":exception-type": error["type"]}
+        payload = {"message": error["message"]}
+    head = b"".join(
+        bytes([len(name)]) + name.encode() + struct.pack(">BH", 7, len(value)) + value.encode()
+        for name, value in headers.items()
+    )
+    body = json.dumps(payload).encode()
+    frame = struct.pack(">II", 16 + len(head) + len(body), len(head))
+    frame += struct.pack(">I", zlib.crc32(frame)) + head + body
+    return frame + struct.pack(">I", zlib.crc32(frame))
 
 
 def encoded(wire, events):

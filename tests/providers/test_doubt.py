@@ -36,10 +36,10 @@ def test_a_gateways_failure_or_an_error_after_output_is_in_doubt(cli, fake, mode
     failures = [Billed(504), Billed(524), fails(502), in_stream(502, code="never_seen_before")]
     failures += [in_stream(429, type="rate_limit_error", after_output=True)]
     fake.script += failures
-    cli.play({"m": model(**DEAR) | WIRES[wire][0]}, options=SHORT, budget=50)
-    # Each is held at its whole cap, $0.15, and its prompt. There is no room here for a sixth.
-    prompt = len(fake.seen[0].text.encode()) * 15 / 1e6
-    assert cli.report()["unsettled_usd"] / (0.15 + prompt) == pytest.approx(5, abs=0.45)
+    player = model(**DEAR) | WIRES[wire][0] | {"price": {"input": 0, "output": 75}}
+    cli.play({"m": player}, options=SHORT, budget=50)
+    each = 2_000 * 75 / 1e6 * (1.1 if wire == "messages" else 1)  # It may have been US-only.
+    assert cli.report()["unsettled_usd"] == pytest.approx(len(failures) * each)
 
 
 def test_a_refusal_is_free_though_the_connection_then_breaks(cli, fake, model):

@@ -4,7 +4,6 @@ import asyncio
 import json
 import socket
 import time
-from datetime import UTC, datetime, timedelta
 from email.utils import formatdate
 
 import pytest
@@ -14,7 +13,7 @@ from simulated_time import in_simulated_time
 
 from kibitz.providers import client, gate, retries
 from kibitz.providers.faults import Fault, Kind, classify
-from kibitz.providers.limits import retry_after, stated_rate
+from kibitz.providers.limits import retry_after
 from kibitz.providers.streams import MAX_REPLY
 
 REROUTED = ("rejected", "settings")
@@ -151,7 +150,7 @@ def test_calls_in_flight_keep_to_the_setting_and_to_a_crowded_server(most, serve
                 seen.append(at_once := len(flying))
                 await asyncio.sleep(0.1 if at_once > served else 10)
                 if at_once > served:
-                    entrance.turned_away(Fault(Kind.CROWDED, "full"), 0.1)
+                    entrance.turned_away(Fault(Kind.CROWDED, "full"))
                 else:
                     entrance.answered()
                 flying.remove(number)
@@ -251,15 +250,6 @@ def test_retry_after_in_each_form():
     assert retry_after({}, "please try again in 1m2.5s.") == 62.5
 
 
-def test_the_rate_that_headers_imply():
-    spent = {"limit": "500", "remaining": "0", "reset": "1m0s"}
-    assert stated_rate({f"x-ratelimit-{k}-requests": v for k, v in spent.items()}) == 500 / 60
-    spent["reset"] = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
-    headers = {f"anthropic-ratelimit-requests-{k}": v for k, v in spent.items()}
-    assert stated_rate(headers) == pytest.approx(500 / 3600, rel=0.1)
-    assert stated_rate(headers | {"anthropic-ratelimit-requests-remaining": "7"}) is None
-
-
 @pytest.mark.parametrize("code", ["flex_unavailable", "resource_unavailable"])
 def test_a_lack_of_flex_capacity_holds_back_no_other_call(code, monkeypatch):
     async def refused_calls():
@@ -267,7 +257,7 @@ def test_a_lack_of_flex_capacity_holds_back_no_other_call(code, monkeypatch):
         for _ in range(50):
             async with entrance.entry():
                 refusal = classify(429, {"error": {"code": code}}, {"retry-after": "5"})
-                entrance.turned_away(refusal, 0)
+                entrance.turned_away(refusal)
 
     clock = SimulatedClock()
     monkeypatch.setattr(gate, "time", clock)

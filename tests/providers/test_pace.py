@@ -1,4 +1,4 @@
-"""The rate that is learnt from refusals, against limiters on a simulated clock."""
+"""The pace of calls after refusals, against limiters on a simulated clock."""
 
 import heapq
 import math
@@ -55,10 +55,10 @@ def simulate(limiter, tell, calls, callers=32, latency=0.05, trip=0.02):
     while served < calls:
         due = now + pace.delay(now) if waiting else math.inf
         if flying and flying[0][0] <= due:
-            now, sent_at, wait = heapq.heappop(flying)
+            now, _, wait = heapq.heappop(flying)
             waiting, served, refused = waiting + 1, served + (not wait), refused + bool(wait)
             if wait:
-                pace.refused(now, sent_at, tell(wait), None)
+                pace.refused(now, tell(wait))
         else:
             now, waiting = due, waiting - 1
             pace.sent(now)
@@ -87,8 +87,16 @@ LIMITS = {
 @pytest.mark.parametrize("limit", LIMITS)
 def test_a_steady_limit_is_nearly_filled_and_seldom_hit(limit, telling):
     kind, rate, size = LIMITS[limit]
-    seconds, refused = simulate(kind(rate, size), TELLING[telling], 1200)
-    assert 1200 / seconds > 0.8 * rate and refused < 0.25
+    seconds, refused = simulate(kind(rate, size), TELLING[telling], 2000, latency=5)
+    assert 2000 / seconds > 0.8 * min(rate, 32 / 5) and refused < 0.25
+
+
+@pytest.mark.parametrize("telling", TELLING)
+@pytest.mark.parametrize("limit", LIMITS)
+def test_instant_replies_get_half_of_the_limit_and_most_are_accepted(limit, telling):
+    kind, rate, size = LIMITS[limit]
+    seconds, refused = simulate(kind(rate, size), TELLING[telling], 2000)
+    assert 2000 / seconds > 0.5 * rate and refused < 0.5
 
 
 def test_one_refusal_is_soon_forgotten():

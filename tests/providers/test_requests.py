@@ -29,7 +29,7 @@ def first(cli, fake, model):
     [
         ("openai", {"max_completion_tokens", "prompt_cache_key", "service_tier", "stream_options"}),
         ("anthropic", {"max_tokens", "system", "cache_control"}),
-        ("openrouter", {"max_tokens", "plugins", "stream_options"}),
+        ("openrouter", {"max_tokens", "plugins", "stream_options", "session_id"}),
         ("google", {"max_tokens", "stream_options", "extra_body"}),
         ("ollama", {"options", "truncate", "shift"}),
         *((name, {"max_tokens", "stream_options"}) for name in ("deepseek", "openai-compatible")),

@@ -178,7 +178,9 @@ def test_a_schema_spoils_no_cache(cli, fake, model):
     fake.script.append("Hmm.")
     cli.play({"m": model("anthropic/x", constrained=True)}, options=SHORT)
     assert [at for at, seen in enumerate(fake.seen) if "output_config" in seen.body] == [1]
-    assert "DeepSeek" in cli.play({"m": model("deepseek/x", constrained=True)}, code=2, out="b").err
+    assert (
+        "no schema" in cli.play({"m": model("deepseek/x", constrained=True)}, code=2, out="b").err
+    )
 
 
 def test_a_misspelling_that_has_a_price_is_caught_and_an_alias_is_not(cli, fake, monkeypatch):

@@ -65,7 +65,7 @@ def check(
 
 
 def _is_built_in(player: "PlayerSettings") -> bool:
-    return player.is_person or player.provider in ("bot", "engine")
+    return player.is_person or player.is_built_in
 
 
 def _matches(player: "PlayerSettings", file: Path | None, calls: int) -> list[Match]:

@@ -71,7 +71,7 @@ def _may_have_changed(folder: Path, experiment: Experiment) -> str:
 
 def _variable_moved(journal: Journal, name: str, player: PlayerSettings) -> bool:
     """Such as OPENAI_BASE_URL, which is not stored. A router gives names in place of addresses."""
-    now = usual_host(player.provider) if player.is_model and not player.base_url else None
+    now = usual_host(player.model) if player.is_model and not player.base_url else None
     hosts = (host for who, _, host in journal.answered_by() if who == name) if now else ()
     addresses = {host for host in hosts if _ADDRESS.search(host)}
     return bool(addresses) and now not in addresses

@@ -13,8 +13,8 @@ from kibitz.games import find
 from kibitz.players.model_files import read_model_file
 from kibitz.players.settings import PlayerSettings
 from kibitz.players.trust import approve
-from kibitz.providers.hosts import COMPATIBLE, PROVIDERS
 from kibitz.providers.prices import is_priced
+from kibitz.providers.table import COMPATIBLE, PROVIDERS
 
 
 def select_players(
@@ -80,7 +80,7 @@ def apply_model_flags(players: Mapping[str, Any], flags: Mapping[str, Any]) -> d
         with about("players", name):
             parsed[name] = PlayerSettings.of(name, given)
     result = {name: player.model_dump(exclude_unset=True) for name, player in parsed.items()}
-    models = {name: player for name, player in parsed.items() if player.provider in PROVIDERS}
+    models = {name: player for name, player in parsed.items() if player.is_model}
     for key, value in flags.items():
         if value is None:
             continue
@@ -119,10 +119,8 @@ def _at_one_price(models: Mapping[str, PlayerSettings]) -> list[str]:
 def _at_one_address(key: str, models: Mapping[str, PlayerSettings]) -> list[str]:
     """Whom --base-url or --api-key-env is for. It must never move one host's key to another."""
     flag = f"--{key.replace('_', '-')}"
-    for provider in (COMPATIBLE, "ollama"):
-        urls = {
-            name: model.base_url for name, model in models.items() if model.provider == provider
-        }
+    for prefix in (prefix for prefix, row in PROVIDERS.items() if row.self_hosted):
+        urls = {name: model.base_url for name, model in models.items() if model.provider == prefix}
         if homeless := [name for name, url in urls.items() if url is None]:
             return homeless
         if len(set(urls.values())) > 1:

@@ -36,7 +36,7 @@ def schedules_of(
     """By game. Raises `BadInput` if the experiment's schedule does not suit one."""
     first, *others = experiment.players.values()
     named, schedules = schedule_kind(experiment), {}
-    alone = not others and first.provider != "engine"
+    alone = not others and not first.is_engine
     for game in map(find, experiment.games):
         kind = Ladder if alone and game.ladder and named in (Balanced, Adaptive) else named
         schedules[game.name] = kind(game, experiment, seat_cost)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from kibitz.providers.hosts import PROVIDERS
+from kibitz.providers.table import PROVIDERS
 
 _SHORT_ENOUGH = 24
 _ADDRESS = re.compile(r"(?!bot/|engine/|judge:)(?:[\w.:@+-]+/)+(?=[\w.:@+-]+(?:#\d+| \(.*\))?$)")

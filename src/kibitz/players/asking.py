@@ -18,7 +18,7 @@ from kibitz.core.players import (
 from kibitz.core.reading import own_turn, split_thinking
 from kibitz.players import prompts
 from kibitz.players.trials import Trials
-from kibitz.providers.advice import MORE_CONTEXT
+from kibitz.providers.advice import MORE_CONTEXT, about_blocks
 from kibitz.providers.settings import ModelSettings
 from kibitz.providers.wires.base import Completion, Request
 
@@ -31,8 +31,6 @@ SCORE_ANYWAY = (
 )
 _SMALLEST_WINDOW = 1_500
 _TEMPLATE_TOKENS = 500
-_SCHEMA_IS_CACHED = ("openai", "anthropic", "openrouter")
-"""There a schema heads the prompt, and one that differs each turn would spoil every cache."""
 
 
 class Caller(Protocol):
@@ -154,7 +152,7 @@ async def _attempt(
     if follows is None:
         new.insert(0, {"role": "system", "content": question.system})
     earlier = conversation(context.calls, follows)
-    constrained = settings.constrained and (again or settings.provider not in _SCHEMA_IS_CACHED)
+    constrained = settings.constrained and (again or settings.quirks.schema != "spoils cache")
     options, cuts = question.options if constrained else None, () if again else question.cuts
     request = _request(earlier, new, options, question.growing, cuts)
     # A schema or passed-back reasoning may be counted in one prompt and not in the next.
@@ -244,7 +242,8 @@ def _advice(settings: ModelSettings, spoiled_calls: Sequence[Call]) -> str:
     model, cap = settings.model, max(call.max_tokens for call in spoiled_calls)
     verdicts = {call.verdict for call in spoiled_calls}
     if "blocked" in verdicts:
-        return f"The provider's filter keeps blocking {model}. {SCORE_ANYWAY}"
+        why = about_blocks(spoiled_calls)
+        return f"The provider's filter keeps blocking {model}. {why}{SCORE_ANYWAY}"
     if "cut_off" in verdicts and settings.max_tokens:
         return (
             f"Replies from {model} keep being cut off at {cap} tokens. Raise the cap, for example "

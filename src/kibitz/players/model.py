@@ -15,7 +15,6 @@ from kibitz.players.settings import PlayerSettings
 
 _RECENT_SPEECHES, _RECENT_REMARKS = 6, 100
 _RECENT_EVENTS = 30
-_MARKED_CACHES = ("anthropic", "openrouter")
 _ASIDE_ATTEMPTS = 2
 _LONGEST_NOTES = 1_500
 
@@ -92,7 +91,7 @@ class ModelPlayer:
         async def cuts(until: int, *more: int) -> list[int]:
             """Each of the seat's requests since its notes begins as the one before did."""
             # Other providers find a shared start by themselves, and the defence leaves none.
-            if self.defence or self.model.client.settings.provider not in _MARKED_CACHES:
+            if self.defence or self.model.client.settings.quirks.cache_marks == "none":
                 return []
             ends = [call.heard for call in context.calls if call.purpose == "move"]
             ends = [end for end in (*ends, *more) if heard < end <= until]

@@ -14,7 +14,7 @@ from kibitz.core.errors import unknown
 from kibitz.core.files import legible, read_text
 from kibitz.core.settings import plain
 from kibitz.players.settings import PlayerSettings
-from kibitz.providers.hosts import COMPATIBLE
+from kibitz.providers.table import COMPATIBLE
 
 _OPTIONS = {"base_url": ("options", "baseURL"), "api_key_env": ("options", "apiKeyEnv")}
 

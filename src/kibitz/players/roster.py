@@ -18,7 +18,8 @@ from kibitz.players.model_files import read_model_file
 from kibitz.players.outside import OutsideEngine
 from kibitz.players.settings import PlayerSettings
 from kibitz.players.voiced import VoicedPlayer
-from kibitz.providers.hosts import COMPATIBLE, environment, locate
+from kibitz.providers.hosts import environment, locate
+from kibitz.providers.table import COMPATIBLE
 
 if TYPE_CHECKING:
     from kibitz.providers.client import Client, Endpoint
@@ -102,4 +103,4 @@ async def _other(name: str, players: Mapping[str, PlayerSettings], stack: AsyncE
         )
         await stack.enter_async_context(session)
         return RemotePlayer(session, address, settings)
-    return (BotPlayer if settings.provider == "bot" else EnginePlayer)(settings.model_id)
+    return (BotPlayer if settings.is_bot else EnginePlayer)(settings.model_id)

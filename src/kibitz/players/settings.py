@@ -11,8 +11,9 @@ from kibitz.core.errors import about, unknown
 from kibitz.core.settings import AnyCase, Word
 from kibitz.kit.scripts import Script
 from kibitz.players.engine_protocols import PROTOCOLS
-from kibitz.providers.hosts import COMPATIBLE, PROVIDERS, VARIABLE, is_provider, is_third_party
+from kibitz.providers.hosts import VARIABLE, is_provider, is_third_party
 from kibitz.providers.settings import ModelSettings
+from kibitz.providers.table import PROVIDERS
 
 HUMAN = "human"
 FUNCTION = "function"
@@ -46,6 +47,18 @@ class PlayerSettings(ModelSettings):
     @property
     def is_model(self) -> bool:
         return self.provider in PROVIDERS
+
+    @property
+    def is_bot(self) -> bool:
+        return self.provider == "bot"
+
+    @property
+    def is_engine(self) -> bool:
+        return self.provider == "engine"
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.is_bot or self.is_engine
 
     @property
     def is_function(self) -> bool:
@@ -100,7 +113,7 @@ class PlayerSettings(ModelSettings):
         """An unpriced server is taken to be free if it is on this machine or takes no key, unless
         its model cannot be run at home, which makes it a proxy.
         """
-        if self.provider != COMPATIBLE:
+        if not self.quirks.needs_address:
             return self.is_model
         is_away = self.sends_secrets_away or is_provider(self.base_url or "")
         return is_away or self.price is not None or bool(_ONLY_SOLD.search(self.model_id))
@@ -113,7 +126,7 @@ class PlayerSettings(ModelSettings):
     @property
     def is_scripted_bot(self) -> bool:
         """Whether it is a bot that plays by a game's own strategy, which a release may change."""
-        return self.provider == "bot" and self.model_id != "random"
+        return self.is_bot and self.model_id != "random"
 
     def identity(self) -> dict[str, Any]:
         return self.model_dump(exclude=set(ADJUSTABLE), exclude_defaults=True)
@@ -140,10 +153,10 @@ class PlayerSettings(ModelSettings):
         if self.is_model:
             if not self.model_id:
                 raise BadInput(f"Name a model after the provider, as in {self.provider}/NAME.")
-            if self.provider == COMPATIBLE and not self.base_url:
+            if self.quirks.needs_address and not self.base_url:
                 raise BadInput(f"{self.model} needs an address: give --base-url or base_url.")
-            if self.served_tier not in ("standard", *PROVIDERS[self.provider].tiers):
-                sold = listing(["standard", *PROVIDERS[self.provider].tiers])
+            if self.served_tier not in ("standard", *self.quirks.tiers):
+                sold = listing(["standard", *self.quirks.tiers])
                 with about("tier"):
                     raise BadInput(
                         f"{self.provider} has no {self.tier} tier, only {sold}. "
@@ -162,7 +175,7 @@ class PlayerSettings(ModelSettings):
             for game in games
         }
         with about("model"):
-            if self.provider not in ("bot", "engine"):
+            if not self.is_built_in:
                 hosted = (f"{provider}/{self.model_id or self.model}" for provider in PROVIDERS)
                 raise unknown(
                     "player", self.model, [*next(iter(offered.values()), [])[:12], *hosted]

@@ -1,10 +1,13 @@
 """What to tell the user about a fault that has paused a player."""
 
 import re
+from collections.abc import Iterable
 
+from kibitz.core.players import Call
 from kibitz.providers.faults import Fault, Kind
 from kibitz.providers.hosts import Address
 from kibitz.providers.settings import ModelSettings
+from kibitz.providers.wires.base import BLOCKED_FOR
 
 MORE_CONTEXT = (
     "Give the server more context (llama.cpp: -c, which its slots share; vLLM: --max-model-len), "
@@ -17,6 +20,11 @@ def advice(fault: Fault, settings: ModelSettings, address: Address) -> str:
     host, model, said = address.host, settings.model, fault.message
     wait = f" It asks for a wait of {fault.wait:.0f} s." if (fault.wait or 0) >= 1 else ""
     match fault.kind:
+        case Kind.KEY | Kind.FORBIDDEN if address.signs_in and (cloud := settings.quirks.cloud):
+            return (
+                f"Your cloud credentials did not get {model} from {host} ({said}). "
+                f"{cloud.how_to_sign_in} Check their permissions too."
+            )
         case Kind.KEY if address.key:
             return f"{host} refused {address.key_variable} ({said}). Fix the key."
         case Kind.KEY:
@@ -47,6 +55,19 @@ def advice(fault: Fault, settings: ModelSettings, address: Address) -> str:
         case Kind.REJECTED:
             return f"{host} rejected the request for {model} ({said}). {_mend(fault, settings)}"
     return f"{host} is not serving {model} ({said}).{wait} Check it, or try later."
+
+
+def about_blocks(calls: Iterable[Call]) -> str:
+    """What the provider said of its filter's blocks, as sentences that end with a space."""
+    reasons = [call.reasoning for call in calls if call.reasoning.startswith(BLOCKED_FOR)]
+    if not reasons:
+        return ""
+    reason = reasons[-1].partition("\n")[0]
+    if "reasoning_extraction" in reason:
+        return (
+            f"{reason} The prompt seems to ask for the model's reasoning: reword `instructions`. "
+        )
+    return f"{reason} "
 
 
 def _mend(fault: Fault, settings: ModelSettings) -> str:

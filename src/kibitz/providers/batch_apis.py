@@ -49,8 +49,8 @@ class BatchApi(Protocol):
         """Removes the batch's prompts and replies from the account, where those are files."""
 
 
-def batch_api(provider: str, transport: "Transport") -> BatchApi:
-    return _Anthropic(transport) if provider == "anthropic" else _OpenAI(transport)
+def batch_api(wire: str, transport: "Transport") -> BatchApi:
+    return _Anthropic(transport) if wire == "messages" else _OpenAI(transport)
 
 
 class _Anthropic:

@@ -44,10 +44,10 @@ class LongCache:
     def __init__(self) -> None:
         self._follow_ups, self._gain = 0, 0.0
 
-    def heard(self, follow_up: Usage) -> None:
-        """A read saves nine tenths of the input price, and a write costs it once more."""
+    def heard(self, follow_up: Usage, write_price: float) -> None:
+        """A read saves nine tenths of the input price. A write costs `write_price` times it."""
         self._follow_ups += 1
-        self._gain += 0.9 * follow_up.cached - follow_up.written
+        self._gain += 0.9 * follow_up.cached - (write_price - 1) * follow_up.written
 
     @property
     def pays(self) -> bool:

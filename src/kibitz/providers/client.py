@@ -16,31 +16,26 @@ from kibitz.core.players import Bill, Call, SeatContext, Usage
 from kibitz.providers import prices
 from kibitz.providers.advice import advice
 from kibitz.providers.batching import Batches, LongCache, NotBought, Sent
-from kibitz.providers.caps import OutputCap, Span
+from kibitz.providers.caps import MOST, OutputCap, Span
 from kibitz.providers.faults import EXTRAS, Fault, Kind, classify
 from kibitz.providers.gate import Gate
-from kibitz.providers.hosts import PROVIDERS, Address
+from kibitz.providers.hosts import Address
 from kibitz.providers.limits import stated_limits
+from kibitz.providers.margin import Margin
 from kibitz.providers.retries import Activity, Retries
 from kibitz.providers.settings import ModelSettings
 from kibitz.providers.transport import Transport
 from kibitz.providers.wires import BY_PATH, wire_of
-from kibitz.providers.wires.base import Completion, Ending, Json, Request, Terms, Wire
+from kibitz.providers.wires.base import Completion, Ending, Json, Request, Terms, Wire, restarting
 
 Judge = Callable[[Completion], Call]
-_UNPROVEN = 4
-"""How many times its worst case a call reserves, until one has shown that the price holds."""
-_ROUTED = 2
-"""The same for a router, whose hosts' prices differ from call to call."""
-_HEADROOM = 1.25
-"""Over a price that has turned out too low, since the next may be higher still."""
 _DEAREST = 100
-"""Times the list price. A router that has no host even at that is not asked again."""
+"""If a router has no host at this multiple of the list price, the player is paused."""
 _ENDINGS: dict[Kind, Ending] = {Kind.CUT_OFF: "cut_off", Kind.BLOCKED: "blocked"}
 _MOST_CONTEXT = 2**20
 _FIRST_CONTEXT = 4_096
 _SAFE_SILENCE = 30
-"""Seconds. A call that is no slower is in no danger from a proxy, even unstreamed."""
+"""Seconds. No proxy drops a call that is this quick, even if it is not streamed."""
 
 
 @dataclass
@@ -63,9 +58,11 @@ class _Try:
     topic: str
     judge: Judge
     without: set[str] = field(default_factory=set)
-    """Extras refused for this request alone."""
+    """The extras that were refused for this request alone."""
+    cap_limit: int = MOST
+    """The output cap that fits beside this request's prompt, once a server has refused more."""
     covered: float = 1
-    """How many times the list price its latest reservation would pay for."""
+    """The multiple of the list price that the latest reservation would pay for."""
 
 
 class _Adjusted(Exception):
@@ -81,12 +78,9 @@ class Client:
         self.cap = OutputCap(settings)
         self.batches: Batches | None = None
         self._long_cache = LongCache()
-        self._routed = settings.provider == "openrouter"
+        self._routed = settings.quirks.routes
         self._without = set() if settings.extra_body.get("stream", True) else {"stream"}
-        self._markup: float | None = None
-        """How far calls have cost more than their worst case. None until one has been priced."""
-        self._unproven = asyncio.Lock()
-        """Until then, calls that the budget gives no margin go one at a time."""
+        self._margin = Margin(routed=self._routed)
 
     async def call(self, request: Request, context: SeatContext, topic: str, judge: Judge) -> Call:
         """Send until a reply comes, and store each try. `judge` gives the reply its verdict."""
@@ -123,7 +117,7 @@ class Client:
                 outcome: Completion | Fault = await self._complete(asked.request, terms)
             except Fault as fault:
                 outcome = fault
-                gate.turned_away(fault, time.monotonic() - start)
+                gate.turned_away(fault)
                 endpoint.is_paced |= fault.kind is Kind.LIMITED
             call = await self._settle(asked, terms, outcome, bill, start)
         gate.answered()
@@ -151,7 +145,7 @@ class Client:
                 outcome = Fault(Kind.PASSING, "it answered an earlier wording", usage=outcome.usage)
             call = await self._settle(asked, replace(terms, cap=sent.cap), outcome, slot, start)
         if call.follows is not None:
-            self._long_cache.heard(call.usage)
+            self._long_cache.heard(call.usage, self.settings.quirks.batch_cache_write or 1.25)
         return call
 
     def cost_in_batch(self, path: str, result: Any, worst: float) -> float:
@@ -159,18 +153,18 @@ class Client:
         if isinstance(result, Fault):
             return 0.0
         with suppress(Fault):
-            if result and (usage := self._parsed(BY_PATH[path], result).usage):
-                return prices.cost_of(self.settings, usage, "batch") or 0.0
+            if result and (reply := self._parsed(BY_PATH[path], result)).usage:
+                return self._cost(reply, "batch") or 0.0
         return worst
 
     def scrub(self, fault: Fault) -> None:
-        """Make its message fit to store and show, since a provider may echo a key."""
+        """Make a fault's message fit to store and show, since a provider may echo a key."""
         fault.message = self.address.scrubbed(fault.message, shortest=4)[:500]
 
     async def _settle(
         self, asked: _Try, terms: Terms, outcome: Completion | Fault, bill: Bill, start: float
     ) -> Call:
-        """Store what came of a try. Raises unless that was a reply."""
+        """Store the outcome of one try, and raise an exception unless it was a reply."""
         completion, fault = outcome, None
         if isinstance(completion, Fault):
             fault = completion
@@ -178,7 +172,7 @@ class Client:
             completion = Completion("complete", "", usage=fault.usage, cost=fault.cost)
         call, in_doubt = self._record(asked, terms, completion, fault)
         call = replace(call, latency=round(time.monotonic() - start, 3))
-        if in_doubt and not (fault or self._markup) and call.latency < _SAFE_SILENCE:
+        if in_doubt and not (fault or self._margin.is_tested) and call.latency < _SAFE_SILENCE:
             self._without.add("stream")  # Some servers count tokens only in a plain reply.
         await bill.settle(call, in_doubt=in_doubt)
         if fault and fault.kind not in _ENDINGS:
@@ -187,26 +181,26 @@ class Client:
         return call
 
     def _bounds(self, asked: _Try) -> tuple[Span, float, float]:
-        """The output caps that would do, and the call's worst case under each."""
-        span, markup = self.cap.span(asked.context.calls, asked.topic), self._markup or 1
-        least, wanted = (markup * self._worst(asked.request.most_tokens, cap) for cap in span)
-        return span, least, wanted
+        """The lowest and highest output caps that would do, and the worst case under each."""
+        prompt = _likely_tokens(asked.request)
+        span = self.cap.span(asked.context.calls, asked.topic, prompt, asked.cap_limit)
+        least, wanted = (self._worst(asked.request.most_tokens, cap) for cap in span)
+        return span, least * self._margin.needed, wanted * self._margin.needed
 
     @asynccontextmanager
     async def _reserved(self, asked: _Try) -> AsyncIterator[tuple[Bill, int]]:
-        """Room in the budget, and the output cap that it covers."""
-        markup, proven_margin = self._markup or 1, _ROUTED if self._routed else 1
-        margin = proven_margin if self._markup else _UNPROVEN
-        span, least, wanted = self._bounds(asked)
-        async with asked.context.spending(wanted * margin, least) as bill:
-            alone = bill.dollars < wanted * margin and not self._markup
-            dearer = (self._markup or 1) > markup  # As other calls turned out while it waited.
-            if not (dearer or (alone and self._unproven.locked())):
-                async with self._unproven if alone else nullcontext():
+        """Reserve room in the budget, and give the output cap that the room covers."""
+        margin, (span, least, wanted) = self._margin, self._bounds(asked)
+        needed, with_spare = margin.needed, wanted * margin.spare
+        async with asked.context.spending(with_spare, least) as bill:
+            alone = bill.dollars < with_spare and not margin.is_tested
+            # Other calls may have raised the margin while this one waited for money.
+            if margin.needed == needed and not (alone and margin.untested_call.locked()):
+                async with margin.untested_call if alone else nullcontext():
                     yield bill, _affordable(span, least, wanted, bill.dollars)
                 return
             bill.cancel()
-        async with self._unproven:
+        async with margin.untested_call:
             raise _Adjusted
 
     def _worst(self, prompt_tokens: int, cap: int) -> float:
@@ -218,20 +212,20 @@ class Client:
         prompt, worst = self._worst(tokens, 0), self._worst(tokens, cap)
         if not (tokens and worst) or (isinstance(routing, dict) and "max_price" in routing):
             return None
-        asked.covered = min(dollars / worst, _UNPROVEN * (self._markup or 1))
+        asked.covered = min(dollars / worst, self._margin.needed * self._margin.spare)
         listed = {"prompt": prompt / tokens, "completion": (worst - prompt) / cap}
         return {part: round(1e6 * each * asked.covered, 6) for part, each in listed.items()}
 
     def _terms(self, asked: _Try, cap: int) -> Terms:
-        likely = sum(len(message["content"].encode()) for message in asked.request.messages) // 3
-        while self.endpoint.context < min(likely, asked.request.most_tokens) + cap:
+        needed = _likely_tokens(asked.request) + cap
+        while self.endpoint.context < needed:
             self.endpoint.context *= 2
         without = frozenset(self._without | asked.without)
         return Terms(cap, without, self.endpoint.context, self.settings.served_tier)
 
     def _request(self, request: Request, terms: Terms) -> tuple[Wire, Json]:
         wire = wire_of(self.settings, self.address, terms.without)
-        body = {"model": self.settings.model_id, **wire.body(self.settings, request, terms)}
+        body = {"model": self.settings.sent_model_id, **wire.body(self.settings, request, terms)}
         return wire, body | {"stream": "stream" not in terms.without}
 
     async def _complete(self, request: Request, terms: Terms) -> Completion:
@@ -264,50 +258,68 @@ class Client:
         self, asked: _Try, terms: Terms, completion: Completion, fault: Fault | None
     ) -> tuple[Call, float]:
         """The call as it is to be stored, and the dollars that are in doubt."""
+        if "replay" in asked.without:
+            completion = completion._replace(reusable=restarting(completion.reusable))
         if fault is None or fault.kind in _ENDINGS:
             ending = _ENDINGS[fault.kind] if fault else completion.ending
             call = asked.judge(completion._replace(ending=ending))
         else:
             verdict = "overflow" if fault.kind is Kind.OVERFLOW else "fault"
             call = Call(topic=asked.topic, verdict=verdict, problem=fault.message)
-        usage, cost = completion.usage, completion.cost
-        # A reply from a batch may name the tier that it would otherwise have had.
-        served_tier = "batch" if terms.tier == "batch" else completion.tier
-        tier = served_tier or prices.asked_tier(self.settings)
-        if tier == "flex" and not served_tier and fault is None:
-            tier = "standard"  # A server that does not know the tier may have ignored it.
-        # Only Ollama leaves a cached prompt out of its count. Elsewhere 0 means not counted.
-        counted = usage if usage and (usage.prompt or self.settings.provider == "ollama") else None
-        in_doubt = counted is None and cost is None and (fault is None or fault.in_doubt)
+        usage, tier = completion.usage, self._tier(terms, completion, fault)
+        cost = self._cost(completion, tier)
         worst = self._worst(asked.request.most_tokens, terms.cap)
-        if cost is None and counted:
-            cost = prices.cost_of(self.settings, counted, tier)
-        elif cost is None and (fault or (not worst and prices.is_priced(self.settings))):
+        in_doubt = cost is None and (fault is None or fault.in_doubt)
+        is_free = not worst and prices.is_priced(self.settings)
+        if cost is None and (is_free or (fault and not (usage and usage.prompt))):
             cost = 0.0
         if cost and worst:
-            # A router may pick a dearer host or tier, and a server may ignore the cap.
+            # The next call at the tier that served this one could reach its cap.
             listed = prices.worst_case(self.settings, asked.request.most_tokens, terms.cap, tier)
-            ratio = max(cost, listed or 0) / worst
-            self._markup = max(self._markup or 1, ratio * _HEADROOM if cost > worst else ratio)
+            self._margin.cover(max(cost, listed or 0) / worst)
         if usage and fault is None and completion.ending == "complete":
-            self.cap.heard(usage.output)
+            self.cap.note_reply(usage.output)
         served: Json = {"model": completion.model, "host": completion.host or self.address.host}
         usage = usage or Usage()
         call = replace(call, usage=usage, cost=cost, max_tokens=terms.cap, tier=tier, **served)
-        return call, worst * (self._markup or 1) if in_doubt else 0
+        return call, worst * self._margin.needed if in_doubt else 0
+
+    def _tier(self, terms: Terms, completion: Completion, fault: Fault | None) -> str:
+        """The tier at which a call is billed."""
+        asked = prices.asked_tier(self.settings)
+        if terms.tier == "batch":  # Its reply may name the tier that it would otherwise have had.
+            return "batch"
+        if (completion.speed or self.settings.extra_body.get("speed")) == "fast":
+            return "fast"
+        if not completion.tier and fault is None and (asked == "flex" or completion.speed):
+            return "standard"  # A server that does not name the tier may have ignored it.
+        return completion.tier or asked
+
+    def _cost(self, completion: Completion, tier: str) -> float | None:
+        """The dollars that a call cost, or None if neither its tokens nor its price are known."""
+        quirks, usage = self.settings.quirks, completion.usage
+        if completion.cost is not None:
+            return completion.cost
+        if completion.waivable and quirks.waives_refusals and self.address.own:
+            return 0.0
+        if usage is None or (quirks.counts_cached_prompt and not usage.prompt):
+            return None  # A prompt of no tokens means that the server did not count.
+        return prices.cost_of(self.settings, usage, tier, self.address.region or completion.region)
 
     def _adjust(self, asked: _Try, terms: Terms, fault: Fault) -> bool:
         """Give up whatever of our own choosing was refused. Returns whether there was anything."""
-        if self.settings.provider == "ollama" and fault.kind is Kind.OVERFLOW:
+        quirks = self.settings.quirks
+        if quirks.sets_context and fault.kind is Kind.OVERFLOW:
             if "context" in asked.without or terms.context >= _MOST_CONTEXT:
                 return False
             asked.without.add("context")  # The prompt had more tokens than is usual for its length.
             self.endpoint.context = max(self.endpoint.context, 2 * terms.context)
             return True
         if terms.max_price and "max price" in fault.message.lower():  # No host is that cheap.
-            self._markup = max(self._markup or 1, asked.covered * _HEADROOM)
+            self._margin.cover(asked.covered * 1.01)
             return asked.covered < _DEAREST
-        if self.cap.lowered_by(fault, terms.cap):
+        if lower := self.cap.after_refusal(fault, terms.cap):
+            asked.cap_limit = lower
             if fault.kind is Kind.TOO_LARGE:  # Ollama has no memory for so large a window.
                 self.endpoint.context = _FIRST_CONTEXT
             return True
@@ -315,14 +327,20 @@ class Client:
             return False
         sent = self._request(asked.request, terms)
         for extra, words in EXTRAS.items():
-            if extra == "responses" and self.address.url == PROVIDERS["openai"].url:
-                continue
+            if extra == "responses" and self.address.url == quirks.url:
+                continue  # The provider has that API, so a 404 is about the model's name.
             fewer = replace(terms, without={*terms.without, extra})
             named = any(word in fault.message.lower() for word in words)
             if named and self._request(asked.request, fewer) != sent:
                 (asked.without if extra == "replay" else self._without).add(extra)
                 return True
         return False
+
+
+def _likely_tokens(request: Request) -> int:
+    """A generous guess at the length of the prompt, which is closer than the request's bound."""
+    likely = sum(len(message["content"].encode()) for message in request.messages) // 3
+    return min(likely, request.most_tokens)
 
 
 def _affordable(span: Span, least: float, wanted: float, granted: float) -> int:

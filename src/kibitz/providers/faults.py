@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import Any
 
 from kibitz.core.players import Usage
-from kibitz.providers.limits import retry_after, stated_rate
+from kibitz.providers.limits import retry_after
 
 
 class Kind(Enum):
@@ -20,7 +20,7 @@ class Kind(Enum):
     BUSY = auto()
     """Try again, and hold back every call to the model meanwhile."""
     CROWDED = auto()
-    """As busy, and keep fewer calls in flight."""
+    """Do as for BUSY, and also keep fewer calls in flight."""
     NO_CAPACITY = auto()
     """The flex tier has no spare room. Only this call waits, since our rate is not the cause."""
     UNREACHABLE = auto()
@@ -46,14 +46,20 @@ TEMPORARY = (*NO_ROOM, Kind.PASSING, Kind.UNREACHABLE, Kind.TIMEOUT)
 EXTRAS = {
     "usage": ("stream_options", "include_usage"),
     "replay": ("signature", "encrypted", "reasoning_details", "extra_content"),
+    "thoughts": ("reasoning", "thinking"),
+    "phase": ("phase",),
+    "max_tokens": ("use 'max_completion_tokens'",),
     "summary": ("summar", "thinking", "include_thoughts"),
     "reasoning": ("reasoning", "encrypted"),
-    "cache": ("prompt_cache",),
+    "cache": ("prompt_cache", "session_id"),
     "tier": ("service_tier",),
     "stream": ("stream",),
     "responses": ("http 404", "http 405", "http 501"),
 }
-"""What we send unasked and can do without, and the words with which a server refuses each."""
+"""What we send unasked and can do without, and the words with which a server refuses each.
+
+"replay" is earlier reasoning that the provider has signed, and "thoughts" is unsigned reasoning.
+"""
 
 
 @dataclass
@@ -61,17 +67,15 @@ class Fault(Exception):
     kind: Kind
     message: str
     wait: float | None = None
-    """Seconds, where the provider asked for a pause."""
+    """The seconds that the provider asked us to wait, if it did."""
     in_doubt: bool = False
     """The provider may have done the work and charged for it."""
     usage: Usage | None = None
     cost: float | None = None
     cut_short: bool = False
-    """The connection ended or fell silent, so all of the reply may have come before."""
+    """The connection ended or fell silent, perhaps after the whole reply had come."""
     upstream: bool = False
     """A router passed it on from one of its hosts, and another host might do better."""
-    rate: float | None = None
-    """Requests a second, where the provider stated its limit."""
 
 
 def unfinished(ending: str) -> Fault:
@@ -89,21 +93,17 @@ _NO_CAPACITY = ("flex_unavailable", "resource_unavailable")
 _OVERFLOW = (
     *("context_length_exceeded", "exceed_context_size", "maximum context length"),
     *("prompt is too long", "exceeds the maximum number of tokens", "context window"),
-    *(
-        "context size",
-        "context limit",
-        "exceeds the context length",
-        "request_too_large",
-        "string_too_long",
-    ),
+    *("context size", "context limit", "exceeds the context length", "request_too_large"),
+    *("string_too_long", "maximum prompt length", "input is too long", "model token limit"),
+    "`inputs` tokens +",
 )
 _REFUSAL = (
     *("content_policy_violation", "refusal", "content_filter"),
     *("bio_policy", "cyber_policy", "misalignment_policy_violation"),
 )
-# Under a general code. OpenAI's is "invalid_prompt", which at OpenRouter is a malformed message.
+# These come with a general code, such as "invalid_prompt", so only the message shows a filter.
 _FILTERED = ("violating our usage polic", "content filtering policy", "content exists risk")
-_CUT_OFF = ("max_tokens_exceeded", "model output limit was reached")
+_CUT_OFF = ("max_tokens_exceeded", "model output limit was reached", "token repeat limit")
 _BAD_KEY = ("api key not valid", "api_key_invalid", "invalid_api_key", "pass a valid api key")
 _DAILY = re.compile(r"per[ _-]?day|\b[rt]pd\b|daily")
 _TOO_LARGE = ("request too large for", "fewer max_tokens", "requires more system memory")
@@ -113,19 +113,20 @@ _FROM_A_GATEWAY = re.compile(r"<html|upstream (?:connect|reset|request)|time[d ]
 _STATUS_OF_CODE = {
     code: status
     for status, codes in {
-        400: ("invalid_request", "invalid_request_error", "invalid_prompt", "unprocessable"),
+        400: ("invalid_request", "invalid_request_error", "invalid_prompt"),
         401: ("authentication", "authentication_error"),
         402: ("payment_required",),
         403: ("permission_denied", "permission_error"),
         404: ("not_found", "not_found_error", "model_not_found"),
         412: ("precondition_failed",),
+        422: ("unprocessable", "validationException"),
         413: ("payload_too_large",),
-        429: ("rate_limit_exceeded", "rate_limit_error", "slow_down"),
-        500: ("server", "server_error", "api_error"),
+        429: ("rate_limit_exceeded", "rate_limit_error", "slow_down", "throttlingException"),
+        500: ("server", "server_error", "api_error", "internalServerException"),
         502: ("provider_unavailable",),
         503: ("provider_overloaded", "server_is_overloaded", "server_overloaded"),
         504: ("timeout",),
-        529: ("overloaded_error",),
+        529: ("overloaded_error", "serviceUnavailableException"),
     }.items()
     for code in codes
 }
@@ -157,7 +158,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     message = f"{origin}: {explained}"
     if raw := metadata.get("raw"):
         message += f" ({metadata.get('provider_name') or 'its host'}: {_inner_message(raw)})"
-    # Not the whole metadata: a moderation notice quotes the prompt, which players write.
+    # The rest of the metadata is left out, as it may quote the prompt, which players write.
     said = [
         *labels,
         message,
@@ -175,7 +176,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
         message = "HTTP 401"  # It often quotes part of the key.
     elif isinstance(error.get("param"), str) and error["param"] not in message:
         message += f" ({error['param']})"
-    return Fault(kind, message, wait, in_doubt, upstream=upstream, rate=stated_rate(headers))
+    return Fault(kind, message, wait, in_doubt, upstream=upstream)
 
 
 def _may_be_billed(kind: Kind, status: int, words: str) -> bool:

@@ -10,24 +10,24 @@ from kibitz.providers.faults import Fault, Kind
 from kibitz.providers.pace import Pace
 
 LONGEST_WAIT = 120
-"""A provider that asks for a longer one has paused the player."""
+"""Seconds. If a provider asks for a longer wait, the player is paused instead."""
 
 
 class Gate(Protocol):
-    """Shared by the players of one model at one address, as providers' limits are."""
+    """All the players of one model at one address share a gate, as they share its limits."""
 
     def entry(self) -> AbstractAsyncContextManager[object]:
         """Surrounds each request."""
 
     def answered(self) -> None: ...
 
-    def turned_away(self, fault: Fault, seconds_ago: float) -> None:
-        """Called inside `entry`, by a call that was sent so long ago and has failed."""
+    def turned_away(self, fault: Fault) -> None:
+        """A call that has failed reports its fault here, before it leaves `entry`."""
 
 
 class LocalGate:
     def __init__(self, rpm: float | None, max_in_flight: int) -> None:
-        self._pace = Pace(rpm / 60 if rpm else None)
+        self._pace = Pace(rpm)
         self._most = max_in_flight
         self._room = float(max_in_flight)
         self._in_flight = 0
@@ -53,13 +53,14 @@ class LocalGate:
     def answered(self) -> None:
         self._room = min(self._most, self._room + 1 / self._room)
 
-    def turned_away(self, fault: Fault, seconds_ago: float) -> None:
+    def turned_away(self, fault: Fault) -> None:
         now = time.monotonic()
-        if fault.kind in (Kind.CROWDED, Kind.TIMEOUT):  # A server that queues calls times out.
+        # A time-out can mean that the server has queued more calls than it can serve.
+        if fault.kind in (Kind.CROWDED, Kind.TIMEOUT):
             self._room = max(1.0, min(self._room, self._in_flight / 2))
         if (fault.wait or 0) > LONGEST_WAIT:
             return
         if fault.kind is Kind.LIMITED:
-            self._pace.refused(now, now - seconds_ago, fault.wait, fault.rate)
+            self._pace.refused(now, fault.wait)
         elif fault.kind in (Kind.BUSY, Kind.CROWDED):
             self._pace.hold(now, fault.wait or 0)

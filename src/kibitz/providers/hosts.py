@@ -1,4 +1,4 @@
-"""The providers, and which key goes to which address."""
+"""Which key goes to which address."""
 
 import os
 import re
@@ -15,39 +15,11 @@ from dotenv.parser import parse_stream
 
 from kibitz.core.errors import BadInput
 from kibitz.core.files import read_text
+from kibitz.providers.clouds import Place
+from kibitz.providers.table import PROVIDERS, Provider, provider_of
 
-COMPATIBLE = "openai-compatible"
 VARIABLE = re.compile(r"\$\{(\w+)\}")
-
-
-@dataclass(frozen=True)
-class Provider:
-    url: str = ""
-    key_variables: tuple[str, ...] = ()
-    url_variable: str = ""
-    max_in_flight: int = 1000
-    tiers: tuple[str, ...] = ()
-    """Those that it sells beside the standard one, the cheapest first."""
-
-
-PROVIDERS = {
-    "openrouter": Provider("https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",)),
-    "openai": Provider(
-        "https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL", tiers=("batch", "flex")
-    ),
-    "anthropic": Provider(
-        "https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", tiers=("batch",)
-    ),
-    "google": Provider(
-        "https://generativelanguage.googleapis.com/v1beta/openai",
-        ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-        tiers=("flex",),
-    ),
-    "deepseek": Provider("https://api.deepseek.com", ("DEEPSEEK_API_KEY",), max_in_flight=500),
-    # Ollama queues what it cannot serve at once, and a queued call would run out its deadline.
-    "ollama": Provider("http://127.0.0.1:11434", (), "OLLAMA_HOST", max_in_flight=4),
-    COMPATIBLE: Provider(),
-}
+_API_PATH = re.compile(r"(?:/openai|/anthropic)?(?:/v1)?$")
 
 
 @dataclass(frozen=True)
@@ -59,14 +31,18 @@ class Address:
     key_variable: str = ""
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
-    """What the headers took from the environment."""
+    """What the headers and a cloud's credentials took from the environment."""
+    region: str = ""
+    project: str = ""
+    signs_in: bool = False
+    """Whether the user's cloud credentials stand in for a key."""
 
     @property
     def host(self) -> str:
         return urlsplit(self.url).netloc
 
     def scrubbed(self, text: str, shortest: int = 12) -> str:
-        """Without the key, unless it is a dummy such as "none", and without broken characters."""
+        """The text without broken characters or keys. A dummy key such as "none" is left in."""
         for secret in (self.key, *self.secrets):
             text = text.replace(secret, "[key]") if len(secret) >= shortest else text
         return text.encode(errors="replace").decode()
@@ -86,9 +62,9 @@ def environment() -> dict[str, str]:
 
 
 def _check_lines(path: Path, text: str) -> None:
-    """A key or address that was skipped would send calls to another account or host.
+    """Refuse an unreadable key or address, as skipping it could send calls to another account.
 
-    Lines about anything else may be another program's.
+    Unreadable lines about anything else are left alone, since they may be another program's.
     """
     for line in parse_stream(StringIO(text)):
         written, number = line.original
@@ -110,12 +86,12 @@ def checked_url(url: str) -> str:
 
 
 def is_provider(url: str) -> bool:
-    hosted = (known.url for known in PROVIDERS.values() if known.key_variables)
+    hosted = (known.url for known in PROVIDERS.values() if known.key_variables and known.url)
     return urlsplit(url)[:2] in [urlsplit(own)[:2] for own in hosted]
 
 
 def is_third_party(url: str) -> bool:
-    """Neither this machine nor a provider's own server."""
+    """Whether an address is neither this machine nor a provider's own server."""
     host = urlsplit(url).hostname or ""
     with suppress(ValueError):
         return not ip_address(host).is_loopback
@@ -128,29 +104,41 @@ def api_root(url: str) -> str:
 
 
 def locate(
-    provider: str,
+    model: str,
     base_url: str | None,
     key_variable: str | None,
     variables: dict[str, str],
     spare_key: str = "",
 ) -> Address:
-    """A provider's usual key goes to its own address only. Elsewhere the player must name one."""
-    known = PROVIDERS[provider]
-    url = base_url or _own_url(provider, variables)
-    if provider in ("anthropic", "ollama"):
+    """Find where to call a model such as "zai/glm-5", and with which key.
+
+    A provider's usual key and a cloud's credentials go only to the provider's own address. For
+    any other address, the player has to name its key.
+    """
+    provider, known = model.partition("/")[0], provider_of(model)
+    place = known.cloud.place(variables) if known.cloud else Place(known.url)
+    url = base_url or _moved_url(known, variables) or place.url
+    if not url:
+        raise BadInput(f"Set {known.url_variable} in the environment, or in a .env file here.")
+    if known.cloud:
+        url = _API_PATH.sub("", url, count=1) + known.url_path.format_map(place._asdict())
+    elif known.wire in ("messages", "ollama native"):  # The paths of these two start at the host.
         url = url.removesuffix("/v1")
     own = base_url is None or url == known.url
     names = (key_variable,) if key_variable else known.key_variables if own else ()
     # Windows has every variable's name in capitals.
     name = next((form for name in names for form in (name, name.upper()) if form in variables), "")
     key, name = (variables[name], name) if name else (spare_key, "the model file's key")
-    if names and not key:
+    signs_in = bool(known.cloud) and own and not (key or key_variable)
+    if names and not (key or signs_in):
         raise BadInput(
             f"No key for {provider}: set {names[0]} in the environment, or in a .env file here."
         )
     if not (key.isascii() and key.isprintable()):
         raise BadInput(f"{name} holds a character that no key has. Copy the key again.")
-    return Address(url, own, key, name)
+    echoed = known.cloud.echoed_variables if known.cloud else ()
+    secrets = tuple(variables[each] for each in echoed if each in variables)
+    return Address(url, own, key, name, (), secrets, place.region, place.project, signs_in)
 
 
 def with_headers(
@@ -169,25 +157,29 @@ def with_headers(
         name.lower(): VARIABLE.sub(lambda v: variables[v[1]], t) for name, t in headers.items()
     }
     return replace(
-        address, headers=tuple(filled.items()), secrets=tuple(variables[n] for n in used)
+        address,
+        headers=tuple(filled.items()),
+        secrets=(*address.secrets, *(variables[name] for name in used)),
     )
 
 
-def usual_host(provider: str) -> str | None:
-    """Where a variable can move a provider, as to the user's own server: the host it is at now."""
-    if not PROVIDERS[provider].url_variable:
+def usual_host(model: str) -> str | None:
+    """The host that a model is at now, if an environment variable can move its provider."""
+    known = provider_of(model)
+    if not known.url_variable:
         return None
-    return urlsplit(_own_url(provider, environment())).netloc
+    return urlsplit(_moved_url(known, environment()) or known.url).netloc or None
 
 
-def _own_url(provider: str, variables: dict[str, str]) -> str:
-    known = PROVIDERS[provider]
+def _moved_url(known: Provider, variables: dict[str, str]) -> str | None:
+    """The address in the provider's variable, if that is set."""
     url = variables.get(known.url_variable)
     if url is None:
-        return known.url
+        return None
     try:
-        if provider == "ollama" and "://" not in url:
-            url = f"http://{url}" + (":11434" if urlsplit(f"//{url}").port is None else "")
+        if known.default_port and "://" not in url:
+            port = "" if urlsplit(f"//{url}").port is not None else f":{known.default_port}"
+            url = f"http://{url}{port}"
         return api_root(url)
     except ValueError as error:
         raise BadInput(f"Bad {known.url_variable}: {error}.") from None

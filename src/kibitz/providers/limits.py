@@ -5,14 +5,14 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _PART = r"(\d{1,9}(?:\.\d{1,9})?)(ms|s|m|h)"
 # Gemini's `retryDelay`, and the words of OpenAI and Groq.
 _ASKED = re.compile(rf"(?:retrydelay\W{{1,6}}|(?:try again|retry) in )((?:{_PART})+)")
-_FORMS = ("x-ratelimit-{part}-{what}", "anthropic-ratelimit-{what}-{part}")
+_LIMIT_HEADERS = ("x-ratelimit-limit-{}", "anthropic-ratelimit-{}-limit")
 _COUNTED = ("requests", "tokens", "input-tokens", "output-tokens")
 
 
@@ -29,25 +29,11 @@ def retry_after(headers: Mapping[str, str], words: str = "") -> float | None:
     return _duration(asked[1]) if asked else None
 
 
-def stated_rate(headers: Mapping[str, str]) -> float | None:
-    """Requests a second, once none are left: the limit, over the time that it takes to refill."""
-    limit, left, reset = (_header(headers, "requests", p) for p in ("limit", "remaining", "reset"))
-    with suppress(ValueError, ZeroDivisionError):
-        seconds = _duration(reset) or datetime.fromisoformat(reset).timestamp() - time.time()
-        if int(left) == 0 and (rate := int(limit) / seconds) > 0:
-            return rate
-    return None
-
-
 def stated_limits(headers: Mapping[str, str]) -> dict[str, str]:
-    return {what: limit for what in _COUNTED if (limit := _header(headers, what, "limit"))}
-
-
-def _header(headers: Mapping[str, str], what: str, part: str) -> str:
-    names = (form.format(what=what, part=part) for form in _FORMS)
-    return next((headers[name] for name in names if name in headers), "")
+    names = ((what, form.format(what)) for what in _COUNTED for form in _LIMIT_HEADERS)
+    return {what: headers[name] for what, name in names if headers.get(name)}
 
 
 def _duration(text: str) -> float:
-    """Of "6m0s", for example."""
+    """The seconds in a duration such as "6m0s"."""
     return sum(float(number) * _UNITS[unit] for number, unit in re.findall(_PART, text))

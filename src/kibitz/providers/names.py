@@ -7,7 +7,6 @@ from difflib import get_close_matches
 from kibitz.core.errors import BadInput
 from kibitz.providers.client import Client
 from kibitz.providers.faults import Fault
-from kibitz.providers.hosts import COMPATIBLE
 from kibitz.providers.wires import wire_of
 
 _SECONDS = 10
@@ -15,16 +14,14 @@ _DATED = re.compile(r"-(?:\d{8}|\d{4}-\d\d-\d\d)$")
 
 
 async def check_name(client: Client) -> None:
-    """A price proves nothing: the price table also matches misspellings and retired models."""
+    """The price table cannot do this job, as it also matches misspellings and retired models."""
     settings, name = client.settings, client.settings.model_id
-    # A proxy may serve models that it does not list. Ollama lists its own wherever it runs.
-    if settings.provider != "ollama" and (
-        settings.provider == COMPATIBLE or not client.address.own
-    ):
-        return
+    listed = settings.quirks.lists_models
+    if listed == "never" or not (client.address.own or listed == "anywhere"):
+        return  # A proxy may serve models that it does not list.
     path, known = wire_of(settings, client.address).models, []
     with suppress(Fault, LookupError, TypeError, AttributeError):
-        query = "?limit=1000" if settings.provider == "anthropic" else ""
+        query = "?limit=1000" if settings.quirks.wire == "messages" else ""
         listing = await client.transport.get(path + query, _SECONDS)
         known = [entry["id"].removeprefix("models/") for entry in listing["data"]]
     forms = {name, f"{name}:latest", name.rpartition(":")[0]}

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from kibitz.core.settings import AnyCase, Settings, Word
-from kibitz.providers.hosts import PROVIDERS, VARIABLE, api_root, checked_url
+from kibitz.providers.hosts import VARIABLE, api_root, checked_url
+from kibitz.providers.table import PROVIDERS, Provider, provider_of
 
 _CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 _OTHER_CAP_FIELDS = ("max_output_tokens", "num_predict")
@@ -54,12 +55,20 @@ class ModelSettings(Settings):
         return self.model.partition("/")[2]
 
     @property
+    def quirks(self) -> Provider:
+        """The model's row in the table of providers."""
+        return provider_of(self.model)
+
+    @property
+    def sent_model_id(self) -> str:
+        return self.model_id if "/" in self.model_id else self.quirks.default_vendor + self.model_id
+
+    @property
     def served_tier(self) -> str:
         """The tier to ask for."""
         if self.tier != "cheapest":
             return self.tier
-        provider = PROVIDERS[self.provider]
-        return provider.tiers[0] if provider.tiers else "standard"
+        return self.quirks.tiers[0] if self.quirks.tiers else "standard"
 
     @property
     def silence_seconds(self) -> float:

@@ -4,15 +4,19 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
+from contextvars import ContextVar
 from importlib import import_module
 from typing import Any
 
 import aiohttp
 import httpx2
 
+from kibitz.core.errors import BadInput
+from kibitz.providers.clouds import Login, Place
 from kibitz.providers.faults import Fault, Kind, classify
 from kibitz.providers.hosts import Address
 from kibitz.providers.streams import Reading
+from kibitz.providers.table import Provider
 from kibitz.providers.wires.base import Json, Wire
 
 _PLAIN_HEADERS = (
@@ -27,34 +31,49 @@ _CONNECTIONS = httpx2.Limits(max_connections=100_000, keepalive_expiry=4)
 _BREAKS = (httpx2.HTTPError, aiohttp.ClientError, OSError, UnicodeError)
 
 
+_has_left: ContextVar[bool] = ContextVar("has_left")
+"""Whether this task's request has been sent. A cloud's SDK may fail earlier, while it signs in."""
+
+
 class Transport:
-    def __init__(self, provider: str, address: Address) -> None:
-        self._address = address
-        self._anthropic = provider == "anthropic"
-        self._at_home = address.own and provider in ("openai", "anthropic")
+    def __init__(self, provider: Provider, address: Address, variables: Mapping[str, str]) -> None:
+        self._provider, self._address = provider, address
+        self._anthropic = provider.wire == "messages"
         self._sdk: Any = import_module("anthropic" if self._anthropic else "openai")
-        self.sdk_client = (self._sdk.AsyncAnthropic if self._anthropic else self._sdk.AsyncOpenAI)(
-            api_key=address.key or "none",  # Given none, the SDK would look for one itself.
-            base_url=address.url,
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=self._sdk.DefaultAioHttpClient(
+        options = {
+            "max_retries": 0,
+            "timeout": httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            "http_client": self._sdk.DefaultAioHttpClient(
                 follow_redirects=False,
                 limits=_CONNECTIONS,
                 event_hooks={"request": [self._set_headers]},
             ),
-        )
+        }
+        # An SDK that is given no key looks for credentials by itself, so it gets a dummy.
+        key = None if address.signs_in else address.key or "none"
+        if provider.cloud:
+            place = Place(address.url, address.region, address.project)
+            login = Login(self._anthropic, place, key, variables, options)
+            refusal = self._sdk.AnthropicError if self._anthropic else self._sdk.OpenAIError
+            try:
+                self.sdk_client: Any = provider.cloud.client(login)
+            except refusal as error:
+                raise BadInput(f"Cannot call {address.host}: {error}") from None
+        else:
+            plain = self._sdk.AsyncAnthropic if self._anthropic else self._sdk.AsyncOpenAI
+            self.sdk_client = plain(api_key=key, base_url=address.url, **options)
 
     async def _set_headers(self, request: httpx2.Request) -> None:
-        """The SDKs add headers from the environment, which are not for other hosts."""
-        headers, key, own = request.headers, self._address.key, dict(self._address.headers)
-        if not self._at_home:
+        """The SDKs add headers from the environment, which must not reach other hosts."""
+        _has_left.set(True)
+        address, headers, own = self._address, request.headers, dict(self._address.headers)
+        # A cloud's signature covers the headers, so none can be removed from a signed request.
+        if not (address.signs_in or (address.own and self._provider.owns_sdk)):
             for name in [name for name in headers if name not in _PLAIN_HEADERS]:
                 del headers[name]
-            if key:
-                headers.update(
-                    {"x-api-key": key} if self._anthropic else {"authorization": f"Bearer {key}"}
-                )
+            if key := address.key:
+                name = self._provider.key_header
+                headers[name] = f"Bearer {key}" if name == "authorization" else key
         if self._anthropic and own.keys() & _AUTH_HEADERS:  # AWS refuses a request that has both.
             for name in _AUTH_HEADERS:
                 headers.pop(name, None)
@@ -63,15 +82,17 @@ class Transport:
     async def complete(
         self, wire: Wire, body: Json, silence: float, accepted: Callable[[Mapping[str, str]], None]
     ) -> Any:
-        """The reply in the shape of a plain body. `accepted` hears its headers when they come."""
+        """The reply in the shape of a plain body. `accepted` gets the headers when they come."""
         reading = Reading(wire)
+        # The clouds' clients for Claude rewrite the body, so they cannot take it ready encoded.
+        rewrites = self._anthropic and self._provider.cloud
+        sent = {"body": body} if rewrites else {"content": json.dumps(body).encode()}
+        # Only Bedrock's client acts on this: it takes a streamed reply for its binary format.
+        streamed = body["stream"] or not rewrites
         try:
             async with self.guarded(silence) as timer:
                 response = await self.sdk_client.post(
-                    wire.path,
-                    content=json.dumps(body).encode(),
-                    cast_to=httpx2.Response,
-                    stream=True,
+                    wire.path, cast_to=httpx2.Response, stream=streamed, **sent
                 )
                 async with aclosing(response):
                     accepted(response.headers)
@@ -100,17 +121,28 @@ class Transport:
 
     @asynccontextmanager
     async def guarded(self, seconds: float) -> AsyncIterator[asyncio.Timeout]:
-        """Our own timer, because keep-alive bytes could put off an SDK's for ever."""
+        """Turn every failure into a `Fault`.
+
+        The timer is our own, because keep-alive bytes could put off an SDK's for ever.
+        """
+        _has_left.set(False)
         try:
             async with asyncio.timeout(seconds) as timer:
                 yield timer
-        except TimeoutError:
-            message = f"no reply in {seconds:g} s"
-            raise Fault(Kind.TIMEOUT, message, in_doubt=True, cut_short=True) from None
         except self._sdk.APIStatusError as error:
             raise classify(error.status_code, error.body, error.response.headers) from None
-        except (self._sdk.APIConnectionError, *_BREAKS) as error:
-            raise _broken(error) from None
+        except Exception as error:
+            is_break = isinstance(error, (self._sdk.APIConnectionError, *_BREAKS))
+            if self._address.signs_in and not _has_left.get():
+                # Only the error's type is shown, because its text can quote the credentials.
+                kind = Kind.UNREACHABLE if is_break else Kind.KEY
+                raise Fault(kind, f"signing in failed with {type(error).__name__}") from None
+            if isinstance(error, TimeoutError):
+                message = f"no reply in {seconds:g} s"
+                raise Fault(Kind.TIMEOUT, message, in_doubt=True, cut_short=True) from None
+            if is_break or type(error).__module__ == "botocore.eventstream":
+                raise _broken(error) from None
+            raise
 
 
 def _before_the_break(wire: Wire, reading: Reading) -> Any:

@@ -32,7 +32,7 @@ def notes_on_bots(sources: Sequence[Source]) -> Iterator[str]:
 def _talks_with_bots(source: Source, fixture: Fixture) -> bool:
     """Bots listen only in the games that have a hidden side."""
     game = find(fixture.game)
-    others = (source.players[name].provider != "bot" for name in fixture.players)
+    others = (not source.players[name].is_bot for name in fixture.players)
     if not (game.hiding and game.free_talk and any(others)):
         return False
     options = game.options.parse(fixture.options, game.name)

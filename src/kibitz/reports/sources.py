@@ -17,7 +17,6 @@ from kibitz.journal.records import Fixture, MatchRow, Played
 from kibitz.journal.replay import log_of
 from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
-from kibitz.providers.hosts import COMPATIBLE
 from kibitz.ratings.standings import rules_label
 from kibitz.reports import labels, questions
 
@@ -152,7 +151,7 @@ def _keep_apart(sources: Sequence[Source]) -> list[str]:
         for name, player in source.players.items():
             model = {"prompt version": versions, "max_tokens": player.max_tokens}
             # On the user's own servers, one name may stand for any weights.
-            is_own = player.provider in (COMPATIBLE, "remote")
+            is_own = player.quirks.needs_address or player.is_remote
             own = player.identity() | {"server" if is_own else "base_url": player.base_url}
             if player.is_function:  # It may have been trained between the runs.
                 own["function"] = source.name

@@ -51,7 +51,7 @@ class Purchase:
     """The provider's id for this batch, once it is known."""
 
     def __post_init__(self) -> None:
-        self._api = batch_api(self.client.settings.provider, self.client.transport)
+        self._api = batch_api(self.client.settings.quirks.wire, self.client.transport)
         self._ruled_out: set[str] = set()
         self._appears_by = self.batch.at + _PATIENCES_TO_APPEAR * self.client.settings.patience
 

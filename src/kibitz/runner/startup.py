@@ -18,7 +18,6 @@ from kibitz.players.functions import Function
 from kibitz.players.roster import client_of, seated
 from kibitz.players.settings import PlayerSettings
 from kibitz.players.trust import require_approval
-from kibitz.providers.hosts import PROVIDERS
 from kibitz.providers.prices import cost_of, is_priced
 from kibitz.runner.lost_batches import find_lost_batches
 from kibitz.runner.open_run import OpenRun
@@ -88,8 +87,7 @@ async def open_run(
         batch_clients = {
             name: client
             for name, player in ready.items()
-            if (client := client_of(player))
-            and "batch" in PROVIDERS[client.settings.provider].tiers
+            if (client := client_of(player)) and "batch" in client.settings.quirks.tiers
         }
         await find_lost_batches(journal, writer, batch_clients)
         spent = known_spend(journal, {**experiment.players, **players})

@@ -25,7 +25,7 @@ class Ladder(Schedule):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.ladder = {f"engine/{level}": elo for level, elo in self.game.ladder.items()}
-        if not self.ladder or any(p.provider == "engine" for p in self.experiment.players.values()):
+        if not self.ladder or any(p.is_engine for p in self.experiment.players.values()):
             raise BadInput(
                 "The ladder schedule is for a board game, and seats the engines by itself."
             )

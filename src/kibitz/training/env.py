@@ -80,7 +80,7 @@ class Env:
             raise BadInput(_OPPONENTS)
         if isinstance(opponents, str):
             settings = PlayerSettings.of("opponents", opponents)
-            if settings.provider not in ("bot", "engine"):
+            if not settings.is_built_in:
                 raise BadInput(_OPPONENTS)
             settings.check([rules])
             self.opponents = settings.model

@@ -62,14 +62,14 @@ class Lobby:
         models = {n: PlayerSettings.parse(p, f"player {n}") for n, p in opponents.items()}
         self._opponents = {n: opponents[n] for n, player in models.items() if player.is_model}
         for label, player in models.items():  # Better now than when a table is waiting.
-            if player.provider in ("bot", "engine"):
+            if player.is_built_in:
                 continue  # Each game offers its own.
             player.check([] if player.is_model else catalogue().values())
             if not player.is_model:
                 raise BadInput(f"The lobby seats models and bots. Play {label} with `kibitz play`.")
             require_prices({label: player}, table_budget([player], budget))
             if not player.key_file:
-                locate(player.provider, player.base_url, player.api_key_env, environment())
+                locate(player.model, player.base_url, player.api_key_env, environment())
         folder.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(folder / "server.lock")
         try:

@@ -20,15 +20,14 @@ BY_PATH = {wire.path: wire for wire in (CHAT_COMPLETIONS, MESSAGES, RESPONSES)}
 
 
 def wire_of(settings: ModelSettings, address: Address, without: Collection[str] = ()) -> Wire:
-    if settings.provider == "anthropic":
+    usual = settings.quirks.wire
+    if usual == "messages":
         return MESSAGES
-    if settings.provider == "ollama":
+    if usual == "ollama native":
         return _OLLAMA_AS_CHAT if settings.api == "chat" else OLLAMA
     if settings.api:
         return RESPONSES if settings.api == "responses" else CHAT_COMPLETIONS
-    at_openai = settings.provider == "openai" and address.own and "responses" not in without
-    return (
-        RESPONSES
-        if at_openai and _ONLY_IN_CHAT.isdisjoint(settings.extra_body)
-        else CHAT_COMPLETIONS
-    )
+    # A proxy at a player's own address is more likely to speak Chat Completions.
+    is_offered = usual == "responses" and address.own and "responses" not in without
+    suits = _ONLY_IN_CHAT.isdisjoint(settings.extra_body)
+    return RESPONSES if is_offered and suits else CHAT_COMPLETIONS

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from itertools import pairwise
 from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple, Protocol
@@ -10,10 +11,13 @@ from typing import Annotated, Any, Literal, NamedTuple, Protocol
 from pydantic import BeforeValidator, Field
 
 from kibitz.core.players import Message, Usage
+from kibitz.providers.efforts import Wish
 from kibitz.providers.settings import ModelSettings
 
 Ending = Literal["complete", "cut_off", "refusal", "blocked"]
 Json = dict[str, Any]
+BLOCKED_FOR = "The provider gave this reason for the block: "
+"""Opens the stored reasoning of a blocked reply, if the provider said why."""
 
 Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(lambda count: count or 0)]
 Text = Annotated[str, BeforeValidator(lambda text: text or "")]
@@ -23,7 +27,7 @@ class Request(NamedTuple):
     messages: Sequence[Message]
     """One system message, then strictly alternating turns."""
     options: Sequence[str] | None = None
-    """If the server is to be made to pick one of them."""
+    """If these are given, a schema makes the server pick one of them."""
     growing: bool = False
     """Later requests will start with this one, so all of it is worth caching."""
     reasonings: Mapping[int, str] = MappingProxyType({})
@@ -54,13 +58,18 @@ class Completion(NamedTuple):
     reasoning: str = ""
     usage: Usage | None = None
     cost: float | None = None
-    """As the provider reported it."""
+    """The dollars that the provider reported, if it did."""
     model: str = ""
     host: str = ""
     tier: str = ""
-    """The one that served it, in the provider's word."""
+    """The provider's name for the tier that served the call."""
     reusable: str = ""
     """Reasoning in the form in which the provider takes it back."""
+    speed: str = ""
+    region: str = ""
+    """Anthropic states the speed and the region of a call, and both change its price."""
+    waivable: bool = False
+    """Whether this is a refusal of the kind that Anthropic does not bill."""
 
 
 class Fold(Protocol):
@@ -84,18 +93,47 @@ class Wire:
     """What the lines that hold events start with."""
 
 
-def reusable(wire: str, parts: Any) -> str:
-    return json.dumps({wire: parts}) if parts else ""
+def reusable(**parts: Any) -> str:
+    """Pack what has to go back with a reply in later requests, under a name for each kind."""
+    kept = {name: part for name, part in parts.items() if part}
+    return json.dumps(kept) if kept else ""
 
 
-def reused(wire: str, request: Request, terms: Terms) -> dict[int, Any]:
-    """The earlier reasoning that this wire gave, by the place of its reply."""
-    kept = {} if "replay" in terms.without else request.reasonings
-    return {at: parts for at, text in kept.items() if (parts := json.loads(text).get(wire))}
+def restarting(packed: str) -> str:
+    """Mark a reply that was written without the signed reasoning of the replies before it.
+
+    Newer Claude models bind their reasoning to all that came before it, so that earlier reasoning
+    has to stay out of the rest of the conversation.
+    """
+    return reusable(**json.loads(packed or "{}") | {"restart": True})
+
+
+def reused(name: str, request: Request, terms: Terms, extra: str = "replay") -> dict[int, Any]:
+    """What earlier replies packed under `name`, by their places, unless `extra` was refused."""
+    found: dict[int, Any] = {}
+    for at, text in request.reasonings.items() if extra not in terms.without else ():
+        packed = json.loads(text)
+        if packed.get("restart") and extra == "replay":
+            found.clear()
+        if name in packed:
+            found[at] = packed[name]
+    return found
+
+
+def reasoning(settings: ModelSettings, terms: Terms) -> Json:
+    summary = "summary" not in terms.without
+    wish = Wish(settings.model_id, settings.reasoning_effort, summary, terms.cap)
+    return dict(settings.quirks.reasoning(wish))
+
+
+def cache_key(request: Request) -> str:
+    """The same for all the requests that can share a cache."""
+    shared = "".join(message["content"] for message in request.messages[: 1 + request.growing])
+    return blake2b(shared.encode(), digest_size=12).hexdigest()
 
 
 def cache_marker(terms: Terms) -> Json:
-    """A batch may take an hour, and the usual five minutes would then be paid for nothing."""
+    """Batches use the one-hour cache, as the five-minute one would expire between waves."""
     return {"type": "ephemeral", "ttl": "1h"} if terms.tier == "batch" else {"type": "ephemeral"}
 
 
@@ -117,7 +155,7 @@ def sampling(settings: ModelSettings) -> Json:
 
 
 def laid_over(fields: Json, extra: Mapping[str, Any]) -> Json:
-    """A table among the user's extra fields adds to ours of the same name."""
+    """Add the user's fields. Tables are merged, apart from `thinking`, whose keys go together."""
     merged = dict(fields)
     for name, value in extra.items():
         both = isinstance(value, dict) and isinstance(fields.get(name), dict)

@@ -7,59 +7,60 @@ from pydantic import BaseModel, Field
 
 from kibitz.core.players import Usage
 from kibitz.providers.faults import classify, unfinished
-from kibitz.providers.hosts import PROVIDERS
 from kibitz.providers.settings import ModelSettings
 from kibitz.providers.wires import base, openai_fields
 from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request, Terms, Text, Wire
 
-_NAME = "chat"
-_TEXTS = ("content", "refusal", "reasoning", "reasoning_content")
-_REUSABLE = ("reasoning_details", "extra_content")
-"""Where OpenRouter and Gemini put the reasoning that they take back."""
+_THOUGHTS = ("reasoning", "reasoning_content")
+_TEXTS = ("content", "refusal", *_THOUGHTS)
+_SIGNED = ("reasoning_details", "extra_content")
+"""Where OpenRouter and Gemini put the signed reasoning that they take back."""
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "tool_calls"), "complete"),
     **dict.fromkeys(("length", "model_length", "max_tokens"), "cut_off"),
-    "content_filter": "blocked",
-    # Gemini's own names, which its compatible endpoint has been seen to pass on.
+    **dict.fromkeys(("content_filter", "sensitive"), "blocked"),
+    # These are Gemini's own names, which its compatible endpoint has been seen to pass on.
     **dict.fromkeys(("safety", "recitation", "blocklist", "prohibited_content", "spii"), "blocked"),
 }
 
 
-def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
-    provider, effort = settings.provider, settings.reasoning_effort
+def _messages(settings: ModelSettings, request: Request, terms: Terms) -> list[Any]:
     messages: list[Any] = list(request.messages)
-    for at, parts in base.reused(_NAME, request, terms).items():
-        messages[at] = {**messages[at], **parts}
-    at_openai = provider == "openai" or settings.base_url == PROVIDERS["openai"].url
-    cap = "max_completion_tokens" if at_openai else settings.cap_field or "max_tokens"
-    fields: Json = {"messages": messages, cap: terms.cap, **base.sampling(settings)}
+    for name, extra in (("chat", "replay"), ("thoughts", "thoughts")):
+        for at, parts in base.reused(name, request, terms, extra).items():
+            messages[at] = {**messages[at], **parts}
+    for at, parts in base.reused("parts", request, terms, "thoughts").items():
+        said = {"type": "text", "text": messages[at]["content"]}
+        messages[at] = {**messages[at], "content": [*parts, said]}
+    if settings.quirks.openai_fields and openai_fields.charges_for_cache_writes(settings, terms):
+        rules = {"type": "text", "text": messages[0]["content"], **openai_fields.BREAKPOINT}
+        messages[0] = {**messages[0], "content": [rules]}
+    if settings.quirks.cache_marks != "none":
+        for at in (0, -1) if request.growing else (0,):
+            messages[at] = {**messages[at], "content": base.cached(messages[at]["content"], terms)}
+        if request.cuts:
+            blocks = base.cached_in_parts(request.messages[-1]["content"], request.cuts, terms)
+            messages[-1] = {"role": "user", "content": blocks}
+    return messages
+
+
+def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
+    quirks, cap_field = settings.quirks, settings.cap_field or "max_tokens"
+    if "max_tokens" in terms.without or quirks.cap_field != "max_tokens":
+        cap_field = "max_completion_tokens"
+    fields: Json = {"messages": _messages(settings, request, terms), cap_field: terms.cap}
+    fields |= base.sampling(settings) | base.reasoning(settings, terms) | dict(quirks.fixed_fields)
     if {"stream", "usage"}.isdisjoint(terms.without):
         fields["stream_options"] = {"include_usage": True}
-    if effort and provider == "openrouter":
-        fields["reasoning"] = {"effort": effort}
-    elif effort:
-        fields["reasoning_effort"] = effort
-    elif provider == "google" and "summary" not in terms.without:  # It refuses both at once.
-        fields["extra_body"] = {"google": {"thinking_config": {"include_thoughts": True}}}
-    if provider == "openai":
+    if request.growing and "thoughts" not in terms.without and settings.reasoning_effort != "none":
+        for name, table in quirks.keep_thoughts.items():
+            fields[name] = fields.get(name, {}) | table
+    if quirks.openai_fields:
         fields |= openai_fields.fields(settings, request, terms)
-        if openai_fields.charges_for_cache_writes(settings, terms):
-            rules = {"type": "text", "text": messages[0]["content"], **openai_fields.BREAKPOINT}
-            messages[0] = {**messages[0], "content": [rules]}
+    if quirks.routes and request.growing and "cache" not in terms.without:
+        fields["session_id"] = base.cache_key(request)  # It keeps a conversation on one host.
     if terms.max_price:
         fields["provider"] = {"max_price": terms.max_price}
-    if provider == "openrouter":
-        # Left on, it cuts the middle out of a long prompt without saying so.
-        fields["plugins"] = [{"id": "context-compression", "enabled": False}]
-        if settings.model_id.lstrip("~").startswith(("anthropic/", "qwen/")):
-            for at in (0, -1) if request.growing else (0,):
-                messages[at] = {
-                    **messages[at],
-                    "content": base.cached(messages[at]["content"], terms),
-                }
-            if request.cuts:
-                parts = base.cached_in_parts(messages[-1]["content"], request.cuts, terms)
-                messages[-1] = {"role": "user", "content": parts}
     if terms.tier == "flex":
         fields["service_tier"] = "flex"
     if request.options:
@@ -73,6 +74,7 @@ class _Fold:
         self._top: Json = {}
         self._choice: Json = {"finish_reason": None}
         self._texts: defaultdict[str, list[str]] = defaultdict(list)
+        self._parts: list[Json] = []
         self._details: list[Json] = []
         self._extra: Json = {}
 
@@ -81,17 +83,26 @@ class _Fold:
         if not (self._top and choices) or event.get("usage") or "error" in event:
             self._top |= {name: value for name, value in event.items() if value}
         for choice in choices or ():
-            for name, value in (choice.get("delta") or {}).items():
+            delta = choice.get("delta") or {}
+            for name, value in delta.items():
                 if value:
-                    self._grow(name, value)
+                    is_summary = name == "content" and self._is_untagged_thought(delta)
+                    self._grow("summary" if is_summary else name, value)
             for name in ("finish_reason", "error"):
                 if choice.get(name):
                     self._choice[name] = choice[name]
 
+    def _is_untagged_thought(self, delta: Json) -> bool:
+        """Vertex only flags Gemini's thoughts. Thoughts inside tags are split off later."""
+        if not (delta.get("extra_content") or {}).get("google", {}).get("thought"):
+            return False
+        return not (self._texts["content"] or [delta["content"]])[0].lstrip().startswith("<th")
+
     def _grow(self, name: str, value: Any) -> None:
-        if name in _TEXTS:
+        if name in (*_TEXTS, "summary"):
             parts = value if isinstance(value, list) else [{"type": "text", "text": value}]
             self._texts[name] += [part["text"] for part in parts if part["type"] == "text"]
+            self._parts += [part for part in parts if part["type"] == "thinking"]
         elif name == "extra_content" and "thought_signature" in str(value):
             self._extra[name] = value
         elif name == "reasoning_details":
@@ -110,6 +121,8 @@ class _Fold:
 
     def body(self) -> Json:
         message: Json = {name: "".join(parts) for name, parts in self._texts.items()}
+        if self._parts:
+            message["content"] = [*self._parts, {"text": message.get("content")}]
         message = {**message, **self._extra, "reasoning_details": self._details}
         return self._top | {"choices": [self._choice | {"message": message}]}
 
@@ -126,26 +139,30 @@ class _Usage(BaseModel):
     completion_tokens: Count = 0
     total_tokens: Count = 0
     prompt_cache_hit_tokens: Count = 0
+    cached_tokens: Count = 0
     prompt_tokens_details: _Details | None = None
     completion_tokens_details: _Details | None = None
     cost: Any = None
+    cost_in_usd_ticks: int | None = Field(default=None, ge=0, lt=10**16)
     cost_details: _Details | None = None
     is_byok: bool | None = None
 
     def tokens(self) -> Usage:
         read = self.prompt_tokens_details or _Details()
-        # Gemini bills thinking as output, but counts it only in the total.
+        # Gemini and xAI bill thinking as output, but count it only in the total.
         output = max(self.completion_tokens, self.total_tokens - self.prompt_tokens)
         stated = (self.completion_tokens_details or _Details()).reasoning_tokens
         return Usage(
             prompt=self.prompt_tokens,
-            cached=read.cached_tokens or self.prompt_cache_hit_tokens,
+            cached=read.cached_tokens or self.prompt_cache_hit_tokens or self.cached_tokens,
             written=read.cache_write_tokens,
             output=output,
             reasoning=stated or output - self.completion_tokens,
         )
 
     def dollars(self) -> float | None:
+        if self.cost_in_usd_ticks is not None:  # xAI counts in ten-billionths of a dollar.
+            return self.cost_in_usd_ticks / 1e10
         if not isinstance(self.cost, int | float) or not 0 <= self.cost < 10**6:
             return None
         # With the user's own upstream key, `cost` is only OpenRouter's fee.
@@ -157,6 +174,12 @@ class _Usage(BaseModel):
 class _Part(BaseModel):
     type: str = "text"
     text: Text = ""
+    thinking: "list[_Part] | str" = ""
+    """Mistral sends its reasoning as a part of the content."""
+
+    def thought(self) -> str:
+        inner = self.thinking
+        return inner if isinstance(inner, str) else "".join(part.text for part in inner)
 
 
 class _Message(BaseModel):
@@ -164,6 +187,8 @@ class _Message(BaseModel):
     refusal: Text = ""
     reasoning: Text = ""
     reasoning_content: Text = ""
+    summary: Any = None
+    """Set by `_Fold` to the thoughts that Vertex flags. They are not sent back."""
     reasoning_details: Any = None
     extra_content: Any = None
 
@@ -198,13 +223,24 @@ def _parse(raw: Any) -> Completion:
         fault.usage, fault.cost = usage, cost
         fault.in_doubt |= any(message.model_dump().values())
         raise fault
-    text = message.content or message.refusal
+    text, in_parts = message.content or message.refusal, ""
     if isinstance(text, list):
+        in_parts = "".join(part.thought() for part in text)
         text = "".join(part.text for part in text if part.type == "text")
-    reasoning = message.reasoning or message.reasoning_content
-    kept = {name: parts for name in _REUSABLE if (parts := getattr(message, name))}
+    summary = message.summary if isinstance(message.summary, str) else ""
+    reasoning = message.reasoning or message.reasoning_content or in_parts or summary
     served = (response.model, response.provider, response.service_tier)
-    return Completion(ending, text, reasoning, usage, cost, *served, base.reusable(_NAME, kept))
+    return Completion(ending, text, reasoning, usage, cost, *served, _reusable(message, in_parts))
+
+
+def _reusable(message: _Message, in_parts: str) -> str:
+    """Reasoning goes back in the field that it came in. Signed reasoning replaces the plain."""
+    signed, plain = (
+        {name: value for name in names if (value := getattr(message, name))}
+        for names in (_SIGNED, _THOUGHTS)
+    )
+    part = {"type": "thinking", "thinking": [{"type": "text", "text": in_parts}]}
+    return base.reusable(chat=signed, thoughts=not signed and plain, parts=in_parts and [part])
 
 
 CHAT_COMPLETIONS = Wire("/chat/completions", "/models", _body, _Fold, _parse)

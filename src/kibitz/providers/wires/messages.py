@@ -1,6 +1,5 @@
 """Anthropic's Messages protocol. Its OpenAI-compatible endpoint has no prompt caching."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
@@ -12,9 +11,8 @@ from kibitz.providers.settings import ModelSettings
 from kibitz.providers.wires import base
 from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request, Terms, Text, Wire
 
-_NAME = "messages"
-_THINKS_UNASKED = re.compile(r"claude-[a-z]+-(?:[5-9]|\d\d)\b")
-"""From version 5 on. Asking an earlier model for a summary would turn its thinking on."""
+_BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
+"""Anthropic bills no other kind of refusal that comes before any output."""
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("end_turn", "stop_sequence", "tool_use"), "complete"),
     "max_tokens": "cut_off",
@@ -24,25 +22,24 @@ _ENDINGS: dict[str, Ending] = {
 
 def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
     turns: list[Any] = list(request.messages)
-    for at, blocks in base.reused(_NAME, request, terms).items():
+    for at, blocks in base.reused("messages", request, terms).items():
         said = {"type": "text", "text": turns[at]["content"]}
         turns[at] = {"role": "assistant", "content": [*blocks, said]}
-    if request.cuts and terms.tier != "batch":  # Its few reads would not pay for the longer cache.
+    # In a batch, these parts are read too few times to pay for the one-hour cache.
+    if request.cuts and terms.tier != "batch":
         parts = base.cached_in_parts(turns[-1]["content"], request.cuts, terms)
         turns[-1] = {"role": "user", "content": parts}
     system = base.cached(turns.pop(0)["content"], terms)
     fields: Json = {"system": system, "messages": turns, "max_tokens": terms.cap}
-    effort, output = settings.reasoning_effort, dict[str, Any]()
+    fields |= base.reasoning(settings, terms)
     if request.growing and "history" not in terms.without:
-        fields["cache_control"] = base.cache_marker(terms)
-    if effort == "none":
-        fields["thinking"] = {"type": "disabled"}
-    elif effort or (_THINKS_UNASKED.search(settings.model_id) and "summary" not in terms.without):
-        fields["thinking"] = {"type": "adaptive", "display": "summarized"}
-        output |= {"effort": effort} if effort else {}
+        if settings.quirks.cache_marks == "blocks and request":
+            fields["cache_control"] = base.cache_marker(terms)
+        elif isinstance(text := turns[-1]["content"], str):
+            turns[-1] = {"role": "user", "content": base.cached(text, terms)}
     if request.options:
-        output["format"] = {"type": "json_schema", "schema": base.answer_schema(request.options)}
-    fields |= {"output_config": output} if output else {}
+        schema = {"type": "json_schema", "schema": base.answer_schema(request.options)}
+        fields["output_config"] = fields.get("output_config", {}) | {"format": schema}
     return base.laid_over(fields | base.sampling(settings), settings.extra_body)
 
 
@@ -88,6 +85,8 @@ class _Usage(BaseModel):
     output_tokens: Count = 0
     output_tokens_details: _Details | None = None
     service_tier: Text = ""
+    speed: Text = ""
+    inference_geo: Text = ""
 
     def tokens(self) -> Usage:
         read, written = self.cache_read_input_tokens, self.cache_creation_input_tokens
@@ -102,9 +101,15 @@ class _Block(BaseModel):
     thinking: Text = ""
 
 
+class _Stop(BaseModel):
+    category: Text = ""
+    explanation: Text = ""
+
+
 class _Response(BaseModel):
     content: list[_Block] | None = None
     stop_reason: Text = ""
+    stop_details: _Stop | None = None
     error: Any = None
     usage: _Usage | None = None
     model: Text = ""
@@ -127,14 +132,22 @@ def _parse(raw: Any) -> Completion:
     signed = [
         block for block in raw.get("content") or () if block.get("signature") or "data" in block
     ]
+    counts, stop = response.usage or _Usage(), response.stop_details or _Stop()
+    thoughts = [block.thinking for block in blocks if block.thinking]
+    refused = response.stop_reason == "refusal"
+    if refused and (why := ": ".join(filter(None, (stop.category, stop.explanation)))):
+        thoughts.insert(0, f"{base.BLOCKED_FOR}{' '.join(why.split())[:300].rstrip('.')}.")
     return Completion(
         _ENDINGS[response.stop_reason],
         "".join(block.text for block in blocks),
-        "\n\n".join(block.thinking for block in blocks if block.thinking),
+        "\n\n".join(thoughts),
         usage,
         model=response.model,
-        tier=response.usage.service_tier if response.usage else "",
-        reusable=base.reusable(_NAME, signed),
+        tier=counts.service_tier,
+        reusable=base.reusable(messages=signed),
+        speed=counts.speed,
+        region=counts.inference_geo,
+        waivable=refused and not counts.output_tokens and stop.category not in _BILLED_REFUSALS,
     )
 
 

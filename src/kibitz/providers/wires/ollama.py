@@ -11,6 +11,8 @@ from kibitz.providers.wires import base
 from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request, Terms, Text, Wire
 
 _ENDINGS: dict[str, Ending] = {"stop": "complete", "length": "cut_off"}
+_REPEATS = 25
+"""After about 30 equal tokens Ollama ends the stream with no last event. That is a loop cut off."""
 _OWN_FIELDS = ("options", "think", "format", "keep_alive", "logprobs", "top_logprobs")
 
 
@@ -21,7 +23,12 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
     options = (
         {"num_ctx": terms.context, "num_predict": terms.cap} | base.sampling(settings) | options
     )
-    fields: Json = {"messages": request.messages, "options": options}
+    thoughts = base.reused("thinking", request, terms, extra="thoughts")
+    messages = [
+        {**message, "thinking": thoughts[at]} if at in thoughts else message
+        for at, message in enumerate(request.messages)
+    ]
+    fields: Json = {"messages": messages, "options": options}
     fields |= {"truncate": False, "shift": False}
     if effort := settings.reasoning_effort:
         fields["think"] = False if effort == "none" else effort
@@ -41,7 +48,10 @@ class _Fold:
             pieces.append(event.get("message", {}).get(name) or "")
 
     def body(self) -> Json:
-        return self._last | {"message": {name: "".join(p) for name, p in self._pieces.items()}}
+        body = self._last | {"message": {name: "".join(p) for name, p in self._pieces.items()}}
+        tokens = [(a + b).strip() for a, b in zip(*self._pieces.values(), strict=True)][-_REPEATS:]
+        is_looping = len(tokens) == _REPEATS and len(set(tokens)) == 1
+        return {"done_reason": "length"} | body if is_looping else body
 
 
 class _Message(BaseModel):
@@ -51,6 +61,7 @@ class _Message(BaseModel):
 
 class _Response(BaseModel):
     message: _Message = _Message()
+    done: bool = True
     done_reason: Text = ""
     error: Any = None
     prompt_eval_count: Count = 0
@@ -66,9 +77,13 @@ def _parse(raw: Any) -> Completion:
         raise fault
     if response.done_reason not in _ENDINGS:
         raise unfinished(response.done_reason)
-    usage, said = Usage(response.prompt_eval_count, output=response.eval_count), response.message
-    ending = _ENDINGS[response.done_reason]
-    return Completion(ending, said.content, said.thinking, usage, model=response.model)
+    counted = Usage(response.prompt_eval_count, output=response.eval_count)
+    usage = counted if response.done else None
+    said, ending = response.message, _ENDINGS[response.done_reason]
+    kept = base.reusable(thinking=said.thinking)
+    return Completion(
+        ending, said.content, said.thinking, usage, model=response.model, reusable=kept
+    )
 
 
 OLLAMA = Wire("/api/chat", "/v1/models", _body, _Fold, _parse, event_prefix=b"")

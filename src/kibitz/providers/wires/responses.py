@@ -11,7 +11,6 @@ from kibitz.providers.settings import ModelSettings
 from kibitz.providers.wires import base, openai_fields
 from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request, Terms, Text, Wire
 
-_NAME = "responses"
 _NEVER_REASONS = re.compile(r"(?:ft:)?(?:gpt-[34]|chatgpt)|.*-chat")
 _ENDINGS: dict[str, Ending] = {
     "completed": "complete",
@@ -22,16 +21,20 @@ _ENDINGS: dict[str, Ending] = {
 
 def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
     items: list[Any] = []
-    earlier = base.reused(_NAME, request, terms)
+    earlier = base.reused("responses", request, terms)
+    phases = base.reused("phase", request, terms, extra="phase")
     for at, message in enumerate(request.messages):
-        items += [*earlier.get(at, ()), message]
+        items += [
+            *earlier.get(at, ()),
+            {**message, "phase": phases[at]} if at in phases else message,
+        ]
     fields: Json = {"input": items, "max_output_tokens": terms.cap, "store": False}
     reasoning = {"effort": settings.reasoning_effort} if settings.reasoning_effort else {}
     if not (_NEVER_REASONS.match(settings.model_id) or "reasoning" in terms.without):
         reasoning |= {} if "summary" in terms.without else {"summary": "auto"}
         fields |= {"include": ["reasoning.encrypted_content"]} if request.growing else {}
     fields |= {"reasoning": reasoning} if reasoning else {}
-    if settings.provider == "openai":
+    if settings.quirks.openai_fields:
         fields |= openai_fields.fields(settings, request, terms)
         if openai_fields.charges_for_cache_writes(settings, terms):
             rules = {"type": "input_text", "text": items[0]["content"], **openai_fields.BREAKPOINT}
@@ -120,10 +123,12 @@ def _parse(raw: Any) -> Completion:
         fault.in_doubt |= response.output_began or bool(response.output)
         raise fault
     said, thought, kept = list[_Part](), list[_Part](), list[Json]()
+    phase = ""
     for item in response.output or ():
         spoken = item.type == "message" and item.phase != "commentary"
+        phase = item.phase if spoken else phase
         (said if spoken else thought).extend([*(item.summary or ()), *(item.content or ())])
-        if item.encrypted_content:  # Without its id, which only a stored response could have.
+        if item.encrypted_content:  # The id is left out, as it only works for a stored response.
             summary = [{"type": "summary_text", "text": part.text} for part in item.summary or ()]
             kept.append(
                 {"type": item.type, "summary": summary, "encrypted_content": item.encrypted_content}
@@ -135,7 +140,7 @@ def _parse(raw: Any) -> Completion:
         usage,
         model=response.model,
         tier=response.service_tier,
-        reusable=base.reusable(_NAME, kept),
+        reusable=base.reusable(responses=kept, phase=phase),
     )
 
 

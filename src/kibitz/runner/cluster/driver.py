@@ -101,9 +101,9 @@ class _Link:
                 run.writer.answer(*message)
             case m.WriteOutcome():
                 run.writer.outcome(*message)
-            case m.GateFeedback(player, fault, seconds_ago):
+            case m.GateFeedback(player, fault):
                 if fault:
-                    self._gate(player).turned_away(fault, seconds_ago)
+                    self._gate(player).turned_away(fault)
                 else:
                     self._gate(player).answered()
             case m.PausePlayer():

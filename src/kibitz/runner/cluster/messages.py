@@ -32,7 +32,6 @@ class GateFeedback(NamedTuple):
     player: str
     fault: Fault | None = None
     """None if the call was answered."""
-    seconds_ago: float = 0
 
 
 class PausePlayer(NamedTuple):

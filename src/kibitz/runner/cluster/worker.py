@@ -64,8 +64,8 @@ class _RayGate:
     def answered(self) -> None:
         self.outbox.send(m.GateFeedback(self.player))
 
-    def turned_away(self, fault: Fault, seconds_ago: float) -> None:
-        self.outbox.send(m.GateFeedback(self.player, fault, seconds_ago))
+    def turned_away(self, fault: Fault) -> None:
+        self.outbox.send(m.GateFeedback(self.player, fault))
 
 
 class _RayHost:
