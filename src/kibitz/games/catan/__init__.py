@@ -60,6 +60,7 @@ GAMES = [
         memory="recent",
         remembered=promises.remembered,
         bots={"random": random_bot, "baseline": baseline, "haggler": haggler},
+        bots_version=2,
         typical_bots=("baseline", "random", "haggler"),
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
