@@ -38,6 +38,7 @@ class FakeBatches:
         self.before = self.after = lambda step: None
         """Called around each step. A response that either returns is sent in place of the usual."""
         self._files = {}
+        self.deleted = []
 
     def routes(self):
         anthropic, openai = "/v1/messages/batches", "/v1/batches"
@@ -48,6 +49,7 @@ class FakeBatches:
             *(("GET", path + "/{id}", self.poll) for path in (anthropic, openai)),
             ("GET", anthropic + "/{id}/results", self.download),
             ("GET", "/v1/files/{id}/content", self.download),
+            ("DELETE", "/v1/files/{id}", self.delete),
         ]
         return [web.route(method, path, self._around(step)) for method, path, step in steps]
 
@@ -67,6 +69,10 @@ class FakeBatches:
         name = f"file-{len(self._files)}"
         self._files[name] = [json.loads(line) for line in form["file"].file]
         return web.json_response({"id": name, "object": "file"})
+
+    async def delete(self, request):
+        self.deleted.append(request.match_info["id"])
+        return web.json_response({"id": self.deleted[-1], "deleted": True})
 
     async def create(self, request):
         order, anthropic = await request.json(), "messages" in request.path
@@ -102,6 +108,8 @@ class FakeBatches:
         return web.json_response(self._described(batch))
 
     async def download(self, request):
+        if request.match_info["id"] in self.deleted:
+            raise web.HTTPNotFound
         name, _, part = request.match_info["id"].partition("-")
         lines = [
             json.dumps(line)

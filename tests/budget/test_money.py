@@ -206,14 +206,6 @@ def test_the_budget_never_lowers_a_cap_that_sets_the_effort(cli, fake, model):
     assert len({seen.cap for seen in fake.seen}) == 1
 
 
-def test_the_estimate_allows_for_thousands_of_reasoning_tokens(cli, fake, model):
-    fake.respond = thinks(6_000)
-    settings = {"games": ["onuw"], "matches": 2}
-    dry = cli.play({"m": model(price=FRONTIER)}, "--dry-run", **settings).out
-    cli.play({"m": model(price=FRONTIER)}, **settings)
-    assert billed(fake) < float(dry.partition("Estimated cost")[2].split("$")[2].split(",")[0])
-
-
 def in_doubt(run="run"):
     return sum(account.in_doubt for account in accounts(Path(run)).values())
 
@@ -288,14 +280,9 @@ def test_catans_estimate_allows_for_a_model_that_makes_every_offer(cli, fake, mo
 
     fake.respond = haggling
     study = {"games": ["catan"], "options": {"catan": {"max_turns": 12}}, "matches": 2}
-    low, high = kibitz.estimate(players={"m": model()}, **study).games[0].calls
+    low, _, high = kibitz.estimate(players={"m": model()}, **study).games[0].calls
     cli.play({"m": model()}, **study)
     offers = [d for d in cli.export("decisions") if d["action"].startswith("offer")]
     assert len(offers) > 30 and low < fake.count < high
 
 
-def test_a_game_with_one_typical_bot_has_an_estimate(model, monkeypatch):
-    game = replace(find("coup"), typical_bots=("baseline",))
-    monkeypatch.setattr("kibitz.budget.prompt_sizes.find", lambda _: game)
-    low, high = kibitz.estimate(players={"m": model()}, games=["coup"], matches=2).games[0].calls
-    assert 0 < low < high

@@ -162,3 +162,16 @@ def test_help_and_games_import_nothing_heavy(cli, command):
         "numpy",
         "scipy",
     }
+
+
+@pytest.mark.parametrize(
+    "twice",
+    [
+        ("--reasoning-effort", "low", "--reasoning-effort", "high"),
+        ("--budget", 1, "--budget=100"),
+        ("-o", "seats=3", "-o", "Seats=4"),
+    ],
+)
+def test_a_flag_given_twice_is_an_error(cli, twice):
+    said = cli("run", "coup", "-p", "bot/random", "-p", "bot/baseline", *twice, code=2).err
+    assert "Give it once" in said and not Path("runs").exists()

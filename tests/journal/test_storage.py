@@ -33,6 +33,7 @@ def cut_to(end):
 DAMAGE = {
     "newer": (lambda: pragma("user_version = 99"), "format 99"),
     "another program's": (lambda: pragma("application_id = 1"), "not a Kibitz journal"),
+    "emptied": (cut_to(0), "missing or empty"),
     "text": (lambda: JOURNAL.write_bytes(b"notes" * 999), "damaged"),
     **{f"cut at {end}": (cut_to(end), "damaged") for end in (50, 4096, 50_000, -4096, -100, -1)},
 }
@@ -46,9 +47,27 @@ def test_a_journal_that_cannot_be_read_is_left_as_it_is(cli, damage):
     before = JOURNAL.read_bytes()
     for command in COMMANDS:
         assert message in cli(*command, code=2).err, command
-    verified = cli("verify", "run", code=1 if message == "damaged" else 2)
+    verified = cli("verify", "run", code=1 if message in ("damaged", "missing or empty") else 2)
     assert message in verified.out + verified.err
     assert JOURNAL.read_bytes() == before
+
+
+@pytest.mark.parametrize("sign", ["kibitz-run.txt", "summary.html", "journal.sqlite-wal"])
+def test_a_folder_that_has_lost_its_journal_does_not_start_again(cli, sign):
+    cli(*RUN)
+    Path("run/journal.sqlite-wal").write_bytes(b"the last commits")
+    for path in Path("run").iterdir():
+        if path.name != sign:
+            path.unlink()
+    assert "spend the budget a second time" in cli(*RUN, code=2).err
+    assert [path.name for path in Path("run").iterdir()] == [sign]
+
+
+def test_a_folder_whose_first_write_never_ended_starts_afresh(cli):
+    Path("run").mkdir()
+    for name in ("journal.lock", "journal.new"):
+        Path("run", name).write_bytes(b"half")
+    cli(*RUN)
 
 
 def test_a_cut_log_loses_only_its_last_commits(cli):

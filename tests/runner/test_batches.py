@@ -105,6 +105,97 @@ def test_a_gateways_error_on_creation_buys_nothing_twice(cli, fake, batched, nam
     assert not errors and len(fake.billed) == cli.report()["usage"][0]["calls"]
 
 
+def lose_a_batch(fake, *, made=True):
+    """The next creation answers 502, and the list is empty until the returned list is cleared."""
+    errors, lagging = [web.Response(status=502)], [True]
+
+    def fail(step):
+        return errors.pop() if errors and step == "create" else None
+
+    def lag(step):
+        return web.json_response({"data": []}) if lagging and step == "list" else None
+
+    fake.batches.before = lambda step: lag(step) if made or step == "list" else fail(step)
+    fake.batches.after = fail if made else lambda step: None
+    return lagging
+
+
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_a_batch_that_is_late_to_be_listed_is_waited_for(cli, fake, batched, name):
+    lagging, looks = lose_a_batch(fake), []
+    lag = fake.batches.before
+
+    def for_ten_looks(step):
+        looks.extend([step] * (step == "list"))
+        del lagging[: len(looks) > 10]
+        return lag(step)
+
+    fake.batches.before = for_ten_looks
+    cli.play({"m": batched(name, patience=0.8)}, options=SHORT, matches=4, budget=50)
+    assert len(looks) == 11 and len(fake.billed) == cli.report()["usage"][0]["calls"]
+
+
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_a_lost_batch_keeps_its_money_until_it_is_found(cli, fake, batched, name):
+    lagging = lose_a_batch(fake)
+    cli.play({"m": batched(name, patience=0.05)}, options=SHORT, matches=4, budget=50)
+    report = cli.report()
+    assert report["cost_usd"] < list_price(fake) / 2 <= report["cost_usd"] + report["unsettled_usd"]
+    lagging.clear()
+    cli("resume", "run")
+    report = cli.report()
+    assert (report["cost_usd"], report["unsettled_usd"]) == (pytest.approx(list_price(fake) / 2), 0)
+
+
+def test_a_lost_batch_cannot_break_the_cap_and_is_used_when_it_appears(cli, fake, batched):
+    lagging = lose_a_batch(fake)
+    fake.respond = says(usage={"output_tokens": 20_000})
+    player = batched(PROVIDERS[0], patience=0.05, max_tokens=20_000)
+    puzzle = {"games": ["connect_four"], "options": {"connect_four": {"plies": 1}}}
+    assert "in doubt" in cli.play({"m": player, "b": "bot/random"}, budget=0.9, code=3, **puzzle).err
+    lagging.clear()
+    cli("resume", "run")
+    assert len(fake.billed) == 1 and cli.report()["cost_usd"] == pytest.approx(list_price(fake) / 2)
+
+
+def test_a_batch_that_never_appears_is_in_doubt_until_it_is_settled(cli, fake, batched):
+    lose_a_batch(fake, made=False)
+    cli.play({"m": batched(PROVIDERS[0], patience=0.05)}, options=SHORT, budget=50)
+    assert cli.report()["unsettled_usd"] > 0
+    assert "Nothing is in doubt" in cli("settle", "run", "--billed", list_price(fake) / 2).out
+
+
+@pytest.mark.parametrize(
+    ("step", "error"),
+    [("poll", fails(404)), ("create", fails(400, "Cannot find file file-0, or no access to it"))],
+)
+def test_one_passing_error_does_not_stop_a_batch_run(cli, fake, batched, step, error):
+    errors = [error(None)]
+    fake.batches.before = lambda at: errors.pop() if errors and at == step else None
+    cli.play({"m": batched(PROVIDERS[1], patience=2)}, options=SHORT)
+    assert not errors and len(fake.billed) == cli.report()["usage"][0]["calls"]
+
+
+def test_a_queue_that_is_full_is_waited_for(cli, fake, batched):
+    fake.batches.queue_limit = -1
+    player = batched(PROVIDERS[1], patience=0.1)
+    assert "queue of batches is full" in cli.play({"m": player}, options=SHORT, code=3).err
+    fake.batches.queue_limit = None
+    cli("resume", "run")
+
+
+def test_an_empty_account_is_not_told_to_pay_the_full_price(cli, fake, batched):
+    empty = fails(400, "Billing hard limit has been reached", code="billing_hard_limit_reached")
+    fake.batches.before = lambda step: empty(None) if step == "create" else None
+    paused = cli.play({"m": batched(PROVIDERS[1])}, options=SHORT, code=3).err.partition("Paused")[2]
+    assert "credit" in paused and "--tier" not in paused
+
+
+def test_files_are_deleted_once_their_calls_are_stored(cli, fake, batched):
+    cli.play({"m": batched(PROVIDERS[1])}, options=SHORT, matches=2)
+    assert len(set(fake.batches.deleted)) == 2 * len(fake.batches.made)
+
+
 def test_a_server_without_batches_pauses_and_is_not_paid_in_full(cli, fake, batched):
     fake.batches.before = lambda step: web.Response(status=404)
     assert "--tier standard" in cli.play({"m": batched(PROVIDERS[0])}, options=SHORT, code=3).err
@@ -206,7 +297,7 @@ def test_flex_waits_for_room_and_is_priced_as_served(cli, fake, batched, name, d
 def test_the_estimate_shows_both_tiers(cli):
     players = ("-p", "anthropic/claude-x", "-p", "bot/random", "--price", "10,50")
     shown = " ".join(cli("run", "onuw", *players, "--dry-run").out.split())
-    assert "At the standard tier: $" in shown and "With --tier cheapest: $" in shown
+    assert "Likely time: " in shown and "With --tier cheapest: $" in shown
 
 
 @pytest.mark.parametrize(("name", "tier"), [("anthropic/x", "flex"), ("deepseek/x", "batch")])

@@ -6,7 +6,7 @@ import sqlite3
 import sys
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -89,6 +89,26 @@ def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
     assert clean() == in_flight
 
 
+def test_losing_the_log_after_a_kill_loses_no_paid_call(cli, fake, clean):
+    hung = hang_after(fake, 40)
+    with cli.start(*RUN) as process:
+        until(lambda: hung() and fake.in_flight == fake.count - 40)
+        until(lambda: in_the_main_file_alone("calls") == 40)
+        process.kill()
+    until(lambda: not fake.in_flight)
+    for log in Path("run").glob("journal.sqlite-*"):
+        log.unlink()
+    in_flight, fake.respond = fake.count - 40, sometimes_bad
+    cli(*RUN)
+    assert clean() == in_flight
+
+
+def in_the_main_file_alone(table):
+    shutil.copyfile("run/journal.sqlite", "alone.sqlite")
+    with suppress(sqlite3.Error), closing(sqlite3.connect("alone.sqlite")) as db:
+        return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
 @posix
 def test_ctrl_c_lets_calls_in_flight_land(cli, fake, clean):
     fake.held = lambda _: fake.count > 10
@@ -108,7 +128,7 @@ def test_a_full_disk_pauses_the_run(cli, fake, clean):
     import resource
 
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
     with cli.start(*RUN, preexec_fn=small_disk) as process:
         _, err = process.communicate()
