@@ -2,7 +2,6 @@
 
 import re
 import signal
-from dataclasses import replace
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -13,7 +12,6 @@ from runner.test_resuming import heed_ctrl_c, posix, until
 
 import kibitz
 from kibitz.budget.doubt import accounts
-from kibitz.games import find
 from kibitz.providers import streams
 
 FRONTIER = {"input": 15, "output": 75}
@@ -284,5 +282,3 @@ def test_catans_estimate_allows_for_a_model_that_makes_every_offer(cli, fake, mo
     cli.play({"m": model()}, **study)
     offers = [d for d in cli.export("decisions") if d["action"].startswith("offer")]
     assert len(offers) > 30 and low < fake.count < high
-
-

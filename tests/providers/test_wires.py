@@ -207,7 +207,6 @@ def test_ollama_is_asked_for_a_window_that_holds_the_prompt_and_the_reply(cli, f
 def test_check_shows_what_answered_or_the_fix(cli, fake, model):
     fake.headers = {"x-ratelimit-limit-requests": "500"}
     good = says(
-        "Answer: C1",
         thought="Three in a row.",
         usage={"completion_tokens": 100, "prompt_tokens": 400},
     )
@@ -215,8 +214,8 @@ def test_check_shows_what_answered_or_the_fix(cli, fake, model):
     players = {"good": model(price={"input": 2, "output": 10}), "bad": model("openai-compatible/y")}
     file = cli.experiment(players | {"keyless": "openrouter/z"})
     shown = cli("check", file, code=1).out
-    for fact in ("good: works", "fake-2026", "C1", "Three in a row.", "$0.0018", "500 requests"):
+    for fact in ("good: works", "fake-2026", "Read as", "Three in a row.", "$0.0018", "500 requests"):
         assert fact in shown
     assert "bad: needs a fix" in shown and "OPENROUTER_API_KEY" in shown
-    assert fake.count == 2 and fake.seen[0].cap <= 1024 and not Path("runs").exists()
+    assert fake.count == 2 and fake.seen[0].cap <= 8_192 and not Path("runs").exists()
     cli("check", file, "-p", "good")

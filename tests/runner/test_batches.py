@@ -152,7 +152,9 @@ def test_a_lost_batch_cannot_break_the_cap_and_is_used_when_it_appears(cli, fake
     fake.respond = says(usage={"output_tokens": 20_000})
     player = batched(PROVIDERS[0], patience=0.05, max_tokens=20_000)
     puzzle = {"games": ["connect_four"], "options": {"connect_four": {"plies": 1}}}
-    assert "in doubt" in cli.play({"m": player, "b": "bot/random"}, budget=0.9, code=3, **puzzle).err
+    assert (
+        "in doubt" in cli.play({"m": player, "b": "bot/random"}, budget=0.9, code=3, **puzzle).err
+    )
     lagging.clear()
     cli("resume", "run")
     assert len(fake.billed) == 1 and cli.report()["cost_usd"] == pytest.approx(list_price(fake) / 2)
@@ -187,7 +189,9 @@ def test_a_queue_that_is_full_is_waited_for(cli, fake, batched):
 def test_an_empty_account_is_not_told_to_pay_the_full_price(cli, fake, batched):
     empty = fails(400, "Billing hard limit has been reached", code="billing_hard_limit_reached")
     fake.batches.before = lambda step: empty(None) if step == "create" else None
-    paused = cli.play({"m": batched(PROVIDERS[1])}, options=SHORT, code=3).err.partition("Paused")[2]
+    paused = cli.play({"m": batched(PROVIDERS[1])}, options=SHORT, code=3).err.partition("Paused")[
+        2
+    ]
     assert "credit" in paused and "--tier" not in paused
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from kibitz.core.errors import PlayerPaused
 from kibitz.core.players import Bill, Call, SeatContext, Usage
 from kibitz.providers import prices
 from kibitz.providers.advice import advice
@@ -101,7 +100,7 @@ class Client:
         try:
             return await retries.of(attempt, at_once=in_batches)
         except Fault as fault:
-            raise PlayerPaused(advice(fault, settings, self.address)) from None
+            raise retries.pause_for(advice(fault, settings, self.address)) from None
 
     async def _send(self, asked: _Try) -> Call:
         endpoint, gate = self.endpoint, self.endpoint.gate

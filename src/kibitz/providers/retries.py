@@ -13,6 +13,7 @@ from tenacity import (
     wait_none,
 )
 
+from kibitz.core.errors import PlayerPaused, QuestionStuck
 from kibitz.providers.faults import NO_ROOM, TEMPORARY, Fault, Kind
 from kibitz.providers.gate import LONGEST_WAIT
 
@@ -83,6 +84,17 @@ class Retries:
         if never_reached or kinds.count(Kind.TIMEOUT) >= MIN_TRIES:
             return False
         return self.activity.silent_for(self._began) <= self.patience
+
+    def pause_for(self, advice: str) -> PlayerPaused:
+        """After the last try: a fault that may lie in this one request stops only its match."""
+        last, kinds = self.faults[-1], [fault.kind for fault in self.faults]
+        if last.kind in (Kind.REJECTED, Kind.OVERFLOW):
+            return QuestionStuck(advice, is_billed=False)
+        failures = sum(kind not in NO_ROOM for kind in kinds)
+        if failures >= MAX_TRIES or kinds.count(Kind.TIMEOUT) >= MIN_TRIES:
+            serves_others = (self.activity.answered_at or 0) > self._began
+            return QuestionStuck(advice, is_billed=last.in_doubt and serves_others)
+        return PlayerPaused(advice)
 
     def wait(self, state: RetryCallState) -> float:
         """Never sooner than asked, and no hammering of a server that keeps asking for little."""
