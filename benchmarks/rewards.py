@@ -7,12 +7,14 @@ third decision and then junk. With a penalty, each legal move comes after one ba
 
 import os
 import sys
+from functools import cache
 from itertools import product
 from statistics import fmean, stdev
 
 from kibitz import BadInput, Env
 from kibitz.core import Chance
 from kibitz.games import catalogue
+from kibitz.kit.board import grades
 
 DEALS = int(os.environ.get("DEALS", 20))
 JUNK = "I would rather not say."
@@ -61,6 +63,7 @@ def faults(env):
 
 if __name__ == "__main__":
     print(f"{'':54}", *(f"{policy:>9}" for policy in POLICIES))
+    grades.analyze = cache(grades.analyze)  # Each setting meets the same positions again.
     missed = settings = 0
     for game, opponents, dense, penalty in product(
         sys.argv[1:] or catalogue(), ("bot/random", "bot/baseline", None), (False, True), PENALTIES

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise, takewhile
 
 from kibitz.core.errors import BadReply, IllegalAction
-from kibitz.core.reading.comments import CORRECTS, TAKES_BACK, changes_choice
+from kibitz.core.reading.comments import CORRECTS, changes_choice, takes_back
 from kibitz.core.reading.replies import LIST_ITEM, Marker, markers, visible
 from kibitz.core.reading.speeches import WHOLE_SPEECH, speech_goes_on
 from kibitz.core.reading.spelling import Spelling, key_of
@@ -46,7 +46,7 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
 
     def composed(answer: str) -> str:
         line, comment = _move_and_comment(answer)
-        if TAKES_BACK.search(comment):
+        if takes_back(comment):
             raise BadReply("unreadable", _ONE_OPTION)
         action = read(line)
         following, _, later = comment.strip().partition("\n")
@@ -168,7 +168,9 @@ def _option(spelling: Spelling, answer: str) -> str:
         return answer
     cuts = [found.start() for found in _COMMENT_STARTS.finditer(answer[:_MAX_CHOICE])]
     cuts += [len(answer)] if len(answer) <= _MAX_CHOICE else []
-    for cut in reversed(cuts):
+    # An option that fills its line ends there, even if the next line opens with "I choose".
+    line = answer[: _MAX_CHOICE + 1].partition("\n")[0]
+    for cut in [len(line)] if len(line) in cuts and spelling.look_up(line) else reversed(cuts):
         if option := spelling.look_up(answer[:cut]):
             doubted = cut < len(answer) and "?" in answer[:cut]
             if doubted or not _stands(spelling, option, answer[:cut], answer[cut:]):

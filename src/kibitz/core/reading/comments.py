@@ -1,11 +1,13 @@
 """Judges the comment that follows a choice: does it explain the choice, or change it?
 
-A comment may name another option only in a way that is known to leave the choice standing. Any
+A comment may name another option only in a way that is known to leave the choice standing: it sets
+that option aside, names it among its reasons for the choice, or goes on to confirm the choice. Any
 other mention is in doubt, so wording that these rules do not know costs a call and never a move.
 """
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from kibitz.core.reading.spelling import Spelling, key_of
@@ -17,15 +19,16 @@ _SECOND_THOUGHT = (
     r"|reconsider\w*|i take (?:that|it) back|chang\w+ my|kidding|i meant|my (?:mistake|bad))\b"
 )
 CORRECTS = re.compile(_SECOND_THOUGHT, re.IGNORECASE)
-TAKES_BACK = re.compile(
+_TAKES_BACK = re.compile(
     rf"{_SECOND_THOUGHT}|(?:is|'s) (?:illegal|not legal|wrong|a mistake|a blunder)\b"
     r"|(?:^|[.,;!?(\n\u2013\u2014-])[ *_]{0,9}(?:"
     r"(?:no|not|nope|not really|maybe|perhaps|rejected)[ *_]{0,9}(?:[.,;!?)\n]|$)"
-    r"|(?:no|wait) (?:that|this|it|i|wait)\b|actually|instead(?! of)|correction"
+    r"|(?:no|wait) (?:that|this|it|i|wait)\b|actually|correction"
     r"|or (?:maybe|perhaps|rather))"
     r"|\A[^\w\n.]{0,9}(?:or|if|unless|but|maybe|perhaps)\b",
     re.IGNORECASE,
 )
+_INSTEAD = re.compile(r"(?:^|[.,;!?(\n\u2013\u2014-])[ *_]{0,9}instead(?! of)", re.IGNORECASE)
 _NUMBERED = re.compile(r"^[ \t]{0,9}\d{1,2}[.)][ ]", re.MULTILINE)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s|[\n\u3002]")
 # A comma between digits belongs to a point such as 10,10.
@@ -72,14 +75,14 @@ _SPARES = _words(
 )
 _PRAISE = _words(
     r"(?:better|best|safe|safer|safest|stronger|strongest|wiser|smarter|good|right|correct|optimal"
-    r"|superior|prefer\w*|wins?|winning|ideal|sensible|prudent) "
+    r"|superior|prefer\w*|wins?|winning|ideal|sensible|prudent|strategic|advantageous) "
 )
 _I_WILL = (
     "(?:(?:i|we) (?:(?:ll|will|shall|should|must|m|am|d|would|rather|better|have to|need|going|to"
     "|now|just|still|therefore|choose|chose|pick|prefer|decided?|opt|go|stick|with|for) ){0,5}"
     "|let (?:me|s|us) (?:go with )?|(?:go|going|switch|switching) (?:with|to) )"
 )
-_CHOOSES = _words(f"(?:but |yet )?{_I_WILL}")
+_CHOOSES = _words(f"(?:but |yet |instead )?{_I_WILL}")
 _CHOSEN = _words(rf"{_I_WILL}{_LINKS}\Z")
 _RENOUNCED = _words(rf"{_I_WILL}(?:(?:do|don|won|can|shouldn) )?{_NOT}{_LINKS}\Z")
 _TURNS = _words(
@@ -89,6 +92,7 @@ _TURNS = _words(
 _CONCEDES = _words("(?:but|yet|still|however|though|anyway|nevertheless|nonetheless|regardless) ")
 _COMPARES = _words("(?:than|over|unlike|compared|vote|voting|target|targeting|i|and) ")
 _BEST = _words(r"best (?:\Z|(?:choice|move|option|play|action|target|vote) )")
+_HELPS = re.compile("(?:allows|lets|helps|gives|keeps) (?:me|us|my) (?!only |no |nothing )")
 _VERDICT = re.compile(r"(?:\w+ ){0,3}?(?:is|s|seems|looks|remains) ")
 
 
@@ -101,44 +105,64 @@ class _Mention(NamedTuple):
     rest: str
     """What follows it in its sentence and the next, as far as the next clause with a name."""
     asks: bool
+    statement: int
+    """Goes up with each sentence, and with each "but" within one."""
+
+
+def takes_back(comment: str) -> bool:
+    """Whether a comment has second thoughts, whatever options it names."""
+    return bool(_TAKES_BACK.search(comment) or _INSTEAD.search(comment))
 
 
 def changes_choice(spelling: Spelling, choice: str, comment: str, *, in_numbers: bool) -> bool:
     """`in_numbers` says that the choice was written as a number, so "3" may name an option."""
-    if TAKES_BACK.search(comment):
+    mentions = partial(_mentions, spelling, in_numbers)
+    if _TAKES_BACK.search(comment):
         return True
-    in_doubt = False
-    for mention in _mentions(spelling, _NUMBERED.sub("", comment), in_numbers):
-        if mention.option != choice:
-            if _is_chosen(mention) and not _LATER.search(mention.after):
-                return True
-            is_seat = mention.option in NAMES
-            harmless = _is_bystander(mention, choice) if is_seat else _is_set_aside(mention)
-            in_doubt = in_doubt or not harmless
-        elif _RENOUNCED.search(mention.before) and not _SUPPOSED.search(mention.before):
+    if instead := list(_INSTEAD.finditer(comment)):
+        # After "I will not challenge", it leads back to the choice if there is no third option.
+        last = [mention.option for mention in mentions(comment[: instead[0].start()])][-1:]
+        if len(spelling.options) > 2 or len(instead) > 1 or last in ([], [choice]):
             return True
-        elif _is_chosen(mention) or _is_called_best(mention):
-            in_doubt = False  # The comment has weighed the others, and come back to its choice.
-    return in_doubt
+    is_unclear = is_praised = False
+    confirmed_in = None
+    for mention in mentions(comment):
+        if mention.option == choice:
+            if _RENOUNCED.search(mention.before) and not _SUPPOSED.search(mention.before):
+                return True
+            if _is_chosen(mention) or _is_called_best(mention):
+                is_unclear, is_praised, confirmed_in = False, False, mention.statement
+            elif choice not in NAMES and _is_praised(mention):
+                is_unclear, confirmed_in = False, mention.statement
+        elif _is_chosen(mention) and not _LATER.search(mention.after):
+            return True
+        elif mention.option in NAMES:
+            is_unclear = is_unclear or not _is_bystander(mention, choice)
+        elif not _is_set_aside(mention):
+            is_praised = is_praised or _is_praised(mention)
+            # What a sentence goes on to say after "I pass because" is a reason for passing.
+            is_unclear = is_unclear or mention.statement != confirmed_in or mention.asks
+    return is_unclear or is_praised
 
 
-def _mentions(spelling: Spelling, comment: str, in_numbers: bool) -> Iterator[_Mention]:
-    clauses = [
-        (words, sentence.endswith("?"), list(_named(spelling, words, in_numbers)))
-        for sentence in _SENTENCE_BREAK.split(comment)
-        for words in map(key_of, _CLAUSE_BREAK.split(sentence))
-        if words
-    ]
-    for at, (words, asks, named) in enumerate(clauses):
+def _mentions(spelling: Spelling, in_numbers: bool, comment: str) -> Iterator[_Mention]:
+    clauses, statement = [], 0
+    for sentence in _SENTENCE_BREAK.split(_NUMBERED.sub("", comment)):
+        statement += 1
+        for words in filter(None, map(key_of, _CLAUSE_BREAK.split(sentence))):
+            statement += bool(_CONCEDES.match(_spaced(words[:1])) or words[0] == "or")
+            named = list(_named(spelling, words, in_numbers))
+            clauses.append((words, named, sentence.endswith("?"), statement))
+    for at, (words, named, asks, statement) in enumerate(clauses):
         following = list[str]()
-        for later, _, names in clauses[at + 1 : at + 7] if named else ():
+        for later, names, _, _ in clauses[at + 1 : at + 7] if named else ():
             if names:
                 break
             following += later[: 2 * _NEARBY]
         for option, start, end in named:
             before, after = words[max(0, start - _NEARBY) : start], words[end : end + _NEARBY]
             rest = _spaced((*after, *following))
-            yield _Mention(option, _spaced(before), _spaced(after), rest, asks)
+            yield _Mention(option, _spaced(before), _spaced(after), rest, asks, statement)
 
 
 def _named(
@@ -173,12 +197,22 @@ def _is_called_best(mention: _Mention) -> bool:
     return bool(_VERDICT.match(mention.after)) and bool(_BEST.search(mention.after))
 
 
+def _is_praised(mention: _Mention) -> bool:
+    """As in "passing lets me keep my card" and "a challenge would be wiser"."""
+    verdict = _spaced(tuple(mention.after.split()[:6]))
+    if _HELPS.match(verdict):
+        return not _NEGATION.search(mention.before)
+    is_judged = _VERDICT.match(verdict) or _WOULD.match(verdict)
+    is_denied = _NEGATION.search(verdict) or _DRAWBACK.search(verdict)
+    return bool(is_judged and _PRAISE.search(verdict) and not is_denied)
+
+
 def _is_bystander(mention: _Mention, choice: str) -> bool:
     """Whether a seat is turned down, or only figures in what is said of the chosen seat.
 
     Finding fault with a seat does not set it aside, since that may be the reason to vote for it.
     """
-    _, before, after, rest, asks = mention
+    _, before, after, rest, asks, _ = mention
     if asks or _TURNS.search(rest) or _VERDICT.match(after) or after.startswith("as "):
         return False
     if _REFUSED.search(before):
@@ -190,7 +224,7 @@ def _is_bystander(mention: _Mention, choice: str) -> bool:
 
 def _is_set_aside(mention: _Mention) -> bool:
     """Whether an option is turned down, or spoken of as another seat's or another turn's move."""
-    _, before, after, rest, asks = mention
+    _, before, after, rest, asks, _ = mention
     negations = len(_NEGATION.findall(before))
     if asks or negations > 1:  # "Why not challenge?" and "I cannot afford not to challenge."
         return False
