@@ -3,6 +3,9 @@
 Each policy plays the same deals in every game and setting. The policies are scripted: `junk` never
 gives a usable move, `random` and `baseline` are the bots, and `quits` is the baseline until its
 third decision and then junk. With a penalty, each legal move comes after one bad reply.
+
+DEALS sets the number of deals. Dense rewards search every position, so lower it for the larger
+board games.
 """
 
 import os
