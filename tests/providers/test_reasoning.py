@@ -188,3 +188,8 @@ def test_anthropics_reason_for_a_block_is_shown(cli, fake, model):
     fake.respond = says("", "refusal", stop_details=why)
     said = " ".join(cli.play({"m": model("anthropic/x")}, options=SHORT, code=3).err.split())
     assert "reasoning_extraction: Not allowed." in said and "reword `instructions`" in said
+
+
+def test_a_silently_cut_prompt_is_still_caught_while_plain_reasoning_goes_back(cli, fake, model):
+    fake.respond = says(thought=THOUGHT, usage={"prompt_tokens": 2048})
+    assert "cut the prompt" in cli.play({"m": model()}, options=SHORT, code=3).err

@@ -155,8 +155,8 @@ async def _attempt(
     constrained = settings.constrained and (again or settings.quirks.schema != "spoils cache")
     options, cuts = question.options if constrained else None, () if again else question.cuts
     request = _request(earlier, new, options, question.growing, cuts)
-    # A schema or passed-back reasoning may be counted in one prompt and not in the next.
-    comparable = earlier and not (settings.constrained or request.reasonings)
+    # A schema or signed reasoning may be counted in one prompt and not in the next.
+    comparable = earlier and not (settings.constrained or request.has_signed_reasoning)
 
     def judge(completion: Completion) -> Call:
         thinking, rest = split_thinking(completion.text)

@@ -65,7 +65,7 @@ class _Try:
 
 
 class _Adjusted(Exception):
-    """Something that we chose for the request has changed, and it is to be made afresh."""
+    """We have changed something in the request, such as its cap, so it is to be sent again."""
 
 
 class Client:
@@ -105,7 +105,7 @@ class Client:
     async def _send(self, asked: _Try) -> Call:
         endpoint, gate = self.endpoint, self.endpoint.gate
         async with AsyncExitStack() as stack:
-            # Calls that passed the gate and then waited for money would all leave at once.
+            # Paced calls wait for money one at a time, or they would all be sent when it came free.
             async with endpoint.turn if endpoint.is_paced else nullcontext():
                 await stack.enter_async_context(gate.entry())
                 bill, cap = await stack.enter_async_context(self._reserved(asked))
@@ -273,7 +273,7 @@ class Client:
         if cost is None and (is_free or (fault and not (usage and usage.prompt))):
             cost = 0.0
         if cost and worst:
-            # The next call at the tier that served this one could reach its cap.
+            # Later calls may be served at this tier too, and may use their whole cap.
             listed = prices.worst_case(self.settings, asked.request.most_tokens, terms.cap, tier)
             self._margin.cover(max(cost, listed or 0) / worst)
         if usage and fault is None and completion.ending == "complete":
@@ -306,7 +306,7 @@ class Client:
         return prices.cost_of(self.settings, usage, tier, self.address.region or completion.region)
 
     def _adjust(self, asked: _Try, terms: Terms, fault: Fault) -> bool:
-        """Give up whatever of our own choosing was refused. Returns whether there was anything."""
+        """If the server refused something that we chose, change it and return True."""
         quirks = self.settings.quirks
         if quirks.sets_context and fault.kind is Kind.OVERFLOW:
             if "context" in asked.without or terms.context >= _MOST_CONTEXT:

@@ -17,7 +17,7 @@ class Gate(Protocol):
     """All the players of one model at one address share a gate, as they share its limits."""
 
     def entry(self) -> AbstractAsyncContextManager[object]:
-        """Surrounds each request."""
+        """Wait until a request may start, and count it as in flight until the block ends."""
 
     def answered(self) -> None: ...
 

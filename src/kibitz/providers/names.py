@@ -1,4 +1,4 @@
-"""Catches a mistyped model in the provider's free list, before its opponents are paid for."""
+"""Checks a model's name against its provider's list, before any player has been paid for."""
 
 import re
 from contextlib import suppress

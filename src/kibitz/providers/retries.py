@@ -25,7 +25,7 @@ MAX_TRIES = 30
 
 @dataclass
 class Activity:
-    """Signs of life from one model at one address."""
+    """Whether one model at one address is answering any of its calls."""
 
     answered_at: float | None = None
     streaming: int = 0
@@ -69,13 +69,13 @@ class Retries:
         self.faults.append(fault)
 
     def is_worth_another(self) -> bool:
-        """An outage is a model that serves nobody, or one call that keeps failing."""
+        """We give up when the model has stopped answering, or when this call keeps failing."""
         last = self.faults[-1]
         kinds = [fault.kind for fault in self.faults]
         if last.kind not in TEMPORARY:
             by_router = last.upstream or (self.routed and last.kind is Kind.REJECTED)
             return by_router and kinds.count(last.kind) == 1
-        # A call that waits its turn under a limit has not failed.
+        # Refusals for lack of room do not count as tries, since the call is only waiting its turn.
         if (last.wait or 0) > LONGEST_WAIT or sum(k not in NO_ROOM for k in kinds) >= MAX_TRIES:
             return False
         if len(kinds) < MIN_TRIES:
@@ -97,7 +97,7 @@ class Retries:
         return PlayerPaused(advice)
 
     def wait(self, state: RetryCallState) -> float:
-        """Never sooner than asked, and no hammering of a server that keeps asking for little."""
+        """Wait as long as the provider asks, and back off further if it is answering no calls."""
         last, backoff = self.faults[-1], min(BACKOFF(state), self.patience / 4)
         paced = last.kind is Kind.LIMITED or last.wait is not None
         if paced and self.activity.silent_for(self._began) < backoff:

@@ -125,7 +125,7 @@ class ModelSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _one_output_cap(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """The budget has to know the cap, wherever it was written."""
+        """Move an output cap from `extra_body` to `max_tokens`, where the budget can see it."""
         extra = given.get("extra_body")
         if not isinstance(extra, dict):
             return given

@@ -13,7 +13,7 @@ from kibitz.providers.wires.base import Wire
 
 MAX_REPLY = 16_000_000
 MAX_STREAM = 8 * MAX_REPLY
-"""Events wrap each token in some hundred bytes."""
+"""A stream may be longer than a reply, since each token comes in an event of about 100 bytes."""
 KEPT_ALIVE = 10
 """How many time-outs a server may fill with nothing but keep-alive lines."""
 _KEEP_ALIVE = re.compile(
@@ -23,11 +23,11 @@ _LAST_EVENT = re.compile(
     rb"^(?:data: ?\[DONE\]|event: ?(?:message_stop|response\.completed))", re.MULTILINE
 )
 _AFTER_THE_END = 2
-"""Seconds. Some proxies keep a stream open after its last event."""
+"""The seconds to wait after a stream's last event, since some proxies never close it."""
 _PARSED_TOGETHER = 65_536
 _LONGEST_REST = 0.25
 _FULL_CHUNK, _TRICKLE = 16_384, 50_000
-"""Bytes, and bytes a second. Above either, more is waiting and a rest would hold it up."""
+"""With a chunk of more bytes, or more bytes a second, we read on at once instead of resting."""
 _BAD_SHAPES = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -41,7 +41,7 @@ class Reading:
     async def read(
         self, chunks: AsyncIterator[bytes], timer: asyncio.Timeout, seconds: float
     ) -> None:
-        """Each chunk puts the `timer` back, so that only silence runs it out."""
+        """Read to the end. Each chunk restarts the `timer`, so that only silence times out."""
         loop = asyncio.get_running_loop()
         began = time.monotonic()
         due = began + KEPT_ALIVE * seconds
@@ -52,7 +52,7 @@ class Reading:
                 due = now + (_AFTER_THE_END if ended else KEPT_ALIVE * seconds)
             timer.reschedule(loop.time() + min(seconds, due - now))
             self._take(chunk)
-            # Nothing is used before the end, and one read for each token would take most of a core.
+            # Resting lets tokens gather. Reading each one as it came would take most of a core.
             rest = min((now - began) / 25, _LONGEST_REST, seconds / 10)
             is_trickle = len(chunk) < _FULL_CHUNK and self._size < _TRICKLE * (now - began)
             if rest > 0.01 and is_trickle:
@@ -85,7 +85,7 @@ class Reading:
             raise Fault(Kind.PASSING, "the stream held an unknown event", in_doubt=True) from None
 
     def body(self, *, broken: bool = False) -> Any:
-        """All that came, in the shape of a plain reply. If `broken`, its last line may be cut."""
+        """What has arrived, as a plain reply. If `broken`, an unfinished last line is dropped."""
         self._parse(self._unparsed.rfind(b"\n") + 1 if broken else len(self._unparsed))
         with suppress(*_BAD_SHAPES):
             plain = self._plain.decode(errors="replace")

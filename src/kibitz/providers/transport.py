@@ -26,7 +26,7 @@ _PLAIN_HEADERS = (
 _AUTH_HEADERS = ("authorization", "x-api-key")
 _CONNECT_SECONDS = 30
 _CONNECTIONS = httpx2.Limits(max_connections=100_000, keepalive_expiry=4)
-"""Servers close an idle connection after five seconds, and a request sent into one is in doubt."""
+"""We drop an idle connection before servers do, as a request on a closed one would be in doubt."""
 # The SDKs' transport raises UnicodeError for a status line in Latin-1, as some proxies send.
 _BREAKS = (httpx2.HTTPError, aiohttp.ClientError, OSError, UnicodeError)
 
@@ -74,7 +74,8 @@ class Transport:
             if key := address.key:
                 name = self._provider.key_header
                 headers[name] = f"Bearer {key}" if name == "authorization" else key
-        if self._anthropic and own.keys() & _AUTH_HEADERS:  # AWS refuses a request that has both.
+        # The player's own header replaces our key, since AWS refuses a request that has both.
+        if self._anthropic and own.keys() & _AUTH_HEADERS:
             for name in _AUTH_HEADERS:
                 headers.pop(name, None)
         headers.update(own)
@@ -87,7 +88,7 @@ class Transport:
         # The clouds' clients for Claude rewrite the body, so they cannot take it ready encoded.
         rewrites = self._anthropic and self._provider.cloud
         sent = {"body": body} if rewrites else {"content": json.dumps(body).encode()}
-        # Only Bedrock's client acts on this: it takes a streamed reply for its binary format.
+        # If Bedrock's client were told to stream a plain reply, it would decode it as binary.
         streamed = body["stream"] or not rewrites
         try:
             async with self.guarded(silence) as timer:

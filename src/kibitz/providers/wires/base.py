@@ -18,6 +18,8 @@ Ending = Literal["complete", "cut_off", "refusal", "blocked"]
 Json = dict[str, Any]
 BLOCKED_FOR = "The provider gave this reason for the block: "
 """Opens the stored reasoning of a blocked reply, if the provider said why."""
+_SIGNED = {"chat", "messages", "responses"}
+"""The names under which the wires pack signed reasoning."""
 
 Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(lambda count: count or 0)]
 Text = Annotated[str, BeforeValidator(lambda text: text or "")]
@@ -35,7 +37,12 @@ class Request(NamedTuple):
     most_tokens: int = 0
     """A bound on the length of the prompt."""
     cuts: Sequence[int] = ()
-    """Where earlier requests left off in the last message, and where later ones will go on."""
+    """Places in the last message up to which it matches an earlier or a later request."""
+
+    @property
+    def has_signed_reasoning(self) -> bool:
+        """A provider may count such reasoning in one prompt and leave it out of the next."""
+        return any(json.loads(text).keys() & _SIGNED for text in self.reasonings.values())
 
 
 @dataclass(frozen=True)
@@ -44,12 +51,12 @@ class Terms:
 
     cap: int
     without: Collection[str] = ()
-    """Those of `faults.EXTRAS` that this server has refused."""
+    """The names in `faults.EXTRAS` that this server has refused."""
     context: int = 0
     """The window to ask for, where the server lets us choose."""
     tier: str = "standard"
     max_price: Mapping[str, float] | None = None
-    """For a router: the dearest host that it may pick, in dollars per million tokens."""
+    """The highest price of a host that a router may pick, in dollars per million tokens."""
 
 
 class Completion(NamedTuple):
@@ -127,7 +134,7 @@ def reasoning(settings: ModelSettings, terms: Terms) -> Json:
 
 
 def cache_key(request: Request) -> str:
-    """The same for all the requests that can share a cache."""
+    """A key that is the same for all the requests that can share a cache."""
     shared = "".join(message["content"] for message in request.messages[: 1 + request.growing])
     return blake2b(shared.encode(), digest_size=12).hexdigest()
 

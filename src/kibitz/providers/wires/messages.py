@@ -69,7 +69,7 @@ class _Fold:
     def body(self) -> Json:
         for (index, name), pieces in self._pieces.items():
             self._blocks[index][name] = (self._blocks[index].get(name) or "") + "".join(pieces)
-        # The count that opens a stream leaves out the output.
+        # A stream's first count of tokens leaves out the output, so only its last count is used.
         usage = self._message.get("usage") if self._message.get("stop_reason") else None
         return self._message | {"content": list(self._blocks.values()), "usage": usage}
 

@@ -17,7 +17,7 @@ _OWN_FIELDS = ("options", "think", "format", "keep_alive", "logprobs", "top_logp
 
 
 def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
-    # Settings such as `seed`, which other servers take at the top, are options here.
+    # Other servers take settings such as `seed` at the top level. Ollama wants them in `options`.
     extra = {name: value for name, value in settings.extra_body.items() if name in _OWN_FIELDS}
     options = {name: value for name, value in settings.extra_body.items() if name not in extra}
     options = (
