@@ -208,13 +208,13 @@ def test_check_shows_what_answered_or_the_fix(cli, fake, model):
     fake.headers = {"x-ratelimit-limit-requests": "500"}
     good = says(
         thought="Three in a row.",
-        usage={"completion_tokens": 100, "prompt_tokens": 400},
+        usage={"completion_tokens": 100, "prompt_tokens": 1400},
     )
     fake.respond = lambda seen: good(seen) if seen.body["model"] == "fake" else fails(404)(seen)
     players = {"good": model(price={"input": 2, "output": 10}), "bad": model("openai-compatible/y")}
     file = cli.experiment(players | {"keyless": "openrouter/z"})
     shown = cli("check", file, code=1).out
-    for fact in ("good: works", "fake-2026", "Read as", "Three in a row.", "$0.0018", "500 requests"):
+    for fact in ("good: works", "fake-2026", "Read as", "Three in a row.", "$0.0038", "500 requests"):
         assert fact in shown
     assert "bad: needs a fix" in shown and "OPENROUTER_API_KEY" in shown
     assert fake.count == 2 and fake.seen[0].cap <= 8_192 and not Path("runs").exists()
