@@ -35,6 +35,7 @@ LINES = {
         "{a} is evil.",
         "{a} is good.",
         "{ally} is evil.",
+        "{a} is evil. {ally} is good.",
         "{a} and {b} are evil.",
         "I am Merlin. {a} is evil.",
         "I am Merlin. {ally} is evil.",
