@@ -214,7 +214,14 @@ def test_check_shows_what_answered_or_the_fix(cli, fake, model):
     players = {"good": model(price={"input": 2, "output": 10}), "bad": model("openai-compatible/y")}
     file = cli.experiment(players | {"keyless": "openrouter/z"})
     shown = cli("check", file, code=1).out
-    for fact in ("good: works", "fake-2026", "Read as", "Three in a row.", "$0.0038", "500 requests"):
+    for fact in (
+        "good: works",
+        "fake-2026",
+        "Read as",
+        "Three in a row.",
+        "$0.0038",
+        "500 requests",
+    ):
         assert fact in shown
     assert "bad: needs a fix" in shown and "OPENROUTER_API_KEY" in shown
     assert fake.count == 2 and fake.seen[0].cap <= 8_192 and not Path("runs").exists()
