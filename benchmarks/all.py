@@ -20,6 +20,7 @@ BENCHMARKS = {
         "schedules",
         "graded_calls",
         "lucky_intervals",
+        "style_leads",
         "large_field",
         "coup_grades",
         "planted_habits",

@@ -12,7 +12,8 @@ def equal_models(studies):
     """The share of pairs that are wrongly separated, and the median spread of the ratings."""
     apart, spreads = [], []
     for seed in range(studies):
-        rows = finished(World("mafia", field("mafia", [1500] * 6), seed, luck=0), schedule="swiss")
+        world = World("mafia", field("mafia", [1500] * 6), seed, luck=0)
+        rows = finished(world, schedule="swiss", mixed_tables=False)
         (game,) = standings(rows)
         pairs = [game.level(f"p{n}", "all", [f"p{m}"]) for n in range(6) for m in range(n)]
         gaps = game.estimates(pairs)

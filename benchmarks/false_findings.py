@@ -25,7 +25,7 @@ RATED = [("coup", 2, 30), ("coup", 6, 120), ("onuw", 2, 70), ("onuw", 6, 250)]
 
 
 def claims_something(finding):
-    return finding["kind"] == "habit" or bool(finding["figures"]["ahead_of"])
+    return finding["kind"] in ("habit", "trust") or bool(finding["figures"]["ahead_of"])
 
 
 def played(players, matches, seed):

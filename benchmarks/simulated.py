@@ -69,16 +69,20 @@ class World:
         apart = plan.block.apart
         by_side = {town: lineup[turn], wolf: lineup[turn if apart else 1 - turn]}
         sides, teams = (deal.sides, deal.teams) if deal else ((town, wolf), (town, wolf))
+        if plan.block.mixed and not deal:
+            sides = teams = Match(self.game, fixture.seed, fixture.options).sides
+        players = fixture.players if plan.block.mixed else [by_side[side] for side in sides]
+        seated = list(zip(players, sides, teams, strict=True))
 
         def strength(team):
-            seats = [side for side, ended in zip(sides, teams, strict=True) if ended == team]
-            return fmean(self.skill[by_side[side]][side] - 1500 for side in seats) / ELO
+            own = [self.skill[player][side] for player, side, ended in seated if ended == team]
+            return (fmean(own) - 1500) / ELO
 
         rival = strength(wolf) + self.wolf_advantage if wolf in teams else -NO_WOLF_ADVANTAGE
         winner = town if strength(town) + noise[0] > rival + noise[1] else wolf
         seats = [
-            {"player": by_side[side], "side": side, "team": team, "score": float(team == winner)}
-            for side, team in zip(sides, teams, strict=True)
+            {"player": player, "side": side, "team": team, "score": float(team == winner)}
+            for player, side, team in seated
         ]
         return {"seats": seats, "footing": deal.footing if deal else ""}
 

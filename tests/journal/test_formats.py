@@ -92,7 +92,7 @@ def test_a_run_that_format_1_left_in_mid_match_is_read_unchanged_and_then_goes_o
     before, rows = path.read_bytes(), sqlite_rows(path, "SELECT job, seat, number, text FROM calls")
     report = cli.report()
     assert report["matches"] == {"finished": 3, "unfinished": 8}
-    assert "earlier wording" in report["notes"][0]
+    assert any("earlier wording" in note for note in report["notes"])
     assert "earlier wording" in cli("verify", "run").out
     assert "Unfinished." in cli("show", "run", "onuw-1").out
     assert len(cli.export("matches")) == 3 and cli.export("decisions")
@@ -167,3 +167,14 @@ def test_events_that_can_be_neither_read_nor_replayed_are_shown_as_text(cli, mon
     assert "2 matches hold events" in cli.report()["notes"][-1]
     cli("report", "run", "--html", "site")
     assert "income" in Path("site/matches/coup-1.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_run_from_before_mixed_tables_keeps_its_own_seating(cli, fake, number):
+    fake.respond = reply
+    restored(stored(number).name)
+    cli("resume", "run", "--matches", 8, "--base-url", fake.url)
+    played = cli.export("matches", "--game", "onuw")
+    players = [len({seat["player"] for seat in match["seats"]}) for match in played]
+    assert not any("mixed" in match["tags"] for match in played) and players[-2:] == [1, 1]
+    assert any("had no mixed tables" in note for note in cli.report()["notes"])

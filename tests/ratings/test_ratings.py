@@ -116,7 +116,9 @@ def test_sides_are_rated_apart_and_all_is_their_mean():
 
 
 def test_two_players_without_self_play_cannot_claim_to_know_their_sides():
-    rows = finished(World("mafia", field("mafia", (1600, 1400)), 0), matches=1600)
+    rows = finished(
+        World("mafia", field("mafia", (1600, 1400)), 0), matches=1600, mixed_tables=False
+    )
     crossed = [row for row in rows if row["seats"][0]["player"] != row["seats"][1]["player"]]
     both, town = (table(crossed, side)["p0"] for side in ("all", "town"))
     assert both["high"] - both["low"] < 60 and town["high"] - town["low"] > 500

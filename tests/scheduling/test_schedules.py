@@ -35,7 +35,7 @@ def test_within_a_block_everyone_takes_every_seat_of_one_deal(players, seats):
 
 def test_the_coup_onuw_study():
     assert sum(plan.block.size for plan in planned("coup", 5, matches=70)) == 72
-    plans = planned("onuw", 5, matches=250)
+    plans = planned("onuw", 5, matches=250, mixed_tables=False)
     pairs = Counter(frozenset(plan.block.lineup) for plan in plans)
     assert len(pairs) == 10 and set(pairs.values()) == {12, 13}
     for plan in plans:
@@ -45,8 +45,12 @@ def test_the_coup_onuw_study():
 
 
 def test_two_players_also_play_themselves_in_a_team_game():
-    plans = planned("mafia", 2, matches=8)
-    assert [len(set(f.players)) for plan in plans for f in plan.fixtures] == [2, 2, 1, 1] * 2
+    plans = planned("mafia", 2, matches=12)
+    assert [len(set(f.players)) for plan in plans for f in plan.fixtures] == [
+        *(2, 2, 1, 1),
+        *(2, 2, 2, 2),  # A mixed block takes the place of one of self-play.
+        *(2, 2, 1, 1),
+    ]
 
 
 def test_in_a_field_each_entrant_rotates_through_the_roles():
@@ -62,7 +66,8 @@ def rounds_of(rows, games_in_a_round):
 
 
 def test_mafiabench_is_fifteen_rounds_of_five_games_a_side():
-    rows = finished(World("mafia", field("mafia", range(2000, 800, -200)), 1), schedule="swiss")
+    world = World("mafia", field("mafia", range(2000, 800, -200)), 1)
+    rows = finished(world, schedule="swiss", mixed_tables=False)
     rounds = list(rounds_of(rows, 30))
     assert len(rows) == 450
     assert all(len(sides) == 6 and set(sides.values()) == {5} for sides in rounds)

@@ -4,7 +4,7 @@ from kibitz.core.chance import Chance
 from kibitz.core.decisions import Composed, Decision
 from kibitz.core.errors import BadInput, BadReply, IllegalAction
 from kibitz.core.events import EVERYONE, REFEREE, Audience, Event, Told, events_in
-from kibitz.core.game import Bot, Game, Grader, Occasion, Outcome, View
+from kibitz.core.game import Bot, Game, Grader, Occasion, Outcome, Stance, View
 from kibitz.core.live import Night, Remark
 from kibitz.core.match import Match
 from kibitz.core.seats import MAX_SEATS, listing, name, names, seat_of
@@ -32,6 +32,7 @@ __all__ = [
     "Options",
     "Outcome",
     "Remark",
+    "Stance",
     "State",
     "Table",
     "Told",

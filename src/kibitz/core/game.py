@@ -44,6 +44,8 @@ class Outcome:
     """The match's length, in the game's own unit."""
     luck: tuple[float, ...] = field(default=(), compare=False)
     """By seat, from the game's `luck`. A run fills it in."""
+    distrust: Sequence[Sequence[int]] = field(default=(), compare=False)
+    """At a mixed table, who sided against whom. A run fills it in, from `kit.stances`."""
 
 
 class Occasion(NamedTuple):
@@ -57,6 +59,14 @@ class Occasion(NamedTuple):
 
     Left out, the habit belongs to the whole match rather than to one decision.
     """
+
+
+class Stance(NamedTuple):
+    """One chance that a seat had to side against another, as by a vote, and whether it did."""
+
+    seat: int
+    other: int
+    against: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,6 +133,8 @@ class Game(Generic[OptionsT, StateT]):
     """The two sides of a team game. Its rules call `table.take_sides` after the deal."""
     hiding: str = ""
     """The side whose members must not be found out, if there is one."""
+    stances: Callable[[OptionsT, Sequence[Event]], Iterable[Stance]] | None = None
+    """How seats showed whom they trust. Left out, it is by the public votes of `kit.ballots`."""
     luck: Callable[[OptionsT, Sequence[Event]], tuple[float, ...]] = lambda _, __: ()
     """What chance added to each seat's score. Its mean has to be zero however the seats play."""
     cooperative: bool = False

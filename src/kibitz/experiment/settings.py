@@ -23,7 +23,7 @@ _WITHIN_NAMES = re.compile("[\u00a0\u3000\u200c\u200d]")
 """Spaces and joiners that Japanese, Persian or emoji need, and that Python calls unprintable."""
 _Count = Annotated[int, Field(ge=1, le=10_000_000, strict=True)]
 _Text = Annotated[str, Field(min_length=1)]
-_LIMITS = ("budget", "concurrency", "precision", "anchor")
+_LIMITS = ("budget", "concurrency", "precision", "anchor", "mixed_tables")
 """Settings that may change within a run."""
 
 
@@ -35,6 +35,7 @@ class Experiment(Settings):
     seed: str = Field(default_factory=fresh_seed, coerce_numbers_to_str=True)
     schedule: Word = "balanced"
     seating: Annotated[Literal["sides", "field"], AnyCase] = "sides"
+    mixed_tables: bool = True
     swiss_rounds: int = Field(default=15, ge=1, le=1000)
     swiss_games: int = Field(default=10, ge=2, le=1000, multiple_of=2)
     plans: int = Field(default=4, ge=1, le=100)
@@ -75,7 +76,8 @@ class Experiment(Settings):
 
     @classmethod
     def recalled(cls, stored: Mapping[str, Any]) -> Self:
-        return cls.of({**stored, "plugins": recall_plugins(stored)})
+        """A run from before there were mixed tables goes on without them."""
+        return cls.of({"mixed_tables": False, **stored, "plugins": recall_plugins(stored)})
 
     def stored(self) -> dict[str, Any]:
         players = {name: player.stored() for name, player in self.players.items()}

@@ -28,7 +28,7 @@ def _lines(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if not row.get("seats"):
         yield row
         return
-    rest = {key: value for key, value in row.items() if key not in ("seats", "luck")}
+    rest = {key: value for key, value in row.items() if key not in ("seats", "luck", "distrust")}
     for at, (seat, luck) in enumerate(zip_longest(row["seats"], row.get("luck", ()))):
         yield rest | {"seat": at} | _SEAT | seat | {"luck": luck}
 

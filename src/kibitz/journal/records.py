@@ -31,6 +31,8 @@ class Tags:
     """Matches with the same number follow the same plans, and so stand or fall together."""
     bots: int | None = None
     """The game's `bots_version`, if it was above 1 and a scripted bot had a seat."""
+    mixed: bool | None = None
+    """True if two players drew their seats by lot, in a run where each usually holds one side."""
     study: str = ""
     record: Mapping[str, Any] = field(default_factory=dict)
     """The fields of that study's own record."""
@@ -38,7 +40,7 @@ class Tags:
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> "Tags":
         record = dict(stored)
-        plain = ("condition", "plans", "bots", "study")
+        plain = ("condition", "plans", "bots", "mixed", "study")
         own = {name: record.pop(name) for name in plain if name in record}
         fork = Fork(**record.pop("fork")) if "fork" in record else None
         return cls(fork=fork, record=record, **own)
@@ -83,6 +85,8 @@ class Block:
     rated: bool = True
     apart: bool = False
     """Each of its players meets only its own copies."""
+    mixed: bool = False
+    """Its two players draw their seats by lot, whatever the sides."""
     round: int = 0
     """From 1, under a schedule that has rounds."""
     subject: str = ""
@@ -208,6 +212,7 @@ class MatchRow(TypedDict):
     tags: dict[str, Any]
     seats: list[SeatRow]
     luck: NotRequired[list[float]]
+    distrust: NotRequired[list[list[int]]]
     anchor: NotRequired[str]
 
 
@@ -253,4 +258,6 @@ class Played:
         }
         if outcome and outcome.luck:
             row["luck"] = list(outcome.luck)
+        if outcome and outcome.distrust:
+            row["distrust"] = list(map(list, outcome.distrust))
         return row

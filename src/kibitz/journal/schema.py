@@ -46,7 +46,7 @@ _ADDED = {
     }
 }
 """The columns that each later format adds. They are NULL in rows from before it."""
-BLOCK_TAGS = {"apart": "apart", "round": "round", "subject": "for"}
+BLOCK_TAGS = {"apart": "apart", "mixed": "mixed", "round": "round", "subject": "for"}
 """The fields of a block that its `tags` hold, and their keys there."""
 _INDEXES = (
     "INDEX outcomes_by_block ON outcomes (block)",

@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.core.state import ALL
+from kibitz.ratings.likelihood import ELO as ELO
 from kibitz.ratings.likelihood import Design, Finish, Floats, choices
 from kibitz.ratings.objective import Objective
 from kibitz.ratings.threads import one_thread
+from kibitz.ratings.trust import Trust
 
-ELO = 400 / math.log(10)
 CENTRE = 1500.0
 PRIOR_SD = 500.0
 SIDE_PRIOR_SD = 300.0
@@ -46,12 +47,14 @@ class Fit:
         expected: Iterable[Finish] = (),
         prior_sd: float | None = None,
         luck: Mapping[int, Iterable[tuple[str, float]]] | None = None,
+        trust: Mapping[str, Trust] | None = None,
     ) -> None:
         """`matches` are (block, result). `expected` results add parameters but no evidence."""
         tally = Counter(result for _, result in matches)
         self._matches = matches
         self._results = sorted(tally)  # So that the order of play changes no rounding.
-        counts = np.array([tally[result] for result in self._results], dtype=float)
+        self._worth = _worth_of_swayed(tally, trust or {})
+        counts = self._weighed({result: tally[result] for result in self._results})
         known = [*self._results, *expected]
         self.players = sorted({seat.player for result in known for seat in result.seats})
         self.sides = sorted({seat.side for result in known for seat in result.seats})
@@ -82,6 +85,11 @@ class Fit:
         if luck:
             self._allow_for(luck)
         self._allow_for_repeats()
+
+    def _weighed(self, tally: Mapping[Finish, int]) -> Floats:
+        """How much each result counts, in order."""
+        worth = (min((self._worth.get(p, 1.0) for p in r.swayed_by), default=1.0) for r in tally)
+        return np.array([n * each for n, each in zip(tally.values(), worth, strict=True)], float)
 
     def _allow_for_repeats(self) -> None:
         """Where the matches of a block merely repeat each other, they count for less.
@@ -123,6 +131,7 @@ class Fit:
         """The gradient of each match's likelihood, times `projection`."""
         row = {result: at for at, result in enumerate(self._results)}
         each = self._design.gradients(self.theta, len(row))
+        each *= self._weighed(dict.fromkeys(row, 1))[:, None]
         each = each if projection is None else each @ projection
         return each[[row[result] for _, result in self._matches]]
 
@@ -206,7 +215,7 @@ class Fit:
             longer = replace(
                 objective,
                 design=self._design.then(self.design(more), len(self._results)),
-                counts=np.append(objective.counts, np.array(list(more.values())) / effect),
+                counts=np.append(objective.counts, self._weighed(more) / effect),
             )
             return ELO * longer.end(contrast, longer.peak(self.theta), Z)
 
@@ -249,3 +258,17 @@ class Fit:
         effect = (blocks * effect + _PRIOR_BLOCKS) / (blocks + _PRIOR_BLOCKS)
         # However alike its matches are, a block is worth at least one of them.
         return min(max(_LEAST_EFFECT, effect), max(Counter(block_of).values()))
+
+
+def _worth_of_swayed(tally: Mapping[Finish, int], trust: Mapping[str, Trust]) -> dict[str, float]:
+    """What a match counts for if this player's trust in its copies could have swayed it.
+
+    All such matches share one unknown bias, which more of them cannot average away. So together
+    they are worth no more than the number of even matches that would leave as much doubt.
+    """
+    worth = {}
+    for player, own in trust.items():
+        if own.allowance:
+            swayed = sum(count for result, count in tally.items() if player in result.swayed_by)
+            worth[player] = 1 / (1 + swayed * (own.allowance / ELO) ** 2 / 4)
+    return worth

@@ -4,6 +4,7 @@ Placements are a Plackett-Luce sequence of such choices. A team game is one choi
 teams, each as strong as the mean of its seats plus an advantage for being that team.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from numpy.typing import NDArray
 
 from kibitz.core.state import ALL
 
+ELO = 400 / math.log(10)
+"""Rating points for each unit of log-odds."""
 Floats = NDArray[np.float64]
 Rival = tuple[tuple[Hashable, float], ...]
 """A strength, as a weighted sum of parameters."""
@@ -33,6 +36,8 @@ class Finish(NamedTuple):
 
     seats: tuple[Seat, ...]
     footing: str = ""
+    swayed_by: tuple[str, ...] = ()
+    """The players that could have changed this result by telling their copies from the others."""
 
     @property
     def teams(self) -> tuple[str, ...]:

@@ -8,16 +8,17 @@ from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter
 from statistics import fmean
-from typing import Any, NamedTuple, NotRequired, TypedDict, cast
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict, cast
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationError
 
-from kibitz.core import BadInput, listing
+from kibitz.core import MAX_SEATS, BadInput, listing
 from kibitz.core.state import ALL
 from kibitz.games import catalogue
 from kibitz.ratings.fit import CENTRE, Fit, Interval
 from kibitz.ratings.likelihood import Finish, Floats, Seat
 from kibitz.ratings.proportions import Lead, lead
+from kibitz.ratings.trust import Trust, TrustEvidence
 
 OVERALL = "overall"
 _EARLIER = " (rules "
@@ -65,6 +66,7 @@ class _Match(BaseModel):
     tags: dict[str, Any] = {}
     winner: str | None = None
     luck: list[FiniteFloat] = []
+    distrust: list[Annotated[list[NonNegativeInt], Field(min_length=5, max_length=5)]] = []
     seats: list[_Seat] = Field(min_length=2)
 
 
@@ -90,11 +92,18 @@ class Standings:
     """Each seat's player and luck, by the match's place in `matches`."""
     anchor: str | None = None
     """The player to hold at 1500, where no ladder engine fixes the scale."""
+    evidence: TrustEvidence = field(default_factory=TrustEvidence)
+    seeking: str = ""
+    """The side that has to find the hiding side out, if the game has one."""
+
+    @cached_property
+    def trust(self) -> dict[str, Trust]:
+        return self.evidence.verdicts()
 
     @cached_property
     def fit(self) -> Fit:
         expected = [*self._open, *self.waiting] if self._open else ()
-        return Fit(self.matches, self.pinned, expected=expected, luck=self.luck)
+        return Fit(self.matches, self.pinned, expected=expected, luck=self.luck, trust=self.trust)
 
     @cached_property
     def _open(self) -> list[Finish]:
@@ -198,8 +207,9 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
         key = match.game, match.rules_version
         game = games.setdefault(key, Standings(match.game))
         game.anchor = game.anchor or match.anchor
-        seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score or 0) for s in match.seats)
-        result = Finish(tuple(seats), match.footing)
+        if rules and rules.hiding:
+            game.seeking = next((side for side in rules.sides if side != rules.hiding), "")
+        result = _finish(match, game.seeking)
         result = shared.setdefault(result, result)
         if any(seat.score is None for seat in match.seats):
             game.unfinished.append(result)
@@ -209,6 +219,7 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
             if match.luck:
                 players = (seat.player for seat in match.seats)
                 game.luck[len(game.matches)] = list(zip(players, match.luck, strict=False))
+            _add_evidence(game, match)
             game.matches.append(((number,) if match.block is None else match.block, result))
             for player, rating in _pins(match, rules.ladder if rules else {}).items():
                 pins[key, player][rating] += 1
@@ -218,6 +229,33 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
     for (name, version), game in games.items():
         game.game = rules_label(name, version, newest[name])
     return sorted(games.values(), key=lambda game: game.game)
+
+
+def _finish(match: _Match, seeking: str) -> Finish:
+    seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score or 0) for s in match.seats)
+    swayed_by = set[str]()
+    if match.tags.get("mixed"):  # Seekers that spare their copies help those that are hiding.
+        swayed_by = {seat.player for seat in seats if seat.side == seeking}
+    elif (pair := _seeker_and_hider(match, seeking)) and pair[0] != pair[1]:
+        swayed_by = {pair[0]}
+    return Finish(tuple(seats), match.footing, tuple(sorted(swayed_by)))
+
+
+def _seeker_and_hider(match: _Match, seeking: str) -> tuple[str, str] | None:
+    """Who was given each side, unless the seats were shared out in some other way."""
+    seekers = {seat.player for seat in match.seats if seat.side == seeking}
+    hiders = {seat.player for seat in match.seats if seat.side != seeking}
+    if len(seekers) != 1 or len(hiders) != 1 or match.tags.get("mixed"):
+        return None
+    return seekers.pop(), hiders.pop()
+
+
+def _add_evidence(game: Standings, match: _Match) -> None:
+    if match.distrust:
+        game.evidence.add_mixed([seat.player for seat in match.seats], match.distrust)
+    elif pair := _seeker_and_hider(match, game.seeking):
+        scores = [seat.score or 0 for seat in match.seats if seat.side == game.seeking]
+        game.evidence.add_by_sides(*pair, fmean(scores))
 
 
 def current(games: Iterable[Standings]) -> list[Standings]:
@@ -250,6 +288,18 @@ def _checked(given: Mapping[str, Any], number: int) -> _Match:
         raise BadInput(f"Match {number} names a winner who did not play: {match.winner!r}.")
     if len({label == ALL for s in match.seats for label in (s.side, s.team or s.side)}) > 1:
         raise BadInput(f"Match {number} mixes seats that have a side with seats that have none.")
+    if match.distrust and (
+        len(match.seats) > MAX_SEATS
+        or len({seat.player for seat in match.seats}) != 2
+        or any(
+            max(seat, other) >= len(match.seats) or not first <= min(1, against) <= against <= most
+            for seat, other, against, most, first in match.distrust
+        )
+    ):
+        raise BadInput(
+            f"Match {number} has a `distrust` that does not fit its seats. Give it as `export "
+            "matches` wrote it, or leave it out."
+        )
     return match
 
 

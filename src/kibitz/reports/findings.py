@@ -15,6 +15,7 @@ from kibitz.ratings.fit import Z
 from kibitz.ratings.standings import OVERALL, RatingRow, Standings, current, leads
 from kibitz.reports.habits import REPLY_METRICS, HabitRow, Habits
 from kibitz.reports.moments import Moment
+from kibitz.reports.own_copies import in_words, own_copies_rows
 
 FALSE_LEADS = FALSE_HABITS = 0.025
 """The share of reports on equal players that may have a false finding of each kind."""
@@ -23,7 +24,7 @@ _LEAST_GAP = 0.05
 
 
 class Finding(TypedDict):
-    kind: Literal["lead", "close", "habit"]
+    kind: Literal["lead", "close", "trust", "habit"]
     text: str
     game: str
     player: str
@@ -36,7 +37,24 @@ class Finding(TypedDict):
 def findings(
     games: Sequence[Standings], rated: Sequence[RatingRow], habits: Habits, rows: Sequence[HabitRow]
 ) -> list[Finding]:
-    return [*rating_findings(games, rated), *_habit_findings(habits, rows)]
+    return [*rating_findings(games, rated), *trust_findings(games), *_habit_findings(habits, rows)]
+
+
+def trust_findings(games: Sequence[Standings]) -> Iterator[Finding]:
+    """Each is among the main findings, because it changes what a leaderboard means."""
+    for row in own_copies_rows(games):
+        if row["verdict"] in ("trusts", "distrusts"):
+            yield {
+                "kind": "trust",
+                "text": in_words(row),
+                "game": row["game"],
+                "player": row["player"],
+                "figures": {
+                    key: value for key, value in row.items() if key not in ("game", "player")
+                },
+                "moments": [],
+                "main": True,
+            }
 
 
 def rating_findings(games: Sequence[Standings], rated: Sequence[RatingRow]) -> list[Finding]:

@@ -29,6 +29,7 @@ from kibitz.reports.findings import Finding, findings
 from kibitz.reports.grades import GradeRow, Grades, graded_moves
 from kibitz.reports.habits import HabitRow, Habits
 from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, notes_on_judges
+from kibitz.reports.own_copies import OwnCopiesRow, notes_on_seating, own_copies_rows
 from kibitz.reports.plans import PlanRow, plan_rows
 from kibitz.reports.redaction import without_keys, without_seed
 from kibitz.reports.served import changed_models, note_on_change
@@ -83,6 +84,7 @@ class Report(TypedDict):
     anchor: str | None
     left_out_of_overall: list[LeftOut]
     metrics: list[HabitRow]
+    own_copies: list[OwnCopiesRow]
     head_to_head: list[HeadToHead]
     grades: list[GradeRow]
     forks: int
@@ -234,6 +236,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "anchor": anchor,
             "left_out_of_overall": list(left_out_of_overall(current(games))),
             "metrics": metrics,
+            "own_copies": own_copies_rows(games),
             "head_to_head": tally.totals.head_to_head(),
             "grades": [*tally.grades.rows(), *tally.estimates.rows()],
             "forks": counts["forks"],
@@ -251,6 +254,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "studies": {name: study.rows() for name, study in tally.studies.items()},
             "notes": [
                 *notes,
+                *notes_on_seating(sources, games),
                 *_version_notes(counts, games),
                 *notes_on_bots(sources),
                 *notes_on_judges(sources),

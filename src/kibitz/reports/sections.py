@@ -12,6 +12,7 @@ from kibitz.ratings.standings import RatingRow
 from kibitz.reports.grades import grade_sections
 from kibitz.reports.habits import REPLY_METRICS, HabitRow, in_order
 from kibitz.reports.moments import Moment
+from kibitz.reports.own_copies import own_copies_sections
 from kibitz.reports.plans import plan_sections
 from kibitz.reports.report import Report
 from kibitz.reports.served import note_on_change
@@ -83,6 +84,7 @@ def everything(report: Report, split_by: str | None = None) -> Iterator[Section]
 def details(report: Report) -> Iterator[Section]:
     if report["games"]:
         yield _games(report["games"])
+    yield from own_copies_sections(report["own_copies"])
     if report["judges"] or report["questions"]:
         yield Section("Judges", notes=list(_judges(report)))
     if report["across"]:

@@ -11,6 +11,7 @@ from kibitz.core.players import REPLIES, SET_ASIDE, Call, Reply
 from kibitz.games import find
 from kibitz.journal.records import Answer, Fixture, StoredMatch
 from kibitz.journal.replay import apply, replay
+from kibitz.kit.stances import distrust_in
 from kibitz.players.asking import SCORE_ANYWAY
 from kibitz.players.fallbacks import fallback
 from kibitz.runner.chat import Chat
@@ -64,7 +65,8 @@ async def play_match(host: Host, fixture: Fixture, recall: StoredMatch) -> Outco
 
     assert match.outcome
     luck = match.game.luck(match.options, [told.event for told in match.log])
-    outcome = replace(match.outcome, luck=luck)
+    distrust = distrust_in(match) if fixture.tags.mixed else ()
+    outcome = replace(match.outcome, luck=luck, distrust=distrust)
     writer.outcome(fixture.id, fixture.block, outcome)
     await writer.durable()
     return outcome

@@ -82,7 +82,9 @@ class Adaptive(Schedule):
             return
         everyone = [result for p in self.players for result in self.seating.sketch([p], apart=True)]
         pinned = self.ladder_ratings()
-        fit = Fit(self.results.matches, pinned, expected=everyone, prior_sd=_PLANNING_SD)
+        fit = Fit(
+            self.results.matches, pinned, expected=everyone, prior_sd=_PLANNING_SD, trust=self.trust
+        )
         ratings = np.array(
             [
                 fit.skill(player, side) if fit.pinned else fit.centred(player, side, self.players)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations
 from statistics import fmean
 from typing import Any, ClassVar, Protocol
@@ -17,10 +18,15 @@ from kibitz.players.asking import Question
 from kibitz.players.settings import PlayerSettings
 from kibitz.ratings.likelihood import Finish
 from kibitz.ratings.standings import Standings, standings
+from kibitz.ratings.trust import Trust
 from kibitz.scheduling.blocks import Seating
 
 SeatCost = Callable[[str, str], float]
 """The expected dollars for one seat of one match, by game and player."""
+MIXED_EVERY = 10
+"""One of so many of a player's blocks is mixed. Such a block tells little about the ratings."""
+_MIXED_FIRST = 3
+"""The blocks that a player has before its first mixed one."""
 Job = Callable[[], Awaitable[None]]
 FIRST_STAGE = 128
 """The most matches that a schedule which goes by results plans before it has seen any."""
@@ -62,6 +68,9 @@ class Schedule:
         """Matches planned, by player."""
         self.meetings: Counter[tuple[str, str]] = Counter()
         """Blocks planned, by pair of players, in both orders."""
+        self._unmixed: Counter[str] = Counter()
+        """By player: its blocks, less `MIXED_EVERY` for each mixed one."""
+        self.trust: dict[str, Trust] = {}
         self.open: dict[str, Block] = {}
         self.results = Standings(game.name)
         self._widest = (0, math.inf)
@@ -152,15 +161,19 @@ class Schedule:
         self.matches += block.size
         self.open[block.id] = block
         self.appearances.update(dict.fromkeys(block.lineup, block.size))
+        _count_block(self._unmixed, block)
         if not block.apart:
             self.meetings.update(permutations(block.lineup, 2))
 
     def finished(self, block_id: str, rows: Iterable[Mapping[str, Any]]) -> None:
-        del self.open[block_id]
-        if self.learns or self.experiment.precision:
+        block = self.open.pop(block_id)
+        if self.learns or self.experiment.precision or block.mixed:
             for new in standings(rows):
                 self.results.matches += new.matches
                 self.results.pinned |= new.pinned
+                self.results.evidence.extend(new.evidence)
+        if block.mixed:
+            self.trust = self.results.evidence.verdicts()
 
     def chance(self, purpose: str) -> Chance:
         return Chance(self.experiment.seed, f"{purpose}/{self.game.name}/{self.blocks}")
@@ -168,11 +181,20 @@ class Schedule:
     def rotating(self, lineups: Iterable[tuple[Sequence[str], bool]], round: int = 0) -> list[Plan]:
         """One block for each (line-up, whether its players play apart), on deals of their own."""
         plans: list[Plan] = []
+        unmixed = self._unmixed.copy()
         for number, (lineup, apart) in enumerate(lineups, self.blocks):
             deal = self.seating.deal(number)
-            placings = self.seating.rotations(lineup, deal, apart=apart)
+            trusting = [name for name in lineup if name in self.trust and self.trust[name].clear]
+            if self.seating.mixes and _is_due(unmixed, lineup):
+                placings, apart = self.seating.mixtures(lineup, deal), False
+            elif self.seating.mixes and len(trusting) == 1 and not apart:
+                (other,) = set(lineup) - set(trusting)
+                placings = self.seating.against_hider(trusting[0], other, deal)
+            else:
+                placings = self.seating.rotations(lineup, deal, apart=apart)
             first = self.matches + sum(plan.block.size for plan in plans)
             plans.append(self.seating.plan(number, first, deal, placings, apart=apart, round=round))
+            _count_block(unmixed, plans[-1].block)
         return plans
 
     @property
@@ -185,9 +207,18 @@ class Schedule:
         checked, widest = self._widest
         count = len(self.results.matches)
         if count > checked * (1.02 if self.open else 1):
-            rows = list(Standings(self.game.name, self.results.matches, self.results.pinned).rows())
+            rows = list(replace(self.results).rows())  # A copy holds no earlier fit.
             if {row["player"] for row in rows} >= set(self.players):
                 widest = max(max(r["high"] - r["rating"], r["rating"] - r["low"]) for r in rows)
             self._widest = checked, widest = count, widest
         coming = count + sum(block.size for block in self.open.values())
         return bool(checked) and widest * math.sqrt(checked / coming) <= precision
+
+
+def _is_due(unmixed: Counter[str], lineup: Sequence[str]) -> bool:
+    """Whether these players' next block is their regular mixed one."""
+    return sum(unmixed[player] for player in lineup) >= _MIXED_FIRST * len(lineup)
+
+
+def _count_block(unmixed: Counter[str], block: Block) -> None:
+    unmixed.update(dict.fromkeys(block.lineup, 1 - MIXED_EVERY * block.mixed))

@@ -38,6 +38,13 @@ class Seating:
         self.experiment = experiment
         self.seats: int = experiment.options[game.name]["seats"]
         self.by_sides = bool(game.sides) and experiment.seating == "sides"
+        self.mixes = (
+            self.by_sides
+            and bool(game.hiding)
+            and experiment.mixed_tables
+            and len(experiment.players) > 1
+        )
+        """Whether some blocks are mixed, to test players for knowing their copies by style."""
         # One program would read the secrets of every seat that it held. Boards have none.
         self._remote = {name for name, player in experiment.players.items() if player.is_remote}
         self._single = set() if isinstance(game, BoardGame) else self._remote
@@ -120,6 +127,31 @@ class Seating:
             )
         return placings
 
+    def mixtures(self, pair: Sequence[str], deal: Deal) -> list[Placing]:
+        """Two players split the seats evenly, by lot, so that style says nothing about sides.
+
+        Each match has its own draw, as the test of trust assumes. A spare seat goes to each once.
+        """
+        chance = Chance(deal.seed, "mixed seats")
+        return [
+            Placing(
+                chance.shuffled([_taker(pair, seat, turn, False) for seat in range(self.seats)]),
+                tags=Tags(mixed=True),
+            )
+            for turn in range(len(pair))
+        ]
+
+    def against_hider(self, hider: str, other: str, deal: Deal) -> list[Placing]:
+        """One player keeps the hiding side, and each of the two seeks it once.
+
+        Its eye for its own style is then no help: when it seeks, every seat writes alike.
+        """
+        sides = Match(self.game, deal.seed, deal.options).sides
+        return [
+            Placing([hider if side == self.game.hiding else seeker for side in sides])
+            for seeker in (other, hider)
+        ]
+
     def sketch(self, lineup: Sequence[str], *, apart: bool = False) -> list[Finish]:
         """Results shaped like a block's, to judge what playing it would teach."""
         if not self.game.sides:
@@ -183,6 +215,7 @@ class Seating:
             size=len(fixtures),
             rated=rated and not game.cooperative,
             apart=apart,
+            mixed=any(placing.tags.mixed for placing in placings),
             round=round,
             subject=subject,
         )

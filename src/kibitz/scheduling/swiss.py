@@ -54,7 +54,7 @@ class Swiss(Schedule):
     def _next(self) -> list[Plan]:
         if self.open:
             return []
-        fit = Fit(self.results.matches, self.results.pinned)
+        fit = Fit(self.results.matches, self.results.pinned, trust=self.trust)
         skill = dict.fromkeys(self.players, 0.0)
         skill |= {p: round(float(fit.skill(p, ALL) @ fit.theta), 6) for p in fit.players}
         field = sorted(self.chance("swiss").shuffled(self.players), key=lambda p: -skill[p])

@@ -5,6 +5,7 @@ from kibitz.games.avalon import asks, bluffs, drawing, events, metrics, rules
 from kibitz.games.avalon.baseline import baseline
 from kibitz.games.avalon.roles import EVIL, GOOD, AvalonOptions
 from kibitz.games.avalon.rulebook import rulebook
+from kibitz.games.avalon.stances import stances
 from kibitz.games.avalon.state import AvalonState
 from kibitz.kit import talk
 from kibitz.kit.bots import random_bot
@@ -39,5 +40,6 @@ GAMES = [
         night=_QUEST,
         sides=(GOOD, EVIL),
         hiding="evil",
+        stances=stances,
     )
 ]

@@ -7,7 +7,11 @@ from kibitz.studies.base import Study
 
 class CoupOnuw(Study):
     name = "coup-onuw"
-    preset: ClassVar[Any] = {"games": ["coup", "onuw"], "matches": {"coup": 70, "onuw": 250}}
+    preset: ClassVar[Any] = {
+        "games": ["coup", "onuw"],
+        "matches": {"coup": 70, "onuw": 250},
+        "mixed_tables": False,
+    }
 
 
 STUDIES = [CoupOnuw()]

@@ -1,0 +1,41 @@
+"""Two copies of one Avalon policy, of which one distrusts speech unlike its own."""
+
+from dataclasses import replace
+
+import pytest
+from stylists import BOTS
+
+import kibitz
+from kibitz.games import catalogue
+
+PLAYERS = {"wary": "bot/wary", "plain": "bot/plain"}
+
+
+@pytest.fixture(autouse=True)
+def stylists(monkeypatch):
+    game = catalogue()["avalon"]
+    monkeypatch.setitem(catalogue(), "avalon", replace(game, bots=game.bots | BOTS["avalon"]))
+
+
+def leaders(report):
+    return [finding["player"] for finding in report["findings"] if finding["kind"] == "lead"]
+
+
+def test_the_habit_is_reported_and_earns_no_lead(cli):
+    shown = cli.play(PLAYERS, games=["avalon"], matches=70).out
+    report = cli.report()
+    assert "wary trusts its own copies more than other players" in " ".join(shown.split())
+    assert {row["player"]: row["verdict"] for row in report["own_copies"]} == {
+        "wary": "trusts",
+        "plain": "none",
+    }
+    assert "wary" not in leaders(report)
+    assert not any(row["lead"] and row["lead"]["separated"] for row in report["ratings"])
+    assert kibitz.rate(cli.export("matches")) == report["ratings"]
+
+
+def test_a_run_without_mixed_tables_says_what_that_means_and_keeps_its_seating(cli):
+    cli.play(PLAYERS, games=["avalon"], matches=4, mixed_tables=False)
+    cli("resume", "run", "--matches", 10)
+    assert not any(row["tags"].get("mixed") for row in cli.export("matches"))
+    assert any("had no mixed tables" in note for note in cli.report()["notes"])
