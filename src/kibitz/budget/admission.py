@@ -172,7 +172,7 @@ class Funding:
         if block.was_funded:
             return True
         # A trial of a game whose cost is known has nothing to learn, so it has to fit whole.
-        is_known = self.has_whole_block and self.costs.has_finished(block.left[0].game)
+        is_known = self.has_whole_block and self.costs.has_finished(block.left[0])
         ahead = need.likely if is_known else self._one_step(block.left[0])
         unfunded = (each for name, each in self.blocks.items() if name not in self._funded)
         return self._spent_on(unfunded) + ahead <= self._allowance

@@ -24,6 +24,7 @@ from kibitz.providers.tokens import likely_tokens
 
 ENOUGH_REPLIES = 4
 """With this many replies, a run goes by its own evidence rather than by that of earlier runs."""
+_ENOUGH_MATCHES = 8
 _GUESSED_TOKENS = {"none": 200, "minimal": 300, "low": 700, "high": 3_000}
 _GUESSED_TOKENS |= {"xhigh": 5_000, "max": 8_000}
 _USUAL_TOKENS = 1_200
@@ -154,9 +155,10 @@ class Costs:
     def spent_on(self, match_id: str) -> float:
         return self._spent.get(match_id, 0.0)
 
-    def has_finished(self, game: str) -> bool:
-        """Whether this run has measured a whole match of the game."""
-        return any(self._own[game, player].matches for player in self.players)
+    def has_finished(self, fixture: Fixture) -> bool:
+        """Whether this run has measured a whole match of this game for each of these players."""
+        known = (self._own.get((fixture.game, player)) for player in fixture.players)
+        return all(each.matches for each in known if each)
 
     def remember(self) -> None:
         """Keep what this run has measured, for the estimates of later runs."""
@@ -239,9 +241,12 @@ def _calls(rehearsal: Rehearsal, retries: float, played: list[Measurement]) -> t
     if not replies:
         return expected, rehearsal.doubt
     seen = replies / sum(each.seats for each in played)
-    variance = rehearsal.spread**2 / sum(each.matches for each in played)
-    # A model that is far from the bots has shown that they were a poor guide.
-    doubt = max(rehearsal.doubt, abs(math.log(seen / expected)))
+    matches, gap = sum(each.matches for each in played), math.log(seen / expected)
+    # The matches of a block share their deal, so two of them count as one.
+    variance = rehearsal.spread**2 / max(1, matches / 2)
+    # A model that is far from the bots shows that they were a poor guide. A few short matches may
+    # be luck, and trusting them would start more blocks than the money can finish.
+    doubt = max(rehearsal.doubt, abs(gap) if matches >= _ENOUGH_MATCHES else gap)
     weight = doubt**2 / (doubt**2 + variance)
     return seen**weight * expected ** (1 - weight), math.sqrt(weight * variance)
 

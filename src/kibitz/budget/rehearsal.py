@@ -26,6 +26,8 @@ _NOTES = "Then " * 200
 _USUAL_SPREAD = 0.25
 _LEAST_DOUBT = 0.12
 """Even in a game where all the bots need the same number of calls, a model may need another."""
+_MOST_DOUBT = 0.65
+"""A game limits the length of its matches, so a wider range would only hold impossible ones."""
 
 
 class Rehearsal(NamedTuple):
@@ -73,7 +75,7 @@ def _rehearse(game: str, options: str, memory: str | None, defence: bool) -> Reh
         calls_in_a_row=typical("calls_in_a_row"),
         spread=_spread(lengths),
         # The bots with the shortest and longest matches stand at the ends of a 90% range.
-        doubt=math.hypot((max(means) - min(means)) / 3.3, _LEAST_DOUBT),
+        doubt=min(math.hypot((max(means) - min(means)) / 3.3, _LEAST_DOUBT), _MOST_DOUBT),
     )
 
 
