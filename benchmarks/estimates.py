@@ -63,8 +63,9 @@ def cost():
         inside = sum(low <= 1 <= high for low, _, high in ends)
         width = median(high / low for low, _, high in ends)
         shown = ", ".join(sorted(missed)) if len(missed) < STUDIES / 2 else "most"
+        near = f"{STUDIES - len(missed)} of {STUDIES}"
         print(
-            f"| {name} | {STUDIES - len(missed)} of {STUDIES} | {inside} | {width:.1f} | {shown} |"
+            f"| {name} | {near} | {inside} | {width:.1f} | {shown} |"
         )
     return len(missed) <= STUDIES / 10
 

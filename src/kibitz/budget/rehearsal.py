@@ -23,7 +23,7 @@ from kibitz.providers.wires.base import Completion, Request
 _MOST_MATCHES, _ENOUGH_CALLS = 8, 300
 """Each bot plays until it reaches either number, so that a long game is rehearsed only once."""
 _NOTES = "Then " * 200
-_USUAL_SPREAD = 0.25
+_USUAL_SPREAD = 0.2
 _LEAST_DOUBT = 0.12
 """Even in a game where all the bots need the same number of calls, a model may need another."""
 _MOST_DOUBT = 0.65
@@ -63,8 +63,8 @@ def _rehearse(game: str, options: str, memory: str | None, defence: bool) -> Reh
     def typical(name: str) -> float:
         return geometric_mean(max(fmean(m[name] for m in own), 1e-9) for own in by_bot)
 
-    lengths = [[math.log(max(match["calls"], 1e-9)) for match in own] for own in by_bot]
-    means = list(map(fmean, lengths))
+    lengths = [[max(match["calls"], 1e-9) for match in own] for own in by_bot]
+    means = [math.log(fmean(own)) for own in lengths]
     return Rehearsal(
         calls=typical("calls"),
         prompt=typical("prompt"),
@@ -73,16 +73,16 @@ def _rehearse(game: str, options: str, memory: str | None, defence: bool) -> Reh
         longest=round(max(match["longest"] for own in by_bot for match in own)),
         steps=typical("steps"),
         calls_in_a_row=typical("calls_in_a_row"),
-        spread=_spread(lengths),
+        spread=max(map(_spread, lengths)),
         # The bots with the shortest and longest matches stand at the ends of a 90% range.
         doubt=min(math.hypot((max(means) - min(means)) / 3.3, _LEAST_DOUBT), _MOST_DOUBT),
     )
 
 
-def _spread(groups: Sequence[Sequence[float]]) -> float:
-    """The deviation within the groups. Two imagined matches steady it when there are few."""
-    squares = sum((each - fmean(group)) ** 2 for group in groups for each in group)
-    return math.sqrt((squares + 2 * _USUAL_SPREAD**2) / (sum(len(g) - 1 for g in groups) + 2))
+def _spread(lengths: Sequence[float]) -> float:
+    """Of a log-normal as variable as `lengths`. Two imagined matches steady it if they are few."""
+    squares = sum((each / fmean(lengths) - 1) ** 2 for each in lengths) + 2 * _USUAL_SPREAD**2
+    return math.sqrt(math.log1p(squares / (len(lengths) + 1)))
 
 
 @dataclass
