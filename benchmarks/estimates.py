@@ -64,9 +64,7 @@ def cost():
         width = median(high / low for low, _, high in ends)
         shown = ", ".join(sorted(missed)) if len(missed) < STUDIES / 2 else "most"
         near = f"{STUDIES - len(missed)} of {STUDIES}"
-        print(
-            f"| {name} | {near} | {inside} | {width:.1f} | {shown} |"
-        )
+        print(f"| {name} | {near} | {inside} | {width:.1f} | {shown} |")
     return len(missed) <= STUDIES / 10
 
 

@@ -1,11 +1,12 @@
-"""Plays every game against a failing fake provider: `python benchmarks/soak.py [faults|replies]`.
+"""Plays every game against a failing fake provider: `soak.py [faults|replies|money]`.
 
-docs/evidence.md says what the two soaks check.
+docs/evidence.md says what the three soaks check.
 """
 
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,17 +18,21 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from fake_provider import FakeProvider, fails, usual
+from aiohttp import web
+from fake_provider import FakeProvider, completion, fails, usual
 from provider_faults import ANTHROPIC, PAUSING, SILENCES, SPOILED, TEMPORARY, UNHEARD
 
 from kibitz.core.players import MODEL_ERRORS, REPLIES
 from kibitz.games import catalogue
+from kibitz.journal.batches import outstanding
 from kibitz.journal.reader import Journal
+from kibitz.journal.set_aside import set_aside_matches
 from kibitz.players.prompts import REFUSED
 from kibitz.runner.verify import verify
 
 SHARE = 0.2
-PRICE = {"input": 1, "output": 4}
+PRICE = {"input": 5, "output": 25}
+REPLY_TOKENS, CAP = 3_000, 4_000
 IN_FLIGHT = 8
 MODELS = {
     "router": {"model": "openrouter/vendor/router"},
@@ -55,6 +60,7 @@ class Size:
     matches: int
     """Of each game, or a third as many of the talkative ones."""
     pauses: int
+    """How many faults pause play. In the soak of money, one in so many questions loops."""
     kills: int = 0
     timeout: float = 1
     games: tuple[str, ...] = tuple(catalogue())
@@ -63,8 +69,9 @@ class Size:
 class Bench:
     """One experiment, played by the real command in processes of its own."""
 
-    def __init__(self, folder, fake, size):
+    def __init__(self, folder, fake, size, models=MODELS):
         self.folder, self.fake, self.size, self.process = folder, fake, size, None
+        self.models = models
 
     def start(self, out, *flags, timeout=None):
         games, size = self.size.games, self.size
@@ -76,17 +83,24 @@ class Bench:
             options = SHORT.get(game, {"plies": 10})
             lines += [f"options.{game}.{key} = {value}" for key, value in options.items()]
         lines.append('players.bot = "bot/random"')
-        for name, model in MODELS.items():
-            limits = {"max_tokens": 200, "max_in_flight": IN_FLIGHT, "patience": 1}
+        for name, model in self.models.items():
+            limits = {"max_tokens": CAP, "max_in_flight": IN_FLIGHT, "patience": 1}
             limits["score_unusable"] = True
             limits |= {"timeout": timeout or size.timeout, "base_url": f"{self.fake.url}/{name}"}
             prices = {f"price.{key}": value for key, value in PRICE.items()}
-            settings = (model | limits | prices).items()
+            settings = (limits | prices | model).items()
             lines += [f"players.{name}.{key} = {json.dumps(value)}" for key, value in settings]
         (self.folder / "soak.toml").write_text("\n".join(lines), encoding="utf-8")
+        self._launch(out, "run", "soak.toml", "--out", out, *flags)
+
+    def resume(self, out, *flags):
+        self._launch(out, "resume", out, *flags)
+
+    def _launch(self, out, *words):
         env = {k: v for k, v in os.environ.items() if not k.upper().endswith("_PROXY")}
+        env["XDG_STATE_HOME"] = str(self.folder / f"{out}-state")
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "kibitz", "run", "soak.toml", "--out", out, *map(str, flags)],
+            [sys.executable, "-m", "kibitz", *map(str, words)],
             cwd=self.folder,
             env=env | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             stdout=subprocess.DEVNULL,
@@ -105,12 +119,13 @@ class Bench:
             time.sleep(0.01)
         return status, said
 
-    def billed(self):
+    def billed(self, only=None):
         """Dollars, by the fake's own count. A senseless count is billed at the output cap."""
         return 1e-6 * sum(
             usage.get("prompt_tokens", usage.get("input_tokens")) * PRICE["input"]
-            + min(200, usage.get("completion_tokens", usage.get("output_tokens"))) * PRICE["output"]
-            for _, usage in self.fake.billed
+            + min(CAP, usage.get("completion_tokens", usage.get("output_tokens"))) * PRICE["output"]
+            for model, usage in self.fake.billed
+            if only in (None, model)
         )
 
 
@@ -120,7 +135,9 @@ def suits(model, seen):
 
 def sloppy(seen):
     """The usual reply, or now and then a bad one. Either depends only on the prompt."""
-    return {0: "Hmm.", 1: "Answer: pineapple"}.get(seen.number(23)) or usual(seen)
+    text = {0: "Hmm.", 1: "Answer: pineapple"}.get(seen.number(23))
+    count = "output_tokens" if seen.anthropic else "completion_tokens"
+    return completion(seen, text, usage={count: REPLY_TOKENS})
 
 
 def record(folder):
@@ -149,9 +166,8 @@ def stored_calls(folder):
 
 def accounted(folder):
     with Journal(folder) as journal:
-        return sum(spend.dollars for spend in journal.spending()) + sum(
-            h.dollars for h in journal.holds()
-        )
+        known = sum(spend.dollars for spend in journal.spending()) + journal.settled().total()
+        return known + sum(each.dollars for each in (*journal.holds(), *outstanding(journal)))
 
 
 class Storm:
@@ -211,6 +227,9 @@ class Storm:
         if status not in (0, PAUSED):
             self.stops.pop()
             self.kills += 1
+            if self.kills % 2:  # As if only the main file had been copied from a dead machine.
+                for log in (self.bench.folder / "stormy").glob("journal.sqlite-*"):
+                    log.unlink()
             return "kill"
         return "done" if not status else "budget" if "Raise --budget" in said else "pause"
 
@@ -291,7 +310,9 @@ def replies(folder, size):
     with FakeProvider(keep=False) as fake:
         bench, stops = Bench(folder, fake, replace(size, timeout=600)), 0
         spoiler = fake.respond = Spoiler(size.pauses, every=3 * size.matches * len(size.games))
-        while bench.start("spoiled") or bench.end()[0]:
+        bench.start("spoiled")
+        while bench.end()[0]:
+            bench.resume("spoiled", "--retry", "all")
             if (stops := stops + 1) > 50 + size.pauses:
                 raise RuntimeError("The run does not end.")
     run, stored, problems = folder / "spoiled", Counter(), []
@@ -322,7 +343,66 @@ def replies(folder, size):
     return figures | {"fallbacks and forfeits": overruled}, problems + verify(run).problems
 
 
-FULL = {faults: Size(100, pauses=len(PAUSING), kills=20), replies: Size(30, pauses=2)}
+class Drain:
+    """The faults that take money and give nothing: questions that loop, and lost batches."""
+
+    def __init__(self, fake, one_in):
+        self.one_in, self.loops, self.creations, self.lost = one_in, Counter(), 0, 0
+        fake.respond, fake.batches.polls = self, 0
+        fake.batches.after, self.list_lags = self.after, True
+
+    def __call__(self, seen):
+        if seen.number(self.one_in) or not seen.messages[2:]:
+            return sloppy(seen)
+        self.loops[seen.body["model"], seen.text] += 1
+        count = "output_tokens" if seen.anthropic else "completion_tokens"
+        return completion(seen, "", "length", usage={count: seen.cap})
+
+    def after(self, step):
+        self.creations += step == "create"
+        if step == "create" and self.creations % 25 == 3:
+            self.lost += 1
+            return web.Response(status=502)
+        return web.json_response({"data": []}) if step == "list" and self.list_lags else None
+
+
+def money(folder, size):
+    """Starts with a budget that buys nothing, and raises it as advised until the study is done."""
+    models = MODELS | {"claude": MODELS["claude"] | {"tier": "batch", "patience": 0.1}}
+    with FakeProvider(keep=False) as fake:
+        bench, run = Bench(folder, fake, replace(size, timeout=600), models), folder / "drained"
+        drain, problems, budget, stops = Drain(fake, size.pauses), [], 0.5, 0
+        bench.start("drained", "--budget", budget)
+        while advised := re.search(r"--budget to at least ([\d.]+\d)", bench.end()[1]):
+            if not half_price_bill(bench) - 1e-9 <= accounted(run) <= budget:
+                problems.append(f"billed ${half_price_bill(bench)}, counted ${accounted(run)}")
+            budget, stops = max(float(advised[1]), 2 * budget), stops + 1
+            bench.resume("drained", "--budget", budget)
+        drain.list_lags = False
+        bench.resume("drained", "--abandon", "all")
+        if (ended := bench.end())[0]:
+            problems.append(f"the run did not end: {ended[1]}")
+    with Journal(run) as journal:
+        aside, doubt = set_aside_matches(journal), sum(hold.dollars for hold in journal.holds())
+        unfinished = {played.fixture.id for played in journal.matches() if not played.outcome}
+        bought = {m: sum(c.verdict == "cut_off" for *_, c in journal.calls(m)) for m in aside}
+        matches = sum(1 for _ in journal.matches())
+    problems += [f"{match} is unfinished" for match in unfinished - aside.keys()]
+    problems += [f"{m} paid for {count} loops" for m, count in bought.items() if count > 4 * 2]
+    if doubt or abs(accounted(run) - half_price_bill(bench)) > 1e-6:
+        problems.append(f"billed ${half_price_bill(bench)}, counted ${accounted(run)}")
+    figures = {"matches": matches, "stops at the budget": stops, "lost batches": drain.lost}
+    figures |= {"matches set aside": len(aside), "loops": drain.loops.total()}
+    figures |= {"dollars billed": round(half_price_bill(bench), 2)}
+    return figures, problems + verify(run).problems
+
+
+def half_price_bill(bench):
+    return bench.billed() - bench.billed("claude") / 2
+
+
+FULL = {money: Size(18, pauses=200)}
+FULL |= {faults: Size(100, pauses=len(PAUSING), kills=20), replies: Size(30, pauses=2)}
 
 if __name__ == "__main__":
     failed = False

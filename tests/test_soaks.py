@@ -17,3 +17,11 @@ def test_spoiled_replies_are_counted_and_never_played(tmp_path):
     assert problems == []
     assert all(figures[kind] for kind in ("empty", "cut_off", "refusal", "overflow"))
     assert figures["fallbacks and forfeits"]
+
+
+def test_loops_and_lost_batches_are_paid_for_once_and_counted(tmp_path):
+    figures, problems = soak.money(tmp_path, soak.Size(8, pauses=50, games=("coup", "onuw")))
+    assert problems == []
+    assert (
+        figures["lost batches"] and figures["matches set aside"] and figures["stops at the budget"]
+    )
