@@ -368,8 +368,9 @@ class Drain:
 
 def money(folder, size):
     """Starts with a budget that buys nothing, and raises it as advised until the study is done."""
-    models = MODELS | {"claude": MODELS["claude"] | {"tier": "batch", "patience": 0.1}}
     with FakeProvider(keep=False) as fake:
+        batched = {"tier": "batch", "patience": 0.1, "base_url": fake.url}
+        models = MODELS | {"claude": MODELS["claude"] | batched}
         bench, run = Bench(folder, fake, replace(size, timeout=600), models), folder / "drained"
         drain, problems, budget, stops = Drain(fake, size.pauses), [], 0.5, 0
         bench.start("drained", "--budget", budget)

@@ -116,6 +116,8 @@ class Costs:
         self._in_order[fixture.game].setdefault(fixture.id, (fixture, False))
 
     def add_call(self, fixture: Fixture, player: str, call: Call) -> None:
+        if player not in self.players:
+            return
         key, totals = (fixture.game, player), CallTotals.of(call)
         self._spent[fixture.id] = self.spent_on(fixture.id) + totals.dollars
         of_match = self._by_match[fixture.id]

@@ -100,7 +100,12 @@ def _one_match(
     if not shares:
         return 0, 0, 0
     rehearsal, first = costs.rehearsal(game, min(shares)), costs.seat(game, min(shares))
-    calls = sum(share * costs.seat(game, name).calls for name, share in shares.items())
+    # The longest matches are at the tables where the most waiting players sit.
+    width, players = schedule.seating.width, len(schedule.players)
+    each = (
+        share * players / width * costs.seat(game, name).calls for name, share in shares.items()
+    )
+    calls = sum(sorted(each)[-width:])
     in_a_row = rehearsal.calls_in_a_row * first.calls / rehearsal.calls
     return min(calls, in_a_row), first.length_doubt, rehearsal.spread
 
