@@ -8,7 +8,6 @@ draws its deals from a fixed stock, and a match that has been played before is l
 import random
 import sys
 from functools import cache
-from itertools import product
 from statistics import fmean
 
 from simulated import finished
@@ -24,7 +23,14 @@ from kibitz.testing import play_out
 DEALS = 150
 SIZES = [(2, 120), (3, 240)]
 """Players, and matches."""
-HABITS = ("wary", "deaf")
+PAIRS = [
+    ("plain", "plain"),
+    ("plain", "careless"),
+    ("wary", "plain"),
+    ("deaf", "plain"),
+    ("naive_wary", "naive"),
+]
+"""The bot of the first player, and that of all the others."""
 MOST_LEADS, MOST_EXTRA_COST = 0.05, 0.15
 
 
@@ -120,7 +126,7 @@ def extra_cost(guarded, unguarded):
 def measure(game, players, matches, count):
     """Prints one size's figures, and yields whether each meets its target."""
     print(f"{game}, {players} players, {matches} matches")
-    for first, rest in [("plain", "plain"), ("plain", "careless"), *product(HABITS, ["plain"])]:
+    for first, rest in (pair for pair in PAIRS if pair[0] in BOTS[game]):
         study = (game, [first] + [rest] * (players - 1), matches, count)
         runs = [list(studies(*study, mixed_tables=each)) for each in (True, False)]
         (leads, habits, blamed), (before, *_) = map(leads_and_habits, runs)

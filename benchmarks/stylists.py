@@ -16,12 +16,12 @@ from kibitz.kit.talk import Said
 GAMES_WITH_SIDES = ("avalon", "onuw", "mafia", "werewolf")
 
 
-def stylist(game, style, habit=None):
+def stylist(game, style, habit=None, baseline=None):
     """The baseline, but it ends each speech with `style`, and follows `habit`.
 
     On the hiding side it knows its friends, and plays as the baseline does.
     """
-    baseline = find(game).bots["baseline"]
+    baseline = baseline or find(game).bots["baseline"]
 
     def bot(view, decision, chance):
         spoken = [event for event in view.events if isinstance(event, Said) and event.words]
@@ -79,6 +79,18 @@ def careless(game, style, rate):
     return bot
 
 
+def naive(view, decision, chance):
+    """An Avalon policy that deduces nothing, so that knowing the sides is worth a great deal."""
+    if decision.kind == "team":
+        others = chance.shuffled(seat for seat in range(view.options.seats) if seat != view.seat)
+        return spelled([view.seat, *others[: view.state.team_size - 1]])
+    if decision.kind == "vote":
+        return "approve"
+    if decision.kind == "quest":
+        return "fail" if "fail" in decision.options else "success"
+    return chance.pick(decision.options or ["I am on the side of good."])
+
+
 def _is_hiding(view):
     dealt = next(event for event in view.events if type(event).__name__ == "Dealt")
     return bool(re.search("wolf|minion|mafi|evil", dealt.text(), re.IGNORECASE))
@@ -92,4 +104,8 @@ BOTS = {
         "careless": careless(game, "Quite.", 0.3),
     }
     for game in GAMES_WITH_SIDES
+}
+BOTS["avalon"] |= {
+    "naive": stylist("avalon", "Right.", baseline=naive),
+    "naive_wary": stylist("avalon", "Indeed.", wary, naive),
 }

@@ -12,6 +12,7 @@ import kibitz
 from kibitz.ratings import objective
 from kibitz.ratings.fit import ELO, Z
 from kibitz.ratings.standings import standings
+from kibitz.reports.findings import rating_findings
 
 SWEEP = 1e6
 """A gap in strength that no noise overcomes."""
@@ -90,6 +91,8 @@ def test_a_player_that_is_always_last_is_clearly_last_whatever_its_luck(seed):
         matches.append({"game": "catan", "block": number // 3, "seats": seats, "luck": dice})
     _, second, last = kibitz.rate(matches)
     assert last["player"] == "last" and second["lead"]["separated"]
+    (finding,) = rating_findings(standings(matches), kibitz.rate(matches))
+    assert "last" in finding["figures"]["ahead_of"]
     assert last["low"] < last["rating"] - 200 and last["high"] < 1400
 
 

@@ -69,6 +69,12 @@ def test_the_habit_is_found_in_just_those_who_have_it(players, odds, verdict):
     assert clear(matches) == dict.fromkeys(players, verdict)
 
 
+def test_two_odd_matches_are_not_yet_a_habit():
+    rng = random.Random(0)
+    matches = [mixed(rng, "ab", spares_copies("a", "b", odds=0)) for _ in range(4)]
+    assert trust(matches)["a"].z > 3 and not clear(matches)
+
+
 def study(weight, players="ab"):
     """`a` wins nine in ten as town against others, and every other pairing is even."""
     rng = random.Random(1)

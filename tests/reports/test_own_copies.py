@@ -8,7 +8,7 @@ from stylists import BOTS
 import kibitz
 from kibitz.games import catalogue
 
-PLAYERS = {"wary": "bot/wary", "plain": "bot/plain"}
+PLAYERS = {"wary": "bot/naive_wary", "plain": "bot/naive"}
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,7 @@ def leaders(report):
 
 
 def test_the_habit_is_reported_and_earns_no_lead(cli):
-    shown = cli.play(PLAYERS, games=["avalon"], matches=70).out
+    shown = cli.play(PLAYERS, games=["avalon"], matches=130).out
     report = cli.report()
     assert "wary trusts its own copies more than other players" in " ".join(shown.split())
     assert {row["player"]: row["verdict"] for row in report["own_copies"]} == {
@@ -32,6 +32,11 @@ def test_the_habit_is_reported_and_earns_no_lead(cli):
     assert "wary" not in leaders(report)
     assert not any(row["lead"] and row["lead"]["separated"] for row in report["ratings"])
     assert kibitz.rate(cli.export("matches")) == report["ratings"]
+
+
+def test_without_mixed_tables_the_habit_does_earn_a_lead(cli):
+    cli.play(PLAYERS, games=["avalon"], matches=70, mixed_tables=False)
+    assert "wary" in leaders(cli.report())
 
 
 def test_a_run_without_mixed_tables_says_what_that_means_and_keeps_its_seating(cli):

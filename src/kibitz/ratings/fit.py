@@ -181,13 +181,13 @@ class Fit:
         return self.skill(player, side) - self._means[key]
 
     @one_thread
-    def estimates(self, contrasts: Sequence[Floats], effect: float) -> list[Interval]:
+    def estimates(self, contrasts: Sequence[Floats], effect: float, z: float = Z) -> list[Interval]:
         """In Elo points, with profile-likelihood intervals: these stay right for a clean sweep."""
         objective = self._discounted(effect)
         peak, found = objective.peak(self.theta), []
         for contrast in contrasts:
             value = float(contrast @ self.theta)
-            low, high = objective.interval(contrast, peak, value, Z)
+            low, high = objective.interval(contrast, peak, value, z)
             found.append(Interval(value * ELO, low * ELO, high * ELO))
         return found
 
@@ -198,6 +198,7 @@ class Fit:
         effect: float,
         unfinished: Sequence[Finish],
         finished: Sequence[Finish],
+        z: float = Z,
     ) -> list[tuple[float, float]]:
         """The ends of each interval if every `unfinished` match went against it, or for it.
 
@@ -217,7 +218,7 @@ class Fit:
                 design=self._design.then(self.design(more), len(self._results)),
                 counts=np.append(objective.counts, self._weighed(more) / effect),
             )
-            return ELO * longer.end(contrast, longer.peak(self.theta), Z)
+            return ELO * longer.end(contrast, longer.peak(self.theta), z)
 
         return [(-upper(-contrast), upper(contrast)) for contrast in contrasts]
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationEr
 from kibitz.core import MAX_SEATS, BadInput, listing
 from kibitz.core.state import ALL
 from kibitz.games import catalogue
-from kibitz.ratings.fit import CENTRE, Fit, Interval
+from kibitz.ratings.fit import CENTRE, Fit, Interval, Z
 from kibitz.ratings.likelihood import Finish, Floats, Seat
 from kibitz.ratings.proportions import Lead, lead
 from kibitz.ratings.trust import Trust, TrustEvidence
@@ -132,12 +132,13 @@ class Standings:
         offset = fixed[player] - fmean(fixed[name] for name in among)
         return Contrast(fit.centred(player, side, among), CENTRE + offset)
 
-    def estimates(self, levels: Sequence[Contrast]) -> list[Interval]:
+    def estimates(self, levels: Sequence[Contrast], z: float = Z) -> list[Interval]:
+        """Each interval reaches `z` standard errors, which by default makes it a 95% one."""
         weights = [level.weights for level in levels]
         effect = self.fit.block_effect(weights)
-        found = self.fit.estimates(weights, effect)
+        found = self.fit.estimates(weights, effect, z)
         if self._open:  # A player may stall just the matches that it is losing.
-            ends = self.fit.extremes(weights, effect, self._open, self.waiting)
+            ends = self.fit.extremes(weights, effect, self._open, self.waiting, z)
             found = [
                 Interval(each.value, min(each.low, low), max(each.high, high))
                 for each, (low, high) in zip(found, ends, strict=True)
@@ -254,8 +255,9 @@ def _add_evidence(game: Standings, match: _Match) -> None:
     if match.distrust:
         game.evidence.add_mixed([seat.player for seat in match.seats], match.distrust)
     elif pair := _seeker_and_hider(match, game.seeking):
-        scores = [seat.score or 0 for seat in match.seats if seat.side == game.seeking]
-        game.evidence.add_by_sides(*pair, fmean(scores))
+        # Where cards move, a seeker that goes by style still defeats those who began in hiding.
+        hiders = [seat.score or 0 for seat in match.seats if seat.side != game.seeking]
+        game.evidence.add_by_sides(*pair, 1 - fmean(hiders))
 
 
 def current(games: Iterable[Standings]) -> list[Standings]:
@@ -347,17 +349,19 @@ def _overall(games: Sequence[Standings]) -> Iterator[RatingRow]:
             )
 
 
-def _means(games: Sequence[Standings], each: Sequence[Sequence[Contrast]]) -> list[Interval]:
-    by_game = [game.estimates([own[at] for own in each]) for at, game in enumerate(games)]
+def _means(
+    games: Sequence[Standings], each: Sequence[Sequence[Contrast]], z: float = Z
+) -> list[Interval]:
+    by_game = [game.estimates([own[at] for own in each], z) for at, game in enumerate(games)]
     return [combine(parts, [1 / len(games)] * len(games)) for parts in zip(*by_game, strict=True)]
 
 
 def leads(
-    games: Sequence[Standings], side: str, player: str, over: Sequence[str]
+    games: Sequence[Standings], side: str, player: str, over: Sequence[str], z: float = Z
 ) -> list[Interval]:
     """A player's mean lead in `games` over each of some others."""
     levels = [[game.level(player, side, [other]) for game in games] for other in over]
-    return [Interval(*(part - CENTRE for part in gap)) for gap in _means(games, levels)]
+    return [Interval(*(part - CENTRE for part in gap)) for gap in _means(games, levels, z)]
 
 
 def _ranked(

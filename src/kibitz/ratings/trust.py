@@ -28,8 +28,11 @@ Planted habits were worth from 100 to 500, apart from those that won every match
 _DOUBTED = 0.6
 """An allowance of this share of a player's edge leaves the edge within its interval."""
 _LEAST_ALLOWANCE = 50.0
-_SHARED = 0.6
-"""Where one player has a habit, its opponent is blamed too only if it shows this share of it."""
+_LEAST_MATCHES = 6
+"""With fewer mixed tables, one odd match could pass for a habit."""
+_SHARED, _SHARED_Z = 0.6, 2.0
+"""Where one player has a habit, its opponent is blamed too only if it shows this share of it,
+and by so many standard errors."""
 
 Verdict = Literal["trusts", "distrusts", "unclear", "none"]
 
@@ -129,7 +132,7 @@ class TrustEvidence:
                     math.copysign(1, z) * _own(self._sums[pair])
                     for pair in ((player, opponent), (opponent, player))
                 )
-                if theirs < _SHARED * own:
+                if theirs < max(_SHARED * own, _SHARED_Z):
                     del left[opponent][player]
                     totals[opponent] = _total(left[opponent].values())
         return dict(sorted(found.items()))
@@ -142,7 +145,7 @@ class TrustEvidence:
         """
         z, own = _z(sums.mutual), _own(sums)
         points = _POINTS / math.sqrt(max(1, sums.counts[0]))
-        if abs(z) > bar and own * math.copysign(1, z) > 1:
+        if sums.counts[0] >= _LEAST_MATCHES and abs(z) > bar and own * math.copysign(1, z) > 1:
             # Far more than its edge would discard matches for a gain that nobody has seen.
             most = _LEAST_ALLOWANCE + 2 * abs(self._edge(player))
             return "trusts" if z > 0 else "distrusts", min(points * abs(z), most)

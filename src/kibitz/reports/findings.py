@@ -11,7 +11,6 @@ from kibitz.core import listing
 from kibitz.core.state import ALL
 from kibitz.layout.sections import spaced, title_of
 from kibitz.ratings.differences import ByBlock, Difference, comparisons, outliers
-from kibitz.ratings.fit import Z
 from kibitz.ratings.standings import OVERALL, RatingRow, Standings, current, leads
 from kibitz.reports.habits import REPLY_METRICS, HabitRow, Habits
 from kibitz.reports.moments import Moment
@@ -71,11 +70,11 @@ def rating_findings(games: Sequence[Standings], rated: Sequence[RatingRow]) -> l
         # A board's part of the allowance goes by its matches. Its leader is picked after the
         # fact, so every pair on it counts as a comparison.
         allowed = FALSE_LEADS * sum(row["matches"] for row in board) / played_in_all
-        stretch = NormalDist().inv_cdf(1 - allowed / 2 / comb(len(board), 2)) / Z
+        z = NormalDist().inv_cdf(1 - allowed / 2 / comb(len(board), 2))
         among = f", in group {chr(ord('A') - 1 + board[0]['group'])}" if apart else ""
         if game == OVERALL and not apart and len(board) < len({row["player"] for row in rated}):
             among = f", among the {len(board)} players who have an overall rating"
-        finding = _leader(played, board, stretch, among)
+        finding = _leader(played, board, z, among)
         # A side is news only if it has a clear leader who is not already the game's.
         known = any(
             (f["kind"], f["game"], f["player"]) == ("lead", game, finding["player"])
@@ -93,13 +92,13 @@ def _matches(rated: Sequence[RatingRow], board: Sequence[RatingRow]) -> int:
 
 
 def _leader(
-    games: Sequence[Standings], board: Sequence[RatingRow], stretch: float, among: str
+    games: Sequence[Standings], board: Sequence[RatingRow], z: float, among: str
 ) -> Finding:
     first, *others = (row["player"] for row in board)
     game, side = board[0]["game"], board[0]["side"]
     gaps = {
-        other: [round(gap.value + (end - gap.value) * stretch, 1) for end in gap]
-        for other, gap in zip(others, leads(games, side, first, others), strict=True)
+        other: [round(part, 1) for part in gap]
+        for other, gap in zip(others, leads(games, side, first, others, z), strict=True)
     }
     behind = [other for other in others if gaps[other][1] > 0]
     close = [first, *(other for other in others if other not in behind)]
