@@ -73,8 +73,8 @@ def best_guessing(nights_seen):
 
 
 CASES = [
-    (1, over_a_night_choice, "kibitz.runner.nights.decoy_for", None),
-    (2, over_this_tables_talk, "kibitz.runner.nights.slowest_of_the_day", 0),
+    (1, over_a_night_choice, "kibitz.live.nights.decoy_for", None),
+    (2, over_this_tables_talk, "kibitz.live.nights.slowest_of_the_day", 0),
 ]
 """The night, what the model is slow over, what hides that, and what it gives when turned off."""
 

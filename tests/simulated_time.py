@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass, replace
 from selectors import DefaultSelector
 
+from kibitz.live import chat, nights
 from kibitz.players.human import HumanPlayer
 from kibitz.providers.settings import ModelSettings
 from kibitz.providers.wires.base import Completion
-from kibitz.runner import chat, match_loop, nights
+from kibitz.runner import match_loop
 
 
 class _Loop(asyncio.SelectorEventLoop):

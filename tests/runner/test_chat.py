@@ -262,7 +262,7 @@ def noticed(table):
 def test_a_failed_answer_is_noticed_on_the_beat_as_any_answer_would_be(
     sitting, failure, monkeypatch
 ):
-    monkeypatch.setattr("kibitz.runner.chat._HELD_BACK", 0)
+    monkeypatch.setattr("kibitz.live.chat._HELD_BACK", 0)
 
     def speech(asked):
         if "chat" in asked.topic and failure:

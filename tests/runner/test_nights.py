@@ -26,12 +26,12 @@ from kibitz.games import find
 from kibitz.games.werewolf.events import Attacked
 from kibitz.journal.reader import Journal
 from kibitz.journal.replay import answered
+from kibitz.live import nights
 from kibitz.players.asking import Model
 from kibitz.players.human import HumanPlayer
 from kibitz.players.model import ModelPlayer
 from kibitz.players.voiced import VoicedPlayer
 from kibitz.runner import match_loop as playing
-from kibitz.runner import nights
 from kibitz.runner.progress import Watcher
 from kibitz.runner.run import run_experiment
 from kibitz.runner.verify import verify

@@ -8,7 +8,7 @@ import pytest
 import uvicorn
 
 from kibitz.cli import app
-from kibitz.web import server as web
+from kibitz.server import app as web
 
 # Live pages pause against double clicks and between polls, for longer than a test needs.
 HURRIED = r"""if (/^\/(table|lobby)\/[^/]+\/$/.test(location.pathname)) {

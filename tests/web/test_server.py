@@ -7,7 +7,7 @@ import httpx2
 import pytest
 from fake_provider import completion, fails
 
-from kibitz.web.tables import MESSAGES
+from kibitz.server.tables import MESSAGES
 
 
 @pytest.fixture

@@ -27,8 +27,8 @@ def openenv(
     import uvicorn
 
     from kibitz.experiment.loading import options_from
+    from kibitz.server.guard import Guard
     from kibitz.training.env import Env
-    from kibitz.web.guard import Guard
 
     load_plugins(plugin or ())
     name = find(game).name

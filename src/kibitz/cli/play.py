@@ -117,8 +117,8 @@ def serve(
     models: ModelFlags,
 ) -> None:
     """Play in the browser, and watch runs. Each -p is an opponent that tables may choose."""
-    from kibitz.web.lobby import Lobby
-    from kibitz.web.server import serve as listen
+    from kibitz.server.app import serve as listen
+    from kibitz.server.lobby import Lobby
 
     load_plugins(plugin or ())
     opponents = _opponents(player, players_from, models, [])

@@ -12,12 +12,12 @@ from kibitz.games import find
 from kibitz.journal.records import Answer, Fixture, StoredMatch
 from kibitz.journal.replay import apply, replay
 from kibitz.kit.stances import distrust_in
+from kibitz.live.chat import Chat
+from kibitz.live.company import Company, all_landed
+from kibitz.live.nights import NightClock
 from kibitz.players.asking import SCORE_ANYWAY
 from kibitz.players.fallbacks import fallback
-from kibitz.runner.chat import Chat
-from kibitz.runner.company import Company, all_landed
 from kibitz.runner.host import Host
-from kibitz.runner.nights import NightClock
 from kibitz.runner.open_run import OpenRun
 from kibitz.runner.seat_context import StoredContext
 

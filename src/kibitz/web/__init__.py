@@ -1,1 +1,1 @@
-"""The static report, replays and the live server."""
+"""The pages of the report and of replays, which open from disk without a server."""

@@ -7,7 +7,7 @@ from importlib.resources import files
 from itertools import groupby
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from kibitz.core import name
 from kibitz.games import find, listed
@@ -35,9 +35,9 @@ FILTERING = ("matches.html", "habits.html", "search.html")
 
 
 @cache
-def _templates() -> Environment:
+def _templates(package: str) -> Environment:
     templates = Environment(
-        loader=PackageLoader("kibitz.web"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("kibitz.web")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -51,9 +51,10 @@ def _templates() -> Environment:
     return templates
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, package: str = "kibitz.web", /, **values: Any) -> str:
+    """Fills in a template of `package`, which may extend the site's own templates."""
     defaults = {"root": "", "static": "static/", "live": False, "inline_css": "", "linked": True}
-    return _templates().get_template(template).render(defaults | values)
+    return _templates(package).get_template(template).render(defaults | values)
 
 
 def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:

@@ -9,7 +9,7 @@ from runner.test_nights import Evening
 
 from kibitz.experiment.tables import table_of
 from kibitz.games.avalon import events as ev
-from kibitz.web.tables import LiveTable
+from kibitz.server.tables import LiveTable
 
 QUIET = {"speeches": 0}
 

@@ -22,8 +22,8 @@ from kibitz.journal.reader import Journal, settings_history
 from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 from kibitz.providers.hosts import environment, locate
 from kibitz.runner.startup import require_prices
-from kibitz.web.characters import CHARACTERS, in_character
-from kibitz.web.tables import LiveTable
+from kibitz.server.characters import CHARACTERS, in_character
+from kibitz.server.tables import LiveTable
 
 MAX_OPEN_TABLES = 100
 _LINKS = "links.json"

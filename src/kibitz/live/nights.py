@@ -12,8 +12,8 @@ from time import monotonic
 
 from kibitz.core import Decision, Match
 from kibitz.core.table import Lull
-from kibitz.runner.company import Company, all_landed
-from kibitz.runner.decoys import decoy_for, put
+from kibitz.live.company import Company, all_landed
+from kibitz.live.decoys import decoy_for, put
 
 _STRETCH = 1.5
 """A waking lasts up to this many times a person's allowance, so that a late answer is no proof."""

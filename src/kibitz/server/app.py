@@ -27,15 +27,16 @@ from kibitz.games import listed
 from kibitz.reports.report import Report, report
 from kibitz.reports.sources import opened
 from kibitz.reports.spoilers import as_published, is_in_play
+from kibitz.server.characters import CHARACTERS
+from kibitz.server.guard import Guard
+from kibitz.server.lobby import Link, Lobby
+from kibitz.server.tables import LiveTable
 from kibitz.web import listings, pages
-from kibitz.web.characters import CHARACTERS
 from kibitz.web.figures import figures
 from kibitz.web.frames import replay_of
-from kibitz.web.guard import Guard
-from kibitz.web.lobby import Link, Lobby
-from kibitz.web.tables import LiveTable
 
 _SERVED: dict[str, Any] = {"static": "/static/"}
+_PACKAGES = ("kibitz.server", "kibitz.web")
 _REPORT_SECONDS = 3
 _MOST_WAITING = 4
 """Requests held open for one address. A browser has six connections, and a move needs one."""
@@ -78,7 +79,7 @@ async def _body(request: Request) -> Any:
 
 
 async def front_door(request: Request, missing: Exception | None = None) -> Response:
-    page = pages.render("door.html", linked=False, **_SERVED)
+    page = pages.render("door.html", "kibitz.server", linked=False, **_SERVED)
     return HTMLResponse(page, 404 if missing else 200)
 
 
@@ -93,7 +94,9 @@ async def lobby_page(request: Request) -> Response:
     offer = {"games": games, "models": lobby.models, "casts": lobby.casts}
     offer["characters"] = list(CHARACTERS)
     values = {"offer": offer, "runs": lobby.runs, "allowance": lobby.allowance}
-    return HTMLResponse(pages.render("lobby.html", linked=False, **values, **_SERVED))
+    return HTMLResponse(
+        pages.render("lobby.html", "kibitz.server", linked=False, **values, **_SERVED)
+    )
 
 
 async def tables(request: Request) -> Response:
@@ -129,7 +132,9 @@ async def table_page(request: Request) -> Response:
     values = {"game": table.game, "rules": table.game.rulebook(options)}
     values |= {"night": vars(table.game.night), "limit": MAX_SPEECH}
     you = None if seat is None else name(seat)
-    return HTMLResponse(pages.render("table.html", linked=False, you=you, **values, **_SERVED))
+    return HTMLResponse(
+        pages.render("table.html", "kibitz.server", linked=False, you=you, **values, **_SERVED)
+    )
 
 
 async def sight(request: Request) -> Response:
@@ -226,7 +231,7 @@ def application(lobby: Lobby, hosts: Sequence[str]) -> Starlette:
     app = Starlette(
         routes=[
             Route("/", front_door),
-            Mount("/static", StaticFiles(packages=[("kibitz.web", "static")])),
+            Mount("/static", StaticFiles(packages=[(each, "static") for each in _PACKAGES])),
             Route("/lobby/{token}/", lobby_page),
             Route("/lobby/{token}/tables", tables, methods=["GET", "POST"]),
             Route("/lobby/{token}/tables/{table}", manage, methods=["POST"]),

@@ -15,8 +15,8 @@ from kibitz.core import BadReply, Chance, Decision, IllegalAction, Match, Remark
 from kibitz.core.errors import Paused
 from kibitz.core.reading import read_speech
 from kibitz.kit.talk import Remarked, Said, mentioned, quoted
+from kibitz.live.company import Company
 from kibitz.players.human import Notice
-from kibitz.runner.company import Company
 from kibitz.runner.open_run import OpenRun
 
 CHAT = "chat"

@@ -26,8 +26,8 @@ from kibitz.players.human import HumanPlayer
 from kibitz.reports.spoilers import without_numbers
 from kibitz.runner.progress import Progress, Watcher
 from kibitz.runner.run import run_experiment
-from kibitz.web.characters import character_of
-from kibitz.web.sights import results_of, sight_of
+from kibitz.server.characters import character_of
+from kibitz.server.sights import results_of, sight_of
 
 MESSAGES, PER_SECONDS = 40, 10
 _POLL_SECONDS = 25

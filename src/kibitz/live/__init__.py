@@ -1,0 +1,1 @@
+"""Playing a match in real time, at a table where at least one seat is a person."""
