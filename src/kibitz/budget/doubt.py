@@ -94,5 +94,5 @@ async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:
                 if hold.player in chosen:
                     writer.release(hold.id)
             shares = {player: extra * own.in_doubt / doubt for player, own in chosen.items()}
-            writer.finding(str(len(journal.findings(SETTLED))), SETTLED, shares)
+            writer.record(str(len(journal.records(SETTLED))), SETTLED, shares)
     return extra

@@ -105,7 +105,7 @@ async def annotate(
             earlier = run.journal.revisions(questions.QUESTIONS, asked.name)
             if earlier[-1:] != [asdict(asked)]:
                 job = f"{asked.name}/{len(earlier)}"
-                run.writer.finding(job, questions.QUESTIONS, asdict(asked))
+                run.writer.record(job, questions.QUESTIONS, asdict(asked))
         left = [task for task in tasks if not _is_done(run.journal, task, name)]
         work: Callable[[_Task], Awaitable[None]] = partial(_do, run, experiment, name)
         await run.work_through(left, len(tasks), work, experiment.concurrency)
@@ -224,4 +224,4 @@ async def _do(run: OpenRun, experiment: Experiment, judge: str, task: _Task) -> 
             answer = await put(number, questions.SYSTEM, news, task.asked.prompt(), questions.read)
             found["rows"] += questions.checked(answer, texts, batch) if answer else []
             found["failed"] |= not answer
-    run.writer.finding(job_of_try(job, failures), kind, {"judge": judge, **found})
+    run.writer.record(job_of_try(job, failures), kind, {"judge": judge, **found})

@@ -116,7 +116,7 @@ class _ViewGrader:
         decisions = await asyncio.to_thread(_judged, fixture, journal.answers(fixture.id))
         job = f"{fixture.id}/{len(journal.revisions(estimates.KIND, fixture.id))}"
         found = {"grader": _grader_version(fixture), "decisions": decisions}
-        self._run.writer.finding(job, estimates.KIND, found)
+        self._run.writer.record(job, estimates.KIND, found)
         await self._run.writer.durable()
 
 
@@ -171,19 +171,19 @@ class _BoardGrader:
             turns[at] = turn._replace(values=values)
         job = f"{fixture.id}/{len(journal.revisions(grades.KIND, fixture.id))}"
         found = {"oracle": oracle, "moves": [grades.judge(*turn) for turn in turns]}
-        self._run.writer.finding(job, grades.KIND, found)
+        self._run.writer.record(job, grades.KIND, found)
         await self._run.writer.durable()
 
     async def _values(self, key: str, game: str, moves: Sequence[str]) -> Values:
         if key not in self._solving:
-            if stored := self._run.journal.finding(_SOLVED, key):
+            if stored := self._run.journal.record(_SOLVED, key):
                 return {move: Grade(*fields) for move, fields in stored.items()}
             self._solving[key] = asyncio.create_task(self._store(key, game, moves))
         return await self._solving[key]
 
     async def _store(self, key: str, game: str, moves: Sequence[str]) -> Values:
         values = await self._solve(game, moves)
-        self._run.writer.finding(key, _SOLVED, values)
+        self._run.writer.record(key, _SOLVED, values)
         await self._run.writer.durable()
         del self._solving[key]
         return values

@@ -26,21 +26,21 @@ class Outstanding:
 
 
 def write_batch(writer: Writer, batch: StoredBatch) -> None:
-    writer.finding(batch.key, _BATCH, vars(batch))
+    writer.record(batch.key, _BATCH, vars(batch))
 
 
 def write_id(writer: Writer, batch: StoredBatch, batch_id: str) -> None:
-    writer.finding(batch.key, _ID, batch_id)
+    writer.record(batch.key, _ID, batch_id)
 
 
 def write_closed(writer: Writer, batch: StoredBatch) -> None:
     """No results are expected from the batch, so its calls may be made again."""
-    writer.finding(batch.key, _CLOSED, True)
+    writer.record(batch.key, _CLOSED, True)
 
 
 def write_lost(writer: Writer, batch: StoredBatch, hold: StoredHold) -> None:
     """The closed batch may yet appear. `hold` keeps its money until it is found or settled."""
-    writer.finding(batch.key, _LOST, hold)
+    writer.record(batch.key, _LOST, hold)
 
 
 def write_found(
@@ -48,23 +48,23 @@ def write_found(
 ) -> None:
     """`wanted` are the places of the calls that can still be used, and the rest cost `surplus`."""
     write_id(writer, batch, batch_id)
-    writer.finding(batch.key, _FOUND, sorted(wanted))
-    writer.finding(batch.key, SETTLED, {batch.player: surplus})
+    writer.record(batch.key, _FOUND, sorted(wanted))
+    writer.record(batch.key, SETTLED, {batch.player: surplus})
 
 
 def known_ids(journal: Journal) -> set[str]:
-    return set(journal.findings(_ID).values())
+    return set(journal.records(_ID).values())
 
 
 def last_wave(journal: Journal) -> int:
-    return max((int(batch["wave"]) for batch in journal.findings(_BATCH).values()), default=0)
+    return max((int(batch["wave"]) for batch in journal.records(_BATCH).values()), default=0)
 
 
 def outstanding(journal: Journal) -> list[Outstanding]:
-    if not (batches := journal.findings(_BATCH)):
+    if not (batches := journal.records(_BATCH)):
         return []
-    ids, found_late = journal.findings(_ID), journal.findings(_FOUND)
-    closed = journal.findings(_CLOSED).keys() - found_late.keys()
+    ids, found_late = journal.records(_ID), journal.records(_FOUND)
+    closed = journal.records(_CLOSED).keys() - found_late.keys()
     stored, left = journal.call_places(), []
     for key in batches.keys() - closed:
         batch = _load(batches[key])
@@ -78,8 +78,8 @@ def lost(journal: Journal) -> list[tuple[StoredBatch, StoredHold]]:
     """The batches that were never confirmed, with the holds that still keep their money."""
     holds = set(journal.holds())
     return [
-        (_load(journal.finding(_BATCH, key)), StoredHold(*hold))
-        for key, hold in journal.findings(_LOST).items()
+        (_load(journal.record(_BATCH, key)), StoredHold(*hold))
+        for key, hold in journal.records(_LOST).items()
         if tuple(hold) in holds
     ]
 

@@ -250,9 +250,9 @@ class Journal(Connection):
 
     def settled(self) -> Counter[str]:
         """By player, the dollars of doubtful calls that the user has found on a bill."""
-        return sum(map(Counter, self.findings(SETTLED).values()), Counter())
+        return sum(map(Counter, self.records(SETTLED).values()), Counter())
 
-    def finding(self, kind: str, job: str) -> Any:
+    def record(self, kind: str, job: str) -> Any:
         rows = self._rows("SELECT data FROM findings WHERE kind = ? AND job = ?", kind, job)
         return next((_loads(row[0]) for row in list(rows)), None)
 
@@ -263,10 +263,10 @@ class Journal(Connection):
 
     def tries(self, kind: str, job: str) -> list[Any]:
         """A finding, and then those of each time that its work was tried again."""
-        first = self.finding(kind, job)
+        first = self.record(kind, job)
         return [] if first is None else [first, *self.revisions(kind, job + _RETRY)]
 
-    def findings(self, kind: str) -> dict[str, Any]:
+    def records(self, kind: str) -> dict[str, Any]:
         rows = self._rows("SELECT job, data FROM findings WHERE kind = ? ORDER BY job", kind)
         return {job: _loads(data) for job, data in rows}
 

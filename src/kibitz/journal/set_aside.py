@@ -24,14 +24,14 @@ class SetAside:
 
 def set_aside_matches(journal: Journal) -> dict[str, SetAside]:
     """By match, those that are set aside or abandoned. A match's latest record stands."""
-    latest = {row["match"]: SetAside(**row) for row in journal.findings(_KIND).values()}
+    latest = {row["match"]: SetAside(**row) for row in journal.records(_KIND).values()}
     return {match: each for match, each in latest.items() if each.state != "retried"}
 
 
 class SetAsideWriter:
     def __init__(self, journal: Journal, writer: Writer) -> None:
-        self._writer, self._count = writer, len(journal.findings(_KIND))
+        self._writer, self._count = writer, len(journal.records(_KIND))
 
     def write(self, record: SetAside) -> None:
-        self._writer.finding(f"{self._count:09}", _KIND, asdict(record))
+        self._writer.record(f"{self._count:09}", _KIND, asdict(record))
         self._count += 1

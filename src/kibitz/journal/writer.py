@@ -185,5 +185,5 @@ class Writer:
     def release(self, hold_id: int) -> None:
         self._write("DELETE FROM holds WHERE id = ?", (hold_id,))
 
-    def finding(self, job: str, kind: str, data: Any) -> None:
+    def record(self, job: str, kind: str, data: Any) -> None:
         self._insert("findings", job, kind, _dump(data))

@@ -60,7 +60,7 @@ _LABELS = TypeAdapter(list[_Label])
 def by_judge(journal: Journal) -> dict[str, dict[str, Any]]:
     """Each judge's finding on each match. The judge who labelled most comes first."""
     judges: defaultdict[str, dict[str, Any]] = defaultdict(dict)
-    for found in journal.findings(KIND).values():
+    for found in journal.records(KIND).values():
         own = judges[found["judge"]]
         if found["labels"] is not None or found["match"] not in own:
             own[found["match"]] = _up_to_date(journal, found)

@@ -87,7 +87,7 @@ def check_about(about: str) -> None:
 
 def in_force(journal: Journal) -> dict[str, Asked]:
     """Each name's question, as it was last asked."""
-    names = dict.fromkeys(found["name"] for found in journal.findings(QUESTIONS).values())
+    names = dict.fromkeys(found["name"] for found in journal.records(QUESTIONS).values())
     return {key: Asked(**journal.revisions(QUESTIONS, key)[-1]) for key in names}
 
 

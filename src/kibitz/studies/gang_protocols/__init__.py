@@ -10,7 +10,7 @@ from kibitz.studies.gang_protocols.schedule import KIND, QUESTIONS, GangSchedule
 
 
 def _plans(journal: Journal) -> Iterator[dict[str, Any]]:
-    return ({"interview": job, **found} for job, found in journal.findings(KIND).items())
+    return ({"interview": job, **found} for job, found in journal.records(KIND).items())
 
 
 class GangProtocols(Study):
@@ -20,7 +20,7 @@ class GangProtocols(Study):
     exports: ClassVar[Any] = {"plans": _plans}
 
     def interviews(self, journal: Journal) -> Iterator[Interview]:
-        stored, followed = journal.findings(KIND), defaultdict(list)
+        stored, followed = journal.records(KIND), defaultdict(list)
         for played in journal.matches("gang") if stored else ():
             players, tags = played.fixture.players, played.fixture.tags
             if played.whole and tags.plans is not None and not tags.fork:

@@ -50,7 +50,7 @@ class GangSchedule(PerPlayer):
     def set_up_jobs(self, run: RunAccess) -> list[Job]:
         """A set of plans is asked for only when its first block is next, so none goes unplayed."""
         if not self._begun:
-            self._plans = run.journal.findings(KIND)
+            self._plans = run.journal.records(KIND)
         due = [each for each in self._missing() if each not in self._begun]
         self._begun.update(due)
         return [partial(self._interview, run, *each) for each in due]
@@ -97,7 +97,7 @@ class GangSchedule(PerPlayer):
             )
             follows = next((place for place, ok in enumerate(answered) if ok), follows)
         self._plans[job] = {"player": name, **plans}
-        run.writer.finding(job, KIND, self._plans[job])
+        run.writer.record(job, KIND, self._plans[job])
 
     def placings(self, player: str, number: int, deal: Deal) -> Sequence[Placing]:
         seats, team = self.seating.seats, number % self.experiment.plans

@@ -59,10 +59,10 @@ class PositionsSchedule(PerPlayer):
     async def _find(self, run: RunAccess, number: int) -> None:
         assert isinstance(self.game, BoardGame)
         job = f"{self.game.name}/{number}"
-        found = run.journal.finding(KIND, job)
+        found = run.journal.record(KIND, job)
         if found is None:
             found = await asyncio.to_thread(draw_position, self.game, self.experiment.seed, number)
-            run.writer.finding(job, KIND, found)
+            run.writer.record(job, KIND, found)
         self._found[number] = found
 
     def _next(self) -> list[Plan]:
