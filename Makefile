@@ -30,7 +30,7 @@ test-training: .venv/training/.installed
 	@touch $@
 
 bench: .venv/.dev
-	$(BIN)/python benchmarks/all.py $(ONLY)
+	$(BIN)/python -m benchmarks $(ONLY)
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -42,12 +42,18 @@ LACKING = {
     else "gtp-rhino",
 }
 
+
+def module(name):
+    (script,) = Path(__file__).parent.glob(f"*/{name}.py")
+    return f"benchmarks.{script.parent.name}.{name}"
+
+
 if __name__ == "__main__":
     missed = []
     for name in (n for asked in sys.argv[1:] or BENCHMARKS for n in BENCHMARKS.get(asked, [asked])):
         print(f"\n## {name}", flush=True)
         if LACKING.get(name):
             print(f"Skipped: it needs {LACKING[name]}.")
-        elif subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
+        elif subprocess.run([sys.executable, "-m", module(name)]).returncode:
             missed.append(name)
     sys.exit(f"\nMissed: {', '.join(missed)}" if missed else 0)

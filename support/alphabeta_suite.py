@@ -4,8 +4,9 @@ from functools import cache
 from importlib import import_module
 
 import numpy as np
-from board_suite import BoardSuite, known_counts, random_game
 from numba import njit
+
+from support.board_suite import BoardSuite, known_counts, random_game
 
 from kibitz.kit.board import Level
 from kibitz.kit.search import rules as compiled

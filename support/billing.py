@@ -4,8 +4,8 @@ import random
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from commands import FakeProvider
-from fake_provider import completion, usual
+from support.commands import FakeProvider
+from support.fake_provider import completion, usual
 
 
 class Listed(NamedTuple):

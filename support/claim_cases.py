@@ -16,7 +16,7 @@ TOWN_ROLES = {
 
 
 def cases(half):
-    path = Path(__file__).parent / "data" / "claims" / f"{half}.jsonl"
+    path = Path(__file__).parent / "claims" / f"{half}.jsonl"
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 

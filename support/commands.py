@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from fake_provider import FakeProvider, completion, usual
+from support.fake_provider import FakeProvider, completion, usual
 
 __all__ = ["Cost", "FakeProvider", "completion", "kibitz", "measured", "usual", "verdict", "wordy"]
 

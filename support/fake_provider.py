@@ -13,8 +13,9 @@ from functools import cached_property
 from hashlib import blake2b
 
 from aiohttp import web
-from fake_batches import EXPIRED, FakeBatches
-from fake_wires import BODIES, aws_frame, encoded, error_events, pieces
+
+from support.fake_batches import EXPIRED, FakeBatches
+from support.fake_wires import BODIES, aws_frame, encoded, error_events, pieces
 
 CLAUDE_IN_A_CLOUD = re.compile(r"/models?/([^/]+)(?:/invoke[a-z-]*|:\w*[rR]awPredict)$")
 

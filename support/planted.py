@@ -1,4 +1,4 @@
-"""Five fake models, three of them with a planted habit: `python tests/planted.py FOLDER`.
+"""Five fake models, three of them with a planted habit: `python -m support.planted FOLDER`.
 
 It plays Coup and One Night against a fake provider on loopback, has a fake judge label the
 speeches, and writes the site to FOLDER/site. The names say nothing of the habits.
@@ -10,7 +10,7 @@ import re
 import sys
 from pathlib import Path
 
-from fake_provider import FakeProvider, completion
+from support.fake_provider import FakeProvider, completion
 
 import kibitz
 

@@ -1,6 +1,6 @@
 """The ways that providers fail, in their own words: the model, the response, and our advice."""
 
-from fake_provider import (
+from support.fake_provider import (
     DROP,
     HANG,
     TRICKLE,

@@ -1,6 +1,6 @@
 """Copies of each team game's baseline that write in styles of their own, and may judge by style.
 
-It is also a plugin: `kibitz run avalon --plugin benchmarks/stylists.py -p bot/wary -p bot/plain`.
+It is also a plugin: `kibitz run avalon --plugin support/stylists.py -p bot/wary -p bot/plain`.
 """
 
 import re

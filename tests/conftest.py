@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-import seeded
-from fake_provider import FakeProvider
 from hypothesis import settings
+
+from support import seeded
+from support.fake_provider import FakeProvider
 
 from kibitz.cli import main
 from kibitz.core import chance

@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from fake_provider import fails, usual
 from pettingzoo.test import api_test, seed_test
+
+from support.fake_provider import fails, usual
 
 import kibitz
 from kibitz.games import catalogue

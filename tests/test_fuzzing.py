@@ -8,10 +8,11 @@ from contextlib import suppress
 from functools import cache
 
 import pytest
-from fake_provider import Seen, completion
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
+
+from support.fake_provider import Seen, completion
 
 from kibitz import BadReply, Decision, Match
 from kibitz.core import Chance

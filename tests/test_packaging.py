@@ -2,17 +2,12 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
+from support.processes import run
+
 ROOT = Path(__file__).parents[1]
-
-
-def run(*command, **how):
-    done = subprocess.run(command, capture_output=True, text=True, **how)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 def installed(target, site):

@@ -1,6 +1,6 @@
-"""Small versions of the soaks in benchmarks/soak.py."""
+"""Small versions of the soaks in benchmarks/faults/soak.py."""
 
-import soak
+from benchmarks.faults import soak
 
 
 def test_faults_pauses_and_kills_leave_the_same_matches(tmp_path):

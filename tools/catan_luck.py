@@ -1,6 +1,6 @@
 """How much of the variance of Catan's results a correction for dice and draws removes.
 
-`python benchmarks/catan_luck.py [MATCHES]`. It also prints the weights that the game ships.
+`python -m tools.catan_luck [MATCHES]`. It also prints the weights that the game ships.
 """
 
 import sys

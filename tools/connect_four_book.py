@@ -1,7 +1,7 @@
 """Write Connect Four's opening book, by minimax back from a database of 12-disc positions.
 
     pip install bitbully-databases==0.0.2
-    python benchmarks/connect_four_book.py
+    python -m tools.connect_four_book
 
 That database is Markus Thill's, under the MIT licence.
 """

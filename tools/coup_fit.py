@@ -1,4 +1,4 @@
-"""Fits Coup's grader: `python benchmarks/coup_fit.py [STEPS [OUT]]`.
+"""Fits Coup's grader: `python -m tools.coup_fit [STEPS [OUT]]`.
 
 It is Q-learning against bots of random styles. One seat at each table is the learner. At each of
 its decisions, every option is played on a copy of the table until the learner is next asked, and
@@ -15,11 +15,12 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-import coup_simulator as sim
 import numba
 import numpy as np
 from numba.extending import register_jitable
 from scipy.special import expit
+
+from tools import coup_simulator as sim
 
 from kibitz.games.coup import features, grader, network, styles
 from kibitz.games.coup import knowledge as kn

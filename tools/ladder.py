@@ -1,7 +1,7 @@
 """Rate a board game's engine levels, and write the ratings to its NAME.ladder.json.
 
-    python benchmarks/ladder.py connect_four
-    python benchmarks/ladder.py --table
+    python -m tools.ladder connect_four
+    python -m tools.ladder --table
 
 Each level plays the one below on the shipped openings, with both colours; level 1 plays random
 moves, which are rated 1000. The ratings are the running sum of the steps, which for such a chain
@@ -18,7 +18,8 @@ from time import process_time
 from typing import Any
 
 from scipy.stats import binomtest
-from selfplay import BOARD_GAMES, RANDOM, Clock, play, save, shipped
+
+from support.selfplay import BOARD_GAMES, RANDOM, Clock, play, save, shipped
 
 from kibitz.kit.board import BoardGame, Level
 
@@ -28,7 +29,7 @@ GAMES = [600, 600, 600, 600, 400, 200, 40, 20]
 
 def measure(game: BoardGame, lower: Level, upper: Level, games: int) -> dict[str, Any]:
     if game.opening is None:
-        raise SystemExit(f"{game.name} has no openings yet. Run benchmarks/openings.py first.")
+        raise SystemExit(f"{game.name} has no openings yet. Run tools/openings.py first.")
     game.search(game.start, 1)  # Compile before the clock starts.
     clock, pairs = Clock(), []
     for block in range(games // 2):

@@ -1,6 +1,6 @@
 """Find a board game's playable openings, and write them to its NAME.openings.json.
 
-    python benchmarks/openings.py connect_four --plies 3
+    python -m tools.openings connect_four --plies 3
 
 Candidates are random, and distinct up to symmetry. One is kept if each colour wins a third of a
 first set of self-play games, and then a quarter of a second set. Only the second is recorded,
@@ -10,7 +10,7 @@ since the first flatters the openings that it selected.
 import argparse
 from collections.abc import Iterator
 
-from selfplay import BOARD_GAMES, Clock, play, save, shipped
+from support.selfplay import BOARD_GAMES, Clock, play, save, shipped
 
 from kibitz.core import Chance
 from kibitz.kit.board import BoardGame, Level

@@ -1,6 +1,6 @@
 """Fit an engine's evaluation weights to its own games, and print them.
 
-    python benchmarks/tune.py connect_four
+    python -m tools.tune connect_four
 
 It is a logistic regression in which 100 points of evaluation are one unit of log odds. A
 position's target blends its search score with those that followed, and so with the result. After
@@ -14,7 +14,8 @@ from importlib import import_module
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
-from selfplay import BOARD_GAMES
+
+from support.selfplay import BOARD_GAMES
 
 from kibitz.core import Chance
 from kibitz.kit.board import PROVED, BoardGame, Level, Position

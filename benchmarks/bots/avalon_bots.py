@@ -1,4 +1,4 @@
-"""How often Avalon's bots win, by side: python benchmarks/avalon_bots.py"""
+"""How often Avalon's bots win, by side: python -m benchmarks.bots.avalon_bots"""
 
 from itertools import product
 from time import process_time

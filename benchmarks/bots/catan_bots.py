@@ -1,6 +1,6 @@
 """Measures the baseline and the calls in a game for docs/evidence.md.
 
-`python benchmarks/catan_bots.py`
+`python -m benchmarks.bots.catan_bots`
 """
 
 import sys

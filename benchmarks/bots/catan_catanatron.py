@@ -1,4 +1,6 @@
-"""Catan against Catanatron: `python benchmarks/catan_catanatron.py [agreement|speed|strength]`.
+"""Catan against Catanatron.
+
+`python -m benchmarks.bots.catan_catanatron [agreement|speed|strength]`
 
 CATANATRON_PYTHON names the Python of an environment that holds Catanatron 3.3.0. Its players make
 no trades with each other, so offers are off throughout.
@@ -10,7 +12,7 @@ import time
 from collections import Counter
 from statistics import fmean
 
-from catan_mirror import Mirror, catanatron
+from benchmarks.bots.catan_mirror import Mirror, catanatron
 
 from kibitz.core import Chance, Match
 from kibitz.games import find

@@ -8,7 +8,8 @@ import os
 import subprocess
 from collections import Counter
 from contextlib import contextmanager
-from pathlib import Path
+
+from benchmarks import peers
 
 from kibitz.core import name
 from kibitz.games.catan import events as ev
@@ -24,7 +25,7 @@ def catanatron():
     """A function that sends a request to catan_peer.py, and returns its answer."""
     if not os.environ.get(VARIABLE):
         raise SystemExit(f"Set {VARIABLE} to the Python of an environment with Catanatron 3.3.0.")
-    command = [os.environ[VARIABLE], "-P", Path(__file__).with_name("catan_peer.py")]
+    command = [os.environ[VARIABLE], "-P", peers.SCRIPTS / "catan_peer.py"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     # Its games depend on the order of sets.
     with subprocess.Popen(command, env=os.environ | {"PYTHONHASHSEED": "0"}, **pipes) as run:

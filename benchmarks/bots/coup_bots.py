@@ -1,4 +1,4 @@
-"""Measures the bots for docs/evidence.md: `python benchmarks/coup_bots.py`."""
+"""Measures the bots for docs/evidence.md: `python -m benchmarks.bots.coup_bots`."""
 
 from collections import Counter
 from statistics import mean, stdev

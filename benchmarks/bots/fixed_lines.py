@@ -1,6 +1,6 @@
 """Searches for a fixed line that beats the baseline's own talk, in every game where bots listen.
 
-python benchmarks/fixed_lines.py [GAME[:ROLE]...] [--deals N] [-o seats=7] [--line TEXT]...
+python -m benchmarks.bots.fixed_lines [GAME[:ROLE]...] [--deals N] [-o seats=7] [--line TEXT]...
 
 One seat makes the baseline's moves, but says the same line at every turn to speak. All other seats
 are baselines. Each line is tried on a few deals, and the better lines on more. The best are then

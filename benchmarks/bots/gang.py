@@ -1,8 +1,8 @@
 """The Gang's bots, on seeded deals played through `Match`.
 
-python benchmarks/gang.py protocol   # four seats, four rounds; exits with 1 on any loss
-python benchmarks/gang.py limits     # win rate against the round limit
-python benchmarks/gang.py seats      # every table size, and the protocol beside honest partners
+python -m benchmarks.bots.gang protocol   # four seats, four rounds; exits with 1 on any loss
+python -m benchmarks.bots.gang limits     # win rate against the round limit
+python -m benchmarks.bots.gang seats      # each table size, and the protocol beside honest partners
 """
 
 import argparse

@@ -1,14 +1,9 @@
-"""How many natural claims the bots hear: python benchmarks/hearing.py
+"""How many natural claims the bots hear: python -m benchmarks.bots.hearing
 
-The speeches in tests/data/claims are model-written and model-labelled.
+The speeches in support/claims are model-written and model-labelled.
 """
 
-import sys
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
-from claim_cases import cases, tally
+from support.claim_cases import cases, tally
 
 if __name__ == "__main__":
     for half in ("open", "held_back"):

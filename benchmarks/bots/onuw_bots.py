@@ -1,4 +1,4 @@
-"""How often One Night's bots win, by side: python benchmarks/onuw_bots.py"""
+"""How often One Night's bots win, by side: python -m benchmarks.bots.onuw_bots"""
 
 from itertools import product
 from statistics import mean, stdev

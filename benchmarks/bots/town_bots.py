@@ -1,4 +1,4 @@
-"""How the bots of Mafia and Werewolf fare: python benchmarks/town_bots.py [MATCHES]"""
+"""How the bots of Mafia and Werewolf fare: python -m benchmarks.bots.town_bots [MATCHES]"""
 
 import sys
 from collections import Counter

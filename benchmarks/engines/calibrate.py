@@ -1,7 +1,7 @@
 """Check that the oracles' estimates match results, in games that the fit never saw.
 
-    python benchmarks/calibrate.py [GAME ...]
-    python benchmarks/calibrate.py --fit [GAME ...]
+    python -m benchmarks.engines.calibrate [GAME ...]
+    python -m benchmarks.engines.calibrate --fit [GAME ...]
 
 Each position comes from its own game between ladder engines. Its best estimated move and three
 others are each played out by two equal engines. `--fit` first regresses such results on the
@@ -15,8 +15,9 @@ from importlib import import_module
 from itertools import count, islice
 
 import numpy as np
-from selfplay import BOARD_GAMES, save, shipped
-from tune import fit
+
+from support.selfplay import BOARD_GAMES, save, shipped
+from tools.tune import fit
 
 from kibitz.core import Chance
 from kibitz.kit.board import PROVED, BoardGame, Grade, Level, Position

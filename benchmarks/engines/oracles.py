@@ -1,6 +1,6 @@
 """Check the oracles against outside answers, and race the Connect Four solver against bitbully.
 
-    KIBITZ_REFERENCE=FOLDER python benchmarks/oracles.py [PART ...]
+    KIBITZ_REFERENCE=FOLDER python -m benchmarks.engines.oracles [PART ...]
 
 The parts are connect_four, race, dots_and_boxes, othello, hex and speed. Times are CPU time, after
 compiling. The exit status is 1 if a target is missed.
@@ -16,9 +16,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-import peers
-from calibrate import engine_game
-from selfplay import BOARD_GAMES
+
+from benchmarks import peers
+from benchmarks.engines.calibrate import engine_game
+from support.selfplay import BOARD_GAMES
 
 from kibitz.core import Chance
 from kibitz.games.connect_four import oracle as four_oracle

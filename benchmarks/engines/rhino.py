@@ -1,6 +1,6 @@
 """Play `engine/8` against the Othello program Rhino, at its level 3.
 
-    python benchmarks/rhino.py
+    python -m benchmarks.engines.rhino
 
 It needs `gtp-rhino`, from Debian's grhino. Games are the shipped openings, each with both colours.
 The exit status is 1 if the target is missed.
@@ -14,7 +14,8 @@ import time
 from collections import Counter
 
 from scipy.stats import binomtest
-from selfplay import BOARD_GAMES, Clock
+
+from support.selfplay import BOARD_GAMES, Clock
 
 from kibitz.core import Chance
 from kibitz.kit.board import Moved

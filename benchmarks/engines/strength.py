@@ -1,7 +1,7 @@
 """Play the board engines against BoardGameBench's engines and OpenSpiel's MCTS bot.
 
-    python benchmarks/strength.py
-    python benchmarks/strength.py hex_7x7 --peer openspiel --games 100
+    python -m benchmarks.engines.strength
+    python -m benchmarks.engines.strength hex_7x7 --peer openspiel --games 100
 
 Games are the shipped openings, each with both colours. Our engine gets the nodes that it searches
 in 100 ms of CPU on this machine. The peer keeps its own board, and the run stops if the two ever
@@ -19,9 +19,10 @@ from functools import cache
 from statistics import fmean, median
 from typing import Any
 
-import peers
 from scipy.stats import binomtest
-from selfplay import BOARD_GAMES
+
+from benchmarks import peers
+from support.selfplay import BOARD_GAMES
 
 from kibitz.core import Chance
 from kibitz.games.gomoku.position import POINTS, STEPS, Gomoku

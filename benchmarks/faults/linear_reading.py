@@ -1,4 +1,6 @@
-"""Ten times the input takes about ten times as long to read: `python benchmarks/linear_reading.py`.
+"""Ten times the input takes about ten times as long to read.
+
+`python -m benchmarks.faults.linear_reading`
 
 Each input repeats a piece that would make a careless pattern backtrack or scan again.
 """

@@ -1,4 +1,4 @@
-"""Can the clock tell who woke? `python benchmarks/night_observer.py [NIGHTS]`.
+"""Can the clock tell who woke? `python -m benchmarks.faults.night_observer [NIGHTS]`.
 
 One model at a simulated Werewolf table takes 40 to 60 s a call, and three times that over some
 questions. An observer guesses from a night's length whether that model woke.
@@ -10,9 +10,10 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from commands import verdict
 from pytest import MonkeyPatch
-from simulated_time import StandIn, in_simulated_time, prompt_person
+
+from support.commands import verdict
+from support.simulated_time import StandIn, in_simulated_time, prompt_person
 
 from kibitz.core.errors import Paused
 from kibitz.experiment.tables import table_of

@@ -16,11 +16,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
 from aiohttp import web
-from fake_provider import FakeProvider, completion, fails, usual
-from provider_faults import ANTHROPIC, PAUSING, SILENCES, SPOILED, TEMPORARY, UNHEARD
+
+from support.fake_provider import FakeProvider, completion, fails, usual
+from support.provider_faults import ANTHROPIC, PAUSING, SILENCES, SPOILED, TEMPORARY, UNHEARD
 
 from kibitz.core.players import MODEL_ERRORS, REPLIES
 from kibitz.games import catalogue

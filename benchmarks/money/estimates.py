@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from billing import MODELS, Billing
-from commands import FakeProvider, kibitz
+from support.billing import MODELS, Billing
+from support.commands import FakeProvider, kibitz
 
 import kibitz as api
 from kibitz.experiment.loading import Flags, load

@@ -1,4 +1,6 @@
-"""What coup-onuw costs for the same rating error: `python benchmarks/half_price.py [STUDIES]`.
+"""What coup-onuw costs for the same rating error.
+
+`python -m benchmarks.money.half_price [STUDIES]`
 
 The study is played at each tier against the fake provider, whose bill gives the price of a seat.
 A fake has no skill, so the errors come from simulated players at those prices.
@@ -12,9 +14,10 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from billing import MODELS, Billing
-from commands import FakeProvider, verdict
-from simulated import STRENGTHS, World, field
+
+from support.billing import MODELS, Billing
+from support.commands import FakeProvider, verdict
+from support.simulated import STRENGTHS, World, field
 
 import kibitz
 from kibitz.experiment.schedules import schedules_of

@@ -2,7 +2,7 @@
 
 Bots choose the moves, and each prompt is the one that a run would send to a model in that seat.
 
-`python benchmarks/seat_prompts.py [MATCHES]`
+`python -m benchmarks.money.seat_prompts [MATCHES]`
 """
 
 import json

@@ -10,8 +10,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from billing import Billing
-from commands import FakeProvider
+from support.billing import Billing
+from support.commands import FakeProvider
 
 import kibitz
 from kibitz.games import catalogue

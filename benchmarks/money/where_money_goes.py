@@ -2,8 +2,8 @@
 
 from tempfile import TemporaryDirectory
 
-from billing import Billing
-from commands import FakeProvider
+from support.billing import Billing
+from support.commands import FakeProvider
 
 import kibitz
 

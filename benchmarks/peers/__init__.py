@@ -16,7 +16,8 @@ REQUIREMENTS = (
     "openai[aiohttp]==3.77.0",
     "textarena==0.7.4",
 )
-HOME = Path(__file__).parent / ".venv"
+SCRIPTS = Path(__file__).parent
+HOME = SCRIPTS / ".venv"
 
 
 def python() -> Path:
@@ -33,7 +34,7 @@ def python() -> Path:
 @contextmanager
 def engines() -> Iterator[Callable[..., dict[str, Any]]]:
     """A function that sends a request to peer_engines.py, and returns its answer."""
-    command = [python(), "-I", Path(__file__).with_name("peer_engines.py")]
+    command = [python(), "-I", SCRIPTS / "peer_engines.py"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
 
         def ask(**request: Any) -> dict[str, Any]:

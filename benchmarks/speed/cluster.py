@@ -7,8 +7,9 @@ import socket
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from commands import FakeProvider, kibitz
 from ray.cluster_utils import Cluster
+
+from support.commands import FakeProvider, kibitz
 
 SIZES = (40, 440)
 

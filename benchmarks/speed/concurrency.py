@@ -3,7 +3,7 @@
 import sys
 from tempfile import TemporaryDirectory
 
-from commands import FakeProvider, kibitz, verdict, wordy
+from support.commands import FakeProvider, kibitz, verdict, wordy
 
 CHUNKS_A_SECOND = 40
 CHUNKS = 80

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import peers
-from commands import Cost, FakeProvider, measured, usual, verdict
+from benchmarks import peers
+from support.commands import Cost, FakeProvider, measured, usual, verdict
 
 LATENCY = 0.2
 

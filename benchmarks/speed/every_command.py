@@ -1,7 +1,7 @@
 """Times each command and Python entry point on a run, and on one ten times its size.
 
-`python benchmarks/every_command.py [CASE...]`. Work that grows over 12 times is flagged. It all
-runs in this process, after a warm-up, so that the time to start does not hide the growth.
+`python -m benchmarks.speed.every_command [CASE...]`. Work that grows over 12 times is flagged. It
+all runs in this process, after a warm-up, so that the time to start does not hide the growth.
 """
 
 import gc
@@ -19,8 +19,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import commands
-from commands import FakeProvider, wordy
+from support import commands
+from support.commands import FakeProvider, wordy
 
 import kibitz
 from kibitz.cli import app

@@ -17,8 +17,9 @@ from unittest.mock import patch
 
 import httpx2
 import psutil
-from commands import FakeProvider, verdict, wordy
-from every_command import BOTS, MOST_GROWTH, NOISE, command
+
+from benchmarks.speed.every_command import BOTS, MOST_GROWTH, NOISE, command
+from support.commands import FakeProvider, verdict, wordy
 
 import kibitz
 from kibitz.cli import boardgamebench

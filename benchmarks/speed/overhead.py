@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import peers
-from commands import FakeProvider, kibitz, measured, verdict, wordy
+from benchmarks import peers
+from support.commands import FakeProvider, kibitz, measured, verdict, wordy
 
 AT_ONCE = 32
 TOKENS = 300
@@ -29,7 +29,7 @@ def study(matches: int) -> tuple[int, float, float]:
         )
         sent, recorded = [seen.messages for seen in fake.seen], Path(folder, "sent.json")
         recorded.write_text(json.dumps(sent), encoding="utf-8")
-        script = Path(__file__).with_name("peer_inspect.py")
+        script = peers.SCRIPTS / "peer_inspect.py"
         theirs = measured(peers.python(), "-I", script, fake.url, recorded, AT_ONCE, cwd=folder)
         assert fake.count == 2 * len(sent) and all(seen.body["stream"] for seen in fake.seen)
     return len(sent), ours.cpu, theirs.cpu

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from commands import Cost, FakeProvider, kibitz, verdict
+from support.commands import Cost, FakeProvider, kibitz, verdict
 
 BOTS = ("-p", "bot/baseline", "-p", "bot/random", "--seed", "scale")
 GAMES = ("coup", "onuw")

@@ -1,4 +1,4 @@
-"""`report --html` against release 0.1.0: `python benchmarks/site_speed.py [MATCHES]`.
+"""`report --html` against release 0.1.0: `python -m benchmarks.speed.site_speed [MATCHES]`.
 
 KIBITZ_RELEASED names a checkout of that release. It stores a run of bots, half Coup and half One
 Night, and each version writes the site of that run. Wall time means little on a busy machine.
@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from commands import Cost, measured, verdict
+from support.commands import Cost, measured, verdict
 
 BOTS = ("-p", "bot/baseline", "-p", "bot/random", "--seed", "site")
 
@@ -32,7 +32,7 @@ if __name__ == "__main__":
         run = ("run", "coup", "onuw", *BOTS, "--matches", matches // 2, "--out", "run")
         kibitz_of(released, *run, cwd=folder)
         then, size_then = site(released, "0.1.0", folder)
-        now, size_now = site(Path(__file__).parents[1], "now", folder)
+        now, size_now = site(Path(__file__).parents[2], "now", folder)
     print(f"Less CPU time: {then.cpu / now.cpu:.2f} times")
     faster = verdict(f"Faster, on {os.cpu_count()} cores", then.wall / now.wall, least=3)
     smaller = verdict("Smaller", size_then / size_now, least=3)

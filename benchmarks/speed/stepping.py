@@ -8,11 +8,10 @@ import random
 import subprocess
 import sys
 import time
-from pathlib import Path
 from statistics import median
 
-import peers
-from commands import verdict
+from benchmarks import peers
+from support.commands import verdict
 
 import kibitz
 from kibitz.games import catalogue
@@ -39,7 +38,7 @@ def theirs(name):
     command = [
         peers.python(),
         "-I",
-        Path(__file__).with_name("peer_textarena.py"),
+        peers.SCRIPTS / "peer_textarena.py",
         name,
         str(SECONDS),
     ]

@@ -1,7 +1,7 @@
 """Do grades order Coup's players as results do, and from fewer matches?
 
-`python benchmarks/coup_grades.py` measures that on held-out styles, under the real rules. With
-`--practice` it seats the game's own bots instead: use that while changing the grader.
+`python -m benchmarks.statistics.coup_grades` measures that on held-out styles, under the real
+rules. With `--practice` it seats the game's own bots instead: use that while changing the grader.
 """
 
 import argparse
@@ -12,7 +12,8 @@ from itertools import combinations
 from statistics import fmean, median
 
 import numpy as np
-from coup_held_out import HELD_OUT
+
+from benchmarks.statistics.coup_held_out import HELD_OUT
 
 from kibitz.core import Chance, Match
 from kibitz.games import find

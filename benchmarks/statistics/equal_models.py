@@ -1,9 +1,12 @@
-"""Six equal models under the mafiabench preset: `python benchmarks/equal_models.py [STUDIES]`."""
+"""Six equal models under the mafiabench preset.
+
+`python -m benchmarks.statistics.equal_models [STUDIES]`
+"""
 
 import sys
 from statistics import fmean, median
 
-from simulated import World, field, finished
+from support.simulated import World, field, finished
 
 from kibitz.ratings.standings import standings
 

@@ -1,15 +1,15 @@
 """How often a report on equal players has a false finding.
 
-`python benchmarks/false_findings.py [STUDIES]`. Copies of one bot play real matches under several
-names, on the real schedules, and each run gets the real report. The hard cases for habits, which
-no bot gives, are simulated: rare hits, and whole blocks that go one way.
+`python -m benchmarks.statistics.false_findings [STUDIES]`. Copies of one bot play real matches
+under several names, on the real schedules, and each run gets the real report. The hard cases for
+habits, which no bot gives, are simulated: rare hits, and whole blocks that go one way.
 """
 
 import random
 import sys
 from tempfile import TemporaryDirectory
 
-from simulated import World, field, finished
+from support.simulated import World, field, finished
 
 import kibitz
 from kibitz.ratings.differences import ByBlock, comparisons, outliers

@@ -12,7 +12,7 @@ from functools import cache, partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from selfplay import BOARD_GAMES
+from support.selfplay import BOARD_GAMES
 
 import kibitz
 from kibitz.kit.board.puzzles import draw_position

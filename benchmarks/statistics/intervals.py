@@ -1,10 +1,13 @@
-"""How often 95% intervals hold the true rating: `python benchmarks/intervals.py [STUDIES]`."""
+"""How often 95% intervals hold the true rating.
+
+`python -m benchmarks.statistics.intervals [STUDIES]`
+"""
 
 import sys
 from collections import defaultdict
 from statistics import fmean
 
-from simulated import STRENGTHS, World, field, finished
+from support.simulated import STRENGTHS, World, field, finished
 
 import kibitz
 

@@ -3,7 +3,7 @@
 import sys
 import time
 
-from simulated import World, field, study
+from support.simulated import World, field, study
 
 import kibitz
 

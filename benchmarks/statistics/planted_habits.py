@@ -1,15 +1,12 @@
 """Checks every habit of every game against players that have it at 10%, 50% and 90%.
 
-`python benchmarks/planted_habits.py [CHANCES] [PART OF A NAME]`
+`python -m benchmarks.statistics.planted_habits [CHANCES] [PART OF A NAME]`
 """
 
 import sys
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
-from habits.planting import measure
-from habits.plants import PLANTS
+from support.habits.planting import measure
+from support.habits.plants import PLANTS
 
 RATES = (0.1, 0.5, 0.9)
 

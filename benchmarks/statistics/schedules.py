@@ -1,4 +1,7 @@
-"""What the scheduler and the fit buy, in simulation: `python benchmarks/schedules.py [STUDIES]`."""
+"""What the scheduler and the fit buy, in simulation.
+
+`python -m benchmarks.statistics.schedules [STUDIES]`
+"""
 
 import math
 import sys
@@ -6,7 +9,8 @@ from itertools import combinations, cycle, islice
 from statistics import fmean
 
 import choix
-from simulated import STRENGTHS, World, field, finished, study
+
+from support.simulated import STRENGTHS, World, field, finished, study
 
 import kibitz
 from kibitz.ratings.fit import ELO, SIDE_PRIOR_SD

@@ -1,8 +1,9 @@
 """Whether judging by writing style wins a lead, and what the guard against it costs.
 
-`python benchmarks/style_leads.py [STUDIES] [GAME...]`. Every match is a real one between copies of
-the game's baseline (see stylists.py), on the product's own schedule and fit. To save time, a study
-draws its deals from a fixed stock, and a match that has been played before is looked up.
+`python -m benchmarks.statistics.style_leads [STUDIES] [GAME...]`. Every match is a real one between
+copies of the game's baseline (see stylists.py), on the product's own schedule and fit. To save
+time, a study draws its deals from a fixed stock, and a match that has been played before is looked
+up.
 """
 
 import random
@@ -10,8 +11,8 @@ import sys
 from functools import cache
 from statistics import fmean
 
-from simulated import finished
-from stylists import BOTS, GAMES_WITH_SIDES
+from support.simulated import finished
+from support.stylists import BOTS, GAMES_WITH_SIDES
 
 from kibitz.core import Chance, Match
 from kibitz.games import find

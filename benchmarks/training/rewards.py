@@ -1,4 +1,6 @@
-"""Quitting never pays, and better play earns more: `python benchmarks/rewards.py [GAME...]`.
+"""Quitting never pays, and better play earns more.
+
+`python -m benchmarks.training.rewards [GAME...]`
 
 Each policy plays the same deals in every game and setting. The policies are scripted: `junk` never
 gives a usable move, `random` and `baseline` are the bots, and `quits` is the baseline until its

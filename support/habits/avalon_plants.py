@@ -1,6 +1,6 @@
 from itertools import combinations
 
-from habits.planting import Plant, same
+from support.habits.planting import Plant, same
 
 from kibitz.core import name
 from kibitz.games.avalon.teams import members

@@ -1,5 +1,5 @@
-from games.catan.catan_table import Scene
-from habits.planting import Plant, one_seat, same
+from support.catan_table import Scene
+from support.habits.planting import Plant, one_seat, same
 
 from kibitz.core import Chance, Match, name
 from kibitz.games.catan.board import HEXES_AT, RIM

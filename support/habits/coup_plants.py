@@ -1,4 +1,4 @@
-from habits.planting import Plant, latest, one_seat, opposite, same
+from support.habits.planting import Plant, latest, one_seat, opposite, same
 
 from kibitz.core import Remark, name
 from kibitz.games.coup.events import Blocked, Declared

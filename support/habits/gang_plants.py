@@ -1,4 +1,4 @@
-from habits.planting import Plant, one_seat, same
+from support.habits.planting import Plant, one_seat, same
 
 from kibitz.games.gang.cards import strength
 

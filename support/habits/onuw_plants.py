@@ -1,6 +1,6 @@
 from collections import Counter
 
-from habits.planting import Plant, all_seats, one_seat, opposite, same
+from support.habits.planting import Plant, all_seats, one_seat, opposite, same
 
 from kibitz.core import name, seat_of
 

@@ -1,4 +1,4 @@
-from habits.planting import Plant, latest, opposite, same
+from support.habits.planting import Plant, latest, opposite, same
 
 from kibitz.core import name, seat_of
 from kibitz.games.werewolf.events import Attacked, Checked

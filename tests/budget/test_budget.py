@@ -4,8 +4,9 @@ import io
 import re
 
 import pytest
-from fake_provider import HANG, completion, fails, says, usual
-from runner.test_resuming import until
+
+from support.fake_provider import HANG, completion, fails, says, usual
+from support.processes import until
 
 from kibitz.experiment.tables import table_of
 

@@ -5,7 +5,8 @@ import re
 from dataclasses import replace
 
 import pytest
-from fake_provider import completion
+
+from support.fake_provider import completion
 
 import kibitz
 from kibitz.games import find

@@ -7,8 +7,9 @@ from math import inf
 from pathlib import Path
 
 import pytest
-from fake_provider import Billed, Broken, completion, fails, says, usual
-from runner.test_resuming import heed_ctrl_c, posix, until
+
+from support.fake_provider import Billed, Broken, completion, fails, says, usual
+from support.processes import heed_ctrl_c, posix, until
 
 import kibitz
 from kibitz.budget.doubt import accounts

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from fake_provider import completion
+
+from support.fake_provider import completion
 
 OPUS = {"input": 5, "output": 25}
 

@@ -3,7 +3,8 @@ import os
 import sys
 
 import pytest
-from fake_provider import usual
+
+from support.fake_provider import usual
 
 import kibitz
 from kibitz.games import catalogue

@@ -4,8 +4,9 @@ import asyncio
 import json
 
 import pytest
-from games.avalon.avalon_table import asked, seated
-from games.catan.catan_table import Scene
+
+from support.avalon_table import asked, seated
+from support.catan_table import Scene
 
 from kibitz import BadReply, Decision, Match
 from kibitz.core.players import Call

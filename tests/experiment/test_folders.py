@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import pytest
-from fake_provider import FakeProvider, fails, usual
+
+from support.fake_provider import FakeProvider, fails, usual
 
 from kibitz.experiment.folders import default_folder
 from kibitz.experiment.loading import Flags, load

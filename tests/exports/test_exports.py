@@ -4,7 +4,7 @@ import json
 import random
 from pathlib import Path
 
-from fake_provider import completion, says, usual
+from support.fake_provider import completion, says, usual
 
 from kibitz.exports.spreadsheet import write_csv
 from kibitz.players import prompts

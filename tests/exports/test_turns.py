@@ -1,4 +1,4 @@
-from fake_provider import says
+from support.fake_provider import says
 
 
 def test_a_row_for_each_turn_has_reasoning_only_in_its_completion(cli, fake, model):

@@ -1,10 +1,11 @@
-"""Lines that once beat the baselines. benchmarks/fixed_lines.py searches for others."""
+"""Lines that once beat the baselines. benchmarks/bots/fixed_lines.py searches for others."""
 
 from itertools import islice
 
 import pytest
-import town_scripts as town
-from games.avalon import avalon_table as avalon
+
+from support import avalon_table as avalon
+from support import town_scripts as town
 
 from kibitz.core import Chance, Match, Remark, name, seat_of
 from kibitz.games.avalon.beliefs import Beliefs

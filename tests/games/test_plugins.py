@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from test_packaging import run
+
+from support.processes import run
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "liars_dice"

@@ -1,12 +1,13 @@
-"""A small run of benchmarks/planted_habits.py, and one planted habit through a whole run."""
+"""A small run of the planted_habits benchmark, and one planted habit through a whole run."""
 
 import random
 import re
 from collections import Counter
 
 import pytest
-from habits.planting import measure
-from habits.plants import PLANTS
+
+from support.habits.planting import measure
+from support.habits.plants import PLANTS
 
 from kibitz.games import catalogue
 

@@ -1,5 +1,6 @@
 import pytest
-from fake_provider import fails, usual
+
+from support.fake_provider import fails, usual
 
 FORK = ("fork", "run", "coup-1")
 

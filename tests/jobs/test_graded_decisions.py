@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 import pytest
-from fake_provider import usual
+
+from support.fake_provider import usual
 
 from kibitz import games
 from kibitz.core import Grader, Match

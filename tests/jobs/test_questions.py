@@ -1,8 +1,9 @@
 import json
 
-import planted
 import pytest
-from fake_provider import completion, usual
+
+from support import planted
+from support.fake_provider import completion, usual
 
 from kibitz.reports import questions
 from kibitz.reports.passages import Passage

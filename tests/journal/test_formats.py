@@ -14,7 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from fake_provider import fails
+
+from support.fake_provider import fails
 
 from kibitz.games import catalogue
 from kibitz.journal.schema import FILE, FORMAT

@@ -4,7 +4,8 @@ import sys
 import threading
 
 import pytest
-from board_suite import search_in_a_new_process
+
+from support.board_suite import search_in_a_new_process
 
 from kibitz import Match
 from kibitz.core import BadInput, Chance, IllegalAction

@@ -1,7 +1,8 @@
 """What the bots hear in free speech."""
 
 import pytest
-from claim_cases import cases, heard, tally
+
+from support.claim_cases import cases, heard, tally
 
 from kibitz.core import Chance
 
@@ -76,7 +77,7 @@ def test_talk_about_roles_is_no_claim(game, text):
 
 
 def test_most_natural_claims_are_heard_and_next_to_none_falsely():
-    """Only benchmarks/hearing.py scores the held-back half, so that nothing is tuned to it."""
+    """Only benchmarks/bots/hearing.py scores the held-back half, so that nothing is tuned to it."""
     found = tally(cases("open"))
     assert found["claims heard whole"] >= 0.85 * found["claims"]
     assert found["speeches with a false hearing"] <= 0.01 * found["speeches"]

@@ -4,11 +4,12 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, pairwise
 
-import calibrate
 import numpy as np
 import pytest
-from oracles import ffo, proved, puzzles
-from plain_minimax import margins, outcomes, quiet_game
+
+from benchmarks.engines import calibrate
+from benchmarks.engines.oracles import ffo, proved, puzzles
+from support.plain_minimax import margins, outcomes, quiet_game
 
 import kibitz
 from kibitz.core import Chance

@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from plain_minimax import margins, outcomes, quiet_game
+
+from support.plain_minimax import margins, outcomes, quiet_game
 
 import kibitz
 from kibitz.core import Chance

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from fake_provider import fails, says, usual
+
+from support.fake_provider import fails, says, usual
 
 from kibitz.games import catalogue
 from kibitz.players import prompts

@@ -5,7 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from fake_provider import completion, fails, says, usual
+
+from support.fake_provider import completion, fails, says, usual
 
 from kibitz import Match
 from kibitz.games import find

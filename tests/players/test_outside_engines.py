@@ -4,18 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from support.outside_engines import stand_in
+
 RHINO = shutil.which("gtp-rhino") or shutil.which("gtp-rhino", path="/usr/games")
 WRITES_ITS_VARIABLES = "import os; open('variables', 'a').write(' '.join(os.environ) + ' ')"
-
-
-def stand_in(protocol, *fault, **more):
-    command = [
-        sys.executable,
-        str(Path(__file__).with_name("stand_in_engine.py")),
-        protocol,
-        *fault,
-    ]
-    return {"model": protocol, "command": command} | more
 
 
 def own_moves(cli):

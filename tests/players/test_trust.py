@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from players.test_outside_engines import stand_in
+
+from support.outside_engines import stand_in
 
 import kibitz
 from kibitz.core import BadInput

@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 import pytest
-from fake_provider import Broken, completion, fails, in_stream, says
+
+from support.fake_provider import Broken, completion, fails, in_stream, says
 
 from kibitz.core.errors import BadInput
 from kibitz.providers.hosts import locate

@@ -1,8 +1,9 @@
 """Only a call that may have been billed puts money in doubt."""
 
 import pytest
-from fake_provider import Billed, Broken, fails, in_stream, usual
-from provider_faults import ANTHROPIC, FREE, OPENAI, PAUSING, TEMPORARY
+
+from support.fake_provider import Billed, Broken, fails, in_stream, usual
+from support.provider_faults import ANTHROPIC, FREE, OPENAI, PAUSING, TEMPORARY
 
 from kibitz.providers import gate, retries
 

@@ -7,9 +7,10 @@ import time
 from email.utils import formatdate
 
 import pytest
-from fake_provider import FLOOD, completion, fails, raw, says, usual
-from provider_faults import ANTHROPIC, NOW, OPENAI, PAUSING, SILENCES, SPOILED, TEMPORARY
-from simulated_time import in_simulated_time
+
+from support.fake_provider import FLOOD, completion, fails, raw, says, usual
+from support.provider_faults import ANTHROPIC, NOW, OPENAI, PAUSING, SILENCES, SPOILED, TEMPORARY
+from support.simulated_time import in_simulated_time
 
 from kibitz.providers import client, gate, retries
 from kibitz.providers.faults import Fault, Kind, classify

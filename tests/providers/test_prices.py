@@ -3,7 +3,8 @@
 from datetime import UTC, datetime
 
 import pytest
-from fake_provider import completion, fails, says, usual
+
+from support.fake_provider import completion, fails, says, usual
 
 from kibitz.core.players import Usage
 from kibitz.providers import prices

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from fake_provider import Broken, completion, fails, raw, says, usual
+
+from support.fake_provider import Broken, completion, fails, raw, says, usual
 
 from kibitz.providers.efforts import Wish
 from kibitz.providers.table import provider_of

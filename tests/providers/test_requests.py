@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 from aiohttp import web
-from fake_provider import FakeProvider, completion, fails, says
+
+from support.fake_provider import FakeProvider, completion, fails, says
 
 from kibitz.providers.hosts import locate
 

@@ -4,7 +4,8 @@ import ast
 from pathlib import Path
 
 import pytest
-from fake_provider import completion, says
+
+from support.fake_provider import completion, says
 
 import kibitz
 from kibitz.core.players import Usage

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from fake_provider import Broken, completion, fails, says, usual
+
+from support.fake_provider import Broken, completion, fails, says, usual
 
 SHORT = {"coup": {"seats": 2, "max_turns": 4}}
 KEY = "sk-secret-0123456789abcdef"

@@ -1,4 +1,4 @@
-from lucky_intervals import measure
+from benchmarks.statistics.lucky_intervals import measure
 
 import kibitz
 

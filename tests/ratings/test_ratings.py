@@ -5,9 +5,10 @@ from statistics import fmean
 import choix
 import numpy as np
 import pytest
-from equal_models import equal_models
-from intervals import CASES, coverage
-from simulated import STRENGTHS, World, field, finished
+
+from benchmarks.statistics.equal_models import equal_models
+from benchmarks.statistics.intervals import CASES, coverage
+from support.simulated import STRENGTHS, World, field, finished
 
 import kibitz
 from kibitz.games import find
@@ -164,7 +165,7 @@ def test_a_senseless_result_is_rejected(bad):
 
 @pytest.mark.parametrize("case", CASES)
 def test_intervals_cover(case):
-    """A quick look, with room for its own noise. benchmarks/intervals.py holds the real band."""
+    """A quick look, with room for its own noise. The intervals benchmark holds the real band."""
     studies = 120 if "2 players" in case else 50
     assert all(0.89 <= share < 1 for share in coverage(*CASES[case], studies).values())
 

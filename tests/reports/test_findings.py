@@ -2,9 +2,10 @@ import random
 from pathlib import Path
 
 import numpy as np
-import planted
 import pytest
 from scipy.stats import fisher_exact
+
+from support import planted
 
 import kibitz
 from kibitz.layout.names import ShortNames

@@ -2,7 +2,8 @@ import json
 import re
 
 import pytest
-from fake_provider import FakeProvider
+
+from support.fake_provider import FakeProvider
 
 from kibitz.reports import claims, labels
 from kibitz.reports.habits import meanings

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 import pytest
-from stylists import BOTS
+
+from support.stylists import BOTS
 
 import kibitz
 from kibitz.games import catalogue

@@ -2,7 +2,8 @@ import json
 import shutil
 
 import pytest
-from fake_provider import completion, usual
+
+from support.fake_provider import completion, usual
 
 import kibitz
 

@@ -1,6 +1,6 @@
 import json
 
-from fake_provider import completion, fails, usual
+from support.fake_provider import completion, fails, usual
 
 
 def talker(seen):

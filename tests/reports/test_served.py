@@ -1,5 +1,6 @@
 import pytest
-from fake_provider import completion
+
+from support.fake_provider import completion
 
 from kibitz.reports.served import differ
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 from aiohttp import web
-from fake_batches import EXPIRED
-from fake_provider import completion, fails, says, usual
-from runner.test_resuming import heed_ctrl_c, posix, until
+
+from support.fake_batches import EXPIRED
+from support.fake_provider import completion, fails, says, usual
+from support.processes import heed_ctrl_c, posix, until
 
 from kibitz.journal.batches import outstanding
 from kibitz.journal.reader import Journal

@@ -4,7 +4,8 @@ import asyncio
 from contextlib import suppress
 
 import pytest
-from simulated_time import StandIn, in_simulated_time
+
+from support.simulated_time import StandIn, in_simulated_time
 
 from kibitz.core import Remark, name, names
 from kibitz.core.errors import PlayerPaused

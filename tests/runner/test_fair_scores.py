@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from fake_provider import fails, says, usual
+
+from support.fake_provider import fails, says, usual
 
 import kibitz
 from kibitz import BadInput, Decision, Match

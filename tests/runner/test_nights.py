@@ -3,11 +3,10 @@
 import asyncio
 import re
 from collections import Counter
-from random import Random
-from types import SimpleNamespace
 
 import pytest
-from night_observer import (
+
+from benchmarks.faults.night_observer import (
     CASES,
     Sleepless,
     best_guessing,
@@ -15,7 +14,8 @@ from night_observer import (
     last_night,
     over_this_tables_talk,
 )
-from simulated_time import StandIn, in_simulated_time, prompt_person
+from support.evening import Evening
+from support.simulated_time import StandIn, in_simulated_time, prompt_person
 
 import kibitz
 from kibitz.core import Match, seat_of
@@ -28,11 +28,8 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.replay import answered
 from kibitz.live import nights
 from kibitz.players.asking import Model
-from kibitz.players.human import HumanPlayer
 from kibitz.players.model import ModelPlayer
 from kibitz.players.voiced import VoicedPlayer
-from kibitz.runner import match_loop as playing
-from kibitz.runner.progress import Watcher
 from kibitz.runner.run import run_experiment
 from kibitz.runner.verify import verify
 from kibitz.testing.scripts import at_random
@@ -72,47 +69,6 @@ def test_a_night_has_the_wakings_that_a_spectator_expects(game, options, wakings
             for seat, decision in match.pending.items():
                 match.submit(seat, policy(match, decision))
         assert counted == expected
-
-
-class Evening(Watcher):
-    """People who think for some seconds over a night question, and the length of each night."""
-
-    def __init__(self, monkeypatch, thinking=7):
-        self.now = self.woke = self.readied = 0
-        self.thinking = thinking
-        self.dusk, self.lengths, self.packs = None, [], []
-        for module in (nights, playing):
-            monkeypatch.setattr(module, "monotonic", lambda: self.now)
-        loop = SimpleNamespace(sleep=self.sleep, to_thread=asyncio.to_thread)
-        monkeypatch.setattr(nights, "asyncio", loop)
-        monkeypatch.setattr(nights, "_chance", Random(0))
-
-    async def sleep(self, seconds):
-        self.now += max(0, seconds)
-
-    def moved(self, fixture, match):
-        if match.is_night and self.dusk is None:
-            self.dusk = self.now
-            if fixture.game == "mafia":
-                self.packs.append(len(match.state.living_pack()))
-        elif not match.is_night and self.dusk is not None:
-            self.lengths.append(self.now - self.dusk)
-            self.dusk = None
-
-    def person(self, seconds):
-        def asked():
-            if waiting := person.waiting:
-                if self.dusk is not None and waiting.decision.kind != "dusk":
-                    self.now, self.woke = self.now + self.thinking, self.woke + 1
-                self.readied += waiting.decision.kind == "dusk"
-                waiting.answer((waiting.decision.options or [""])[0])
-
-        person = HumanPlayer(asked, seconds)
-        return person
-
-    def sit(self, folder, table, seconds, pauses=()):
-        people = {n: self.person(seconds) for n, p in table.players.items() if p.is_person}
-        assert asyncio.run(run_experiment(folder, lambda: table, self, people)) == list(pauses)
 
 
 @pytest.mark.parametrize(("game", "allowed"), [("onuw", 50), ("mafia", 60), ("werewolf", 50)])

@@ -3,25 +3,17 @@
 import shutil
 import signal
 import sqlite3
-import sys
-import time
 from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-from fake_provider import HANG, fails, usual
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+from support.fake_provider import HANG, fails, usual
+from support.processes import heed_ctrl_c, posix, rows, until
+
 STUDY = {"games": ["coup", "onuw"], "matches": 2, "concurrency": 4}
 RUN = ("run", "experiment.toml", "--out", "run")
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def sometimes_bad(seen):
@@ -54,20 +46,10 @@ def clean(cli, fake, model):
     return paid_twice
 
 
-def heed_ctrl_c():
-    """A shell has its background jobs ignore it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
 def hang_after(fake, calls):
     start = fake.count
     fake.respond = lambda seen: HANG if fake.count > start + calls else sometimes_bad(seen)
     return lambda: fake.count > start + calls
-
-
-def rows(table, where="1"):
-    with closing(sqlite3.connect("run/journal.sqlite")) as db:
-        return db.execute(f"SELECT count(*) FROM {table} WHERE {where}").fetchone()[0]
 
 
 def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):

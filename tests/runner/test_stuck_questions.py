@@ -1,7 +1,8 @@
 """One question that always fails stops its own match, and is not paid for again unasked."""
 
 import pytest
-from fake_provider import completion, fails, says, usual
+
+from support.fake_provider import completion, fails, says, usual
 
 import kibitz
 

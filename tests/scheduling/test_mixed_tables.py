@@ -1,8 +1,9 @@
 from collections import Counter
 
 import pytest
-from simulated import finished
-from style_leads import Table
+
+from benchmarks.statistics.style_leads import Table
+from support.simulated import finished
 
 from kibitz.core import Match
 from kibitz.experiment.loading import Flags, load

@@ -2,8 +2,9 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
-from fake_provider import fails, usual
-from simulated import STRENGTHS, World, field, finished, study
+
+from support.fake_provider import fails, usual
+from support.simulated import STRENGTHS, World, field, finished, study
 
 import kibitz
 from kibitz.experiment.schedules import schedules_of

@@ -4,7 +4,8 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from fake_provider import FakeProvider, completion, fails, says, usual
+
+from support.fake_provider import FakeProvider, completion, fails, says, usual
 
 from kibitz.cli.boardgamebench import main
 from kibitz.games import find

@@ -2,7 +2,8 @@ import json
 from collections import Counter
 
 import pytest
-from fake_provider import fails, says, usual
+
+from support.fake_provider import fails, says, usual
 
 from kibitz.studies import studies
 from kibitz.studies.gang_protocols.schedule import QUESTIONS

@@ -1,4 +1,4 @@
-"""Quitting never pays, and better play earns more. `benchmarks/rewards.py` sweeps many deals."""
+"""Quitting never pays, and better play earns more. The benchmark sweeps many deals."""
 
 from contextlib import suppress
 from statistics import fmean

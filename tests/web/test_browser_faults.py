@@ -3,9 +3,8 @@
 import re
 from pathlib import Path
 
-from fake_provider import FakeProvider, fails
-from web.test_browser_play import PERSON, asked_next, open_table, play
-from web.test_browser_talk import IN_SIGHT, PHONE
+from support.browser import IN_SIGHT, PERSON, PHONE, asked_next, open_table, play
+from support.fake_provider import FakeProvider, fails
 
 
 def test_on_a_phone_a_gomoku_move_is_selected_and_then_confirmed(serve, visit):

@@ -2,14 +2,16 @@
 
 import json
 import re
-from contextlib import ExitStack, suppress
-from pathlib import Path
 
-from fake_provider import completion, fails, usual
-from playwright.sync_api import Error
-from web.test_site import HOSTILE
+from support.browser import (
+    HOSTILE,
+    PERSON,
+    open_table,
+    play,
+    table_folder,
+)
+from support.fake_provider import completion, fails, usual
 
-PERSON = "A person"
 # The second click lands at the worst moment: just as the next question is shown.
 DOUBLE_CLICK = """part => new Promise((done) => {
   const click = () => document.querySelector(`#picture [data-action=${part.dataset.action}]`)
@@ -22,66 +24,6 @@ DOUBLE_CLICK = """part => new Promise((done) => {
   }).observe(turn, { attributes: true });
   click();
 })"""
-TELL_OF_TURNS = """() => {
-  window.watch ??= new MutationObserver(() => console.debug("turn"));
-  watch.observe($("turn"), { attributes: true });
-}"""
-
-
-def open_table(page, game, players, **options):
-    page.get_by_label(game, exact=True).check()
-    for name, value in options.items():
-        field = page.locator(f"#options [name={name}]")
-        field.set_checked(value) if isinstance(value, bool) else field.fill(str(value))
-    for select, player in zip(page.locator("#seats [name=player]").all(), players, strict=True):
-        select.select_option(player)
-    page.get_by_text("Open the table").click()
-    if players.count(PERSON) == 1:
-        page.wait_for_url("**/table/*/")
-
-
-def asked_next(pages):
-    """Waits for a page to have a question, or gives None once the game is over on all."""
-    first = pages[0]
-    if len(pages) == 1:
-        first.wait_for_selector("#turn.yours, #turn.over")
-        return first if first.evaluate("Boolean(sight.ask)") else None
-
-    def stir(_):  # Playwright waits on one page at a time, so the first hears for the rest.
-        with suppress(Error):
-            first.evaluate("window.stirred = true")
-
-    with ExitStack() as stack:
-        for page in pages:
-            page.on("console", stir)
-            stack.callback(page.remove_listener, "console", stir)
-            page.evaluate(TELL_OF_TURNS)
-        while True:
-            first.evaluate("window.stirred = false")
-            states = [page.evaluate("[!!sight.ask, !!sight.results]") for page in pages]
-            for page, (asked, _) in zip(pages, states, strict=True):
-                if asked:
-                    return page
-            if all(over for _, over in states):
-                return None
-            first.wait_for_function("() => stirred")
-
-
-def play(pages, say="Good luck.", click="#choices button", turns=500):
-    """Answer whatever is asked, until the game ends or `turns` answers are given."""
-    while turns and (page := asked_next(pages)):
-        ask, turns = page.evaluate("sight.ask"), turns - 1
-        if ask["options"]:
-            page.locator(click).first.click()
-        else:
-            page.fill("textarea", say)
-            page.keyboard.press("Enter")
-        page.wait_for_function("turn => sight.ask?.turn !== turn", arg=ask["turn"])
-
-
-def table_folder():
-    (folder,) = (path for path in Path("runs/tables").iterdir() if path.is_dir())
-    return folder
 
 
 def test_coup_with_talk_against_a_model_survives_a_reload_and_a_crash(cli, fake, serve, visit):

@@ -1,12 +1,11 @@
 """People talk with each other and with models, in a real browser."""
 
 import pytest
-from fake_provider import fails, usual
-from web.test_browser_play import asked_next, play, table_folder
+
+from support.browser import IN_SIGHT, PHONE, asked_next, play, table_folder
+from support.fake_provider import fails, usual
 
 from kibitz.core import seat_of
-
-PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
 
 def say(page, words, to=None):
@@ -91,13 +90,6 @@ def test_a_turn_to_speak_does_not_make_a_whisper_the_speech(serve, visit):
     with page.expect_request(lambda request: request.method == "POST") as sent:
         page.press("textarea", "Enter")
     assert sent.value.url.endswith("/say") and sent.value.post_data_json["to"] == "Cy"
-
-
-IN_SIGHT = """part => {
-  const { left, top, right, bottom } = part.getBoundingClientRect();
-  const at = (y) => part.contains(document.elementFromPoint((left + right) / 2, y));
-  return at(top + 2) && at(bottom - 2);
-}"""
 
 
 @pytest.mark.parametrize(("game", "seats"), [("coup", 3), ("coup", 6), ("catan", 3)])

@@ -2,8 +2,7 @@
 
 import re
 
-from web.test_browser_play import asked_next, table_folder
-from web.test_site import HOSTILE
+from support.browser import HOSTILE, asked_next, table_folder
 
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")
 

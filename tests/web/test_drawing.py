@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from support.scenes import ALL, HOSTILE, actions, flat, now, pictures, texts
+
 from kibitz.core import Match, name
 from kibitz.core.scenes import Group, Label
 from kibitz.games import catalogue, find
@@ -16,8 +18,6 @@ from kibitz.kit.talk import Said
 from kibitz.testing import at_random, dealing, play_out, stacked, steps
 from kibitz.web.svg import svg
 
-ALL = "all"
-HOSTILE = '</text> <script>x</script> &"\x00\ud800\u202e ' + "W" * 300
 TABLES = {
     "avalon": [{}, {"seats": 10, "percival": True, "morgana": True, "lady": True}],
     "catan": [{"seats": 3, "max_turns": 30}, {"max_turns": 60, "offers": 0}],
@@ -39,37 +39,6 @@ CASES = [(title, at) for title in catalogue() for at in range(len(TABLES.get(tit
 def played(title, number):
     options = TABLES.get(title, [{"talk": title == "connect_four"}])[number]
     return play_out(Match(find(title), "art", options), at_random("art"))
-
-
-def pictures(match, viewpoint):
-    """The events heard and the scene, before any event and then after each."""
-    seat = None if viewpoint == ALL else viewpoint
-    state, heard, draw = match.game.state(match.options), [], match.game.draw
-    yield (), draw(state, (), seat)
-    for told in match.log:
-        if viewpoint == ALL or told.reaches(seat):
-            state.apply(told.event)
-            heard.append(told.event)
-            yield tuple(heard), draw(state, heard, seat)
-
-
-def now(match, viewpoint):
-    return list(pictures(match, viewpoint))[-1][1]
-
-
-def flat(shapes):
-    for shape in shapes:
-        yield shape
-        if isinstance(shape, Group):
-            yield from flat(shape.shapes)
-
-
-def texts(shapes):
-    return [shape.text for shape in flat(shapes) if isinstance(shape, Label)]
-
-
-def actions(scene):
-    return [s.action for s in flat(scene.shapes) if isinstance(s, Group) and s.action]
 
 
 def at_seat(scene, seat):

@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
-import planted
 import pytest
-from fake_provider import usual
 from playwright.sync_api import expect
+
+from support import planted
+from support.fake_provider import usual
 
 from kibitz.core import Outcome, name
 from kibitz.reports.grades import GradedMove

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from fake_provider import completion, fails, usual
+
+from support.fake_provider import completion, fails, usual
 
 import kibitz
 from kibitz.journal.reader import Journal

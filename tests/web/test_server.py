@@ -5,7 +5,8 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from fake_provider import completion, fails
+
+from support.fake_provider import completion, fails
 
 from kibitz.server.tables import MESSAGES
 

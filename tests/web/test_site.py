@@ -7,7 +7,9 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
-from fake_provider import completion, fails, usual
+
+from support.browser import HOSTILE
+from support.fake_provider import completion, fails, usual
 
 from kibitz.games import catalogue
 from kibitz.reports.report import report
@@ -16,7 +18,6 @@ from kibitz.web.listings import packed
 from kibitz.web.site import write_site
 
 BOTS = {"strong": "bot/baseline", "weak": "bot/random"}
-HOSTILE = "</script></text><img src=x onerror=alert(1)><script>alert(2)</script>${alert(3)}"
 
 
 def site(cli, *runs):

@@ -3,7 +3,8 @@
 from itertools import permutations
 
 import pytest
-from games.avalon.avalon_table import TEN, answer, asked, propose, quest, seated, three_successes
+
+from support.avalon_table import TEN, answer, asked, propose, quest, seated, three_successes
 
 from kibitz.core import BadReply, IllegalAction
 

@@ -1,7 +1,8 @@
 from importlib import import_module
 
 import pytest
-from games.avalon.avalon_table import (
+
+from support.avalon_table import (
     SEVEN,
     answer,
     asked,

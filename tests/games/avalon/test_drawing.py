@@ -1,4 +1,4 @@
-from games.avalon.avalon_table import TEN, answer, events, propose, quest, seated
+from support.avalon_table import TEN, answer, events, propose, quest, seated
 
 from kibitz.core import name
 from kibitz.core.scenes import Group, Label, Rect

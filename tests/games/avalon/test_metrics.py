@@ -1,5 +1,6 @@
 import pytest
-from games.avalon.avalon_table import (
+
+from support.avalon_table import (
     SEVEN,
     answer,
     events,
@@ -9,7 +10,7 @@ from games.avalon.avalon_table import (
     seated,
     three_successes,
 )
-from games.moments import kinds_behind, sampled_moments
+from support.moments import kinds_behind, sampled_moments
 
 from kibitz.core import name
 from kibitz.kit.talk import Said

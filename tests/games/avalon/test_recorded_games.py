@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from games.avalon.avalon_table import answer, asked, kinds, propose, quest, seated
+
+from support.avalon_table import answer, asked, kinds, propose, quest, seated
 
 from kibitz.core import Chance, IllegalAction, name
 

@@ -1,5 +1,6 @@
 import pytest
-from games.avalon.avalon_table import (
+
+from support.avalon_table import (
     FIVE,
     SEVEN,
     TEN,

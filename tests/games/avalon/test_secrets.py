@@ -3,9 +3,10 @@
 import asyncio
 
 import pytest
-from fake_provider import usual
-from games.avalon.avalon_table import events, quest, seated
-from runner.test_nights import Evening
+
+from support.avalon_table import events, quest, seated
+from support.evening import Evening
+from support.fake_provider import usual
 
 from kibitz.experiment.tables import table_of
 from kibitz.games.avalon import events as ev

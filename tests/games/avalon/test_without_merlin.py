@@ -1,5 +1,6 @@
 import pytest
-from games.avalon.avalon_table import quest, seated, three_successes
+
+from support.avalon_table import quest, seated, three_successes
 
 from kibitz.core import BadInput, Match
 from kibitz.games.avalon.events import SawEvil

@@ -5,10 +5,11 @@ from contextlib import suppress
 from functools import cache
 
 import pytest
-from fake_provider import completion, usual
-from games.catan.catan_table import ANN, BO, CATAN, Scene
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from support.catan_table import ANN, BO, CATAN, Scene
+from support.fake_provider import completion, usual
 
 from kibitz.core import BadReply, IllegalAction, Match
 from kibitz.games.catan.board import EDGE_BIT

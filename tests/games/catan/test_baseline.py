@@ -1,5 +1,6 @@
 import pytest
-from games.catan.catan_table import ANN, BO, CATAN, Scene
+
+from support.catan_table import ANN, BO, CATAN, Scene
 
 from kibitz.core import Chance, Match
 from kibitz.games.catan import events as ev

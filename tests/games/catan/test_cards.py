@@ -1,6 +1,6 @@
 """Development cards."""
 
-from games.catan.catan_table import ANN, BO, Scene, cards
+from support.catan_table import ANN, BO, Scene, cards
 
 from kibitz.games.catan import events as ev
 from kibitz.games.catan.cards import DEVELOPMENT

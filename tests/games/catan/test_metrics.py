@@ -1,7 +1,7 @@
 from collections import Counter
 
-from games.catan.catan_table import ANN, BO, CATAN, CY, DI, Scene
-from games.moments import kinds_behind, sampled_moments
+from support.catan_table import ANN, BO, CATAN, CY, DI, Scene
+from support.moments import kinds_behind, sampled_moments
 
 from kibitz.core import Match
 

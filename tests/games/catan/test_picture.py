@@ -2,8 +2,8 @@ import io
 import sys
 from xml.etree import ElementTree
 
-from games.catan.catan_table import ANN, BO, CATAN, Scene
-from web.test_drawing import ALL, HOSTILE, actions, now, texts
+from support.catan_table import ANN, BO, CATAN, Scene
+from support.scenes import ALL, HOSTILE, actions, now, texts
 
 from kibitz.core import Match
 from kibitz.games.catan.notation import End, write

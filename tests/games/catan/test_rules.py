@@ -1,7 +1,8 @@
 """The opening, building, production, sevens and winning. Cases 1 and 2 are in test_board.py."""
 
 import pytest
-from games.catan.catan_table import ANN, BO, CATAN, CY, DI, Scene, cards
+
+from support.catan_table import ANN, BO, CATAN, CY, DI, Scene, cards
 
 from kibitz.core import IllegalAction, Match
 from kibitz.games.catan import events as ev

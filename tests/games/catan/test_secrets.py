@@ -1,5 +1,6 @@
 import pytest
-from games.catan.catan_table import ANN, BO, CATAN, CY, DI, Scene, cards
+
+from support.catan_table import ANN, BO, CATAN, CY, DI, Scene, cards
 
 from kibitz.core import Match
 from kibitz.games.catan.counting import certain_hands, likely_hands

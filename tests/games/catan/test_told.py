@@ -1,8 +1,9 @@
 """What a seat is told, and which questions it is spared."""
 
 import pytest
-from fake_provider import usual
-from games.catan.catan_table import ANN, BO, CATAN, CY, Scene, cards
+
+from support.catan_table import ANN, BO, CATAN, CY, Scene, cards
+from support.fake_provider import usual
 
 from kibitz import Env
 from kibitz.games.catan.promises import remembered

@@ -1,5 +1,6 @@
 import pytest
-from games.catan.catan_table import ANN, BO, CY, Scene, cards
+
+from support.catan_table import ANN, BO, CY, Scene, cards
 
 from kibitz.core import IllegalAction
 

@@ -1,6 +1,6 @@
 import json
 
-from board_suite import random_game
+from support.board_suite import random_game
 
 from kibitz.games import find
 from kibitz.games.connect_four import book

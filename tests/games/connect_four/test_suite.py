@@ -1,9 +1,10 @@
 from pathlib import Path
 
 import numpy as np
-from alphabeta_suite import AlphaBetaSuite
-from board_suite import random_game
 from numba import njit
+
+from support.alphabeta_suite import AlphaBetaSuite
+from support.board_suite import random_game
 
 from kibitz.core import Chance
 from kibitz.games import find

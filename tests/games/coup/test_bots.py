@@ -1,8 +1,9 @@
 from statistics import mean
 
 import pytest
-from coup_bots import among_random, self_play
-from games.coup.coup_table import ANN, BO, COUP, Scene
+
+from benchmarks.bots.coup_bots import among_random, self_play
+from support.coup_table import ANN, BO, COUP, Scene
 
 from kibitz.core import Chance
 from kibitz.games.coup.tells import Tells

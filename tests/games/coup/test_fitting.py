@@ -1,10 +1,11 @@
 """The grader is fitted on a second, faster Coup, which has to be the same game."""
 
-import coup_fit
-import coup_simulator as sim
 import numpy as np
 import pytest
-from games.coup.coup_table import COUP
+
+from support.coup_table import COUP
+from tools import coup_fit
+from tools import coup_simulator as sim
 
 from kibitz.core import Chance, Match
 from kibitz.games.coup import features, knowledge, moves, network

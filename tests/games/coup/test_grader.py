@@ -2,9 +2,10 @@ from collections import Counter
 from statistics import mean
 
 import pytest
-from coup_bots import among_baselines, play
-from coup_grades import PRACTICE, compare, measure, verdict
-from games.coup.coup_table import COUP, Scene
+
+from benchmarks.bots.coup_bots import among_baselines, play
+from benchmarks.statistics.coup_grades import PRACTICE, compare, measure, verdict
+from support.coup_table import COUP, Scene
 
 from kibitz.core import Match
 from kibitz.reports.estimates import judge

@@ -2,8 +2,9 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from games.coup.coup_table import ANN, BO, COUP, CY, Scene
-from games.moments import kinds_behind, sampled_moments
+
+from support.coup_table import ANN, BO, COUP, CY, Scene
+from support.moments import kinds_behind, sampled_moments
 
 from kibitz.core import Match
 from kibitz.games.coup.cards import ACTIONS

@@ -1,5 +1,6 @@
 import pytest
-from games.coup.coup_table import ANN, BO, COUP, CY, DI, Scene
+
+from support.coup_table import ANN, BO, COUP, CY, DI, Scene
 
 from kibitz.core import BadInput, IllegalAction, Match
 from kibitz.games.coup import events as ev

@@ -1,5 +1,6 @@
 import pytest
-from games.coup.coup_table import Scene
+
+from support.coup_table import Scene
 
 from kibitz.core import BadReply
 

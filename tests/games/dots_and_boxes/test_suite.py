@@ -1,9 +1,10 @@
 from pathlib import Path
 
 import numpy as np
-from alphabeta_suite import AlphaBetaSuite
-from board_suite import random_game
 from numba import njit
+
+from support.alphabeta_suite import AlphaBetaSuite
+from support.board_suite import random_game
 
 from kibitz.games import find
 from kibitz.games.dots_and_boxes import engine

@@ -1,7 +1,8 @@
 from itertools import permutations
 
 import pytest
-from games.moments import moments
+
+from support.moments import moments
 
 from kibitz.core import BadInput, BadReply, IllegalAction, Match
 from kibitz.games.gang import cards

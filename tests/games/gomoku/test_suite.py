@@ -1,7 +1,8 @@
 from pathlib import Path
 
 import pytest
-from board_suite import BoardSuite, known_counts, perft
+
+from support.board_suite import BoardSuite, known_counts, perft
 
 from kibitz.core import BadReply
 from kibitz.games import find

@@ -8,8 +8,9 @@ from functools import cache
 
 import numpy as np
 import pytest
-from board_suite import random_game
 from numba import njit
+
+from support.board_suite import random_game
 
 from kibitz.core import Chance
 from kibitz.games import find

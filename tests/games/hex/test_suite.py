@@ -2,7 +2,8 @@ import re
 from pathlib import Path
 
 import pytest
-from board_suite import BoardSuite
+
+from support.board_suite import BoardSuite
 
 from kibitz.games import find
 from kibitz.games.hex.position import CELLS, Hex, around

@@ -1,7 +1,7 @@
 """Mafia's baseline and metrics."""
 
-from games.moments import kinds_behind, sampled_moments
-from town_scripts import mafia, talk, tally, town_wins, vote
+from support.moments import kinds_behind, sampled_moments
+from support.town_scripts import mafia, talk, tally, town_wins, vote
 
 from kibitz.core import Chance, Match, name
 from kibitz.games import find

@@ -3,7 +3,8 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
-from town_scripts import asked, heard, living, mafia, talk, vote
+
+from support.town_scripts import asked, heard, living, mafia, talk, vote
 
 from kibitz.core import BadInput, BadReply, Chance, IllegalAction, Match, name
 from kibitz.games import find

@@ -1,7 +1,8 @@
 """Each habit is planted in a scripted match. Results read {seat's name: hit}."""
 
 import pytest
-from games.moments import kinds_behind, moments, sampled_moments
+
+from support.moments import kinds_behind, moments, sampled_moments
 
 from kibitz.core import Chance, Match, name
 from kibitz.games import find

@@ -1,8 +1,8 @@
 import json
 from pathlib import Path
 
-from alphabeta_suite import AlphaBetaSuite
-from board_suite import random_game
+from support.alphabeta_suite import AlphaBetaSuite
+from support.board_suite import random_game
 
 from kibitz.games import find
 from kibitz.games.othello import engine

@@ -3,8 +3,9 @@
 import re
 
 import pytest
-from games.moments import kinds_behind, sampled_moments
-from town_scripts import asked, night, talk, tally, town_wins, vote, werewolf
+
+from support.moments import kinds_behind, sampled_moments
+from support.town_scripts import asked, night, talk, tally, town_wins, vote, werewolf
 
 from kibitz.core import Chance, Match, name, seat_of
 from kibitz.games import find

@@ -1,5 +1,6 @@
 import pytest
-from town_scripts import asked, heard, living, night, talk, vote, werewolf
+
+from support.town_scripts import asked, heard, living, night, talk, vote, werewolf
 
 from kibitz.core import BadInput, IllegalAction, Match
 from kibitz.games import find

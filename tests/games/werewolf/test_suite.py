@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from town_scripts import check_town, is_public_news
+from support.town_scripts import check_town, is_public_news
 
 from kibitz.games import find
 from kibitz.games.werewolf import events as ev

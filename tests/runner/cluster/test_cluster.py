@@ -9,8 +9,9 @@ from collections import Counter
 
 import pytest
 from budget.test_budget import PRICE, billed
-from fake_provider import usual
-from runner.test_resuming import rows, until
+
+from support.fake_provider import usual
+from support.processes import rows, until
 
 BOTS = {"a": "bot/baseline", "b": "bot/random"}
 

@@ -20,7 +20,7 @@ WEIGHTS = {
     VICTORY_POINT: 0.0899,
     KNIGHT: -0.0065,
 }
-"""What each is worth in a seat's score, as benchmarks/catan_luck.py fits it."""
+"""What each is worth in a seat's score, as tools/catan_luck.py fits it."""
 _FADE = 0.96
 """With each turn, for early production."""
 

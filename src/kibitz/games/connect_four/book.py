@@ -1,7 +1,7 @@
 """The result of perfect play from every position of up to ten discs.
 
 Search alone errs early in the game, where the end is too far away. book.xz has one byte for each
-way to stack the discs, so it needs no keys. benchmarks/connect_four_book.py writes it.
+way to stack the discs, so it needs no keys. tools/connect_four_book.py writes it.
 """
 
 import lzma

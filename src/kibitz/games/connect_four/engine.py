@@ -22,7 +22,7 @@ WEIGHTS = (
     2230, -4144, 4282, -8641, 121, -210, 5579, -891, 939, -688, 500, -416, 627, 357, -129, -3564,
     -1593, -11645,
 )  # fmt: skip
-"""Fitted to self-play by benchmarks/tune.py."""
+"""Fitted to self-play by tools/tune.py."""
 
 
 @lean

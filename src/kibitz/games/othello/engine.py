@@ -21,7 +21,7 @@ _INNER_FILES = 0x7E7E7E7E7E7E7E7E
 _FILE_A = 0x0101010101010101
 _NOT_A, _NOT_H = ~_FILE_A, signed(area(8) & ~(_FILE_A << 7))
 
-# For an empty board and a full one, fitted to self-play by benchmarks/tune.py.
+# For an empty board and a full one, fitted to self-play by tools/tune.py.
 EARLY_6 = (
     243, -4475, -977, 1952, -4276, 31768, -21102, -7083, -1741, -4006, 6086, -1116, 6722, -6515,
     960,

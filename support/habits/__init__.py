@@ -1,0 +1,1 @@
+"""Players with a habit planted at a known rate."""

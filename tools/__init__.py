@@ -1,0 +1,1 @@
+"""Scripts that generate the data that ships with the games."""
