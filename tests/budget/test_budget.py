@@ -5,16 +5,11 @@ import re
 
 import pytest
 
+from support.bills import PRICE, billed
 from support.fake_provider import HANG, completion, fails, says, usual
 from support.processes import until
 
 from kibitz.experiment.tables import table_of
-
-PRICE = {"input": 1, "output": 5}
-
-
-def billed(fake):
-    return sum(u["prompt_tokens"] + 5 * u["completion_tokens"] for _, u in fake.billed) / 1e6
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import time
 from collections import Counter
 
 import pytest
-from budget.test_budget import PRICE, billed
 
+from support.bills import PRICE, billed
 from support.fake_provider import usual
 from support.processes import rows, until
 
