@@ -2,7 +2,8 @@
 
 import asyncio
 from random import Random
-from types import SimpleNamespace
+
+from support.clock import FakeClock
 
 from kibitz.live import nights
 from kibitz.players.human import HumanPlayer
@@ -11,21 +12,17 @@ from kibitz.runner.progress import Watcher
 from kibitz.runner.run import run_experiment
 
 
-class Evening(Watcher):
+class Evening(Watcher, FakeClock):
     """People who think for some seconds over a night question, and the length of each night."""
 
     def __init__(self, monkeypatch, thinking=7):
-        self.now = self.woke = self.readied = 0
+        FakeClock.__init__(self)
+        self.woke = self.readied = 0
         self.thinking = thinking
         self.dusk, self.lengths, self.packs = None, [], []
-        for module in (nights, playing):
-            monkeypatch.setattr(module, "monotonic", lambda: self.now)
-        loop = SimpleNamespace(sleep=self.sleep, to_thread=asyncio.to_thread)
-        monkeypatch.setattr(nights, "asyncio", loop)
+        self.replace_time(monkeypatch, playing)
+        self.replace_sleep(monkeypatch, nights)
         monkeypatch.setattr(nights, "_chance", Random(0))
-
-    async def sleep(self, seconds):
-        self.now += max(0, seconds)
 
     def moved(self, fixture, match):
         if match.is_night and self.dusk is None:

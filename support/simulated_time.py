@@ -3,7 +3,8 @@
 import asyncio
 import re
 from dataclasses import dataclass, replace
-from selectors import DefaultSelector
+
+from support.clock import FakeClock
 
 from kibitz.live import chat, nights
 from kibitz.players.human import HumanPlayer
@@ -12,38 +13,10 @@ from kibitz.providers.wires.base import Completion
 from kibitz.runner import match_loop
 
 
-class _Loop(asyncio.SelectorEventLoop):
-    def __init__(self):
-        loop, self.now, self.in_threads = self, 0.0, 0
-
-        class Jumping(DefaultSelector):
-            def select(self, timeout=None):
-                if loop.in_threads or not timeout:
-                    return super().select(timeout)
-                loop.now += timeout
-                assert loop.now < 100_000, "the table has stalled"
-                return super().select(0)
-
-        super().__init__(Jumping())
-
-    def time(self):
-        return self.now
-
-    def run_in_executor(self, *args):
-        def done(_):
-            self.in_threads -= 1
-
-        self.in_threads += 1
-        future = super().run_in_executor(*args)
-        future.add_done_callback(done)
-        return future
-
-
 def in_simulated_time(work, monkeypatch):
-    with asyncio.Runner(loop_factory=_Loop) as runner:
-        for module in (chat, match_loop, nights):
-            monkeypatch.setattr(module, "monotonic", runner.get_loop().time)
-        return runner.run(work)
+    clock = FakeClock()
+    clock.replace_time(monkeypatch, chat, match_loop, nights)
+    return clock.run(work)
 
 
 @dataclass

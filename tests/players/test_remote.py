@@ -4,11 +4,12 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+from support.clock import FakeClock
 
 from kibitz import Match
 from kibitz.players import remote
@@ -253,8 +254,8 @@ def test_an_answer_after_the_deadline_is_a_fallback_and_shortens_no_later_one(
         clock.now += 0 if len(unscored.requests) == 1 else 61
         return first_option(request)
 
-    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
-    monkeypatch.setattr(remote, "time", clock)
+    clock = FakeClock()
+    clock.replace_time(monkeypatch, remote)
     unscored.respond = slow_after_one
     players = {"entrant": unscored.player, "b": "bot/random"}
     cli.play(players, games=["hex_7x7"], options={"hex_7x7": {"plies": 8}}, concurrency=1)

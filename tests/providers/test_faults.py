@@ -8,6 +8,7 @@ from email.utils import formatdate
 
 import pytest
 
+from support.clock import FakeClock
 from support.fake_provider import FLOOD, completion, fails, raw, says, usual
 from support.provider_faults import ANTHROPIC, NOW, OPENAI, PAUSING, SILENCES, SPOILED, TEMPORARY
 from support.simulated_time import in_simulated_time
@@ -20,23 +21,6 @@ from kibitz.providers.streams import MAX_REPLY
 REROUTED = ("rejected", "settings")
 """A router may pick a better host the second time."""
 SHORT = {"coup": {"seats": 2, "max_turns": 2}}
-
-
-class SimulatedClock:
-    """Stands in for `time` and `asyncio`: a sleep takes no time, and moves the clock on."""
-
-    def __init__(self):
-        self.now, self.slept = 0.0, []
-
-    def __getattr__(self, name):
-        return getattr(asyncio, name)
-
-    def monotonic(self):
-        return 1000 + self.now
-
-    async def sleep(self, seconds):
-        self.now += seconds + 1e-9
-        self.slept.append(round(seconds, 3))
 
 
 def play(cli, player, code=0, out="run"):
@@ -164,17 +148,15 @@ def test_calls_in_flight_keep_to_the_setting_and_to_a_crowded_server(most, serve
 
 
 def test_rpm_allows_no_burst_and_is_shared_by_a_models_players(cli, fake, model, monkeypatch):
-    clock = SimulatedClock()
-    monkeypatch.setattr(gate, "time", clock)
-    monkeypatch.setattr(gate, "asyncio", clock)
+    clock = FakeClock()
+    clock.replace_sleep(monkeypatch, gate)
     cli.play({"a": model(rpm=6), "b": model(memory="full")}, options=SHORT, matches=4)
     assert fake.count > 4 and clock.now == pytest.approx(10 * (fake.count - 1))
 
 
 def test_a_wait_holds_back_one_model_and_no_other(cli, fake, model, monkeypatch):
-    clock = SimulatedClock()
-    monkeypatch.setattr(gate, "time", clock)
-    monkeypatch.setattr(gate, "asyncio", clock)
+    clock = FakeClock()
+    clock.replace_sleep(monkeypatch, gate)
     monkeypatch.setattr(retries.Retries, "wait", lambda *_: 0)
     fake.script.append(fails(503, headers={"Retry-After": "100"}))
     players = {"a": model("openai-compatible/a"), "b": model("openai-compatible/b")}
@@ -184,10 +166,9 @@ def test_a_wait_holds_back_one_model_and_no_other(cli, fake, model, monkeypatch)
 
 def test_a_steady_limit_slows_a_run_and_never_pauses_it(cli, fake, model, monkeypatch):
     """One call in two seconds, and a patience that the wait for a turn would far exceed."""
-    clock, served = SimulatedClock(), []
-    for module in (gate, retries, client):
-        monkeypatch.setattr(module, "time", clock)
-    monkeypatch.setattr(gate, "asyncio", clock)
+    clock, served = FakeClock(), []
+    clock.replace_time(monkeypatch, retries, client)
+    clock.replace_sleep(monkeypatch, gate)
     monkeypatch.setattr(retries.Retries, "wait", lambda *_: 0)
 
     def limited(seen):
@@ -260,8 +241,7 @@ def test_a_lack_of_flex_capacity_holds_back_no_other_call(code, monkeypatch):
                 refusal = classify(429, {"error": {"code": code}}, {"retry-after": "5"})
                 entrance.turned_away(refusal)
 
-    clock = SimulatedClock()
-    monkeypatch.setattr(gate, "time", clock)
-    monkeypatch.setattr(gate, "asyncio", clock)
-    in_simulated_time(refused_calls(), monkeypatch)
+    clock = FakeClock()
+    clock.replace_sleep(monkeypatch, gate)
+    clock.run(refused_calls())
     assert clock.now == 0
