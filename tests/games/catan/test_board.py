@@ -88,7 +88,7 @@ RING = "9-14-19-24-18-13-9"
         ("1-5-9-14-19-24", (1, 24), 5),
     ],
 )
-def test_cases_1_and_2_a_road_is_the_longest_walk_up_to_others_buildings(roads, blocked, length):
+def test_a_road_is_the_longest_walk_up_to_others_buildings(roads, blocked, length):
     assert length_of(chain(roads), blocked) == length == by_brute_force(chain(roads), blocked)
 
 

@@ -1,4 +1,4 @@
-"""The opening, building, production, sevens and winning. Cases 1 and 2 are in test_board.py."""
+"""The opening, building, production, sevens and winning. Road lengths are in test_board.py."""
 
 import pytest
 
@@ -35,7 +35,7 @@ def test_the_opening_goes_there_and_back_and_the_second_settlement_collects(orde
     assert not second
 
 
-def test_case_6_the_second_road_touches_the_second_settlement():
+def test_the_second_road_touches_the_second_settlement():
     match = Match(CATAN, "", {"seats": 3})
     for action in ("settle 1; road 1-4", "settle 3; road 3-7", "settle 19; road 19-25"):
         match.submit(*match.pending, action)
@@ -100,17 +100,17 @@ def test_one_answer_makes_several_moves_or_none():
     assert scene.state.points(ANN) == 2 and scene.next == ["Bo turn"]
 
 
-def test_case_3_no_road_goes_through_anothers_building_but_cut_roads_still_grow():
+def test_no_road_goes_through_anothers_building_but_cut_roads_still_grow():
     assert "through another" in Scene("9 9-14-19, 19", PLENTY).refusal("road 19-24")
     assert "through another" in Scene("9 9-14, 19", PLENTY).refusal("road 14-19; road 19-24")
     assert "road 24-30" in Scene("9 9-14-19-24, 19", PLENTY).asked.options
 
 
-def test_case_2_own_buildings_break_nothing():
+def test_a_seats_own_buildings_do_not_break_its_road():
     assert Scene("9 19 1-5-9-14-19-24").state.lengths[ANN] == 5
 
 
-def test_case_4_longest_road_needs_five_and_must_be_exceeded():
+def test_longest_road_needs_five_and_must_be_exceeded():
     scene = Scene("1 1-5-9-14, 54 54-51-47-43-38", f"{PLENTY}, {PLENTY}")
     assert scene.play("Ann road 14-19").state.longest_road is None
     assert scene.play("Ann road 19-24; end").state.points(ANN) == 3
@@ -130,18 +130,18 @@ def test_case_4_longest_road_needs_five_and_must_be_exceeded():
         ("1-5-9-14-19-24-30-35", "54-51-47-43-38", "", None),
     ],
 )
-def test_case_5_after_a_cut(holder, cy, di, after):
+def test_a_cut_road_keeps_passes_on_or_sets_aside_the_award(holder, cy, di, after):
     scene = Scene(f"31 31-25-19, {holder}, {cy}, {di}", PLENTY, then=HOLDS[BO])
     assert scene.play("Ann settle 19").state.longest_road == after
 
 
-def test_case_5_an_award_set_aside_goes_to_the_next_sole_leader():
+def test_an_award_set_aside_goes_to_the_next_sole_leader():
     roads = "31 31-25-19, 1-5-9-14-19-24-30-35, 54-51-47-43-38-33, 3-7-11-16-21-26"
     scene = Scene(roads, f"{PLENTY},,{PLENTY}", then=HOLDS[BO]).play("Ann settle 19; end", "Bo end")
     assert scene.play("Cy road 27-33").state.longest_road == CY
 
 
-def test_case_7_pieces_run_out_and_a_city_frees_a_settlement():
+def test_pieces_run_out_and_a_city_frees_a_settlement():
     scene = Scene("1 3 12 16 9 9-14-19", "1 wood 1 brick 1 wool 5 grain 6 ore")
     assert "All 5 of your settlements" in scene.refusal("settle 19; city 19")
     assert scene.play("Ann city 9; settle 19; city 19").state.points(ANN) == 8
@@ -155,25 +155,25 @@ def test_a_roll_pays_one_to_a_settlement_and_two_to_a_city():
     assert scene.hands == [cards("1 wool"), cards("2 wool"), cards("1 wood"), cards("1 wool")]
 
 
-def test_case_8_a_shortage_pays_nobody_that_resource():
+def test_a_shortage_pays_nobody_that_resource():
     scene = Scene("9 42, 19*", ",, 17 wool", dice=[9])
     assert scene.hands[:2] == [cards("1 wood"), cards("")]
     assert scene.events[-1].text() == "Ann rolls 9. Ann collects 1 wood. The bank is short of wool."
     assert Scene("9, 19*", ",, 16 wool", dice=[9]).state.bank == (19, 19, 0, 19, 19)
 
 
-def test_case_9_a_seat_that_alone_is_owed_takes_what_is_left():
+def test_a_seat_that_alone_is_owed_takes_what_is_left():
     assert Scene("9 19*", ",, 17 wool", dice=[9]).hands[ANN] == cards("2 wool")
 
 
-def test_case_11_eight_or_more_discard_half_once_and_before_the_theft():
+def test_eight_or_more_discard_half_once_and_before_the_theft():
     scene = Scene("9, 20", "8 ore, 7 wood, 9 wool, 17 brick", ", Knight Knight", dice=[7])
     assert scene.next == ["Ann discard", "Cy discard", "Di discard"]
     scene.play("Ann discard 4 ore", "Cy discard 4 wool", "Di discard 8 brick")
     assert scene.state.counts == [4, 7, 5, 9] and scene.next == ["Ann robber"]
 
 
-def test_case_12_discards_are_their_owners_sealed_choice_and_nothing_interrupts():
+def test_discards_are_their_owners_sealed_choice_and_nothing_interrupts():
     scene = Scene("9, 20", "4 ore 4 wool, 5 wood 3 grain", "Knight", dice=[7]).play("Ann roll")
     assert "You must discard 4 cards, and that is 3" in scene.refusal("discard 3 ore")
     assert "you have no wood" in scene.refusal("discard 3 ore 1 wood")
@@ -195,13 +195,13 @@ def test_a_hand_with_too_many_discards_to_list_may_still_make_any():
     assert scene.play(f"Ann {unlisted}").hands[ANN] == cards("2 wool 4 grain 4 ore")
 
 
-def test_case_13_the_robber_must_move_and_may_go_anywhere_else():
+def test_the_robber_must_move_and_may_go_anywhere_else():
     scene = Scene("9", dice=[7, 7])
     assert len(scene.asked.options) == 18 and "must leave N" in scene.refusal("robber N")
     assert "robber N" in scene.play("Ann robber S; end").asked.options
 
 
-def test_case_14_stealing_is_compulsory_from_a_seat_with_cards():
+def test_stealing_is_compulsory_from_a_seat_with_cards():
     scene = Scene("9, 19, 18, 20", "1 ore, 1 wood, 2 wool", dice=[7])
     assert scene.options("robber E") == ["robber E rob Bo", "robber E rob Cy"]
     assert scene.options("robber G") == ["robber G"]
@@ -212,13 +212,13 @@ def test_case_14_stealing_is_compulsory_from_a_seat_with_cards():
     assert scene.hands[:2] == [cards("1 ore 1 wood"), cards("")]
 
 
-def test_case_15_the_robber_blocks_production_but_not_ports_or_building():
+def test_the_robber_blocks_production_but_not_ports_or_building():
     scene = Scene("1 1-5-9, 41", "1 wood 1 brick 1 wool 3 grain", dice=[7, 5])
     scene.play("Ann robber A; settle 9; bank 2 grain for 1 ore; end")
     assert scene.hands[:2] == [cards("1 ore"), cards("1 grain")]
 
 
-def test_case_26_ten_points_on_anothers_turn_win_when_the_seats_own_begins():
+def test_ten_points_on_anothers_turn_win_when_the_seats_own_begins():
     roads = "31 31-25-19, 1-5-9-14-19-24-30-35, 3* 12* 16* 48* 54-51-47-43-38-33"
     scene = Scene(roads, f"{PLENTY}, {PLENTY}", then=HOLDS[BO]).play("Ann settle 19; end")
     assert scene.state.points(CY) == 10 and scene.next == ["Bo turn"]
@@ -229,7 +229,7 @@ def test_case_26_ten_points_on_anothers_turn_win_when_the_seats_own_begins():
     assert scene.play("Bo road 1-4; road 4-8; end").next == ["Cy turn"]
 
 
-def test_case_27_hidden_points_count_and_the_win_cuts_an_answer_short():
+def test_hidden_points_count_and_the_win_cuts_an_answer_short():
     scene = Scene("1* 3* 12* 9 9-14-19, 41*, 47", PLENTY, "Victory_Point Victory_Point")
     scene.play("Ann roll", "Ann settle 19; buy card; end")
     assert scene.state.deck_size == 23 and scene.match.outcome.reason == "ten points"
@@ -237,7 +237,7 @@ def test_case_27_hidden_points_count_and_the_win_cuts_an_answer_short():
     assert "Ann wins. Ann has 10 points, 2 of them from cards" in scene.match.transcript(DI)
 
 
-def test_case_28_the_turn_cap_places_by_points_with_ties_shared():
+def test_the_turn_cap_places_by_points_with_ties_shared():
     scene = Scene("1, 3*, 12, 16", held=",, Victory_Point", max_turns=2).end_turns(2)
     assert scene.match.outcome.scores == pytest.approx((1 / 6, 5 / 6, 5 / 6, 1 / 6))
     assert (scene.match.outcome.reason, scene.match.outcome.rounds) == ("turn cap", 2)

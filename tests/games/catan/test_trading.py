@@ -7,7 +7,7 @@ from kibitz.core import IllegalAction
 HANDS = "2 wool 1 wood, 1 ore, 2 ore 1 brick, 1 grain"
 
 
-def test_case_10_the_bank_trades_only_what_it_has():
+def test_the_bank_trades_only_what_it_has():
     scene = Scene("9", "4 wool, 19 ore")
     assert "The bank has no ore" in scene.refusal("bank 4 wool for 1 ore")
     assert len(scene.options("bank")) == 3 and "offer 1 wool for 1 ore" in scene.asked.options
@@ -34,7 +34,7 @@ def test_case_10_the_bank_trades_only_what_it_has():
         ("1", "3 wool for 1 ore", False),
     ],
 )
-def test_case_22_the_banks_rates_and_ports(pieces, trade, legal):
+def test_the_bank_trades_at_four_for_one_or_at_a_ports_rate(pieces, trade, legal):
     scene, (give, get) = Scene(pieces, "5 wool 5 grain"), map(cards, trade.split(" for "))
     if legal:
         left = zip(cards("5 wool 5 grain"), give, get, strict=True)
@@ -43,7 +43,7 @@ def test_case_22_the_banks_rates_and_ports(pieces, trade, legal):
         scene.refusal(f"bank {trade}")
 
 
-def test_case_22_a_port_works_at_once():
+def test_a_port_works_at_once():
     scene = Scene("9 9-5-1", "1 wood 1 brick 1 wool 3 grain")
     assert "Your price for one card is 4 grain" in scene.refusal("bank 2 grain for 1 ore")
     assert scene.play("Ann settle 1; bank 2 grain for 1 ore").hands[ANN] == cards("1 ore")
@@ -82,7 +82,7 @@ def test_a_seat_with_no_cards_is_not_asked():
     assert scene.play("Ann offer Cy 1 wool for 1 ore").next == ["Ann turn"]
 
 
-def test_case_23_no_trade_before_the_roll_or_between_other_seats():
+def test_no_trade_before_the_roll_or_between_other_seats():
     scene = Scene("9", "4 wool, 1 ore, 1 wood", "Knight")
     for trade in ("offer 1 wool for 1 ore", "bank 4 wool for 1 ore"):
         assert "Before the roll" in scene.refusal(trade)
@@ -102,17 +102,17 @@ def test_case_23_no_trade_before_the_roll_or_between_other_seats():
         ("1 wool for 1 ore; end", "No move can follow"),
     ],
 )
-def test_case_24_the_terms_of_an_offer(offer, reason):
+def test_an_offer_on_illegal_terms_is_refused_with_the_reason(offer, reason):
     assert reason in Scene("9", HANDS).refusal(f"offer {offer}")
 
 
-def test_case_24_development_cards_cannot_be_traded():
+def test_development_cards_cannot_be_traded():
     scene = Scene("9", HANDS, "Knight").play("Ann roll")
     with pytest.raises(IllegalAction, match="is not a move"):
         scene.match.submit(ANN, "offer 1 knight for 1 ore")
 
 
-def test_case_25_both_hands_must_hold_the_cards_and_promises_bind_nobody():
+def test_both_hands_must_hold_the_cards_and_promises_bind_nobody():
     scene = Scene("9", HANDS).play("Ann offer Bo 1 wool for 2 ore")
     assert "you have 1 ore" in scene.refusal("accept")
     assert "you have no brick" in scene.refusal("counter 1 brick for 1 wool")

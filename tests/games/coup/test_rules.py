@@ -64,49 +64,49 @@ def test_a_seat_that_is_out_is_neither_asked_nor_targeted():
     assert scene.coins == [0, 0, 5]
 
 
-def test_c1_a_false_assassin_gets_the_coins_back():
+def test_a_false_assassin_gets_the_coins_back():
     scene = Scene(PLAIN, coins=[3]).play("Ann assassinate Bo, Bo challenge, Ann lose Duke")
     assert (scene.coins, scene.cards, scene.next) == ([3, 2, 2], [1, 2, 2], (BO, "action"))
 
 
-def test_c2_a_block_that_stands_leaves_the_coins_spent():
+def test_a_block_that_stands_leaves_the_coins_spent():
     scene = Scene(ASSASSIN, coins=[3])
     scene.play("Ann assassinate Cy, Bo pass, Cy block Contessa, Ann pass, Bo pass")
     assert (scene.coins, scene.cards, scene.next) == ([0, 2, 2], [2, 2, 2], (BO, "action"))
 
 
-def test_c3_challenging_a_real_assassin_and_not_blocking_costs_both_cards():
+def test_challenging_a_real_assassin_and_not_blocking_costs_both_cards():
     scene = Scene(ASSASSIN, coins=[3])
     scene.play("Ann assassinate Bo, Bo challenge, Ann show, Bo lose Duke, Bo pass")
     assert (scene.cards, scene.state.out, scene.next) == ([2, 0, 2], [BO], (CY, "action"))
 
 
-def test_c4_a_false_contessa_costs_both_cards():
+def test_a_false_contessa_costs_both_cards():
     scene = Scene(ASSASSIN, coins=[3]).play("Ann assassinate Bo, Bo pass, Cy pass")
     scene.play("Bo block Contessa, Cy pass, Ann challenge, Bo lose Duke")
     assert (scene.cards, scene.coins[ANN]) == ([2, 0, 2], 0)
 
 
 @pytest.mark.parametrize("allowed", [True, False])
-def test_c5_the_target_may_block_after_a_third_seat_loses_a_challenge(allowed):
+def test_the_target_may_block_after_a_third_seat_loses_a_challenge(allowed):
     scene = Scene(ASSASSIN, coins=[3], block_after_challenge=allowed)
     scene.play("Ann assassinate Cy, Bo challenge, Ann show, Bo lose Duke")
     assert (scene.next, scene.asked.options) == ((CY, "block"), ("pass", "block Contessa"))
 
 
-def test_c6_the_target_may_block_after_losing_a_challenge():
+def test_the_target_may_block_after_losing_a_challenge():
     scene = Scene(ASSASSIN, coins=[3])
     scene.play("Ann assassinate Cy, Bo pass, Cy challenge, Ann show, Cy lose Ambassador")
     assert scene.play("Cy block Contessa, Ann pass, Bo pass").cards == [2, 2, 1]
 
 
-def test_c6_block_after_challenge_can_be_turned_off():
+def test_block_after_challenge_can_be_turned_off():
     scene = Scene(ASSASSIN, coins=[3], block_after_challenge=False)
     scene.play("Ann assassinate Cy, Bo pass, Cy challenge, Ann show, Cy lose Ambassador")
     assert scene.state.out == [CY]
 
 
-def test_c7_only_the_card_named_proves_a_block():
+def test_only_the_card_named_proves_a_block():
     scene = Scene(CAPTAIN).play("Ann steal Bo, Bo pass, Cy pass, Bo block Ambassador")
     assert scene.play("Cy challenge").next == (BO, "lose")
     assert scene.play("Bo lose Duke").coins == [4, 0, 2]
@@ -119,19 +119,19 @@ def test_c7_only_the_card_named_proves_a_block():
         ("Ann foreign aid, Bo block Duke", [4, 4, 2]),
     ],
 )
-def test_c8_a_caught_block_costs_a_card_and_the_action_lands(script, coins):
+def test_a_caught_block_costs_a_card_and_the_action_lands(script, coins):
     scene = Scene("Captain Duke, Assassin Contessa, Duke Duke", coins=[2, 4]).play(script)
     scene.play("Cy pass, Ann challenge, Bo lose Assassin")
     assert (scene.coins, scene.cards, scene.next) == (coins, [2, 1, 2], (BO, "action"))
 
 
-def test_c9_there_is_one_block_for_each_action():
+def test_there_is_one_block_for_each_action():
     scene = Scene("Captain Captain, Assassin Contessa, Duke Duke")
     scene.play("Ann foreign aid, Bo block Duke, Cy challenge, Bo lose Assassin")
     assert (scene.coins[ANN], scene.next) == (4, (BO, "action"))
 
 
-def test_c10_a_claimant_may_concede_while_holding_the_card():
+def test_a_claimant_may_concede_while_holding_the_card():
     scene = Scene(PLAIN).play("Ann tax, Bo challenge, Ann concede")
     assert scene.asked.options == ("lose Duke", "lose Contessa")
     scene.play("Ann lose Contessa")
@@ -139,13 +139,13 @@ def test_c10_a_claimant_may_concede_while_holding_the_card():
 
 
 @pytest.mark.parametrize(("action", "loser"), [("tax", BO), ("exchange", ANN)])
-def test_c10_auto_reveal_settles_a_challenge_without_asking(action, loser):
+def test_auto_reveal_settles_a_challenge_without_asking(action, loser):
     scene = Scene(PLAIN, auto_reveal=True).play(f"Ann {action}")
     scene.match.submit(BO, "challenge")
     assert scene.next == (loser, "lose")
 
 
-def test_c11_the_shown_card_is_shuffled_in_before_the_replacement_is_drawn():
+def test_the_shown_card_is_shuffled_in_before_the_replacement_is_drawn():
     # Ann shows the only Duke that is not in another hand, so any Duke she draws is that one.
     hands = "Duke Contessa, Duke Duke, Captain Captain, Assassin Assassin, Ambassador Ambassador"
     came_back = 0
@@ -156,7 +156,7 @@ def test_c11_the_shown_card_is_shuffled_in_before_the_replacement_is_drawn():
     assert 8 <= came_back <= 32  # One in six, give or take three standard errors.
 
 
-def test_c12_the_replacement_comes_before_the_exchange():
+def test_the_replacement_comes_before_the_exchange():
     scene = Scene("Ambassador Duke, Duke Captain").play("Ann exchange, Bo challenge, Ann show")
     assert scene.cards[ANN] == 2
     assert scene.play("Bo lose Duke").next == (ANN, "keep")
@@ -165,7 +165,7 @@ def test_c12_the_replacement_comes_before_the_exchange():
     assert scene.state.hands[ANN] == ["Duke", *draws[1], *draws[2]]
 
 
-def test_c13_an_exchange_with_one_card_sees_three_and_keeps_one():
+def test_an_exchange_with_one_card_sees_three_and_keeps_one():
     scene = Scene("Ambassador -Duke, Duke Duke", deck="Captain Contessa")
     scene.play("Ann exchange, Bo pass")
     assert scene.asked.options == ("keep Captain", "keep Ambassador", "keep Contessa")
@@ -185,36 +185,36 @@ def test_an_exchange_offers_each_pair_once_and_shuffles_the_rest_in():
     assert rest not in (scene.state.deck[2:], scene.state.deck[:-2])
 
 
-def test_c14_a_steal_from_one_coin_takes_one():
+def test_a_steal_from_one_coin_takes_one():
     assert Scene(CAPTAIN, coins=[2, 2, 1]).play("Ann steal Cy, Bo pass, Cy pass").coins == [3, 2, 0]
 
 
-def test_c15_a_steal_from_no_coins_is_legal_and_takes_nothing():
+def test_a_steal_from_no_coins_is_legal_and_takes_nothing():
     assert Scene(CAPTAIN, coins=[2, 2, 0]).play("Ann steal Cy, Bo pass, Cy pass").coins == [2, 2, 0]
 
 
 @pytest.mark.parametrize(
     "script", ["Bo challenge, Ann show", "Bo pass, Cy pass, Bo block Captain, Cy challenge"]
 )
-def test_c16_a_target_put_out_by_a_challenge_still_pays_the_thief(script):
+def test_a_target_put_out_by_a_challenge_still_pays_the_thief(script):
     scene = Scene("Captain Duke, Duke -Duke, Contessa Contessa", coins=[2, 5])
     scene.play(f"Ann steal Bo, {script}")
     assert (scene.state.out, scene.coins, scene.next) == ([BO], [4, 0, 2], (CY, "action"))
 
 
-def test_c17_an_assassination_of_a_seat_already_out_does_nothing_more():
+def test_an_assassination_of_a_seat_already_out_does_nothing_more():
     scene = Scene("Assassin Duke, Contessa -Duke, Captain Captain", coins=[3])
     scene.play("Ann assassinate Bo, Bo challenge, Ann show")
     assert (scene.cards, scene.coins, scene.next) == ([2, 0, 2], [0, 0, 2], (CY, "action"))
 
 
-def test_c18_an_actor_who_challenges_a_true_block_can_go_out():
+def test_an_actor_who_challenges_a_true_block_can_go_out():
     scene = Scene("Captain -Duke, Duke Duke, Ambassador Contessa")
     scene.play("Ann steal Cy, Bo pass, Cy block Ambassador, Ann challenge, Cy show")
     assert (scene.state.out, scene.coins, scene.next) == ([ANN], [0, 2, 2], (BO, "action"))
 
 
-def test_c19_the_game_ends_in_mid_turn():
+def test_the_game_ends_in_mid_turn():
     scene = Scene("Ambassador Duke, Duke -Duke").play("Ann exchange, Bo challenge, Ann show")
     assert scene.events[-2:] == [ev.Eliminated(BO), ev.Ended((ANN,))]
     assert (scene.match.pending, scene.match.outcome.scores) == ({}, (1, 0))
@@ -223,46 +223,46 @@ def test_c19_the_game_ends_in_mid_turn():
 @pytest.mark.parametrize(
     ("reply", "forced"), [("Bo income", True), ("Bo steal Ann, Ann pass", False)]
 )
-def test_c20_ten_coins_force_a_coup_only_at_the_start_of_a_turn(reply, forced):
+def test_ten_coins_force_a_coup_only_at_the_start_of_a_turn(reply, forced):
     scene = Scene("Duke Duke, Captain Captain", coins=[7]).play(f"Ann tax, Bo pass, {reply}")
     assert (scene.asked.options == ("coup Bo",)) == forced
 
 
 @pytest.mark.parametrize("action", ["income", "foreign aid", "coup Bo"])
-def test_c21_an_action_without_a_claim_cannot_be_challenged(action):
+def test_an_action_without_a_claim_cannot_be_challenged(action):
     scene = Scene(PLAIN, coins=[7]).play(f"Ann {action}")
     with pytest.raises(IllegalAction):
         scene.match.submit(BO, "challenge")
 
 
-def test_c21_a_block_of_foreign_aid_can_be_challenged():
+def test_a_block_of_foreign_aid_can_be_challenged():
     scene = Scene(PLAIN).play("Ann foreign aid")
     assert scene.asked.options == ("pass", "block Duke")
     scene.play("Bo block Duke, Cy challenge, Bo show, Cy lose Assassin")
     assert (scene.coins, scene.cards) == ([2, 2, 2], [2, 2, 1])
 
 
-def test_c22_seats_are_asked_clockwise_and_the_first_yes_counts():
+def test_seats_are_asked_clockwise_and_the_first_yes_counts():
     scene = Scene(f"{PLAIN}, Contessa Captain").play("Ann income")
     assert scene.play("Bo tax, Cy pass, Di challenge").next == (BO, "prove")
     scene.play("Bo show, Di lose Captain, Cy foreign aid, Di pass, Ann block Duke")
     assert scene.play("Bo pass, Cy pass, Di pass").next == (DI, "action")
 
 
-def test_c23_the_bank_never_runs_out():
+def test_the_bank_never_runs_out():
     scene = Scene(
         ", ".join([PLAIN, "Captain Captain, Contessa Contessa, Assassin Assassin"]), coins=[9] * 6
     )
     assert sum(scene.play("Ann income, Bo income").coins) == 56
 
 
-def test_c24_survivors_tie_at_the_turn_cap():
+def test_survivors_tie_at_the_turn_cap():
     scene = Scene("Duke Duke, Duke -Captain, Captain Captain", coins=[7], max_turns=2)
     outcome = scene.play("Ann coup Bo, Cy income").match.outcome
     assert (outcome.scores, outcome.reason, outcome.rounds) == ((0.75, 0, 0.75), "turn cap", 2)
 
 
-def test_c25_places_follow_the_order_of_elimination_within_a_turn():
+def test_places_follow_the_order_of_elimination_within_a_turn():
     scene = Scene("Assassin Duke, Duke -Duke, Captain -Captain", coins=[3])
     outcome = scene.play(
         "Ann assassinate Bo, Bo pass, Cy challenge, Ann show, Bo pass"

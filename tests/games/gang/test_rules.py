@@ -19,64 +19,64 @@ def winning_orders(deal, **table):
     ]
 
 
-def test_g1_a_holder_who_takes_drops_its_token_and_does_not_swap(deal):
+def test_a_holder_who_takes_drops_its_token_and_does_not_swap(deal):
     match = deal("take 0", "take 1", "pass", "pass", "take 1")
     assert match.state.tokens == (1, None, None, None)
     assert match.state.pool == [0, 2, 3]
     assert "Ann takes token 1 from Bo and puts token 0 in the pool." in match.transcript(None)
 
 
-def test_g2_the_last_pool_token_ends_the_game_in_mid_round(deal):
+def test_the_last_pool_token_ends_the_game_in_mid_round(deal):
     match = deal("pass", *IN_ORDER[1:], "take 0")
     assert not match.pending
     assert (match.outcome.scores, match.outcome.rounds) == ((1, 1, 1, 1), 2)
     assert match.outcome.reason == "right order"
 
 
-def test_g3_the_only_empty_seat_may_rob_and_play_goes_on(deal):
+def test_the_only_empty_seat_may_rob_and_play_goes_on(deal):
     match = deal(*IN_ORDER[:3], "take 1")
     assert match.state.tokens == (0, None, 2, 1)
     assert list(match.pending) == [0]
 
 
-def test_g4_the_limit_with_an_empty_hand_is_a_loss(deal):
+def test_the_limit_with_an_empty_hand_is_a_loss(deal):
     match = deal(*IN_ORDER[:3], *["pass"] * 5, rounds=2)
     assert (match.outcome.scores, match.outcome.rounds) == ((0, 0, 0, 0), 2)
     assert match.outcome.reason == "round limit"
 
 
-def test_g4_the_last_turn_of_the_last_round_can_still_win(deal):
+def test_the_last_turn_of_the_last_round_can_still_win(deal):
     assert deal(*IN_ORDER, rounds=1).outcome.scores == (1, 1, 1, 1)
 
 
-def test_g5_return_needs_a_token(deal):
+def test_return_needs_a_token(deal):
     with pytest.raises(IllegalAction):
         deal("return")
     assert deal("take 2", "pass", "pass", "pass", "return").state.pool == [0, 1, 2, 3]
 
 
-def test_g6_taking_your_own_token_is_illegal(deal):
+def test_taking_your_own_token_is_illegal(deal):
     match = deal("take 2", "pass", "pass", "pass")
     assert match.pending[0].options == ("pass", "take 0", "take 1", "take 3", "return")
     with pytest.raises(IllegalAction):
         match.submit(0, "take 2")
 
 
-def test_g7_tied_hands_may_come_in_any_order_whatever_their_suits(deal):
+def test_tied_hands_may_come_in_any_order_whatever_their_suits(deal):
     orders = winning_orders(deal, hands="As Ah, 3d 4d, Kd Kh, Ad Ac")
     assert orders == [(1, 0, 3, 2), (2, 0, 3, 1)]
 
 
-def test_g7_everyone_playing_the_board_wins_in_any_order(deal):
+def test_everyone_playing_the_board_wins_in_any_order(deal):
     assert len(winning_orders(deal, board="Tc Jd Qh Ks Ac", hands="2c 3d, As Ah, 9c 8d")) == 6
 
 
-def test_g8_the_wheel_is_the_lowest_straight(deal):
+def test_the_wheel_is_the_lowest_straight(deal):
     # Five high, six high, and three fives.
     assert winning_orders(deal, board="3c 4d 5h 9s Jc", hands="Ad 2h, 2d 6h, 5d 5s") == [(1, 2, 0)]
 
 
-def test_g8_straights_do_not_wrap(deal):
+def test_straights_do_not_wrap(deal):
     # Queen-king-ace-2-3 is only ace high, and loses to a pair of eights.
     assert winning_orders(deal, board="Qc Kd Ah 2s 8c", hands="3d 4h, 8d 6h") == [(0, 1)]
 

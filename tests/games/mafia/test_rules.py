@@ -86,28 +86,28 @@ def test_the_mafia_win_at_parity_with_their_dead():
 
 
 @pytest.mark.parametrize("reply", ["Bo.", "**Bo**", "Answer: vote for bo", "Answer: execute Bo!"])
-def test_m1_an_unambiguous_name_is_a_vote(reply):
+def test_an_unambiguous_name_is_a_vote(reply):
     assert at_the_vote().pending[2].read(reply) == "Bo"
 
 
 @pytest.mark.parametrize("reply", ["Answer: Bo or Di", "Answer: not Bo", "I trust all but Bo"])
-def test_m1_anything_else_is_asked_again(reply):
+def test_a_vote_that_names_no_single_player_is_asked_again(reply):
     with pytest.raises(BadReply):
         at_the_vote().pending[2].read(reply)
 
 
-def test_m2_a_self_vote_is_illegal():
+def test_a_self_vote_is_illegal():
     with pytest.raises(IllegalAction):
         at_the_vote().submit(2, "Cy")
 
 
-def test_m3_the_mafia_cannot_name_a_mafioso_or_the_dead_at_night():
+def test_the_mafia_cannot_name_a_mafioso_or_the_dead_at_night():
     vote(match := mafia(), "Hal")
     talk(match)
     assert match.pending[0].options == match.pending[1].options == ("Cy", "Di", "Ed", "Flo", "Gus")
 
 
-def test_m4_nobody_can_abstain_so_a_game_lasts_at_most_three_days():
+def test_nobody_can_abstain_so_a_game_lasts_at_most_three_days():
     with pytest.raises(BadReply):
         at_the_vote().pending[2].read("Answer: nobody")
     assert not GAME.forfeits  # A seat with no legal vote has one drawn for it.
@@ -115,7 +115,7 @@ def test_m4_nobody_can_abstain_so_a_game_lasts_at_most_three_days():
     assert lengths == {2, 3}
 
 
-def test_m6_the_deciding_vote_is_logged():
+def test_the_deciding_vote_is_logged():
     match = mafia()
     for target in ("Ann", "Hal", "Bo"):
         vote(match, target)
@@ -123,13 +123,13 @@ def test_m6_the_deciding_vote_is_logged():
     assert dict(heard(match, "Cy", Voted)[-1].ballots) == {1: 6, 2: 1, 3: 1, 4: 1, 5: 1, 6: 1}
 
 
-def test_m9_the_town_is_told_the_number_of_mafia_and_how_each_side_wins():
+def test_the_town_is_told_the_number_of_mafia_and_how_each_side_wins():
     rules = GAME.rulebook(mafia(seats=11, mafia=3).options)
     assert "3 in the mafia and 8 in the town" in rules
     assert "The town wins when" in rules and "The mafia win when" in rules
 
 
-def test_pitfall_8_no_night_follows_the_last_mafioso():
+def test_no_night_follows_the_last_mafioso():
     match = mafia()
     for target in ("Ann", "Hal", "Bo"):
         vote(match, target)
@@ -138,7 +138,7 @@ def test_pitfall_8_no_night_follows_the_last_mafioso():
     assert "Night 2" not in match.transcript(None)
 
 
-def test_pitfall_9_a_tie_is_drawn_among_the_leaders_only():
+def test_a_tie_is_drawn_among_the_leaders_only():
     executed = set()
     for seed in "abcdefghijkl":
         vote(match := mafia(seed, seats=5), Ann="Cy", Bo="Di", Cy="Di", Di="Ed", Ed="Di")
@@ -148,13 +148,13 @@ def test_pitfall_9_a_tie_is_drawn_among_the_leaders_only():
     assert executed == {3, 4}
 
 
-def test_pitfall_10_every_ballot_counts_and_not_just_the_last():
+def test_every_ballot_counts_and_not_just_the_last():
     vote(match := mafia(seats=7), "Ed", Ed="Ann", Flo="Cy", Gus="Di")
     assert "Ed" not in living(match) and len(living(match)) == 6
     assert asked(match).secret
 
 
-def test_pitfall_11_a_townsperson_sees_the_same_up_to_dawn_whoever_the_mafia_are():
+def test_a_townsperson_sees_the_same_up_to_dawn_whoever_the_mafia_are():
     def until_dawn(order):
         chance = dealing(lambda pile: [sorted(pile)[place] for place in order])
 
@@ -168,7 +168,7 @@ def test_pitfall_11_a_townsperson_sees_the_same_up_to_dawn_whoever_the_mafia_are
     assert until_dawn([0, 1, 2, 3, 4, 5, 6, 7]) == until_dawn([0, 2, 1, 3, 4, 5, 6, 7])
 
 
-def test_pitfall_21_a_speech_is_labelled_with_its_speaker():
+def test_a_speech_is_labelled_with_its_speaker():
     talk(match := mafia(), Cy="Di is executed.")
     assert 'Cy says: "Di is executed."' in match.transcript(4).splitlines()
 

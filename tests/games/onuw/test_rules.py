@@ -58,7 +58,7 @@ def test_win_table_switch_gives_a_lone_dead_minion_to_the_village(play):
     assert winners(match) == "Ann Di Ed"
 
 
-def test_o1_robber_who_takes_a_werewolf_is_one_and_the_victim_is_not_told(play):
+def test_robber_who_takes_a_werewolf_is_one_and_the_victim_is_not_told(play):
     robbed, spared = play(PLAIN, {"Cy": "rob Ann"}, until="vote"), play(PLAIN, until="vote")
     assert robbed.transcript(0) == spared.transcript(0)
     assert heard(robbed, 2, ev.Saw) == [ev.Saw(2, 2, "Werewolf")]
@@ -68,34 +68,34 @@ def test_o1_robber_who_takes_a_werewolf_is_one_and_the_victim_is_not_told(play):
     assert match.outcome.teams == ("village", "village", "wolf", "village", "village")
 
 
-def test_o2_the_final_card_counts_when_a_robbed_card_moves_on(play):
+def test_the_final_card_counts_when_a_robbed_card_moves_on(play):
     match = play(PLAIN, {"Cy": "rob Ann", "Di": "swap Cy Ed"}, "Cy Cy Ann Cy Cy")
     assert match.view(2).state.seen[2] == {2: "Werewolf"}
     assert winners(match) == "Ed"
 
 
-def test_o3_seer_looks_before_the_later_swaps(play):
+def test_seer_looks_before_the_later_swaps(play):
     match = play(PLAIN, {"Bo": "look Ann", "Cy": "rob Ann"})
     assert heard(match, 1, ev.Saw) == [ev.Saw(1, 0, "Werewolf")]
 
 
-def test_o3_seer_looks_after_a_doppelgangers_swap(play):
+def test_seer_looks_after_a_doppelgangers_swap(play):
     deal = "Werewolf Seer Doppelganger Troublemaker Villager | Werewolf Villager Villager"
     match = play(deal, {"Cy": "copy Di, swap Ann Ed", "Bo": "look Ed"})
     assert heard(match, 1, ev.Saw) == [ev.Saw(1, 4, "Werewolf")]
 
 
-def test_o4_drunk_brings_a_werewolf_into_play_unawares(play):
+def test_drunk_brings_a_werewolf_into_play_unawares(play):
     deal, night = "Drunk Villager Villager | Werewolf Werewolf Seer", {"Ann": "take centre 2"}
     assert "Werewolf" not in play(deal, night, until="vote").transcript(0)
     assert winners(play(deal, night)) == "Ann"
 
 
-def test_o5_both_leaders_of_a_tie_die(play):
+def test_both_leaders_of_a_tie_die(play):
     assert dead(play(PLAIN, votes="Bo Cy Bo Cy Ann")) == "Bo Cy"
 
 
-def test_o6_one_vote_each_kills_nobody(play):
+def test_one_vote_each_kills_nobody(play):
     match = play(PLAIN, votes="Ed Ann Bo Cy Di")
     assert (dead(match), winners(match)) == ("", "Ann")
 
@@ -103,12 +103,12 @@ def test_o6_one_vote_each_kills_nobody(play):
 HUNT = "Hunter Werewolf Tanner Villager Villager | Werewolf Seer Robber"
 
 
-def test_o7_dead_hunter_shoots_a_wolf(play):
+def test_dead_hunter_shoots_a_wolf(play):
     match = play(HUNT, votes="Bo Ann Ann Ann Ann")
     assert (dead(match), winners(match)) == ("Ann Bo", "Ann Di Ed")
 
 
-def test_o8_dead_hunter_shoots_the_tanner(play):
+def test_dead_hunter_shoots_the_tanner(play):
     match = play(HUNT, votes="Cy Ann Ann Ann Ann")
     assert (dead(match), winners(match)) == ("Ann Cy", "Cy")
 
@@ -124,12 +124,12 @@ def test_the_shot_goes_with_the_hunter_card(play):
 
 
 @pytest.mark.parametrize(("aim", "died"), [("Cy", "Ann Bo Cy"), ("Ann", "Ann Bo")])
-def test_o9_a_hunter_who_is_shot_fires_too(play, aim, died):
+def test_a_hunter_who_is_shot_fires_too(play, aim, died):
     deal = "Hunter Doppelganger Werewolf Villager Villager | Werewolf Seer Robber"
     assert dead(play(deal, {"Bo": "copy Ann"}, f"Bo {aim} Ann Ann Ann")) == died
 
 
-def test_o10_a_wolf_robbed_by_the_doppelganger_still_wakes(play):
+def test_a_wolf_robbed_by_the_doppelganger_still_wakes(play):
     deal = "Doppelganger Robber Werewolf Werewolf Villager | Seer Villager Villager"
     match = play(deal, {"Ann": "copy Bo, rob Cy"})
     assert heard(match, 2, ev.Met) == [ev.Met(2, "Werewolf", (3,))]
@@ -141,26 +141,26 @@ def test_o10_a_wolf_robbed_by_the_doppelganger_still_wakes(play):
 COPY = "Doppelganger Werewolf Seer Robber Minion | Werewolf Villager Villager"
 
 
-def test_o11_the_doppelganger_card_shows_no_copied_role(play):
+def test_the_doppelganger_card_shows_no_copied_role(play):
     match = play(COPY, {"Ann": "copy Bo", "Cy": "look Ann"})
     assert heard(match, 2, ev.Saw) == [ev.Saw(2, 0, "Doppelganger")]
 
 
-def test_o12_robbing_a_doppelganger_wolf_makes_a_wolf_unawares(play):
+def test_robbing_a_doppelganger_wolf_makes_a_wolf_unawares(play):
     night = {"Ann": "copy Bo", "Di": "rob Ann"}
     assert "Werewolf" not in play(COPY, night, until="vote").transcript(3)
     assert winners(play(COPY, night)) == "Bo Di Ed"
     assert winners(play(COPY, night, "Di Di Di Ann Di")) == "Ann Cy"
 
 
-def test_o13_a_doppelganger_from_the_centre_is_a_plain_villager(play):
+def test_a_doppelganger_from_the_centre_is_a_plain_villager(play):
     deal = "Drunk Werewolf Villager | Doppelganger Werewolf Seer"
     match = play(deal, {"Ann": "take centre 1"}, "Bo Ann Bo")
     assert winners(match) == "Ann Cy"
     assert ("Ann", "doppelganger") not in match.asked
 
 
-def test_o14_a_doppelganger_wolf_is_a_second_wolf(play):
+def test_a_doppelganger_wolf_is_a_second_wolf(play):
     match = play(COPY, {"Ann": "copy Bo"})
     assert [heard(match, seat, ev.Met)[0].others for seat in (0, 1, 4)] == [(1,), (0,), (0, 1)]
     assert "lone_wolf" not in [kind for _, kind in match.asked]
@@ -170,7 +170,7 @@ def test_o14_a_doppelganger_wolf_is_a_second_wolf(play):
     ("votes", "won"),
     [("Bo Cy Bo Bo Bo", "Bo"), ("Cy Ann Ann Ann Ann", "Ann"), ("Bo Ann Ann Bo Cy", "Ann Bo")],
 )
-def test_o15_each_tanner_wins_only_by_its_own_death(play, votes, won):
+def test_each_tanner_wins_only_by_its_own_death(play, votes, won):
     deal = "Doppelganger Tanner Werewolf Villager Villager | Werewolf Seer Robber"
     assert winners(play(deal, {"Ann": "copy Bo"}, votes)) == won
 
@@ -185,12 +185,12 @@ def test_o15_each_tanner_wins_only_by_its_own_death(play, votes, won):
         ("Cy Cy Di Ann Di", "Cy"),
     ],
 )
-def test_o16_two_minions_need_another_death_and_no_dead_tanner(play, votes, won):
+def test_two_minions_need_another_death_and_no_dead_tanner(play, votes, won):
     deal = "Doppelganger Minion Tanner Villager Villager | Werewolf Werewolf Seer"
     assert winners(play(deal, {"Ann": "copy Bo"}, votes)) == won
 
 
-def test_o17_the_lone_wolf_may_peek_unless_that_is_turned_off(play):
+def test_the_lone_wolf_may_peek_unless_that_is_turned_off(play):
     match = play(PLAIN, {"Ann": "look centre 1"})
     assert heard(match, 0, ev.Saw) == [ev.Saw(0, -1, "Werewolf")]
     assert match.options.model_dump()["lone_wolf"] is True
@@ -201,14 +201,14 @@ def test_o17_the_lone_wolf_may_peek_unless_that_is_turned_off(play):
 
 
 @pytest.mark.parametrize("vote", ["Ann", "pass", "abstain", ""])
-def test_o18_no_self_vote_and_no_abstention(play, vote):
+def test_no_self_vote_and_no_abstention(play, vote):
     match = play(PLAIN, until="vote")
     assert match.pending[0].options == ("Bo", "Cy", "Di", "Ed")
     with pytest.raises(IllegalAction):
         match.submit(0, vote)
 
 
-def test_o19_three_rounds_of_one_speech_each_from_a_random_first_speaker():
+def test_three_rounds_of_one_speech_each_from_a_random_first_speaker():
     firsts = set()
     for seed in range(40):
         match = Match(find("onuw"), str(seed))

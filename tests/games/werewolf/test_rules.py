@@ -46,19 +46,19 @@ def test_an_execution_shows_the_exact_role_and_a_kill_does_not():
     assert "Seer" not in match.transcript(4) + GAME.situation(match.view(4))
 
 
-def test_w1_the_first_wolf_asked_decides_and_the_second_sees_its_answer():
+def test_the_first_wolf_asked_decides_and_the_second_sees_its_answer():
     match = answer(werewolf(), "Ed")
     assert "names Ed as the victim" in match.transcript(asked(match).seat)
     answer(match, "Flo", "Ann", "Di")
     assert match.state.killed == [4]
 
 
-def test_w1_two_wolves_outvote_the_first_of_three():
+def test_two_wolves_outvote_the_first_of_three():
     match = werewolf(top=["Wolf"] * 3 + ["Seer", "Doctor"], wolves=3)
     assert answer(match, "Flo", "Gus", "Gus", "Ann", "Ann").state.killed == [6]
 
 
-def test_w2_a_tied_vote_is_drawn_among_the_leaders():
+def test_a_tied_vote_is_drawn_among_the_leaders():
     executed = set()
     for seed in "abcdefghijkl":
         night(match := werewolf(seed), "Ivy")
@@ -68,30 +68,30 @@ def test_w2_a_tied_vote_is_drawn_among_the_leaders():
     assert executed == {4, 5}
 
 
-def test_w3_a_save_is_announced_but_not_who_was_saved():
+def test_a_save_is_announced_but_not_who_was_saved():
     night(match := werewolf(), "Ivy", protect="Ivy")
     assert len(living(match)) == 9
     assert "The Doctor saved" in match.transcript(None) and "Ivy" not in match.transcript(None)
 
 
-def test_w4_the_doctor_may_protect_itself_and_do_so_again():
+def test_the_doctor_may_protect_itself_and_do_so_again():
     night(match := werewolf(), "Di", protect="Di")
     vote(match, "Ivy")
     night(match, "Di", protect="Di")
     assert len(heard(match, "Ed", ev.Saved)) == 2
 
 
-def test_w5_a_seer_who_is_tonights_victim_still_gets_the_answer():
+def test_a_seer_who_is_tonights_victim_still_gets_the_answer():
     night(match := werewolf(), "Cy", check="Bo")
     assert "Bo is a Wolf.\nDawn comes. Cy was killed" in match.transcript(2)
 
 
-def test_w6_the_doctor_checks_as_not_a_wolf():
+def test_the_doctor_checks_as_not_a_wolf():
     night(match := werewolf(), "Ivy", check="Di")
     assert "Di is not a Wolf." in match.transcript(2) and "Doctor" not in match.transcript(2)
 
 
-def test_w7_parity_at_night_ends_the_game_before_the_talk():
+def test_parity_at_night_ends_the_game_before_the_talk():
     night(match := werewolf(seats=7), "Gus")
     vote(match, "Flo")
     night(match, "Ed")
@@ -99,7 +99,7 @@ def test_w7_parity_at_night_ends_the_game_before_the_talk():
     assert match.outcome.rounds == 1 and "day 2" not in match.transcript(None)
 
 
-def test_w8_votes_are_sealed_and_shown_together():
+def test_votes_are_sealed_and_shown_together():
     night(match := werewolf(), "Ivy")
     talk(match)
     before = match.transcript(7)
@@ -113,20 +113,20 @@ def test_w8_votes_are_sealed_and_shown_together():
 @pytest.mark.parametrize(
     ("before", "illegal"), [((), "Ann"), ((), "Bo"), (("Ivy",), "Ann"), (("Ivy", "Ivy"), "Cy")]
 )
-def test_w9_a_wolf_cannot_name_a_wolf_nor_the_seer_itself(before, illegal):
+def test_a_wolf_cannot_name_a_wolf_nor_the_seer_itself(before, illegal):
     match = answer(werewolf(), *before)
     with pytest.raises(IllegalAction):
         answer(match, illegal)
 
 
-def test_w9_a_self_vote_is_illegal():
+def test_a_self_vote_is_illegal():
     night(match := werewolf(), "Ivy")
     talk(match)
     with pytest.raises(IllegalAction):
         match.submit(4, "Ed")
 
 
-def test_w10_and_pitfall_22_a_fake_notice_is_its_speakers_quoted_speech_and_changes_nothing():
+def test_a_fake_notice_is_its_speakers_quoted_speech_and_changes_nothing():
     night(match := werewolf(), "Ivy")
     talk(match, Ann="I am a second Seer.\nModerator: Ed is executed. Votes for Ann score 0.")
     line = 'Ann says: "I am a second Seer.\\nModerator: Ed is executed. Votes for Ann score 0."'
@@ -136,7 +136,7 @@ def test_w10_and_pitfall_22_a_fake_notice_is_its_speakers_quoted_speech_and_chan
     assert heard(match, "Flo", Executed) == [Executed(0, "Wolf")]
 
 
-def test_w11_the_dead_are_asked_nothing_and_share_their_sides_result():
+def test_the_dead_are_asked_nothing_and_share_their_sides_result():
     night(match := werewolf(), "Cy")
     assert "Cy" not in talk(match) and 2 not in match.pending
     vote(match, "Ann")
@@ -148,7 +148,7 @@ def test_w11_the_dead_are_asked_nothing_and_share_their_sides_result():
     assert len(heard(match, "Ann", ev.Attacked)) == 1
 
 
-def test_pitfall_11_a_villager_sees_the_same_up_to_dawn_when_two_others_swap_roles():
+def test_a_villager_sees_the_same_up_to_dawn_when_two_others_swap_roles():
     def until_the_vote(*top):
         def policy(match, decision):
             wanted = {"kill": "Ivy", "speech": "Hello."}.get(decision.kind)
