@@ -1,59 +1,55 @@
-"""Runs every benchmark that has a target, or those named, and lists the ones that miss."""
+"""Runs every benchmark, or the named folders and benchmarks, and lists those that miss a target."""
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
-BENCHMARKS = {
-    "speed": (
-        *("concurrency", "overhead", "scale", "drop_in", "stepping"),
-        *("every_command", "long_tables", "site_speed"),
-    ),
-    "faults": ("soak", "linear_reading", "night_observer"),
-    "training": ("rewards",),
-    "statistics": (
-        "intervals",
-        "equal_models",
-        "false_findings",
-        "schedules",
-        "graded_calls",
-        "lucky_intervals",
-        "style_leads",
-        "large_field",
-        "coup_grades",
-        "planted_habits",
-    ),
-    "money": ("half_price",),
-    "bots": (
-        *("coup_bots", "onuw_bots", "town_bots", "gang", "avalon_bots"),
-        *("fixed_lines", "catan_bots", "catan_catanatron"),
-    ),
-    "engines": ("oracles", "calibrate", "strength", "rhino"),
-}
-
-LACKING = {
-    "site_speed": "" if os.environ.get("KIBITZ_RELEASED") else "KIBITZ_RELEASED",
-    "catan_catanatron": "" if os.environ.get("CATANATRON_PYTHON") else "CATANATRON_PYTHON",
-    "oracles": "" if os.environ.get("KIBITZ_REFERENCE") else "KIBITZ_REFERENCE",
-    "rhino": ""
-    if shutil.which("gtp-rhino") or shutil.which("/usr/games/gtp-rhino")
-    else "gtp-rhino",
+# The programs in peers/ are what the benchmarks compare against.
+SCRIPTS = sorted(p for p in Path(__file__).parent.glob("*/*.py") if p.parent.name != "peers")
+VARIABLES = {
+    "catan_catanatron": "CATANATRON_PYTHON",
+    "oracles": "KIBITZ_REFERENCE",
+    "site_speed": "KIBITZ_RELEASED",
 }
 
 
-def module(name):
-    (script,) = Path(__file__).parent.glob(f"*/{name}.py")
-    return f"benchmarks.{script.parent.name}.{name}"
+def module(script):
+    return f"benchmarks.{script.parent.name}.{script.stem}"
+
+
+def chosen(names):
+    scripts = [] if names else list(SCRIPTS)
+    for name in names:
+        found = [script for script in SCRIPTS if name in (script.stem, script.parent.name)]
+        if not found:
+            sys.exit(f"No benchmark or folder is called {name}. benchmarks/README.md lists them.")
+        scripts += found
+    return list(dict.fromkeys(scripts))
+
+
+def lacking(name):
+    """What this benchmark needs and this machine does not have, if anything."""
+    if name in VARIABLES and not os.environ.get(VARIABLES[name]):
+        return VARIABLES[name]
+    if name == "rhino" and not (shutil.which("gtp-rhino") or shutil.which("/usr/games/gtp-rhino")):
+        return "gtp-rhino"
+    if name == "cluster":
+        interfaces = [interface for _, interface in socket.if_nameindex()]
+        if not find_spec("ray") or interfaces != ["lo"]:
+            return "Ray, and no network but loopback"
+    return None
 
 
 if __name__ == "__main__":
     missed = []
-    for name in (n for asked in sys.argv[1:] or BENCHMARKS for n in BENCHMARKS.get(asked, [asked])):
-        print(f"\n## {name}", flush=True)
-        if LACKING.get(name):
-            print(f"Skipped: it needs {LACKING[name]}.")
-        elif subprocess.run([sys.executable, "-m", module(name)]).returncode:
-            missed.append(name)
-    sys.exit(f"\nMissed: {', '.join(missed)}" if missed else 0)
+    for script in chosen(sys.argv[1:]):
+        print(f"\n## {script.parent.name}/{script.stem}", flush=True)
+        if needed := lacking(script.stem):
+            print(f"Skipped: it needs {needed}.")
+        elif subprocess.run([sys.executable, "-m", module(script)]).returncode:
+            missed.append(script.stem)
+    sys.exit(f"\nMissed a target or failed: {', '.join(missed)}" if missed else 0)

@@ -4,8 +4,7 @@ import random
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from support.commands import FakeProvider
-from support.fake_provider import completion, usual
+from support.fake_provider import FakeProvider, completion, usual
 
 
 class Listed(NamedTuple):

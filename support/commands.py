@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-from support.fake_provider import FakeProvider, completion, usual
-
-__all__ = ["Cost", "FakeProvider", "completion", "kibitz", "measured", "usual", "verdict", "wordy"]
+from support.fake_provider import completion, usual
 
 
 class Cost(NamedTuple):

@@ -8,7 +8,8 @@ import pytest
 from kibitz.games import catalogue
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+READMES = [ROOT / folder / "README.md" for folder in ("", "benchmarks", "tools")]
+PAGES = [*READMES, *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(language):

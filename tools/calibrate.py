@@ -1,12 +1,10 @@
-"""Check that the oracles' estimates match results, in games that the fit never saw.
+"""Fit the curve from an oracle's score to an expected result, and write it to NAME.oracle.json.
 
-    python -m benchmarks.engines.calibrate [GAME ...]
-    python -m benchmarks.engines.calibrate --fit [GAME ...]
+    python -m tools.calibrate [GAME ...]
 
 Each position comes from its own game between ladder engines. Its best estimated move and three
-others are each played out by two equal engines. `--fit` first regresses such results on the
-oracle's scores, and writes NAME.oracle.json; raise the game's `oracle_version` after that. The
-exit status is 1 if a target is missed.
+others are each played out by two equal engines, and those results are regressed on the oracle's
+scores. Afterwards, raise the game's `oracle_version` and run the `calibration` benchmark.
 """
 
 import argparse
@@ -33,9 +31,7 @@ FINISHERS = {
 }
 """The engine that plays both sides to a result."""
 POSITIONS = 200
-MOST_ERROR = 0.05
 _OTHER_MOVES = 3
-_BANDS = 5
 
 
 def engine_game(game: BoardGame, chance: Chance) -> Iterator[Position]:
@@ -81,38 +77,19 @@ def fitted(scores: np.ndarray, results: np.ndarray) -> Calibration:
     return Calibration(*weights.round(3).tolist())
 
 
-def check(calibration: Calibration, scores: np.ndarray, results: np.ndarray) -> tuple[str, bool]:
-    """The error is the mean gap between estimates and results, in bands of equally many moves."""
-    estimates = np.array([calibration.estimate(score).value for score in scores])
-    bands = np.array_split(np.argsort(scores, kind="stable"), _BANDS)
-    means = [(estimates[band].mean(), results[band].mean()) for band in bands]
-    error = np.mean([abs(said - got) for said, got in means])
-    brier, blind = np.mean((estimates - results) ** 2), results.var()
-    shown = ", ".join(f"{said:.2f} got {got:.2f}" for said, got in means)
-    line = f"{len(scores)} moves, error {error:.3f}, Brier {brier:.3f} ({blind:.3f} blind); {shown}"
-    return line, bool(error <= MOST_ERROR and brier < blind)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def chosen_games(description: str) -> list[BoardGame]:
+    """The games named on the command line, or else all that have estimates."""
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("games", nargs="*", metavar="GAME")
-    parser.add_argument("--fit", action="store_true")
-    args = parser.parse_args()
-    if not set(args.games) <= set(FINISHERS):
+    names = parser.parse_args().games
+    if not set(names) <= set(FINISHERS):
         parser.error(f"choose games from {', '.join(FINISHERS)}")
-    missed = False
-    for name in args.games or FINISHERS:
-        game = BOARD_GAMES[name]
-        calibration = game.calibration
-        if args.fit:
-            scores, results = sample(game, "fit")
-            calibration = fitted(scores, results)
-            save(shipped(game, "oracle"), {"fit": calibration._asdict(), "moves": len(scores)})
-        line, met = check(calibration, *sample(game, "check"))
-        print(f"{name}: {line}{'' if met else '  MISSED'}", flush=True)
-        missed |= not met
-    raise SystemExit(missed)
+    return [BOARD_GAMES[name] for name in names or FINISHERS]
 
 
 if __name__ == "__main__":
-    main()
+    for game in chosen_games(__doc__):
+        scores, results = sample(game, "fit")
+        calibration = fitted(scores, results)
+        save(shipped(game, "oracle"), {"fit": calibration._asdict(), "moves": len(scores)})
+        print(f"{game.name}: {calibration}", flush=True)

@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from statistics import fmean
 
-from benchmarks.bots.catan_mirror import Mirror, catanatron
+from benchmarks.peers.catan_mirror import Mirror, catanatron
 
 from kibitz.core import Chance, Match
 from kibitz.games import find

@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.engines.calibrate import engine_game
 from support.selfplay import BOARD_GAMES
+from tools.calibrate import engine_game
 
 from kibitz.core import Chance
 from kibitz.games.connect_four import oracle as four_oracle

@@ -12,7 +12,8 @@ from pathlib import Path
 from statistics import median
 
 from support.billing import MODELS, Billing
-from support.commands import FakeProvider, kibitz
+from support.commands import kibitz
+from support.fake_provider import FakeProvider
 
 import kibitz as api
 from kibitz.experiment.loading import Flags, load

@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from support.billing import MODELS, Billing
-from support.commands import FakeProvider, verdict
+from support.commands import verdict
+from support.fake_provider import FakeProvider
 from support.simulated import STRENGTHS, World, field
 
 import kibitz

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from support.billing import Billing
-from support.commands import FakeProvider
+from support.fake_provider import FakeProvider
 
 import kibitz
 from kibitz.games import catalogue

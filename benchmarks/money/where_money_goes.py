@@ -3,7 +3,7 @@
 from tempfile import TemporaryDirectory
 
 from support.billing import Billing
-from support.commands import FakeProvider
+from support.fake_provider import FakeProvider
 
 import kibitz
 

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from ray.cluster_utils import Cluster
 
-from support.commands import FakeProvider, kibitz
+from support.commands import kibitz
+from support.fake_provider import FakeProvider
 
 SIZES = (40, 440)
 

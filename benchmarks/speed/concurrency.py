@@ -3,7 +3,8 @@
 import sys
 from tempfile import TemporaryDirectory
 
-from support.commands import FakeProvider, kibitz, verdict, wordy
+from support.commands import kibitz, verdict, wordy
+from support.fake_provider import FakeProvider
 
 CHUNKS_A_SECOND = 40
 CHUNKS = 80

@@ -11,7 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import peers
-from support.commands import Cost, FakeProvider, measured, usual, verdict
+from support.commands import Cost, measured, verdict
+from support.fake_provider import FakeProvider, usual
 
 LATENCY = 0.2
 

@@ -20,7 +20,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from support import commands
-from support.commands import FakeProvider, wordy
+from support.commands import wordy
+from support.fake_provider import FakeProvider
 
 import kibitz
 from kibitz.cli import app

@@ -19,7 +19,8 @@ import httpx2
 import psutil
 
 from benchmarks.speed.every_command import BOTS, MOST_GROWTH, NOISE, command
-from support.commands import FakeProvider, verdict, wordy
+from support.commands import verdict, wordy
+from support.fake_provider import FakeProvider
 
 import kibitz
 from kibitz.cli import boardgamebench

@@ -10,7 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import peers
-from support.commands import FakeProvider, kibitz, measured, verdict, wordy
+from support.commands import kibitz, measured, verdict, wordy
+from support.fake_provider import FakeProvider
 
 AT_ONCE = 32
 TOKENS = 300

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from support.commands import Cost, FakeProvider, kibitz, verdict
+from support.commands import Cost, kibitz, verdict
+from support.fake_provider import FakeProvider
 
 BOTS = ("-p", "bot/baseline", "-p", "bot/random", "--seed", "scale")
 GAMES = ("coup", "onuw")

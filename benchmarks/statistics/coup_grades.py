@@ -13,7 +13,7 @@ from statistics import fmean, median
 
 import numpy as np
 
-from benchmarks.statistics.coup_held_out import HELD_OUT
+from support.coup_held_out import HELD_OUT
 
 from kibitz.core import Chance, Match
 from kibitz.games import find

@@ -7,9 +7,10 @@ from itertools import count, islice, pairwise
 import numpy as np
 import pytest
 
-from benchmarks.engines import calibrate
+from benchmarks.engines.calibration import check
 from benchmarks.engines.oracles import ffo, proved, puzzles
 from support.plain_minimax import margins, outcomes, quiet_game
+from tools import calibrate
 
 import kibitz
 from kibitz.core import Chance
@@ -183,5 +184,5 @@ def test_calibration_recovers_known_odds_and_its_check_rejects_others():
     results = 1.0 * (random.logistic(size=len(scores)) < 0.3 + 2 * np.arcsinh(scores / 100))
     fitted = calibrate.fitted(scores, results)
     assert fitted == pytest.approx((0.3, 2), abs=0.15)
-    assert calibrate.check(fitted, scores, results)[1]
-    assert not calibrate.check(Calibration(), scores, results)[1]
+    assert check(fitted, scores, results)[1]
+    assert not check(Calibration(), scores, results)[1]

@@ -1,7 +1,7 @@
 """Two-player board games: immutable positions under one set of turn rules.
 
 A game's folder holds its `Position`, `rulebook.md`, an `engine` module (see `engines`), an
-`oracle` module (see `grades`), and the files that scripts in benchmarks/ measure:
+`oracle` module (see `grades`), and the files that the scripts in tools/ generate:
 NAME.openings.json, NAME.ladder.json and, where the oracle estimates, NAME.oracle.json.
 `board_game` puts them together.
 """

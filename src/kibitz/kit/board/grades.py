@@ -41,7 +41,7 @@ class Grade(NamedTuple):
 
 
 class Calibration(NamedTuple):
-    """Turns scores into expected results. benchmarks/engines/calibrate.py fits it."""
+    """Turns scores into expected results. tools/calibrate.py fits it."""
 
     intercept: float = 0.0
     slope: float = 1.0
