@@ -17,7 +17,7 @@ from support.coup_held_out import HELD_OUT
 
 from kibitz.core import Chance, Match
 from kibitz.games import find
-from kibitz.reports.estimates import judge
+from kibitz.reports.grades import grade_decision
 
 COUP = find("coup")
 PRACTICE = {name: bot for name, bot in COUP.bots.items() if name != "reference"}
@@ -32,7 +32,7 @@ def play(seed, bots, odds):
         ((seat, asked),) = match.pending.items()
         view = match.view(seat)
         action = bots[seat](view, asked, chance)
-        if graded := judge(match, asked, action):
+        if graded := grade_decision(match, asked, action):
             edge[seat] += graded.edge
             lost[seat] += graded.loss
             decisions[seat] += 1

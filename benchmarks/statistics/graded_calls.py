@@ -16,7 +16,8 @@ from support.selfplay import BOARD_GAMES
 
 import kibitz
 from kibitz.kit.board.puzzles import draw_position
-from kibitz.reports.grades import GradedMove, Grades, judge
+from kibitz.reports.grade_totals import GradeTotals
+from kibitz.reports.grades import GradedDecision, grade_decision
 from kibitz.studies.positions.tally import Attempt, PositionsTally
 
 POOLS = {"dots_and_boxes_3x3": 400, "connect_four": 100}
@@ -28,24 +29,26 @@ Row = dict[str, Any]
 
 class Played(NamedTuple):
     players: list[str]
-    scores: tuple[float, float]
-    moves: list[GradedMove]
+    scores: tuple[float, ...]
+    moves: list[GradedDecision]
 
 
 def blocks_of(name: str, slips: Mapping[str, float]) -> list[list[Played]]:
     game, rng = BOARD_GAMES[name], random.Random(name)
 
     def play(moves: tuple[str, ...], players: list[str]) -> Played:
-        graded, position = [], game.start.after(*moves)
-        while position.result is None:
+        graded, match = [], kibitz.Match(name, "graded", {"opening": moves})
+        while match.outcome is None:
+            ((seat, asked),) = match.pending.items()
             grades = analyze(name, moves)
             best = max(grade.merit for grade in grades.values())
-            slip = rng.random() < slips[players[position.mover]]
+            slip = rng.random() < slips[players[seat]]
             move = rng.choice([m for m, grade in grades.items() if slip or grade.merit == best])
             if len(grades) > 1:  # A forced move costs no call.
-                graded.append(judge(len(moves), position.mover, move, grades))
-            moves, position = (*moves, move), position.after(move)
-        return Played(players, position.result.scores, graded)
+                graded.append(grade_decision(match, asked, move, grades))
+            moves = (*moves, move)
+            match.submit(seat, move)
+        return Played(players, match.outcome.scores, graded)
 
     openings = (tuple(game.opening("graded", n)["opening"]) for n in range(POOLS[name]))
     return [[play(each, list(slips)[::turn]) for turn in (1, -1)] for each in openings]
@@ -64,10 +67,10 @@ def by_results(blocks: list[list[Played]]) -> Row:
 
 
 def by_grades(measure: str, blocks: list[list[Played]]) -> Row:
-    grades = Grades()
+    grades = GradeTotals()
     for block in blocks:
         for match in block:
-            grades.add("board", match.players, match.moves)
+            grades.add("", "board", match.players, match.moves)
     return next(row for row in grades.rows() if row["name"] == measure)
 
 

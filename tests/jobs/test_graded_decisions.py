@@ -8,8 +8,8 @@ from support.fake_provider import usual
 
 from kibitz import games
 from kibitz.core import Grader, Match
-from kibitz.jobs import grade as grading
 from kibitz.journal.reader import Journal
+from kibitz.reports import grades as grading
 
 BOTS = {"best": "bot/reference", "rash": "bot/doubter", "random": "bot/random"}
 COUP = games.find("coup")
@@ -66,12 +66,12 @@ def test_value_lost_is_reported_by_kind_with_its_worst_moments(cli, tmp_path):
 
 def test_a_match_is_graded_once_until_its_grader_changes(cli, monkeypatch):
     cli.play(BOTS, matches=3)
-    judged, real = [], grading._judged
-    monkeypatch.setattr(grading, "_judged", lambda *given: judged.append(1) or real(*given))
+    graded, real = [], grading.grade_match
+    monkeypatch.setattr(grading, "grade_match", lambda *given: graded.append(1) or real(*given))
     cli("grade", "run")
-    count = len(judged)
+    count = len(graded)
     cli("grade", "run")
-    assert len(judged) == count == cli.report()["matches"]["finished"]
+    assert len(graded) == count == cli.report()["matches"]["finished"]
 
     def first_is_best(_, decision):
         return {option: float(option == decision.options[0]) for option in decision.options}
@@ -80,7 +80,7 @@ def test_a_match_is_graded_once_until_its_grader_changes(cli, monkeypatch):
     monkeypatch.setitem(games.catalogue(), "coup", other)
     cli("grade", "run")
     row = grades(cli)["random"]
-    assert len(judged) == 2 * count and row["hits"] == -row["edge"]["hits"] == int(row["hits"]) > 0
+    assert len(graded) == 2 * count and row["hits"] == -row["edge"]["hits"] == int(row["hits"]) > 0
     assert "lose" in {kind["kind"] for kind in row["kinds"]}
 
 

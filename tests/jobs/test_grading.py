@@ -4,8 +4,8 @@ import pytest
 
 import kibitz
 from kibitz import Grade
-from kibitz.jobs import grade as grading
-from kibitz.reports.grades import judge, with_hindsight
+from kibitz.kit.board import grades as oracles
+from kibitz.reports.grades import GradedDecision, measure_errors, with_hindsight
 
 LATE = "C4 C4 C4 C4 C3 C3 C3 C3 C1 C1 C1 C1 C7 C7"
 WIN, SLOW_WIN, DRAW = Grade(1, True, 1), Grade(1, True, 5), Grade(0.5, True, 9)
@@ -29,15 +29,15 @@ LOSS, AT_ONCE, GUESS = Grade(0, True, 8), Grade(0, True, 2), Grade(0.7, False)
     ],
 )
 def test_a_move_counts_only_where_the_choice_mattered(grades, measures):
-    found = judge(0, 0, "0", {str(at): grade for at, grade in enumerate(grades)}).measures
+    found = measure_errors("0", {str(at): grade for at, grade in enumerate(grades)})
     assert found == {name: pytest.approx(values) for name, values in measures.items()}
 
 
 def test_grading_solves_each_position_once_and_finds_no_fault_in_perfect_play(cli, monkeypatch):
-    solved, analyze = [], grading.analyze
-    monkeypatch.setattr(grading, "analyze", lambda *asked: solved.append(asked) or analyze(*asked))
+    solved, analyze = [], oracles.analyze
     players = {"perfect": "engine/perfect", "random": "bot/random"}
     cli.play(players, games=["dots_and_boxes_3x3"], matches=4)
+    monkeypatch.setattr(oracles, "analyze", lambda *asked: solved.append(asked) or analyze(*asked))
     assert "graded moves" in cli("grade", "run").out
     first = len(solved)
     assert first == len(set(solved)) <= len(cli.export("decisions")) - 2, (
@@ -60,7 +60,8 @@ def test_grading_solves_each_position_once_and_finds_no_fault_in_perfect_play(cl
 
 def test_a_run_with_nothing_to_grade_is_told_what_can_be(cli):
     cli.play({"r": "bot/random"}, games=["onuw"])
-    assert "no board game, nor another that can be graded: coup" in cli("grade", "run", code=2).err
+    said = cli("grade", "run", code=2).err
+    assert "can be graded" in said and "coup" in said and "connect_four" in said
 
 
 def test_every_player_answers_the_same_fresh_positions(cli, fake, model):
@@ -127,10 +128,11 @@ def test_every_move_of_a_long_conversation_is_filtered_and_paired(cli, fake, mod
         ([LOSS, GUESS], False, 0.7),
     ],
 )
-def test_a_later_proof_settles_an_estimate(after, again, value):
+def test_a_later_proof_replaces_an_estimate(after, again, value):
     found = with_hindsight({"a": GUESS, "b": WIN}, "a", dict(enumerate(after)), moves_again=again)
     assert (found["a"].value, found["a"].exact) == (value, value != 0.7)
-    assert judge(0, 0, "a", found).clearly_worse == (value <= 0.5)
+    move = GradedDecision(0, 0, "move", "a", value, "b", 1, exact=found["a"].exact, measures={})
+    assert move.clearly_worse == (value <= 0.5)
 
 
 def test_a_forfeited_position_is_shown_as_one(cli, fake, model):

@@ -10,9 +10,8 @@ from support import planted
 from support.fake_provider import usual
 
 from kibitz.core import Outcome, name
-from kibitz.reports.grades import GradedMove
+from kibitz.reports.grades import GradedDecision, losing_move
 from kibitz.reports.report import report
-from kibitz.reports.turning import losing_move
 from kibitz.web.figures import figures
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
@@ -101,7 +100,9 @@ def test_the_match_list(cli, fake, model, visit):
 
 def test_the_move_that_lost_is_the_last_that_threw_the_game_away():
     def move(step, best, value):
-        return GradedMove(step, step % 2, "a", value, "b", best, True, {})
+        return GradedDecision(
+            step, step % 2, "move", "a", value, "b", best, exact=True, measures={}
+        )
 
     moves = [move(0, 1, 0), move(1, 1, 0), move(2, 1, 0.5), move(4, 0.5, 0), move(6, 0, 0)]
     assert losing_move(moves, Outcome((0, 1), "")).step == 4

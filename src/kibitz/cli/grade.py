@@ -17,12 +17,12 @@ def grade(
     players_from: PlayersFrom = None,
     ray: Ray = None,
 ) -> None:
-    """Grade every board move by an oracle, and Coup's decisions from what each seat knew."""
+    """Grade each decision in the board games, Coup and any other game that has a grader."""
     from kibitz.experiment.players import select_players
     from kibitz.jobs import grade as grading
     from kibitz.journal.reader import Journal
     from kibitz.players.settings import PlayerSettings
-    from kibitz.reports.grades import grade_sections
+    from kibitz.reports.grade_sections import grade_sections
     from kibitz.reports.report import report
 
     engine = None

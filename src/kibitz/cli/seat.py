@@ -33,7 +33,6 @@ from kibitz.core.scenes import Sketch
 from kibitz.core.seats import NAMES
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.records import Fixture
-from kibitz.kit.board import BoardGame
 from kibitz.kit.talk import Remarked, Said, mentioned, worth_showing
 from kibitz.players.human import HumanPlayer, Waiting, ending, standing
 from kibitz.players.settings import HUMAN
@@ -147,8 +146,8 @@ class TerminalSeat(Watcher):
         return Text("  \u00bb ").append(line)
 
     def _show_result(self, fixture: Fixture, match: Match, outcome: Outcome) -> None:
-        if isinstance(match.game, BoardGame):
-            self._out.print(self._coloured(match.state.position.text()))
+        if match.game.diagram:
+            self._out.print(self._coloured(match.game.diagram(match.state)))
         lines = [" ".join(ending(match.game, outcome, self._seat)), ""]
         for at, player in enumerate(fixture.players):
             who = "you" if at == self._seat else player
@@ -201,7 +200,7 @@ class TerminalSeat(Watcher):
 
     async def _ask(self, waiting: Waiting) -> None:
         view, decision = waiting.view, waiting.decision
-        situation, on_a_board = view.game.situation(view), isinstance(view.game, BoardGame)
+        situation, on_a_board = view.game.situation(view), view.game.diagram is not None
         laid_out = on_a_board or decision.composed
         shown = situation if laid_out else situation.replace(". ", ".\n")
         self._out.print(Panel(self._coloured(shown), title=view.game.title, expand=False))

@@ -4,7 +4,8 @@ from kibitz.core.chance import Chance
 from kibitz.core.decisions import Composed, Decision
 from kibitz.core.errors import BadInput, BadReply, IllegalAction
 from kibitz.core.events import EVERYONE, REFEREE, Audience, Event, Told, events_in
-from kibitz.core.game import Bot, Game, Grader, Occasion, Outcome, Stance, View
+from kibitz.core.game import Bot, Game, Grader, Occasion, Oracle, Outcome, Stance, View
+from kibitz.core.grades import Grade
 from kibitz.core.live import Night, Remark
 from kibitz.core.match import Match
 from kibitz.core.seats import MAX_SEATS, listing, name, names, seat_of
@@ -24,12 +25,14 @@ __all__ = [
     "Decision",
     "Event",
     "Game",
+    "Grade",
     "Grader",
     "IllegalAction",
     "Match",
     "Night",
     "Occasion",
     "Options",
+    "Oracle",
     "Outcome",
     "Remark",
     "Stance",

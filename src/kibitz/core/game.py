@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal, NamedTuple
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
 from kibitz.core.events import Event
+from kibitz.core.grades import Grade
 from kibitz.core.live import FreeTalk, Night
 from kibitz.core.scenes import Scene
 from kibitz.core.state import Options, OptionsT, StateT
@@ -70,22 +71,43 @@ class Stance(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Oracle(Generic[StateT]):
+    """Grades moves against perfect play, in a game for two seats without secrets or chance."""
+
+    analyze: Callable[[View[StateT], Decision], Mapping[str, Grade]]
+    """Grades every option of a decision, exactly where it can."""
+    position: Callable[[View[StateT]], str]
+    """Describes all that the grades depend on. Each such position of a run is analysed once."""
+
+    def values(self, view: View[StateT], decision: Decision) -> dict[str, float]:
+        grades = self.analyze(view, decision) if decision.options else {}
+        return {option: grade.value for option, grade in grades.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Grader(Generic[StateT]):
     """Values a seat's options from its view alone, so that no grade can rest on a secret."""
 
     values: Callable[[View[StateT], Decision], Mapping[str, float]]
-    """The score that the seat can expect after each option, from 0 to 1. Empty for a speech."""
+    """The score that the seat can expect after each option, from 0 to 1. A speech has none."""
     version: int = 1
     """Raise it with any change to the values. `kibitz grade` then grades stored matches again."""
     edges: Callable[[View[StateT], Decision], Mapping[str, float]] | None = None
-    """How much better each option is than a typical player's choice, or worse if below 0.
+    """How much better each option is than a typical player's choice, or worse if it is below 0.
 
-    Reports order players by their sum over a match. Left out, it is minus the value lost.
+    Reports order players by the sum of their edges over a match. If this is left out, an option's
+    edge is its value minus that of the best option.
     """
     kind: Callable[[View[StateT], Decision, str, str], str] = lambda _, asked, *__: asked.kind
-    """What reports file a decision under, given the option that was chosen and the best one."""
+    """Names the kind of a decision for reports, given the chosen option and the best one."""
     odds: Callable[[View[StateT], Decision, str], Mapping[str, float]] = lambda *_: {}
-    """What an option gambles on: statements, each with its chance as the seat could know it."""
+    """What an option gambles on: statements, each with its chance as far as the seat can know."""
+    oracle: Oracle[StateT] | None = None
+    """With an oracle, reports count proved errors, such as blunders, in place of edges."""
+
+    @classmethod
+    def from_oracle(cls, oracle: Oracle[StateT], version: int = 1) -> "Grader[StateT]":
+        return cls(values=oracle.values, version=version, oracle=oracle)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,7 +146,11 @@ class Game(Generic[OptionsT, StateT]):
     bluffs: Callable[[OptionsT, Sequence[Event]], Iterable[int]] = lambda _, __: ()
     """The places, among all the events of a match, of claims that their makers knew to be false."""
     grader: Grader[StateT] | None = None
-    """Lets `kibitz grade` estimate the value that each decision lost."""
+    """Values each decision, for `kibitz grade`, training data and dense rewards."""
+    perfect_information: bool = False
+    """Whether every seat sees everything, and nothing is left to chance."""
+    diagram: Callable[[StateT], str] | None = None
+    """Draws the board in characters. A game that has this also includes it in its `situation`."""
     engines: Mapping[str, Bot[StateT]] = field(default_factory=dict)
     """Played as `engine/NAME`, in a thread."""
     ladder: Mapping[str, float] = field(default_factory=dict)

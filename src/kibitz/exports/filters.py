@@ -7,7 +7,7 @@ from kibitz.exports.training import RESULTS, Filters
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
-from kibitz.reports.grades import graded_choices
+from kibitz.reports.grades import graded_decisions
 from kibitz.reports.sources import row_of
 
 
@@ -44,7 +44,7 @@ def checked(journal: Journal, filters: Filters) -> Filters:
         if (given := getattr(filters, key)) is not None and given not in choices:
             raise unknown(key, given, choices)
     if filters.max_loss is not None and not any(
-        graded_choices(journal, m.fixture.id) for m in journal.matches()
+        graded_decisions(journal, m.fixture.id) for m in journal.matches()
     ):
         raise BadInput("No move of this run is graded yet. Run `kibitz grade` first.")
     return filters

@@ -16,7 +16,7 @@ from kibitz.games import recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
 from kibitz.reports import questions
-from kibitz.reports.grades import graded_choices
+from kibitz.reports.grades import graded_decisions
 from kibitz.reports.labels import by_judge
 from kibitz.reports.plans import interviews
 from kibitz.reports.roles import roles_in
@@ -79,7 +79,7 @@ def decisions(journal: Journal, filters: Filters) -> Rows:
         answers = [answer for answer in journal.answers(fixture.id) if answer.seat in seats]
         if (most := filters.max_loss) is not None:
             sound = {
-                (m.step, m.seat) for m in graded_choices(journal, fixture.id) if m.loss <= most
+                (m.step, m.seat) for m in graded_decisions(journal, fixture.id) if m.loss <= most
             }
             answers = [answer for answer in answers if (answer.step, answer.seat) in sound]
         for answer in answers:

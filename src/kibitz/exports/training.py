@@ -14,12 +14,10 @@ from kibitz.core.players import REPLIES, Call, Message
 from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, Played
-from kibitz.kit.board import BoardGame
 from kibitz.players import prompts
 from kibitz.players.asking import KEPT
 from kibitz.providers.tokens import likely_tokens
-from kibitz.reports.estimates import CLEAR_LOSS, GradedDecision, values_at
-from kibitz.reports.grades import GradedMove, graded_choices
+from kibitz.reports.grades import CLEAR_LOSS, GradedDecision, graded_decisions, values_for_forks
 
 Rows = Iterator[dict[str, Any]]
 RESULTS = ("won", "lost", "between")
@@ -105,8 +103,8 @@ def tokens_needed(row: Mapping[str, Any]) -> int:
     return math.ceil(tokens / 256) * 256
 
 
-def _graded(journal: Journal, played: Played, seat: int) -> dict[int, GradedMove | GradedDecision]:
-    found = graded_choices(journal, played.fixture.id)
+def _graded(journal: Journal, played: Played, seat: int) -> dict[int, GradedDecision]:
+    found = graded_decisions(journal, played.fixture.id)
     return {move.step: move for move in found if move.seat == seat}
 
 
@@ -145,8 +143,8 @@ def preferences(journal: Journal, filters: Filters) -> Rows:
 
 
 def rewards_hindsight(game: Game[Any, Any]) -> bool:
-    """Board games have no secrets or chance, and a grader goes by what the seat knew."""
-    return not (isinstance(game, BoardGame) or game.grader)
+    """Whether forks of this game can be ranked only by scores, which reward a lucky guess."""
+    return not (game.perfect_information or game.grader)
 
 
 def _from_grades(
@@ -174,9 +172,10 @@ def _from_forks(
             scores[answer.action].append(played.outcome.scores[seat])
             chats[answer.action] = found[0]
     means, least = {action: fmean(own) for action, own in scores.items()}, 0.0
-    if find(parent.game).grader:
+    game = find(parent.game)
+    if game.grader and not game.perfect_information:
         # Forks keep the hidden cards, so their scores would reward knowing what the seat could not.
-        values = values_at(journal, parent, step, seat)
+        values = values_for_forks(journal, parent, step, seat)
         means, least = {action: values[action] for action in means if action in values}, CLEAR_LOSS
     ranked = sorted(means, key=lambda action: means[action])
     if ranked and (margin := means[ranked[-1]] - means[ranked[0]]) and margin >= least:

@@ -71,7 +71,7 @@ def listed() -> list[core.Game[Any, Any]]:
     games = catalogue().values()
     return sorted(
         games,
-        key=lambda game: (isinstance(game, BoardGame), game.options.parse({}, game.name).seats),
+        key=lambda game: (game.perfect_information, game.options.parse({}, game.name).seats),
     )
 
 

@@ -17,7 +17,7 @@ from kibitz.journal.records import Answer, Block, Fixture, Fork, Plan, Tags
 from kibitz.journal.replay import replay
 from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
-from kibitz.reports.estimates import values_at
+from kibitz.reports.grades import values_for_forks
 from kibitz.reports.sources import is_reworded
 from kibitz.runner.match_loop import play_match
 from kibitz.runner.open_run import OpenRun
@@ -149,7 +149,7 @@ def _choices(
     wanted = {each.id for each in forks}
     found: defaultdict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     with Journal(folder) as journal:
-        values = values_at(journal, parent, asked.step, asked.seat)
+        values = values_for_forks(journal, parent, asked.step, asked.seat)
         for played in journal.matches(parent.game):
             if played.fixture.id in wanted and played.outcome:
                 answers = journal.answers(played.fixture.id)

@@ -1,4 +1,4 @@
-"""Grades a run: board moves by an oracle, and other decisions by their game's grader."""
+"""Grades the decisions of a run's finished matches, each by its game's grader."""
 
 import asyncio
 import os
@@ -6,48 +6,30 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from hashlib import blake2b
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from kibitz.core import BadInput, Game, Match
+from kibitz.core import BadInput, Grade, Grader, Match
 from kibitz.experiment.settings import Experiment
-from kibitz.games import catalogue, find, find_board, load_plugins
+from kibitz.games import catalogue, find, load_plugins
 from kibitz.journal.reader import Journal, settings_history
 from kibitz.journal.records import Answer, Fixture
-from kibitz.journal.replay import answered
-from kibitz.kit.board import BoardGame, Grade
+from kibitz.journal.replay import answered, replay
 from kibitz.players.engine_protocols import PROTOCOLS
 from kibitz.players.outside import OutsideEngine
 from kibitz.players.settings import PlayerSettings
-from kibitz.reports import estimates, grades
+from kibitz.reports import grades
+from kibitz.reports.grades import Grades
 from kibitz.runner.open_run import OpenRun
 from kibitz.runner.progress import Watcher
 from kibitz.runner.startup import open_run
 
-Values = dict[str, Grade]
-Solver = Callable[[str, Sequence[str]], Awaitable[Values]]
+_Compute = Callable[..., Awaitable[Any]]
+"""Calls a function with the given arguments, in a thread or on a cluster."""
+_Solve = Callable[[], Awaitable[Grades]]
 _SOLVED = "solved"
-
-
-class _Turn(NamedTuple):
-    step: int
-    seat: int
-    move: str
-    values: Values
-
-
-def _digest(text: str) -> str:
-    return blake2b(text.encode(), digest_size=12).hexdigest()
-
-
-def analyze(game: str, moves: Sequence[str], plugins: Sequence[str] = ()) -> Values:
-    load_plugins(map(Path, plugins))
-    rules = find_board(game)
-    return rules.analyze(rules.start.after(*moves))
-
-
-async def _in_a_thread(game: str, moves: Sequence[str]) -> Values:
-    return await asyncio.to_thread(analyze, game, moves)
+"""The kind of record under which the journal keeps an oracle's grades for one position."""
 
 
 async def grade(
@@ -56,145 +38,149 @@ async def grade(
     oracle: PlayerSettings | None = None,
     ray: str | None = None,
 ) -> list[str]:
-    """`oracle` is an outside solver. Returns why it paused, or nothing if done."""
+    """Grades what is not yet graded. Returns the reasons why it paused, or none if it finished.
+
+    `oracle` is an outside engine, which replaces our own oracle in the games that it can solve.
+    """
     with Journal(folder) as journal:
         experiment = Experiment.recalled(journal.settings()[-1])
-    if not any(_is_graded(find(game)) for game in experiment.games):
+    if not any(find(game).grader for game in experiment.games):
         known = ", ".join(name for name, game in catalogue().items() if game.grader)
-        raise BadInput(f"{folder} has no board game, nor another that can be graded: {known}.")
+        raise BadInput(f"No game in {folder} can be graded. These games have a grader: {known}.")
     if oracle and not (oracle.provider in PROTOCOLS and PROTOCOLS[oracle.provider].grades):
         raise BadInput('Only an engine with model = "pons" gives the values that an oracle needs.')
     async with AsyncExitStack() as stack:
-        solve: Solver = _in_a_thread
+        compute: _Compute = asyncio.to_thread
         cores = os.cpu_count() or 1
         if ray:
             from kibitz.runner.cluster import connected, solver
 
             cores = stack.enter_context(connected(ray))
-            solve = partial(solver(analyze), plugins=experiment.plugins)
+            compute = partial(solver(_call_with_plugins), experiment.plugins)
         players = {"oracle": oracle} if oracle else {}
         run = await stack.enter_async_context(
             open_run(folder, settings_history(folder), experiment, players, watcher)
         )
-        if isinstance(engine := run.players.get("oracle"), OutsideEngine):
-            solve = partial(_ask_outside, engine, solve)
         finished = [played.fixture for played in run.journal.matches() if played.outcome]
         wanted = [fixture for fixture in finished if _can_grade(fixture)]
         if not wanted:
             raise BadInput(f"No match of {folder} that can be graded has finished yet.")
-        boards, others = _BoardGrader(run, solve, oracle), _ViewGrader(run)
-
-        def grader(fixture: Fixture) -> _BoardGrader | _ViewGrader:
-            return boards if isinstance(find(fixture.game), BoardGame) else others
-
-        left = [fixture for fixture in wanted if not grader(fixture).has_graded(fixture)]
-        await run.work_through(left, len(wanted), lambda each: grader(each).match(each), cores)
+        job = _Grading(run, compute, oracle)
+        left = [fixture for fixture in wanted if not job.has_graded(fixture)]
+        await run.work_through(left, len(wanted), job.grade, cores)
     return run.pauses
 
 
-def _is_graded(game: Game[Any, Any]) -> bool:
-    return isinstance(game, BoardGame) or game.grader is not None
-
-
 def _can_grade(fixture: Fixture) -> bool:
-    """A grader needs the match replayed, which only the same rules can do."""
+    """Grading replays a match, which needs the same version of the rules that it was played by."""
     game = find(fixture.game)
-    replays = fixture.rules_version == game.version
-    return isinstance(game, BoardGame) or (game.grader is not None and replays)
+    return game.grader is not None and fixture.rules_version == game.version
 
 
-class _ViewGrader:
-    def __init__(self, run: OpenRun) -> None:
-        self._run = run
-
-    def has_graded(self, fixture: Fixture) -> bool:
-        found = self._run.journal.revisions(estimates.KIND, fixture.id)
-        return bool(found) and found[-1]["grader"] == _grader_version(fixture)
-
-    async def match(self, fixture: Fixture) -> None:
-        journal = self._run.journal
-        decisions = await asyncio.to_thread(_judged, fixture, journal.answers(fixture.id))
-        job = f"{fixture.id}/{len(journal.revisions(estimates.KIND, fixture.id))}"
-        found = {"grader": _grader_version(fixture), "decisions": decisions}
-        self._run.writer.record(job, estimates.KIND, found)
-        await self._run.writer.durable()
-
-
-def _grader_version(fixture: Fixture) -> int:
+def _grader_of(fixture: Fixture) -> Grader[Any]:
     grader = find(fixture.game).grader
     assert grader
-    return grader.version
+    return grader
 
 
-def _judged(fixture: Fixture, answers: Sequence[Answer]) -> list[estimates.GradedDecision]:
-    match = Match(find(fixture.game), fixture.seed, fixture.options)
-    graded = (
-        estimates.judge(match, asked, answer.action)
-        for asked, answer in answered(match, fixture, answers)
-        if answer.verdict == "ok"  # A fallback was drawn for the player, and says nothing of it.
-    )
-    return [each for each in graded if each]
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=12).hexdigest()
 
 
-class _BoardGrader:
-    """Solves each position once."""
+def _call_with_plugins(plugins: Sequence[str], function: Callable[..., Any], *given: Any) -> Any:
+    """Runs on a cluster's worker, which has not yet loaded the run's own games."""
+    load_plugins(map(Path, plugins))
+    return function(*given)
 
-    def __init__(self, run: OpenRun, solve: Solver, outside: PlayerSettings | None) -> None:
-        self._run, self._solve, self._outside = run, solve, outside
-        self._solving: dict[str, asyncio.Task[Values]] = {}
 
-    def _oracle(self, fixture: Fixture) -> str:
-        """Grades by another oracle, or by an older version of ours, are made again."""
-        if self._outside and fixture.game in PROTOCOLS[self._outside.provider].games:
+def _solve(fixture: Fixture, answers: Sequence[Answer], seat: int) -> Grades:
+    """Grades the options that `seat` has once the match has been given `answers`."""
+    match = replay(find(fixture.game), fixture, answers)
+    return grades.grade_options(match, match.pending[seat])
+
+
+class _Grading:
+    """Grades the matches of one run, and stores the grades in its journal."""
+
+    def __init__(self, run: OpenRun, compute: _Compute, outside: PlayerSettings | None) -> None:
+        self._run, self._compute, self._outside = run, compute, outside
+        self._solving: dict[str, asyncio.Task[Grades]] = {}
+
+    def _engine_for(self, fixture: Fixture) -> OutsideEngine | None:
+        """Returns the outside engine, if the user gave one and it can solve this match's game."""
+        engine = self._run.players.get("oracle")
+        if isinstance(engine, OutsideEngine) and fixture.game in engine.protocol.games:
+            return engine
+        return None
+
+    def _version(self, fixture: Fixture) -> str:
+        """Names what grades this match. Grades that were made by anything else are made again."""
+        if self._outside and self._engine_for(fixture):
             return f"outside-{_digest(repr(self._outside.command))}"
-        return str(find_board(fixture.game).oracle_version)
+        return str(_grader_of(fixture).version)
 
     def has_graded(self, fixture: Fixture) -> bool:
-        found = self._run.journal.revisions(grades.KIND, fixture.id)
-        return bool(found) and found[-1]["oracle"] == self._oracle(fixture)
+        stored = grades.last_grading(self._run.journal, fixture.id)
+        return str(stored["grader"]) == self._version(fixture)
 
-    async def match(self, fixture: Fixture) -> None:
-        journal, oracle = self._run.journal, self._oracle(fixture)
-        position, moves, turns = find_board(fixture.game).start, list[str](), list[_Turn]()
-        for event in (event for event in journal.events(fixture.id) if event.kind == "Moved"):
-            if not event.data["opening"]:
-                digest = _digest(f"{position.mover}\n{position.text()}")
-                key = f"{fixture.game}/{oracle}/{digest}"
-                values = await self._values(key, fixture.game, tuple(moves))
-                turns.append(_Turn(event.step - 1, position.mover, event.data["move"], values))
-            moves.append(event.data["move"])
-            position = position.after(moves[-1])
-        for at in reversed(range(len(turns) - 1)):
-            turn, after = turns[at : at + 2]
-            again = turn.seat == after.seat
-            values = grades.with_hindsight(turn.values, turn.move, after.values, moves_again=again)
-            turns[at] = turn._replace(values=values)
-        job = f"{fixture.id}/{len(journal.revisions(grades.KIND, fixture.id))}"
-        found = {"oracle": oracle, "moves": [grades.judge(*turn) for turn in turns]}
-        self._run.writer.record(job, grades.KIND, found)
+    async def grade(self, fixture: Fixture) -> None:
+        journal = self._run.journal
+        answers = journal.answers(fixture.id)
+        solved = await self._solve_positions(fixture, answers)
+        decisions = await self._compute(grades.grade_match, fixture, answers, solved)
+        key = f"{fixture.id}/{len(journal.revisions(grades.KIND, fixture.id))}"
+        record = {"grader": self._version(fixture), "decisions": decisions}
+        self._run.writer.record(key, grades.KIND, record)
         await self._run.writer.durable()
 
-    async def _values(self, key: str, game: str, moves: Sequence[str]) -> Values:
+    async def _solve_positions(
+        self, fixture: Fixture, answers: Sequence[Answer]
+    ) -> dict[tuple[int, int], Grades]:
+        """Has the game's oracle, if it has one, grade each position. Keys are step and seat."""
+        oracle = _grader_of(fixture).oracle
+        if oracle is None:
+            return {}
+        match = Match(find(fixture.game), fixture.seed, fixture.options)
+        solved, moves = {}, list[Answer]()
+        for at, (asked, answer) in enumerate(answered(match, fixture, answers)):
+            if asked.options and answer.verdict != "forfeit":
+                position = _digest(oracle.position(match.view(asked.seat)))
+                key = f"{fixture.game}/{self._version(fixture)}/{position}"
+                work: _Solve = (
+                    partial(_ask_outside, engine, match, asked.options)
+                    if (engine := self._engine_for(fixture))
+                    else partial(self._compute, _solve, fixture, answers[:at], asked.seat)
+                )
+                solved[answer.step, answer.seat] = await self._solve_once(key, work)
+                moves.append(answer)
+        # Going backwards lets a proof near the end reach the earlier moves that led to it.
+        for later, move in pairwise(reversed(moves)):
+            solved[move.step, move.seat] = grades.with_hindsight(
+                solved[move.step, move.seat],
+                move.action,
+                solved[later.step, later.seat],
+                moves_again=move.seat == later.seat,
+            )
+        return solved
+
+    async def _solve_once(self, key: str, work: _Solve) -> Grades:
+        """Solves a position, unless it is stored or another match is having it solved now."""
         if key not in self._solving:
             if stored := self._run.journal.record(_SOLVED, key):
                 return {move: Grade(*fields) for move, fields in stored.items()}
-            self._solving[key] = asyncio.create_task(self._store(key, game, moves))
+            self._solving[key] = asyncio.create_task(self._solve_and_store(key, work))
         return await self._solving[key]
 
-    async def _store(self, key: str, game: str, moves: Sequence[str]) -> Values:
-        values = await self._solve(game, moves)
-        self._run.writer.record(key, _SOLVED, values)
+    async def _solve_and_store(self, key: str, work: _Solve) -> Grades:
+        solved = await work()
+        self._run.writer.record(key, _SOLVED, solved)
         await self._run.writer.durable()
         del self._solving[key]
-        return values
+        return solved
 
 
-async def _ask_outside(
-    engine: OutsideEngine, usual: Solver, game: str, moves: Sequence[str]
-) -> Values:
-    if game not in engine.protocol.games or engine.protocol.grades is None:
-        return await usual(game, moves)
+async def _ask_outside(engine: OutsideEngine, match: Match, legal: Sequence[str]) -> Grades:
+    """Has an outside engine grade the `legal` moves of a board game's present position."""
+    assert engine.protocol.grades
     async with engine.line() as line:
-        return await engine.protocol.grades(
-            line, moves, find_board(game).start.after(*moves).moves()
-        )
+        return await engine.protocol.grades(line, [each.move for each in match.state.moves], legal)

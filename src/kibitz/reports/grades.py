@@ -1,176 +1,221 @@
-"""What an oracle's values say about the moves that were played."""
+"""Grades decisions with their game's grader, and reads back the grades that a run has stored."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, zip_longest
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
+from kibitz.core import Decision, Grade, Match, Outcome
+from kibitz.games import find
 from kibitz.journal.reader import Journal
-from kibitz.kit.board import Grade
-from kibitz.layout.sections import Section, share, title_of
-from kibitz.ratings.proportions import Lead, Share, ShareRow, lead
-from kibitz.reports.estimates import (
-    EstimateRow,
-    GradedDecision,
-    estimate_sections,
-    graded_decisions,
-    lead_notes,
-)
+from kibitz.journal.records import Answer, Fixture
+from kibitz.journal.replay import answered, replay
 
 KIND = "graded"
-MEASURES = {
-    "value_lost": "The best move's value less the chosen one's, where moves differ in value.",
-    "blunders": "Moves that worsen the exact result, where one could.",
-    "inaccuracies": "Moves worse than the best in exact result, margin or distance to the end.",
-    "missed_wins": "Moves that pass up a win on the spot, where another move was possible.",
-    "missed_blocks": "Moves that let the opponent win at once, where another would not have.",
-}
-_CLEAR_ESTIMATE = 0.2
+"""The kind of record under which the journal keeps the grades of a match."""
+_EARLIER_KIND = "estimated"
+"""Kibitz 0.2.0 kept the grades of games without an oracle under this kind."""
+
+CLEAR_LOSS = 0.05
+"""An option is clearly worse if it loses this much. A smaller gap may be the grader's own error."""
+_CLEAR_LOSS_BY_ORACLE = 0.2
+"""The same limit for the values that an oracle could only estimate, which are rougher."""
+
+Grades = Mapping[str, Grade]
+"""A grade for each option of one decision."""
 
 
-class GradedMove(NamedTuple):
+class GradedDecision(NamedTuple):
+    """The option that a seat chose, beside the best one. The journal stores the fields in order."""
+
     step: int
     seat: int
+    kind: str
     move: str
     value: float
     best_move: str
     best: float
-    exact: bool
-    """Whether both values are."""
-    measures: Mapping[str, Sequence[float]]
-    """For each measure that applies here: this move's, and a random move's on average."""
+    at_random: float = 0.0
+    """The value that a random option would have lost, on average."""
+    edge: float = 0.0
+    """How much better the move was than a typical player's choice."""
+    asked: str = ""
+    """The question that the seat was asked. It is kept only if the move was clearly worse."""
+    odds: Mapping[str, float] = {}
+    """What the move and the best one gambled on. It is kept only if the move was clearly worse."""
+    exact: bool = False
+    """Whether both `value` and `best` are proved."""
+    measures: Mapping[str, Sequence[float]] | None = None
+    """For each measure of error that applies: this move's error, and a random move's on average.
+
+    Only an oracle gives these, so the field is None for any other grader.
+    """
+
+    @property
+    def by_oracle(self) -> bool:
+        return self.measures is not None
 
     @property
     def loss(self) -> float:
-        return self.best - self.value
+        loss = self.best - self.value
+        return loss if self.by_oracle else round(loss, 4)
 
     @property
     def clearly_worse(self) -> bool:
-        """A move that is still estimated to win is given the benefit of the doubt."""
-        return self.loss > 0 if self.exact else self.loss > _CLEAR_ESTIMATE and self.value < 0.5
+        if not self.by_oracle:
+            return self.loss >= CLEAR_LOSS
+        if self.exact:
+            return self.loss > 0
+        # A move that is still estimated to win gets the benefit of the doubt.
+        return self.loss > _CLEAR_LOSS_BY_ORACLE and self.value < 0.5
 
 
-def judge(step: int, seat: int, move: str, grades: Mapping[str, Grade]) -> GradedMove:
-    best_move = max(grades, key=lambda label: grades[label].merit)
-    best = grades[best_move]
-    wins = [label for label, grade in grades.items() if (grade.value, grade.distance) == (1, 1)]
-    faults: dict[str, Mapping[str, float]] = {
-        "value_lost": {label: best.value - grade.value for label, grade in grades.items()},
-        "missed_wins": {label: label not in wins for label in grades},
-    }
-    if best.exact:  # An estimate cannot convict a move, nor clear it.
-        faults["blunders"] = {m: g.value < best.value for m, g in grades.items() if g.exact}
-    if all(grade.exact for grade in grades.values()):  # This one goes on after the game is lost.
-        faults["inaccuracies"] = {m: g.merit < best.merit for m, g in grades.items()}
-    if not wins:
-        faults["missed_blocks"] = {m: (g.value, g.distance) == (0, 2) for m, g in grades.items()}
-    measures = {
-        name: (float(by_move[move]), fmean(by_move.values()))
-        for name, by_move in faults.items()
-        if move in by_move and len(set(by_move.values())) > 1  # Only where the choice mattered.
-    }
-    own = grades[move]
-    return GradedMove(
-        step, seat, move, own.value, best_move, best.value, own.exact and best.exact, measures
+def grade_options(match: Match, decision: Decision) -> Grades:
+    """Grades each option of a pending decision. The result is empty if nothing can grade it."""
+    grader = match.game.grader
+    if grader is None or not decision.options:
+        return {}
+    view = match.view(decision.seat)
+    if grader.oracle:
+        return grader.oracle.analyze(view, decision)
+    values = grader.values(view, decision)
+    return {option: Grade(round(float(value), 4), False) for option, value in values.items()}
+
+
+def grade_decision(
+    match: Match, decision: Decision, move: str, grades: Grades | None = None
+) -> GradedDecision | None:
+    """Grades `move` as the answer to a pending decision, or returns None if it has no value.
+
+    Pass `grades` if the options have been graded already. A forced move is graded only by an
+    oracle, where it keeps the graph of a match unbroken and counts in no measure.
+    """
+    grader = match.game.grader
+    if grader is None or (decision.forced and not grader.oracle):
+        return None
+    grades = grade_options(match, decision) if grades is None else grades
+    if move not in grades:
+        return None
+    view, best = match.view(decision.seat), _best_option(grades)
+    value, best_value = grades[move].value, grades[best].value
+    edge = grader.edges(view, decision)[move] if grader.edges else value - best_value
+    graded = GradedDecision(
+        step=match.step,
+        seat=decision.seat,
+        kind=grader.kind(view, decision, move, best),
+        move=move,
+        value=value,
+        best_move=best,
+        best=best_value,
+        at_random=round(best_value - fmean(grade.value for grade in grades.values()), 4),
+        edge=round(float(edge), 4),
+        exact=grades[move].exact and grades[best].exact,
+        measures=measure_errors(move, grades) if grader.oracle else None,
     )
+    if not graded.clearly_worse:
+        return graded
+    odds = {**grader.odds(view, decision, move), **grader.odds(view, decision, best)}
+    rounded = {statement: round(float(chance), 3) for statement, chance in odds.items()}
+    return graded._replace(asked=decision.prompt, odds=rounded)
 
 
-def with_hindsight(
-    grades: Mapping[str, Grade], move: str, after: Mapping[str, Grade], *, moves_again: bool
-) -> dict[str, Grade]:
-    """`grades`, with `move` made exact if the position that it led to has been proved."""
-    best = max(after.values(), key=lambda grade: grade.merit)
-    if grades[move].exact or not (best.value == 1 or all(g.exact for g in after.values())):
-        return dict(grades)
-    margin = best.margin if moves_again or best.margin is None else -best.margin
+def grade_match(
+    fixture: Fixture, answers: Iterable[Answer], known: Mapping[tuple[int, int], Grades]
+) -> list[GradedDecision]:
+    """Replays a match and grades its decisions. `known` has ready grades, by step and seat."""
+    match = Match(find(fixture.game), fixture.seed, fixture.options)
+    graded = (
+        grade_decision(match, asked, answer.action, known.get((answer.step, answer.seat)))
+        for asked, answer in answered(match, fixture, answers)
+        # A fallback was drawn at random for the player, so it says nothing about that player.
+        if answer.verdict == "ok"
+    )
+    return [decision for decision in graded if decision]
+
+
+def _best_option(grades: Grades) -> str:
+    return max(grades, key=lambda option: grades[option].merit)
+
+
+def measure_errors(move: str, grades: Grades) -> dict[str, tuple[float, float]]:
+    """Returns, for each measure of error, this move's error and a random move's on average.
+
+    A measure is left out if all the moves are alike in it, because the choice then did not matter.
+    """
+    best, options = grades[_best_option(grades)], grades.items()
+    wins = [option for option, grade in options if (grade.value, grade.distance) == (1, 1)]
+    errors: dict[str, Mapping[str, float]] = {
+        "value_lost": {option: best.value - grade.value for option, grade in options},
+        "missed_wins": {option: option not in wins for option in grades},
+    }
+    # Only proved values can show that a move is a blunder, or that it is not one.
+    if best.exact:
+        errors["blunders"] = {o: grade.value < best.value for o, grade in options if grade.exact}
+    # Inaccuracies include margin and distance, so they still count once the game is lost.
+    if all(grade.exact for grade in grades.values()):
+        errors["inaccuracies"] = {option: grade.merit < best.merit for option, grade in options}
+    if not wins:
+        errors["missed_blocks"] = {
+            o: (grade.value, grade.distance) == (0, 2) for o, grade in options
+        }
     return {
-        **grades,
-        move: Grade(best.value if moves_again else 1 - best.value, True, None, margin),
+        name: (float(by_move[move]), fmean(by_move.values()))
+        for name, by_move in errors.items()
+        if move in by_move and len(set(by_move.values())) > 1
     }
 
 
-def graded_moves(journal: Journal, match_id: str) -> list[GradedMove]:
-    """As the match was last graded."""
-    found = journal.revisions(KIND, match_id)
-    return [GradedMove(*move) for move in found[-1]["moves"]] if found else []
+def with_hindsight(grades: Grades, move: str, after: Grades, *, moves_again: bool) -> Grades:
+    """Returns `grades`, with `move` made exact if the position that it led to has been proved.
+
+    `after` grades the options in that next position, and `moves_again` says whether they belong to
+    the same seat.
+    """
+    best = after[_best_option(after)]
+    is_proved = best.value == 1 or all(grade.exact for grade in after.values())
+    if grades[move].exact or not is_proved:
+        return grades
+    value = best.value if moves_again else 1 - best.value
+    margin = best.margin if moves_again or best.margin is None else -best.margin
+    return {**grades, move: Grade(value, True, None, margin)}
 
 
-def graded_choices(journal: Journal, match_id: str) -> list[GradedMove | GradedDecision]:
-    """Whatever has been graded in a match, by an oracle or by its game's grader."""
-    return [*graded_moves(journal, match_id), *graded_decisions(journal, match_id)]
+def values_for_forks(journal: Journal, fixture: Fixture, step: int, seat: int) -> dict[str, float]:
+    """Values the options of a stored decision, in games where a fork's score would mislead.
+
+    A fork keeps the hidden cards and later draws, so its score rewards a lucky guess, whereas the
+    grader goes by what the seat knew. The result is empty in a game without secrets or chance.
+    """
+    game = find(fixture.game)
+    if game.grader is None or game.perfect_information or fixture.rules_version != game.version:
+        return {}
+    match = replay(game, fixture, (a for a in journal.answers(fixture.id) if a.step < step))
+    grades = grade_options(match, match.pending[seat])
+    return {option: grade.value for option, grade in grades.items()}
 
 
-class GradeRow(ShareRow):
-    game: str
-    player: str
-    name: str
-    lead: Lead | None
-    random: float
+def losing_move(decisions: Sequence[GradedDecision], outcome: Outcome) -> GradedDecision | None:
+    """Finds the loser's last move that turned a position that was not lost into one that was."""
+    for decision in reversed(decisions):
+        if outcome.scores[decision.seat] == 0 and decision.best >= 0.5:
+            # If even this move did not lose, the seat lost by a forfeit or by many small steps.
+            return decision if decision.value < 0.5 and decision.clearly_worse else None
+    return None
 
 
-class Grades:
-    """Totals by game, player and measure."""
-
-    def __init__(self) -> None:
-        self._shares: defaultdict[tuple[str, str, str], Share] = defaultdict(Share)
-        self._random: defaultdict[tuple[str, str, str], float] = defaultdict(float)
-
-    def add(self, game: str, players: Sequence[str], moves: Iterable[GradedMove]) -> None:
-        """The moves of one match, which count as one cluster."""
-        own = defaultdict(list)
-        for move in moves:
-            for name, (played, at_random) in move.measures.items():
-                own[game, players[move.seat], name].append(played)
-                self._random[game, players[move.seat], name] += at_random
-        for key, values in own.items():
-            self._shares[key].add(sum(values), len(values))
-
-    def rows(self) -> Iterator[GradeRow]:
-        """The best player first in each game and measure, each with its lead over the next."""
-        shares = self._shares
-        order = sorted(shares, key=lambda key: (key[0], key[2], shares[key].rate, key[1]))
-        for key, after in zip_longest(order, order[1:]):
-            (game, player, name), own, ahead = key, shares[key], None
-            if after and (after[0], after[2]) == (game, name):
-                ahead = lead(after[1], shares[after].less(own))
-            random = round(self._random[key] / own.chances, 4)
-            yield {
-                "game": game,
-                "player": player,
-                "name": name,
-                **own.row(),
-                "lead": ahead,
-                "random": random,
-            }
-
-
-def grade_sections(rows: Sequence[GradeRow]) -> Iterator[Section]:
-    for game, same in groupby(rows, lambda row: row["game"]):
-        results = list(same)
-        if "edge" in results[0]:
-            yield from estimate_sections(game, cast(list[EstimateRow], results))
-        else:
-            yield _grades(game, results)
-
-
-def _grades(game: str, results: Sequence[GradeRow]) -> Section:
-    def figures(row: GradeRow) -> list[str]:
-        if row["name"] != "value_lost":
-            return [share(row), f"{row['random']:.0%}"]
-        mean = row["hits"] / row["chances"]
-        return [f"{mean:.3f} ({row['low']:.3f} to {row['high']:.3f})", f"{row['random']:.3f}"]
-
-    rows = [
-        [row["name"].replace("_", " "), row["player"], *figures(row), str(row["chances"])]
-        for row in sorted(results, key=lambda row: list(MEASURES).index(row["name"]))
+def last_grading(journal: Journal, match_id: str) -> dict[str, Any]:
+    """Returns the newest record of a match's grades: the `grader`'s version and the `decisions`."""
+    records = journal.revisions(KIND, match_id) or journal.revisions(_EARLIER_KIND, match_id)
+    record: dict[str, Any] = records[-1] if records else {"grader": None, "decisions": []}
+    if "oracle" not in record:
+        return record
+    # Kibitz 0.1.0 and 0.2.0 stored the grades of board games with fewer fields.
+    decisions = [
+        GradedDecision(step, seat, "move", *values)._replace(exact=exact, measures=measures)
+        for step, seat, *values, exact, measures in record["moves"]
     ]
-    columns = ["Measure", "Player", "Per move (95% interval)", "Random play", "Moves"]
-    notes = ["Only moves where the choice mattered count. Value lost includes estimated values."]
-    leads = [
-        (f"{row['player']} makes fewer {row['name']} than", lead)
-        for row in results
-        if row["name"] in ("blunders", "inaccuracies") and (lead := row["lead"])
-    ]
-    notes += lead_notes(leads, ".0%")
-    return Section(f"{title_of(game)}: graded moves", columns, rows, notes, ("Measure", "Player"))
+    return {"grader": record["oracle"], "decisions": decisions}
+
+
+def graded_decisions(journal: Journal, match_id: str) -> list[GradedDecision]:
+    """Returns the decisions of a match as they were last graded, or none if they never were."""
+    return [GradedDecision(*fields) for fields in last_grading(journal, match_id)["decisions"]]

@@ -12,7 +12,6 @@ from kibitz.games import find
 from kibitz.journal.batches import outstanding
 from kibitz.journal.records import MatchRow, Played
 from kibitz.journal.set_aside import set_aside_matches
-from kibitz.kit.board import BoardGame
 from kibitz.ratings.across import Across, across_games
 from kibitz.ratings.standings import (
     LeftOut,
@@ -24,9 +23,9 @@ from kibitz.ratings.standings import (
     standings,
 )
 from kibitz.reports.bots import notes_on_bots
-from kibitz.reports.estimates import Estimates, graded_decisions
 from kibitz.reports.findings import Finding, findings
-from kibitz.reports.grades import GradeRow, Grades, graded_moves
+from kibitz.reports.grade_totals import GradeRow, GradeTotals
+from kibitz.reports.grades import graded_decisions
 from kibitz.reports.habits import HabitRow, Habits
 from kibitz.reports.judged import Answered, Judged, JudgeRow, QuestionRow, notes_on_judges
 from kibitz.reports.own_copies import OwnCopiesRow, notes_on_seating, own_copies_rows
@@ -116,8 +115,12 @@ class _Tally:
     """Goes through the matches once, and keeps none of them."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
-        self.habits, self.teams, self.grades, self.totals = Habits(), Teams(), Grades(), Totals()
-        self.estimates = Estimates()
+        self.habits, self.teams, self.grades, self.totals = (
+            Habits(),
+            Teams(),
+            GradeTotals(),
+            Totals(),
+        )
         self.studies = {name: study.tally() for name, study in studies().items() if study.tally}
         self.counts: Counter[str] = Counter()
         self.stalls: Counter[tuple[str, str, str]] = Counter()
@@ -175,11 +178,10 @@ class _Tally:
         self.counts["unread"] += log is None
         labelled = chain(judged.shown(played, log or ()), answered.shown(played))
         self.habits.count(source, played, log or (), labelled)
-        if isinstance(game, BoardGame):
+        if game.grader:
             players = [seat["player"] for seat in row["seats"]]
-            self.grades.add(row["game"], players, graded_moves(source.journal, fixture.id))
-        elif game.grader:
-            self.estimates.add(row, graded_decisions(source.journal, fixture.id))
+            decisions = graded_decisions(source.journal, fixture.id)
+            self.grades.add(row["id"], row["game"], players, decisions)
         self._study(source, played, log or ())
         self.totals.add(row)
         return row
@@ -238,7 +240,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "metrics": metrics,
             "own_copies": own_copies_rows(games),
             "head_to_head": tally.totals.head_to_head(),
-            "grades": [*tally.grades.rows(), *tally.estimates.rows()],
+            "grades": tally.grades.rows(),
             "forks": counts["forks"],
             "judges": tally.judges,
             "questions": tally.questions,

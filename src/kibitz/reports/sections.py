@@ -9,7 +9,7 @@ from kibitz.core.state import ALL
 from kibitz.layout.sections import Section, dollars, share, title_of
 from kibitz.ratings.across import ENOUGH_PLAYERS, Across
 from kibitz.ratings.standings import RatingRow
-from kibitz.reports.grades import grade_sections
+from kibitz.reports.grade_sections import grade_sections
 from kibitz.reports.habits import REPLY_METRICS, HabitRow, in_order
 from kibitz.reports.moments import Moment
 from kibitz.reports.own_copies import own_copies_sections

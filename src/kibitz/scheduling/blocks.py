@@ -9,7 +9,6 @@ from kibitz.core import BadInput, Chance, Game, Match
 from kibitz.core.state import ALL
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.records import Block, Fixture, Plan, Tags
-from kibitz.kit.board import BoardGame
 from kibitz.players import prompts
 from kibitz.ratings.likelihood import Finish, Seat
 
@@ -47,7 +46,7 @@ class Seating:
         """Whether some blocks are mixed, to test players for knowing their copies by style."""
         # One program would read the secrets of every seat that it held. Boards have none.
         self._remote = {name for name, player in experiment.players.items() if player.is_remote}
-        self._single = set() if isinstance(game, BoardGame) else self._remote
+        self._single = set() if game.perfect_information else self._remote
         if self._single:
             self._check_room_for_agents(copies)
 

@@ -1,10 +1,8 @@
 """What a seat's decisions cost it, and how those costs join its score."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from kibitz.core import BadInput, Decision, Game, Match
-from kibitz.kit.board import BoardGame
 
 NO_MOVE = 1.0
 """What a decision costs if the seat gives no usable move. No legal move can lose more value."""
@@ -38,19 +36,14 @@ class Costs(NamedTuple):
 
 
 def require_grades(game: Game[Any, Any]) -> None:
-    if not (isinstance(game, BoardGame) or game.grader):
+    if game.grader is None:
         raise BadInput(f"Nothing grades the moves of {game.name}, so it has no dense rewards.")
 
 
 def value_lost(match: Match, decision: Decision, action: str) -> float:
-    """From 0 to 1."""
-    values = _values(match, decision) if decision.options else {}
+    """Returns the best option's value minus that of `action`, which is from 0 to 1."""
+    grader = match.game.grader
+    values = (
+        grader.values(match.view(decision.seat), decision) if grader and decision.options else {}
+    )
     return max(values.values()) - values[action] if action in values else 0.0
-
-
-def _values(match: Match, decision: Decision) -> Mapping[str, float]:
-    game = match.game
-    if game.grader:
-        return game.grader.values(match.view(decision.seat), decision)
-    assert isinstance(game, BoardGame)
-    return {move: grade.value for move, grade in game.analyze(match.state.position).items()}

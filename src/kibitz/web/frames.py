@@ -10,12 +10,11 @@ from kibitz.core.players import DECOY, SET_ASIDE
 from kibitz.core.scenes import Group, Scene, Shape, Token
 from kibitz.games import find
 from kibitz.journal.reader import Journal
-from kibitz.journal.records import Played, StoredEvent, StoredMatch
+from kibitz.journal.records import Fixture, Played, StoredEvent, StoredMatch
 from kibitz.journal.replay import log_of
-from kibitz.kit.board import Moved
 from kibitz.kit.drawing.tableau import plain_table
 from kibitz.kit.talk import Remarked, Said
-from kibitz.reports.grades import GradedMove, graded_moves
+from kibitz.reports.grades import GradedDecision, graded_decisions
 from kibitz.reports.passages import is_speech
 from kibitz.reports.spoilers import is_whisper, whisperers
 from kibitz.web.svg import Markup, markup, svg, view_box
@@ -172,14 +171,10 @@ def replay_of(
         for number in lies:
             lines[spoken[number - 1]].setdefault("mark", "lie (model-labelled)")
     thoughts = _thoughts(journal.recall(fixture)) if outcome else []
-    graded = graded_moves(journal, fixture.id)
-    worse = {move.step + 1: move for move in graded if move.clearly_worse}
-    for each, told in zip(lines, log, strict=True):
-        if isinstance(told.event, Moved) and (move := worse.get(told.step)):
-            each["better"] = move.best_move
-            each["mark"] = f"{move.best_move} was better{'' if move.exact else ' (estimate)'}"
+    graded = graded_decisions(journal, fixture.id) if outcome and game.grader else []
+    _mark_mistakes(lines, graded, on_the_picture=game.perfect_information)
     return {
-        "graph": _graph(graded),
+        "graph": _graph(graded) if is_two_seat_board(game, fixture) else {},
         "box": album.box,
         "parts": album.parts.stored,
         "frames": list(album.frames),
@@ -195,10 +190,28 @@ def replay_of(
     }
 
 
-def _graph(moves: Sequence[GradedMove]) -> dict[str, str]:
+def is_two_seat_board(game: Game[Any, Any], fixture: Fixture) -> bool:
+    """Whether two seats play each other with no secrets, so that one graph shows who is ahead."""
+    return game.perfect_information and not game.cooperative and len(fixture.players) == 2
+
+
+def _mark_mistakes(
+    lines: Sequence[dict[str, Any]], graded: Sequence[GradedDecision], *, on_the_picture: bool
+) -> None:
+    """Names the better option on the first line that follows from each clear mistake."""
+    first_of_step = {each["step"]: each for each in reversed(lines)}
+    for decision in graded:
+        if decision.clearly_worse and (marked := first_of_step.get(decision.step + 1)):
+            if on_the_picture:
+                marked["better"] = decision.best_move
+            better = f"{decision.best_move} was better{'' if decision.exact else ' (estimate)'}"
+            marked["mark"] = f"{marked['mark']}; {better}" if "mark" in marked else better
+
+
+def _graph(moves: Sequence[GradedDecision]) -> dict[str, str]:
     """SVG paths of the second seat's chances by step, so that up is good for the first."""
 
-    def height(move: GradedMove, value: float) -> float:
+    def height(move: GradedDecision, value: float) -> float:
         return round(value if move.seat else 1 - value, 3)
 
     paths, at = {"exact": "", "estimated": ""}, ""

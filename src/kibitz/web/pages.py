@@ -12,21 +12,19 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from kibitz.core import name
 from kibitz.games import find, listed
 from kibitz.journal.records import Played
-from kibitz.kit.board import BoardGame
 from kibitz.layout import sections as layout
 from kibitz.layout.names import ShortNames
 from kibitz.reports import sections
-from kibitz.reports.estimates import GradedDecision, graded_decisions
-from kibitz.reports.grades import grade_sections, graded_moves
+from kibitz.reports.grade_sections import grade_sections
+from kibitz.reports.grades import graded_decisions, losing_move
 from kibitz.reports.habits import in_order
 from kibitz.reports.plans import plan_sections
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source
 from kibitz.reports.spoilers import hides_its_seating
 from kibitz.reports.teams import team_sections
-from kibitz.reports.turning import losing_move
 from kibitz.web.figures import figures
-from kibitz.web.frames import replay_of
+from kibitz.web.frames import is_two_seat_board, replay_of
 from kibitz.web.listings import habit_id, packed, short_names, slug
 
 STATIC = files("kibitz.web") / "static"
@@ -104,15 +102,6 @@ def lies_in(source: Source) -> dict[str, set[int]]:
     }
 
 
-def _mark_worse(lines: Sequence[dict[str, Any]], graded: Sequence[GradedDecision]) -> None:
-    """Each mark goes on the first line that follows from its decision."""
-    first = {line["step"]: line for line in reversed(lines)}
-    for decision in graded:
-        if decision.clearly_worse and (line := first.get(decision.step + 1)):
-            better = f"{decision.best_move} was better (estimate)"
-            line["mark"] = f"{line['mark']}; {better}" if "mark" in line else better
-
-
 def match_page(
     source: Source,
     played: Played,
@@ -130,10 +119,8 @@ def match_page(
         replay["pictures"] = packed({key: replay.pop(key) for key in ("parts", "frames")})
         answers = source.journal.answers(fixture.id)
         replay["choices"] = [[a.step, a.seat, a.action] for a in answers if a.kind != "speech"]
-        if isinstance(game, BoardGame):
-            lost_by = losing_move(graded_moves(source.journal, fixture.id), outcome)
-        elif game.grader:
-            _mark_worse(replay["lines"], graded_decisions(source.journal, fixture.id))
+        if is_two_seat_board(game, fixture):
+            lost_by = losing_move(graded_decisions(source.journal, fixture.id), outcome)
     return render(
         "replay.html",
         match_id=source.prefix + fixture.id,

@@ -8,7 +8,7 @@ from benchmarks.statistics.coup_grades import PRACTICE, compare, measure, verdic
 from support.coup_table import COUP, Scene
 
 from kibitz.core import Match
-from kibitz.reports.estimates import judge
+from kibitz.reports.grades import grade_decision
 from kibitz.testing import at_random
 from kibitz.testing.scripts import steps
 
@@ -16,7 +16,7 @@ GRADER = COUP.grader
 
 
 def graded(scene, move):
-    return judge(scene.match, scene.asked, move)
+    return grade_decision(scene.match, scene.asked, move)
 
 
 def values(scene):

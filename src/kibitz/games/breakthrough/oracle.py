@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from kibitz.core import Grade
 from kibitz.games.breakthrough.engine import encode, numbered, search
 from kibitz.games.breakthrough.position import Breakthrough
 from kibitz.kit.board import PROVED, WIN, Level
-from kibitz.kit.board.grades import Grade, solved
+from kibitz.kit.board.grades import solved
 from kibitz.kit.search.alphabeta import best_move
 
 _SHALLOW = Level(depth=5, nodes=100_000_000)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from bitbully_databases import BitBullyDatabases
 
+from kibitz.core import Grade
 from kibitz.games.connect_four.engine import encode
 from kibitz.games.connect_four.position import ConnectFour
 from kibitz.games.connect_four.solver import BOOK_PLIES, BOOK_SIZE, CELLS, MEMORY, solve
-from kibitz.kit.board.grades import Grade, solved
+from kibitz.kit.board.grades import solved
 
 _MOST = CELLS // 2 + 1
 

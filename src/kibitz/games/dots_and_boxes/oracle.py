@@ -12,8 +12,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from kibitz.core import Grade
 from kibitz.games.dots_and_boxes.position import BOXES, LINES, SIDES, DotsAndBoxes
-from kibitz.kit.board.grades import Grade, solved
+from kibitz.kit.board.grades import solved
 from kibitz.kit.search.bits import lowest
 from kibitz.kit.search.jit import cache_folder, kernel
 

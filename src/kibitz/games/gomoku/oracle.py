@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from kibitz.core import Grade
 from kibitz.games.gomoku.board import MARGIN, board_of
 from kibitz.games.gomoku.position import POINTS, Gomoku
 from kibitz.games.gomoku.search import ENTRY, WORK, deepen
 from kibitz.kit.board import PROVED, WIN, Level
-from kibitz.kit.board.grades import Grade, solved
+from kibitz.kit.board.grades import solved
 
 _EVERY_MOVE = Level(depth=4, nodes=3_000)
 _BEST_MOVES = Level(depth=10, nodes=15_000)

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from kibitz.core import Grade
 from kibitz.games.hex import solver
 from kibitz.games.hex.engine import think
 from kibitz.games.hex.paths import quickest_win
 from kibitz.games.hex.position import Hex
 from kibitz.kit.board import PROVED, Level
-from kibitz.kit.board.grades import Grade, solved
+from kibitz.kit.board.grades import solved
 
 _POSITION_STEPS = 22_000
 _MOVE_STEPS = 5_000

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from kibitz.core import Grade
 from kibitz.games.othello import engine, solver
 from kibitz.games.othello.position import Othello
 from kibitz.kit.board import PROVED, Level
-from kibitz.kit.board.grades import Grade, solved
+from kibitz.kit.board.grades import solved
 from kibitz.kit.board.squares import area
 from kibitz.kit.search.alphabeta import best_move
 from kibitz.kit.search.bits import signed

@@ -6,9 +6,9 @@ NAME.openings.json, NAME.ladder.json and, where the oracle estimates, NAME.oracl
 `board_game` puts them together.
 """
 
+from kibitz.core import Grade
 from kibitz.kit.board.engines import PROVED, WIN, Level
 from kibitz.kit.board.game import BoardGame, board_game
-from kibitz.kit.board.grades import Grade
 from kibitz.kit.board.position import MARKS, Position, Result, grid, line
 from kibitz.kit.board.state import BoardOptions, BoardState, Ended, Moved
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.resources import files
 from typing import Any, TypeVar
 
-from kibitz.core import BadInput, Bot, Chance, Decision, Game, events_in
+from kibitz.core import BadInput, Bot, Chance, Decision, Game, Grade, Grader, Oracle, events_in
 from kibitz.kit import talk
 from kibitz.kit.board import grades, rules, state
 from kibitz.kit.board.bots import baseline
@@ -34,11 +34,9 @@ class BoardGame(Game[BoardOptions, BoardState]):
     """What the ladder's engines search, by name."""
     fixed_nodes: int
     openings: Sequence[Sequence[str]]
-    oracle_version: int
-    """Goes up whenever `analyze` would answer differently, so that stored grades can expire."""
     calibration: grades.Calibration
 
-    def analyze(self, position: Position) -> dict[str, grades.Grade]:
+    def analyze(self, position: Position) -> dict[str, Grade]:
         """A grade for each legal move, in their order, and always the same."""
         return grades.analyze(self.package, self.calibration, position)
 
@@ -108,6 +106,11 @@ def board_game(
     ladder = {str(number): level for number, level in enumerate(levels, 1)}
     measured = _measured(package, f"{name}.openings.json").get("openings", ())
     openings = tuple(tuple(entry["moves"].split()) for entry in measured)
+    calibration = grades.Calibration(**_measured(package, f"{name}.oracle.json").get("fit", {}))
+    oracle = Oracle[BoardState](
+        analyze=lambda view, _: grades.analyze(package, calibration, view.state.position),
+        position=lambda view: f"{view.state.position.mover}\n{view.state.position.text()}",
+    )
     return BoardGame(
         name=name,
         title=title,
@@ -124,6 +127,9 @@ def board_game(
         | {f"depth-{depth}": fixed(depth) for depth in range(1, MAX_FIXED_DEPTH + 1)}
         | ({"perfect": engine(partial(grades.perfect_move, package))} if solved else {}),
         draw=lambda *seen: import_module(f"{package}.drawing").draw(*seen),
+        diagram=lambda board: board.position.text(),
+        grader=Grader.from_oracle(oracle, oracle_version),
+        perfect_information=True,
         ladder=_measured(package, f"{name}.ladder.json").get("ratings", {}),
         free_talk=talk.free_talk(replaces_speeches=True),
         memory="turn",
@@ -135,8 +141,7 @@ def board_game(
         levels=ladder,
         fixed_nodes=fixed_nodes,
         openings=openings,
-        oracle_version=oracle_version,
-        calibration=grades.Calibration(**_measured(package, f"{name}.oracle.json").get("fit", {})),
+        calibration=calibration,
     )
 
 

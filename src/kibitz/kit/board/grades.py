@@ -14,30 +14,9 @@ from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import NamedTuple
 
-from kibitz.core import BadInput, BadReply, Chance
+from kibitz.core import BadInput, BadReply, Chance, Grade
 from kibitz.kit.board.position import Position
 from kibitz.kit.board.state import BoardOptions
-
-
-class Grade(NamedTuple):
-    value: float
-    """For the mover. Exactly 1, 0.5 or 0 for a win, draw or loss; an estimate lies in between."""
-    exact: bool
-    distance: int | None = None
-    """Plies to the end, this one included, if the winner hurries and the loser delays.
-
-    None where unknown. A move that ends the game always has 1, and one that lets the opponent win
-    with the next has 2.
-    """
-    margin: int | None = None
-    """The mover's final lead in boxes or discs with perfect play, where known."""
-
-    @property
-    def merit(self) -> tuple[float, int, int]:
-        """Sorts the better move higher: by value, then by margin, then by haste or delay."""
-        # Without a distance the end is taken to be far away.
-        plies = 1_000 if self.distance is None else self.distance
-        return self.value, self.margin or 0, -plies if self.value > 0.5 else plies
 
 
 class Calibration(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
 
+from kibitz.games import find_board
 from kibitz.journal.records import Plan
-from kibitz.kit.board import BoardGame
 from kibitz.kit.board.puzzles import PLIES, draw_position
 from kibitz.players.settings import PlayerSettings, built_in
 from kibitz.scheduling.base import Job, RunAccess
@@ -57,11 +57,11 @@ class PositionsSchedule(PerPlayer):
         return [partial(self._find, run, self._number)]
 
     async def _find(self, run: RunAccess, number: int) -> None:
-        assert isinstance(self.game, BoardGame)
-        job = f"{self.game.name}/{number}"
+        game = find_board(self.game.name)
+        job = f"{game.name}/{number}"
         found = run.journal.record(KIND, job)
         if found is None:
-            found = await asyncio.to_thread(draw_position, self.game, self.experiment.seed, number)
+            found = await asyncio.to_thread(draw_position, game, self.experiment.seed, number)
             run.writer.record(job, KIND, found)
         self._found[number] = found
 
