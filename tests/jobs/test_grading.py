@@ -46,6 +46,7 @@ def test_grading_solves_each_position_once_and_finds_no_fault_in_perfect_play(cl
     cli("grade", "run")
     assert len(solved) == first
     cli("resume", "run", "--matches", 16)
+    del solved[first:]  # The perfect engine asks the oracle too, as it plays.
     cli("grade", "run")
     assert len(solved) == len(set(solved))
     rows = {(row["player"], row["name"]): row for row in cli.report()["grades"]}
