@@ -129,8 +129,8 @@ class TrustEvidence:
             found[player] = Trust(verdict, round(allowance, 3), z, matches, *counts)
             for opponent in left[player].keys() & totals.keys() if found[player].clear else ():
                 own, theirs = (
-                    math.copysign(1, z) * _own(self._sums[pair])
-                    for pair in ((player, opponent), (opponent, player))
+                    min(math.copysign(1, z) * _z(each) for each in (sums.own, sums.at_once))
+                    for sums in (self._sums[player, opponent], self._sums[opponent, player])
                 )
                 if theirs < max(_SHARED * own, _SHARED_Z):
                     del left[opponent][player]
