@@ -6,10 +6,10 @@ from random import Random
 from support.clock import FakeClock
 
 from kibitz.live import nights
+from kibitz.live import play as playing
+from kibitz.live.play import run_table
 from kibitz.players.human import HumanPlayer
-from kibitz.runner import match_loop as playing
 from kibitz.runner.progress import Watcher
-from kibitz.runner.run import run_experiment
 
 
 class Evening(Watcher, FakeClock):
@@ -46,4 +46,4 @@ class Evening(Watcher, FakeClock):
 
     def sit(self, folder, table, seconds, pauses=()):
         people = {n: self.person(seconds) for n, p in table.players.items() if p.is_person}
-        assert asyncio.run(run_experiment(folder, lambda: table, self, people)) == list(pauses)
+        assert asyncio.run(run_table(folder, table, self, people)) == list(pauses)

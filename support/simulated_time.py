@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 
 from support.clock import FakeClock
 
-from kibitz.live import chat, nights
+from kibitz.live import chat, nights, play
 from kibitz.players.human import HumanPlayer
 from kibitz.providers.settings import ModelSettings
 from kibitz.providers.wires.base import Completion
-from kibitz.runner import match_loop
 
 
 def in_simulated_time(work, monkeypatch):
     clock = FakeClock()
-    clock.replace_time(monkeypatch, chat, match_loop, nights)
+    clock.replace_time(monkeypatch, chat, nights, play)
     return clock.run(work)
 
 

@@ -17,10 +17,10 @@ from support.simulated_time import StandIn, in_simulated_time, prompt_person
 
 from kibitz.core.errors import Paused
 from kibitz.experiment.tables import table_of
+from kibitz.live.play import run_table
 from kibitz.players.asking import Model
 from kibitz.players.model import ModelPlayer
 from kibitz.runner.progress import Watcher
-from kibitz.runner.run import run_experiment
 
 
 class Sleepless(Watcher):
@@ -61,7 +61,7 @@ def last_night(folder, monkeypatch, seed, nights_played, seconds):
     others = [label for label, player in table.players.items() if not player.is_person]
     players = {label: ModelPlayer(Model(quick), "full") for label in others}
     players |= {others[-1]: ModelPlayer(Model(slow), "full"), "human": prompt_person()}
-    in_simulated_time(run_experiment(folder / seed, lambda: table, watcher, players), monkeypatch)
+    in_simulated_time(run_table(folder / seed, table, watcher, players), monkeypatch)
     woke = has_a_power(watcher.match, table, others[-1])
     return watcher.lengths[-1], woke
 

@@ -14,11 +14,11 @@ from kibitz.experiment.tables import table_of
 from kibitz.jobs.fork import fork
 from kibitz.journal.reader import Journal
 from kibitz.kit.talk import Remarked
+from kibitz.live.play import run_table
 from kibitz.players.asking import Model
 from kibitz.players.human import HumanPlayer
 from kibitz.players.model import ModelPlayer
 from kibitz.runner.progress import Watcher
-from kibitz.runner.run import run_experiment
 from kibitz.runner.verify import verify
 
 
@@ -41,7 +41,7 @@ class Sitting(Watcher):
             self.ann = HumanPlayer(lambda: None)
             players = dict.fromkeys(self.table.players, ModelPlayer(Model(self.model), memory))
             players["human"] = self.ann
-            run = run_experiment(self.folder, lambda: self.table, self, players)
+            run = run_table(self.folder, self.table, self, players)
             self.playing = asyncio.create_task(run)
             await self.turn()
             await script(self)

@@ -27,10 +27,10 @@ from kibitz.games.werewolf.events import Attacked
 from kibitz.journal.reader import Journal
 from kibitz.journal.replay import answered
 from kibitz.live import nights
+from kibitz.live.play import run_table
 from kibitz.players.asking import Model
 from kibitz.players.model import ModelPlayer
 from kibitz.players.voiced import VoicedPlayer
-from kibitz.runner.run import run_experiment
 from kibitz.runner.verify import verify
 from kibitz.testing.scripts import at_random
 
@@ -141,7 +141,7 @@ def test_each_waking_makes_the_same_calls_whoever_is_awake(tmp_path, monkeypatch
         table = table_of(game, {}, 1, [], seed=seed)
         players = dict.fromkeys(table.players, ModelPlayer(Model(model), "full"))
         players["human"] = prompt_person()
-        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        playing = run_table(tmp_path / seed, table, watcher, players)
         in_simulated_time(playing, monkeypatch)
         wakings = Counter(round(asked.at) for asked in model.asked)
         assert [*wakings.values()][-len(calls) :] == calls
@@ -164,7 +164,7 @@ def test_a_night_that_is_resumed_is_as_long_whatever_a_models_role(tmp_path, mon
             players = {label: players[label] for label in list(players)[-3:]}
             players["human"] = prompt_person()
             monkeypatch.setattr(nights.NightClock, "_usual_call", lambda _: 0)
-            playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+            playing = run_table(tmp_path / seed, table, watcher, players)
             in_simulated_time(playing, monkeypatch)
         woke = any(seat >= 5 for seat in watcher.match.state.pack)
         lengths.setdefault(woke, set()).add(round(watcher.lengths[0]))
@@ -182,7 +182,7 @@ def test_a_first_night_that_is_resumed_does_not_tell_how_far_it_got(tmp_path, mo
         for watcher in (Leaves(), Sleepless()):
             players = dict.fromkeys(table.players, ModelPlayer(Model(StandIn("m", lambda: 10))))
             players["human"] = prompt_person()
-            playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+            playing = run_table(tmp_path / seed, table, watcher, players)
             in_simulated_time(playing, monkeypatch)
         assert watcher.lengths == [pytest.approx(40)]
 
@@ -193,7 +193,7 @@ def test_notes_lengthen_every_night_alike(tmp_path, monkeypatch):
         watcher, table = Sleepless(None), table_of("mafia", {}, 1, [], seed=seed)
         players = dict.fromkeys(table.players, ModelPlayer(Model(StandIn("m", lambda: 10))))
         players["human"] = prompt_person()
-        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        playing = run_table(tmp_path / seed, table, watcher, players)
         in_simulated_time(playing, monkeypatch)
         lengths += watcher.lengths
     assert len(lengths) > 6 and set(map(round, lengths)) == {40}, "notes, two speeches and a vote"
@@ -205,7 +205,7 @@ def test_every_model_on_a_quest_is_called_good_or_evil(tmp_path, monkeypatch):
         table = table_of("avalon", {"speeches": 0}, 1, [], seed=seed)
         players = dict.fromkeys(table.players, ModelPlayer(Model(model)))
         players["human"] = prompt_person()
-        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        playing = run_table(tmp_path / seed, table, watcher, players)
         in_simulated_time(playing, monkeypatch)
         aboard = set(watcher.match.state.quests[0].team) - {list(table.players).index("human")}
         assert sum(asked.at == model.asked[-1].at for asked in model.asked) == len(aboard)
@@ -216,7 +216,7 @@ def test_a_decoy_and_the_table_hear_nothing_of_each_other(tmp_path, monkeypatch)
     model, table = StandIn("m", lambda: 1), table_of("werewolf", {}, 1, [], seed="0")
     players = dict.fromkeys(table.players, ModelPlayer(Model(model), "full"))
     players["human"] = prompt_person()
-    in_simulated_time(run_experiment(tmp_path, lambda: table, None, players), monkeypatch)
+    in_simulated_time(run_table(tmp_path, table, None, players), monkeypatch)
     with Journal(tmp_path) as journal:
         calls = [call for _, _, call in journal.calls("werewolf-1")]
     heard = {"check": set(), "move": set(), "decoy": set()}
@@ -238,7 +238,7 @@ def test_a_night_is_as_long_whether_or_not_an_agent_wakes(tmp_path, monkeypatch)
     for seed in map(str, range(8)):
         table, watcher, seats = table_of("werewolf", {}, 1, [], seed=seed), Sleepless(), []
         players = {"human": prompt_person(), "bot/baseline": Agent()}
-        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        playing = run_table(tmp_path / seed, table, watcher, players)
         in_simulated_time(playing, monkeypatch)
         woke = has_a_power(watcher.match, table, "bot/baseline")
         lengths.setdefault(woke, set()).add(round(watcher.lengths[0]))
@@ -257,7 +257,7 @@ def test_a_catan_seat_with_nothing_to_buy_is_asked_like_any_other(tmp_path, monk
 
     person.decide = decide
     table = table_of("catan", {"offers": 0, "max_turns": 40}, 1, [], seed="s", seat=0)
-    in_simulated_time(run_experiment(tmp_path, lambda: table, None, {"human": person}), monkeypatch)
+    in_simulated_time(run_table(tmp_path, table, None, {"human": person}), monkeypatch)
     with Journal(tmp_path) as journal:
         (played,) = journal.matches()
         match, expected = Match("catan", played.fixture.seed, played.fixture.options), 0
@@ -277,7 +277,7 @@ def test_a_voiced_bot_takes_no_time_at_night_asleep_or_awake(tmp_path, monkeypat
         table, watcher = table_of("werewolf", {}, 1, [], seed=seed), Sleepless()
         voiced = VoicedPlayer(Model(StandIn("m", lambda: 10)), "gaslighter")
         players = {"human": prompt_person(), "bot/baseline": voiced}
-        playing = run_experiment(tmp_path / seed, lambda table=table: table, watcher, players)
+        playing = run_table(tmp_path / seed, table, watcher, players)
         in_simulated_time(playing, monkeypatch)
         assert watcher.lengths == [0]
 

@@ -34,10 +34,10 @@ from kibitz.core.seats import NAMES
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.records import Fixture
 from kibitz.kit.talk import Remarked, Said, mentioned, worth_showing
+from kibitz.live.play import run_table
 from kibitz.players.human import HumanPlayer, Waiting, ending, standing
 from kibitz.players.settings import HUMAN
 from kibitz.runner.progress import Watcher
-from kibitz.runner.run import run_experiment
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
 _THEME = Theme(
@@ -99,9 +99,7 @@ class TerminalSeat(Watcher):
 
     async def sit(self, folder: Path, experiment: Experiment) -> list[str]:
         """Play to the end, or until input ends, which is taken as leaving the table."""
-        playing = asyncio.create_task(
-            run_experiment(folder, lambda: experiment, self, {HUMAN: self._person})
-        )
+        playing = asyncio.create_task(run_table(folder, experiment, self, {HUMAN: self._person}))
         answering = asyncio.create_task(self._answer())
         try:
             await asyncio.wait([playing, answering], return_when=asyncio.FIRST_COMPLETED)

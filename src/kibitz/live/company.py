@@ -1,21 +1,18 @@
 """Who sits at a table with people: the people, the models, and the rest."""
 
-from asyncio import gather
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
-from typing import TypeVar
 
-from kibitz.budget.ledger import Closing
 from kibitz.core import Decision, Match
 from kibitz.core.players import REPLIES, Call, Reply
 from kibitz.players.asking import Question, ask
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.human import HumanPlayer
 from kibitz.players.model import ModelPlayer
+from kibitz.runner.match_loop import gather_all
 from kibitz.runner.seat_context import StoredContext
 
-T = TypeVar("T")
 _CHECK = Question(
     topic="check 0",
     system="You are about to play a tabletop game.",
@@ -35,9 +32,6 @@ class Company:
         }
         self.callers = players.keys() - self.people.keys() - self.bots
         """Those who wait on a model or a server."""
-        one_bot = len(self.bots) == len(players) and len(set(players.values())) == 1
-        for context in contexts:
-            context.among_copies = one_bot
         for person in self.people.values():
             person.has_company = len(self.people) > 1
 
@@ -67,21 +61,10 @@ class Company:
 
     async def check_models(self) -> None:
         """One small call to each, as a failure at night could not be shown to the table."""
-        await all_landed(self._check(seat) for seat, *_ in self.alike(self.models))
+        await gather_all(self._check(seat) for seat, *_ in self.alike(self.models))
 
     async def _check(self, seat: int) -> None:
         context = self.contexts[seat]
         await context.host.questions.put(
             context.job, context.player, ask(self.models[seat].model, context, _CHECK)
         )
-
-
-async def all_landed(work: Iterable[Awaitable[T]]) -> list[T]:
-    """One seat's failure must not cancel the others' calls, which are being paid for."""
-    begun = list(work)
-    if len(begun) == 1:
-        return [await begun[0]]
-    landed = await gather(*begun, return_exceptions=True)
-    if failures := [each for each in landed if isinstance(each, BaseException)]:
-        raise next((each for each in failures if not isinstance(each, Closing)), failures[0])
-    return [each for each in landed if not isinstance(each, BaseException)]

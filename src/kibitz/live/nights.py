@@ -12,8 +12,9 @@ from time import monotonic
 
 from kibitz.core import Decision, Match
 from kibitz.core.table import Lull
-from kibitz.live.company import Company, all_landed
+from kibitz.live.company import Company
 from kibitz.live.decoys import decoy_for, put
+from kibitz.runner.match_loop import gather_all
 
 _STRETCH = 1.5
 """A waking lasts up to this many times a person's allowance, so that a late answer is no proof."""
@@ -65,14 +66,14 @@ class NightClock:
         if lull.dusk:
             await self._dusk(lull, match)
             return
-        await all_landed(await self.decoys(match))
+        await gather_all(await self.decoys(match))
         after = copy(match)
         after.go_on()
         await self._fill(lull, is_last=bool(after.outcome) or not after.is_night)
 
     async def _dusk(self, lull: Lull, match: Match) -> None:
         self._least, self._late = slowest_of_the_day(self._company, match, lull.dusk), 0
-        await all_landed(self._get_ready(match, seat) for seat in lull.dusk)
+        await gather_all(self._get_ready(match, seat) for seat in lull.dusk)
         self._begin_waking()
 
     async def _fill(self, lull: Lull, least: float = 0, *, is_last: bool = False) -> None:

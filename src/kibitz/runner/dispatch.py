@@ -70,7 +70,7 @@ class Dispatcher:
                 left.append(match.fixture)
         self._begun.update(fixture.id for fixture in left)
         # Only its own match can store a call from a batch, so no limit may keep that match back.
-        bought = self._run.waves.earlier_jobs if self._run.waves else set()
+        bought = self._run.waves.earlier_jobs
         if left and any(self._costs.spent_on(each.id) or each.id in bought for each in fixtures):
             self._funding.let_in(fixtures, left)
             for fixture in left:
@@ -98,7 +98,7 @@ class Dispatcher:
 
     def _waves_left(self) -> float:
         run = self._run
-        steps = run.waves.steps() if run.waves else {}
+        steps = run.waves.steps()
         playing = [(each, steps.get(each.id, 0)) for each in self._playing.values()]
         queued = Counter(each.game for each in chain(self._ready, self._held_back, *self._planned))
         return waves_left(self.schedules, self._costs, playing, queued, run.ledger.left)

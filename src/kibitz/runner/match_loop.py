@@ -1,8 +1,9 @@
 """The match loop: ask, store, move on."""
 
-from collections.abc import Callable
+from asyncio import gather
+from collections.abc import Awaitable, Iterable
 from dataclasses import replace
-from time import monotonic
+from typing import TypeVar
 
 from kibitz.budget.ledger import Closing
 from kibitz.core import BadInput, Decision, IllegalAction, Match, Outcome
@@ -12,104 +13,93 @@ from kibitz.games import find
 from kibitz.journal.records import Answer, Fixture, StoredMatch
 from kibitz.journal.replay import apply, replay
 from kibitz.kit.stances import distrust_in
-from kibitz.live.chat import Chat
-from kibitz.live.company import Company, all_landed
-from kibitz.live.nights import NightClock
 from kibitz.players.asking import SCORE_ANYWAY
+from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.fallbacks import fallback
 from kibitz.runner.host import Host
-from kibitz.runner.open_run import OpenRun
 from kibitz.runner.seat_context import StoredContext
 
+T = TypeVar("T")
 _SHOWN = 300
 
 
 async def play_match(host: Host, fixture: Fixture, recall: StoredMatch) -> Outcome:
-    """Play on from wherever the journal left off."""
-    writer, stored = host.writer, len(recall.events)
-    # Forks share their parent's deal, but their players draw lots afresh.
-    seed = fixture.seed + fixture.id if fixture.tags.fork else fixture.seed
-    seats = [
-        StoredContext(host, fixture.id, fixture.game, player, seat, seed)
-        for seat, player in enumerate(fixture.players)
-    ]
-    for context in seats:
-        context.reworded = fixture.wording != find(fixture.game).wording
-    for _, seat, call in recall.calls:
-        seats[seat].calls.append(call)
-    for context, brief in zip(seats, fixture.briefs, strict=False):
-        context.brief = brief
-    for answer in recall.answers:
-        seats[answer.seat].turn += 1
-    company = Company(seats)
-    match = replay(
-        find(fixture.game), fixture, recall.answers, recall.events, paced=bool(company.people)
-    )
-
-    def publish() -> None:
-        nonlocal stored
-        writer.events(fixture.id, stored, match.log[stored:])
-        stored = len(match.log)
-        host.moved(fixture, match)
-
-    if company.people:
-        assert isinstance(host, OpenRun), "People never sit at a worker."
-        if match.game.hiding and not recall.events:
-            await company.check_models()
-        await _play_with_people(host, fixture, company, match, publish)
-    else:
-        while _goes_on(host, fixture, match, publish):
-            asked = [_answer(seats[seat], match, each) for seat, each in match.pending.items()]
-            for answer in await all_landed(asked):
-                apply(match, answer)
-
-    assert match.outcome
-    luck = match.game.luck(match.options, [told.event for told in match.log])
-    distrust = distrust_in(match) if fixture.tags.mixed else ()
-    outcome = replace(match.outcome, luck=luck, distrust=distrust)
-    writer.outcome(fixture.id, fixture.block, outcome)
-    await writer.durable()
-    return outcome
+    """Plays a match to its end, from wherever the journal left off."""
+    playing = OpenMatch(host, fixture, recall)
+    match, seats = playing.match, playing.seats
+    while playing.goes_on():
+        asked = [get_answer(seats[seat], match, each) for seat, each in match.pending.items()]
+        for answer in await gather_all(asked):
+            apply(match, answer)
+    return await playing.finish()
 
 
-def _goes_on(host: Host, fixture: Fixture, match: Match, publish: Callable[[], None]) -> bool:
-    publish()
-    if match.outcome is None and host.must_stop(fixture.players):
-        raise Closing
-    return match.outcome is None
+class OpenMatch:
+    """A match and its seats, rebuilt from the journal, with the steps that every loop needs."""
+
+    def __init__(
+        self, host: Host, fixture: Fixture, recall: StoredMatch, *, paced: bool = False
+    ) -> None:
+        self._host, self._fixture, self._stored_events = host, fixture, len(recall.events)
+        # Forks share their parent's deal, but their players draw lots afresh.
+        seed = fixture.seed + fixture.id if fixture.tags.fork else fixture.seed
+        self.seats = seats = [
+            StoredContext(host, fixture.id, fixture.game, player, seat, seed)
+            for seat, player in enumerate(fixture.players)
+        ]
+        first, *others = {host.players[name] for name in fixture.players}
+        for context in seats:
+            context.reworded = fixture.wording != find(fixture.game).wording
+            context.among_copies = isinstance(first, BotPlayer | EnginePlayer) and not others
+        for _, seat, call in recall.calls:
+            seats[seat].calls.append(call)
+        for context, brief in zip(seats, fixture.briefs, strict=False):
+            context.brief = brief
+        for answer in recall.answers:
+            seats[answer.seat].turn += 1
+        self.match = replay(find(fixture.game), fixture, recall.answers, recall.events, paced=paced)
+
+    def publish(self) -> None:
+        """Writes the match's new events to the journal, and shows them to whoever is watching."""
+        log, first = self.match.log, self._stored_events
+        self._host.writer.events(self._fixture.id, first, log[first:])
+        self._stored_events = len(log)
+        self._host.moved(self._fixture, self.match)
+
+    def goes_on(self) -> bool:
+        """Publishes, and says whether there is more to play. Raises `Closing` if play must stop."""
+        self.publish()
+        if self.match.outcome is None and self._host.must_stop(self._fixture.players):
+            raise Closing
+        return self.match.outcome is None
+
+    async def finish(self) -> Outcome:
+        """Stores the outcome of the finished match, and returns it once it is on disk."""
+        match, fixture, writer = self.match, self._fixture, self._host.writer
+        assert match.outcome
+        luck = match.game.luck(match.options, [told.event for told in match.log])
+        distrust = distrust_in(match) if fixture.tags.mixed else ()
+        outcome = replace(match.outcome, luck=luck, distrust=distrust)
+        writer.outcome(fixture.id, fixture.block, outcome)
+        await writer.durable()
+        return outcome
 
 
-async def _play_with_people(
-    run: OpenRun, fixture: Fixture, company: Company, match: Match, publish: Callable[[], None]
-) -> None:
-    """The same loop, with nights that take their time, and talk out of turn."""
-    clock, chat = NightClock(company), Chat(run, company, match, publish)
+async def gather_all(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `asyncio.gather`, but raises a failure only after all the other work has finished.
 
-    async def timed(decision: Decision) -> Answer:
-        began, context = monotonic(), company.contexts[decision.seat]
-        answer = await _answer(
-            context, match, decision, silent=chat.replaces(decision), watched=True
-        )
-        clock.answered(decision, monotonic() - began)
-        return answer
-
-    with chat.opened():
-        if match.is_night and match.passed:
-            publish()
-            await clock.catch_up(match)
-        while _goes_on(run, fixture, match, publish):
-            chat.listen()
-            if match.lull:
-                await clock.wait(match.lull, match)
-                match.go_on()
-                continue
-            decoys = await clock.decoys(match)
-            for each in await all_landed([*decoys, *map(timed, match.pending.values())]):
-                if isinstance(each, Answer):
-                    apply(match, each)
+    One seat's failure must not cancel the other seats' calls, which are being paid for.
+    """
+    begun = list(work)
+    if len(begun) == 1:
+        return [await begun[0]]
+    results = await gather(*begun, return_exceptions=True)
+    if failures := [each for each in results if isinstance(each, BaseException)]:
+        raise next((each for each in failures if not isinstance(each, Closing)), failures[0])
+    return [each for each in results if not isinstance(each, BaseException)]
 
 
-async def _answer(
+async def get_answer(
     context: StoredContext,
     match: Match,
     decision: Decision,

@@ -66,7 +66,7 @@ class OpenRun:
         for player, model, _ in journal.answered_by():
             self._answered_as[player].add(model)
         self._crash: BaseException | None = None
-        self.waves: Waves | None = None
+        self.waves = Waves(journal, ledger)
         self.trusted |= {name for name, each in settings.items() if each.score_unusable}
         self.is_patient = any(p.is_model and p.served_tier != "standard" for p in settings.values())
         """Whether some player's calls wait for a cheaper tier."""
@@ -119,7 +119,7 @@ class OpenRun:
     ) -> None:
         """Do the `work` that is `left` of a total, and report progress."""
         waiting, finished = list(reversed(left)), total - len(left)
-        is_paid_for = self.waves and self.waves.earlier_jobs  # Only its job can store a call.
+        is_paid_for = self.waves.earlier_jobs  # Only its job can store a call.
         concurrency = len(left) if is_paid_for else self.concurrency(concurrency)
 
         async def one(item: T) -> None:
@@ -140,7 +140,7 @@ class OpenRun:
         self, finished: int, total: int | None, waves_left: Callable[[], float] = lambda: 0
     ) -> None:
         ledger, wave = self.ledger, None
-        if self.waves and self.waves.waiting:
+        if self.waves.waiting:
             waves = self.waves
             wave = Wave(
                 waves.wave, round(waves_left()), waves.bought, ledger.in_batches, waves.pace

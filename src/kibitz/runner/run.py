@@ -1,24 +1,26 @@
 """Starts or continues a run in its folder."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from pathlib import Path
 
 from kibitz.budget.costs import Costs
 from kibitz.budget.estimate import Estimate, estimate
-from kibitz.core import BadInput
+from kibitz.core import BadInput, Outcome
 from kibitz.core.players import Player
 from kibitz.experiment.schedules import schedules_of, schedules_so_far
 from kibitz.experiment.settings import Experiment
 from kibitz.journal.batches import outstanding
 from kibitz.journal.connection import NoRun
 from kibitz.journal.reader import Journal, settings_history
+from kibitz.journal.records import Fixture, StoredMatch
 from kibitz.players.functions import Function
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.dispatch import Dispatcher, Play
 from kibitz.runner.match_loop import play_match
+from kibitz.runner.open_run import OpenRun
 from kibitz.runner.progress import Watcher
 from kibitz.runner.set_aside import SetAsideMatches
 from kibitz.runner.startup import known_spend, open_run, refuse_batches, require_prices
@@ -56,10 +58,11 @@ async def run_experiment(
     functions: Mapping[str, Function] | None = None,
     retry: Sequence[str] = (),
     abandon: Sequence[str] = (),
+    match_loop: Callable[[OpenRun, Fixture, StoredMatch], Awaitable[Outcome]] = play_match,
 ) -> list[str]:
     """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done.
 
-    `retry` and `abandon` name matches that were set aside.
+    `retry` and `abandon` name matches that were set aside. `match_loop` plays one match.
     """
     before, experiment = settings_history(folder), choose()
     players = players_of(experiment)
@@ -71,9 +74,9 @@ async def run_experiment(
         run = await stack.enter_async_context(
             open_run(folder, before, experiment, players, watcher, people, functions)
         )
-        play: Play = partial(play_match, run)
+        play: Play = partial(match_loop, run)
         if ray:
-            if run.waves and run.waves.bought:
+            if run.waves.bought:
                 raise BadInput("Batches are out. Resume without --ray first, to collect them.")
             from kibitz.runner.cluster.driver import workers
 

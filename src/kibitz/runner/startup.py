@@ -19,11 +19,11 @@ from kibitz.players.roster import client_of, seated
 from kibitz.players.settings import PlayerSettings
 from kibitz.players.trust import require_approval
 from kibitz.providers.prices import cost_of, is_priced
+from kibitz.runner.batch_sender import BatchSender
 from kibitz.runner.lost_batches import find_lost_batches
 from kibitz.runner.open_run import OpenRun
 from kibitz.runner.progress import Watcher
 from kibitz.runner.verify import verify
-from kibitz.runner.waves import Waves
 
 if TYPE_CHECKING:
     from kibitz.providers.client import Client
@@ -100,21 +100,21 @@ async def open_run(
 
 @asynccontextmanager
 async def _sending_batches(run: OpenRun, clients: Mapping[str, "Client"]) -> AsyncIterator[None]:
-    run.waves = waves = Waves(run, clients)
+    sender = BatchSender(run, clients)
     for client in clients.values():
-        client.batches = waves
-    sending = asyncio.create_task(waves.keep_sending())
+        client.batches = sender
+    sending = asyncio.create_task(sender.keep_sending())
     try:
         yield
-        await waves.delete_stored_files()
+        await sender.delete_stored_files()
     finally:
         sending.cancel()
         await asyncio.wait([sending])
-        if waves.bought:
+        if run.waves.bought:
             _log.warning(
                 "%d calls are in batches, which go on without this process. "
                 "Continue within 29 days to collect them.",
-                waves.bought,
+                run.waves.bought,
             )
 
 

@@ -22,10 +22,10 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture
 from kibitz.journal.replay import replay
 from kibitz.layout.sections import dollars
+from kibitz.live.play import run_table
 from kibitz.players.human import HumanPlayer
 from kibitz.reports.spoilers import without_numbers
 from kibitz.runner.progress import Progress, Watcher
-from kibitz.runner.run import run_experiment
 from kibitz.server.characters import character_of
 from kibitz.server.sights import results_of, sight_of
 
@@ -88,7 +88,7 @@ class LiveTable(Watcher):
     async def _play(self) -> None:
         people = {self.players[seat]: person for seat, person in self.people.items()}
         try:
-            pauses = await run_experiment(self.folder, lambda: self.experiment, self, people)
+            pauses = await run_table(self.folder, self.experiment, self, people)
             self.pauses = list(dict.fromkeys(map(self._for_the_host, pauses)))
             self.finished |= not self.pauses
         except (BadInput, Paused) as problem:
