@@ -12,7 +12,8 @@ from itertools import pairwise
 import pyspiel
 import pytest
 
-from kibitz.core import BadReply, Chance, Match
+from kibitz import Match
+from kibitz.core import BadReply, Chance
 from kibitz.kit.board import MARKS
 from kibitz.kit.board.engines import choose
 from kibitz.testing import GameSuite, at_random, play_out, with_bots

@@ -17,7 +17,8 @@ from itertools import pairwise
 
 import pytest
 
-from kibitz.core import EVERYONE, REFEREE, BadReply, Chance, Match, name, seat_of
+from kibitz import Match
+from kibitz.core import EVERYONE, REFEREE, BadReply, Chance, name, seat_of
 from kibitz.games import find
 from kibitz.games.catan import events as ev
 from kibitz.games.catan import rules

@@ -8,7 +8,7 @@ import random
 from functools import cache
 from statistics import fmean
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.experiment.schedules import schedules_of
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find
@@ -44,16 +44,16 @@ class World:
         self.wolf_advantage = wolf_advantage
         self.rng = random.Random(seed)
 
-    def play(self, plan):
+    def play(self, proposal):
         rng = self.rng
         shared = [gumbel(rng) for _ in range(10)]
         deal = rng.choice(one_night_deals()) if self.game.name == "onuw" else None
         rows = []
-        for fixture in plan.fixtures:
+        for fixture in proposal.fixtures:
             noise = shared if rng.random() < self.luck else [gumbel(rng) for _ in shared]
-            row = {"game": self.game.name, "block": plan.block.id}
+            row = {"game": self.game.name, "block": proposal.block.id}
             if self.game.sides:
-                rows.append(row | self._teams(plan, fixture, deal, noise))
+                rows.append(row | self._teams(proposal, fixture, deal, noise))
             else:
                 rows.append(row | self._placements(fixture.players, noise))
         return rows
@@ -63,15 +63,15 @@ class World:
         scores = [sum(mine > other for other in shown) / (len(shown) - 1) for mine in shown]
         return {"seats": [{"player": p, "score": s} for p, s in zip(players, scores, strict=True)]}
 
-    def _teams(self, plan, fixture, deal, noise):
+    def _teams(self, proposal, fixture, deal, noise):
         town, wolf = self.game.sides
-        turn, lineup = plan.fixtures.index(fixture), plan.block.lineup
-        apart = plan.block.apart
+        turn, lineup = proposal.fixtures.index(fixture), proposal.block.lineup
+        apart = proposal.block.apart
         by_side = {town: lineup[turn], wolf: lineup[turn if apart else 1 - turn]}
         sides, teams = (deal.sides, deal.teams) if deal else ((town, wolf), (town, wolf))
-        if plan.block.mixed and not deal:
+        if proposal.block.mixed and not deal:
             sides = teams = Match(self.game, fixture.seed, fixture.options).sides
-        players = fixture.players if plan.block.mixed else [by_side[side] for side in sides]
+        players = fixture.players if proposal.block.mixed else [by_side[side] for side in sides]
         seated = list(zip(players, sides, teams, strict=True))
 
         def strength(team):
@@ -113,17 +113,19 @@ def study(world, prices=None, in_flight=1, **settings):
     (schedule,) = schedules_of(experiment, lambda _, player: (prices or {}).get(player, 1)).values()
     rows, spent, waiting = [], 0.0, []
     while True:
-        while len(waiting) < in_flight and (plans := schedule.propose()):
-            for plan in plans:
-                schedule.planned(plan.block)
-            waiting += plans
+        while len(waiting) < in_flight and (proposals := schedule.propose()):
+            for proposal in proposals:
+                schedule.scheduled(proposal.block)
+            waiting += proposals
         if not waiting:
             return
-        plan = waiting.pop(0)
-        played = world.play(plan)
-        schedule.finished(plan.block.id, played)
+        proposal = waiting.pop(0)
+        played = world.play(proposal)
+        schedule.finished(proposal.block.id, played)
         rows += played
-        spent += plan.block.size * fmean((prices or {}).get(p, 1) for p in plan.block.lineup)
+        spent += proposal.block.size * fmean(
+            (prices or {}).get(p, 1) for p in proposal.block.lineup
+        )
         yield rows, spent
 
 

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from kibitz.core import Match, name, seat_of
+from kibitz import Match
+from kibitz.core import name, seat_of
 from kibitz.games import find
 from kibitz.kit.ballots import Voted
 from kibitz.kit.talk import Said

@@ -7,7 +7,8 @@ import sys
 
 import numpy as np
 
-from kibitz.core import Chance, Match
+from kibitz import Match
+from kibitz.core import Chance
 from kibitz.games import find
 from kibitz.games.catan.luck import WEIGHTS, terms
 from kibitz.testing import play_out

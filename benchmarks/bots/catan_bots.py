@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from statistics import fmean
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.games import find
 from kibitz.testing import play_out, steps, with_bots
 

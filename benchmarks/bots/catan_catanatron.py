@@ -14,7 +14,8 @@ from statistics import fmean
 
 from benchmarks.peers.catan_mirror import Mirror, catanatron
 
-from kibitz.core import Chance, Match
+from kibitz import Match
+from kibitz.core import Chance
 from kibitz.games import find
 
 CATAN = find("catan")

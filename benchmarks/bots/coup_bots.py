@@ -3,7 +3,7 @@
 from collections import Counter
 from statistics import mean, stdev
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.games import find
 from kibitz.testing import play_out, with_bots
 

@@ -15,7 +15,8 @@ from functools import cache
 from itertools import count, islice
 from statistics import mean, stdev
 
-from kibitz.core import Chance, Decision, Match, name
+from kibitz import Match
+from kibitz.core import Chance, Decision, name
 from kibitz.testing import play_out, with_bots
 
 MOST_GAIN = 0.10

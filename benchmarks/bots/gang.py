@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from time import process_time
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.testing import play_out, with_bots
 
 BOTS = ("random", "honest", "baseline")

@@ -6,7 +6,7 @@ from itertools import product
 
 from scipy.stats import binomtest
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.games import find
 from kibitz.testing import play_out, with_bots
 

@@ -31,7 +31,7 @@ REPLY_TOKENS = 1_000
 LENGTHS = (0.7, 1, 1.4, 2)
 """Of a study, as multiples of the preset's."""
 FIRST_STAGE = 128
-"""The matches that a run on a cheaper tier plans before it has seen any result."""
+"""The matches that a run on a cheaper tier schedules before it has seen any result."""
 
 
 def seat_prices(game, tier):
@@ -73,17 +73,19 @@ def errors_and_spends(game, prices, method, seed):
     for length in LENGTHS:
         while schedule.matches < length * MATCHES[game]:
             if schedule.matches - len(rows) >= max(FIRST_STAGE, 2 * len(rows)):
-                for plan, played in waiting:
-                    schedule.finished(plan.block.id, played)
+                for proposal, played in waiting:
+                    schedule.finished(proposal.block.id, played)
                     rows += played
                 waiting = []
             in_turn = method == "round robin"
-            for plan in (
+            for proposal in (
                 schedule.rotating([(next(lineups), False)]) if in_turn else schedule.propose()
             ):
-                schedule.planned(plan.block)
-                waiting.append((plan, world.play(plan)))
-                spent += plan.block.size * fmean(priced[player] for player in plan.block.lineup)
+                schedule.scheduled(proposal.block)
+                waiting.append((proposal, world.play(proposal)))
+                spent += proposal.block.size * fmean(
+                    priced[player] for player in proposal.block.lineup
+                )
         fit = standings([*rows, *(row for _, played in waiting for row in played)])[0].fit
         misses = [
             1500 + ELO * fit.centred(p, "all", priced) @ fit.theta - world.truth(p, "all")

@@ -15,7 +15,8 @@ import numpy as np
 
 from support.coup_held_out import HELD_OUT
 
-from kibitz.core import Chance, Match
+from kibitz import Match
+from kibitz.core import Chance
 from kibitz.games import find
 from kibitz.reports.grades import grade_decision
 

@@ -14,7 +14,8 @@ from statistics import fmean
 from support.simulated import finished
 from support.stylists import BOTS, GAMES_WITH_SIDES
 
-from kibitz.core import Chance, Match
+from kibitz import Match
+from kibitz.core import Chance
 from kibitz.games import find
 from kibitz.kit.stances import distrust_in
 from kibitz.ratings.standings import ratings, standings

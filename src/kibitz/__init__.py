@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from kibitz.api import Run, estimate, open, run, run_async
-from kibitz.core import BadInput, BadReply, Decision, IllegalAction, Match, Outcome
+from kibitz.core import BadInput, BadReply, Decision, IllegalAction, Outcome
 from kibitz.core.errors import Paused
 from kibitz.games import find_board
 from kibitz.kit.board import Grade
 from kibitz.kit.board.grades import reached
+from kibitz.matches import Match
 
 if TYPE_CHECKING:
     from kibitz.training.env import Env

@@ -58,7 +58,7 @@ def _fixed_moves(game: str, options: Any) -> tuple[str, ...]:
     moves, steps = set[str](), 0
     for number in range(_SAMPLED_MATCHES):
         match, chance = (
-            Match(game, f"moves {number}", options.model_dump()),
+            Match(find(game), f"moves {number}", options.model_dump()),
             Chance(str(number), ""),
         )
         while match.outcome is None and steps < _SAMPLED_STEPS:

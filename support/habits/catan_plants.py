@@ -1,7 +1,8 @@
 from support.catan_table import Scene
 from support.habits.planting import Plant, one_seat, same
 
-from kibitz.core import Chance, Match, name
+from kibitz import Match
+from kibitz.core import Chance, name
 from kibitz.games.catan.board import HEXES_AT, RIM
 from kibitz.games.catan.cards import RESOURCES
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import sqrt
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.testing import play_out
 
 STANDARD_ERRORS = 3.5

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kibitz import Match
 from kibitz.core import (
     EVERYONE,
     BadReply,
@@ -16,7 +17,6 @@ from kibitz.core import (
     Event,
     Game,
     IllegalAction,
-    Match,
     Options,
     Outcome,
     events_in,

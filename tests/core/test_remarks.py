@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from kibitz.core import Chance, IllegalAction, Match, Outcome, Remark
+from kibitz import Match
+from kibitz.core import Chance, IllegalAction, Outcome, Remark
 from kibitz.games import catalogue, find
 from kibitz.kit.talk import Remarked, Whispered
 from kibitz.players.human import ending

@@ -7,7 +7,8 @@ import pytest
 from support import avalon_table as avalon
 from support import town_scripts as town
 
-from kibitz.core import Chance, Match, Remark, name, seat_of
+from kibitz import Match
+from kibitz.core import Chance, Remark, name, seat_of
 from kibitz.games.avalon.beliefs import Beliefs
 from kibitz.games.werewolf.claims import claims, weighed
 from kibitz.kit.town.suspicion import conduct, suspicion

@@ -6,8 +6,8 @@ import pytest
 
 from support.fake_provider import usual
 
-from kibitz import games
-from kibitz.core import Grader, Match
+from kibitz import Match, games
+from kibitz.core import Grader
 from kibitz.journal.reader import Journal
 from kibitz.reports import grades as grading
 

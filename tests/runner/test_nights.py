@@ -18,7 +18,8 @@ from support.evening import Evening
 from support.simulated_time import StandIn, in_simulated_time, prompt_person
 
 import kibitz
-from kibitz.core import Match, seat_of
+from kibitz import Match
+from kibitz.core import seat_of
 from kibitz.core.errors import Paused
 from kibitz.core.players import Reply
 from kibitz.experiment.tables import table_of

@@ -11,34 +11,36 @@ from kibitz.experiment.schedules import schedules_of
 from kibitz.games import find
 
 
-def planned(game, players, **settings):
+def scheduled_blocks(game, players, **settings):
     flags = Flags({"games": [game], "seed": "s"} | settings, ["bot/random"] * players)
-    schedule, plans = schedules_of(load(None, flags))[game], []
+    schedule, proposals = schedules_of(load(None, flags))[game], []
     while proposed := schedule.propose():
-        plans += proposed
-        for plan in proposed:
-            schedule.planned(plan.block)
-    return plans
+        proposals += proposed
+        for proposal in proposed:
+            schedule.scheduled(proposal.block)
+    return proposals
 
 
 @pytest.mark.parametrize("game", ["avalon", "onuw", "mafia", "werewolf"])
 @pytest.mark.parametrize("players", [2, 5])
 def test_one_block_in_ten_is_mixed_and_no_block_is_larger(game, players):
-    plans = planned(game, players, matches=200)
-    mixed = [plan for plan in plans if plan.block.mixed]
-    each = Counter(player for plan in mixed for player in plan.block.lineup)
+    proposals = scheduled_blocks(game, players, matches=200)
+    mixed = [proposal for proposal in proposals if proposal.block.mixed]
+    each = Counter(player for proposal in mixed for player in proposal.block.lineup)
     assert 9 <= len(mixed) <= 12 and len(each) == players
-    assert {plan.block.size for plan in plans} == {2} and not plans[0].block.mixed
-    for plan in mixed:
-        seats = Counter(player for fixture in plan.fixtures for player in fixture.players)
+    assert {proposal.block.size for proposal in proposals} == {2} and not proposals[0].block.mixed
+    for proposal in mixed:
+        seats = Counter(player for fixture in proposal.fixtures for player in fixture.players)
         assert len(seats) == 2 and len(set(seats.values())) == 1
-        assert all(fixture.tags.mixed for fixture in plan.fixtures)
+        assert all(fixture.tags.mixed for fixture in proposal.fixtures)
 
 
 def test_at_a_mixed_table_a_copy_is_no_likelier_to_be_a_friend():
     friends = {True: [], False: []}
-    plans = [plan for plan in planned("avalon", 2, matches=3000) if plan.block.mixed]
-    for fixture in (fixture for plan in plans for fixture in plan.fixtures):
+    proposals = [
+        proposal for proposal in scheduled_blocks("avalon", 2, matches=3000) if proposal.block.mixed
+    ]
+    for fixture in (fixture for proposal in proposals for fixture in proposal.fixtures):
         seats = list(zip(fixture.players, Match(find("avalon"), fixture.seed).sides, strict=True))
         for player, side in seats[1:]:
             friends[player == seats[0][0]].append(side == seats[0][1])
@@ -48,8 +50,8 @@ def test_at_a_mixed_table_a_copy_is_no_likelier_to_be_a_friend():
 
 @pytest.mark.parametrize("schedule", ["swiss", "adaptive"])
 def test_schedules_that_learn_have_mixed_tables_too(schedule):
-    plans = planned("mafia", 4, schedule=schedule, matches=40)
-    assert any(plan.block.mixed for plan in plans)
+    proposals = scheduled_blocks("mafia", 4, schedule=schedule, matches=40)
+    assert any(proposal.block.mixed for proposal in proposals)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +65,7 @@ def test_schedules_that_learn_have_mixed_tables_too(schedule):
     ],
 )
 def test_published_seatings_and_games_without_sides_have_none(game, settings):
-    assert not any(plan.block.mixed for plan in planned(game, 2, **settings))
+    assert not any(proposal.block.mixed for proposal in scheduled_blocks(game, 2, **settings))
 
 
 def test_a_player_with_the_habit_stops_seeking_other_players():

@@ -11,43 +11,45 @@ from kibitz.experiment.schedules import schedules_of
 from kibitz.experiment.settings import Experiment
 
 
-def planned(game, players, **settings):
+def scheduled_blocks(game, players, **settings):
     names = {f"p{number}": "bot/random" for number in range(players)}
     experiment = Experiment.of({"games": [game], "players": names, "seed": "s"} | settings)
-    schedule, plans = schedules_of(experiment)[game], []
+    schedule, proposals = schedules_of(experiment)[game], []
     while proposed := schedule.propose():
-        plans += proposed
-        schedule.planned(proposed[0].block)
+        proposals += proposed
+        schedule.scheduled(proposed[0].block)
     assert schedule.matches == schedules_of(experiment)[game].size()
-    return plans
+    return proposals
 
 
 @pytest.mark.parametrize(("players", "seats"), [(5, 3), (2, 3), (3, 6), (4, 6), (7, 2), (1, 3)])
 def test_within_a_block_everyone_takes_every_seat_of_one_deal(players, seats):
-    plans = planned("coup", players, matches=70, options={"coup": {"seats": seats}})
-    for plan in plans:
-        assert len({fixture.seed for fixture in plan.fixtures}) == 1
+    proposals = scheduled_blocks("coup", players, matches=70, options={"coup": {"seats": seats}})
+    for proposal in proposals:
+        assert len({fixture.seed for fixture in proposal.fixtures}) == 1
         for seat in range(seats):
-            assert sorted(f.players[seat] for f in plan.fixtures) == sorted(plan.block.lineup)
-    assert len({plan.fixtures[0].seed for plan in plans}) == len(plans)
-    blocks = Counter(player for plan in plans for player in plan.block.lineup)
+            assert sorted(f.players[seat] for f in proposal.fixtures) == sorted(
+                proposal.block.lineup
+            )
+    assert len({proposal.fixtures[0].seed for proposal in proposals}) == len(proposals)
+    blocks = Counter(player for proposal in proposals for player in proposal.block.lineup)
     assert len(blocks) == players and max(blocks.values()) - min(blocks.values()) <= 2
 
 
 def test_the_coup_onuw_study():
-    assert sum(plan.block.size for plan in planned("coup", 5, matches=70)) == 72
-    plans = planned("onuw", 5, matches=250, mixed_tables=False)
-    pairs = Counter(frozenset(plan.block.lineup) for plan in plans)
+    assert sum(proposal.block.size for proposal in scheduled_blocks("coup", 5, matches=70)) == 72
+    proposals = scheduled_blocks("onuw", 5, matches=250, mixed_tables=False)
+    pairs = Counter(frozenset(proposal.block.lineup) for proposal in proposals)
     assert len(pairs) == 10 and set(pairs.values()) == {12, 13}
-    for plan in plans:
-        sides = kibitz.Match("onuw", plan.fixtures[0].seed).sides
-        first, second = (set(zip(sides, f.players, strict=True)) for f in plan.fixtures)
+    for proposal in proposals:
+        sides = kibitz.Match("onuw", proposal.fixtures[0].seed).sides
+        first, second = (set(zip(sides, f.players, strict=True)) for f in proposal.fixtures)
         assert len(first) == len(second) == len(set(sides)) and not first & second
 
 
 def test_two_players_also_play_themselves_in_a_team_game():
-    plans = planned("mafia", 2, matches=12)
-    assert [len(set(f.players)) for plan in plans for f in plan.fixtures] == [
+    proposals = scheduled_blocks("mafia", 2, matches=12)
+    assert [len(set(f.players)) for proposal in proposals for f in proposal.fixtures] == [
         *(2, 2, 1, 1),
         *(2, 2, 2, 2),  # A mixed block takes the place of one of self-play.
         *(2, 2, 1, 1),
@@ -55,9 +57,9 @@ def test_two_players_also_play_themselves_in_a_team_game():
 
 
 def test_in_a_field_each_entrant_rotates_through_the_roles():
-    (plan,) = planned("werewolf", 9, matches=9, seating="field")
-    assert all(len(set(fixture.players)) == 9 for fixture in plan.fixtures)
-    assert all(len({f.players[seat] for f in plan.fixtures}) == 9 for seat in range(9))
+    (proposal,) = scheduled_blocks("werewolf", 9, matches=9, seating="field")
+    assert all(len(set(fixture.players)) == 9 for fixture in proposal.fixtures)
+    assert all(len({f.players[seat] for f in proposal.fixtures}) == 9 for seat in range(9))
 
 
 def rounds_of(rows, games_in_a_round):
@@ -108,8 +110,8 @@ def test_adaptive_plays_the_dear_model_least_and_spreads_what_is_in_flight():
     played = Counter(seat["player"] for row in rows for seat in row["seats"])
     assert 0 < played["p0"] < min(played[f"p{n}"] for n in (1, 2, 3)) / 2
 
-    at_once = planned("mafia", 4, schedule="adaptive", matches=12)
-    pairs = {frozenset(plan.block.lineup) for plan in at_once}
+    at_once = scheduled_blocks("mafia", 4, schedule="adaptive", matches=12)
+    pairs = {frozenset(proposal.block.lineup) for proposal in at_once}
     assert pairs == set(map(frozenset, combinations(world.skill, 2)))
 
 

@@ -8,7 +8,8 @@ import pytest
 
 from support.scenes import ALL, HOSTILE, actions, flat, now, pictures, texts
 
-from kibitz.core import Match, name
+from kibitz import Match
+from kibitz.core import name
 from kibitz.core.scenes import Group, Label
 from kibitz.games import catalogue, find
 from kibitz.kit.board.state import BoardState

@@ -116,7 +116,10 @@ class _MeasuringClient:
 def _matches(game: str, options: Any, player: PlayerSettings, bot: str) -> list[dict[str, float]]:
     found, calls = list[dict[str, float]](), 0
     while len(found) < _MOST_MATCHES and calls < _ENOUGH_CALLS:
-        match, client = Match(game, f"rehearsal {len(found)}", options), _MeasuringClient(player)
+        match, client = (
+            Match(find(game), f"rehearsal {len(found)}", options),
+            _MeasuringClient(player),
+        )
         model, totals = model_player(client, player), client.totals
         contexts, in_a_row = [MemoryContext() for _ in range(match.options.seats)], 0
         while match.outcome is None:

@@ -46,7 +46,7 @@ def waves_left(
 ) -> float:
     """The likely waves after this one. `playing` has each match in flight, and its step.
 
-    `queued` counts, by game, the matches that are planned and not in flight.
+    `queued` counts, by game, the matches that are scheduled and not in flight.
     """
     by_game: defaultdict[str, list[tuple[Fixture, int]]] = defaultdict(list)
     for fixture, step in playing:

@@ -1,10 +1,9 @@
-"""One match, stepped by hand: no event loop and no I/O."""
+"""One match, which its caller moves on one answer at a time. It has no event loop and no I/O."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
-from typing import Any, cast
+from typing import Any, NamedTuple, Self
 
 from kibitz.core.chance import Chance, fresh_seed
 from kibitz.core.decisions import Decision
@@ -16,33 +15,45 @@ from kibitz.core.reading import MAX_SPEECH
 from kibitz.core.table import Lull, Table
 
 
-class Match:
-    """The referee's side of a match. Hand players a `view`, never this.
+class History(NamedTuple):
+    """All that is needed, beside its game, to rebuild a match."""
 
-    The same seed and actions always give the same match, which is how it is copied and pickled.
+    seed: str
+    options: Mapping[str, Any]
+    chance: Callable[[str, str], Chance]
+    paced: bool
+    inputs: list[tuple[str, tuple[Any, ...]]]
+
+
+class Match:
+    """The referee's side of a match. It holds every secret, so hand players a `view` instead.
+
+    The same seed and actions always give the same match, so a copy is made by replaying them.
     """
 
     def __init__(
         self,
-        game: Game[Any, Any] | str,
+        game: Game[Any, Any],
         seed: str | None = None,
         options: Mapping[str, Any] | None = None,
         *,
         chance: Callable[[str, str], Chance] = Chance,
         paced: bool = False,
     ) -> None:
-        """A `paced` match stops at each `lull` of a night, until it is told to `go_on`."""
-        if isinstance(game, str):  # The games are built on this package, so they load late.
-            game = cast(Game[Any, Any], import_module("kibitz.games").find(game))
+        """A `paced` match stops at each `lull` of a night, until `go_on` is called.
+
+        Tables with people use those stops to make every night take equally long.
+        """
         seed = fresh_seed() if seed is None else str(seed)
         self._paced, self._seed, self._chance = paced, seed, chance
         self._inputs: list[tuple[str, tuple[Any, ...]]] = []
-        """Each method that has moved it on, with its arguments."""
+        """The name and arguments of each call that has changed the match, in order."""
         self.lull: Lull | None = None
+        """The pause in the night at which a paced match is stopped, if it is."""
         self.passed: list[Lull] = []
-        """The lulls that it has gone on from, since the last dusk."""
+        """The lulls that the match has passed since the latest night began."""
         self.nights = 0
-        """How many dusks it has stopped at."""
+        """How many nights have begun. Only a paced match counts them."""
         self.game = game
         self.options = game.options.parse(options or {}, game.name)
         self.state = game.state(self.options)
@@ -65,7 +76,7 @@ class Match:
 
     @property
     def step(self) -> int:
-        """The number of the pending decisions, from 0. Simultaneous ones share it."""
+        """The number of the current step, from 0. Decisions made at the same time share a step."""
         return self._table.step
 
     @property
@@ -116,6 +127,7 @@ class Match:
         talk.tell(self._table, remark)
 
     def go_on(self) -> None:
+        """Continue a paced match from its `lull`."""
         assert self.lull
         self._inputs.append(("go_on", ()))
         self.passed.append(self.lull)
@@ -136,7 +148,7 @@ class Match:
         self._finish(Outcome(tuple(float(not each) for each in lost), "forfeit"))
 
     def view(self, seat: int) -> View[Any]:
-        """What `seat` knows now. Its state moves on with the next view of that seat."""
+        """What `seat` knows now. The next call for that seat updates this view's state too."""
         return View(self.game, self.options, seat, *self.known_to(seat), self._rulebook)
 
     @cached_property
@@ -159,17 +171,22 @@ class Match:
             raise ValueError(f"There is no seat {seat}: seats are 0 to {self.options.seats - 1}.")
         return "\n".join(told.event.text() for told in self.log if told.reaches(seat))
 
-    def __copy__(self) -> "Match":
-        return _replayed(self.game, self.game.version, *self._origin())
+    def history(self) -> History:
+        options = self.options.model_dump()
+        return History(self._seed, options, self._chance, self._paced, list(self._inputs))
 
-    def __deepcopy__(self, _: object) -> "Match":
+    @classmethod
+    def replayed(cls, game: Game[Any, Any], history: History) -> Self:
+        match = cls(game, history.seed, history.options, chance=history.chance, paced=history.paced)
+        for method, arguments in history.inputs:
+            getattr(match, method)(*arguments)
+        return match
+
+    def __copy__(self) -> Self:
+        return self.replayed(self.game, self.history())
+
+    def __deepcopy__(self, _: object) -> Self:
         return self.__copy__()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _replayed, (self.game.name, self.game.version, *self._origin())
-
-    def _origin(self) -> tuple[Any, ...]:
-        return self._seed, self.options.model_dump(), self._chance, self._paced, list(self._inputs)
 
     def _waiting(self, seat: int) -> Decision:
         if seat not in self._asked or seat in self._answers:
@@ -177,6 +194,7 @@ class Match:
         return self._asked[seat]
 
     def _advance(self, answers: dict[int, str] | None) -> None:
+        """Run the rules until they next ask for decisions, stop at a lull, or end."""
         try:
             stop = self._rules.send(answers)
             while isinstance(stop, Lull) and not self._paced:
@@ -206,13 +224,3 @@ class Match:
         self.outcome = replace(
             outcome, scores=tuple(scores), sides=self.sides, teams=outcome.teams or self.sides
         )
-
-
-def _replayed(game: Game[Any, Any] | str, version: int, *origin: Any) -> Match:
-    seed, options, chance, paced, inputs = origin
-    match = Match(game, seed, options, chance=chance, paced=paced)
-    if match.game.version != version:
-        raise BadInput(f"That match was saved under other rules of {match.game.name}.")
-    for method, arguments in inputs:
-        getattr(match, method)(*arguments)
-    return match

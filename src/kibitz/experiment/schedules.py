@@ -46,8 +46,8 @@ def schedules_of(
 
 
 def schedules_so_far(experiment: Experiment, journal: Journal) -> dict[str, Schedule]:
-    """Having planned the blocks that the journal holds."""
+    """Each schedule, having been told of the blocks that the journal holds."""
     schedules = schedules_of(experiment)
     for block in journal.blocks():
-        schedules[block.game].planned(block)
+        schedules[block.game].scheduled(block)
     return schedules

@@ -14,8 +14,8 @@ from kibitz.core.settings import AnyCase, Settings, Word
 from kibitz.games import find, load_plugins, recall_plugins
 from kibitz.journal.records import DEFAULT_MATCHES
 from kibitz.players.settings import ADJUSTABLE, PlayerSettings
+from kibitz.scheduling.settings import OPEN_ENDED
 
-OPEN_ENDED = 10_000
 USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 32, 10_000
 MAX_PLAYERS = 64
 MAX_NAME = 200

@@ -13,7 +13,7 @@ from kibitz.experiment.players import select_players
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find
 from kibitz.journal.reader import Journal, settings_history
-from kibitz.journal.records import Answer, Block, Fixture, Fork, Plan, Tags
+from kibitz.journal.records import Answer, Block, Fixture, Fork, ScheduledBlock, Tags
 from kibitz.journal.replay import replay
 from kibitz.players import prompts
 from kibitz.players.settings import PlayerSettings
@@ -135,7 +135,7 @@ async def _play(
     if shared is not None:
         lineup = tuple(dict.fromkeys(fixture.players))
         block = Block(id=fixture.id, game=fixture.game, lineup=lineup, size=1, rated=False)
-        run.writer.plan(Plan(block, (fixture,)))
+        run.writer.block(ScheduledBlock(block, (fixture,)))
         run.writer.events(fixture.id, 0, log)
         for answer in shared:
             run.writer.answer(fixture.id, replace(answer, attempts=0))

@@ -94,7 +94,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ScheduledBlock:
     block: Block
     fixtures: tuple[Fixture, ...]
 

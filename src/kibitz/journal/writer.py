@@ -18,7 +18,7 @@ from kibitz.core.errors import Paused
 from kibitz.core.players import Call
 from kibitz.journal import schema
 from kibitz.journal.connection import leave_note
-from kibitz.journal.records import Answer, Plan, StoredHold
+from kibitz.journal.records import Answer, ScheduledBlock, StoredHold
 
 _LOCK = "journal.lock"
 _ABOUT_MONEY = ("calls", "holds", "findings", "settings")
@@ -143,13 +143,13 @@ class Writer:
         now = datetime.now(UTC).isoformat()
         self._insert("settings", number, now, _dump(experiment), _dump(extra_players))
 
-    def plan(self, plan: Plan) -> None:
-        b = plan.block
+    def block(self, scheduled: ScheduledBlock) -> None:
+        b = scheduled.block
         tags = {
             key: value for name, key in schema.BLOCK_TAGS.items() if (value := getattr(b, name))
         }
         self._insert("blocks", b.id, b.game, _dump(b.lineup), b.size, int(b.rated), _dump(tags))
-        for f in plan.fixtures:
+        for f in scheduled.fixtures:
             deal = (f.id, f.block, f.game, f.seed, _dump(f.options), _dump(f.players))
             versions = (f.rules_version, f.prompt_version)
             told = (_dump(f.briefs), _dump(f.tags.stored()), f.wording)

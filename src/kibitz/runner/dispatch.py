@@ -34,7 +34,7 @@ class Dispatcher:
         self.schedules = schedules
         self.finished = 0
         self._funding = Funding(costs, run.ledger)
-        self._planned: deque[Sequence[Fixture]] = deque()
+        self._scheduled: deque[Sequence[Fixture]] = deque()
         """The matches of each block that is in the journal, but has not been let in."""
         self._ready: deque[Fixture] = deque()
         self._held_back: list[Fixture] = []
@@ -51,7 +51,7 @@ class Dispatcher:
     def _recall(self) -> None:
         journal = self._run.journal
         for block in journal.blocks():
-            self.schedules[block.game].planned(block)
+            self.schedules[block.game].scheduled(block)
         scheduled = (match for match in journal.matches() if not match.fixture.tags.fork)
         for _, played in groupby(scheduled, lambda match: match.fixture.block):
             self._recall_block(list(played))
@@ -76,7 +76,7 @@ class Dispatcher:
             for fixture in left:
                 (self._start if fixture.id in bought else self._ready.append)(fixture)
         elif left:
-            self._planned.append(left)
+            self._scheduled.append(left)
 
     def _learn(self, place: Place, call: Call) -> None:
         if fixture := self._playing.get(place.job):
@@ -100,7 +100,9 @@ class Dispatcher:
         run = self._run
         steps = run.waves.steps()
         playing = [(each, steps.get(each.id, 0)) for each in self._playing.values()]
-        queued = Counter(each.game for each in chain(self._ready, self._held_back, *self._planned))
+        queued = Counter(
+            each.game for each in chain(self._ready, self._held_back, *self._scheduled)
+        )
         return waves_left(self.schedules, self._costs, playing, queued, run.ledger.left)
 
     async def play_all(self, concurrency: int) -> None:
@@ -118,7 +120,7 @@ class Dispatcher:
                 await run.next_change()
 
     def _room(self, concurrency: int) -> int:
-        """A schedule that goes by results has to see some before it has planned everything."""
+        """A schedule that goes by results has to see some before it has scheduled everything."""
         room = self._run.concurrency(concurrency)
         if any(each.learns or each.experiment.precision for each in self.schedules.values()):
             return min(room, max(concurrency, FIRST_STAGE, 2 * self.finished))
@@ -195,29 +197,29 @@ class Dispatcher:
             schedule.finished(block.id, rows if len(rows) == block.size else ())
 
     def _admit_a_block(self) -> bool:
-        if self._run.out_of_budget or not (self._planned or self._plan()):
+        if self._run.out_of_budget or not (self._scheduled or self._schedule_more()):
             return False
-        fixtures = self._planned[0]
+        fixtures = self._scheduled[0]
         # A paused player's block is let in only so that its share of the budget is kept.
         players = [player for fixture in fixtures for player in fixture.players]
         if not self._run.must_stop(players) and not self._has_room_for(fixtures):
             return False
         self._funding.let_in(fixtures, fixtures)
-        self._ready += self._planned.popleft()
+        self._ready += self._scheduled.popleft()
         return True
 
-    def _plan(self) -> bool:
+    def _schedule_more(self) -> bool:
         """Journal the next proposal of the game that is furthest behind, and is affordable."""
         for schedule in sorted(self.schedules.values(), key=lambda s: s.matches / s.target):
             for job in schedule.set_up_jobs(self._run):
                 self._run.start(job)
-            if not (plans := schedule.propose(self._run.paused_players)):
+            if not (proposed := schedule.propose(self._run.paused_players)):
                 continue
-            if self._has_room_for(plans[0].fixtures):
-                for plan in plans:
-                    self._run.writer.plan(plan)
-                    schedule.planned(plan.block)
-                    self._planned.append(plan.fixtures)
+            if self._has_room_for(proposed[0].fixtures):
+                for each in proposed:
+                    self._run.writer.block(each)
+                    schedule.scheduled(each.block)
+                    self._scheduled.append(each.fixtures)
                 return True
             if schedule.game.name not in self._too_dear:
                 return False  # Its turn is kept until the blocks under way have made room.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.core import BadInput
-from kibitz.journal.records import Plan
+from kibitz.journal.records import ScheduledBlock
 from kibitz.ratings.fit import Fit
 from kibitz.ratings.likelihood import Floats
 from kibitz.ratings.threads import one_thread
@@ -40,7 +40,7 @@ class Adaptive(Schedule):
         """Against a covariance, these give the sum of the ratings' variances."""
 
     @one_thread
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         self._refit()
         known = np.pad(self._fit.precision, (0, 1))
         in_flight = Counter((block.lineup, block.apart) for block in self.open.values())

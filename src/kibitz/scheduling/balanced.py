@@ -1,11 +1,11 @@
 """Everyone plays as often as everyone else, and meets every opponent about as often."""
 
-from kibitz.journal.records import Plan
+from kibitz.journal.records import ScheduledBlock
 from kibitz.scheduling.base import Schedule
 
 
 class Balanced(Schedule):
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         waiting, lineup = self.chance("lineup").shuffled(self.players), list[str]()
         width = self.seating.width
 

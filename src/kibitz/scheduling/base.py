@@ -10,9 +10,8 @@ from typing import Any, ClassVar, Protocol
 
 from kibitz.core import Chance, Game
 from kibitz.core.players import Reply, SeatContext
-from kibitz.experiment.settings import OPEN_ENDED, Experiment
 from kibitz.journal.reader import Journal
-from kibitz.journal.records import Block, Plan
+from kibitz.journal.records import Block, ScheduledBlock
 from kibitz.journal.writer import Writer
 from kibitz.players.asking import Question
 from kibitz.players.settings import PlayerSettings
@@ -20,6 +19,7 @@ from kibitz.ratings.likelihood import Finish
 from kibitz.ratings.standings import Standings, standings
 from kibitz.ratings.trust import Trust
 from kibitz.scheduling.blocks import Seating
+from kibitz.scheduling.settings import OPEN_ENDED, ScheduleSettings
 
 SeatCost = Callable[[str, str], float]
 """The expected dollars for one seat of one match, by game and player."""
@@ -55,7 +55,10 @@ class Schedule:
     """Game options under which a match costs what one of its own does."""
 
     def __init__(
-        self, game: Game[Any, Any], experiment: Experiment, seat_cost: SeatCost = lambda *_: 0.0
+        self,
+        game: Game[Any, Any],
+        experiment: ScheduleSettings,
+        seat_cost: SeatCost = lambda *_: 0.0,
     ) -> None:
         self.game = game
         self.experiment = experiment
@@ -142,7 +145,7 @@ class Schedule:
         each = round(fmean(self.appearances[player] for player in self.players))
         return max(self.matches, self.target) + newcomers * each
 
-    def propose(self, paused_players: Collection[str] = ()) -> list[Plan]:
+    def propose(self, paused_players: Collection[str] = ()) -> list[ScheduledBlock]:
         """The next blocks; none while results are awaited, or once the work is done."""
         if paused_players and (self.experiment.precision or self.learns):
             return []  # The others would use up its matches.
@@ -153,10 +156,10 @@ class Schedule:
         precision = self.experiment.precision
         return self.matches >= self.target or bool(precision and self._is_precise(precision))
 
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         raise NotImplementedError
 
-    def planned(self, block: Block) -> None:
+    def scheduled(self, block: Block) -> None:
         self.blocks += 1
         self.matches += block.size
         self.open[block.id] = block
@@ -178,9 +181,11 @@ class Schedule:
     def chance(self, purpose: str) -> Chance:
         return Chance(self.experiment.seed, f"{purpose}/{self.game.name}/{self.blocks}")
 
-    def rotating(self, lineups: Iterable[tuple[Sequence[str], bool]], round: int = 0) -> list[Plan]:
+    def rotating(
+        self, lineups: Iterable[tuple[Sequence[str], bool]], round: int = 0
+    ) -> list[ScheduledBlock]:
         """One block for each (line-up, whether its players play apart), on deals of their own."""
-        plans: list[Plan] = []
+        plans: list[ScheduledBlock] = []
         unmixed = self._unmixed.copy()
         for number, (lineup, apart) in enumerate(lineups, self.blocks):
             deal = self.seating.deal(number)
@@ -193,7 +198,9 @@ class Schedule:
             else:
                 placings = self.seating.rotations(lineup, deal, apart=apart)
             first = self.matches + sum(plan.block.size for plan in plans)
-            plans.append(self.seating.plan(number, first, deal, placings, apart=apart, round=round))
+            plans.append(
+                self.seating.block(number, first, deal, placings, apart=apart, round=round)
+            )
             _count_block(unmixed, plans[-1].block)
         return plans
 

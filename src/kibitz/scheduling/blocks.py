@@ -7,10 +7,10 @@ from typing import Any
 
 from kibitz.core import BadInput, Chance, Game, Match
 from kibitz.core.state import ALL
-from kibitz.experiment.settings import Experiment
-from kibitz.journal.records import Block, Fixture, Plan, Tags
+from kibitz.journal.records import Block, Fixture, ScheduledBlock, Tags
 from kibitz.players import prompts
 from kibitz.ratings.likelihood import Finish, Seat
+from kibitz.scheduling.settings import ScheduleSettings
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Placing:
 
 
 class Seating:
-    def __init__(self, game: Game[Any, Any], experiment: Experiment, *, copies: bool) -> None:
+    def __init__(self, game: Game[Any, Any], experiment: ScheduleSettings, *, copies: bool) -> None:
         """`copies`: the schedule fills a table with copies of one player."""
         self.game = game
         self.experiment = experiment
@@ -174,7 +174,7 @@ class Seating:
             for turn in range(len(lineup))
         ]
 
-    def plan(
+    def block(
         self,
         number: int,
         first_match: int,
@@ -185,7 +185,7 @@ class Seating:
         apart: bool = False,
         round: int = 0,
         subject: str = "",
-    ) -> Plan:
+    ) -> ScheduledBlock:
         game = self.game
         lineup = tuple(dict.fromkeys(name for placing in placings for name in placing.players))
         # The suffix keeps blocks apart when the exports of several runs are rated together.
@@ -218,7 +218,7 @@ class Seating:
             round=round,
             subject=subject,
         )
-        return Plan(block, fixtures)
+        return ScheduledBlock(block, fixtures)
 
 
 def _taker(lineup: Sequence[str], place: int, turn: int, apart: bool) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from kibitz.core import BadInput
 from kibitz.core.state import ALL
-from kibitz.journal.records import Plan
+from kibitz.journal.records import ScheduledBlock
 from kibitz.players.settings import PlayerSettings, built_in
 from kibitz.ratings.fit import ELO, Fit
 from kibitz.ratings.likelihood import Finish
@@ -54,7 +54,7 @@ class Ladder(Schedule):
     def extra_players(self) -> dict[str, PlayerSettings]:
         return built_in(*self.ladder)
 
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         if self.open:
             return []
         lineups = []

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kibitz.core import BadInput
-from kibitz.journal.records import Plan
+from kibitz.journal.records import ScheduledBlock
 from kibitz.scheduling.base import Schedule
 from kibitz.scheduling.blocks import Deal, Placing
 
@@ -25,8 +25,8 @@ class OneTable(Schedule):
     def sketch(self) -> list[Any]:
         return []
 
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         deal = Deal(self.seating.deal(0).seed, self.experiment.options[self.game.name])
         return [
-            self.seating.plan(0, 0, deal, [Placing(list(self.experiment.players))], rated=False)
+            self.seating.block(0, 0, deal, [Placing(list(self.experiment.players))], rated=False)
         ]

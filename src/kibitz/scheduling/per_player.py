@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 from kibitz.core import BadInput
-from kibitz.journal.records import Block, Plan
+from kibitz.journal.records import Block, ScheduledBlock
 from kibitz.ratings.likelihood import Finish
 from kibitz.scheduling.base import Schedule
 from kibitz.scheduling.blocks import Deal, Placing
@@ -53,18 +53,18 @@ class PerPlayer(Schedule):
     def sketch(self) -> list[Finish]:
         return []
 
-    def planned(self, block: Block) -> None:
-        super().planned(block)
+    def scheduled(self, block: Block) -> None:
+        super().scheduled(block)
         self.deals[block.subject] += 1
         self.played[block.subject] += block.size
 
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         player = min(self.players, key=lambda name: self.played[name])
         deal = self.seating.deal(self.deals[player])
         placings = self.placings(player, self.deals[player], deal)
         rated = self.rated and len(placings) == self.block_size
         return [
-            self.seating.plan(
+            self.seating.block(
                 self.blocks, self.matches, deal, placings, rated=rated, subject=player
             )
         ]

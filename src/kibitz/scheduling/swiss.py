@@ -10,7 +10,7 @@ import numpy as np
 
 from kibitz.core import BadInput
 from kibitz.core.state import ALL
-from kibitz.journal.records import Block, Plan
+from kibitz.journal.records import Block, ScheduledBlock
 from kibitz.ratings.fit import ELO, Fit
 from kibitz.scheduling.base import Schedule
 
@@ -47,11 +47,11 @@ class Swiss(Schedule):
             raise BadInput("Finish the Swiss rounds before adding a player.")
         return super().target_with(newcomers)
 
-    def planned(self, block: Block) -> None:
-        super().planned(block)
+    def scheduled(self, block: Block) -> None:
+        super().scheduled(block)
         self.round = self._last_met[frozenset(block.lineup)] = block.round
 
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         if self.open:
             return []
         fit = Fit(self.results.matches, self.results.pinned, trust=self.trust)

@@ -14,7 +14,8 @@ from support.avalon_table import (
     three_successes,
 )
 
-from kibitz.core import Chance, Match
+from kibitz import Match
+from kibitz.core import Chance
 from kibitz.games.avalon.beliefs import Beliefs
 from kibitz.testing import play_out, with_bots
 

@@ -16,7 +16,8 @@ from support.avalon_table import (
     three_successes,
 )
 
-from kibitz.core import BadInput, IllegalAction, Match, name
+from kibitz import Match
+from kibitz.core import BadInput, IllegalAction, name
 from kibitz.games.avalon import events as ev
 
 SIX = "Merlin Servant Servant Servant Assassin Minion"

@@ -2,7 +2,8 @@ import pytest
 
 from support.avalon_table import quest, seated, three_successes
 
-from kibitz.core import BadInput, Match
+from kibitz import Match
+from kibitz.core import BadInput
 from kibitz.games.avalon.events import SawEvil
 from kibitz.testing import play_out, with_bots
 

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from support.catan_table import ANN, BO, CATAN, Scene
 from support.fake_provider import completion, usual
 
-from kibitz.core import BadReply, IllegalAction, Match
+from kibitz import Match
+from kibitz.core import BadReply, IllegalAction
 from kibitz.games.catan.board import EDGE_BIT
 from kibitz.games.catan.notation import parse, write
 from kibitz.kit.talk import Said

@@ -2,7 +2,8 @@ import pytest
 
 from support.catan_table import ANN, BO, CATAN, Scene
 
-from kibitz.core import Chance, Match
+from kibitz import Match
+from kibitz.core import Chance
 from kibitz.games.catan import events as ev
 from kibitz.games.catan.cards import LONGEST_ROAD
 from kibitz.testing import play_out, with_bots

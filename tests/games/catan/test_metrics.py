@@ -3,7 +3,7 @@ from collections import Counter
 from support.catan_table import ANN, BO, CATAN, CY, DI, Scene
 from support.moments import kinds_behind, sampled_moments
 
-from kibitz.core import Match
+from kibitz import Match
 
 
 def counted(match, metric):

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 from support.catan_table import ANN, BO, CATAN, Scene
 from support.scenes import ALL, HOSTILE, actions, now, texts
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.games.catan.notation import End, write
 from kibitz.testing import at_random, steps
 from kibitz.web.svg import svg

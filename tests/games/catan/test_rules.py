@@ -4,7 +4,8 @@ import pytest
 
 from support.catan_table import ANN, BO, CATAN, CY, DI, Scene, cards
 
-from kibitz.core import IllegalAction, Match
+from kibitz import Match
+from kibitz.core import IllegalAction
 from kibitz.games.catan import events as ev
 from kibitz.games.catan.board import HEXES_AT
 from kibitz.games.catan.cards import LONGEST_ROAD, RESOURCES

@@ -2,7 +2,7 @@ import pytest
 
 from support.catan_table import ANN, BO, CATAN, CY, DI, Scene, cards
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.games.catan.counting import certain_hands, likely_hands
 from kibitz.testing import steps, with_bots
 from kibitz.web.svg import svg

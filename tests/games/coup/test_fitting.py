@@ -7,7 +7,8 @@ from support.coup_table import COUP
 from tools import coup_fit
 from tools import coup_simulator as sim
 
-from kibitz.core import Chance, Match
+from kibitz import Match
+from kibitz.core import Chance
 from kibitz.games.coup import features, knowledge, moves, network
 from kibitz.games.coup.cards import CHARACTERS
 

@@ -7,7 +7,7 @@ from benchmarks.bots.coup_bots import among_baselines, play
 from benchmarks.statistics.coup_grades import PRACTICE, compare, measure, verdict
 from support.coup_table import COUP, Scene
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.reports.grades import grade_decision
 from kibitz.testing import at_random
 from kibitz.testing.scripts import steps

@@ -6,7 +6,7 @@ import pytest
 from support.coup_table import ANN, BO, COUP, CY, Scene
 from support.moments import kinds_behind, sampled_moments
 
-from kibitz.core import Match
+from kibitz import Match
 from kibitz.games.coup.cards import ACTIONS
 from kibitz.testing import at_random, steps
 

@@ -2,7 +2,8 @@ import pytest
 
 from support.coup_table import ANN, BO, COUP, CY, DI, Scene
 
-from kibitz.core import BadInput, IllegalAction, Match
+from kibitz import Match
+from kibitz.core import BadInput, IllegalAction
 from kibitz.games.coup import events as ev
 from kibitz.testing import at_random, experiences, steps
 

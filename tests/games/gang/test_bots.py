@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from kibitz.core import Chance, Match
+from kibitz import Match
+from kibitz.core import Chance
 from kibitz.games.gang import asks, bots, protocol, rules
 from kibitz.games.gang.cards import GangOptions
 from kibitz.games.gang.state import GangState

@@ -4,7 +4,8 @@ import pytest
 
 from support.moments import moments
 
-from kibitz.core import BadInput, BadReply, IllegalAction, Match
+from kibitz import Match
+from kibitz.core import BadInput, BadReply, IllegalAction
 from kibitz.games.gang import cards
 
 IN_ORDER = ("take 0", "take 1", "take 2", "take 3")

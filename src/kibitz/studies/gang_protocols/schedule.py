@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from kibitz.core import BadInput
-from kibitz.journal.records import Plan, Tags
+from kibitz.journal.records import ScheduledBlock, Tags
 from kibitz.players.asking import Question
 from kibitz.scheduling.base import Job, RunAccess
 from kibitz.scheduling.blocks import Deal, Placing
@@ -68,7 +68,7 @@ class GangSchedule(PerPlayer):
             and self.matches < self.target
         ]
 
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         return [] if self._missing() else super()._next()
 
     def _questions(self) -> dict[str, str]:

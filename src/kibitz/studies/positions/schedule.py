@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from kibitz.games import find_board
-from kibitz.journal.records import Plan
+from kibitz.journal.records import ScheduledBlock
 from kibitz.kit.board.puzzles import PLIES, draw_position
 from kibitz.players.settings import PlayerSettings, built_in
 from kibitz.scheduling.base import Job, RunAccess
@@ -65,7 +65,7 @@ class PositionsSchedule(PerPlayer):
             run.writer.record(job, KIND, found)
         self._found[number] = found
 
-    def _next(self) -> list[Plan]:
+    def _next(self) -> list[ScheduledBlock]:
         return super()._next() if self._found.get(self._number) else []
 
     def placings(self, player: str, number: int, deal: Deal) -> Sequence[Placing]:
