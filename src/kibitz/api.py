@@ -103,7 +103,7 @@ class Run:
 
     def markdown(self, *others: "Run") -> str:
         from kibitz.layout.markdown import markdown
-        from kibitz.reports.sections import everything
+        from kibitz.reports.outline import everything
 
         return markdown(everything(self._report(others)))
 

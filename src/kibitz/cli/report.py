@@ -35,7 +35,7 @@ def report(
     from kibitz.layout.markdown import markdown
     from kibitz.reports import report as reports
     from kibitz.reports.habits import SPLITS
-    from kibitz.reports.sections import everything
+    from kibitz.reports.outline import everything
     from kibitz.reports.spoilers import in_play, withheld
 
     if as_json + as_markdown + bool(html) > 1:

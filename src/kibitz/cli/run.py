@@ -197,8 +197,8 @@ def _play(
     **how: Any,
 ) -> None:
     """With `only`, just those games are printed, and the whole site is written for the rest."""
+    from kibitz.reports.outline import headline
     from kibitz.reports.report import report
-    from kibitz.reports.sections import headline
     from kibitz.runner.run import run_experiment
     from kibitz.web.site import write_site, write_summary
 

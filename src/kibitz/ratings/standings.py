@@ -185,6 +185,11 @@ class Standings:
                     }
 
 
+def group_letter(group: int) -> str:
+    """Returns the letter by which reports name a group of players: A for group 1, and so on."""
+    return chr(ord("A") - 1 + group)
+
+
 def _centre(games: Sequence[Standings], players: list[str]) -> list[str]:
     """Those whose mean rating is 1500."""
     return [game.anchor for game in games if game.anchor and game.anchor in players][:1] or players

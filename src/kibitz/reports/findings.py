@@ -11,7 +11,7 @@ from kibitz.core import listing
 from kibitz.core.state import ALL
 from kibitz.layout.sections import spaced, title_of
 from kibitz.ratings.differences import ByBlock, Difference, comparisons, outliers
-from kibitz.ratings.standings import OVERALL, RatingRow, Standings, current, leads
+from kibitz.ratings.standings import OVERALL, RatingRow, Standings, current, group_letter, leads
 from kibitz.reports.habits import REPLY_METRICS, HabitRow, Habits
 from kibitz.reports.moments import Moment
 from kibitz.reports.own_copies import in_words, own_copies_rows
@@ -71,7 +71,7 @@ def rating_findings(games: Sequence[Standings], rated: Sequence[RatingRow]) -> l
         # fact, so every pair on it counts as a comparison.
         allowed = FALSE_LEADS * sum(row["matches"] for row in board) / played_in_all
         z = NormalDist().inv_cdf(1 - allowed / 2 / comb(len(board), 2))
-        among = f", in group {chr(ord('A') - 1 + board[0]['group'])}" if apart else ""
+        among = f", in group {group_letter(board[0]['group'])}" if apart else ""
         if game == OVERALL and not apart and len(board) < len({row["player"] for row in rated}):
             among = f", among the {len(board)} players who have an overall rating"
         finding = _leader(played, board, z, among)

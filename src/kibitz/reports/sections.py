@@ -1,24 +1,20 @@
-"""Lays a report out as titled tables of text, for the terminal, Markdown and pages alike."""
+"""Lays out parts of a report as titled tables of text. `outline` puts them in order."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from kibitz.core import listing
 from kibitz.core.players import SET_ASIDE
 from kibitz.core.state import ALL
 from kibitz.layout.sections import Section, dollars, share, title_of
 from kibitz.ratings.across import ENOUGH_PLAYERS, Across
-from kibitz.ratings.standings import RatingRow
-from kibitz.reports.grade_sections import grade_sections
+from kibitz.ratings.standings import RatingRow, group_letter
 from kibitz.reports.habits import REPLY_METRICS, HabitRow, in_order
 from kibitz.reports.moments import Moment
 from kibitz.reports.own_copies import own_copies_sections
-from kibitz.reports.plans import plan_sections
 from kibitz.reports.report import Report
 from kibitz.reports.served import note_on_change
-from kibitz.reports.teams import team_sections
 from kibitz.reports.totals import GameRow
-from kibitz.studies import studies
+from kibitz.reports.usage import usage_of
 
 _STALLS = {
     "cut_off": "its reply was cut off",
@@ -30,18 +26,8 @@ _STALLS = {
 }
 
 
-def headline(report: Report) -> Iterator[Section]:
-    """What stands out, who is best, and what it cost."""
-    yield from _findings(report, "Findings", main=True)
-    yield from (board for board, _ in leaderboards(report))
-    yield from team_sections(report["teams"])
-    yield from plan_sections(report["plans"])
-    yield from study_sections(report)
-    yield from grade_sections(report["grades"])
-    yield Section("Totals", notes=list(totals(report)))
-
-
-def _findings(report: Report, title: str, *, main: bool) -> Iterator[Section]:
+def findings(report: Report, *, main: bool) -> list[Section]:
+    """Lays out either the few findings that open the report, or all the others."""
     lines = []
     for finding in (each for each in report["findings"] if each["main"] == main):
         moments = finding["moments"]
@@ -49,36 +35,12 @@ def _findings(report: Report, title: str, *, main: bool) -> Iterator[Section]:
         if meaning := finding["figures"].get("meaning"):
             example = f" See {_moment(moments[0])}." if moments else ""
             lines[-1] += f" ({meaning}{example})"
-    if lines:
-        yield Section(title, notes=lines)
+    return [Section("Findings" if main else "More findings", notes=lines)] if lines else []
 
 
 def _moment(moment: Moment) -> str:
-    """As `kibitz show RUN` takes it."""
+    """Writes a moment as the arguments that follow `kibitz show RUN`."""
     return f"{moment['match']} --at {moment['step']}"
-
-
-def study_sections(report: Report) -> Iterator[Section]:
-    for name, rows in report["studies"].items():
-        yield from studies()[name].sections(rows)
-
-
-def leaderboards(report: Report) -> Iterator[tuple[Section, list[RatingRow]]]:
-    for (game, side), same in groupby(report["ratings"], lambda row: (row["game"], row["side"])):
-        rows = list(same)
-        yield _leaderboard(report, game, side, rows), rows
-
-
-def everything(report: Report, split_by: str | None = None) -> Iterator[Section]:
-    *boards, ending = headline(report)
-    yield from boards
-    yield from _findings(report, "More findings", main=False)
-    yield from habits(report, split_by)
-    for game in report["games"]:
-        yield from claims(report, game["game"])
-    yield from _instructions(report)
-    yield from details(report)
-    yield ending
 
 
 def details(report: Report) -> Iterator[Section]:
@@ -93,17 +55,14 @@ def details(report: Report) -> Iterator[Section]:
         yield from _usage(report)
 
 
-def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]) -> Section:
+def leaderboard(report: Report, rows: Sequence[RatingRow]) -> Section:
+    """Lays out the ratings of one game and side."""
     columns = ["#", "Player", "Rating", "95% interval", "Wins", "Matches", "Bad replies", "Cost"]
-    cells, close = [], []
+    game, side, cells, close = rows[0]["game"], rows[0]["side"], [], []
     apart = rows[0]["group"] != rows[-1]["group"]
     for row in rows:
         player = row["player"]
-        used = [
-            u for u in report["usage"] if u["player"] == player and game in (u["game"], "overall")
-        ]
-        replies, costs = sum(u["replies"] for u in used), [u["cost_usd"] for u in used]
-        bad = sum(sum(u["bad_replies"].values()) for u in used)
+        used = usage_of(report["usage"], player, game)
         cells.append(
             [
                 f"{_letter(row, apart)}{row['rank']}",
@@ -112,8 +71,8 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]
                 f"{row['low']:.0f} to {row['high']:.0f}" if row["low"] < row["high"] else "pinned",
                 f"{row['win_rate']:.0%}" if "win_rate" in row else "-",
                 str(row["matches"]),
-                f"{bad / replies:.1%}" if replies else "-",
-                dollars(None if None in costs else sum(filter(None, costs))) if used else "-",
+                f"{used.bad_replies / used.replies:.1%}" if used and used.replies else "-",
+                dollars(used.cost_usd) if used else "-",
             ]
         )
         if (lead := row["lead"]) and not lead["separated"]:
@@ -126,18 +85,22 @@ def _leaderboard(report: Report, game: str, side: str, rows: Sequence[RatingRow]
     if side == ALL:
         players, changed = {row["player"] for row in rows}, report["changed_models"]
         notes += (note_on_change(each, changed[each]) for each in changed if each in players)
-    # Replies and cost are the whole game's, so a side's table leaves them out.
+    # Replies and cost are known only for the whole game, so the table of one side leaves them out.
     shown = len(columns) if report["usage"] and side == ALL else -2
     title = title_of(game) if side == ALL else f"{title_of(game)}, as {side}"
     return Section(title, columns[:shown], [row[:shown] for row in cells], notes)
 
 
 def _letter(row: RatingRow, apart: bool) -> str:
-    return chr(ord("A") - 1 + row["group"]) if apart else ""
+    return group_letter(row["group"]) if apart else ""
 
 
 def _not_separated(close: Sequence[tuple[RatingRow, str]], apart: bool) -> str:
-    """`close` has each row that is not clearly ahead of the next, and that next player."""
+    """Writes the note on neighbours that a leaderboard cannot tell apart.
+
+    `close` has each row that is not clearly ahead of the next player, with that player's name.
+    `apart` says that the leaderboard has several groups, so that each place needs its letter.
+    """
     if len(close) <= 2:
         pairs = (f"{row['player']} and {below}" for row, below in close)
         return f"Not separated: {'; '.join(pairs)}."
@@ -152,7 +115,7 @@ def _not_separated(close: Sequence[tuple[RatingRow, str]], apart: bool) -> str:
 
 
 def _labels(report: Report, player: str) -> str:
-    """Modes that change what a rating means are never left unsaid."""
+    """Returns tags such as " [script]", for settings that change what a player's rating means."""
     settings = {key for p in report["players"] if p["player"] == player for key in p["settings"]}
     modes: list[str] = [
         mode for mode in ("constrained", "script", "instructions") if mode in settings
@@ -163,6 +126,7 @@ def _labels(report: Report, player: str) -> str:
 
 
 def totals(report: Report) -> Iterator[str]:
+    """Yields the counts and cost of the matches, and then each caveat that applies."""
     finished, unfinished = report["matches"]["finished"], report["matches"]["unfinished"]
     cost = dollars(report["cost_usd"])
     if report["cost_usd"] is None and report["known_cost_usd"]:
@@ -216,17 +180,18 @@ def totals(report: Report) -> Iterator[str]:
     yield from report["notes"]
 
 
-def habits(report: Report, split_by: str | None = None) -> Iterator[Section]:
-    played = [row for row in report["metrics"] if row["name"] not in REPLY_METRICS]
-    for game, rows in groupby(played, lambda row: row["game"]):
-        cells = []
-        for same in in_order(rows):
-            own = [line for row in same for line in _habit_lines(row, split_by)]
-            name = same[0]["name"] + (" (model-labelled)" if same[0]["model_labelled"] else "")
-            cells += [["" if at else name, *line] for at, line in enumerate(own)]
+def habits(split_by: str | None, rows: Sequence[HabitRow]) -> Iterator[Section]:
+    """Lays out one game's habits. Bad replies are left to the table of replies."""
+    cells = []
+    for same in in_order(row for row in rows if row["name"] not in REPLY_METRICS):
+        own = [line for row in same for line in _habit_lines(row, split_by)]
+        name = same[0]["name"] + (" (model-labelled)" if same[0]["model_labelled"] else "")
+        cells += [["" if at else name, *line] for at, line in enumerate(own)]
+    if cells:
         last = split_by.capitalize() if split_by else "Moments"
         columns = ["Habit", "Player", "Rate (95% interval)", "Count", last]
-        yield Section(f"{title_of(game)}: habits", columns, cells, words=("Habit", "Player", last))
+        title = f"{title_of(rows[0]['game'])}: habits"
+        yield Section(title, columns, cells, words=("Habit", "Player", last))
 
 
 def _habit_lines(row: HabitRow, split_by: str | None) -> Iterator[list[str]]:
@@ -237,7 +202,7 @@ def _habit_lines(row: HabitRow, split_by: str | None) -> Iterator[list[str]]:
             yield ["", share(split), f"{split['hits']:g}/{split['chances']}", split["value"]]
 
 
-def _instructions(report: Report) -> Iterator[Section]:
+def instructions(report: Report) -> Iterator[Section]:
     given = [(row["player"], row["settings"].get("instructions")) for row in report["players"]]
     if notes := [f"{player}: {text}" for player, text in given if text]:
         yield Section("Instructions", notes=notes)
@@ -304,7 +269,8 @@ def _games(games: Sequence[GameRow]) -> Section:
 
 def _across(across: Across) -> Section:
     known = [row for row in across["correlations"] if row["r"] is not None]
-    # Of two games, better at one is the same fact as worse at the other.
+    # With only two games, doing better at one is the same fact as doing worse at the other, so
+    # each player then gets one sentence.
     pairs, told = len(across["correlations"]), dict[str, str]()
     for row in sorted(across["standouts"], key=lambda row: -row["by"]):
         low, high = sorted(abs(row[end]) for end in ("low", "high"))

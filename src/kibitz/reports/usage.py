@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from kibitz.core.players import MODEL_ERRORS, REPLIES, SETUP_ERRORS
 from kibitz.providers.prices import cost_of
+from kibitz.ratings.standings import OVERALL
 from kibitz.reports.sources import Source
 
 
@@ -27,8 +28,28 @@ class UsageRow(TypedDict):
     seconds: float
 
 
+class PlayerUsage(NamedTuple):
+    replies: int
+    bad_replies: int
+    cost_usd: float | None
+    """None if any of the player's calls had no known price."""
+
+
+def usage_of(rows: Sequence[UsageRow], player: str, game: str) -> PlayerUsage | None:
+    """Adds up a player's usage in one game, or in all for "overall". A bot has none."""
+    own = [row for row in rows if row["player"] == player and game in (row["game"], OVERALL)]
+    if not own:
+        return None
+    costs = [row["cost_usd"] for row in own]
+    return PlayerUsage(
+        replies=sum(row["replies"] for row in own),
+        bad_replies=sum(sum(row["bad_replies"].values()) for row in own),
+        cost_usd=None if None in costs else sum(filter(None, costs)),
+    )
+
+
 def usage_rows(sources: Sequence[Source]) -> list[UsageRow]:
-    """One row for each game and model. Calls count whether or not their match has finished."""
+    """Returns a row for each game and model. A call counts even if its match is unfinished."""
     sums: defaultdict[tuple[str, str], Any] = defaultdict(Counter)
     for source in sources:
         for spend in (each for each in source.journal.spending() if not each.in_forks):
@@ -38,7 +59,7 @@ def usage_rows(sources: Sequence[Source]) -> list[UsageRow]:
             if spend.purpose in ("move", "voice", "labels") or spend.verdict not in REPLIES:
                 total[spend.verdict] += spend.calls
             if (player := source.players.get(spend.player)) and (usage.cached or usage.written):
-                # An average call, since some prices rise with a prompt's length.
+                # Some prices rise with a prompt's length, so we price an average call, not the sum.
                 mean = replace(usage, **{k: v // spend.calls for k, v in vars(usage).items()})
                 plain, paid = (
                     cost_of(player, u) for u in (replace(mean, cached=0, written=0), mean)

@@ -16,15 +16,16 @@ from kibitz.core.state import ALL
 from kibitz.games import catalogue
 from kibitz.layout.names import ShortNames
 from kibitz.layout.sections import title_of
-from kibitz.ratings.standings import RatingRow
+from kibitz.ratings.standings import RatingRow, group_letter
 from kibitz.reports.report import Report
+from kibitz.reports.usage import usage_of
 from kibitz.web.listings import slug
 
 _INK, _FAINT = "#1f2430", "#d9d5cc"
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "kibitz",
-    "text.parse_math": False,  # Names may hold dollar signs.
+    "text.parse_math": False,  # A dollar sign in a name must not start a formula.
     "font.size": 10,
     "font.sans-serif": ["DejaVu Sans"],
     **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), _INK),
@@ -38,9 +39,9 @@ _COLOURS = (
     *("#ca8a04", "#0ea5e9", "#78350f", "#64748b", "#f87171"),
 )
 _MARKERS = "osD^vPX*<>ph"
-"""One more than the colours, so that no two players of a run share both."""
+"""There is one more marker than there are colours, so that a pair of both seldom repeats."""
 _NAME_WIDTH, _LINE = 30, 0.17
-"""In characters, and in inches."""
+"""The width at which a name wraps, in characters, and the height of a line, in inches."""
 _DRAWING = threading.Lock()  # Matplotlib's settings are shared by every thread.
 
 
@@ -48,9 +49,9 @@ _DRAWING = threading.Lock()  # Matplotlib's settings are shared by every thread.
 class Figure:
     game: str
     kind: str
-    """A side, for a leaderboard; else "sides", "cost" or "training"."""
+    """For a leaderboard this is the side. Otherwise it is "sides", "cost" or "training"."""
     group: int
-    """Players that cannot be compared are never in one figure."""
+    """The group of players that it shows. Groups cannot be compared, so each has its own figure."""
     title: str
     height: float
     plot: Callable[[Any], None]
@@ -104,7 +105,7 @@ def figures(report: Report) -> Iterator[Figure]:
         for row in rows:
             groups[row["group"]].setdefault(row["side"], []).append(row)
         for group, sides in groups.items():
-            title = title_of(game) + (f", group {chr(64 + group)}" if len(groups) > 1 else "")
+            title = title_of(game) + (f", group {group_letter(group)}" if len(groups) > 1 else "")
             figure, whole = partial(Figure, game, group=group), sides.get(ALL, [])
             for side, ranked in sides.items():
                 height = 1.2 + len(ranked) * (0.15 + _LINE * looks.lines(ranked))
@@ -128,14 +129,12 @@ def figures(report: Report) -> Iterator[Figure]:
 
 
 def _costs(report: Report, game: str, rows: Sequence[RatingRow]) -> dict[str, float]:
-    """Dollars a match, for the players whose cost is known and above zero."""
-    costs = {}
-    for row in rows:
-        own = [u for u in report["usage"] if u["player"] == row["player"]]
-        spent = [u["cost_usd"] for u in own if game in (u["game"], "overall")]
-        if None not in spent and (total := sum(filter(None, spent))):
-            costs[row["player"]] = total / row["matches"]
-    return costs
+    """Returns the dollars spent per match, for each player whose cost is known and above zero."""
+    return {
+        row["player"]: used.cost_usd / row["matches"]
+        for row in rows
+        if (used := usage_of(report["usage"], row["player"], game)) and used.cost_usd
+    }
 
 
 def _errors(row: RatingRow) -> list[list[float]]:
@@ -190,7 +189,11 @@ def _cost(looks: _Looks, rows: Sequence[RatingRow], costs: Mapping[str, float], 
 def _training(
     looks: _Looks, rows: Sequence[RatingRow], steps: Mapping[str, int], axes: Any
 ) -> None:
-    """Players with no step are level lines. Names tell curves apart, if any share a step."""
+    """Plots rating against training step. A player without a step becomes a level line.
+
+    If two players share a step, there are several curves. Each then joins the players whose names
+    differ only in their last number.
+    """
     stepped = sorted((r for r in rows if r["player"] in steps), key=lambda r: steps[r["player"]])
     several = max(Counter(steps[row["player"]] for row in stepped).values()) > 1
     curves = defaultdict(list)

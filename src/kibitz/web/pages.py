@@ -1,10 +1,8 @@
 """The report's pages, the same whether they are written to disk or served."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import groupby
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -14,22 +12,19 @@ from kibitz.games import find, listed
 from kibitz.journal.records import Played
 from kibitz.layout import sections as layout
 from kibitz.layout.names import ShortNames
-from kibitz.reports import sections
-from kibitz.reports.grade_sections import grade_sections
 from kibitz.reports.grades import graded_decisions, losing_move
 from kibitz.reports.habits import in_order
-from kibitz.reports.plans import plan_sections
+from kibitz.reports.outline import Part, outline
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source
 from kibitz.reports.spoilers import hides_its_seating
-from kibitz.reports.teams import team_sections
 from kibitz.web.figures import figures
 from kibitz.web.frames import is_two_seat_board, replay_of
 from kibitz.web.listings import habit_id, packed, short_names, slug
 
 STATIC = files("kibitz.web") / "static"
 FILTERING = ("matches.html", "habits.html", "search.html")
-"""Pages that are the same for every run, and load their data from `listings`."""
+"""These pages are the same for every run. They load their data from what `listings` writes."""
 
 
 @cache
@@ -44,7 +39,7 @@ def _templates(package: str) -> Environment:
     )
     templates.filters |= {"slug": slug, "title_of": layout.title_of, "dollars": layout.dollars}
     templates.filters |= {"share": layout.share, "spaced": layout.spaced, "seat_name": name}
-    templates.globals["habit_id"] = habit_id
+    templates.globals |= {"habit_id": habit_id, "habits_in_order": in_order}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
 
@@ -56,25 +51,14 @@ def render(template: str, package: str = "kibitz.web", /, **values: Any) -> str:
 
 
 def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:
-    """`alone`: one file that needs no other, so it has no figures and no links to matches."""
-    games: defaultdict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for board, rows in sections.leaderboards(report):
-        games[rows[0]["game"]]["boards"].append((board, rows))
-    for figure in () if alone else figures(report):
-        games[figure.game]["figures"].append(figure)
-    for game, habits in groupby(report["metrics"], lambda row: row["game"]):
-        games[game]["habits"] += in_order(habits)
-    for key in ("head_to_head", "teams", "plans", "grades"):
-        own: Sequence[Any] = report[key]
-        for row in own:
-            games[row["game"]][key].append(row)
-    for game, parts in games.items():
-        parts["claims"] += sections.claims(report, game)
-        parts["sections"] = [
-            *team_sections(parts["teams"]),
-            *plan_sections(parts["plans"]),
-            *grade_sections(parts["grades"]),
-        ]
+    """Renders the report's main page.
+
+    With `alone`, the page needs no other file, so it has no figures and no links to matches.
+    """
+    parts, games = list(outline(report)), defaultdict[str, list[Part]](list)
+    for part in parts:
+        if part.game:
+            games[part.game].append(part)
     place = {game.name: at for at, game in enumerate(listed(), 1)}
     order = sorted(games, key=lambda label: (place.get(label.partition(" ")[0], 0), label))
     styles = (STATIC.joinpath(sheet).read_text("utf-8") for sheet in ("site.css", "report.css"))
@@ -84,9 +68,8 @@ def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:
         short=ShortNames(row["player"] for row in report["players"]),
         seated=sum(not row["player"].startswith("judge:") for row in report["players"]),
         games={game: games[game] for game in order},
-        studies=list(sections.study_sections(report)),
-        details=list(sections.details(report)),
-        totals=list(sections.totals(report)),
+        overview={part.kind: part.sections for part in parts if not part.game and part.sections},
+        figures=[] if alone else list(figures(report)),
         linked=not alone,
         inline_css="".join(styles) if alone else "",
         **values,
@@ -94,7 +77,7 @@ def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:
 
 
 def lies_in(source: Source) -> dict[str, set[int]]:
-    """By match, the speeches that the report's judge has called lies."""
+    """Returns, for each match, the numbers of the speeches that the report's judge called lies."""
     shown = source.labels_by_judge.get(source.judge, {})
     return {
         match: {each["speech"] for each in found["labels"] or () if each["label"] == "lie"}
@@ -109,13 +92,13 @@ def match_page(
     reader: int | None = None,
     **values: Any,
 ) -> str:
-    """`reader` is the seat of the person whose own page it is, if it is anybody's."""
+    """Renders a replay. If the page is for a person who played, `reader` is that person's seat."""
     fixture, outcome, game = played.fixture, played.outcome, find(played.fixture.game)
     short, lost_by = short_names([source]), None
     players = [short(source.player(player)) for player in fixture.players]
     seated = [] if hides_its_seating(played) else players
     replay = replay_of(source.journal, played, lies.get(fixture.id, ()), reader)
-    if outcome:  # Pictures are most of a page, and shrink tenfold.
+    if outcome:  # Pictures make up most of a page, and packing shrinks them tenfold.
         replay["pictures"] = packed({key: replay.pop(key) for key in ("parts", "frames")})
         answers = source.journal.answers(fixture.id)
         replay["choices"] = [[a.step, a.seat, a.action] for a in answers if a.kind != "speech"]
