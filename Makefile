@@ -1,19 +1,31 @@
 PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+NICE := $(if $(filter Windows_NT,$(OS)),,nice)
 
-.PHONY: demo test lint bench test-cluster test-training
+# Many containers set this. Every process would then compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test pytest lint style types bench test-cluster test-training
 
 demo: .venv/.installed
 	$(BIN)/kibitz demo
 
-test: lint
+# The quick checks come first. mypy then runs beside the tests, in the time that they leave idle.
+test: style
+	@$(MAKE) --no-print-directory --keep-going --jobs=2 types pytest
+
+pytest: .venv/.dev
 	$(BIN)/pytest -n auto --dist worksteal
 
-lint: .venv/.dev
+lint: style types
+
+style: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+types: .venv/.dev
+	$(NICE) $(BIN)/mypy
 
 # Ray reaches for other hosts by default, so run this with no network but loopback.
 test-cluster: .venv/.cluster
@@ -32,14 +44,18 @@ test-training: .venv/training/.installed
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ONLY)
 
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.created:
 	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/.installed: pyproject.toml constraints.txt | .venv/.created
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
 	@touch $@
 
-.venv/.dev: .venv/.installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
-	@touch $@
+# Most modules of these libraries are never imported, so Python compiles each when it is first used.
+.venv/.dev: pyproject.toml constraints.txt | .venv/.created
+	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e '.[dev]'
+	@touch $@ .venv/.installed
 
 .venv/.cluster: .venv/.dev
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[cluster]'
