@@ -4,9 +4,10 @@ import importlib.util
 import json
 import sys
 from collections.abc import Iterator
+from functools import cache
 from hashlib import blake2b
 from importlib.machinery import PathFinder
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 
@@ -19,12 +20,18 @@ _files: dict[Path, ModuleType] = {}
 
 def modules() -> Iterator[ModuleType]:
     """Each may have lists of `GAMES` and `STUDIES`, and a dictionary of `BOTS` by game and name."""
-    for point in sorted(entry_points(group="kibitz"), key=lambda point: point.name):
+    for point in _installed():
         try:
             yield point.load()
         except Exception as error:
             raise BadInput(f"The plugin {point.value} cannot be loaded: {error!r}.") from error
     yield from _files.values()
+
+
+@cache
+def _installed() -> list[EntryPoint]:
+    """Finding them reads a file of every installed package, so it is done only once."""
+    return sorted(entry_points(group="kibitz"), key=lambda point: point.name)
 
 
 def files() -> list[Path]:
