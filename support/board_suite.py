@@ -47,9 +47,9 @@ def known_counts(reference, game):
     return json.loads((reference / "perft.json").read_text())["counts"][game.name]
 
 
-def search_in_a_new_process(game, cache):
+def search_in_a_new_process(game, **variables):
     """What a search finds, and whether anything was compiled for it."""
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "KIBITZ_CACHE": str(cache)}
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | variables
     command = [sys.executable, "-c", _SEARCH_IN_A_NEW_PROCESS, game.name]
     found, compiled = json.loads(subprocess.check_output(command, env=env))
     return tuple(found), compiled > 0
@@ -173,10 +173,9 @@ class BoardSuite(GameSuite):
         with ThreadPoolExecutor(4) as pool:
             assert list(pool.map(move, engines * 2)) == alone * 2
 
-    def test_kernels_compile_once_and_then_load_from_the_cache(self, tmp_path):
-        cold, compiled = search_in_a_new_process(self.game, tmp_path)
-        assert compiled
-        assert search_in_a_new_process(self.game, tmp_path) == (cold, False)
+    def test_a_new_process_loads_the_kernels_from_the_cache_and_finds_the_same(self):
+        found = self.game.search(self.game.start.after(*self.game.openings[0]), 3)
+        assert search_in_a_new_process(self.game) == (tuple(found), False)
 
     def test_openings_are_distinct_and_playable(self):
         measured = self.measured("openings")

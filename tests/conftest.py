@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -23,6 +24,20 @@ PROVIDER_VARIABLES = (
 SOURCE = Path(__file__).parents[1] / "src"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Many containers forbid writing bytecode. Each process that a test starts would then compile
+    # the package and its libraries again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # At Python's default thresholds, a sixth of the tests' time goes on looking for cycles.
+    gc.set_threshold(50_000, 20, 20)
+
+
+def pytest_collection_finish():
+    """The modules and the tests live until the end, so the collector need not look at them."""
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(items):

@@ -176,7 +176,8 @@ print(sorted({"numba", "numpy"} & sys.modules.keys()))
 
 def test_games_compiled_apart_keep_their_own_rules_when_loaded_together(tmp_path):
     names = ["connect_four", "breakthrough_6x6"]
-    apart = [search_in_a_new_process(find(name), tmp_path)[0] for name in names]
+    cold = [search_in_a_new_process(find(name), KIBITZ_CACHE=str(tmp_path)) for name in names]
+    apart = [found for found, was_compiled in cold if was_compiled]
     code = """
 import sys, kibitz.games
 games = [kibitz.games.find(name) for name in sys.argv[1:]]

@@ -40,8 +40,6 @@ class TestSmall(OthelloSuite):
     rules = engine.Rules(6, area(6))
     # OpenSpiel has no 6x6 board. The known counts and the perfect line stand in for it.
     test_random_games_agree_with_openspiel_at_every_ply = None
-    # One kernel serves both sizes.
-    test_kernels_compile_once_and_then_load_from_the_cache = None
 
 
 class TestLarge(OthelloSuite):
