@@ -2,10 +2,13 @@
 
 import asyncio
 import json
+import os
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 from importlib import import_module
+from ssl import SSLContext
 from typing import Any
 
 import aiohttp
@@ -35,6 +38,12 @@ _has_left: ContextVar[bool] = ContextVar("has_left")
 """Whether this task's request has been sent. A cloud's SDK may fail earlier, while it signs in."""
 
 
+@cache
+def _certificates(*variables: str | None) -> SSLContext:
+    """Loading them is slow, so all models share them for as long as these `variables` stand."""
+    return httpx2.create_ssl_context()
+
+
 class Transport:
     def __init__(self, provider: Provider, address: Address, variables: Mapping[str, str]) -> None:
         self._provider, self._address = provider, address
@@ -44,6 +53,7 @@ class Transport:
             "max_retries": 0,
             "timeout": httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             "http_client": self._sdk.DefaultAioHttpClient(
+                verify=_certificates(os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR")),
                 follow_redirects=False,
                 limits=_CONNECTIONS,
                 event_hooks={"request": [self._set_headers]},
