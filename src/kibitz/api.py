@@ -40,9 +40,11 @@ async def run_async(
     with a function among the players it has to name the folder.
     """
     from kibitz.experiment.amending import continuing
+    from kibitz.players.trust import approve
     from kibitz.runner.run import run_experiment
 
     folder, experiment = _experiment(file, players, out, settings)
+    approve(experiment.players.values())
     choose, functions = partial(continuing, folder, experiment), _functions(players)
     _unless_paused(await run_experiment(folder, choose, ray=ray, functions=functions))
     return Run(folder)
@@ -174,13 +176,13 @@ class Run:
 
         `retry` and `abandon` name matches that were set aside, or are "all".
         """
-        from kibitz.experiment.amending import changed
+        from kibitz.experiment.amending import amended
         from kibitz.runner.run import run_experiment
 
         how: Row = {name: _listed(changes.pop(name, ())) for name in ("retry", "abandon")}
         how |= {"ray": ray, "functions": _functions(players)}
-        choose = partial(changed, self.folder, _flags(players, changes))
-        _unless_paused(await run_experiment(self.folder, choose, **how))
+        amend = partial(amended, self.folder, _flags(players, changes))
+        _unless_paused(await run_experiment(self.folder, lambda: amend().approved(), **how))
         return self
 
     def resume(self, *, players: Players = (), ray: str | None = None, **changes: Any) -> Self:

@@ -131,6 +131,32 @@ def sqlite_rows(path, statement):
         return set(db.execute(statement))
 
 
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_migrated_run_stores_fingerprints_for_its_new_matches_only(cli, fake, number):
+    fake.respond = reply
+    path = restored(stored(number).name)
+    before = sqlite_rows(path, "SELECT match, outcome, seal FROM outcomes")
+    cli("resume", "run", "--matches", 4, "--base-url", fake.url)
+    assert sqlite_rows(path, "PRAGMA user_version") == {(FORMAT,)}
+    old = "SELECT match, outcome, seal FROM outcomes WHERE fingerprints IS NULL"
+    assert sqlite_rows(path, old) == before
+    new = "SELECT players, fingerprints FROM outcomes JOIN matches ON id = match"
+    seats = [
+        pair
+        for row in sqlite_rows(path, f"{new} WHERE fingerprints NOT NULL")
+        for pair in zip(*map(json.loads, row), strict=True)
+    ]
+    expected = {
+        "fake": {"model": "openai-compatible/fake", "server": fake.url},
+        "bot/random": {"model": "bot/random"},
+    }
+    assert dict(seats) == expected and all(found == expected[name] for name, found in seats)
+    assert {row["player"] for row in cli.report()["ratings"]} == expected.keys()
+    cli("verify", "run")
+    sqlite_rows(path, "UPDATE outcomes SET fingerprints = replace(fingerprints, 'fake', 'real')")
+    cli("verify", "run", code=1)
+
+
 def test_format_1_keeps_the_ladder_of_its_time(cli, monkeypatch):
     restored("format1_ladder.sqlite")
     game = catalogue()["connect_four"]

@@ -10,6 +10,7 @@ from support.outside_engines import stand_in
 
 import kibitz
 from kibitz.core import BadInput
+from kibitz.experiment.amending import amended
 from kibitz.experiment.loading import Flags, load
 from kibitz.experiment.players import select_players
 from kibitz.players import trust
@@ -108,10 +109,22 @@ def test_an_address_that_you_give_is_yours_and_a_stored_one_is_not(cli):
     keyed = {"base_url": AWAY, "api_key_env": "K"}
     stored = {"p": {"model": "openai-compatible/x"} | keyed}
     on_another_machine()
-    select_players(["p"], None, stored, {"api_key_env": "MINE", "max_tokens": 100})
+    select_players(["p"], None, stored, {"api_key_env": "MINE", "max_tokens": 100}).approved()
     assert is_refused(**keyed)
-    select_players(["p"], None, stored, {"base_url": AWAY})
+    select_players(["p"], None, stored, {"base_url": AWAY}).approved()
     assert not is_refused(**keyed)
     on_another_machine()
-    load(Path(cli.experiment(stored)), Flags())
+    select_players([], Path(cli.experiment(stored)), {}, {}).approved()
     assert not is_refused(**keyed)
+
+
+def test_reading_settings_trusts_nothing(cli, engine):
+    on_another_machine()
+    keyed = {"model": "openai-compatible/x", "base_url": AWAY, "api_key_env": "K"}
+    file = Path(cli.experiment({"e": engine, "p": keyed}, **SHORT))
+    load(file, Flags())
+    select_players(["p"], file, {}, {"base_url": AWAY})
+    amended(Path("run"), Flags(), file)
+    cli("run", file, "--dry-run")
+    cli("resume", "run", "--players-from", file, "--dry-run")
+    assert not trust._given and not trust._record("").parent.exists()

@@ -2,7 +2,7 @@ import pytest
 
 from support.fake_provider import completion
 
-from kibitz.reports.served import differ
+from kibitz.players.fingerprint import are_one_model
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from kibitz.reports.served import differ
     ],
 )
 def test_aliases_of_one_model(names):
-    assert not differ(names)
+    assert are_one_model(names)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_aliases_of_one_model(names):
     ],
 )
 def test_different_models(names):
-    assert differ(names)
+    assert not are_one_model(names)
 
 
 def test_a_change_of_model_pauses_once_and_is_said_in_the_report(cli, fake, model):

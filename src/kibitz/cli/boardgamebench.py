@@ -76,9 +76,9 @@ def benchmark(
 ) -> None:
     """Play a model against the engine, and save its result. The same command continues."""
     from kibitz.experiment.amending import continuing
-    from kibitz.experiment.folders import default_folder, is_finished, unfinished_or_same
+    from kibitz.experiment.folders import default_folder, first_usable, is_finished
     from kibitz.experiment.loading import Flags
-    from kibitz.experiment.players import apply_model_flags
+    from kibitz.experiment.players import with_flags
     from kibitz.experiment.settings import Experiment
     from kibitz.players.trust import approve
     from kibitz.runner.run import run_experiment
@@ -90,11 +90,11 @@ def benchmark(
     names = list(dict.fromkeys(_known(name) for name in games.split(",") if name.strip()))
     names = names or list(CURRICULUM)
     settings = {"games": names, "matches": rounds, "schedule": NAME, "seed": seed}
-    settings["players"] = apply_model_flags({config.name: config.settings()}, models)
+    settings["players"] = with_flags({config.name: config.player}, models).players
     experiment = Experiment.of(Flags(settings | {"budget": budget, "concurrency": 128}).given())
     approve(experiment.players.values())
     stem = f"{results.file_name(config)}-{default_folder(experiment).name[-8:]}"
-    folder = unfinished_or_same(experiment, RESULTS / "runs" / stem)
+    folder, _ = first_usable(experiment, RESULTS / "runs" / stem)
     if is_finished(folder):
         tell("This run is already finished. Give another --seed for a new measurement.")
     say(f"Run: {folder}")

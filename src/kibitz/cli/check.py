@@ -38,10 +38,8 @@ def check(
     from kibitz.budget.measurements import remember_check
     from kibitz.experiment.players import select_players
     from kibitz.players import checkup
-    from kibitz.players.settings import PlayerSettings
 
-    given = select_players(player or (), file, {}, models)
-    players = {name: PlayerSettings.of(name, own) for name, own in given.items()}
+    players = select_players(player or (), file, {}, models).approved()
     if not players:
         raise BadInput("Name a player, as in `kibitz check -p openai/gpt-5.5`.")
 

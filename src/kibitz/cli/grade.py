@@ -21,7 +21,6 @@ def grade(
     from kibitz.experiment.players import select_players
     from kibitz.jobs import grade as grading
     from kibitz.journal.reader import Journal
-    from kibitz.players.settings import PlayerSettings
     from kibitz.reports.grade_sections import grade_sections
     from kibitz.reports.report import report
 
@@ -29,8 +28,7 @@ def grade(
     if oracle:
         with Journal(folder) as journal:
             known = journal.settings()[-1]["players"]
-        (given,) = select_players([oracle], players_from, known, {}).values()
-        engine = PlayerSettings.parse(given, f"player {oracle}")
+        (engine,) = select_players([oracle], players_from, known, {}).approved().values()
         engine.check([])
     pauses = work(lambda shown: grading.grade(folder, shown, engine, ray))
     show_sections(grade_sections(report([folder])["grades"]))

@@ -51,7 +51,7 @@ def play(
 ) -> None:
     """Take a seat in the terminal. With no -p, bots fill the table."""
     from kibitz.cli.seat import TerminalSeat
-    from kibitz.experiment.amending import changed
+    from kibitz.experiment.amending import amended
     from kibitz.experiment.loading import Flags, options_from
     from kibitz.experiment.tables import table_of
     from kibitz.journal.reader import settings_history
@@ -69,7 +69,7 @@ def play(
     # Piped lines answer questions in turn, so for them talk is only what the rules ask for.
     every_speech = "talk" in options or not sys.stdin.isatty()
     if settings_history(folder):
-        experiment = changed(folder, Flags({"budget": budget}, models=models))
+        experiment = amended(folder, Flags({"budget": budget}, models=models)).approved()
         stored = experiment.options.get(rules.name, {})
         wanted = rules.options.parse(stored | options, rules.name).model_dump(mode="json")
         people = sum(each.is_person for each in experiment.players.values())
@@ -139,7 +139,7 @@ def _opponents(
     from kibitz.players.settings import HUMAN
 
     others = [spec for spec in specs or () if spec.strip().lower() != HUMAN]
-    players = select_players(others, file, {}, flags, games)
-    if any(player["model"] == HUMAN for player in players.values()):
+    players = select_players(others, file, {}, flags, games).approved()
+    if any(player.is_person for player in players.values()):
         raise BadInput("Other people join a table from the page that `kibitz serve` opens.")
     return players

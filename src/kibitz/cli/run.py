@@ -91,6 +91,7 @@ def run(
     from kibitz.experiment.amending import continuing
     from kibitz.experiment.folders import folder_for
     from kibitz.experiment.loading import Flags, load
+    from kibitz.players.trust import approve
 
     files = [Path(word) for word in what or () if set(word) & set("./\\")]
     games = [name for word in what or () if Path(word) not in files for name in word.split(",")]
@@ -113,9 +114,11 @@ def run(
     )
     experiment = load(files[0] if files else None, flags)
     folder = folder_for(experiment, out)
-    (_estimate if dry_run else partial(_play, ray=ray))(
-        folder, lambda: continuing(folder, experiment)
-    )
+    if dry_run:
+        _estimate(folder, partial(continuing, folder, experiment))
+    else:
+        approve(experiment.players.values())
+        _play(folder, partial(continuing, folder, experiment), ray=ray)
 
 
 @with_model_flags
@@ -144,7 +147,7 @@ def resume(
     models: ModelFlags,
 ) -> None:
     """Continue a run, with higher limits, more matches or new players if given."""
-    from kibitz.experiment.amending import changed
+    from kibitz.experiment.amending import amended
     from kibitz.experiment.loading import Flags
 
     flags = Flags(
@@ -153,8 +156,11 @@ def resume(
         models=models,
         unset=unset or (),
     )
-    play = partial(_play, ray=ray, retry=retry or (), abandon=abandon or ())
-    (_estimate if dry_run else play)(folder, lambda: changed(folder, flags, players_from))
+    amend = partial(amended, folder, flags, players_from)
+    if dry_run:
+        _estimate(folder, lambda: amend().experiment)
+    else:
+        _play(folder, lambda: amend().approved(), ray=ray, retry=retry or (), abandon=abandon or ())
 
 
 def trust(folder: RunFolder) -> None:

@@ -1,102 +1,135 @@
-"""The changes that a stored experiment can take: higher limits, more matches, new players."""
+"""The changes that a stored experiment can take: other limits, more matches and new players."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz.core import BadInput
-from kibitz.core.settings import proper
 from kibitz.experiment.loading import Flags
-from kibitz.experiment.players import apply_model_flags, select_players
+from kibitz.experiment.players import parse_players, select_players, with_flags
 from kibitz.experiment.schedules import schedules_so_far
-from kibitz.experiment.settings import Experiment
+from kibitz.experiment.settings import LIMITS, Experiment
+from kibitz.games import recall_plugins
 from kibitz.journal.reader import Journal, settings_history
+from kibitz.players.fingerprint import can_continue_as, differences
 from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 from kibitz.players.trust import approve
-from kibitz.scheduling.base import Schedule
+
+_RESUME_FLAGS = {"budget", "matches", "precision", "concurrency"}
+_HINTS = {"matches": "play more with --matches", "players": "add a player with -p"}
 
 
 def continuing(folder: Path, wanted: Experiment) -> Experiment:
-    """The experiment to play in `folder`. Raises `BadInput` if another is there."""
-    stored = [Experiment.recalled(values) for values in settings_history(folder)]
-    if not stored:
+    """The experiment to play when `run` is pointed at `folder`, which may already hold a run.
+
+    `wanted` has to fit the run as it is now or as it once was, so that the first command still
+    works after `resume --matches`. Otherwise this raises `BadInput`.
+    """
+    if not (history := settings_history(folder)):
         return wanted
-    identity = wanted.identity()
     with Journal(folder) as journal:
         replied = journal.players_who_replied()
-    stored = [known.mended_by(wanted, replied) for known in stored]
-
-    def differences(known: Experiment) -> list[str]:
-        had = known.identity()
-        if "seed" not in identity:  # A command that names no seed takes the stored one.
-            del had["seed"]
-        return [key for key in identity | had if had.get(key) != identity.get(key)]
-
-    if different := min(map(differences, stored), key=len):
-        hints = {"matches": "play more with --matches", "players": "add a player with -p"}
-        hint = "".join(f" `kibitz resume` can {hints[key]}." for key in different if key in hints)
+    latest = Experiment.recalled(history[-1])
+    if different := _differences(latest, wanted, replied):
+        earlier = (_differences(Experiment.recalled(old), wanted, replied) for old in history[:-1])
+        different = min([*earlier, different], key=len)
+    if different:
+        hints = "".join(f" `kibitz resume` can {_HINTS[k]}." for k in different if k in _HINTS)
         raise BadInput(
             f"{folder} holds an experiment with different {' and '.join(different)}. "
-            f"Choose another --out.{hint}"
+            f"Choose another --out.{hints}"
         )
-    return stored[-1].under_limits_of(wanted)
-
-
-def changed(folder: Path, flags: Flags, players_file: Path | None = None) -> Experiment:
-    with Journal(folder) as journal:
-        stored, replied = Experiment.recalled(journal.settings()[-1]), journal.players_who_replied()
-        schedules = schedules_so_far(stored, journal)
-    values = stored.stored()
-    if fixed := flags.given().keys() - {"budget", "matches", "precision", "concurrency"}:
-        raise BadInput(f"A run's {min(fixed)} cannot be changed. Start a new run.")
-    # Flags are for the players named, if any are. Naming one again is how a command continues.
-    known = {**values["players"], **flags.defined}
-    approve(PlayerSettings.of(*each) for each in flags.defined.items())
-    asked = select_players(flags.players, players_file, known, flags.models, stored.games)
-    wanted = Experiment.of(
-        values | {"players": asked or apply_model_flags(values["players"], flags.models)}
-    )
-    if flags.unset:
-        wanted = _without(wanted, flags.unset)
-    values = stored.mended_by(wanted, replied).stored()
-    for name in wanted.players.keys() & stored.players.keys():
-        for key in ADJUSTABLE.intersection(map(proper, flags.unset)):
-            values["players"][name].pop(key, None)
-    stored = Experiment.of(values)
-    added = [name for name in wanted.players if name not in stored.players]
-    for name, player in wanted.players.items():
-        if name in added:
-            values["players"][name] = player.stored()
-        elif not _same_but_for_command(player, stored.players[name]):
-            raise BadInput(
-                f"{folder} has another player named {name}, which has already played. To add one "
-                "with these settings, choose a new name."
-            )
-        elif player.command:  # Only here, where it is asked for, may an engine's be mended.
-            values["players"][name]["command"] = player.command
-    if added:
-        values |= _room_for(len(added), stored, schedules)
-    return Experiment.of(Experiment.of(values).under_limits_of(wanted).stored() | flags.given())
-
-
-def _without(experiment: Experiment, settings: Sequence[str]) -> Experiment:
-    keys = PlayerSettings.known(dict.fromkeys(settings), "--unset")
-    players = {
-        name: {key: value for key, value in player.stored().items() if key not in keys}
-        for name, player in experiment.players.items()
+    players = latest.players | {
+        name: _updated(name, latest.players[name], player, replied)
+        for name, player in wanted.players.items()
     }
-    return Experiment.of(experiment.stored() | {"players": players})
+    limits = wanted.model_dump(include=wanted.model_fields_set & LIMITS)
+    return latest.changed(limits | {"players": players})
 
 
-def _same_but_for_command(one: PlayerSettings, other: PlayerSettings) -> bool:
-    return one.model_copy(update={"command": other.command}).identity() == other.identity()
+def _differences(stored: Experiment, wanted: Experiment, replied: Collection[str]) -> list[str]:
+    """The settings in which `wanted` is another experiment than `stored`."""
+    asked, had = wanted.fixed_settings(), stored.fixed_settings()
+    if "seed" not in asked:  # A command that names no seed takes the stored one.
+        del had["seed"]
+    same_players = stored.players.keys() == wanted.players.keys() and all(
+        _may_be_replaced(name, old, wanted.players[name], replied)
+        or can_continue_as(old, wanted.players[name])
+        for name, old in stored.players.items()
+    )
+    return differences([asked, had]) + ([] if same_players else ["players"])
 
 
-def _room_for(
-    newcomers: int, stored: Experiment, schedules: Mapping[str, Schedule]
-) -> dict[str, Any]:
+class Amended(NamedTuple):
+    experiment: Experiment
+    given: list[PlayerSettings]
+    """The players whose command or address came from the user, and not from the stored run."""
+
+    def approved(self) -> Experiment:
+        """Record on this machine that the user gave those, and return the experiment."""
+        approve(self.given)
+        return self.experiment
+
+
+def amended(folder: Path, flags: Flags, players_file: Path | None = None) -> Amended:
+    """The experiment in `folder` as `resume` changes it. Nothing is written."""
+    with Journal(folder) as journal:
+        stored, replied = journal.settings()[-1], journal.players_who_replied()
+    if fixed := flags.given().keys() - _RESUME_FLAGS:
+        raise BadInput(f"A run's {min(fixed)} cannot be changed. Start a new run.")
+    recall_plugins(stored)
+    before, defined = parse_players(stored["players"]), parse_players(flags.defined)
+    known = before | defined
+    # Flags for models apply to the players that are named, or to all if none is.
+    named = select_players(flags.players, players_file, known, flags.models, stored["games"])
+    wanted, given = named if named.players else with_flags(before, flags.models)
+    unset = PlayerSettings.known(dict.fromkeys(flags.unset), "--unset")
+    players = dict(before)
+    for name, player in wanted.items():
+        players[name] = player = player.without(name, unset)
+        if name in before:
+            old = before[name].without(name, unset.keys() & ADJUSTABLE)
+            if old.command and player.command:  # Only `resume` can repair an engine's command.
+                old = old.model_copy(update={"command": player.command})
+            players[name] = _updated(name, old, player, replied)
+            if not can_continue_as(players[name], player):
+                raise BadInput(
+                    f"{folder} has another player named {name}, which has already played. To add "
+                    "one with these settings, choose a new name."
+                )
+    changes: dict[str, Any] = {"players": players}
+    if newcomers := len(players) - len(before):
+        changes |= _room_for(newcomers, Experiment.recalled(stored | {"players": before}), folder)
+    experiment = Experiment.recalled(stored | changes | flags.given())
+    return Amended(experiment, [*defined.values(), *given])
+
+
+def _may_be_replaced(
+    name: str, stored: PlayerSettings, wanted: PlayerSettings, replied: Collection[str]
+) -> bool:
+    """A model that has never replied has shaped no result, so any of its settings can change."""
+    return name not in replied and stored.is_model and wanted.is_model
+
+
+def _updated(
+    name: str, stored: PlayerSettings, wanted: PlayerSettings, replied: Collection[str]
+) -> PlayerSettings:
+    """The stored player, with whatever `wanted` states that is allowed to change."""
+    values = stored.stored()
+    if values == wanted.stored():
+        return stored
+    if _may_be_replaced(name, stored, wanted, replied):
+        values = {key: values[key] for key in values.keys() & ADJUSTABLE} | wanted.stored()
+    stated = wanted.model_dump(mode="json", include=wanted.model_fields_set & ADJUSTABLE)
+    return PlayerSettings.of(name, values | stated)
+
+
+def _room_for(newcomers: int, stored: Experiment, folder: Path) -> Mapping[str, Any]:
+    """The settings that give each new player as many matches as the others have had."""
+    with Journal(folder) as journal:
+        schedules = schedules_so_far(stored, journal)
     targets = {game: schedule.target_with(newcomers) for game, schedule in schedules.items()}
     if None in targets.values():
         return {}
-    # More Swiss rounds would play everyone again.
+    # A Swiss run goes on as a balanced one, since more rounds would play everyone again.
     return {"matches": targets, "schedule": stored.schedule.replace("swiss", "balanced")}

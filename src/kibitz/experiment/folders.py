@@ -1,4 +1,4 @@
-"""Which folder a command plays in."""
+"""Chooses the folder in which a command plays."""
 
 import json
 import re
@@ -16,61 +16,81 @@ from kibitz.journal.connection import NoRun
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import MatchRow
 from kibitz.journal.set_aside import set_aside_matches
+from kibitz.players.fingerprint import WHEREABOUTS, Fingerprint, defining_settings, differences
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import usual_host
 
 _ADDRESS = re.compile(r"^[^A-Z ]+[.:][^A-Z ]+$")
+"""Matches a call's host if it is an address. A router puts a name such as "Z.AI" there instead."""
 
 
 def default_folder(experiment: Experiment) -> Path:
-    """Named after the experiment, so that the same command continues the same run."""
-    digest = blake2b(json.dumps(experiment.identity(), sort_keys=True).encode(), digest_size=4)
-    return Path("runs", "-".join([*sorted(experiment.games)[:3], digest.hexdigest()]))
+    """A folder named after the experiment, so that the same command finds the same run.
+
+    The digest must stay the same from release to release, or an upgrade would pay for a run twice.
+    """
+    players = {name: defining_settings(player) for name, player in experiment.players.items()}
+    described = json.dumps(experiment.fixed_settings() | {"players": players}, sort_keys=True)
+    digest = blake2b(described.encode(), digest_size=4).hexdigest()
+    return Path("runs", "-".join([*sorted(experiment.games)[:3], digest]))
 
 
 def folder_for(experiment: Experiment, out: Path | None) -> Path:
-    """One name may stand for other weights at another address, or in a Python function.
+    """The folder that `run` uses: `out`, or else the experiment's default one.
 
-    Such a player never inherits a finished run, and continues one only if `out` names it.
+    A player at a new address, or a Python function, may have other weights under the same name.
+    So it is never given a finished run, and continues an unfinished one only if `out` names it.
     """
-    folder = out or unfinished_or_same(experiment, default_folder(experiment))
-    if (changed := _may_have_changed(folder, experiment)) and is_finished(folder):
+    folder, doubtful = (
+        (out, _may_have_changed(out, experiment))
+        if out
+        else first_usable(experiment, default_folder(experiment))
+    )
+    if doubtful and not out:
         raise BadInput(
-            f"{folder} holds a finished run, and {changed} may have changed since. Choose "
-            "another --out, or read that run with `kibitz report`."
-        )
-    if changed and not out:
-        raise BadInput(
-            f"{folder} holds an unfinished run, and {changed} may have changed since. If it "
+            f"{folder} holds an unfinished run, and {doubtful} may have changed since. If it "
             f"is the same, continue with --out {folder}. If not, choose another --out."
+        )
+    if doubtful and is_finished(folder):
+        raise BadInput(
+            f"{folder} holds a finished run, and {doubtful} may have changed since. Choose "
+            "another --out, or read that run with `kibitz report`."
         )
     return folder
 
 
-def unfinished_or_same(experiment: Experiment, first: Path) -> Path:
-    def suits(folder: Path) -> bool:
-        return not (_may_have_changed(folder, experiment) and is_finished(folder))
+def first_usable(experiment: Experiment, first: Path) -> tuple[Path, str]:
+    """Try `first`, `first-2` and so on, skipping finished runs whose players may have changed.
 
-    return next(filter(suits, numbered_folders(first)))
+    Returns the folder, and a description of any player that may have changed since it was used.
+    """
+    for folder in numbered_folders(first):
+        doubtful = _may_have_changed(folder, experiment)
+        if not (doubtful and is_finished(folder)):
+            break
+    return folder, doubtful
 
 
 def _may_have_changed(folder: Path, experiment: Experiment) -> str:
-    """Names a player that has replied in `folder`, and is a function or has moved since."""
+    """Describe a player that has replied in `folder`, and whose answers now come from elsewhere."""
     with suppress(NoRun), Journal(folder) as journal:
-        replied = journal.players_who_replied()
-        for name, stored in journal.settings()[-1]["players"].items() if replied else ():
-            player = experiment.players.get(name)
-            if player is None or name not in replied:
+        stored, replied = journal.settings()[-1]["players"], journal.players_who_replied()
+        for name, player in experiment.players.items():
+            if name not in stored or name not in replied:
                 continue
-            if player.is_function:
-                return f"the function {name}"
-            if player.base_url != stored.get("base_url") or _variable_moved(journal, name, player):
-                return f"{name}, at a new address,"
+            then = Fingerprint.of(PlayerSettings.of(name, stored[name]), run=str(folder))
+            differing = differences([then.parts, Fingerprint.of(player).parts])
+            if WHEREABOUTS.intersection(differing) or _variable_moved(journal, name, player):
+                moved = f"{name}, at a new address,"
+                return f"the function {name}" if player.is_function else moved
     return ""
 
 
 def _variable_moved(journal: Journal, name: str, player: PlayerSettings) -> bool:
-    """Such as OPENAI_BASE_URL, which is not stored. A router gives names in place of addresses."""
+    """Whether a variable such as OPENAI_BASE_URL points to a host that the player never called.
+
+    Variables are not stored with a run, so the hosts of its calls are the only evidence.
+    """
     now = usual_host(player.model) if player.is_model and not player.base_url else None
     hosts = (host for who, _, host in journal.answered_by() if who == name) if now else ()
     addresses = {host for host in hosts if _ADDRESS.search(host)}
@@ -82,6 +102,7 @@ def numbered_folders(first: Path) -> Iterator[Path]:
 
 
 def is_finished(folder: Path) -> bool:
+    """Whether every match has ended or been abandoned, and no schedule wants more."""
     with suppress(NoRun), Journal(folder) as journal:
         matches = list(journal.matches())
         given_up = {

@@ -12,25 +12,26 @@ from kibitz.core.errors import about, unknown
 from kibitz.core.files import legible
 from kibitz.core.settings import plain, proper
 from kibitz.experiment.files import pointing_into, read_file
-from kibitz.experiment.players import apply_model_flags, given_keys, parse_player_specs, renamed
+from kibitz.experiment.players import given_keys, named_players, parse_players, renamed, with_flags
 from kibitz.experiment.schedules import schedule_kind
-from kibitz.experiment.settings import Experiment, by_game, plugin_paths
-from kibitz.games import find
-from kibitz.players.trust import approve
+from kibitz.experiment.settings import Experiment, by_game, games_named, plugin_paths
+from kibitz.games import find, load_plugins
 from kibitz.studies import studies
 
 
 @dataclass(frozen=True)
 class Flags:
+    """What a command line or a Python call says, before it is checked."""
+
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Keys of the experiment file. None means not given."""
     players: Sequence[str] = ()
     options: Sequence[str] = ()
-    """Each "name=value" or "game.name=value"."""
+    """Game options, each written as "name=value" or "game.name=value"."""
     models: Mapping[str, Any] = field(default_factory=dict)
-    """Settings for the model players that they suit."""
+    """Players' settings, such as `max_tokens`, that were given as flags."""
     defined: Mapping[str, Any] = field(default_factory=dict)
-    """Players that `players` may name, beside a file's."""
+    """Players that a Python call defines. `players` may name them, as it may a file's."""
     unset: Sequence[str] = ()
     """Players' settings to put back to their defaults."""
 
@@ -40,12 +41,14 @@ class Flags:
 
 
 def load(path: Path | None, flags: Flags) -> Experiment:
+    """The experiment that a command asks for. A mistake in the file is reported with its line."""
     written = read_file(path) if path else {}
     given = flags.given()
     flagged = {*given, *renamed(flags.players)}
     preset = plain(given.pop("preset", None) or written.get("preset"))
     with pointing_into(path, flagged), about("plugins"):
-        plugin_paths((written | given).get("plugins", ()))  # They may add studies.
+        # Plugins are loaded first, because they may add the preset.
+        load_plugins(map(Path, plugin_paths((written | given).get("plugins", ()))))
     presets = {name: study.preset for name, study in studies().items()}
     if preset is not None and (not isinstance(preset, str) or preset not in presets):
         with pointing_into(path, flagged), about("preset"):
@@ -53,28 +56,30 @@ def load(path: Path | None, flags: Flags) -> Experiment:
     written = {key: value for key, value in written.items() if key != "preset"}
     values = {**presets.get(preset or "", {}), **written, **given}
     if flags.players:
-        values["players"] = parse_player_specs(
-            flags.players, flags.defined or values.get("players") or {}
-        )
+        defined = flags.defined or values.get("players") or {}
+        values["players"] = named_players(flags.players, defined)
     if isinstance(values.get("players"), Mapping):
         with pointing_into(path, flagged):
-            values["players"] = apply_model_flags(values["players"], flags.models)
-    flagged |= given_keys(flags.models)
+            players = parse_players(values["players"])
+        flagged |= given_keys(flags.models)
+        with pointing_into(path, flagged):
+            values["players"] = with_flags(players, flags.models).players
     if flags.options:
         with pointing_into(path, flagged):
-            games = Experiment.of(values | {"options": {}}).games
+            with about("games"):
+                games = list(games_named(values.get("games")))
             own = _known_options(values.get("options", {}), games)
         typed = options_from(flags.options, games)
         values["options"] = {game: own.get(game, {}) | typed.get(game, {}) for game in games}
         flagged |= {key for each in typed.values() for key in each}
     with pointing_into(path, flagged):
-        schedule_kind(experiment := Experiment.of(values))
-    approve(experiment.players.values())
+        experiment = Experiment.of(values)
+        schedule_kind(experiment)
     return experiment
 
 
 def _known_options(written: Any, played: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """A file's options under their proper spellings, so that flags can be laid over them."""
+    """A file's options under their proper spellings, so that flags can override them."""
     options = {}
     with about("options"):
         for game, own in by_game(written, played, "options").items():

@@ -1,9 +1,9 @@
-"""From `-p` and the flags for models to each player's settings."""
+"""Turns `-p`, a file's players and the flags for models into each player's settings."""
 
 from collections.abc import Container, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz.core import BadInput
 from kibitz.core.errors import about, unknown
@@ -16,30 +16,48 @@ from kibitz.players.trust import approve
 from kibitz.providers.prices import is_priced
 from kibitz.providers.table import COMPATIBLE, PROVIDERS
 
+Players = Mapping[str, PlayerSettings]
+
+
+class Selection(NamedTuple):
+    players: dict[str, PlayerSettings]
+    given: list[PlayerSettings]
+    """The players whose command or address came from the user, and not from a stored run."""
+
+    def approved(self) -> dict[str, PlayerSettings]:
+        """Record on this machine that the user gave those, and return all the players."""
+        approve(self.given)
+        return self.players
+
 
 def select_players(
     specs: Sequence[str],
     file: Path | None,
-    known: Mapping[str, Any],
+    stored: Mapping[str, Any],
     flags: Mapping[str, Any],
     games: Sequence[str] = (),
-) -> dict[str, Any]:
-    """The players that `-p` names, or else all those of an experiment file, under `flags`."""
+) -> Selection:
+    """The players that `-p` names, or else all those of the file, with `flags` applied.
+
+    `-p` may also name one of a run's `stored` players. The file's have to suit `games`.
+    """
     defined = read_file(file).get("players", {}) if file else {}
     if not isinstance(defined, dict):
         raise BadInput(f"Give each player in {file} a table, as in [players.mine].")
-    players = parse_player_specs(specs, {**known, **defined}) if specs else defined
+    named = named_players(specs, {**stored, **defined}) if specs else defined
     with pointing_into(file, renamed(specs)):
-        players = apply_model_flags(players, flags)
+        parsed = parse_players(named)
     with pointing_into(file, renamed(specs) | given_keys(flags)):
+        players, given = with_flags(parsed, flags)
         for name in (name for name in players if name in defined):
             with about("players", name):
-                (player := PlayerSettings.of(name, players[name])).check(list(map(find, games)))
-            approve([player])
-    return players
+                players[name].check(list(map(find, games)))
+    new = [name for name in players if not any(named[name] is old for old in stored.values())]
+    return Selection(players, given + [players[name] for name in new])
 
 
 def renamed(specs: Sequence[str]) -> set[str]:
+    """The names given as `-p name=model`."""
     return {spec.strip().partition("=")[0] for spec in specs if "=" in spec}
 
 
@@ -47,23 +65,25 @@ def given_keys(flags: Mapping[str, Any]) -> set[str]:
     return {key for key, value in flags.items() if value is not None}
 
 
-def parse_player_specs(specs: Sequence[str], defined: Any) -> dict[str, Any]:
-    """Each `-p` is a player of the file, a model, or a model file. "name=" before it renames it."""
+def named_players(specs: Sequence[str], defined: Any) -> dict[str, Any]:
+    """Each `-p` is one of the `defined` players, a model, or a model file.
+
+    "name=" before a model or a file renames it. A defined player is returned as it was written.
+    """
     players: dict[str, Any] = {}
     for typed in map(str.strip, specs):
         name, equals, model = (spec := legible(typed)).partition("=")
         if isinstance(defined, Mapping) and spec in defined:
-            name, settings = spec, defined[spec]
+            name, player = spec, defined[spec]
         elif (model or spec).lower().endswith(".json"):
             found = read_model_file(Path(typed.partition("=")[2] or typed))
-            name, settings = name if equals else found.name, found.settings()
-            approve([PlayerSettings.of(name, settings)])
+            name, player = name if equals else found.name, found.player
         elif defined and "/" not in spec:
             raise unknown("player", spec, defined)
         else:
-            model = PlayerSettings.parse({"model": model or spec}, f"player {spec}").model
-            name, settings = name if equals else model, {"model": model}
-        players[numbered(name, players)] = settings
+            player = PlayerSettings.of(spec, model or spec)
+            name = name if equals else player.model
+        players[numbered(name, players)] = player
     return players
 
 
@@ -73,56 +93,74 @@ def numbered(name: str, taken: Container[str]) -> str:
     return next(each for each in names if each not in taken)
 
 
-def apply_model_flags(players: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
-    """An address or key is only for `openai-compatible` players. A price is for unpriced ones."""
-    parsed = {}
-    for name, given in players.items():
+def parse_players(written: Mapping[str, Any]) -> dict[str, PlayerSettings]:
+    players = {}
+    for name, settings in written.items():
         with about("players", name):
-            parsed[name] = PlayerSettings.of(name, given)
-    result = {name: player.model_dump(exclude_unset=True) for name, player in parsed.items()}
-    models = {name: player for name, player in parsed.items() if player.is_model}
+            players[name] = PlayerSettings.of(name, settings)
+    return players
+
+
+def with_flags(players: Players, flags: Mapping[str, Any]) -> Selection:
+    """Apply flags such as --max-tokens, each to the players that it is meant for."""
+    changes: dict[str, dict[str, Any]] = {name: {} for name in players}
     for key, value in flags.items():
-        if value is None:
-            continue
-        suited = list(models)
-        if key in ("base_url", "api_key_env"):
-            suited = _at_one_address(key, models)
-        elif key == "price":
-            own = {name: player for name, player in parsed.items() if player.reports_its_cost}
-            suited = _at_one_price(models) if models else list(own)
-        elif key == "score_unusable":
-            suited += [name for name, player in parsed.items() if player.is_remote]
-        for name in suited:
-            result[name][key] = value
-            if key == "base_url":
-                approve([PlayerSettings.of(name, result[name])])
-    return result
+        for name in _meant_for(key, players) if value is not None else ():
+            changes[name][key] = value
+    changed = {}
+    for name, player in players.items():
+        with about("players", name):
+            changed[name] = player.changed(name, changes[name])
+    return Selection(changed, [changed[name] for name in players if "base_url" in changes[name]])
 
 
-def _at_one_price(models: Mapping[str, PlayerSettings]) -> list[str]:
-    """Whom --price is for. Lowering another model's by mistake would break the budget."""
+def _meant_for(key: str, players: Players) -> list[str]:
+    models = {name: player for name, player in players.items() if player.is_model}
+    if key in ("base_url", "api_key_env"):
+        return _at_one_address(key, models)
+    if key == "price" and models:
+        return _at_one_price(models)
+    if key == "price":
+        return [name for name, player in players.items() if player.reports_its_cost]
+    if key == "score_unusable":
+        return [name for name, player in players.items() if player.is_model or player.is_remote]
+    return list(models)
+
+
+def _at_one_price(models: Players) -> list[str]:
+    """The models that --price is for: the unpriced ones, or else those that the user priced.
+
+    Failing both, it is for all of them if they are one model. Any doubt is an error, because
+    lowering another model's price would break the budget.
+    """
     if unpriced := [name for name, model in models.items() if not is_priced(model)]:
         return unpriced
-    stated = {
+    priced_by_user = {
         name: model.price
         for name, model in models.items()
         if not is_priced(model.model_copy(update={"price": None}))
     }
-    if len(set(stated.values() if stated else (m.model for m in models.values()))) > 1:
+    by_model = {name: model.model for name, model in models.items()}
+    candidates: Mapping[str, object] = priced_by_user or by_model
+    if len(set(candidates.values())) > 1:
         raise BadInput(
-            f"--price could be for any of {', '.join(stated or models)}. Name one with -p, or set "
+            f"--price could be for any of {', '.join(candidates)}. Name one with -p, or set "
             "each price in an experiment file."
         )
-    return list(stated or models)
+    return list(candidates)
 
 
-def _at_one_address(key: str, models: Mapping[str, PlayerSettings]) -> list[str]:
-    """Whom --base-url or --api-key-env is for. It must never move one host's key to another."""
+def _at_one_address(key: str, models: Players) -> list[str]:
+    """The self-hosted models that --base-url or --api-key-env is for.
+
+    Those are the ones without an address, or else all of them if they share one. Any doubt is an
+    error, because one server's key must never be sent to another.
+    """
     flag = f"--{key.replace('_', '-')}"
     for prefix in (prefix for prefix, row in PROVIDERS.items() if row.self_hosted):
         urls = {name: model.base_url for name, model in models.items() if model.provider == prefix}
-        if homeless := [name for name, url in urls.items() if url is None]:
-            return homeless
+        if without_address := [name for name, url in urls.items() if url is None]:
+            return without_address
         if len(set(urls.values())) > 1:
             raise BadInput(f"{flag} could be for any of {', '.join(urls)}. Name one with -p.")
         if urls:

@@ -11,9 +11,9 @@ from kibitz.core import BadInput, Game
 from kibitz.core.chance import fresh_seed
 from kibitz.core.errors import about, unknown
 from kibitz.core.settings import AnyCase, Settings, Word
-from kibitz.games import find, load_plugins, recall_plugins
+from kibitz.games import find, recall_plugins
 from kibitz.journal.records import DEFAULT_MATCHES
-from kibitz.players.settings import ADJUSTABLE, PlayerSettings
+from kibitz.players.settings import PlayerSettings
 from kibitz.scheduling.settings import OPEN_ENDED
 
 USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 32, 10_000
@@ -23,8 +23,8 @@ _WITHIN_NAMES = re.compile("[\u00a0\u3000\u200c\u200d]")
 """Spaces and joiners that Japanese, Persian or emoji need, and that Python calls unprintable."""
 _Count = Annotated[int, Field(ge=1, le=10_000_000, strict=True)]
 _Text = Annotated[str, Field(min_length=1)]
-_LIMITS = ("budget", "concurrency", "precision", "anchor", "mixed_tables")
-"""Settings that may change within a run."""
+LIMITS = frozenset({"budget", "concurrency", "precision", "anchor", "mixed_tables"})
+"""The settings of an experiment that may change while its run is under way."""
 
 
 class Experiment(Settings):
@@ -51,7 +51,10 @@ class Experiment(Settings):
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """Check everything that can be checked without a call, or raise `BadInput`."""
+        """Check everything that can be checked without a call, or raise `BadInput`.
+
+        Any plugins have to be loaded already. A player may be given already parsed.
+        """
         values = cls.known(given, "the experiment")
         with about("plugins"):
             values["plugins"] = plugin_paths(values.get("plugins", ()))
@@ -76,44 +79,32 @@ class Experiment(Settings):
 
     @classmethod
     def recalled(cls, stored: Mapping[str, Any]) -> Self:
-        """A run from before there were mixed tables goes on without them."""
+        """The experiment of a stored run, whose plugins are loaded first.
+
+        A run from before there were mixed tables goes on without them.
+        """
         return cls.of({"mixed_tables": False, **stored, "plugins": recall_plugins(stored)})
 
     def stored(self) -> dict[str, Any]:
         players = {name: player.stored() for name, player in self.players.items()}
         return self.model_dump(mode="json") | {"players": players}
 
-    def identity(self) -> dict[str, Any]:
-        """What has to be the same for a command to continue a run.
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A checked copy with these settings changed. Its players are not parsed again."""
+        return self.of(dict(self) | dict(changes))
 
-        It names the run's folder, so a new setting stays out of it while at its default.
+    def fixed_settings(self) -> dict[str, Any]:
+        """What has to be the same, beside the players, for a command to continue a run.
+
+        The run's default folder is named after this, so a setting that a later release adds must
+        be left out while it is at its default.
         """
-        same = self.model_dump(mode="json", exclude={*_LIMITS, "players", "plugins"})
+        fixed = self.model_dump(mode="json", exclude={*LIMITS, "players", "plugins"})
         if "seed" not in self.model_fields_set:
-            del same["seed"]
+            del fixed["seed"]
         if not self.questions:
-            del same["questions"]
-        players = {name: player.identity() for name, player in self.players.items()}
-        return same | {"players": players, "games": sorted(self.games)}
-
-    def under_limits_of(self, other: "Experiment") -> Self:
-        """This experiment, with whatever `other` states that may change within a run."""
-        values = self.stored() | other.model_dump(include=other.model_fields_set & set(_LIMITS))
-        for name, player in other.players.items():
-            stated = player.model_dump(mode="json", include=player.model_fields_set & ADJUSTABLE)
-            values["players"][name] |= stated
-        return self.of(values)
-
-    def mended_by(self, other: "Experiment", replied: Collection[str]) -> Self:
-        """A model that has not `replied` has played under no settings, so it takes `other`'s."""
-        players = dict(self.players)
-        for name in players.keys() & other.players.keys() - set(replied):
-            if players[name].is_model and other.players[name].is_model:
-                kept = {
-                    key: value for key, value in players[name].stored().items() if key in ADJUSTABLE
-                }
-                players[name] = PlayerSettings.of(name, kept | other.players[name].stored())
-        return self.model_copy(update={"players": players})
+            del fixed["questions"]
+        return fixed | {"games": sorted(self.games)}
 
     def target(self, game: str) -> int:
         """The number of matches to play, before rounding up to whole blocks."""
@@ -125,7 +116,6 @@ class Experiment(Settings):
 def plugin_paths(files: Any) -> list[str]:
     if not isinstance(files, list | tuple) or not all(isinstance(f, str | Path) for f in files):
         raise BadInput('Give plugins as a list of Python files, as in plugins = ["mine.py"].')
-    load_plugins(map(Path, files))
     return [str(Path(file).resolve()) for file in files]
 
 
@@ -137,9 +127,9 @@ def games_named(given: Any) -> dict[str, Game[Any, Any]]:
 
 
 def by_game(given: Any, games: Collection[str], what: str) -> dict[str, Any]:
+    """Keep the entries for `games`, so that a command can play only some of a file's games."""
     if not isinstance(given, Mapping):
         raise BadInput(f"Give {what} by game, as in [{what}.{next(iter(games))}].")
-    # Those of a game that is not being played are dropped, so that flags can narrow a file.
     found = {}
     for name, value in given.items():
         with about(name):

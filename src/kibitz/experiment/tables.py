@@ -9,7 +9,7 @@ from kibitz.core.chance import fresh_seed
 from kibitz.experiment.players import numbered
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find, plugins
-from kibitz.players.settings import HUMAN, PlayerSettings
+from kibitz.players.settings import HUMAN, PlayerSettings, built_in
 
 DEFAULT_BUDGET = 2.0
 
@@ -18,43 +18,44 @@ def table_of(
     game: str,
     options: Mapping[str, Any],
     people: int,
-    opponents: Sequence[tuple[str, Mapping[str, Any]]],
+    opponents: Sequence[tuple[str, Any]],
     *,
     budget: float | None = None,
     seed: str | None = None,
     seat: int | None = None,
 ) -> Experiment:
-    """Copies of `opponents`, or else bots, fill the table. `seat` is the first person's.
+    """Seat the people and the opponents, and fill other seats with copies of those, or with bots.
 
-    People get table talk unless `options` turn it off, or they face only an engine.
+    `seat` is where the first person sits. Table talk is on, unless `options` turn it off or one
+    person plays a board game with no model at the table.
     """
     rules, seed = find(game), seed or fresh_seed()
     parsed_options = rules.options.parse(options, rules.name)
     seats = parsed_options.seats
     if people + len(opponents) > seats:
         raise BadInput(f"{people + len(opponents)} players do not fit at a table of {seats} seats.")
-    parsed = [PlayerSettings.parse(settings, f"player {name}") for name, settings in opponents]
-    talkers = people > 1 or not rules.engines or any(player.is_model for player in parsed)
+    parsed = [(name, PlayerSettings.of(name, settings)) for name, settings in opponents]
+    talkers = people > 1 or not rules.engines or any(player.is_model for _, player in parsed)
     unstated = rules.options.model_fields.keys() - parsed_options.model_fields_set
     if people and talkers and "talk" in unstated:
         options = {**options, "talk": True}
-    copied = [each for each, player in zip(opponents, parsed, strict=True) if not player.is_remote]
-    fillers = cycle(copied or [("bot/baseline", {"model": "bot/baseline"})])
-    others = islice(chain(opponents, fillers), seats - people)
-    order = Chance(seed, "seating").shuffled([(HUMAN, {"model": HUMAN})] * people + list(others))
+    copied = [(name, player) for name, player in parsed if not player.is_remote]
+    fillers = cycle(copied or built_in("bot/baseline").items())
+    others = islice(chain(parsed, fillers), seats - people)
+    order = Chance(seed, "seating").shuffled([*built_in(HUMAN).items()] * people + list(others))
     if seat is not None:
         if not 0 <= seat < seats:
             raise BadInput(f"This table has seats 0 to {seats - 1}, and no seat {seat}.")
         order.insert(seat, order.pop([name for name, _ in order].index(HUMAN)))
     players: dict[str, Any] = {}
-    for name, settings in order:
-        players[numbered(name, players)] = settings
-    budget = table_budget(parsed, budget)
+    for name, player in order:
+        players[numbered(name, players)] = player
+    budget = table_budget([player for _, player in parsed], budget)
     settings = {"games": [rules.name], "options": {rules.name: options}, "schedule": "table"}
     settings["plugins"] = [str(path) for path in plugins.files()]
     return Experiment.of(settings | {"players": players, "seed": seed, "budget": budget})
 
 
 def table_budget(players: Sequence[PlayerSettings], asked: float | None) -> float | None:
-    """Whatever may charge is capped, asked for or not."""
+    """The budget that was asked for, or else a default one if any player may cost money."""
     return DEFAULT_BUDGET if asked is None and any(p.may_charge for p in players) else asked

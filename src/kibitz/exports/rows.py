@@ -20,7 +20,7 @@ from kibitz.reports.grades import graded_decisions
 from kibitz.reports.labels import by_judge
 from kibitz.reports.plans import interviews
 from kibitz.reports.roles import roles_in
-from kibitz.reports.sources import row_of
+from kibitz.reports.sources import row_of, sources_of
 from kibitz.studies import studies
 
 Rows = Iterator[dict[str, Any]]
@@ -39,10 +39,13 @@ def _anchor(journal: Journal) -> dict[str, Any]:
 
 
 def matches(journal: Journal, filters: Filters) -> Rows:
-    anchor = _anchor(journal)
+    """Players are named as in the report, so that rating these rows gives the report's ratings."""
+    anchor, ((source,), _) = _anchor(journal), sources_of([journal])
     for played, _ in _fitting(journal, filters):
         if played.outcome:
             row: dict[str, Any] = {**played.row(), **anchor}
+            for seated, label in zip(row["seats"], source.seated(played.fixture), strict=True):
+                seated["player"] = label
             if set(played.outcome.sides) != {ALL}:
                 dealt, final = roles_in(journal.events(played.fixture.id))
                 for seat, role in dealt.items():

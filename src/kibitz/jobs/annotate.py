@@ -11,7 +11,7 @@ from kibitz.core import BadInput
 from kibitz.core.errors import unknown
 from kibitz.core.settings import plain
 from kibitz.experiment.loading import Flags
-from kibitz.experiment.players import apply_model_flags, parse_player_specs
+from kibitz.experiment.players import select_players, with_flags
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find
 from kibitz.journal.reader import Journal, job_of_try, settings_history
@@ -84,11 +84,10 @@ async def annotate(
     with Journal(folder) as journal:
         stored, extra_players = journal.settings()[-1], journal.extra_players()
         before, experiment = settings_history(folder), Experiment.recalled(stored)
-        ((short, given),) = parse_player_specs([judge], stored["players"]).items()
+        ((short, given),) = select_players([judge], None, experiment.players, {}).approved().items()
         name = _JUDGE + short
-        settings = PlayerSettings.parse(
-            apply_model_flags({name: extra_players.get(name, given)}, flags.models)[name], name
-        )
+        given = PlayerSettings.of(name, extra_players.get(name, given))
+        settings = with_flags({name: given}, flags.models).approved()[name]
         if not settings.is_model or settings.script:
             raise BadInput(
                 f"A judge has to be a model, such as anthropic/NAME, and {judge} is not."
@@ -96,7 +95,7 @@ async def annotate(
         everything = list(_tasks(journal, experiment, name, wanted))
     tasks = _sampled(everything, wanted.sample)
     settings.check([])
-    own_budget = Experiment.recalled(stored | {"budget": flags.settings.get("budget")}).budget
+    own_budget = experiment.changed({"budget": flags.settings.get("budget")}).budget
     require_prices({name: settings}, own_budget)
     async with open_run(folder, before, experiment, {name: settings}, watcher) as run:
         if own_budget is not None:

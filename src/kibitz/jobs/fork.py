@@ -9,14 +9,14 @@ from typing import Any
 
 from kibitz.core import BadInput, Told
 from kibitz.experiment.loading import Flags
-from kibitz.experiment.players import select_players
+from kibitz.experiment.players import parse_players, select_players
 from kibitz.experiment.settings import Experiment
 from kibitz.games import find
 from kibitz.journal.reader import Journal, settings_history
 from kibitz.journal.records import Answer, Block, Fixture, Fork, ScheduledBlock, Tags
 from kibitz.journal.replay import replay
 from kibitz.players import prompts
-from kibitz.players.settings import PlayerSettings
+from kibitz.players.fingerprint import can_continue_as
 from kibitz.reports.grades import values_for_forks
 from kibitz.reports.sources import is_reworded
 from kibitz.runner.match_loop import play_match
@@ -55,24 +55,19 @@ async def fork(
     """`flags.players` names the newcomer. Asking again plays only the forks that are missing."""
     with Journal(folder) as journal:
         stored, parent = journal.settings()[-1], journal.match(match_id)
-        known, answers = (
-            stored["players"] | journal.extra_players(),
-            journal.answers(parent.fixture.id),
-        )
+        known, answers = parse_players(journal.players()), journal.answers(parent.fixture.id)
         events = [event for event in journal.events(parent.fixture.id) if event.step <= step]
     before, fixture = settings_history(folder), parent.fixture
-    experiment = Experiment.recalled(stored | flags.given())
+    own = {name: known[name] for name in stored["players"]}
+    experiment = Experiment.recalled(stored | {"players": own} | flags.given())
     asked = _asked(fixture, answers, step, seat)
     if len(flags.players) != 1 or not 1 <= times <= MAX_TIMES:
         raise BadInput(f"Give one player with -p, and --times from 1 to {MAX_TIMES}.")
     newcomer = select_players(flags.players, players_file, known, flags.models, [fixture.game])
-    ((name, given),) = newcomer.items()
+    ((name, given),) = newcomer.approved().items()
     players = tuple(name if at == asked.seat else p for at, p in enumerate(fixture.players))
-    seated = {p: PlayerSettings.parse((known | {name: given})[p], f"player {p}") for p in players}
-    if (
-        name in known
-        and seated[name].identity() != PlayerSettings.parse(known[name], name).identity()
-    ):
+    seated = {p: given if p == name else known[p] for p in players}
+    if name in known and not can_continue_as(known[name], given):
         raise BadInput(f"{folder} has another player named {name}. Choose a new name.")
     if any(player.is_person for player in seated.values()):
         raise BadInput("A fork cannot ask a person again. Hand over the person's own seat.")

@@ -31,7 +31,7 @@ from kibitz.journal.records import (
 )
 
 _PLAYED = """
-    SELECT m.*, o.outcome, b.rated,
+    SELECT m.*, o.outcome, o.fingerprints, b.rated,
         b.size = (SELECT count(*) FROM outcomes WHERE outcomes.block = m.block) AS whole
     FROM matches m LEFT JOIN blocks b ON b.id = m.block LEFT JOIN outcomes o ON o.match = m.id
 """
@@ -75,6 +75,10 @@ class Journal(Connection):
         rows = self._rows("SELECT guests FROM settings ORDER BY number")
         return {name: player for row in rows for name, player in _loads(row[0]).items()}
 
+    def players(self) -> dict[str, Any]:
+        """The latest settings of everyone who has a part in the run, extra players included."""
+        return {**self.settings()[-1]["players"], **self.extra_players()}
+
     def blocks(self) -> Iterator[Block]:
         """Those of the schedules. Forks belong to none."""
         for row in self._rows(f"SELECT * FROM blocks WHERE id NOT IN ({_FORKS}) ORDER BY rowid"):
@@ -92,6 +96,13 @@ class Journal(Connection):
         """In the order of planning."""
         query = f"{_PLAYED} WHERE ?1 IS NULL OR m.game = ?1 ORDER BY m.rowid"
         return map(self._played, self._rows(query, game))
+
+    def lineups(self) -> list[Played]:
+        """One match for each combination of game, players and fingerprints. Forks are left out."""
+        bots = "json_extract(m.tags, '$.bots')"
+        lineup = f"m.game, m.players, o.match IS NULL, o.fingerprints, {bots}"
+        query = f"{_PLAYED} WHERE m.id NOT IN ({_FORKS}) GROUP BY {lineup} ORDER BY min(m.rowid)"
+        return list(map(self._played, self._rows(query)))
 
     def forks(self) -> list[Fixture]:
         query = f"{_PLAYED} WHERE m.id IN ({_FORKS}) ORDER BY m.rowid"
@@ -313,7 +324,8 @@ class Journal(Connection):
                 **stored
                 | {name: tuple(each) for name, each in stored.items() if isinstance(each, list)}
             )
-        return Played(fixture, outcome, bool(row["whole"]), bool(row["rated"]))
+        fingerprints = _fingerprints(row["fingerprints"] or "[]")
+        return Played(fixture, outcome, bool(row["whole"]), bool(row["rated"]), fingerprints)
 
 
 def job_of_try(job: str, number: int) -> str:
@@ -340,6 +352,12 @@ def _loads(text: str) -> Any:
 
 def _event(step: int, kind: str, audience: str, data: str, text: str) -> StoredEvent:
     return StoredEvent(step, kind, _seats(audience), _loads(data), text)
+
+
+@lru_cache(maxsize=1024)
+def _fingerprints(stored: str) -> tuple[dict[str, Any], ...]:
+    """Many matches have the same players, so they share one parsed copy."""
+    return tuple(_loads(stored))
 
 
 @lru_cache(maxsize=1024)

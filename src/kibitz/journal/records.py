@@ -30,7 +30,7 @@ class Tags:
     plans: int | None = None
     """Matches with the same number follow the same plans, and so stand or fall together."""
     bots: int | None = None
-    """The game's `bots_version`, if it was above 1 and a scripted bot had a seat."""
+    """The version of the game's scripted bots, if above 1. Only format 2 stored it here."""
     mixed: bool | None = None
     """True if two players drew their seats by lot, in a run where each usually holds one side."""
     study: str = ""
@@ -224,6 +224,8 @@ class Played:
     """Every match of its block has finished."""
     for_ratings: bool
     """Its block is of a kind that counts towards ratings, once it is whole."""
+    fingerprints: Sequence[Mapping[str, Any]] = ()
+    """By seat, who finished the match. Empty if it is unfinished, or ended before format 3."""
 
     @property
     def rated(self) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from kibitz.core import BadInput
 
 FILE = "journal.sqlite"
-FORMAT = 2
+FORMAT = 3
 APPLICATION = 0x4B425A31
 
 _FORMAT_1 = {
@@ -43,7 +43,8 @@ _ADDED = {
         "events": "seal BLOB",
         "calls": "tier TEXT, reusable TEXT",
         "holds": "player TEXT",
-    }
+    },
+    3: {"outcomes": "fingerprints TEXT"},
 }
 """The columns that each later format adds. They are NULL in rows from before it."""
 BLOCK_TAGS = {"apart": "apart", "mixed": "mixed", "round": "round", "subject": "for"}

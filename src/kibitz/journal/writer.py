@@ -18,7 +18,7 @@ from kibitz.core.errors import Paused
 from kibitz.core.players import Call
 from kibitz.journal import schema
 from kibitz.journal.connection import leave_note
-from kibitz.journal.records import Answer, ScheduledBlock, StoredHold
+from kibitz.journal.records import Answer, Fixture, ScheduledBlock, StoredHold
 
 _LOCK = "journal.lock"
 _ABOUT_MONEY = ("calls", "holds", "findings", "settings")
@@ -164,8 +164,11 @@ class Writer:
             stored = (type(event).__name__, _dump(told.audience), _dump(event.data()), event.text())
             self._insert("events", match_id, number, told.step, *stored)
 
-    def outcome(self, match_id: str, block_id: str, outcome: Outcome) -> None:
-        self._insert("outcomes", match_id, block_id, _dump(vars(outcome)))
+    def outcome(
+        self, fixture: Fixture, outcome: Outcome, fingerprints: Sequence[Mapping[str, Any]]
+    ) -> None:
+        values = (_dump(vars(outcome)), _dump(fingerprints))
+        self._insert("outcomes", fixture.id, fixture.block, *values)
 
     def call(
         self, job: str, seat: int, number: int, step: int, game: str, player: str, call: Call

@@ -66,11 +66,6 @@ class ModelFile:
     player: PlayerSettings
     inline_key: str = field(repr=False)
 
-    def settings(self) -> dict[str, Any]:
-        """With defaults spelled out, so that what is taken out of the file leaves a run too."""
-        stated = {"api_key_env", "key_file", "max_tokens", "cap_field", "timeout"}
-        return self.player.stored() | self.player.model_dump(mode="json", include=stated)
-
 
 def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
     """The first model named `wanted`, or after the file; failing that, its only model."""
@@ -120,6 +115,9 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
         keys = _OPTIONS.get(next(iter(error.keys), ""), ("models", name, *error.keys))
         line = _line_of(text, ("provider", key, *keys))
         raise BadInput(f"{path}, line {line}: {error}") from None
+    # These count as stated even when absent, so that removing one from the file reaches its run.
+    stated = ("key_file", "max_tokens", "cap_field")
+    player = player.model_copy(update={each: getattr(player, each) for each in stated})
     return ModelFile(name, model.name or name, providers[key].name or key, player, options.apikey)
 
 

@@ -1,7 +1,7 @@
 """What the user writes about a player."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
@@ -41,8 +41,20 @@ class PlayerSettings(ModelSettings):
 
     @classmethod
     def of(cls, name: str, given: Any) -> Self:
-        """`given` is a table of settings, or only the model's name."""
+        """`given` is a table of settings, only the model's name, or a player already parsed."""
+        if isinstance(given, cls):
+            return given
         return cls.parse({"model": given} if isinstance(given, str) else given, f"player {name}")
+
+    def changed(self, name: str, changes: Mapping[str, Any]) -> Self:
+        """A checked copy with these settings changed. `name` is for error messages."""
+        values = self.model_dump(exclude_unset=True)
+        return self.of(name, values | dict(changes)) if changes else self
+
+    def without(self, name: str, keys: Collection[str]) -> Self:
+        """A checked copy with these settings back at their defaults."""
+        values = self.model_dump(exclude_unset=True, exclude=set(keys))
+        return self.of(name, values) if keys else self
 
     @property
     def is_model(self) -> bool:
@@ -127,9 +139,6 @@ class PlayerSettings(ModelSettings):
     def is_scripted_bot(self) -> bool:
         """Whether it is a bot that plays by a game's own strategy, which a release may change."""
         return self.is_bot and self.model_id != "random"
-
-    def identity(self) -> dict[str, Any]:
-        return self.model_dump(exclude=set(ADJUSTABLE), exclude_defaults=True)
 
     def check(self, games: Iterable[Game[Any, Any]]) -> None:
         """Raise `BadInput` unless this player can play each of `games`."""

@@ -100,7 +100,7 @@ class Habits:
         self, source: Source, played: Played, log: Sequence[Told], judged: Iterable[Shown]
     ) -> None:
         fixture = played.fixture
-        game, players = source.game_of(fixture), list(map(source.player, fixture.players))
+        game, players = source.game_of(fixture), source.seated(fixture)
         hits: defaultdict[tuple[int, str], list[bool]] = defaultdict(list)
         # A moment names a seat and so may tell its role, and a judge's quote may be of a whisper.
         public = as_published(source.journal, played).outcome is not None

@@ -61,7 +61,7 @@ class Judged:
         found = self._by_match.get(fixture.id)
         if found is None or found["labels"] is None or played.outcome is None:
             return
-        game, players = source.game_of(fixture), list(map(source.player, fixture.players))
+        game, players = source.game_of(fixture), source.seated(fixture)
         self._claims.update(
             (game, players[label["seat"]], role_named(label["role"]))
             for label in found["labels"]

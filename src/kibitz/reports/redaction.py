@@ -7,12 +7,15 @@ _SECRET = re.compile(r"(?:(?:api|access).?key|secret|password|authorization|toke
 
 
 def without_seed(experiment: dict[str, Any]) -> dict[str, Any]:
-    """The seed gives away every deal, including those that a resumed run has yet to play."""
+    """Drop the seed, which gives away every deal, even those that the run has yet to play."""
     return {name: value for name, value in experiment.items() if name != "seed"}
 
 
 def without_keys(settings: Any, in_body: bool = False) -> Any:
-    """A copy in which each secret within an `extra_body` is replaced. Some gateways take one."""
+    """A copy of the settings with every key in an `extra_body` hidden.
+
+    Some gateways expect their key in the request's body, so users put it there.
+    """
     if isinstance(settings, list):
         return [without_keys(each, in_body) for each in settings]
     if not isinstance(settings, dict):

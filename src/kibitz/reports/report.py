@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, TypedDict
@@ -12,6 +13,7 @@ from kibitz.games import find
 from kibitz.journal.batches import outstanding
 from kibitz.journal.records import MatchRow, Played
 from kibitz.journal.set_aside import set_aside_matches
+from kibitz.players.fingerprint import defining_settings
 from kibitz.ratings.across import Across, across_games
 from kibitz.ratings.standings import (
     LeftOut,
@@ -188,7 +190,8 @@ class _Tally:
 
     def _study(self, source: Source, played: Played, log: Sequence[Told]) -> None:
         fixture, outcome = played.fixture, played.outcome if played.whole else None
-        about = (source.name, source.experiment, source.game_of(fixture), source.player)
+        label = partial(source.player, fixture=fixture)
+        about = (source.name, source.experiment, source.game_of(fixture), label)
         match = StudyMatch(fixture, outcome, [told.event for told in log], *about)
         if find(fixture.game).cooperative:
             self.teams.add(match)
@@ -308,14 +311,13 @@ def _version_notes(counts: Counter[str], games: Sequence[Standings]) -> Iterator
 def _players(sources: Sequence[Source]) -> list[PlayerRow]:
     players: dict[str, PlayerRow] = {}
     for source in sources:
-        for name, settings in source.players.items():
-            label, identity = source.player(name), settings.identity()
+        for label, settings in source.labelled_players().items():
             row = PlayerRow(
                 player=label,
                 outside_score=None,
                 training_step=None,
                 answered_by=[],
-                settings=identity,
+                settings=defining_settings(settings),
             )
             row = players.setdefault(label, row)
             if settings.outside_score is not None:

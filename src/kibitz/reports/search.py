@@ -50,7 +50,7 @@ def written(
                 "game": source.game_of(fixture),
                 "step": passage.step,
                 "seat": passage.seat,
-                "player": source.player(fixture.players[passage.seat]),
+                "player": source.seated(fixture)[passage.seat],
                 "side": outcome.sides[passage.seat],
                 "kind": kind,
                 "text": passage.text,

@@ -1,8 +1,7 @@
-"""Opens runs side by side, and keeps apart whatever was not played under the same settings."""
+"""Opens the runs of a report, and gives different games and players different names in it."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,16 +15,16 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, MatchRow, Played
 from kibitz.journal.replay import log_of
 from kibitz.players import prompts
+from kibitz.players.fingerprint import BOT_VERSION, POOLED, Fingerprint, differences
 from kibitz.players.settings import PlayerSettings
 from kibitz.ratings.standings import rules_label
 from kibitz.reports import labels, questions
 
-_MAY_CHANGE = dict.fromkeys(("max_tokens", "base_url"))
-"""A provider's model is the same one whatever these are."""
-
 
 @dataclass
 class Source:
+    """One run of a report. Its `game`, `player` and `question` give their names in the report."""
+
     journal: Journal
     name: str
     experiment: dict[str, Any]
@@ -33,22 +32,24 @@ class Source:
     game_labels: dict[str, str] = field(default_factory=dict)
     player_labels: dict[str, str] = field(default_factory=dict)
     question_labels: dict[str, str] = field(default_factory=dict)
+    earlier_bots: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By match and player, the label of a bot that played in an earlier version."""
     prefix: str = ""
     """Goes before a match's id when several runs are joined."""
     anchor: str | None = None
     joined: Sequence["Source"] = field(default=(), repr=False, compare=False)
-    """All the runs of the report, if there are several."""
+    """All the runs of the report, this one included."""
 
     def game(self, name: str) -> str:
         return self.game_labels.get(name, name)
 
     def game_of(self, fixture: Fixture) -> str:
         """Matches under earlier rules than the run's latest count as another game."""
-        newest = self._newest_rules[fixture.game]
+        newest = self.newest_rules[fixture.game]
         return rules_label(self.game(fixture.game), fixture.rules_version, newest)
 
     @cached_property
-    def _newest_rules(self) -> dict[str, int]:
+    def newest_rules(self) -> dict[str, int]:
         return self.journal.newest_rules()
 
     @cached_property
@@ -56,17 +57,34 @@ class Source:
         return self.journal.forks()
 
     @cached_property
-    def tables_with_bots(self) -> list[Fixture]:
-        """One fixture for each game, set of players and version of the bots among them."""
-        bots = {name for name, player in self.players.items() if player.is_scripted_bot}
-        if not bots:
-            return []
-        fixtures = (played.fixture for played in self.journal.matches())
-        seated = (f for f in fixtures if bots.intersection(f.players) and not f.tags.fork)
-        return list({(f.game, frozenset(f.players), f.tags.bots): f for f in seated}.values())
+    def lineups(self) -> list[Played]:
+        return self.journal.lineups()
 
-    def player(self, name: str) -> str:
-        return self.player_labels.get(name, name)
+    def fingerprints(self, played: Played) -> Iterator[tuple[str, Fingerprint]]:
+        """The name and fingerprint of each seat's player, or nothing if the match is unfinished.
+
+        A match from before fingerprints were stored takes them from the run's latest settings.
+        """
+        for seat, name in enumerate(played.fixture.players if played.outcome else ()):
+            if played.fingerprints:
+                yield name, Fingerprint(played.fingerprints[seat])
+            else:
+                version = played.fixture.tags.bots or 1
+                yield name, Fingerprint.of(self.players[name], bot_version=version)
+
+    def player(self, name: str, fixture: Fixture | None = None) -> str:
+        """Give the `fixture` wherever one match is meant, since a bot's label can depend on it."""
+        usual = self.player_labels.get(name, name)
+        return self.earlier_bots.get((fixture.id, name), usual) if fixture else usual
+
+    def seated(self, fixture: Fixture) -> list[str]:
+        """The label of the player in each seat."""
+        return [self.player(name, fixture) for name in fixture.players]
+
+    def labelled_players(self) -> dict[str, PlayerSettings]:
+        """The settings behind each label that this run's players have in the report."""
+        earlier = {label: self.players[name] for (_, name), label in self.earlier_bots.items()}
+        return {self.player(name): player for name, player in self.players.items()} | earlier
 
     def question(self, name: str) -> str:
         return self.question_labels.get(name, name)
@@ -78,9 +96,9 @@ class Source:
 
     @cached_property
     def judge(self) -> str:
-        """Judges differ, so only the labels of the one that labelled most of all the runs count."""
+        """The judge that labelled the most in all the runs. A report uses only its labels."""
         done = Counter[str]()
-        for source in self.joined or [self]:
+        for source in self.joined:
             for judge, by_match in source.labels_by_judge.items():
                 done[judge] += labels.count_labelled(by_match)
         return max(done, key=done.__getitem__, default="")
@@ -88,7 +106,7 @@ class Source:
     def row(self, played: Played) -> MatchRow:
         row = row_of(played)
         for seat in row["seats"]:
-            seat["player"] = self.player(seat["player"])
+            seat["player"] = self.player(seat["player"], played.fixture)
         if pins := row["pins"]:
             row["pins"] = {self.player(name): rating for name, rating in pins.items()}
         if self.anchor:
@@ -99,11 +117,8 @@ class Source:
         return log_of(find(fixture.game), self.journal, fixture, self.journal.events(fixture.id))
 
 
-_Variants = defaultdict[str, list[tuple[Source, dict[str, Any]]]]
-"""By the name of a game, player or question: each run that has it, and its settings there."""
-
-
 def row_of(played: Played) -> MatchRow:
+    """The match's row. An unfinished match is dealt again to find each seat's side."""
     fixture = played.fixture
     if played.outcome:
         return played.row()
@@ -111,99 +126,119 @@ def row_of(played: Played) -> MatchRow:
 
 
 def is_reworded(fixture: Fixture) -> bool:
-    """Whether seats would now be told the same things in other words."""
+    """Whether the game's text or the prompts have been reworded since this match was scheduled."""
     now = (find(fixture.game).wording, prompts.VERSION)
     return (fixture.wording, fixture.prompt_version) != now
 
 
 @contextmanager
 def opened(folders: Sequence[Path]) -> Iterator[tuple[list[Source], list[str]]]:
-    """The runs, and a note on each thing that they do not pool."""
+    """Open these runs. Also yields notes on what was kept apart, or pooled despite a difference."""
     with ExitStack() as stack:
-        sources = [_source(stack.enter_context(Journal(folder)), folders) for folder in folders]
-        if len({source.journal.origin() for source in sources}) < len(sources):
+        journals = [stack.enter_context(Journal(folder)) for folder in folders]
+        if len({journal.origin() for journal in journals}) < len(journals):
             raise BadInput("A run, or a copy of it, is given twice. Its matches would count twice.")
-        yield sources, _keep_apart(sources) if len(sources) > 1 else []
+        yield sources_of(journals)
+
+
+def sources_of(journals: Sequence[Journal]) -> tuple[list[Source], list[str]]:
+    """As `opened`, for journals that are already open."""
+    sources = [_source(journal, [each.folder for each in journals]) for journal in journals]
+    for source in sources:
+        source.joined = sources
+    share_a_seed = len({source.experiment["seed"] for source in sources}) < len(sources)
+    # The order matters, because the last three steps use the labels that players were given.
+    return sources, [
+        *(["Some of these runs share a seed, and so their deals."] if share_a_seed else []),
+        *_keep_apart_by_run(sources, _rules, lambda source: source.game_labels),
+        *_keep_apart_by_run(sources, _identities, lambda source: source.player_labels),
+        *_notes_on_pooling(sources),
+        *_keep_bot_versions_apart(sources),
+        *_keep_apart_by_run(sources, _questions, lambda source: source.question_labels),
+    ]
 
 
 def _source(journal: Journal, folders: Sequence[Path]) -> Source:
     experiment = journal.settings()[-1]
     recall_plugins(experiment)
-    cast = experiment["players"] | journal.extra_players()
-    players = {name: PlayerSettings.parse(own, name) for name, own in cast.items()}
+    players = {name: PlayerSettings.of(name, own) for name, own in journal.players().items()}
     short = len({folder.name for folder in folders}) == len(folders)
     name = legible(journal.folder.name if short and journal.folder.name else str(journal.folder))
     return Source(journal, name, experiment, players, prefix=f"{name}:" if folders[1:] else "")
 
 
-def _keep_apart(sources: Sequence[Source]) -> list[str]:
-    games: _Variants = defaultdict(list)
-    players: _Variants = defaultdict(list)
+_Described = Iterator[tuple[str, Mapping[str, Any]]]
+"""Each game, player or question of a run by name, with what must agree for it to be pooled."""
+
+
+def _keep_apart_by_run(
+    sources: Sequence[Source],
+    describe: Callable[[Source], _Described],
+    labels_in: Callable[[Source], dict[str, str]],
+) -> Iterator[str]:
+    """Where runs use one name for different things, label each after the first run that has it."""
+    variants: defaultdict[str, list[tuple[Source, Mapping[str, Any]]]] = defaultdict(list)
+    for source in sources if sources[1:] else ():
+        for name, described in describe(source):
+            variants[name].append((source, described))
+    for name, found in variants.items():
+        if differing := differences(described for _, described in found):
+            for source, described in found:
+                first = next(run for run, other in found if not differences([described, other]))
+                labels_in(source)[name] = f"{name} ({first.name})"
+            yield f"{name} is kept apart by run, as they differ in {', '.join(differing)}."
+
+
+def _rules(source: Source) -> _Described:
+    for name in dict.fromkeys(played.fixture.game for played in source.lineups):
+        rules = {"rules version": source.newest_rules[name], **source.experiment["options"][name]}
+        yield name, rules | ({"seating": source.experiment["seating"]} if find(name).sides else {})
+
+
+def _identities(source: Source) -> _Described:
+    """A run's latest settings speak for all its matches, as it continues only the same player."""
+    for name, player in source.players.items():
+        yield name, Fingerprint.of(player, run=source.name).without(POOLED)
+
+
+def _questions(source: Source) -> _Described:
+    for name, asked in questions.in_force(source.journal).items():
+        judge = source.player(asked.judge)
+        yield name, {"wording": asked.question, "subject": asked.about, "judge": judge}
+
+
+def _notes_on_pooling(sources: Sequence[Source]) -> Iterator[str]:
+    """Name each player whose fingerprint varies, whether between runs or within a resumed one."""
+    seen: defaultdict[str, list[tuple[str, Fingerprint]]] = defaultdict(list)
     for source in sources:
-        source.joined = sources
-        first = {played.fixture.game: played.fixture for played in source.journal.matches()}
-        for name, fixture in first.items():
-            rules = {"rules version": fixture.rules_version, **source.experiment["options"][name]}
-            if find(name).sides:
-                rules["seating"] = source.experiment["seating"]
-            games[name].append((source, rules))
-        versions = sorted({fixture.prompt_version for fixture in first.values()})
+        seats = defaultdict(list)
+        for played in source.lineups:
+            for name, fingerprint in source.fingerprints(played):
+                seats[name].append(fingerprint)
         for name, player in source.players.items():
-            model = {"prompt version": versions, "max_tokens": player.max_tokens}
-            # On the user's own servers, one name may stand for any weights.
-            is_own = player.quirks.needs_address or player.is_remote
-            own = player.identity() | {"server" if is_own else "base_url": player.base_url}
-            if player.is_function:  # It may have been trained between the runs.
-                own["function"] = source.name
-            if player.is_scripted_bot:
-                own["bot version"] = _bot_versions(source, name, sources)
-            players[name].append((source, own | (model if player.is_model else {})))
-    seeds = {source.experiment["seed"] for source in sources}
-    notes = (
-        ["Some of these runs share a seed, and so their deals."]
-        if len(seeds) < len(sources)
-        else []
-    )
-    notes += _label_variants(games, "game_labels")
-    notes += _label_variants(players, "player_labels")
-    # Only now are the judges told apart.
-    return notes + _label_variants(_questions(sources), "question_labels")
+            own = seats[name] or [Fingerprint.of(player)]  # A judge, for one, has no seat.
+            seen[source.player(name)] += [(source.name, fingerprint) for fingerprint in own]
+    for label, found in seen.items():
+        if differing := differences(each.without([BOT_VERSION]) for _, each in found):
+            among = "runs" if len({run for run, _ in found}) > 1 else "matches"
+            yield f"{label} is pooled although its {among} differ in {listing(differing)}."
 
 
-def _bot_versions(source: Source, bot: str, sources: Sequence[Source]) -> list[tuple[str, int]]:
-    """Those of `bot` in this run, for each game in which the runs hold more than one version."""
-
-    def versions(runs: Sequence[Source]) -> set[tuple[str, int]]:
-        tables = (fixture for run in runs for fixture in run.tables_with_bots)
-        return {(f.game, f.tags.bots or 1) for f in tables if bot in f.players}
-
-    per_game = Counter(game for game, _ in versions(sources))
-    return sorted(each for each in versions([source]) if per_game[each[0]] > 1)
-
-
-def _questions(sources: Sequence[Source]) -> _Variants:
-    found: _Variants = defaultdict(list)
+def _keep_bot_versions_apart(sources: Sequence[Source]) -> Iterator[str]:
+    """In each game, a bot's newest version keeps its name, and earlier ones get their own."""
+    versions: defaultdict[tuple[str, str], set[Any]] = defaultdict(set)
     for source in sources:
-        for name, asked in questions.in_force(source.journal).items():
-            judge = source.player(asked.judge)
-            settings = {"wording": asked.question, "subject": asked.about, "judge": judge}
-            found[name].append((source, settings))
-    return found
-
-
-def _label_variants(things: _Variants, attribute: str) -> list[str]:
-    """Names each variant after the first run that has it, in that `attribute` of its runs."""
-    notes = []
-    for name, variants in things.items():
-        keys = dict.fromkeys(key for _, settings in variants for key in settings)
-        differing = [k for k in keys if any(v.get(k) != variants[0][1].get(k) for _, v in variants)]
-        if differing and set(differing) <= _MAY_CHANGE.keys():
-            notes.append(f"{name} is pooled although its runs differ in {listing(differing)}.")
-        elif differing:
-            notes.append(f"{name} is kept apart by run, as they differ in {', '.join(differing)}.")
-            first_with: dict[str, str] = {}
-            for source, settings in variants:
-                key = json.dumps(settings | _MAY_CHANGE, sort_keys=True)
-                run = first_with.setdefault(key, source.name)
-                getattr(source, attribute)[name] = f"{name} ({run})"
-    return notes
+        for played in source.lineups:
+            for name, fingerprint in source.fingerprints(played):
+                if version := fingerprint.parts.get(BOT_VERSION):
+                    versions[source.player(name), played.fixture.game].add(version)
+    newest = {key: max(found) for key, found in versions.items() if len(found) > 1}
+    for source in sources if newest else ():
+        for played in source.journal.matches():
+            for name, fingerprint in source.fingerprints(played):
+                label, version = source.player(name), fingerprint.parts.get(BOT_VERSION)
+                if version and version != newest.get((label, played.fixture.game), version):
+                    source.earlier_bots[played.fixture.id, name] = f"{label} (version {version})"
+    for label in dict.fromkeys(label for label, _ in newest):
+        titles = listing(find(game).title for each, game in sorted(newest) if each == label)
+        yield f"{label} is kept apart by version, as Kibitz has changed its bots for {titles}."

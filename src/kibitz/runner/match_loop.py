@@ -80,7 +80,7 @@ class OpenMatch:
         luck = match.game.luck(match.options, [told.event for told in match.log])
         distrust = distrust_in(match) if fixture.tags.mixed else ()
         outcome = replace(match.outcome, luck=luck, distrust=distrust)
-        writer.outcome(fixture.id, fixture.block, outcome)
+        self._host.store_outcome(fixture, outcome)
         await writer.durable()
         return outcome
 

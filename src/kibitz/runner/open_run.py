@@ -11,17 +11,18 @@ from functools import partial
 from typing import TypeVar
 
 from kibitz.budget.ledger import Closing, HeldBack, Hold, Ledger, OutOfBudget
-from kibitz.core import Match
+from kibitz.core import Match, Outcome
 from kibitz.core.errors import Paused, PlayerPaused, QuestionStuck
 from kibitz.core.players import Call, Player, Reply, SeatContext
 from kibitz.experiment.settings import MOST_IN_FLIGHT, USUAL_IN_FLIGHT
+from kibitz.games import find
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture
 from kibitz.journal.writer import Writer
 from kibitz.players.asking import Question, ask
+from kibitz.players.fingerprint import Fingerprint, are_one_model
 from kibitz.players.model import ModelPlayer
 from kibitz.players.settings import PlayerSettings
-from kibitz.reports.served import differ
 from kibitz.runner.host import Place, Questions
 from kibitz.runner.progress import Progress, Watcher, Wave
 from kibitz.runner.seat_context import StoredContext
@@ -49,6 +50,7 @@ class OpenRun:
         self.players, self.watcher, self.run_id = players, watcher, journal.origin().hex()
         self.questions = Questions(self.pause_player, self.report_stuck)
         self.trusted, self.stuck = journal.players_heard(), StuckJobs()
+        self._settings = settings
         self.has_people = any(each.is_person for each in settings.values())
         self.called: Callable[[Place, Call], None] = lambda _place, _call: None
         self.is_funded: Callable[[str], bool] = lambda _job: True
@@ -221,15 +223,26 @@ class OpenRun:
     def _notice_model(self, player: str, model: str) -> None:
         """Pause once, so that the user chooses whether the rest of the money buys a mixture."""
         known = self._answered_as[player]
-        if model in known or differ(known):
+        if model in known or not are_one_model(known):
             return
-        if differ({*known, model}):
+        if not are_one_model({*known, model}):
             self.pause_player(
                 player,
                 f"Its server now answers as {model[:200]!r}, where it answered as "
                 f"{min(known)[:200]!r}. Put that model back, or resume to rate the two as one.",
             )
         known.add(model)
+
+    def store_outcome(self, fixture: Fixture, outcome: Outcome) -> None:
+        """Store how a match ended, with the fingerprint of the player in each seat.
+
+        The fingerprints are taken now, because settings may have been corrected since the match
+        was scheduled.
+        """
+        version = find(fixture.game).bots_version
+        seats = [self._settings[name] for name in fixture.players]
+        fingerprints = [Fingerprint.of(player, bot_version=version).parts for player in seats]
+        self.writer.outcome(fixture, outcome, fingerprints)
 
     async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
         self.record(hold, place, call, in_doubt)

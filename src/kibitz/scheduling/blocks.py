@@ -1,7 +1,7 @@
 """Turns a line-up of players into a block: one deal, with the players moved round the table."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -91,11 +91,6 @@ class Seating:
         known = self.experiment.players
         models = {name: known[name].model if name in known else name for name in players}
         return {name: self._ladder[own] for name, own in models.items() if own in self._ladder}
-
-    def _bots_version(self, players: Iterable[str]) -> int | None:
-        known, version = self.experiment.players, self.game.bots_version
-        scripted = any(known[name].is_scripted_bot for name in players if name in known)
-        return version if scripted and version > 1 else None
 
     def deal(self, number: int) -> Deal:
         """The deal or opening with this number."""
@@ -203,7 +198,7 @@ class Seating:
                 prompt_version=prompts.VERSION,
                 pins=self.pins(placing.players),
                 briefs=tuple(placing.briefs),
-                tags=replace(placing.tags, bots=self._bots_version(placing.players)),
+                tags=placing.tags,
             )
             for match, placing in enumerate(placings, first_match + 1)
         )

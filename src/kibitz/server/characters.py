@@ -1,7 +1,5 @@
 """Manners that the lobby can give a model, as its `instructions`."""
 
-from typing import Any
-
 from kibitz.players.settings import PlayerSettings
 
 _KEEP = "It colours only how you talk: you still play to win. Keep your speeches short."
@@ -17,10 +15,10 @@ CHARACTERS = {
 }
 
 
-def in_character(settings: dict[str, Any], title: str) -> dict[str, Any]:
+def in_character(player: PlayerSettings, title: str) -> PlayerSettings:
     """The character follows whatever the host has told the model."""
-    told = (settings.get("instructions"), CHARACTERS[title])
-    return settings | {"instructions": "\n\n".join(filter(None, told))}
+    told = (player.instructions, CHARACTERS[title])
+    return player.changed(title, {"instructions": "\n\n".join(filter(None, told))})
 
 
 def character_of(player: PlayerSettings) -> str:

@@ -15,11 +15,12 @@ from pydantic import Field
 from kibitz.core import MAX_SEATS, BadInput, Game, name
 from kibitz.core.errors import unknown
 from kibitz.core.settings import Settings
+from kibitz.experiment.players import parse_players
 from kibitz.experiment.settings import Experiment
 from kibitz.experiment.tables import DEFAULT_BUDGET, table_budget, table_of
 from kibitz.games import catalogue, find
 from kibitz.journal.reader import Journal, settings_history
-from kibitz.players.settings import ADJUSTABLE, PlayerSettings
+from kibitz.players.settings import ADJUSTABLE
 from kibitz.providers.hosts import environment, locate
 from kibitz.runner.startup import require_prices
 from kibitz.server.characters import CHARACTERS, in_character
@@ -59,8 +60,8 @@ class Lobby:
             Journal(run).close()
         self.runs, self.budget = runs, budget
         self._folder, self._night_seconds = folder, night_seconds
-        models = {n: PlayerSettings.parse(p, f"player {n}") for n, p in opponents.items()}
-        self._opponents = {n: opponents[n] for n, player in models.items() if player.is_model}
+        models = parse_players(opponents)
+        self._opponents = {n: player for n, player in models.items() if player.is_model}
         for label, player in models.items():  # Better now than when a table is waiting.
             if player.is_built_in:
                 continue  # Each game offers its own.
@@ -103,7 +104,7 @@ class Lobby:
     @property
     def casts(self) -> list[str]:
         """The models that can be given a character. A voiced bot follows no instructions."""
-        return [label for label, given in self._opponents.items() if not given.get("script")]
+        return [label for label, given in self._opponents.items() if not given.script]
 
     def opponents_for(self, game: Game[Any, Any]) -> dict[str, Any]:
         engines = [
@@ -178,10 +179,8 @@ class Lobby:
         players = dict(stored["players"])
         for label, player in stored["players"].items():
             ours = self._opponents.get(label) or self._opponents.get(label.partition("#")[0])
-            if (
-                ours
-                and (now := PlayerSettings.of(label, ours).stored())["model"] == player["model"]
-            ):
+            if ours and ours.model == player["model"]:
+                now = ours.stored()
                 players[label] = player | {key: now[key] for key in ADJUSTABLE & now.keys()}
         return stored | {"players": players}
 

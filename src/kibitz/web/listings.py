@@ -46,7 +46,7 @@ def packed(value: Any) -> str:
 
 
 def short_names(sources: Sequence[Source]) -> ShortNames:
-    return _short_names(tuple(each.player(name) for each in sources for name in each.players))
+    return _short_names(tuple(label for each in sources for label in each.labelled_players()))
 
 
 def _json(value: Any) -> str:
@@ -59,7 +59,7 @@ def match_list(sources: Sequence[Source], secrets: bool = False) -> str:
         flagged = source.journal.matches_with_fallbacks()
         for played in source.journal.matches():
             fixture, outcome = played.fixture, played.outcome
-            players = [short(source.player(player)) for player in fixture.players]
+            players = list(map(short, source.seated(fixture)))
             match_id, ending = (
                 source.prefix + fixture.id,
                 outcome.reason if outcome else "unfinished",
@@ -155,7 +155,7 @@ def search_files(
             for start in range(0, len(matches), _MATCHES_A_PART):
                 own = matches[start : start + _MATCHES_A_PART]
                 name = f"search/{slug(source.prefix + game)}-{start // _MATCHES_A_PART + 1}.js"
-                players = {short(source.player(p)) for m in own for p in m.fixture.players}
+                players = {short(label) for m in own for label in source.seated(m.fixture)}
                 sides = {side for m in own if m.outcome for side in m.outcome.sides} - {ALL}
                 about = {"players": sorted(players), "sides": sorted(sides)}
                 parts.append({"file": name, "game": title_of(game), **about})

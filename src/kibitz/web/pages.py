@@ -95,7 +95,7 @@ def match_page(
     """Renders a replay. If the page is for a person who played, `reader` is that person's seat."""
     fixture, outcome, game = played.fixture, played.outcome, find(played.fixture.game)
     short, lost_by = short_names([source]), None
-    players = [short(source.player(player)) for player in fixture.players]
+    players = list(map(short, source.seated(fixture)))
     seated = [] if hides_its_seating(played) else players
     replay = replay_of(source.journal, played, lies.get(fixture.id, ()), reader)
     if outcome:  # Pictures make up most of a page, and packing shrinks them tenfold.

@@ -100,7 +100,7 @@ class _Link:
             case m.WriteAnswer():
                 run.writer.answer(*message)
             case m.WriteOutcome():
-                run.writer.outcome(*message)
+                run.store_outcome(*message)
             case m.GateFeedback(player, fault):
                 if fault:
                     self._gate(player).turned_away(fault)

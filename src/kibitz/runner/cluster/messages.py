@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kibitz.core import Outcome, Told
 from kibitz.core.errors import QuestionStuck
 from kibitz.core.players import Call
-from kibitz.journal.records import Answer
+from kibitz.journal.records import Answer, Fixture
 from kibitz.providers.faults import Fault
 from kibitz.runner.host import Place
 
@@ -23,8 +23,7 @@ class WriteAnswer(NamedTuple):
 
 
 class WriteOutcome(NamedTuple):
-    match_id: str
-    block_id: str
+    fixture: Fixture
     outcome: Outcome
 
 

@@ -87,8 +87,8 @@ class _RayHost:
     def answer(self, match_id: str, answer: Answer) -> None:
         self._outbox.send(m.WriteAnswer(match_id, answer))
 
-    def outcome(self, match_id: str, block_id: str, outcome: Outcome) -> None:
-        self._outbox.send(m.WriteOutcome(match_id, block_id, outcome))
+    def store_outcome(self, fixture: Fixture, outcome: Outcome) -> None:
+        self._outbox.send(m.WriteOutcome(fixture, outcome))
 
     async def durable(self) -> None:
         await self._outbox.ask(m.Flush())
