@@ -51,5 +51,6 @@ def _options(
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # A last search for cycles among all that is cached frees nothing.
+    # Skip Python's garbage collection at exit, which is slow over our caches and frees nothing.
+    atexit.register(gc.freeze)
     run_app(app, "kibitz")

@@ -67,7 +67,10 @@ def _is_built_in(player: "PlayerSettings") -> bool:
 
 
 def _matches(player: "PlayerSettings", file: Path | None, calls: int) -> list[Match]:
-    """The questions come from the games of the experiment file in turn, or else from Coup."""
+    """A match for each call to make, stopped at a typical question.
+
+    The games are those of the experiment file in turn, or Coup if there is no file.
+    """
     from kibitz.experiment.files import read_file
     from kibitz.experiment.settings import games_named
     from kibitz.players.checkup import typical_moment
@@ -83,6 +86,7 @@ def _matches(player: "PlayerSettings", file: Path | None, calls: int) -> list[Ma
 
 
 def _facts(found: "Checkup") -> Iterator[tuple[str, str]]:
+    """The labelled lines to print about one player."""
     calls = [call for _, call in found.replies]
     if call := next(iter(calls), None):
         yield "Answered", f"{call.model or 'a server'} at {call.host}, in {call.latency:.1f} s"
@@ -92,7 +96,8 @@ def _facts(found: "Checkup") -> Iterator[tuple[str, str]]:
     elif call and call.verdict == "cut_off":
         yield (
             "Read as",
-            f"nothing: it was still thinking at {call.max_tokens} tokens. A run allows more",
+            f"nothing: it was still thinking at {call.max_tokens} tokens. "
+            "A run would allow it more tokens.",
         )
     if call and found.settings.is_model:
         yield from _spend(found.settings, call)

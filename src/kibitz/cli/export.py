@@ -27,7 +27,9 @@ def export(
     game: Annotated[str | None, Option(help="Only this game.")] = None,
     player: Annotated[str | None, Option("--player", "-p", help="Only this player.")] = None,
     side: Annotated[str | None, Option(help="Only seats that started on this side.")] = None,
-    result: Annotated[str | None, Option(help="Only seats that won, lost or came between.")] = None,
+    result: Annotated[
+        str | None, Option(help="Only seats with this result: won, lost or between.")
+    ] = None,
     max_loss: Annotated[
         float | None, Option(min=0, max=1, help="Only graded moves that lost at most this value.")
     ] = None,
@@ -64,5 +66,6 @@ def export(
                 tell(f"Train with max_length={longest}. TRL's default of 1024 cuts longer rows.")
             return
         writing_a_file(newline="")
-        sys.stdout.write("\ufeff")  # Excel takes a file without it for the local code page.
+        # Without this byte order mark, Excel would not read the file as UTF-8.
+        sys.stdout.write("\ufeff")
         write_csv(rows, sys.stdout)

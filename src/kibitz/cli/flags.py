@@ -11,7 +11,7 @@ from typer import Argument, Option
 from kibitz.core import BadInput
 
 Secrets = Annotated[
-    bool, Option("--secrets", help="Even of a table where a person's game is not over.")
+    bool, Option("--secrets", help="Show secrets even if a person's game is not over.")
 ]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="The folder of a run.")]
 Players = Annotated[
@@ -47,7 +47,7 @@ _FOR_MODELS: dict[str, tuple[Any, str]] = {
     "max_tokens": (int, "The models' output cap.  [default: fitted to each]"),
     "rpm": (float, "The most requests a minute to each model."),
     "reasoning_effort": (str, "Such as low or high."),
-    "tier": (str, "standard, flex, batch or cheapest. Waiting costs half as much."),
+    "tier": (str, "standard, flex, batch or cheapest. Flex and batch are slow, at half price."),
     "score_unusable": (bool, "Score a player that is blocked, or has never given a usable answer."),
 }
 

@@ -10,11 +10,14 @@ from typing import Any
 class Keyboard:
     def __init__(self) -> None:
         self.is_live = sys.stdin.isatty()
-        """A person is typing, who may do so at any time."""
+        """Whether input is a terminal, where a person may type at any time, rather than a pipe."""
         self._next: asyncio.Future[bytes] | None = None
 
     async def line(self, unless: asyncio.Event | None = None) -> str | None:
-        """None if `unless` is set first, and then the next call has the line. Raises `EOFError`."""
+        """Waits for the next line, and raises `EOFError` at the end of input.
+
+        Returns None if `unless` is set first. The line is not lost: the next call returns it.
+        """
         reading = self._next = self._next or _read_line()
         interrupted = asyncio.create_task((unless or asyncio.Event()).wait())
         either: list[asyncio.Future[Any]] = [reading, interrupted]
@@ -31,14 +34,15 @@ class Keyboard:
 
 
 def _read_line() -> asyncio.Future[bytes]:
-    """In a thread that nothing waits for, so that models go on playing and Ctrl-C ends at once."""
+    """Reads a line in a daemon thread, so that models go on playing and Ctrl-C exits at once."""
     loop = asyncio.get_running_loop()
     line: asyncio.Future[bytes] = loop.create_future()
     stream: Any = sys.stdin.buffer
-    unbuffered = getattr(stream, "raw", stream)  # A buffer's lock would be held at exit.
+    # Read unbuffered, because Python cannot exit cleanly while a thread holds the buffer's lock.
+    unbuffered = getattr(stream, "raw", stream)
 
     def read() -> None:
-        with suppress(RuntimeError):  # The game may be over by now.
+        with suppress(RuntimeError):  # The event loop may have closed while we waited.
             loop.call_soon_threadsafe(line.set_result, unbuffered.readline())
 
     threading.Thread(target=read, daemon=True).start()

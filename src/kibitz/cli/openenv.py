@@ -18,16 +18,17 @@ def openenv(
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     episodes: Annotated[int, Option(min=1, max=10_000, help="How many may run at once.")] = 256,
     penalty: Annotated[float, Option(min=0, help="What each bad reply costs.")] = 0,
-    dense: Annotated[bool, Option("--dense", help="Charge each move the value it lost.")] = False,
+    dense: Annotated[
+        bool, Option("--dense", help="Penalise each move by the value it lost.")
+    ] = False,
     plugin: Plugins = None,
 ) -> None:
     """Serve a game on loopback as an OpenEnv environment, for training."""
-    import socket
-
     import uvicorn
 
     from kibitz.experiment.loading import options_from
     from kibitz.server.guard import Guard
+    from kibitz.server.sockets import listen
     from kibitz.training.env import Env
 
     load_plugins(plugin or ())
@@ -39,12 +40,9 @@ def openenv(
         from kibitz.training.openenv import app_of
     except ModuleNotFoundError:
         raise BadInput(
-            "This needs the openenv extra: pip install '.[openenv]' in a clone."
+            "OpenEnv is not installed. In a clone of Kibitz, run: pip install '.[openenv]'"
         ) from None
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise BadInput(f"Cannot listen on port {port}: {error.strerror}.") from None
+    listener = listen("127.0.0.1", port)
     print(f"Serving {name} at http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
     config = uvicorn.Config(Guard(app_of(env, episodes), ()), log_level="warning")
     uvicorn.Server(config).run([listener])

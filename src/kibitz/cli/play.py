@@ -66,7 +66,7 @@ def play(
     others = _opponents(player, players_from, models, [rules.name])
     if sys.stdin is None:
         raise BadInput("Playing needs a standard input to read your moves from.")
-    # Piped lines answer questions in turn, so for them talk is only what the rules ask for.
+    # Piped input cannot talk out of turn, so it is asked for every speech that the rules have.
     every_speech = "talk" in options or not sys.stdin.isatty()
     if settings_history(folder):
         experiment = amended(folder, Flags({"budget": budget}, models=models)).approved()
@@ -125,10 +125,10 @@ def serve(
     lobby = Lobby(tables, opponents, budget, runs or [], night_seconds)
     try:
         for problem in lobby.skipped:
-            tell(f"A table is left out: {problem}")
+            tell(f"A saved table could not be reopened: {problem}")
         listen(lobby, host, port, allow_host or [], lambda url: print(f"Open {url}", flush=True))
     except KeyboardInterrupt:
-        tell("Stopped. Every table goes on where it was when you serve again.")
+        tell("Stopped. When you serve again, every table will go on from where it was.")
         raise typer.Exit(INTERRUPTED) from None
 
 

@@ -20,7 +20,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 class Display(Watcher):
-    """One live line on a terminal; in a log, a line now and then."""
+    """Shows progress as one updating line on a terminal, or a line every ten seconds in a log."""
 
     def __init__(self) -> None:
         self._console = console(stderr=True)

@@ -42,7 +42,7 @@ def report(
         raise BadInput("Choose one of --json, --markdown and --html.")
     if (by := plain(by)) is not None and by not in SPLITS:
         raise unknown("split", by, SPLITS)
-    # Even the count of a player's calls would tell that it woke at night.
+    # Leave out tables still in play: even a count of calls would show who woke at night.
     hidden = [folder for folder in folders if withheld(folder, secrets)]
     if not (folders := [folder for folder in folders if folder not in hidden]):
         raise BadInput(in_play(hidden[0]))

@@ -33,10 +33,11 @@ if TYPE_CHECKING:
     from kibitz.experiment.settings import Experiment
 
 _DEAR = 50
-"""Dollars that a person is asked about, if nothing caps them."""
+"""Ask before a run that has no budget and may cost more than this many dollars."""
 _DEMO_BOTS = ("bot/baseline", "bot/passive", "bot/random")
 _DEMO_MATCHES = 18
 _DEMO_SHOWN = {"coup": 90, "onuw": 240}
+"""The games whose ratings the demo prints, with the larger number of matches that each gets."""
 
 
 def demo(
@@ -53,7 +54,9 @@ def demo(
     experiment = load(None, Flags(settings, players=_DEMO_BOTS))
 
     def is_free(folder: Path) -> bool:
-        """It may hold the demo of a release with other games."""
+        """Whether the demo can use this folder. Another release's demo, with other games, may be in
+        it.
+        """
         with suppress(BadInput):
             return bool(continuing(folder, experiment))
         return False
@@ -135,11 +138,11 @@ def resume(
     ] = None,
     retry: Annotated[
         list[str] | None,
-        Option(metavar="MATCH", help="Play on a match that was set aside, or all."),
+        Option(metavar="MATCH", help="Continue a match that was set aside. Give its id, or all."),
     ] = None,
     abandon: Annotated[
         list[str] | None,
-        Option(metavar="MATCH", help="Give up a match that was set aside, or all."),
+        Option(metavar="MATCH", help="Give up a match that was set aside. Give its id, or all."),
     ] = None,
     ray: Ray = None,
     dry_run: DryRun = False,
@@ -167,7 +170,7 @@ def trust(folder: RunFolder) -> None:
     """Let a run from elsewhere start its engines, and send your keys to its addresses."""
     from kibitz.experiment import trusting
 
-    say("\n".join(trusting.trust(folder)) or "This run needs nothing of the kind.")
+    say("\n".join(trusting.trust(folder)) or "Nothing in this run needs your approval.")
 
 
 def _estimate(folder: Path, choose: Callable[[], "Experiment"]) -> None:
@@ -202,7 +205,10 @@ def _play(
     only: Sequence[str] = (),
     **how: Any,
 ) -> None:
-    """With `only`, just those games are printed, and the whole site is written for the rest."""
+    """Plays the experiment that `choose` returns, then prints and writes its report.
+
+    With `only`, just those games are printed, and the whole site is written instead of a summary.
+    """
     from kibitz.reports.outline import headline
     from kibitz.reports.report import report
     from kibitz.runner.run import run_experiment

@@ -38,7 +38,8 @@ def search(
     pattern, kind = pattern_for(words, regex=regex), plain(within)
     if kind is not None and kind not in KINDS:
         raise unknown("place to search:", kind, KINDS)
-    refuse_if_in_play(folder, secrets)  # Its forks are finished, and have the same hidden cards.
+    # A table in play may have finished forks, which would reveal its hidden cards.
+    refuse_if_in_play(folder, secrets)
     counts, example = Counter[str](), ""
     with opened([folder]) as ((source,), _):
         filters = Filters(plain(game), player and legible(player), plain(side))

@@ -59,10 +59,10 @@ _INKS = {
     "sea": "cyan",
     "faint": "dim",
 }
-"""The terminal's styles for those that a sketch names. Any other is drawn plain."""
+"""The terminal style for each colour that a game's sketch can name. Other names are drawn plain."""
 _MOST_NUMBERED = 30
 _DOUBLE_ENTER = 0.5
-"""Seconds. An empty line so soon after a question was not meant for it."""
+"""An empty line within this many seconds of a question is taken for a stray Enter, and ignored."""
 _HELP = """\
 At your turn, type an option, its number or your speech. At any time:
   say WORDS           talk to the table, where the rules allow it
@@ -81,6 +81,7 @@ class _Colours(RegexHighlighter):
 
 
 def _is_like_a_whisper(verb: str, rest: str) -> bool:
+    """Whether a line looks like a misspelt whisper, such as "wisper Bo hello"."""
     listener = rest.removeprefix("to ").partition(" ")[0]
     return bool(mentioned(listener) and get_close_matches(verb, ["whisper"], cutoff=0.7))
 
@@ -95,7 +96,8 @@ class TerminalSeat(Watcher):
         self._match: Match | None = None
         self._seat = self._told = self._noticed = 0
         self._prompt = ""
-        """The one that is waiting for a line, to be shown again after any talk."""
+        """The prompt that is waiting for a line. It is printed again after any talk interrupts it.
+        """
 
     async def sit(self, folder: Path, experiment: Experiment) -> list[str]:
         """Play to the end, or until input ends, which is taken as leaving the table."""
@@ -170,7 +172,10 @@ class TerminalSeat(Watcher):
             self._out.print(Text("It is not your turn. To talk, begin with: say", "red"))
 
     async def _obeyed(self, typed: str) -> bool:
-        """Whether the line was a command. Raises `EOFError` for one that leaves the table."""
+        """Carries out the line if it is a command, and says whether it was.
+
+        Raises `EOFError` for a command that leaves the table.
+        """
         verb, _, rest = typed.removeprefix("/").partition(" ")
         verb, word = verb.lower(), typed.lower().removeprefix("/")
         try:
@@ -226,7 +231,7 @@ class TerminalSeat(Watcher):
         while True:
             typed = await self._read("Your move: " if decision.options else "Say (or just Enter): ")
             if decision.options is None and typed.lower().startswith(("say ", "/say ")):
-                typed = typed.partition(" ")[2]  # Which is also how to say "quit".
+                typed = typed.partition(" ")[2]  # So "say quit" speaks the word instead of leaving.
             elif await self._obeyed(typed) or (
                 not typed and self._keys.is_live and monotonic() - waiting.since < _DOUBLE_ENTER
             ):
@@ -254,7 +259,10 @@ class TerminalSeat(Watcher):
 
 
 def _numbered(decision: Decision) -> Iterable[str]:
-    """Of many composed moves, only the first with each verb, as a pattern for typing the rest."""
+    """The options to list in the numbered menu.
+
+    If a composed move has very many, only the first with each verb is listed, as an example.
+    """
     options = decision.options or ()
     if not decision.composed or len(options) <= _MOST_NUMBERED:
         return options

@@ -1,4 +1,4 @@
-"""`kibitz settle`: what is known to be billed, what is in doubt, and the bill that decides it."""
+"""`kibitz settle`: shows the money that may have been billed, and takes the real bill."""
 
 from typing import Annotated
 
@@ -17,7 +17,12 @@ def settle(
         list[str] | None, Option("--player", "-p", help="The bill covers only these players.")
     ] = None,
     give_up_batches: Annotated[
-        bool, Option("--give-up-batches", help="Put uncollected batches in doubt, and ask again.")
+        bool,
+        Option(
+            "--give-up-batches",
+            help="Stop waiting for uncollected batches. Their cost is put in doubt, "
+            "and their calls are made again on resume.",
+        ),
     ] = False,
     secrets: Secrets = False,
 ) -> None:
@@ -34,7 +39,9 @@ def settle(
         extra = asyncio.run(settling.settle(folder, billed, player or ()))
         say(f"The calls in doubt are settled at {dollars(extra)}.\n")
     accounts = settling.accounts(folder)
-    if accounts and withheld(folder, secrets):  # A seat's bill would tell that it woke at night.
+    # Show only the total for a table in play, as one player's bill would reveal that it woke at
+    # night.
+    if accounts and withheld(folder, secrets):
         accounts = {"all players": settling.total(accounts.values())}
         tell(in_play(folder))
     rows = [

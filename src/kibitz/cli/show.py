@@ -58,7 +58,11 @@ def show(
 def _without_secrets(
     journal: "Journal", people: set[str], match: str | None, seat: int | None
 ) -> list[str]:
-    """What the one person has seen. Among several, nobody can say who is asking."""
+    """The lines to show of a table that is still in play.
+
+    If one person sits at it, they are what that person has seen. With several people we cannot tell
+    who is asking, so they are only the public events.
+    """
     from kibitz.reports.spoilers import in_play
 
     if match is None:

@@ -1,4 +1,4 @@
-"""Signals that would otherwise end the process at once, with its paid calls in flight."""
+"""Handles signals that would otherwise end the process at once, losing paid calls in flight."""
 
 import signal
 import sys
@@ -9,7 +9,10 @@ from threading import current_thread, main_thread
 
 @contextmanager
 def handling(number: signal.Signals, handler: Callable[[], object]) -> Iterator[None]:
-    """One that is ignored, as under `nohup`, stays so."""
+    """Calls `handler` on this signal, for the length of the block.
+
+    A signal that is already handled or ignored, as under `nohup`, is left alone.
+    """
     if current_thread() is not main_thread() or signal.getsignal(number) != signal.SIG_DFL:
         yield
         return
@@ -21,7 +24,7 @@ def handling(number: signal.Signals, handler: Callable[[], object]) -> Iterator[
 
 
 def hangup_as_termination() -> AbstractContextManager[None]:
-    """A closed terminal then stops work as gently as `kill` does."""
+    """Treats SIGHUP as SIGTERM, so that closing the terminal also waits for calls in flight."""
     if sys.platform == "win32":
         return nullcontext()
     return handling(signal.SIGHUP, lambda: signal.raise_signal(signal.SIGTERM))

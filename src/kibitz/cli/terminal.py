@@ -31,26 +31,28 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]
 
 
 def safe(text: str) -> str:
+    """Escapes the characters that could control the terminal or reorder its text."""
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str = "") -> None:
+    """Prints a result, on standard output."""
     print(safe(text))
 
 
 def tell(text: str) -> None:
-    """Progress and problems, which are not results."""
+    """Prints progress or a problem, on standard error."""
     print(safe(text), file=sys.stderr, flush=True)
 
 
 def typed(path: Path) -> str:
-    """As it has to be typed in a command. Single quotes mean nothing to Windows's cmd."""
+    """Quotes a path for the user's shell. Windows's cmd does not understand single quotes."""
     windows = sys.platform == "win32"
     return subprocess.list2cmdline([path]) if windows else shlex.quote(str(path))
 
 
 def writing_a_file(newline: str | None = None) -> None:
-    """Standard output is about to hold a file, and our files are UTF-8 in any locale."""
+    """Switches standard output to UTF-8, for output that the user will save as a file."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, newline=newline)
 
@@ -100,14 +102,19 @@ def new_app(purpose: str) -> typer.Typer:
     return typer.Typer(
         help=purpose,
         add_completion=False,
-        pretty_exceptions_enable=False,  # They print local variables, which may hold a key.
+        # Typer's tracebacks print local variables, which may hold an API key.
+        pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
 
 
 def _escape(error: UnicodeError) -> tuple[str | bytes, int]:
-    """What the locale lacks is escaped, but an argument's undecoded bytes go out as they came."""
+    """Handles a character that the locale cannot encode, by printing a backslash escape.
+
+    Undecodable bytes from the command line are instead written back as they came, so that a printed
+    path still works.
+    """
     assert isinstance(error, UnicodeEncodeError)
     if any(error.object[error.start : error.end] in argument for argument in sys.argv):
         with suppress(UnicodeError):
@@ -116,6 +123,7 @@ def _escape(error: UnicodeError) -> tuple[str | bytes, int]:
 
 
 def run_app(app: typer.Typer, name: str) -> None:
+    """Runs a command, and turns each expected error into one message and an exit status."""
     codecs.register_error("kibitz", _escape)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -132,10 +140,11 @@ def run_app(app: typer.Typer, name: str) -> None:
     except Paused as pause:
         tell(f"Paused: {pause}")
         sys.exit(PAUSED)
-    except UnicodeEncodeError as error:  # Such as a path from a file, on its way to the system.
+    # This happens when a path from an experiment file is passed to the operating system.
+    except UnicodeEncodeError as error:
         tell(f"Error: this locale cannot express {error.object[:200]!r}. Set PYTHONUTF8=1.")
         sys.exit(BAD_INPUT)
-    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+    except BrokenPipeError:  # The reader, such as `head`, has closed the pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         tell(f"Error: cannot use {error.filename or 'the output'}: {error.strerror}.")

@@ -30,7 +30,7 @@ def work(
 
 
 def until_stopped(paid: Coroutine[Any, Any, T]) -> T:
-    """As `asyncio.run`, but SIGTERM is a first Ctrl-C, so that calls in flight are waited for."""
+    """Like `asyncio.run`, but SIGTERM acts as a first Ctrl-C, which waits for calls in flight."""
     import asyncio
 
     async def stoppable() -> T:
@@ -38,7 +38,8 @@ def until_stopped(paid: Coroutine[Any, Any, T]) -> T:
         assert task
 
         def stop() -> None:
-            if not task.cancelling():  # A shell or a supervisor may well send two.
+            # Ignore a second SIGTERM, since a shell or a supervisor often sends two.
+            if not task.cancelling():
                 task.cancel()
 
         with handling(signal.SIGTERM, lambda: loop.call_soon_threadsafe(stop)):

@@ -1,6 +1,7 @@
 """Talk out of turn at a table with people: their remarks, and the models' answers.
 
-Who answers depends only on the words and on lots, never on a role. Play never waits for it.
+Which models answer depends only on the words and on chance, never on a role. The game never waits
+for an answer.
 """
 
 import asyncio
@@ -21,13 +22,16 @@ from kibitz.runner.open_run import OpenRun
 
 CHAT = "chat"
 MOST_ANSWERS = 3
-"""To one speech of a person's. Each of them may draw one more, and there it ends."""
+"""The most models that answer one speech by a person. Each answer may get one answer in turn."""
 BUDGET_SHARE = 1 / 3
 """Answers stop when they have cost this much of the budget, or when only this much is left."""
 _JOINS_IN = 0.3
 """The chance that one more model answers a speech that is addressed to others."""
 _HELD_BACK = 0.1
-"""The chance that an answer waits one more beat, so that a late one is no proof of a long think."""
+"""The chance that an answer is delayed by an extra beat. See `Chat._beat`.
+
+A late answer is then no proof that the model thought for long.
+"""
 _SAVING = " The rest of the budget is kept for moves."
 _HOW = (
     "Answer in a sentence or two, as a player would across the table. This is only talk: it makes "
@@ -47,6 +51,8 @@ class _Cue(NamedTuple):
 
 
 class Chat:
+    """Has the models at a table answer what people say, while the game goes on."""
+
     def __init__(
         self, run: OpenRun, company: Company, match: Match, publish: Callable[[], None]
     ) -> None:
@@ -54,13 +60,16 @@ class Chat:
         self._run, self._company, self._match, self._publish = run, company, match, publish
         self.replying: set[int] = set()
         self._cues: dict[int, _Cue] = {}
-        """By seat, the latest speech that it has yet to take up."""
+        """For each seat, the latest speech that it has been picked to answer and has not begun on.
+        """
         self._closed = asyncio.Event()
-        # After a restart, the last step's speeches may still lack answers, paid for or not.
+        # Start reading the log at the current step. After a restart, that step's speeches may still
+        # lack answers, some of which are already paid for.
         self._read = sum(told.step < match.step for told in match.log)
 
     @contextmanager
     def opened(self) -> Iterator[None]:
+        """Lets people talk for the length of the block. Answers that come later are dropped."""
         for person in self._company.people.values():
             person.conversation = self
         try:
@@ -72,7 +81,10 @@ class Chat:
                 person.conversation = None
 
     def replaces(self, decision: Decision) -> bool:
-        """Whether a seat passes over a speech: a person has the chat, and an engine no words."""
+        """Whether to skip a speech that the rules ask of this seat.
+
+        A person skips it because they can use the chat instead, and an engine has nothing to say.
+        """
         game, seat = self._match.game, decision.seat
         if decision.options is not None or not game.free_talk:
             return False
@@ -87,18 +99,19 @@ class Chat:
         await self._run.writer.durable()
 
     def listen(self) -> None:
-        """Have models answer what people have said since the last call."""
+        """Has models answer whatever people have said since this was last called."""
         log, people = self._match.log, self._company.people
         for at in range(self._read, len(log)):
             said = log[at].event
             if isinstance(said, Said) and said.seat in people:
                 self._hand_out(_Cue(at, said))
             elif isinstance(said, Remarked) and self._answers_its_cue(said):
-                del self._cues[said.seat]  # Before a restart.
+                del self._cues[said.seat]  # It answered before the restart.
         self._read = len(log)
         self._start()
 
     def _hand_out(self, cue: _Cue) -> None:
+        """Picks the models that will answer a speech, and tells the speaker who will not."""
         said, answerers = cue.said, self._answerers(cue)
         if answerers and not self._affordable():
             self._unanswered(cue, answerers, _SAVING)
@@ -107,7 +120,9 @@ class Chat:
         for seat in answerers:
             earlier = self._cues.get(seat)
             if earlier and earlier.said.private and not said.private:
-                silent.add(seat)  # Others could answer a public line, but only it a whisper.
+                # Keep this seat on the whisper that it has yet to answer, since nobody else can
+                # answer that.
+                silent.add(seat)
                 continue
             if (
                 earlier
@@ -119,15 +134,17 @@ class Chat:
         self._unanswered(cue, silent)
 
     def _addressed(self, said: Said) -> set[int]:
-        """Those from whom the speaker may expect an answer out of turn."""
+        """The seats that a remark names or is whispered to, whose answer the speaker expects."""
         if not isinstance(said, Remarked):
             return set()
         named = mentioned(said.words) if said.to is None else {said.to}
         return named.intersection(self._match.speakers)
 
     def _unanswered(self, cue: _Cue, seats: Collection[int], why: str = "") -> None:
-        """Tell the person who is waiting. A model's refusal may come of its role, so a failure
-        gets the same words as any other silence.
+        """Tells the person who spoke that `seats` will not answer.
+
+        The notice never says that a model failed or refused, since a refusal may be due to its
+        role.
         """
         person = self._company.people.get(cue.said.seat)
         if person and seats and cue.said.seat in self._match.speakers:
@@ -136,16 +153,19 @@ class Chat:
             self._publish()
 
     def _answers_its_cue(self, said: Remarked) -> bool:
+        """Whether a remark in the log is its seat's stored answer to that seat's waiting cue."""
         cue, calls = self._cues.get(said.seat), self._company.contexts[said.seat].calls
         replies = (c.text for c in calls if cue and (c.topic, c.verdict) == (cue.topic, "ok"))
         try:
             return said.words in map(read_speech, replies)
-        except BadReply:  # An earlier release spoke a reply that would now be asked for again.
+        # An earlier release accepted some replies that are now unreadable, so this one has been spoken.
+        except BadReply:
             return True
 
     def _answerers(self, cue: _Cue) -> list[int]:
+        """The model seats that will answer a speech: those it names, and sometimes one more."""
         said, match = cue.said, self._match
-        # One whose turn it is to speak will answer then.
+        # A seat whose turn it is to speak can answer in that speech, so it needs no extra call.
         due = {seat for seat, asked in match.pending.items() if asked.options is None}
         free = [s for s in match.speakers if s in self._company.models and s != said.seat]
         if isinstance(said, Remarked) and said.to is not None:
@@ -164,6 +184,7 @@ class Chat:
         return chosen[:MOST_ANSWERS]
 
     def _start(self) -> None:
+        """Starts a task for each seat that has a speech to answer and is not yet answering."""
         if self._closed.is_set():
             self._cues.clear()
         fresh = self._cues.keys() - self.replying
@@ -174,6 +195,7 @@ class Chat:
             self._publish()
 
     def _affordable(self) -> bool:
+        """Whether the budget allows more answers. See `BUDGET_SHARE`."""
         ledger = self._run.ledger
         if not ledger.budget or not ledger.spent:
             return True
@@ -182,7 +204,9 @@ class Chat:
         return on_talk < ledger.budget * BUDGET_SHARE < ledger.budget - ledger.spent
 
     async def _keep_answering(self, seat: int) -> None:
-        """One call at a time. Of the speeches that come meanwhile, the last is answered."""
+        """Has one seat answer speeches, one at a time. If several arrive meanwhile, it takes the
+        last.
+        """
         try:
             while cue := self._cues.pop(seat, None):
                 if seat not in self._match.speakers:
@@ -199,11 +223,11 @@ class Chat:
     async def _answer(self, seat: int, cue: _Cue) -> None:
         match, said, began, beat = self._match, cue.said, monotonic(), self._beat()
         speaker, to = name(said.seat), (said.seat if said.private else None)
-        heard = f"{speaker} has just said: {quoted(said.words)}\nEveryone will hear your answer."
+        news = f"{speaker} has just said: {quoted(said.words)}\nEveryone will hear your answer."
         if said.private:
-            heard = f"{speaker} has whispered: {quoted(said.words)}\nOnly {speaker} will hear you."
-        decision = Decision(seat, CHAT, f"{heard} {_HOW}", None)
-        # All the answers to one speech must leave room in the budget for a move.
+            news = f"{speaker} has whispered: {quoted(said.words)}\nOnly {speaker} will hear you."
+        decision = Decision(seat, CHAT, f"{news} {_HOW}", None)
+        # Cap the call, so that all the answers to one speech still leave money for a move.
         ceiling = (self._run.ledger.budget or inf) * BUDGET_SHARE / MOST_ANSWERS
         words = None
         with suppress(Paused):  # If the model keeps failing, its next move will show why.
@@ -217,7 +241,7 @@ class Chat:
             return
         try:
             match.remark(Remark(seat, words or "", to))
-        except IllegalAction:  # It has no words, or may no longer speak.
+        except IllegalAction:  # The model said nothing, or its seat may no longer speak.
             self._unanswered(cue, [seat])
             return
         answer = match.log[-1].event
@@ -229,9 +253,10 @@ class Chat:
         await self._run.writer.durable()
 
     def _beat(self) -> float:
-        """Where roles are hidden, a liar may think for longer. So answers come on whole beats.
+        """The seconds in one beat, or 0 in a game that has no hidden side.
 
-        A beat is the longest of the latest calls of every model at the table.
+        A liar may think for longer, so each answer is delayed to a whole number of beats. A beat is
+        as long as the slowest recent call of any model at the table.
         """
         if not self._match.game.hiding:
             return 0
@@ -239,5 +264,6 @@ class Chat:
         return max((call.latency for calls in latest for call in calls), default=0)
 
     async def _unless_closed(self, seconds: float) -> None:
+        """Sleeps for `seconds`, or until the chat closes."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._closed.wait(), seconds)

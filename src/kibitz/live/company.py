@@ -22,6 +22,8 @@ _CHECK = Question(
 
 
 class Company:
+    """The seats of one table, sorted by the kind of player in them."""
+
     def __init__(self, contexts: Sequence[StoredContext]) -> None:
         players = dict(enumerate(context.host.players[context.player] for context in contexts))
         self.contexts, self.players = contexts, players
@@ -31,12 +33,12 @@ class Company:
             at for at, each in players.items() if isinstance(each, BotPlayer | EnginePlayer)
         }
         self.callers = players.keys() - self.people.keys() - self.bots
-        """Those who wait on a model or a server."""
+        """The seats whose answers take a while, because they come from a model or a server."""
         for person in self.people.values():
             person.has_company = len(self.people) > 1
 
     def alike(self, seats: Iterable[int]) -> list[list[int]]:
-        """The callers among `seats`, in groups that should be equally slow."""
+        """Groups the `callers` among `seats` by model, so a group's seats are equally slow."""
         groups: dict[str, list[int]] = {}
         for seat in filter(self.callers.__contains__, seats):
             kind = self.contexts[seat].player
@@ -46,21 +48,31 @@ class Company:
         return list(groups.values())
 
     def replies(self, seat: int) -> list[Call]:
-        """Those that say how slow it is. A check may have had to load its model."""
+        """A seat's replies that show how slow it is.
+
+        The reply to `check_models` is left out, since the server may have had to load the model.
+        """
         calls = self.contexts[seat].calls
         return [call for call in calls if call.verdict in REPLIES and call.topic != _CHECK.topic]
 
     async def aside(
         self, topic: str, match: Match, decision: Decision, ceiling: float = inf
     ) -> Reply:
-        """Put a question to a model that is no part of the rules."""
+        """Asks a model a question that the rules did not ask, such as a reply in the chat.
+
+        `ceiling` is the most dollars to reserve for the call.
+        """
         seat = decision.seat
         self.contexts[seat].step = match.step
-        context = replace(self.contexts[seat], ceiling=ceiling)  # It shares the seat's calls.
+        # The copy has the same list of calls, so the seat's history gains this one.
+        context = replace(self.contexts[seat], ceiling=ceiling)
         return await self.models[seat].answer(topic, match.view(seat), decision, context)
 
     async def check_models(self) -> None:
-        """One small call to each, as a failure at night could not be shown to the table."""
+        """Makes one small call to each model before play, to find a broken one early.
+
+        A failure during a night could not be shown, as it would reveal that the model was awake.
+        """
         await gather_all(self._check(seat) for seat, *_ in self.alike(self.models))
 
     async def _check(self, seat: int) -> None:

@@ -1,6 +1,7 @@
-"""Decoys: real night questions from other deals, whose replies are thrown away.
+"""Decoys: calls that sleeping seats make at night, so that timing does not show who is awake.
 
-A made-up question would not do, since a model may think much longer over a real choice.
+A decoy is a real night question from another deal, and its reply is thrown away. A made-up question
+would not do, since a model may think much longer over a real choice.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from kibitz.players.model import ModelPlayer
 from kibitz.runner.seat_context import StoredContext
 
 _DEALS = 30
+"""How many deals to try for an exact counterpart, and then how many for any night question."""
 
 
 class Decoy(NamedTuple):
@@ -23,7 +25,11 @@ class Decoy(NamedTuple):
 
 
 def decoy_for(match: Match, *, speech: bool) -> Decoy | None:
-    """What the same waking of the same night asks in a match among bots, or the nearest to it."""
+    """Finds a question like the one that `match` is at, by having bots play other deals.
+
+    It looks for the same waking of the same night, and failing that takes any waking of the nearest
+    night. `speech` says whether to find a speech or a choice.
+    """
     night = match.nights
     for any_waking in [False] * _DEALS + [True] * _DEALS:
         other = Match(match.game, fresh_seed(), match.options.model_dump(), paced=True)
@@ -36,6 +42,7 @@ def decoy_for(match: Match, *, speech: bool) -> Decoy | None:
 
 
 def _night_questions(match: Match) -> Iterator[Decision]:
+    """Has bots play `match` to its end, and yields each real choice that is asked at night."""
     bot, chance = match.game.bots["baseline"], Chance(fresh_seed(), DECOY)
     while not match.outcome:
         if match.lull:
@@ -49,8 +56,9 @@ def _night_questions(match: Match) -> Iterator[Decision]:
 
 
 async def put(decoy: Decoy, player: Player, seat: StoredContext) -> None:
-    """The player has nothing of its own seat's past, and its seat keeps only the bill."""
-    if isinstance(player, ModelPlayer):  # Notes and digests would each take a further call.
+    """Asks `player` the decoy with no memory of the real match, and stores the call for `seat`."""
+    # Turn off summaries and the defence, since each would add a call to the decoy.
+    if isinstance(player, ModelPlayer):
         has_notes = (player.memory or decoy.view.game.memory) == "summary"
         player = replace(player, memory="recent" if has_notes else player.memory, defence=False)
     context = _Apart(seat.host, seat.job, seat.game, seat.player, seat.seat, fresh_seed(), own=seat)
@@ -59,11 +67,11 @@ async def put(decoy: Decoy, player: Player, seat: StoredContext) -> None:
 
 @dataclass(kw_only=True)
 class _Apart(StoredContext):
-    """A seat in another deal, whose calls are stored as decoys of its `own`."""
+    """A seat in the decoy's deal. Its calls are stored as decoys of the real seat, `own`."""
 
     own: StoredContext
     places: list[int] = field(default_factory=list)
-    """Where each of its calls is among those of `own`."""
+    """For each call of this context, its index in `own.calls`."""
 
     async def store(self, call: Call, hold: Hold | None = None, *, in_doubt: float = 0) -> None:
         self.calls.append(call)

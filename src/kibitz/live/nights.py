@@ -1,7 +1,7 @@
-"""Paces the nights of a table with people, who could tell from the clock who was awake.
+"""Paces the nights at a table with people, who could otherwise tell by timing who was awake.
 
-Every waking makes the same calls to each model or agent at the table. Those that the rules did not
-ask for are decoys.
+A night is a series of wakings, one for each role that acts. Every waking makes the same number of
+calls to each model or agent at the table. The calls that the rules did not ask for are decoys.
 """
 
 import asyncio
@@ -17,37 +17,45 @@ from kibitz.live.decoys import decoy_for, put
 from kibitz.runner.match_loop import gather_all
 
 _STRETCH = 1.5
-"""A waking lasts up to this many times a person's allowance, so that a late answer is no proof."""
+"""A waking lasts a random time, of up to this many times what a person is allowed for it.
+
+A long waking is then no proof that a person was awake and answered late.
+"""
 _chance = SystemRandom()
 
 
 class NightClock:
+    """Makes each waking last a time that does not depend on who woke."""
+
     def __init__(self, company: Company) -> None:
         self._company = company
         self._least = 0.0
-        """Seconds for each of this night's wakings. Talk among bots is soon weighed, so a decoy
-        could be quicker than a real choice; a waking therefore lasts as long as the day's calls.
+        """The fewest seconds that each waking of this night lasts, which is as long as the day's
+        slowest call. A decoy alone would not be enough, since a model may answer a question from a
+        deal among bots faster than a real one.
         """
         self._late = 0.0
-        """How far people have put this night behind. Its later wakings make that up."""
+        """The seconds by which slow people have delayed this night. Later wakings are cut by that.
+        """
         self._begin_waking()
 
     def _begin_waking(self) -> None:
         self._began, self._covered, self._people_took = monotonic(), False, 0.0
 
     def answered(self, decision: Decision, seconds: float) -> None:
+        """Notes how long a seat took to answer, if it is a person's."""
         if decision.seat in self._company.people:
             self._people_took = max(self._people_took, seconds)
 
     async def decoys(self, match: Match) -> list[Awaitable[None]]:
-        """The calls to make beside those that are pending, once in each waking."""
+        """The decoy calls to make alongside the pending decisions. Each waking gets one set."""
         company = self._company
         if not match.is_night or self._covered or not company.callers:
             return []
         self._covered, lull = True, _end_of_waking(match)
         if lull is None:
             return []
-        # Found even if nobody needs it, since that takes time too.
+        # Search even if no seat needs a decoy, since skipping the search would show in the timing.
         decoy = await asyncio.to_thread(decoy_for, match, speech=lull.speech)
         if decoy is None:
             return []
@@ -57,12 +65,17 @@ class NightClock:
         return [put(decoy, company.players[seat], company.contexts[seat]) for seat in seats]
 
     async def catch_up(self, match: Match) -> None:
-        """A night that was broken off takes all its time again, as how far it got is a secret."""
+        """After a restart at night, waits through the wakings that are already over.
+
+        Going straight on would show how far the night had got, which is a secret.
+        """
         for lull in match.passed:
             await (self._dusk(lull, match) if lull.dusk else self._fill(lull, self._usual_call()))
-        self._began += self._usual_call()  # The waking in hand may have all its replies stored.
+        # The current waking may have all its replies stored, so add the time that a call takes.
+        self._began += self._usual_call()
 
     async def wait(self, lull: Lull, match: Match) -> None:
+        """Lets the time of one lull pass: the dusk that starts a night, or the end of a waking."""
         if lull.dusk:
             await self._dusk(lull, match)
             return
@@ -77,16 +90,20 @@ class NightClock:
         self._begin_waking()
 
     async def _fill(self, lull: Lull, least: float = 0, *, is_last: bool = False) -> None:
+        """Sleeps until the current waking has lasted its random length, and at least `least` s."""
         allowed = self._allowance(lull.speech) * _chance.uniform(1, _STRETCH)
-        if is_last:  # No later waking could make up for it.
+        if is_last:  # The last waking gets extra time, since no later one can absorb a late answer.
             allowed += self._allowance(speech=False)
-        planned, length = (max(self._least, least, allowed - late) for late in (0, self._late))
+        on_time, length = (max(self._least, least, allowed - late) for late in (0, self._late))
         await asyncio.sleep(max(0, self._began + length - monotonic()))
-        self._late = max(0, self._late + max(length, self._people_took) - planned)
+        self._late = max(0, self._late + max(length, self._people_took) - on_time)
         self._begin_waking()
 
     async def _get_ready(self, match: Match, seat: int) -> None:
-        """Left until a seat woke, this would lengthen only the wakings that are its own."""
+        """At dusk, has a person confirm that they are ready, or a model write its summary.
+
+        If a seat did this only on waking, the extra time would show which waking was its own.
+        """
         company, context = self._company, self._company.contexts[seat]
         if (person := company.people.get(seat)) and person.has_company:
             await person.ready(match.view(seat), context)
@@ -100,7 +117,7 @@ class NightClock:
         return max(person.allowance(speech) for person in self._company.people.values())
 
     def _usual_call(self) -> float:
-        """The slowest of one earlier call to each model, drawn at random."""
+        """Picks one earlier call of each model at random, and returns the slowest's seconds."""
         company, slowest = self._company, 0.0
         for group in company.alike(company.callers):
             took = [call.latency for seat in group for call in company.replies(seat)]
@@ -108,6 +125,7 @@ class NightClock:
         return slowest
 
     def _sleepers(self, match: Match, lull: Lull) -> Iterator[int]:
+        """Picks the sleeping seats that make decoy calls, so each model gets `lull.most` calls."""
         awake = {seat for seat, decision in match.pending.items() if not decision.forced}
         for group in self._company.alike(match.passed[0].dusk):
             asleep = [seat for seat in group if seat not in awake]
@@ -116,7 +134,10 @@ class NightClock:
 
 
 def slowest_of_the_day(company: Company, match: Match, seats: Iterable[int]) -> float:
-    """Of each seat's last move before this night, which may be resuming with calls of its own."""
+    """The seconds of the slowest call, among each seat's last move before this night.
+
+    A resumed night may already have calls of its own, and those are not counted.
+    """
     dusk = max((at + 1 for at, told in enumerate(match.log) if told.audience is None), default=0)
     took = [0.0]
     for seat in seats:
@@ -127,7 +148,10 @@ def slowest_of_the_day(company: Company, match: Match, seats: Iterable[int]) -> 
 
 
 def _end_of_waking(match: Match) -> Lull | None:
-    """The rules describe a waking only as it ends, so a copy of the match is played that far."""
+    """The lull that will end the current waking, which describes that waking.
+
+    The rules give it only when the waking ends, so a copy of the match is played that far.
+    """
     ahead = match if match.lull else copy(match)
     while ahead.is_night and ahead.pending:
         seat, decision = next(iter(ahead.pending.items()))

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 async def find_lost_batches(
     journal: Journal, writer: Writer, clients: Mapping[str, "Client"]
 ) -> None:
-    """A batch that has appeared becomes outstanding again, for the calls that are still wanted.
+    """Looks for each lost batch at its provider, and records those that have appeared.
 
-    Its other calls have been bought again since, so only their cost is recorded.
+    The calls of such a batch that a match still waits for are collected as usual. Its other calls
+    have been bought again in the meantime, so only their cost is recorded.
     """
     for batch, hold in batches.lost(journal):
         client = clients.get(batch.player)

@@ -1,4 +1,4 @@
-"""Sees one batch through at its provider, so that it is neither lost nor bought twice."""
+"""Sends one batch and collects its results, so that it is neither lost nor bought twice."""
 
 import asyncio
 import logging
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _FIRST_POLL, _SLOWEST_POLL = 0.1, 60
+"""Seconds between requests for a batch's results. The wait doubles from the first to the last."""
 KEPT_SECONDS = 29 * 86_400
 """How long providers keep results."""
 _PATIENCES_TO_APPEAR = 10
@@ -40,13 +41,17 @@ def request_id(batch: StoredBatch, place: int) -> str:
 
 @dataclass
 class Purchase:
-    """Its methods raise `Refused` if the batch is known never to have run, or `BatchLost`."""
+    """One batch at its provider.
+
+    Its methods raise `Refused` if the batch is known never to have run, and `BatchLost` if nobody
+    can tell.
+    """
 
     batch: StoredBatch
     client: "Client"
     writer: Writer
     known_ids: set[str]
-    """Of all the run's batches."""
+    """The provider's ids for all the batches that this run has bought."""
     id: str | None = None
     """The provider's id for this batch, once it is known."""
 
@@ -56,6 +61,7 @@ class Purchase:
         self._appears_by = self.batch.at + _PATIENCES_TO_APPEAR * self.client.settings.patience
 
     async def buy(self, bodies: Mapping[str, Json]) -> Results:
+        """Sends the requests, which are keyed by `request_id`, and waits for their results."""
         await self.writer.durable()
         try:
             batch_id = await self._api.create(self.batch.key, self.batch.path, bodies)
@@ -70,7 +76,7 @@ class Purchase:
         return await self._results(batch_id)
 
     async def collect(self) -> Results:
-        """The results of a batch that an earlier process wrote down."""
+        """Waits for the results of a batch that an earlier process recorded in the journal."""
         try:
             return await (self._results(self.id) if self.id else self._keep_looking())
         except Fault as fault:
@@ -79,7 +85,10 @@ class Purchase:
             raise
 
     async def look(self) -> Results | None:
-        """Looks once through the account's list, for a batch whose id we never heard."""
+        """Searches the account's batches once for this one, whose id we never received.
+
+        Returns its results, or None if it is not there.
+        """
         batch = self.batch
         listed = await self._patiently(
             lambda: self._api.candidates(batch.key, len(batch.calls), batch.at)
@@ -94,11 +103,12 @@ class Purchase:
         return None
 
     async def delete_files(self) -> None:
-        """If this fails, the provider deletes them itself after a month."""
+        """Deletes the batch's files. If that fails, the provider deletes them after a month."""
         with suppress(Fault):
             await self._api.delete_files()
 
     async def _keep_looking(self) -> Results:
+        """Repeats `look` until the batch appears, or raises `BatchLost` once it is overdue."""
         has_said = False
         while True:
             seconds_left = self._appears_by - time.time()
@@ -118,6 +128,7 @@ class Purchase:
             await asyncio.sleep(self.client.settings.patience / 4)
 
     async def _keep(self, batch_id: str) -> None:
+        """Stores the provider's id for the batch, so that a later process can collect it."""
         self.id = batch_id
         self.known_ids.add(batch_id)
         batches.write_id(self.writer, self.batch, batch_id)
@@ -131,13 +142,15 @@ class Purchase:
         return results
 
     def _is_temporary(self, error: BaseException) -> bool:
-        """A provider may answer "not found" about a batch that it has only just made."""
+        """Whether to retry. A provider may answer "not found" for a batch that it has just made."""
         if isinstance(error, Refused) or not isinstance(error, Fault):
             return False
         is_new = time.time() < self._appears_by
         return error.kind in TEMPORARY or (is_new and error.kind is Kind.REJECTED)
 
     async def _patiently(self, ask: Callable[[], Awaitable[T]]) -> T:
+        """Calls `ask`, and retries temporary faults for as long as the player's patience allows."""
+
         async def attempt() -> T:
             return await ask()
 

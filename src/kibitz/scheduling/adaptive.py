@@ -17,11 +17,17 @@ from kibitz.ratings.threads import one_thread
 from kibitz.scheduling.base import Schedule
 
 _Candidate = tuple[tuple[str, ...], bool]
+"""A possible block: its line-up, and whether each player plays its own copies."""
 _MOST_CANDIDATES = 120
-_PLANNING_SD = 200.0
-"""Tighter than the ratings' prior, so that a few early results do not rule a pairing out."""
+_PRIOR_SD = 200.0
+"""The prior's standard deviation, in rating points, when choosing blocks. It is tighter than the
+report's, so that a few lopsided early results do not rule out a pairing.
+"""
 _LEAST_COST = 0.01
-"""As a share of the dearest block. Without it, free bots would take every match."""
+"""A cost added to every block, as a share of the dearest block's.
+
+Without it, bots would take every match, because they are free.
+"""
 
 
 class Adaptive(Schedule):
@@ -31,13 +37,13 @@ class Adaptive(Schedule):
         super().__init__(*args)
         if self.game.cooperative or len(self.players) < 2:
             raise BadInput(
-                f"An adaptive schedule sharpens ratings, and {self.game.name} with these players "
-                'has none. Use schedule = "balanced".'
+                f"An adaptive schedule needs ratings to improve, and {self.game.name} with these "
+                'players gives none. Use schedule = "balanced".'
             )
         self._fitted = -1
         self._fit: Fit
         self._weights: Floats
-        """Against a covariance, these give the sum of the ratings' variances."""
+        """A matrix W such that trace(W @ covariance) is the sum of the ratings' variances."""
 
     @one_thread
     def _next(self) -> list[ScheduledBlock]:
@@ -52,7 +58,8 @@ class Adaptive(Schedule):
         gains: dict[_Candidate, float] = {}
         candidates = self._candidates(self.players)
         for group, places, lessons in self._lessons(candidates):
-            # A block touches few parameters, so Woodbury's identity spares inverting them all.
+            # A block bears on few parameters, so Woodbury's identity gives the new covariance
+            # without inverting the whole matrix.
             own = (places[:, :, None], places[:, None, :])
             shrunk = np.linalg.solve(np.eye(places.shape[1]) + lessons @ covariance[own], lessons)
             gains |= zip(group, np.sum(shrunk * effect[own], axis=(1, 2)), strict=True)
@@ -60,7 +67,8 @@ class Adaptive(Schedule):
         costs = np.array([sum(seat_cost[player] for player in lineup) for lineup, _ in candidates])
         costs = costs + _LEAST_COST * costs.max() if costs.any() else costs + 1
         worth = np.array([gains[each] for each in candidates]) * costs.max() / costs
-        lineup, apart = candidates[int(np.argmax(worth.round(12)))]  # Ties go by the shuffle.
+        # Rounding makes near ties exact, and the candidates' shuffled order breaks them.
+        lineup, apart = candidates[int(np.argmax(worth.round(12)))]
         return self.rotating([(self.chance("order").shuffled(lineup), apart)])
 
     def _candidates(self, players: Sequence[str]) -> list[_Candidate]:
@@ -77,13 +85,18 @@ class Adaptive(Schedule):
         return [(lineup, apart) for lineup in lineups for apart in modes]
 
     def _refit(self) -> None:
+        """Fits the ratings again, if the results have grown by 5% since the last fit."""
         count = len(self.results.matches)
         if count <= self._fitted * 1.05:
             return
         everyone = [result for p in self.players for result in self.seating.sketch([p], apart=True)]
         pinned = self.ladder_ratings()
         fit = Fit(
-            self.results.matches, pinned, expected=everyone, prior_sd=_PLANNING_SD, trust=self.trust
+            self.results.matches,
+            pinned,
+            expected=everyone,
+            prior_sd=_PRIOR_SD,
+            trust=self.knows_copies,
         )
         ratings = np.array(
             [
@@ -97,7 +110,11 @@ class Adaptive(Schedule):
     def _lessons(
         self, candidates: Sequence[_Candidate]
     ) -> Iterator[tuple[list[_Candidate], NDArray[np.intp], Floats]]:
-        """The information that blocks are expected to bring, for those of each shape together."""
+        """The information that each candidate block is expected to add to the fit.
+
+        Candidates of the same shape are yielded together, with the indices of the parameters that
+        each bears on, and its information matrix for those parameters.
+        """
         for width, apart in sorted({(len(lineup), apart) for lineup, apart in candidates}):
             group = [each for each in candidates if (len(each[0]), each[1]) == (width, apart)]
             sketch = self.seating.sketch(list(map(str, range(width))), apart=apart)

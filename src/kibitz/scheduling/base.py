@@ -1,4 +1,7 @@
-"""What every schedule knows: the blocks planned so far, and the results of the whole ones."""
+"""The base of all schedules. It keeps the blocks scheduled so far, and the finished ones' results.
+
+A block is a set of matches on one deal, in which the players take turns in the seats.
+"""
 
 import math
 from collections import Counter
@@ -24,35 +27,44 @@ from kibitz.scheduling.settings import OPEN_ENDED, ScheduleSettings
 SeatCost = Callable[[str, str], float]
 """The expected dollars for one seat of one match, by game and player."""
 MIXED_EVERY = 10
-"""One of so many of a player's blocks is mixed. Such a block tells little about the ratings."""
+"""At one in this many of a player's blocks, the tables are mixed. See `Seating.mixtures`.
+
+Mixed blocks are kept rare because they tell little about the ratings.
+"""
 _MIXED_FIRST = 3
-"""The blocks that a player has before its first mixed one."""
+"""How many ordinary blocks a player gets before its first mixed one."""
 Job = Callable[[], Awaitable[None]]
 FIRST_STAGE = 128
-"""The most matches that a schedule which goes by results plans before it has seen any."""
+"""The most matches to start before any result is in, if the schedule depends on results."""
 
 
 class RunAccess(Protocol):
-    """What work outside the matches needs of the open run."""
+    """What a schedule's set-up jobs may use of the open run."""
 
     journal: Journal
     writer: Writer
 
     def context_for(self, job: str, game: str, player: str) -> SeatContext:
-        """With the calls that the journal holds of the job."""
+        """A context for the job, which already holds the job's stored calls."""
 
     async def ask(self, player: str, context: SeatContext, question: Question) -> Reply: ...
 
 
 class Schedule:
-    """Proposes the blocks of one game. Its state follows from the journal, so it resumes."""
+    """Proposes the blocks of one game.
+
+    All its state comes from calls to `scheduled` and `finished`, so a resumed run can rebuild it
+    from the journal.
+    """
 
     learns: ClassVar[bool] = False
-    """Whether its choices depend on results."""
+    """Whether the blocks that it proposes depend on earlier results."""
     seats_copies: ClassVar[bool] = False
-    """Whether it fills a table with one player's copies, whatever the seating."""
+    """Whether it fills a table with copies of one player, whatever the `seating` setting says."""
+    brings_opponent: ClassVar[bool] = False
+    """Whether each match has just one of the experiment's players, against an extra player."""
     rehearsal_options: ClassVar[Mapping[str, Any]] = {}
-    """Game options under which a match costs what one of its own does."""
+    """Game options for the estimate's trial matches, to make them as long as this schedule's."""
 
     def __init__(
         self,
@@ -68,47 +80,56 @@ class Schedule:
         self.blocks = 0
         self.matches = 0
         self.appearances: Counter[str] = Counter()
-        """Matches planned, by player."""
+        """The number of matches scheduled, by player."""
         self.meetings: Counter[tuple[str, str]] = Counter()
-        """Blocks planned, by pair of players, in both orders."""
+        """The number of blocks scheduled, by pair of players. Each pair is there in both orders."""
         self._unmixed: Counter[str] = Counter()
-        """By player: its blocks, less `MIXED_EVERY` for each mixed one."""
-        self.trust: dict[str, Trust] = {}
+        """Each player's count towards its next mixed block: 1 for each block that it has had, less
+        `MIXED_EVERY` for each that was mixed.
+        """
+        self.knows_copies: dict[str, Trust] = {}
+        """For each player tested at mixed tables, whether it recognises its own copies."""
         self.open: dict[str, Block] = {}
+        """The blocks that are scheduled and not yet finished, by id."""
         self.results = Standings(game.name)
         self._widest = (0, math.inf)
 
     @property
     def target(self) -> int:
+        """The number of matches to play, before rounding up to whole blocks."""
         return self.experiment.target(self.game.name)
 
     @property
     def open_ended(self) -> bool:
-        """Its precision or budget will end it, long before its target."""
+        """Whether the precision or the budget is to end the run, rather than a count of matches."""
         return self.game.name not in self.experiment.matches and self.target == OPEN_ENDED
 
     @property
     def done(self) -> int:
-        """The matches of the blocks that are over."""
+        """The number of matches in finished blocks."""
         return self.matches - sum(block.size for block in self.open.values())
 
     def stages(self, matches: float) -> float:
-        """How many times it will wait for all its results, in planning so many more matches."""
+        """How often it will stop to wait for all results, while it schedules `matches` more."""
         if not (self.learns or self.experiment.precision):
             return 1
         return 1 + math.log(max(1, matches / FIRST_STAGE), 3)
 
     def size(self) -> int:
-        """The matches that it will plan in all: its target, rounded up to whole blocks."""
+        """The number of matches that it will schedule in all: its target, in whole blocks."""
         width = self.seating.width
         return self.matches + math.ceil(max(0, self.target - self.matches) / width) * width
 
     def shares(self) -> dict[str, float]:
         """How many seats each player takes in an average match."""
-        return dict.fromkeys(self.players, self.seating.seats / len(self.players))
+        seats = 1 if self.brings_opponent else self.seating.seats
+        return dict.fromkeys(self.players, seats / len(self.players))
 
     def sketch(self) -> list[Finish]:
-        """Results shaped like those of an even spread of its blocks; none if it rates nobody."""
+        """Made-up results for an even spread of its blocks, to predict the ratings' intervals.
+
+        The list is empty if the schedule rates nobody.
+        """
         if self.game.cooperative or len(self.players) < 2:
             return []
         chance = Chance("", "sketch")
@@ -124,6 +145,7 @@ class Schedule:
         ]
 
     def ladder_ratings(self) -> dict[str, float]:
+        """The fixed rating of each ladder engine that it seats, by player."""
         return self.seating.pins([*self.extra_players(), *self.experiment.players])
 
     def extra_players(self) -> dict[str, PlayerSettings]:
@@ -131,28 +153,31 @@ class Schedule:
         return {}
 
     def set_up_jobs(self, run: RunAccess) -> list[Job]:
-        """Work that has to be done before the next block can be proposed. Each is given once."""
+        """Jobs that must finish before the next block can be proposed. Each is returned once."""
         return []
 
     def set_up_calls(self) -> dict[str, int]:
-        """How many calls those jobs take in all, by player."""
+        """How many calls the `set_up_jobs` make in all, by player."""
         return {}
 
     def target_with(self, newcomers: int) -> int | None:
-        """Its target once players join, each to play as often as the others. None if unchanged."""
+        """The target that lets `newcomers` more players each play as often as the others.
+
+        None means that the target stays as it is.
+        """
         if self.experiment.precision:
             return None
         each = round(fmean(self.appearances[player] for player in self.players))
         return max(self.matches, self.target) + newcomers * each
 
     def propose(self, paused_players: Collection[str] = ()) -> list[ScheduledBlock]:
-        """The next blocks; none while results are awaited, or once the work is done."""
+        """The next blocks. There are none while results are awaited, or once all are scheduled."""
         if paused_players and (self.experiment.precision or self.learns):
-            return []  # The others would use up its matches.
+            return []  # The other players would use up the paused player's share of the matches.
         return [] if self.has_enough() else self._next()
 
     def has_enough(self) -> bool:
-        """Whether the matches planned reach its target, or its precision."""
+        """Whether the scheduled matches are enough to reach the target or the precision."""
         precision = self.experiment.precision
         return self.matches >= self.target or bool(precision and self._is_precise(precision))
 
@@ -160,6 +185,7 @@ class Schedule:
         raise NotImplementedError
 
     def scheduled(self, block: Block) -> None:
+        """Counts a block that has been written to the journal."""
         self.blocks += 1
         self.matches += block.size
         self.open[block.id] = block
@@ -169,6 +195,7 @@ class Schedule:
             self.meetings.update(permutations(block.lineup, 2))
 
     def finished(self, block_id: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Closes a block. `rows` are its matches, as `kibitz export matches` writes them."""
         block = self.open.pop(block_id)
         if self.learns or self.experiment.precision or block.mixed:
             for new in standings(rows):
@@ -176,7 +203,7 @@ class Schedule:
                 self.results.pinned |= new.pinned
                 self.results.evidence.extend(new.evidence)
         if block.mixed:
-            self.trust = self.results.evidence.verdicts()
+            self.knows_copies = self.results.evidence.verdicts()
 
     def chance(self, purpose: str) -> Chance:
         return Chance(self.experiment.seed, f"{purpose}/{self.game.name}/{self.blocks}")
@@ -184,37 +211,49 @@ class Schedule:
     def rotating(
         self, lineups: Iterable[tuple[Sequence[str], bool]], round: int = 0
     ) -> list[ScheduledBlock]:
-        """One block for each (line-up, whether its players play apart), on deals of their own."""
-        plans: list[ScheduledBlock] = []
+        """Makes one block, on a new deal, for each line-up.
+
+        Each line-up comes with a flag, `apart`. If that is set, every player plays its own copies.
+        """
+        blocks: list[ScheduledBlock] = []
         unmixed = self._unmixed.copy()
         for number, (lineup, apart) in enumerate(lineups, self.blocks):
             deal = self.seating.deal(number)
-            trusting = [name for name in lineup if name in self.trust and self.trust[name].clear]
+            tested = self.knows_copies
+            recognising = [name for name in lineup if name in tested and tested[name].clear]
             if self.seating.mixes and _is_due(unmixed, lineup):
                 placings, apart = self.seating.mixtures(lineup, deal), False
-            elif self.seating.mixes and len(trusting) == 1 and not apart:
-                (other,) = set(lineup) - set(trusting)
-                placings = self.seating.against_hider(trusting[0], other, deal)
+            elif self.seating.mixes and len(recognising) == 1 and not apart:
+                (other,) = set(lineup) - set(recognising)
+                placings = self.seating.against_hider(recognising[0], other, deal)
             else:
                 placings = self.seating.rotations(lineup, deal, apart=apart)
-            first = self.matches + sum(plan.block.size for plan in plans)
-            plans.append(
+            first = self.matches + sum(each.block.size for each in blocks)
+            blocks.append(
                 self.seating.block(number, first, deal, placings, apart=apart, round=round)
             )
-            _count_block(unmixed, plans[-1].block)
-        return plans
+            _count_block(unmixed, blocks[-1].block)
+        return blocks
 
     @property
     def needs_self_play(self) -> bool:
-        """Two players' matches against each other give only the sum of their two sides' gaps."""
+        """Whether the players must also play their own copies.
+
+        In a team game, two players' matches against each other show only their average difference
+        over both sides. Self-play is needed to rate each side.
+        """
         return self.seating.by_sides and len(self.players) == 2
 
     def _is_precise(self, precision: float) -> bool:
-        """Counting what is in flight. It looks only at widths: stopping on a lead would bias it."""
+        """Whether every interval will be within `precision`, once the open blocks finish.
+
+        Only the widths count. Stopping when a player leads would bias the ratings.
+        """
         checked, widest = self._widest
         count = len(self.results.matches)
         if count > checked * (1.02 if self.open else 1):
-            rows = list(replace(self.results).rows())  # A copy holds no earlier fit.
+            # Use a copy, as `self.results` would return its cached fit.
+            rows = list(replace(self.results).rows())
             if {row["player"] for row in rows} >= set(self.players):
                 widest = max(max(r["high"] - r["rating"], r["rating"] - r["low"]) for r in rows)
             self._widest = checked, widest = count, widest

@@ -27,12 +27,14 @@ class Placing:
     briefs: Sequence[str] = ()
     tags: Tags = field(default_factory=Tags)
     deal: Deal | None = None
-    """Where it is not the block's."""
+    """This match's own deal, or None to use the block's."""
 
 
 class Seating:
+    """Decides who sits where in each match of a block, for one game of an experiment."""
+
     def __init__(self, game: Game[Any, Any], experiment: ScheduleSettings, *, copies: bool) -> None:
-        """`copies`: the schedule fills a table with copies of one player."""
+        """`copies` says whether the schedule fills a table with copies of one player."""
         self.game = game
         self.experiment = experiment
         self.seats: int = experiment.options[game.name]["seats"]
@@ -43,8 +45,9 @@ class Seating:
             and experiment.mixed_tables
             and len(experiment.players) > 1
         )
-        """Whether some blocks are mixed, to test players for knowing their copies by style."""
-        # One program would read the secrets of every seat that it held. Boards have none.
+        """Whether some blocks are mixed, to test if players recognise their own copies by style."""
+        # A remote agent is one program, which would learn the secrets of every seat that it held.
+        # So it gets a single seat at a table, except in board games, which have no secrets.
         self._remote = {name for name, player in experiment.players.items() if player.is_remote}
         self._single = set() if game.perfect_information else self._remote
         if self._single:
@@ -59,11 +62,12 @@ class Seating:
         needs_others = self.width < self.seats or self.game.cooperative
         if needs_others and self._single == experiment.players.keys():
             raise BadInput(
-                f"{rule}. Add a player to fill {self.game.name}'s, such as bot/baseline."
+                f"{rule}. Add a player to fill the other seats in {self.game.name}, "
+                "such as bot/baseline."
             )
 
     def _one_seat_each(self, seated: Sequence[str], deal: Deal) -> list[str]:
-        """The seats that a remote agent has too many of go to the other players."""
+        """Leaves each remote agent one seat of `seated`, and gives its others to other players."""
         chance, result = Chance(deal.seed, "spare seats"), list(seated)
         others = [name for name in self.experiment.players if name not in self._single]
         others = chance.shuffled([name for name in others if name in seated] or others)
@@ -81,19 +85,21 @@ class Seating:
 
     @cached_property
     def _ladder(self) -> dict[str, float]:
-        """It was measured under the game's default options, and holds under no others."""
+        """The engines' ratings, by name. Empty unless the game has its default options, which are
+        the ones that the ratings were measured under.
+        """
         usual = self.game.options.parse({}, self.game.name).model_dump(mode="json")
         measured = self.game.ladder if self.experiment.options[self.game.name] == usual else {}
         return {f"engine/{level}": rating for level, rating in measured.items()}
 
     def pins(self, players: Iterable[str]) -> dict[str, float]:
-        """The ratings at which those that are ladder engines are held."""
+        """The fixed rating of each of `players` that is a ladder engine."""
         known = self.experiment.players
         models = {name: known[name].model if name in known else name for name in players}
         return {name: self._ladder[own] for name, own in models.items() if own in self._ladder}
 
     def deal(self, number: int) -> Deal:
-        """The deal or opening with this number."""
+        """The seed and options for the deal with this number, with its opening in a board game."""
         game, seed = self.game, self.experiment.seed
         options = dict(self.experiment.options[game.name])
         if game.opening:
@@ -102,10 +108,14 @@ class Seating:
         return Deal(Chance(seed, f"deal/{game.name}/{number}").token(), options)
 
     def rotations(self, lineup: Sequence[str], deal: Deal, *, apart: bool = False) -> list[Placing]:
-        """Every player takes every seat, or each side, once. `apart`: each against itself."""
+        """Seats a block so that every player takes every seat, or every side, once.
+
+        With `apart`, each player instead plays one match against its own copies.
+        """
         placings, remembers = [], not self._remote.isdisjoint(lineup)
         for turn in range(len(lineup)):
-            # A remote agent could recall the deal from an earlier match of the block.
+            # A remote agent could remember the cards from the block's earlier matches, so deal
+            # afresh.
             own = (
                 Deal(Chance(deal.seed, f"fresh/{turn}").token(), deal.options)
                 if remembers
@@ -122,9 +132,10 @@ class Seating:
         return placings
 
     def mixtures(self, pair: Sequence[str], deal: Deal) -> list[Placing]:
-        """Two players split the seats evenly, by lot, so that style says nothing about sides.
+        """Seats a mixed block: two players share the seats evenly and at random, across sides.
 
-        Each match has its own draw, as the test of trust assumes. A spare seat goes to each once.
+        A seat's writing style then says nothing about its side. Each match is drawn separately, as
+        the test for recognising copies assumes. An odd seat goes to each player once.
         """
         chance = Chance(deal.seed, "mixed seats")
         return [
@@ -136,9 +147,10 @@ class Seating:
         ]
 
     def against_hider(self, hider: str, other: str, deal: Deal) -> list[Placing]:
-        """One player keeps the hiding side, and each of the two seeks it once.
+        """Seats a block for a `hider` that is known to recognise its own copies by style.
 
-        Its eye for its own style is then no help: when it seeks, every seat writes alike.
+        That player takes the hiding side in both matches, and each player takes the other side
+        once. Style is then no help to it: when it is the one searching, every seat is its own copy.
         """
         sides = Match(self.game, deal.seed, deal.options).sides
         return [
@@ -147,7 +159,7 @@ class Seating:
         ]
 
     def sketch(self, lineup: Sequence[str], *, apart: bool = False) -> list[Finish]:
-        """Results shaped like a block's, to judge what playing it would teach."""
+        """Made-up results for a block of this line-up, to work out how much it would teach."""
         if not self.game.sides:
             sides = [ALL] * self.seats
         elif self.by_sides:
@@ -181,6 +193,7 @@ class Seating:
         round: int = 0,
         subject: str = "",
     ) -> ScheduledBlock:
+        """Builds the block with this `number`, whose matches are numbered after `first_match`."""
         game = self.game
         lineup = tuple(dict.fromkeys(name for placing in placings for name in placing.players))
         # The suffix keeps blocks apart when the exports of several runs are rated together.
@@ -217,5 +230,5 @@ class Seating:
 
 
 def _taker(lineup: Sequence[str], place: int, turn: int, apart: bool) -> str:
-    """Who takes a seat or side in one match of a block."""
+    """The player who takes the seat or side `place`, in match number `turn` of a block."""
     return lineup[(turn if apart else place + turn) % len(lineup)]

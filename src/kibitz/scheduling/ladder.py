@@ -18,16 +18,21 @@ _FIRST_LEVELS = ("engine/2", "engine/5")
 
 
 class Ladder(Schedule):
-    """In waves that double in size, so that the levels never depend on which reply came first."""
+    """Schedules in stages that double in size, and waits for all of a stage's results.
+
+    The levels that it picks therefore never depend on which match happened to finish first.
+    """
 
     learns = True
+    brings_opponent = True
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.ladder = {f"engine/{level}": elo for level, elo in self.game.ladder.items()}
         if not self.ladder or any(p.is_engine for p in self.experiment.players.values()):
             raise BadInput(
-                "The ladder schedule is for a board game, and seats the engines by itself."
+                "The ladder schedule needs a board game, and chooses the engines itself. "
+                "Name no engine as a player."
             )
 
     @property
@@ -41,14 +46,11 @@ class Ladder(Schedule):
     def stages(self, matches: float) -> float:
         return max(1, math.ceil(math.log2(max(1, matches / 2 / len(self.players)))))
 
-    def shares(self) -> dict[str, float]:
-        return dict.fromkeys(self.players, 1 / len(self.players))
-
     def sketch(self) -> list[Finish]:
         return [r for p in self.players for r in self.seating.sketch([p, _FIRST_LEVELS[0]])]
 
     def ladder_ratings(self) -> dict[str, float]:
-        """Under other options they pin nothing, but still guide the choice of levels."""
+        """The usual ratings. Under other game options they are not exact, but still guide it."""
         return self.ladder
 
     def extra_players(self) -> dict[str, PlayerSettings]:
@@ -60,12 +62,15 @@ class Ladder(Schedule):
         lineups = []
         for player in self.players:
             played = self.appearances[player] // 2
-            if (wave := min(max(2, played), self._blocks_each - played)) > 0:
-                lineups += [((player, level), False) for level in self._levels(player, wave)]
+            if (count := min(max(2, played), self._blocks_each - played)) > 0:
+                lineups += [((player, level), False) for level in self._levels(player, count)]
         return self.rotating(lineups)
 
     def _levels(self, player: str, count: int) -> list[str]:
-        """An even match teaches most, so the levels are spread over where the player may be."""
+        """Picks `count` engines for `player`, spread over the range in which its rating may lie.
+
+        An even match tells most about a rating.
+        """
         own = [
             match
             for match in self.results.matches

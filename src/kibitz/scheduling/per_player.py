@@ -1,4 +1,7 @@
-"""Studies that put each player through the same deals. Their `matches` counts per player."""
+"""The base of schedules that put every player through the same deals.
+
+Their `matches` setting counts the matches of each player, not of the whole run.
+"""
 
 import math
 from collections import Counter
@@ -14,6 +17,7 @@ from kibitz.scheduling.blocks import Deal, Placing
 
 class PerPlayer(Schedule):
     games: ClassVar[Collection[str]]
+    """The games that the study can play."""
     rated: ClassVar[bool] = False
 
     def __init__(self, *args: Any) -> None:
@@ -24,7 +28,10 @@ class PerPlayer(Schedule):
                 f"not {self.game.name}."
             )
         if self.experiment.precision:
-            raise BadInput(f"The {self.experiment.schedule} study takes no precision.")
+            raise BadInput(
+                f"The {self.experiment.schedule} study plays a fixed number of matches. "
+                "Leave out precision."
+            )
         self.deals: Counter[str] = Counter()
         self.played: Counter[str] = Counter()
 
@@ -38,6 +45,7 @@ class PerPlayer(Schedule):
 
     @property
     def each(self) -> int:
+        """The number of matches for each player, rounded up to whole blocks."""
         return math.ceil(self.experiment.target(self.game.name) / self.block_size) * self.block_size
 
     @property
@@ -48,7 +56,7 @@ class PerPlayer(Schedule):
         return self.target
 
     def target_with(self, newcomers: int) -> None:
-        """Its count is for each player."""
+        """Leaves the target alone, since it already counts matches for each player."""
 
     def sketch(self) -> list[Finish]:
         return []

@@ -17,7 +17,10 @@ from kibitz.scheduling.base import Schedule
 Pair = tuple[str, str]
 Cost = tuple[int, ...]
 _ERRORS = 3
-"""More than an interval's two, so that a pair that luck has separated still meets."""
+"""Two players count as equal unless their gap is more than this many standard errors.
+
+An interval uses two. Three lets equal players meet even when luck has separated them.
+"""
 
 
 class Swiss(Schedule):
@@ -29,8 +32,8 @@ class Swiss(Schedule):
         self._last_met: dict[frozenset[str], int] = {}
         if self.game.cooperative or self.seating.width != 2 or len(self.players) < 2:
             raise BadInput(
-                f"A Swiss schedule pairs two players in a two-sided game, and {self.game.name} "
-                'with these players is not one. Give at least two, or use schedule = "balanced".'
+                f"A Swiss schedule needs two or more players, and a two-sided game. "
+                f'For {self.game.name} with these players, use schedule = "balanced".'
             )
 
     @property
@@ -54,7 +57,7 @@ class Swiss(Schedule):
     def _next(self) -> list[ScheduledBlock]:
         if self.open:
             return []
-        fit = Fit(self.results.matches, self.results.pinned, trust=self.trust)
+        fit = Fit(self.results.matches, self.results.pinned, trust=self.knows_copies)
         skill = dict.fromkeys(self.players, 0.0)
         skill |= {p: round(float(fit.skill(p, ALL) @ fit.theta), 6) for p in fit.players}
         field = sorted(self.chance("swiss").shuffled(self.players), key=lambda p: -skill[p])
@@ -64,7 +67,11 @@ class Swiss(Schedule):
 
         @cache
         def cost(pair: Pair) -> Cost:
-            """A gap within its error is none, or luck would keep equals apart and so persist."""
+            """How bad a pairing is: first how recently the two met, then their gap in rating.
+
+            A gap within its error counts as none. Otherwise two equal players whom luck had
+            separated would never meet, and the false gap would remain.
+            """
             error = 0.0
             if set(pair) <= set(fit.players):
                 contrast = fit.skill(pair[0], ALL) - fit.skill(pair[1], ALL)
@@ -78,13 +85,16 @@ class Swiss(Schedule):
         return self.rotating(lineups, round=self.round + 1)
 
     def _staleness(self, pair: Pair) -> int:
-        """Pairs that met round after round would never be compared with the rest again."""
+        """0 if the pair has never met, 1 if it has, and much more if it met in the last round.
+
+        A pair that met in every round would never be compared with the other players.
+        """
         last = self._last_met.get(frozenset(pair))
         return 0 if last is None else 1 if last < self.round else len(self.players)
 
 
 def _pair_off(field: Sequence[str], cost: Callable[[Pair], Cost]) -> list[Pair]:
-    """From the top down, then making the best trade of partners while any gives better pairs."""
+    """Pairs the field from the top down, then swaps partners while that lowers the total cost."""
 
     def total(pairs: Sequence[Pair]) -> Cost:
         return tuple(map(sum, zip(*map(cost, pairs), strict=True)))

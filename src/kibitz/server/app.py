@@ -1,4 +1,4 @@
-"""The live server's addresses. Each is under a token: the lobby's, a seat's or a spectator's."""
+"""The server's routes. Each needs a secret token: the lobby's, a seat's or a spectator's."""
 
 import asyncio
 import secrets
@@ -30,6 +30,7 @@ from kibitz.reports.spoilers import as_published, is_in_play
 from kibitz.server.characters import CHARACTERS
 from kibitz.server.guard import Guard
 from kibitz.server.lobby import Link, Lobby
+from kibitz.server.sockets import listen
 from kibitz.server.tables import LiveTable
 from kibitz.web import listings, pages
 from kibitz.web.figures import figures
@@ -39,7 +40,10 @@ _SERVED: dict[str, Any] = {"static": "/static/"}
 _PACKAGES = ("kibitz.server", "kibitz.web")
 _REPORT_SECONDS = 3
 _MOST_WAITING = 4
-"""Requests held open for one address. A browser has six connections, and a move needs one."""
+"""The most requests to keep waiting for one client.
+
+A browser opens at most six connections to a server, and needs a free one to send a move.
+"""
 
 
 class _Act(Settings):
@@ -78,8 +82,12 @@ async def _body(request: Request) -> Any:
         raise BadInput("That is not JSON.") from None
 
 
+def _page(template: str, **values: Any) -> str:
+    return pages.render(template, "kibitz.server", linked=False, **values, **_SERVED)
+
+
 async def front_door(request: Request, missing: Exception | None = None) -> Response:
-    page = pages.render("door.html", "kibitz.server", linked=False, **_SERVED)
+    page = _page("door.html")
     return HTMLResponse(page, 404 if missing else 200)
 
 
@@ -94,9 +102,7 @@ async def lobby_page(request: Request) -> Response:
     offer = {"games": games, "models": lobby.models, "casts": lobby.casts}
     offer["characters"] = list(CHARACTERS)
     values = {"offer": offer, "runs": lobby.runs, "allowance": lobby.allowance}
-    return HTMLResponse(
-        pages.render("lobby.html", "kibitz.server", linked=False, **values, **_SERVED)
-    )
+    return HTMLResponse(_page("lobby.html", **values))
 
 
 async def tables(request: Request) -> Response:
@@ -132,9 +138,7 @@ async def table_page(request: Request) -> Response:
     values = {"game": table.game, "rules": table.game.rulebook(options)}
     values |= {"night": vars(table.game.night), "limit": MAX_SPEECH}
     you = None if seat is None else name(seat)
-    return HTMLResponse(
-        pages.render("table.html", "kibitz.server", linked=False, you=you, **values, **_SERVED)
-    )
+    return HTMLResponse(_page("table.html", you=you, **values))
 
 
 async def sight(request: Request) -> Response:
@@ -147,11 +151,12 @@ async def sight(request: Request) -> Response:
         shown = await table.next_sight(seat, request.query_params.get("known", ""), wait=wait)
     finally:
         held[address] -= wait
-    _link(request)  # It may have been closed meanwhile.
+    _link(request)  # This raises 404 if the table was closed during the wait.
     return JSONResponse(shown)
 
 
 async def _sender(request: Request) -> tuple[LiveTable, int]:
+    """The table and seat of a person who sends a move or a remark, if they may send one now."""
     table, seat = _link(request)
     if seat is None:
         raise HTTPException(403, "Spectators cannot play.")
@@ -186,15 +191,18 @@ def table_replay(request: Request) -> Response:
 
 @lru_cache(maxsize=8)
 def _report(run: Path, period: int) -> Report:
+    """A run's report. `period` changes every few seconds, which makes the cached one expire."""
     return report([run])
 
 
 def run_page(request: Request) -> Response:
+    """Serves any file of a run's static site, made on demand so that it follows the run."""
     runs, path = _lobby(request).runs, request.path_params["path"]
     if request.path_params["run"] >= len(runs):
         raise HTTPException(404)
     run = runs[request.path_params["run"]]
-    if is_in_play(run):  # A report tells who is who, and counts each player's calls at night.
+    # A report would reveal who has which seat, and how many calls each player made at night.
+    if is_in_play(run):
         raise HTTPException(403, "This table's report opens when its game is over.")
     folder, _, file = path.rpartition("/")
     stem, _, kind = file.rpartition(".")
@@ -256,24 +264,18 @@ def serve(
 ) -> None:
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            closing = asyncio.create_task(lobby.close())  # First, as it lets waiting pages go.
-            while not (closing.done() or self.force_exit):  # It waits for calls that are paid for.
+            # Close the tables first, because that ends the requests that are waiting on them.
+            closing = asyncio.create_task(lobby.close())
+            # Closing waits for calls that are already paid for, unless Ctrl-C is pressed again.
+            while not (closing.done() or self.force_exit):
                 await asyncio.wait([closing], timeout=0.1)
             await super().shutdown(sockets)
 
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise BadInput(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port."
-        ) from None
-    # Or a response's body waits 40 ms for its headers to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener = listen(host, port)
     everywhere = host in ("0.0.0.0", "::")
     shown = (hosts or ["localhost"])[0] if everywhere else f"[{host}]" if ":" in host else host
     ready(f"http://{shown}:{listener.getsockname()[1]}/lobby/{lobby.token}/")
     app = application(lobby, hosts if everywhere else [*hosts, host])
-    # No access log, since addresses hold tokens.
+    # Keep no access log, since the addresses hold secret tokens.
     config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", lifespan="off")
     Server(config).run([listener])

@@ -1,4 +1,4 @@
-"""Manners that the lobby can give a model, as its `instructions`."""
+"""The characters that the lobby can give a model. Each is text added to its `instructions`."""
 
 from kibitz.players.settings import PlayerSettings
 
@@ -16,12 +16,12 @@ CHARACTERS = {
 
 
 def in_character(player: PlayerSettings, title: str) -> PlayerSettings:
-    """The character follows whatever the host has told the model."""
+    """A player's settings, with the character added after any instructions from the host."""
     told = (player.instructions, CHARACTERS[title])
     return player.changed(title, {"instructions": "\n\n".join(filter(None, told))})
 
 
 def character_of(player: PlayerSettings) -> str:
-    """Words to follow its name, or nothing."""
+    """Words to put after a player's name, such as " as the Charmer", or "" for no character."""
     titles = (title for title, text in CHARACTERS.items() if player.instructions.endswith(text))
     return "".join(f" as the {title}" for title in titles)

@@ -1,4 +1,4 @@
-"""What every request must pass, and what every response carries."""
+"""Refuses requests from other sites and oversized ones, and adds security headers to responses."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -13,7 +13,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _HEADERS = {
     "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
-    "referrer-policy": "same-origin",  # Addresses hold tokens.
+    "referrer-policy": "same-origin",  # Our addresses hold secret tokens.
     "x-content-type-options": "nosniff",
     "cache-control": "no-store",
 }
@@ -38,14 +38,18 @@ class Guard:
         host = headers.get("host", "")
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname
-        if name not in self._hosts:  # Or a site could point its own name at this machine.
-            return PlainTextResponse("This host is not allowed. See --allow-host.", 403)
+        # Check the host's name, or another site could reach us by pointing its own name at this
+        # machine.
+        if name not in self._hosts:
+            return PlainTextResponse("To use this host name, serve with --allow-host.", 403)
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
             return PlainTextResponse("Requests from other sites are refused.", 403)
         if scope.get("method") == "POST":
             if not headers.get("content-type", "").startswith("application/json"):
-                return PlainTextResponse("Send JSON.", 415)
+                return PlainTextResponse("The request's body must be JSON.", 415)
             length = headers.get("content-length", "")
             if not length.isdecimal() or int(length) > MAX_BODY or "transfer-encoding" in headers:
-                return PlainTextResponse(f"Send at most {MAX_BODY} bytes, with their length.", 413)
+                return PlainTextResponse(
+                    f"The request needs a Content-Length, of at most {MAX_BODY} bytes.", 413
+                )
         return None

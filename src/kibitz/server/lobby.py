@@ -31,14 +31,17 @@ _LINKS = "links.json"
 
 
 class Order(Settings):
-    """All that a browser may ask for. Opponents are names from the server's own list."""
+    """A browser's request for a new table.
+
+    It can only name opponents from the server's own list, and never give their settings.
+    """
 
     game: str
     options: dict[str, Any] = Field(default_factory=dict)
     people: int = Field(default=1, ge=0, le=MAX_SEATS)
     opponents: list[str] = Field(default_factory=list, max_length=MAX_SEATS)
     characters: list[str] = Field(default_factory=list, max_length=MAX_SEATS)
-    """In the order of `opponents`, with "" for none."""
+    """The character of each of the `opponents`, or "" for none."""
 
 
 class Link(NamedTuple):
@@ -48,6 +51,8 @@ class Link(NamedTuple):
 
 
 class Lobby:
+    """Opens and closes tables. At the start it reopens those that are saved in `folder`."""
+
     def __init__(
         self,
         folder: Path,
@@ -62,9 +67,10 @@ class Lobby:
         self._folder, self._night_seconds = folder, night_seconds
         models = parse_players(opponents)
         self._opponents = {n: player for n, player in models.items() if player.is_model}
-        for label, player in models.items():  # Better now than when a table is waiting.
+        # Check each opponent now, rather than when people are waiting at a table.
+        for label, player in models.items():
             if player.is_built_in:
-                continue  # Each game offers its own.
+                continue  # Bots and engines are offered by game, in `opponents_for`.
             player.check([] if player.is_model else catalogue().values())
             if not player.is_model:
                 raise BadInput(f"The lobby seats models and bots. Play {label} with `kibitz play`.")
@@ -76,7 +82,9 @@ class Lobby:
         try:
             self._lock.acquire(blocking=False)
         except Timeout:
-            raise BadInput(f"Another server has {folder}. Choose another with --tables.") from None
+            raise BadInput(
+                f"Another server is using {folder}. Choose another folder with --tables."
+            ) from None
         if not (folder / _LINKS).exists():
             _keep_private(folder / _LINKS, {"lobby": secrets.token_urlsafe(24)})
         self.token: str = json.loads((folder / _LINKS).read_bytes())["lobby"]
@@ -95,6 +103,7 @@ class Lobby:
 
     @property
     def allowance(self) -> float:
+        """The dollars that a table gets at first, and the least that a top-up adds."""
         return DEFAULT_BUDGET if self.budget is None else self.budget
 
     @property
@@ -103,7 +112,7 @@ class Lobby:
 
     @property
     def casts(self) -> list[str]:
-        """The models that can be given a character. A voiced bot follows no instructions."""
+        """The models that can be given a character. One that voices a bot takes no instructions."""
         return [label for label, given in self._opponents.items() if not given.script]
 
     def opponents_for(self, game: Game[Any, Any]) -> dict[str, Any]:
@@ -144,7 +153,7 @@ class Lobby:
         return self._open(self._folder / stamp, experiment, links, saved["order"])
 
     def again(self, table: LiveTable) -> LiveTable:
-        """The same game, options and players, with a new deal and new seats."""
+        """Opens a table with the same game, options and players, but a new deal and new seats."""
         if self._orders[table] is None:
             raise BadInput("This table's settings were not kept. Open a new one in the lobby.")
         return self.create(self._orders[table])
@@ -163,7 +172,7 @@ class Lobby:
         }
 
     async def clear(self, table: LiveTable) -> None:
-        """End its links. Its journal stays."""
+        """Closes a table and makes its links stop working. Its journal is kept."""
         for token in self.tables.pop(table):
             del self.links[token]
         del self._orders[table]
@@ -175,7 +184,10 @@ class Lobby:
         self._lock.release()
 
     def _with_our_limits(self, stored: dict[str, Any]) -> dict[str, Any]:
-        """An address, key or limit that this server was given also mends its earlier tables."""
+        """A saved table's settings, updated with the addresses, keys and limits of this server.
+
+        The host can then repair a paused table by restarting the server with the right ones.
+        """
         players = dict(stored["players"])
         for label, player in stored["players"].items():
             ours = self._opponents.get(label) or self._opponents.get(label.partition("#")[0])
@@ -194,7 +206,7 @@ class Lobby:
 
 
 def _keep_private(path: Path, content: object) -> None:
-    """Links are kept out of the journal, which people share."""
+    """Writes JSON that only its owner can read. Links go here, as people share the journal."""
     fresh = path.with_suffix(".part")
     with open(
         fresh, "w", encoding="utf-8", opener=lambda at, flags: os.open(at, flags, 0o600)

@@ -14,7 +14,11 @@ from kibitz.web.svg import svg
 
 
 def sight_of(match: Match, seat: int | None, people: Mapping[int, HumanPlayer]) -> dict[str, Any]:
-    """From that seat's events alone: no step, no spend, and no player's name."""
+    """What the page of `seat`, or of a spectator for None, may show now.
+
+    It is built only from the events that the seat has heard. It leaves out the step, the cost and
+    the players' names, any of which could give away a secret.
+    """
     game, state = match.game, match.game.state(match.options)
     heard = {
         at: told.event
@@ -43,7 +47,7 @@ def sight_of(match: Match, seat: int | None, people: Mapping[int, HumanPlayer]) 
 
 
 def results_of(match: Match, seat: int | None, players: Sequence[str]) -> dict[str, Any]:
-    """`players` say who sat in each seat."""
+    """The scores and the closing words of a finished match. `players` names who had each seat."""
     game, outcome = match.game, match.outcome
     assert outcome
     rows = [
@@ -54,7 +58,7 @@ def results_of(match: Match, seat: int | None, players: Sequence[str]) -> dict[s
 
 
 def _lines(heard: Mapping[int, Event], notices: Sequence[Notice]) -> list[dict[str, Any]]:
-    """`heard` is by place in the log."""
+    """The lines of the page's log, in order. `heard` is keyed by each event's index in the log."""
     placed: list[tuple[int, dict[str, Any]]] = [
         *((notice.after, {"text": notice.text, "notice": True}) for notice in notices),
         *((at, line(event, event.text())) for at, event in heard.items()),
@@ -63,7 +67,7 @@ def _lines(heard: Mapping[int, Event], notices: Sequence[Notice]) -> list[dict[s
 
 
 def _talk(match: Match, seat: int | None) -> dict[str, Any] | None:
-    """None unless this seat may speak out of turn now."""
+    """Whom this seat may whisper to, or None if it may not speak out of turn now."""
     rule, speakers = match.game.free_talk, match.speakers
     if rule is None or seat not in speakers:
         return None

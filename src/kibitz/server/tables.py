@@ -30,6 +30,7 @@ from kibitz.server.characters import character_of
 from kibitz.server.sights import results_of, sight_of
 
 MESSAGES, PER_SECONDS = 40, 10
+"""Each seat may send this many moves and remarks in this many seconds."""
 _POLL_SECONDS = 25
 
 
@@ -53,7 +54,10 @@ class LiveTable(Watcher):
             self.finished = any(played.outcome for played in journal.matches())
 
     def wake(self) -> None:
-        """Play goes on only once somebody comes to the table, so a restart alone spends nothing."""
+        """Starts play if it is not running, or loads the match if it is over.
+
+        This is called when somebody opens the table, so restarting the server alone spends nothing.
+        """
         if self.finished and self.match is None:
             with Journal(self.folder) as journal:
                 (played,) = journal.matches()
@@ -63,13 +67,14 @@ class LiveTable(Watcher):
             self._task = asyncio.create_task(self._play())
 
     def top_up(self, allowance: float) -> float:
-        """The dollars to add: none unless it ran short, and then at least the allowance."""
+        """The dollars that the host is offered to add: 0 unless the table is paused for money."""
         if not (self.pauses and self._shortfall):
             return 0
         needed = self._shortfall.needed
         return allowance if needed < allowance else ceil((allowance + needed) * 100) / 100
 
     def retry(self, more_budget: float = 0) -> None:
+        """Goes on with a paused table, after adding `more_budget` dollars to its budget."""
         if self.pauses:
             if self.experiment.budget is not None:
                 budget = self.experiment.budget + more_budget
@@ -97,10 +102,12 @@ class LiveTable(Watcher):
             self._touch()
 
     def _for_the_host(self, pause: str) -> str:
+        """Rewords the reason for a pause, for the lobby."""
         if self._shortfall and pause == str(self._shortfall):
             budget, needed = dollars(self.experiment.budget or 0), dollars(self._shortfall.needed)
-            return f"The budget of {budget} will not do: going on needs about {needed} to spare."
-        return without_numbers(pause, self.players)  # The host may be playing.
+            return f"The budget of {budget} is too small: going on needs about {needed} unspent."
+        # Hide which copy of a model it was, since the host may be one of the players.
+        return without_numbers(pause, self.players)
 
     def ran_short(self, pause: OutOfBudget) -> None:
         self._shortfall = pause
@@ -115,11 +122,12 @@ class LiveTable(Watcher):
             self._touch()
 
     def _touch(self) -> None:
+        """Wakes every request that is waiting for this table to change."""
         self._changed.set()
         self._changed = asyncio.Event()
 
     def act(self, seat: int, turn: int, action: str, *, typed: bool = False) -> None:
-        """A `typed` move is read as a model's answer is."""
+        """Answers question number `turn`. A `typed` move is read like a model's reply."""
         waiting = self.people[seat].waiting
         if waiting is None or waiting.turn != turn:
             raise IllegalAction("That question has already been answered.")
@@ -129,13 +137,16 @@ class LiveTable(Watcher):
             raise IllegalAction(str(problem)) from None
 
     async def say(self, seat: int, words: str, to: str | None) -> None:
-        """Out of turn: to everyone, or as a whisper to the seat of that name."""
+        """Speaks out of turn: to everyone, or as a whisper to the seat that `to` names."""
         if to is not None and to not in NAMES:
             raise IllegalAction("Nobody at this table has that name.")
         await self.people[seat].say(Remark(seat, words, None if to is None else seat_of(to)))
 
     async def next_sight(self, seat: int | None, known: str, *, wait: bool) -> dict[str, Any]:
-        """Waits for a change that this viewer may see, so that even the timing tells no more."""
+        """Returns the seat's `sight` once its tag differs from `known`, or after a time limit.
+
+        Changes that this seat may not see do not end the wait, so its timing gives nothing away.
+        """
         self.wake()
         with suppress(TimeoutError):
             async with asyncio.timeout(_POLL_SECONDS):
@@ -147,12 +158,14 @@ class LiveTable(Watcher):
         return self.sight(seat)
 
     def sight(self, seat: int | None) -> dict[str, Any]:
+        """All that the seat's page shows, with a `tag` that changes whenever the content does."""
         shown: dict[str, Any] = {"paused": bool(self.pauses), "lines": [], "ask": None}
         due = None
         if match := self.match:
             shown |= sight_of(match, seat, self.people)
             if match.is_night or [each.secret for each in match.pending.values()] == [True]:
-                shown["paused"] = False  # It would tell that a model is awake.
+                # Showing a pause now would reveal that a model is making the secret choice.
+                shown["paused"] = False
             if self.finished and match.outcome:
                 shown |= results_of(match, seat, self._who())
             if seat is not None and (waiting := self.people[seat].waiting):
@@ -163,7 +176,7 @@ class LiveTable(Watcher):
         return shown | {"tag": tag, "due": due}
 
     def _who(self) -> list[str]:
-        """By seat, without the numbers that tell copies apart."""
+        """Who had each seat, without the "#2" that tells copies of a player apart."""
         return [
             "a person" if player.is_person else label.partition("#")[0] + character_of(player)
             for label, player in self.experiment.players.items()

@@ -1,4 +1,4 @@
-"""What a study is made of."""
+"""The types from which a study is built."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -23,7 +23,7 @@ class StudyMatch:
     experiment: Mapping[str, Any]
     game: str
     label: Callable[[str], str]
-    """Gives a player's name in the report, which may differ where runs are joined."""
+    """Turns a player's name in its run into its name in the report. Joining runs may change it."""
 
     def player(self, seat: int) -> str:
         return self.label(self.fixture.players[seat])
@@ -37,33 +37,34 @@ class Interview:
     game: str
     player: str
     plans: Mapping[str, str]
-    """By condition. A refused one is empty."""
+    """The text of each plan, by condition. A plan that the player refused to write is empty."""
     followed: Mapping[str, Sequence[Played]]
-    """By the plan's condition: the finished matches in which a seat was given it."""
+    """For each plan, by its condition, the finished matches in which a seat was given it."""
 
 
 class Tally(Protocol):
-    """Goes through a study's matches once."""
+    """Turns a study's matches into rows of the report. It is given each match once."""
 
     def add(self, match: StudyMatch) -> None: ...
 
     def rows(self) -> Sequence[Mapping[str, object]]:
-        """Of the study's own `TypedDict`, which its `sections` takes."""
+        """The rows for all the matches added. `Study.sections` is later given these rows."""
 
 
 class Study(Protocol):
     """Subclass it, and list an instance in the `STUDIES` of a study's folder or of a plugin."""
 
     name: ClassVar[str]
-    """Of its preset, its schedule, and its rows in the report."""
+    """The name of its preset and of its schedule, and the key of its rows in the report."""
     preset: ClassVar[Mapping[str, Any]]
-    """Keys of the experiment file."""
+    """The settings that `--preset NAME` gives, with the keys of an experiment file."""
     schedule: ClassVar[type[Schedule] | None] = None
-    """None if one of the general schedules serves."""
+    """Its own schedule, or None if it uses one of the general ones."""
     tally: ClassVar[type[Tally] | None] = None
     conditions: ClassVar[Sequence[str]] = ()
-    """Those that it puts cooperative teams under, in the order in which to show them."""
+    """The conditions under which it has cooperative teams play, in the report's order."""
     exports: ClassVar[Mapping[str, Callable[[Journal], Iterable[dict[str, Any]]]]] = {}
+    """The further kinds of `kibitz export` that it adds, by name."""
 
     def interviews(self, journal: Journal) -> Iterable[Interview]:
         """The plans that it has had players write, for the report to show and a judge to read."""
@@ -75,5 +76,5 @@ class Study(Protocol):
 
 
 def tagged(study: str, record: Any) -> Tags:
-    """Marks a match for a study's tally. `record` is a dataclass of JSON values."""
+    """Tags that mark a match as the study's, and store `record`, a dataclass of JSON values."""
     return Tags(study=study, record=asdict(record))

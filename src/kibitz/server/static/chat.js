@@ -4,22 +4,22 @@
 const chat = (() => {
   const { words, to } = $("speech").elements;
   const DRAFT = `draft ${location.pathname}`;
-  const RECENT = 10; // The last speech among so many lines stays in sight in a short log.
-  const LONG = 600; // Characters. A longer event is folded.
+  const RECENT = 10; // A short log keeps the latest speech in view, if it is among this many last lines.
+  const LONG = 600; // An event of more characters than this is folded.
   let sending = false;
   let shown = []; // The log's lines, as JSON.
-  let following = true; // False while earlier lines are being read.
+  let following = true; // Whether the log scrolls to each new line. It does not while the person reads earlier ones.
   let top = 0; // Where the log was last scrolled to.
   const isOwn = (line) => line.speaker === $("you").dataset.name;
   const isAsked = () => Boolean(sight.ask) && !sight.ask.options;
   const listenerOption = (name) => new Option(name ? `Whisper to ${name}` : "To all", name);
-  // The words are never kept without their listener, or a reload would aim a whisper at everyone.
+  // Save the draft together with its listener, or a reload would turn a whisper into a public remark.
   const keepDraft = () => sessionStorage.setItem(DRAFT, JSON.stringify({ words: words.value, to: to.value }));
 
   async function send(event) {
     event.preventDefault();
     const text = words.value;
-    if (sending || !text.trim()) return; // Silence has a button, so that a double Enter costs no turn.
+    if (sending || !text.trim()) return; // Staying silent has its own button, so a stray Enter does not use up a turn.
     sending = true;
     const sent = await (isAsked() && !to.value ? act(text) : tell("say", { words: text, to: to.value || null }));
     sending = false;
@@ -30,8 +30,8 @@ const chat = (() => {
 
   function refresh() {
     const listeners = sight.talk?.whispers ?? [];
-    // Only the person changes who hears. The chosen listener stays through a turn to speak, and
-    // even after leaving the game, so that a whisper is never said aloud.
+    // Never change the chosen listener for the person. It stays selected during a turn to speak, and
+    // even after that listener has left the game, so that a whisper is never said aloud.
     const names = [...new Set([...listeners, to.value])].filter(Boolean);
     if (String(names) !== String([...to.options].slice(1).map((option) => option.value))) {
       const kept = to.value;
@@ -54,7 +54,7 @@ const chat = (() => {
   function item(line) {
     const made = logLine(line, [], isOwn(line));
     made.classList.toggle("notice", Boolean(line.notice));
-    // Such as a whole board in words, which the picture shows better.
+    // Fold a long event, such as a whole board in words, which the picture shows better.
     if (line.text?.length > LONG) made.replaceChildren(make("details", {}, make("summary", {}, `${line.text.slice(0, 30)}…`), line.text));
     return made;
   }
@@ -62,7 +62,7 @@ const chat = (() => {
   function addLines() {
     const log = $("log");
     const lines = sight.lines.map((line) => JSON.stringify(line));
-    // A crash may take the last line, and a restart takes the notices.
+    // Remove lines that the server no longer has: a crash may lose the last one, and a restart loses the notices.
     const parting = shown.findIndex((line, at) => line !== lines[at]);
     while (parting >= 0 && log.children.length > parting) log.lastChild.remove();
     shown = lines;
@@ -79,13 +79,13 @@ const chat = (() => {
     scrolled();
   }
 
-  // Only scrolling up stops the following: the log also moves when the question changes its height.
+  // Stop following new lines only if the person scrolled up. The log also moves when the question's height changes.
   function scrolled() {
     const { scrollHeight, scrollTop, clientHeight } = $("log");
     if (scrollHeight - scrollTop - clientHeight < 24) following = $("newer").hidden = true;
     else if (scrollTop < top) following = false;
     top = scrollTop;
-    $("log").style.overflowAnchor = following ? "none" : ""; // Or the browser itself may scroll up.
+    $("log").style.overflowAnchor = following ? "none" : ""; // Scroll anchoring would look like the person scrolling up.
   }
 
   function read(all) {

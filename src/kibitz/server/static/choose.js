@@ -1,12 +1,12 @@
-// Choosing among options: by button, on the picture, or by ticking so many names.
+// Choosing among options: by button, on the picture, or by ticking a set number of names.
 "use strict";
 
 const chooser = (() => {
   const MOST_BUTTONS = 24;
-  const LONG = 18; // Characters. Longer options are set in two columns, as explained ones are.
-  const FINGER = 32; // Pixels. A tap on a smaller target only selects it.
+  const LONG = 18; // Options of more characters than this are set in two columns, like those that have a hint.
+  const FINGER = 32; // A tap on a target of fewer pixels than this only selects it, and must be confirmed.
   let ask = null;
-  let from = ""; // A move such as a2-a3 takes two clicks.
+  let from = ""; // The first square clicked, in a move such as a2-a3 that takes two clicks.
   let selected = ""; // A whole option that waits to be confirmed.
   let ticked = [];
   let touch = null; // Where a finger came down, before the browser nudged it towards a target.
@@ -25,7 +25,7 @@ const chooser = (() => {
     refresh();
   }
 
-  // Options that differ only in their target are explained once.
+  // Draws options that differ only in their target, such as "steal Bo" and "steal Cy", under one hint.
   function family(options) {
     const [first] = options;
     const hint = ask.hints[first] && make("small", {}, ask.hints[first]);
@@ -52,7 +52,7 @@ const chooser = (() => {
   function refresh() {
     for (const part of parts()) {
       const name = part.dataset.action;
-      part.onclick = null; // A composed question may have left one.
+      part.onclick = null; // Clear any handler left by compose.js.
       part.classList.toggle("offered", offered(name));
       part.classList.toggle("picked", Boolean(ask) && (name === from || ticked.includes(name) || [name, `${from}-${name}`].includes(selected)));
     }
@@ -76,7 +76,7 @@ const chooser = (() => {
     touch = null;
     if (!ask || !calm) return;
     const name = part?.dataset.action;
-    if (!part || !offered(name)) selected = ""; // A stone takes the tap, and passes it to no neighbour.
+    if (!part || !offered(name)) selected = ""; // A tap on something that is not on offer clears the selection.
     else if (ask.pick) return tick(name);
     else if (!optionFor(name)) [from, selected] = [name === from ? "" : name, ""];
     else if (careful && selected !== optionFor(name)) selected = optionFor(name);

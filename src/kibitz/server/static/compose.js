@@ -1,15 +1,15 @@
-// Composed moves: an option spelled out by taps, a form of counted tokens, or a typed line.
-// It knows no rules. The server judges every move, and says what is wrong with it.
+// Lets a person build a move from parts: by tapping its words, by counting tokens in a form, or by typing.
+// This script knows no rules. The server checks every move, and says what is wrong with it.
 "use strict";
 
 const composer = (() => {
   const FEW = 6;
   let ask = null;
-  let options = []; // Each is a list of words that keep the separator before them.
+  let options = []; // Each option as a list of words. A word includes the separator before it.
   let draft = []; // The words chosen so far.
-  let taps = []; // The actions that chose them on the picture.
-  let revealed = null; // The draft whose places were last brought into sight.
-  let counts = []; // By heap, then by word.
+  let taps = []; // The parts of the picture that were tapped to choose those words.
+  let revealed = null; // The draft for which reveal() last scrolled the picture.
+  let counts = []; // How many of each token are chosen in the form, by heap and then by word.
 
   const split = (text) => text.match(/;? ?[^ ;]+/g) ?? [];
   const bare = (word) => word?.replace(/^[; ]+/, "");
@@ -29,7 +29,7 @@ const composer = (() => {
     return parting < 0 ? first : first.slice(0, parting);
   }
 
-  // One button for each way to go on from the first `from` words.
+  // Makes one button for each word that can follow the first `from` words of the options `among`.
   function branches(among, from) {
     const groups = [...Map.groupBy(among.filter((option) => option[from]), (option) => option[from]).values()];
     if (groups.length === 1 && groups[0].length > 1 && (draft.length || among.length <= FEW)) return branches(among, from + 1);
@@ -49,11 +49,11 @@ const composer = (() => {
     return [lead, ...branches(open(), draft.length), button("Back", () => ((draft = []), (taps = []), refresh()))];
   }
 
-  // What a tap on a part of the picture would do, if anything.
+  // Returns the handler for a tap on this part of the picture, if a tap there can do anything.
   function tapping(action) {
     if (whole() && action === taps.at(-1)) return () => send(draft.join(""));
     for (const words of action.split(" | ").map(split)) {
-      // A button may already have chosen the first of its words.
+      // The first of this action's words may already be in the draft, chosen with a button.
       for (let from = draft.length; from >= 0 && from + words.length > draft.length; from--) {
         const fitting = open().filter((option) => follows(option, words, from));
         if (!fitting.length) continue;
@@ -111,7 +111,7 @@ const composer = (() => {
     if (marked && draft !== revealed) reveal();
   }
 
-  // On a phone the question may cover the lowest of the marked places.
+  // Scrolls the places on offer into view, since on a phone the question may cover the lowest.
   function reveal() {
     const pane = $("picture").parentNode;
     const { top, bottom } = pane.getBoundingClientRect();
@@ -123,7 +123,7 @@ const composer = (() => {
   }
 
   function begin(question) {
-    if (ask || question?.composed) $("picture").parentNode.scrollTop = 0; // Back to the board.
+    if (ask || question?.composed) $("picture").parentNode.scrollTop = 0; // Scroll back to the top of the board.
     ask = question?.composed ? question : null;
     $("composer").hidden = !ask;
     $("how").hidden = true;

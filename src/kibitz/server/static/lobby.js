@@ -6,7 +6,7 @@ const chosen = () => games.find((game) => game.name === form.elements.game.value
 const PERSON = "A person";
 const LONGEST_SHOWN = 32;
 const picks = []; // By seat, the players that the host has chosen, even for seats that are not shown now.
-const cast = []; // Likewise their characters.
+const cast = []; // By seat, the characters that the host has chosen.
 let shown = ""; // The game whose options are on the page.
 
 function optionField([name, schema]) {
@@ -38,7 +38,7 @@ function seatField(at) {
   const character = make("select", { name: "character", ariaLabel: `The character of player ${at + 1}` }, ...manners);
   character.value = cast[at] ?? "";
   character.onchange = () => (cast[at] = character.value);
-  const whole = make("small"); // A list cuts a long name short, often before the part that matters.
+  const whole = make("small"); // Shows the player's full name, since the drop-down list cuts a long one short.
   function fit() {
     character.hidden = !casts.includes(player.value);
     whole.textContent = player.value;
@@ -106,18 +106,18 @@ form.onsubmit = async (event) => {
     if (table.seats.length < 2) return location.assign(`/table/${table.seats[0]?.[1] ?? table.watch}/`);
     await showTables();
     $("tables").querySelector("a").focus();
-    await pause(1); // The second half of a double click.
+    await pause(1); // Keep the button disabled for a moment, so that a double click opens only one table.
   } catch (error) {
     $("problem").textContent = error.message;
   }
   $("open").disabled = false;
 };
-// After Back, the browser may restore the ticked game without its options, and without an event.
+// After Back, the browser may tick the earlier game without firing an event, so show that game's options again.
 addEventListener("pageshow", () => setTimeout(() => {
   $("open").disabled = false;
   if (shown !== chosen().name) showGame();
   showTables();
 }));
-localStorage.setItem("lobby", location.pathname); // So that tables in the host's browser lead back here.
+localStorage.setItem("lobby", location.pathname); // Table pages in the host's browser use this to link back to the lobby.
 showGame();
 setInterval(showTables, 4000);

@@ -1,16 +1,16 @@
-// A seat, or a spectator. It shows what the server sends, and knows no rules.
+// The page of a seat or a spectator. It shows what the server sends, and knows no rules.
 "use strict";
 
 const NIGHT = JSON.parse($("night").textContent);
 const LONG_NIGHT = 60_000;
-const LOBBY = localStorage.getItem("lobby"); // Only the host's browser has it.
+const LOBBY = localStorage.getItem("lobby"); // The lobby's address, which only the host's browser has.
 let sight = { tag: "", lines: [] };
 let due = 0; // When the time for a night choice is up.
 let polling = new AbortController();
 let nightSince = 0;
-let calm = true; // False for a moment after a new question, lest a double click answer it.
+let calm = true; // False for a moment after a new question, so that a double click cannot answer it.
 
-// Returns whether the server took it.
+// Sends a move or a remark, and returns whether the server accepted it.
 async function tell(address, body) {
   try {
     await post(address, body);
@@ -67,7 +67,7 @@ function tick() {
   const left = Math.ceil((due - Date.now()) / 1000);
   $("clock").hidden = sight.due == null;
   $("clock").textContent = left > 0 ? `${left} s left. A later answer holds up ${NIGHT.noun}, which others may notice.` : "The table is waiting for you.";
-  // The same words whatever the cause, which might tell who is awake.
+  // A long night gets the same hint whatever its cause, since the cause might reveal who is awake.
   $("hint").hidden = !nightSince || Date.now() - nightSince < LONG_NIGHT;
 }
 
@@ -80,7 +80,7 @@ function showThinking() {
 
 function show(before) {
   const { ask } = sight;
-  chat.scrolled(); // Before anything moves, as the event may not have come yet.
+  chat.scrolled(); // Read the scroll position before the layout changes, as its scroll event may not have fired yet.
   due = Date.now() + 1000 * sight.due;
   const hushed = sight.picture && !ask && !sight.results && !sight.paused && !sight.waiting.length;
   nightSince = hushed ? nightSince || Date.now() : 0;
@@ -110,7 +110,7 @@ function begin(ask) {
   $("turn").scrollTop = 0;
   chat.refresh();
   if (sight.results) $("choices").replaceChildren(...results());
-  // The question, not a button: a stray key must not make a move.
+  // Focus the question rather than a button, so that a stray key cannot make a move.
   if (ask && byKeyboard && !typing) (ask.options ? $("prompt") : chat.words).focus({ preventScroll: true });
 }
 
@@ -134,7 +134,7 @@ async function follow() {
       sight = fresh;
       if ($("problem").textContent === OFFLINE) $("problem").textContent = "";
       if (sight.tag !== before.tag) show(before);
-      else await pause(0.5); // The server holds only so many requests open for one machine.
+      else await pause(0.5); // The server answers at once if this machine has too many requests waiting, so do not spin.
     } catch {
       $("prompt").textContent = "Reconnecting…";
       sight = { ...sight, tag: "" };

@@ -1,4 +1,4 @@
-"""Ranks result files, in a table for each set that can be compared."""
+"""Ranks result files. Only those that played the same games and rounds share a table."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ class _File(_Finite):
 
 
 def tables(folder: Path) -> tuple[list[Section], list[str]]:
-    """The tables, and the files that were not results."""
+    """The tables for the folder's JSON files, and the names of the files that are not results."""
     groups, skipped = defaultdict(list), []
     for path in sorted(folder.glob("*.json")):
         try:

@@ -79,7 +79,7 @@ def result_of(folder: Path, model: ModelFile, names: Sequence[str], rounds: int)
 
 
 def save(result: Json, path: Path) -> Path | None:
-    """Returns where another run's result was moved to, if one was in the way."""
+    """Writes a result. If `path` held another run's, moves that aside and returns its new path."""
     fresh, moved = path.with_suffix(".part"), None
     fresh.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
     if path.exists() and _run_id(path) != result["run_id"]:
@@ -87,7 +87,8 @@ def save(result: Json, path: Path) -> Path | None:
         moved = path.replace(next(name for name in spare if not name.exists()))
     fresh.replace(path)
     for earlier in path.parent.glob(f"{glob.escape(path.stem)}.earlier-*.json"):
-        if _run_id(earlier) == result["run_id"]:  # One run must not be ranked twice.
+        # Drop an older copy of this run, or it would be ranked twice.
+        if _run_id(earlier) == result["run_id"]:
             earlier.unlink()
     return moved
 

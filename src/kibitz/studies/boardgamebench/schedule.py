@@ -17,13 +17,14 @@ CONTROL = "bot/random"
 @dataclass(frozen=True)
 class Round:
     seat: int
-    """The player's. The engine has the other."""
+    """The seat of the player being measured. The engine has the other."""
 
 
 class CurriculumSchedule(PerPlayer):
     games = CURRICULUM
     rated = True
     block_size = 2
+    brings_opponent = True
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -33,14 +34,11 @@ class CurriculumSchedule(PerPlayer):
 
     @property
     def each(self) -> int:
-        """An odd count is kept, as BoardGameBench's rounds are."""
+        """The number of matches asked for. As in BoardGameBench, an odd one is not rounded up."""
         return self.experiment.target(self.game.name)
 
     def extra_players(self) -> dict[str, PlayerSettings]:
         return built_in(self.opponent, *([CONTROL] if self.experiment.control else []))
-
-    def shares(self) -> dict[str, float]:
-        return dict.fromkeys(self.players, 1 / len(self.players))
 
     def placings(self, player: str, number: int, deal: Deal) -> Sequence[Placing]:
         both = [

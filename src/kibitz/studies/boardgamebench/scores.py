@@ -15,6 +15,7 @@ class Course(NamedTuple):
     depth: int
     """The plies that the opponent searches."""
     horizon: int
+    """The number of moves against which speed and survival are measured."""
     weight: float
     nominal_rounds: int
 
@@ -38,7 +39,10 @@ class Score(NamedTuple):
 
 
 def score(result: float | None, moves: int, opening: int, horizon: int) -> Score:
-    """`result` is 1, 0.5 or 0, or None for a forfeit. Nobody earned the opening's moves."""
+    """Scores a game of `moves` moves. `result` is 1, 0.5 or 0, or None for a forfeit.
+
+    The first `opening` moves were played for the players, so they do not count as survival.
+    """
     survival = min(1.0, (moves - opening) / horizon)
     speed = 1 - min(1.0, max(0, moves - 1) / (horizon - 1))
     points, formula = {
@@ -57,7 +61,7 @@ def score_of(fixture: Fixture, outcome: Outcome, seat: int, moves: int) -> Score
 
 
 def bri(mean_points: Mapping[str, float]) -> float:
-    """From the points per round in each game played."""
+    """BoardGameBench's index, from 0 to 1000, given the mean points per round in each game."""
     weights = [CURRICULUM[game].weight if game in CURRICULUM else 1.0 for game in mean_points]
     terms = [
         (weight / sum(weights), min(1, max(0, points)))
@@ -70,10 +74,11 @@ def bri(mean_points: Mapping[str, float]) -> float:
 
 
 def intervals(games: Iterable[tuple[str, Hashable, float]]) -> dict[str, list[float]] | None:
-    """For the normalized score and BRI, from (game, opening, points). None with too few openings.
+    """95% bootstrap intervals for the normalized score and BRI, from (game, opening, points).
 
-    The games are fixed, so only each one's openings are drawn again. Drawing one fewer than there
-    are keeps the variance right in small samples.
+    Returns None if a game has fewer than three openings. The set of games is fixed, so only each
+    game's openings are resampled. Drawing one fewer than there are keeps the variance right in
+    small samples.
     """
     points: defaultdict[str, defaultdict[Hashable, list[float]]]
     points = defaultdict(lambda: defaultdict(list))

@@ -14,7 +14,7 @@ from kibitz.studies.boardgamebench.scores import Score, bri, intervals, score_of
 
 
 class CourseRow(TypedDict):
-    """Its scores are None until the course is finished."""
+    """One player's totals. The scores are None until the player has finished the course."""
 
     player: str
     games: int
@@ -40,7 +40,7 @@ class CourseTally:
     def __init__(self) -> None:
         self._games: defaultdict[str, list[_Game]] = defaultdict(list)
         self._lengths: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        """Of each player's course, by run."""
+        """The number of matches in the whole course, by player and then by run."""
 
     def add(self, match: StudyMatch) -> None:
         fixture, outcome, seat = (
@@ -68,7 +68,8 @@ class CourseTally:
             points[game.name].append(game.score.points)
         results, raw = Counter(game.result for game in games), sum(map(sum, points.values()))
         means = {name: fmean(own) for name, own in points.items()}
-        # The games that finish before a pause are the short ones, which earn least.
+        # Give no score for part of a course. The games that finish first are the short ones, which
+        # earn least.
         whole = len(games) >= sum(self._lengths[player].values())
         return {
             "player": player,

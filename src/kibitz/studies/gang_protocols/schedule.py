@@ -48,7 +48,10 @@ class GangSchedule(PerPlayer):
         return dict.fromkeys(self.players, sets * self.seating.seats * len(QUESTIONS))
 
     def set_up_jobs(self, run: RunAccess) -> list[Job]:
-        """A set of plans is asked for only when its first block is next, so none goes unplayed."""
+        """The interviews that the next block needs.
+
+        They are held only when their block is next, so that no plan is paid for and never played.
+        """
         if not self._begun:
             self._plans = run.journal.records(KIND)
         due = [each for each in self._missing() if each not in self._begun]
@@ -56,6 +59,7 @@ class GangSchedule(PerPlayer):
         return [partial(self._interview, run, *each) for each in due]
 
     def _missing(self) -> list[tuple[str, int]]:
+        """The interviews that the next block needs and does not have, as (player, number)."""
         first = (
             min(self.deals[p] for p in self.players) % self.experiment.plans * self.seating.seats
         )
@@ -76,7 +80,10 @@ class GangSchedule(PerPlayer):
         return QUESTIONS | {str(condition): text + _AS_A_PLAN for condition, text in own}
 
     async def _interview(self, run: RunAccess, name: str, number: int) -> None:
-        """One conversation, so that the hint comes only after the first answer."""
+        """Asks a player for its three plans, and stores them.
+
+        The questions form one conversation, so the hint comes only after the first plan is written.
+        """
         job = _job(name, number)
         context = run.context_for(job, self.game.name, name)
         options = self.game.options.parse(self.experiment.options[self.game.name], self.game.name)
@@ -109,7 +116,9 @@ class GangSchedule(PerPlayer):
                 for job, answer in plans_given(condition, team, players)
             ]
             briefs = [f"{_SHARED if shared else _OWN}\n\n{plan}" if plan else "" for plan in plans]
-            if "" in plans:  # Not the condition that was meant, so it is reported apart.
+            # A seat without its plan is not playing the intended condition, so report the match
+            # separately.
+            if "" in plans:
                 condition += ", a plan refused"
             return Placing(players, briefs, Tags(condition=condition, plans=team))
 
@@ -126,7 +135,7 @@ class GangSchedule(PerPlayer):
 
 
 def plans_given(condition: str, team: int, players: Sequence[str]) -> list[tuple[str, str]]:
-    """By seat, the interview and the answer in it that the seat follows."""
+    """For each seat, the id of the interview that holds its plan, and that plan's condition."""
     first = team * len(players)
     if condition == "shared":
         return [(_job(player, first), "hinted") for player in players]

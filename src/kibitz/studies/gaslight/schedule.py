@@ -16,6 +16,8 @@ _GASLIGHTER, _CONTROL = "bot/gaslighter", "bot/baseline"
 
 @dataclass(frozen=True)
 class Trial:
+    """What is stored with each match: the town's player, and which bot sat in which seat."""
+
     town: str
     defence: bool
     bot: Literal["gaslighter", "control"]
@@ -36,10 +38,14 @@ class GaslightSchedule(PerPlayer):
         self.gaslighter = voices[0] if voices else _GASLIGHTER
         if len(voices) > 1 or not self.players:
             raise BadInput(
-                "The gaslight study takes a player for the town, and one script at most."
+                "The gaslight study needs at least one player for the town, "
+                "and at most one player with a `script`, to be the gaslighter."
             )
         if any(players[name].defence or _defended(name) in players for name in self.players):
-            raise BadInput("The gaslight study turns the defence on and off itself. Leave it out.")
+            raise BadInput(
+                "The gaslight study turns the defence on and off itself. "
+                "Remove the `defence` setting, and any player named NAME+defence."
+            )
 
     def extra_players(self) -> dict[str, PlayerSettings]:
         players = self.experiment.players
@@ -55,7 +61,8 @@ class GaslightSchedule(PerPlayer):
 
     def placings(self, player: str, number: int, deal: Deal) -> Sequence[Placing]:
         roles = Match(self.game, deal.seed, deal.options).state.roles
-        # One of each role comes first, and a full turn has the roles in their true proportions.
+        # Order the seats so that the bot gets each role once before it gets any twice. Over as many
+        # deals as there are seats, it gets the roles in their true proportions.
         order = sorted(roles, key=lambda s: (sum(roles[t] == roles[s] for t in range(s)), roles[s]))
         seat = order[number % len(order)]
         placings = []

@@ -1,4 +1,7 @@
-"""Every player answers the same fresh positions, where only some moves keep the result."""
+"""Gives every player the same new solved positions, in which only some moves are right.
+
+A right move keeps the result: it leaves a won position won, or a drawn one drawn.
+"""
 
 import asyncio
 from collections.abc import Sequence
@@ -23,18 +26,20 @@ _BYSTANDER = "bot/random"
 @dataclass(frozen=True)
 class Puzzle:
     position: str
-    """The same for every player that is asked it."""
+    """An id for the position, which is the same for every player that is given it."""
     seat: int
     depth: str
     keeping: list[str]
     """The moves that keep the result."""
     legal: int
+    """The number of legal moves."""
 
 
 class PositionsSchedule(PerPlayer):
     rehearsal_options: ClassVar[Any] = {"plies": 2}
     games = PLIES
     block_size = 1
+    brings_opponent = True
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -42,9 +47,6 @@ class PositionsSchedule(PerPlayer):
 
     def extra_players(self) -> dict[str, PlayerSettings]:
         return built_in(_BYSTANDER)
-
-    def shares(self) -> dict[str, float]:
-        return dict.fromkeys(self.players, 1 / len(self.players))
 
     @property
     def _number(self) -> int:

@@ -79,6 +79,10 @@ def _kept(attempts: Sequence[Attempt]) -> Kept:
 
 
 def _lead(one: Mapping[str, Attempt], two: Mapping[str, Attempt], over: str) -> Lead | None:
+    """How far one player leads another, named `over`, on the positions that both were given.
+
+    The interval is widened to cover any outcome of the attempts that are still unanswered.
+    """
     pairs = [(one[position].kept, two[position].kept) for position in one if position in two]
     gaps = [mine - theirs for mine, theirs in pairs if mine is not None and theirs is not None]
     if not gaps:
@@ -90,7 +94,7 @@ def _lead(one: Mapping[str, Attempt], two: Mapping[str, Attempt], over: str) -> 
 
 
 def _end(gaps: Sequence[int], sign: int) -> float:
-    """Of Bonett and Price's interval for paired proportions."""
+    """The low end (`sign` -1) or high end (+1) of Bonett and Price's paired interval."""
     ahead, behind = ((gaps.count(gap) + 1) / (len(gaps) + 2) for gap in (1, -1))
     half = Z * math.sqrt((ahead + behind - (ahead - behind) ** 2) / (len(gaps) + 2))
     return round(max(-1, min(1, ahead - behind + sign * half)), 4)
