@@ -153,7 +153,7 @@ class Chat:
             self._publish()
 
     def _answers_its_cue(self, said: Remarked) -> bool:
-        """Whether a remark in the log is its seat's stored answer to that seat's waiting cue."""
+        """Whether a remark in the log is its seat's stored answer to the cue that it holds."""
         cue, calls = self._cues.get(said.seat), self._company.contexts[said.seat].calls
         replies = (c.text for c in calls if cue and (c.topic, c.verdict) == (cue.topic, "ok"))
         try:
