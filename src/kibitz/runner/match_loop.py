@@ -47,10 +47,11 @@ class OpenMatch:
             StoredContext(host, fixture.id, fixture.game, player, seat, seed)
             for seat, player in enumerate(fixture.players)
         ]
-        first, *others = {host.players[name] for name in fixture.players}
+        players = [host.players[name] for name in fixture.players]
+        one_bot = all(isinstance(p, BotPlayer | EnginePlayer) and p == players[0] for p in players)
         for context in seats:
             context.reworded = fixture.wording != find(fixture.game).wording
-            context.among_copies = isinstance(first, BotPlayer | EnginePlayer) and not others
+            context.among_copies = one_bot
         for _, seat, call in recall.calls:
             seats[seat].calls.append(call)
         for context, brief in zip(seats, fixture.briefs, strict=False):
