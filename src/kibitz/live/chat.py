@@ -158,8 +158,8 @@ class Chat:
         replies = (c.text for c in calls if cue and (c.topic, c.verdict) == (cue.topic, "ok"))
         try:
             return said.words in map(read_speech, replies)
-        # An earlier release accepted some replies that are now unreadable, so this one has been spoken.
         except BadReply:
+            # A stored reply that is now unreadable was accepted and spoken by an earlier release.
             return True
 
     def _answerers(self, cue: _Cue) -> list[int]:
