@@ -2,9 +2,11 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 
+import grimp
 import pytest
 
 from benchmarks.__main__ import SCRIPTS, chosen, module
@@ -37,6 +39,14 @@ def test_a_folder_imports_no_test_and_nothing_from_a_folder_above_it(folder):
         parts = name.split(".")
         assert parts[0] not in forbidden, f"{path} imports {name}"
         assert not any(part.startswith("test_") for part in parts), f"{path} imports {name}"
+
+
+def test_no_module_imports_itself_through_others():
+    # import-linter compares siblings, so it would miss a circle through a package's __init__.py.
+    graph = grimp.build_graph("kibitz", cache_dir=None)
+    imported = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    order = list(TopologicalSorter(imported).static_order())  # A circle raises CycleError.
+    assert order.index("kibitz.core.match") < order.index("kibitz.games")
 
 
 def test_helpers_are_in_support_and_not_among_the_tests():

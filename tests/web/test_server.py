@@ -126,13 +126,15 @@ def test_a_reload_does_not_wind_back_the_countdown(http, serve):
 
 def test_a_table_stops_at_its_budget_until_the_host_adds_to_it(http, fake, serve):
     fake.respond = lambda seen: completion(seen, usage={"completion_tokens": 100})
-    # A call costs a cent. The half is to spare, or rounding could refuse the longest deal's last.
+    # A call costs a cent, and the match takes at least 20. With no person at it, the table
+    # stops as soon as it can tell that the budget will not finish the match.
     flags = ("--base-url", fake.url, "--price", "0,100", "--max-tokens", 100, "--budget", 0.125)
     server = serve("-p", "m=openai-compatible/x", *flags)
     table, _ = seat_at(http, server, game="onuw", people=0, opponents=["m"])
     watch = f"{server.origin}/table/{table['watch']}/"
     until(http, watch, lambda sight: sight["paused"])
-    assert fake.count == 12 and "budget" in http.get(server.lobby + "tables").json()[0]["pauses"][0]
+    assert 0 < fake.count < 12
+    assert "budget" in http.get(server.lobby + "tables").json()[0]["pauses"][0]
     http.post(server.lobby + f"tables/{table['id']}", json={"more_budget": True})
     until(http, watch, lambda sight: "results" in sight)
     assert 20 <= fake.count <= 24
