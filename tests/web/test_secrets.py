@@ -1,5 +1,6 @@
 """What can be shared holds nothing of a deal that is still in play, and nobody's whisper."""
 
+import asyncio
 import json
 import re
 import zlib
@@ -13,6 +14,8 @@ from support.fake_provider import completion, fails, usual
 
 import kibitz
 from kibitz.journal.reader import Journal
+from kibitz.journal.set_aside import SetAside, SetAsideWriter
+from kibitz.journal.writer import Writer
 
 PACKED = re.compile(r'"(eF[\w+/=]{8,})"')
 
@@ -47,7 +50,8 @@ def test_no_page_of_an_unfinished_team_match_says_who_holds_which_seat(
     assert {fixture.players[0] for fixture in mixed} == {"alder", "birch"}
     written, served = site(cli), f"{serve('run').lobby}runs/0/"
     for fixture in mixed:
-        live = (get(f"{served}matches/{fixture.id}.{kind}").text for kind in ("html", "json"))
+        addresses = (f"{served}matches/{fixture.id}.{kind}" for kind in ("html", "json"))
+        live = (httpx2.get(address, trust_env=False).text for address in addresses)
         for page in (written[f"{fixture.id}.html"], *live):
             assert re.findall("alder|birch", page) in ([], ["alder", "birch"])
         for script in (written["matches.js"], get(f"{served}matches.js").text):
@@ -55,36 +59,90 @@ def test_no_page_of_an_unfinished_team_match_says_who_holds_which_seat(
         assert f"{fixture.id:<14} unfinished: alder, birch" in cli("show", "run").out
 
 
-def test_a_finished_match_keeps_its_secrets_while_its_deal_is_in_play(cli, fake, model, serve):
-    """The model's money runs out when it is a Werewolf, so its match as the village finishes."""
+def half_finished_block(cli, fake, model):
+    """Returns a run, and a finished match in it whose deal is still in play.
+
+    The model's money runs out when it is a Werewolf, so its match as the village finishes.
+    """
 
     def respond(seen):
         wolf_votes = "You are dealt the Werewolf" in seen.text and "Vote for" in seen.last
-        return fails(402)(seen) if wolf_votes and armed else usual(seen)
+        return fails(402)(seen) if wolf_votes else usual(seen)
 
-    fake.respond, armed = respond, True
+    fake.respond = respond
     options = {"onuw": {"rounds": 1}}
     players = {"bot/random": "bot/random", "m": model()}
     for number in range(9):
         run = f"run{number}"
         cli.play(players, games=["onuw"], options=options, concurrency=1, seed=run, out=run, code=3)
         with Journal(Path(run)) as journal:
-            if over := [played.fixture.id for played in journal.matches() if played.outcome]:
-                break
-    name, served = f"{over[0]}.html", f"{serve(run).lobby}runs/0/"
+            if over := [played for played in journal.matches() if played.outcome]:
+                return run, over[0]
+    raise AssertionError("No match finished before the money ran out.")
+
+
+def test_nothing_of_a_finished_match_is_shown_while_its_deal_is_in_play(cli, fake, model, serve):
+    run, played = half_finished_block(cli, fake, model)
+    match, served = played.fixture.id, f"{serve(run).lobby}runs/0/"
+    name = f"{match}.html"
     with Journal(Path(run)) as journal:
-        reveal = next(e.text for e in journal.events(over[0]) if e.kind == "Revealed")
-    secrets = ("You are dealt", "private thought", reveal)
-    live = [get(f"{served}matches/{over[0]}.{kind}").text for kind in ("html", "json")]
-    public = "".join([*site(cli, run).values(), *live])
-    assert "same hidden cards is not over" in public and "I have a hunch" in public
-    assert [secret for secret in secrets if secret in public] == []
-    asked_for = site(cli, run, "--secrets")[name]
-    assert all(secret in asked_for for secret in secrets)
-    armed = False
+        reveal = next(e.text for e in journal.events(match) if e.kind == "Revealed")
+    secrets, written = ("You are dealt", "private thought", reveal), site(cli, run)
+    for page in (written[name], get(f"{served}matches/{name}").text):
+        assert "is held back" in page and "I have a hunch" not in page
+        assert [secret for secret in secrets if secret in page] == []
+    assert [secret for secret in secrets if secret in "".join(written.values())] == []
+    assert httpx2.get(f"{served}matches/{match}.json", trust_env=False).status_code == 403
+    for script in (written["matches.js"], get(f"{served}matches.js").text):
+        row = listed(script)[match]
+        assert row[3] == "held back"
+        assert row[5] == [["bot/random", "all", None, 0], ["m", "all", None, 0]]
+    asked_for = site(cli, run, "--secrets")
+    assert all(secret in asked_for[name] for secret in secrets)
+    assert listed(asked_for["matches.js"])[match][3] == played.outcome.reason
+    fake.respond = usual
     cli("resume", run)
     opened = site(cli, run)
     assert all(secret in opened[name] for secret in secrets) and secrets[1] in opened["onuw-1.js"]
+
+
+def test_an_abandoned_match_holds_nothing_back(cli, fake, model):
+    run, played = half_finished_block(cli, fake, model)
+    with Journal(Path(run)) as journal:
+        (other,) = (
+            m for m, seed in journal.unfinished_seeds().items() if seed == played.fixture.seed
+        )
+
+    async def mark(state):
+        writer = Writer(Path(run))
+        with Journal(Path(run)) as journal:
+            SetAsideWriter(journal, writer).write(SetAside(other, "m", "stuck", {}, state))
+        await writer.close()
+
+    for state, is_shown in (("set aside", False), ("abandoned", True)):
+        asyncio.run(mark(state))
+        assert ("You are dealt" in site(cli, run)[f"{played.fixture.id}.html"]) == is_shown
+
+
+@pytest.mark.parametrize(("game", "held_back"), [("werewolf", True), ("connect_four", False)])
+def test_two_unfinished_matches_do_not_give_away_each_others_deal(
+    cli, fake, model, game, held_back
+):
+    fake.respond = lambda seen: fails(402)(seen) if fake.count > 6 else usual(seen)
+    cli.play({"alder": model(), "birch": model(max_tokens=99)}, games=[game], matches=2, code=3)
+    pages = [page for name, page in site(cli).items() if re.fullmatch(rf"{game}-\d+.html", name)]
+    assert [("is held back" in page, 'id="replay"' in page) for page in pages] == [
+        (held_back, not held_back)
+    ] * 2
+
+
+def test_a_deal_in_play_in_one_run_is_held_back_in_a_run_that_is_joined_to_it(cli, fake, model):
+    fake.respond = fails(402)
+    same = {"games": ["coup"], "seed": "shared", "matches": 2}
+    cli.play({"a": "bot/random", "b": "bot/baseline"}, out="done", **same)
+    cli.play({"a": "bot/random", "m": model()}, out="paused", code=3, **same)
+    assert "held back" not in site(cli, "done")["matches.js"]
+    assert listed(site(cli, "done", "paused")["matches.js"])["done:coup-1"][3] == "held back"
 
 
 def test_the_json_report_has_the_seed_only_when_secrets_are_asked_for(cli):

@@ -108,11 +108,11 @@ class Journal(Connection):
         query = f"{_PLAYED} WHERE m.id IN ({_FORKS}) ORDER BY m.rowid"
         return [self._played(row).fixture for row in self._rows(query)]
 
-    @cached_property
-    def deals_in_play(self) -> set[str]:
-        """The seeds of unfinished matches, forks apart, as they were when first asked for."""
+    def unfinished_seeds(self) -> dict[str, str]:
+        """The seed of each unfinished match, by its id. Forks are left out."""
         over = f"SELECT match FROM outcomes UNION {_FORKS}"
-        return {row[0] for row in self._rows(f"SELECT seed FROM matches WHERE id NOT IN ({over})")}
+        rows = self._rows(f"SELECT id, seed FROM matches WHERE id NOT IN ({over})")
+        return {row[0]: row[1] for row in rows}
 
     def match(self, match_id: str) -> Played:
         for row in self._rows(f"{_PLAYED} WHERE m.id = ?", legible(match_id).strip().lower()):

@@ -85,7 +85,7 @@ class _Estimates:
         self.made_by_kind: Counter[str] = Counter()
         self.worst: list[Mistake] = []
 
-    def add(self, match_id: str, seats: int, decisions: Sequence[GradedDecision]) -> None:
+    def add(self, match_id: str | None, seats: int, decisions: Sequence[GradedDecision]) -> None:
         """Adds one match, in which the player held that number of `seats`."""
         lost = math.fsum(each.loss for each in decisions)
         self.per_decision.add(lost, len(decisions))
@@ -95,7 +95,8 @@ class _Estimates:
             self.at_random += each.at_random
             self.lost_by_kind[each.kind] += each.loss
             self.made_by_kind[each.kind] += 1
-        self.worst += [_mistake(match_id, each) for each in decisions if each.clearly_worse]
+        if match_id:
+            self.worst += [_mistake(match_id, each) for each in decisions if each.clearly_worse]
         self.worst.sort(key=lambda mistake: -mistake["loss"])
         del self.worst[_MISTAKES_KEPT:]
 
@@ -143,9 +144,16 @@ class GradeTotals:
         self._estimates: defaultdict[tuple[str, str, str], _Estimates] = defaultdict(_Estimates)
 
     def add(
-        self, match_id: str, game: str, players: Sequence[str], decisions: Iterable[GradedDecision]
+        self,
+        match_id: str | None,
+        game: str,
+        players: Sequence[str],
+        decisions: Iterable[GradedDecision],
     ) -> None:
-        """Adds the decisions of one match, which intervals treat as one cluster."""
+        """Adds the decisions of one match, which intervals treat as one cluster.
+
+        Without a `match_id` they are counted, but none is shown among the worst.
+        """
         errors, estimated = defaultdict(list), defaultdict(list)
         for decision in decisions:
             player = players[decision.seat]

@@ -16,7 +16,7 @@ from kibitz.reports import claims, labels
 from kibitz.reports.moments import Moment, Shown, decision_behind
 from kibitz.reports.roles import roles_in
 from kibitz.reports.sources import Source
-from kibitz.reports.spoilers import as_published
+from kibitz.reports.spoilers import is_held_back
 
 REPLY_METRICS = {
     "bad_replies": "Replies that could not be used, for any reason.",
@@ -103,7 +103,7 @@ class Habits:
         game, players = source.game_of(fixture), source.seated(fixture)
         hits: defaultdict[tuple[int, str], list[bool]] = defaultdict(list)
         # A moment names a seat and so may tell its role, and a judge's quote may be of a whisper.
-        public = as_published(source.journal, played).outcome is not None
+        public = not is_held_back(source, played)
         if any(isinstance(told.event, Whispered) for told in log):
             judged = (shown._replace(quote="") for shown in judged)
         for shown in chain(_played(source, fixture, log), judged):

@@ -35,6 +35,7 @@ from kibitz.reports.plans import PlanRow, plan_rows
 from kibitz.reports.redaction import without_keys, without_seed
 from kibitz.reports.served import changed_models, note_on_change
 from kibitz.reports.sources import Source, is_reworded, opened
+from kibitz.reports.spoilers import is_held_back
 from kibitz.reports.teams import TeamRow, Teams
 from kibitz.reports.totals import GameRow, HeadToHead, Totals
 from kibitz.reports.usage import UsageRow, usage_rows
@@ -183,7 +184,8 @@ class _Tally:
         if game.grader:
             players = [seat["player"] for seat in row["seats"]]
             decisions = graded_decisions(source.journal, fixture.id)
-            self.grades.add(row["id"], row["game"], players, decisions)
+            match_id = None if is_held_back(source, played) else row["id"]
+            self.grades.add(match_id, row["game"], players, decisions)
         self._study(source, played, log or ())
         self.totals.add(row)
         return row

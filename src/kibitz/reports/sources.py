@@ -14,6 +14,7 @@ from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, MatchRow, Played
 from kibitz.journal.replay import log_of
+from kibitz.journal.set_aside import set_aside_matches
 from kibitz.players import prompts
 from kibitz.players.fingerprint import BOT_VERSION, POOLED, Fingerprint, differences
 from kibitz.players.settings import PlayerSettings
@@ -59,6 +60,17 @@ class Source:
     @cached_property
     def lineups(self) -> list[Played]:
         return self.journal.lineups()
+
+    @cached_property
+    def deals_in_play(self) -> dict[str, set[str]]:
+        """By seed, the matches that are still to be finished, in any run of the report."""
+        deals = defaultdict(set)
+        for source in self.joined or [self]:
+            stopped = set_aside_matches(source.journal)
+            for match, seed in source.journal.unfinished_seeds().items():
+                if match not in stopped or stopped[match].state != "abandoned":
+                    deals[seed].add(source.prefix + match)
+        return dict(deals)
 
     def fingerprints(self, played: Played) -> Iterator[tuple[str, Fingerprint]]:
         """The name and fingerprint of each seat's player, or nothing if the match is unfinished.

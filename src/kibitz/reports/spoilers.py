@@ -4,8 +4,8 @@ It guards against a glance, and is no lock: whoever has the folder can read the 
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kibitz.core import BadInput
 from kibitz.games import find
@@ -13,17 +13,18 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played, StoredEvent
 from kibitz.players.settings import HUMAN
 
+if TYPE_CHECKING:
+    from kibitz.reports.sources import Source
 
-def as_published(journal: Journal, played: Played, secrets: bool = False) -> Played:
-    """Without its outcome, if an unfinished match has the same hidden cards.
 
-    Pages then treat it as unfinished too, since its secrets are also that match's.
+def is_held_back(source: "Source", played: Played, secrets: bool = False) -> bool:
+    """Whether another match with the same deal is still to be finished.
+
+    Nothing of this match is shown until then, because even its public moves give the deal away.
     """
-    if secrets or not played.outcome or played.fixture.seed not in journal.deals_in_play:
-        return played
-    events = journal.events(played.fixture.id)
-    hides = any(event.audience is not None and event.kind != "Seated" for event in events)
-    return replace(played, outcome=None) if hides else played
+    fixture = played.fixture
+    others = source.deals_in_play.get(fixture.seed, set()) - {source.prefix + fixture.id}
+    return bool(others) and not secrets and not find(fixture.game).perfect_information
 
 
 def hides_its_seating(played: Played) -> bool:

@@ -26,7 +26,7 @@ from kibitz.core.settings import Settings
 from kibitz.games import listed
 from kibitz.reports.report import Report, report
 from kibitz.reports.sources import opened
-from kibitz.reports.spoilers import as_published, is_in_play
+from kibitz.reports.spoilers import is_held_back, is_in_play
 from kibitz.server.characters import CHARACTERS
 from kibitz.server.guard import Guard
 from kibitz.server.lobby import Link, Lobby
@@ -225,8 +225,10 @@ def run_page(request: Request) -> Response:
             return Response(part(), media_type="text/javascript")
         if folder != "matches":
             raise HTTPException(404)
-        played = as_published(source.journal, source.journal.match(stem))
+        played = source.journal.match(stem)
         if kind == "json":
+            if is_held_back(source, played):
+                raise HTTPException(403, "Another match with the same deal is not over.")
             return JSONResponse(replay_of(source.journal, played))
         lies = pages.lies_in(source)
         return HTMLResponse(pages.match_page(source, played, lies, live=True, **_SERVED))

@@ -123,15 +123,12 @@ def replay_of(
         log = [Told(_Unread(event.text), event.audience, event.step) for event in stored]
         game = replace(game, state=lambda _: _NoState(), draw=None, bluffs=lambda _, __: ())
     in_confidence = whisperers(stored, reader)
-    # A match that is over but still held back stops short of its ending, which reveals the cards.
-    held_back = outcome is None and journal.match(fixture.id).outcome is not None
 
     def is_shown(event: StoredEvent, told: Told) -> bool:
         if outcome is None:
-            return event.audience is None and not (held_back and event.step == last_step)
+            return event.audience is None
         return not is_whisper(event) or told.reaches(reader)
 
-    last_step = stored[-1].step if stored else 0
     shown = [pair for pair in zip(stored, log, strict=True) if is_shown(*pair)]
     stored, log = [event for event, _ in shown], [told for _, told in shown]
     if outcome is None:
@@ -185,7 +182,6 @@ def replay_of(
         ],
         "thoughts": [each for each in thoughts if each["seat"] not in in_confidence],
         "whisperers": [*map(name, sorted(in_confidence))] if outcome else [],
-        "held_back": held_back,
         "finished": outcome is not None,
     }
 

@@ -8,6 +8,7 @@ import re
 import zlib
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from hashlib import blake2b
 from itertools import groupby
@@ -23,7 +24,7 @@ from kibitz.reports.habits import in_order
 from kibitz.reports.report import Report
 from kibitz.reports.search import written
 from kibitz.reports.sources import Source
-from kibitz.reports.spoilers import as_published, hides_its_seating
+from kibitz.reports.spoilers import hides_its_seating, is_held_back
 
 _MATCHES_A_PART = 100
 _QUICK = 3
@@ -58,22 +59,21 @@ def match_list(sources: Sequence[Source], secrets: bool = False) -> str:
     for source in sources:
         flagged = source.journal.matches_with_fallbacks()
         for played in source.journal.matches():
-            fixture, outcome = played.fixture, played.outcome
+            held_back = is_held_back(source, played, secrets)
+            shown = replace(played, outcome=None) if held_back else played
+            fixture, outcome = shown.fixture, shown.outcome
             players = list(map(short, source.seated(fixture)))
-            match_id, ending = (
-                source.prefix + fixture.id,
-                outcome.reason if outcome else "unfinished",
-            )
+            match_id = source.prefix + fixture.id
+            ending = outcome.reason if outcome else "held back" if played.outcome else "unfinished"
             flag = "forfeit" if ending == "forfeit" else "fallback"
             game, results = find(fixture.game), list(dict.fromkeys(_results(players, outcome)))
-            hidden = hides_its_seating(as_published(source.journal, played, secrets))
             rows.append(
                 [
                     *(match_id, slug(match_id), title_of(source.game_of(fixture)), ending),
                     flag if outcome and fixture.id in flagged else "",
                     # In a team game, the order of the seats would tell the first one's side.
                     sorted(results, key=str) if game.sides else results,
-                    "" if hidden else fixture.tags.condition,
+                    "" if hides_its_seating(shown) else fixture.tags.condition,
                     game.cooperative,
                 ]
             )
@@ -148,7 +148,8 @@ def search_files(
         for played in source.journal.matches():
             if (
                 played.fixture.id in worded
-                and as_published(source.journal, played, secrets).outcome
+                and played.outcome
+                and not is_held_back(source, played, secrets)
             ):
                 by_game.setdefault(source.game_of(played.fixture), []).append(played)
         for game, matches in by_game.items():

@@ -17,7 +17,7 @@ from kibitz.reports.habits import in_order
 from kibitz.reports.outline import Part, outline
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source
-from kibitz.reports.spoilers import hides_its_seating
+from kibitz.reports.spoilers import hides_its_seating, is_held_back
 from kibitz.web.figures import figures
 from kibitz.web.frames import is_two_seat_board, replay_of
 from kibitz.web.listings import habit_id, packed, short_names, slug
@@ -90,12 +90,18 @@ def match_page(
     played: Played,
     lies: dict[str, set[int]],
     reader: int | None = None,
+    *,
+    secrets: bool = False,
     **values: Any,
 ) -> str:
     """Renders a replay. If the page is for a person who played, `reader` is that person's seat."""
     fixture, outcome, game = played.fixture, played.outcome, find(played.fixture.game)
     short, lost_by = short_names([source]), None
     players = list(map(short, source.seated(fixture)))
+    about = {"match_id": source.prefix + fixture.id, "game": game, "lineup": sorted(set(players))}
+    values = about | {"root": "../", "static": "../static/"} | values
+    if is_held_back(source, played, secrets):
+        return render("held_back.html", **values)
     seated = [] if hides_its_seating(played) else players
     replay = replay_of(source.journal, played, lies.get(fixture.id, ()), reader)
     if outcome:  # Pictures make up most of a page, and packing shrinks them tenfold.
@@ -106,10 +112,7 @@ def match_page(
             lost_by = losing_move(graded_decisions(source.journal, fixture.id), outcome)
     return render(
         "replay.html",
-        match_id=source.prefix + fixture.id,
-        game=game,
         players=seated,
-        lineup=sorted(set(players)),
         outcome=outcome,
         origin=fixture.tags.fork,
         condition=fixture.tags.condition if seated else "",
@@ -120,5 +123,5 @@ def match_page(
             each for each in source.forks if each.tags.fork and each.tags.fork.parent == fixture.id
         ],
         replay=replay | {"players": seated},
-        **{"root": "../", "static": "../static/"} | values,
+        **values,
     )

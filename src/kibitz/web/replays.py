@@ -32,7 +32,11 @@ def page_name(source: Source, played: Played) -> str:
 
 @contextmanager
 def written(
-    sources: Sequence[Source], matches: Sequence[Sequence[Played]], folder: Path, cores: int
+    sources: Sequence[Source],
+    matches: Sequence[Sequence[Played]],
+    folder: Path,
+    cores: int,
+    secrets: bool,
 ) -> Iterator[None]:
     """Other processes begin at once. This one joins them when its block ends."""
     events = sum(source.journal.event_count() for source in sources)
@@ -54,12 +58,12 @@ def written(
                 stack.callback(pool.shutdown, cancel_futures=True)
                 with _ctrl_c_deferred():
                     for at, batch in enumerate(batches):
-                        futures[at] = pool.submit(_write_elsewhere, runs, *batch, folder)
+                        futures[at] = pool.submit(_write_elsewhere, runs, *batch, folder, secrets)
         yield
         lies = [pages.lies_in(source) for source in sources]
         for at, (run, own) in reversed(list(enumerate(batches))):
             if at not in futures or futures[at].cancel() or futures[at].exception():
-                _write(sources[run], lies[run], own, folder)
+                _write(sources[run], lies[run], own, folder, secrets)
 
 
 @contextmanager
@@ -73,10 +77,14 @@ def _ctrl_c_deferred() -> Iterator[None]:
 
 
 def _write(
-    source: Source, lies: dict[str, set[int]], matches: Sequence[Played], folder: Path
+    source: Source,
+    lies: dict[str, set[int]],
+    matches: Sequence[Played],
+    folder: Path,
+    secrets: bool,
 ) -> None:
     for played in matches:
-        page = pages.match_page(source, played, lies)
+        page = pages.match_page(source, played, lies, secrets=secrets)
         (folder / page_name(source, played)).write_text(page, encoding="utf-8")
 
 
@@ -94,9 +102,9 @@ def _end_with_parent() -> None:
 
 
 def _write_elsewhere(
-    runs: tuple[Path, ...], run: int, matches: Sequence[Played], folder: Path
+    runs: tuple[Path, ...], run: int, matches: Sequence[Played], folder: Path, secrets: bool
 ) -> None:
-    _write(*_reopened(runs)[run], matches, folder)
+    _write(*_reopened(runs)[run], matches, folder, secrets)
 
 
 @cache

@@ -10,7 +10,6 @@ from kibitz.core import BadInput
 from kibitz.journal.connection import SUMMARY_SIGN
 from kibitz.reports.report import Report
 from kibitz.reports.sources import Source, opened
-from kibitz.reports.spoilers import as_published
 from kibitz.web import listings, pages, replays
 from kibitz.web.figures import figures
 
@@ -40,15 +39,12 @@ def write_site(
     drawn = list(figures(report))
     with opened(runs) as (sources, _):
         texts = dict(_texts(report, sources, secrets))
-        matches = [
-            [as_published(source.journal, played, secrets) for played in source.journal.matches()]
-            for source in sources
-        ]
+        matches = [list(source.journal.matches()) for source in sources]
         names = {*texts, *(f"figures/{each.name}.{kind}" for each in drawn for kind in FORMATS)}
         for source, own in zip(sources, matches, strict=True):
             names.update(replays.page_name(source, played) for played in own)
         earlier = _claim(folder, names)
-        with replays.written(sources, matches, folder, cores):
+        with replays.written(sources, matches, folder, cores, secrets):
             for name, text in texts.items():
                 (folder / name).write_text(text(), encoding="utf-8")
             for figure in drawn:
