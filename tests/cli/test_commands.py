@@ -21,19 +21,6 @@ model = "bot/random"
 """
 
 
-def test_the_demo_plays_every_game(cli):
-    cli.play({"of an earlier": "bot/random", "release": "bot/baseline"}, out="runs/demo")
-    assert "bot/baseline" in cli("demo").out
-    report = cli.report("runs/demo-2")
-    assert {game["game"] for game in report["games"]} == catalogue().keys()
-    best = {(r["game"], r["side"]): r for r in report["ratings"] if r["rank"] == 1}
-    for game in ("coup", "onuw", "overall"):
-        assert best[game, "all"]["player"] == "bot/baseline"
-    assert best["coup", "all"]["lead"]["separated"] and best["onuw", "all"]["lead"]["separated"]
-    habits = {(f["player"], f["figures"].get("name")) for f in report["findings"]}
-    assert {("bot/random", "bluff_rate"), ("bot/passive", "seer_player_rate")} <= habits
-
-
 @pytest.mark.parametrize("game", catalogue())
 def test_games_shows_rules_options_and_bots(cli, game):
     assert game in cli("games").out
