@@ -1,6 +1,7 @@
 """What an experiment will take, and how narrow its intervals will be, before it is played."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -219,13 +220,14 @@ def _matches_left(schedule: Schedule) -> Range:
 @one_thread
 def margin(schedule: Schedule, matches: float) -> float | None:
     """Half the width of a typical interval after so many matches, if the players are even."""
-    sketch, players = schedule.sketch(), schedule.players
+    repeats, players = Counter(schedule.sketch()), schedule.players
+    sketch = list(repeats)
     if not sketch or not matches:
         return None
     fit = Fit([], schedule.ladder_ratings(), expected=sketch)
     if fit.pinned:  # The ladder sets each player against engines of its own strength.
         return Z * ELO * 2 / math.sqrt(matches / len(players))
-    counts = np.full(len(sketch), matches / len(sketch))
+    counts = np.array([*repeats.values()]) * matches / repeats.total()
     covariance = np.linalg.inv(fit.precision + fit.design(sketch).information(fit.theta, counts))
     ratings = [fit.centred(player, side, players) for player in players for side in fit.sides]
     return Z * ELO * math.sqrt(fmean(rating @ covariance @ rating for rating in ratings))
