@@ -15,6 +15,7 @@ from support.fake_provider import FakeProvider
 
 from kibitz.cli import main
 from kibitz.core import chance
+from kibitz.providers import retries
 from kibitz.providers.table import PROVIDERS
 
 PROVIDER_VARIABLES = (
@@ -114,6 +115,8 @@ class Cli:
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    # A patient player backs off no longer than one of `model`'s, which waits a tenth of a second.
+    monkeypatch.setattr(retries, "BACKOFF", lambda _: 0.1)
     monkeypatch.setattr(chance, "token_hex", seeded.repeatable())
     for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path.with_name(f"{tmp_path.name}-state")))
