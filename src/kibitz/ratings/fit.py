@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.core.state import ALL
+from kibitz.ratings.copy_bias import Trust
 from kibitz.ratings.likelihood import ELO as ELO
 from kibitz.ratings.likelihood import Design, Finish, Floats, choices
 from kibitz.ratings.objective import Objective
 from kibitz.ratings.threads import one_thread
-from kibitz.ratings.trust import Trust
 
 CENTRE = 1500.0
 PRIOR_SD = 500.0

@@ -15,10 +15,10 @@ from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationEr
 from kibitz.core import MAX_SEATS, BadInput, listing
 from kibitz.core.state import ALL
 from kibitz.games import catalogue
+from kibitz.ratings.copy_bias import Trust, TrustEvidence
 from kibitz.ratings.fit import CENTRE, Fit, Interval, Z
 from kibitz.ratings.likelihood import Finish, Floats, Seat
 from kibitz.ratings.proportions import Lead, lead
-from kibitz.ratings.trust import Trust, TrustEvidence
 
 OVERALL = "overall"
 _EARLIER = " (rules "

@@ -7,8 +7,8 @@ from typing import TypedDict
 from kibitz.core import listing
 from kibitz.games import find
 from kibitz.layout.sections import Section, title_of
+from kibitz.ratings.copy_bias import Verdict
 from kibitz.ratings.standings import Standings
-from kibitz.ratings.trust import Verdict
 from kibitz.reports.sources import Source
 
 _VERDICTS = {

@@ -18,9 +18,9 @@ from kibitz.journal.records import Block, ScheduledBlock
 from kibitz.journal.writer import Writer
 from kibitz.players.asking import Question
 from kibitz.players.settings import PlayerSettings
+from kibitz.ratings.copy_bias import Trust
 from kibitz.ratings.likelihood import Finish
 from kibitz.ratings.standings import Standings, standings
-from kibitz.ratings.trust import Trust
 from kibitz.scheduling.blocks import Seating
 from kibitz.scheduling.settings import OPEN_ENDED, ScheduleSettings
 
