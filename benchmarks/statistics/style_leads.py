@@ -107,7 +107,7 @@ def leads_and_habits(run):
     found = []
     for games, rows in run:
         leaders = [f["player"] for f in rating_findings(games, rows) if f["kind"] == "lead"]
-        blamed = {player for player, trust in games[0].trust.items() if trust.clear}
+        blamed = {player for player, bias in games[0].copy_bias.items() if bias.clear}
         found.append(("p0" in leaders, "p0" in blamed, bool(blamed - {"p0"})))
     return [fmean(each) for each in zip(*found, strict=True)]
 

@@ -111,7 +111,7 @@ def test_mistakes_cost_nothing(fake, play, ask):
 def test_long_reasoning_is_spread_over_calls_and_none_is_cut():
     texts = [Passage(step, 0, "x" * size) for step, size in enumerate((30_000, 9_000, 90_000, 5))]
     assert list(questions.batches(texts)) == [range(2), range(2, 3), range(3, 4)]
-    assert "x" * 90_000 in questions.record([], texts, range(2, 3), "reasoning")
+    assert "x" * 90_000 in questions.match_text([], texts, range(2, 3), "reasoning")
 
 
 def test_plans_have_their_wins_and_labels_and_the_questions_can_change(cli, fake, model, ask):

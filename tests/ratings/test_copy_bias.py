@@ -39,7 +39,7 @@ def spares_copies(*players, odds=0.1):
 
 
 def trust(matches):
-    return standings(matches)[0].trust
+    return standings(matches)[0].copy_bias
 
 
 def clear(matches):

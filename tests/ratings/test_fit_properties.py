@@ -128,11 +128,11 @@ def test_each_end_is_where_a_general_optimiser_finds_the_likelihood_has_fallen_e
 def test_a_search_that_cannot_find_an_end_gives_no_number(monkeypatch, fall):
     monkeypatch.setattr(objective.Objective, "_fall", lambda _, start, *__: (start, fall))
     seats = [{"player": "a", "score": 1}, {"player": "b", "score": 0}]
-    with pytest.raises(kibitz.BadInput, match="end of an interval did not settle"):
+    with pytest.raises(kibitz.BadInput, match="end of an interval did not converge"):
         kibitz.rate([{"game": "duel", "seats": seats}])
 
 
 def test_a_peak_that_cannot_be_found_gives_no_number():
     seats = [{"player": "a", "score": 1}, {"player": "b", "score": 0}]
-    with np.errstate(all="ignore"), pytest.raises(kibitz.BadInput, match="did not settle"):
+    with np.errstate(all="ignore"), pytest.raises(kibitz.BadInput, match="did not converge"):
         kibitz.rate([{"game": "duel", "seats": seats, "luck": [1e308, -1e308]}])

@@ -24,7 +24,7 @@ class View(Generic[StateT]):
     events: Sequence[Event]
     state: StateT
     rulebook: str
-    """The game's, for these options."""
+    """The game's rules as text, for these options."""
 
 
 Bot = Callable[[View[StateT], Decision, Chance], str]
@@ -33,10 +33,10 @@ Bot = Callable[[View[StateT], Decision, Chance], str]
 @dataclass(frozen=True)
 class Outcome:
     scores: tuple[float, ...]
-    """From 0 to 1, by seat."""
+    """Each seat's score, from 0 to 1."""
     reason: str
     teams: tuple[str, ...] = ()
-    """Where each seat ended. Left out, it is where the seat started."""
+    """The side on which each seat ended. If it is left out, every seat ended where it started."""
     sides: tuple[str, ...] = ()
     """Where each seat started. `Match` fills it in."""
     footing: str = ""
@@ -44,7 +44,7 @@ class Outcome:
     rounds: int | None = None
     """The match's length, in the game's own unit."""
     luck: tuple[float, ...] = field(default=(), compare=False)
-    """By seat, from the game's `luck`. A run fills it in."""
+    """What chance added to each seat's score. A run fills it in from the game's `luck`."""
     distrust: Sequence[Sequence[int]] = field(default=(), compare=False)
     """At a mixed table, who sided against whom. A run fills it in, from `kit.stances`."""
 
@@ -131,13 +131,16 @@ class Game(Generic[OptionsT, StateT]):
     bots_version: int = 1
     """Raise it with any change to how the bots play, so that reports can tell old from new."""
     among_copies: Mapping[str, str] = field(default_factory=dict)
-    """For a bot with a private convention: the bot that it plays as when it holds every seat."""
+    """Maps a bot's name to the bot that plays in its place when it holds every seat.
+
+    The replacement can follow a private convention, which only its own copies would understand.
+    """
     typical_bots: tuple[str, ...] = ("baseline", "random")
-    """Those whose matches span the lengths of models', from which cost is estimated."""
+    """The bots whose matches estimate a run's cost. Their lengths should span those of models."""
     metrics: Mapping[str, str] = field(default_factory=dict)
     """The habits that reports count, each with a one-sentence definition."""
     occasions: Callable[[OptionsT, Sequence[Event]], Iterable[Occasion]] = lambda _, __: ()
-    """Finds them in all the events of a finished match."""
+    """Finds each chance to show one of those habits, among all the events of a finished match."""
     draw: Callable[[StateT, Sequence[Event], int | None], Scene] | None = None
     """Pictures a state, given the events that made it and whose view it is.
 
@@ -180,10 +183,10 @@ class Game(Generic[OptionsT, StateT]):
     opening: Callable[[str, int], Mapping[str, Any]] | None = None
     """Options for a block, from the run's seed and the block's number."""
     free_talk: FreeTalk | None = None
-    """Left out, people speak only when the rules ask them to."""
+    """Lets people speak out of turn. Without it, they speak only when the rules ask them to."""
     night: Night = field(default_factory=Night)
     hints: Callable[[View[StateT], Decision], Mapping[str, str]] = lambda _, __: {}
-    """For a person, what some of the options cost, claim or mean. No model sees them."""
+    """Tells a person what some of the options cost, claim or mean. No model sees these hints."""
 
     def bot(self, name: str, *, among_copies: bool) -> Bot[StateT]:
         return self.bots[self.among_copies.get(name, name) if among_copies else name]

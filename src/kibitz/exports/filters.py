@@ -28,7 +28,7 @@ def seats_in(played: Played, filters: Filters) -> list[int]:
 
 
 def checked(journal: Journal, filters: Filters) -> Filters:
-    """A mistyped filter would give an empty file and no hint of why."""
+    """Refuses a filter that names nothing in the run, which would otherwise give an empty file."""
     experiment = journal.settings()[-1]
     valid = {
         "game": experiment["games"],

@@ -54,7 +54,7 @@ def matches(journal: Journal, filters: Filters) -> Rows:
 
 
 def unfinished(journal: Journal, filters: Filters) -> Rows:
-    """The matches that have begun, without scores. `kibitz.rate` allows for how they could end."""
+    """Yields the matches in play, without scores. `kibitz.rate` allows for how they could end."""
     anchor = _anchor(journal)
     left = (played for played, _ in _fitting(journal, filters) if played.outcome is None)
     return ({**row_of(played), **anchor} for played in left if journal.has_begun(played.fixture.id))
@@ -109,9 +109,9 @@ def decisions(journal: Journal, filters: Filters) -> Rows:
 
 
 def labels(journal: Journal, filters: Filters) -> Rows:
-    for rank, (judge, findings) in enumerate(by_judge(journal).items()):
+    for rank, (judge, records) in enumerate(by_judge(journal).items()):
         by = {"model_labelled_by": judge.removeprefix("judge:"), "in_report": rank == 0}
-        for match, found in findings.items():
+        for match, found in records.items():
             played = journal.match(match)
             seats = seats_in(played, filters)
             for label in found["labels"] or ():
@@ -121,7 +121,7 @@ def labels(journal: Journal, filters: Filters) -> Rows:
 
 
 def answers(journal: Journal, filters: Filters) -> Rows:
-    """To the user's own questions, from every judge and in every wording."""
+    """Yields the answers to the user's own questions, from every judge and for every wording."""
     shown = [*questions.in_force(journal).values()]
     asked = [*shown, *questions.replaced(journal)]
     for subject, game, players in _subjects(journal, filters):
@@ -152,11 +152,13 @@ def _subjects(journal: Journal, filters: Filters) -> Iterator[tuple[str, str, di
 
 
 def habits(journal: Journal, filters: Filters) -> Rows:
-    """Each habit as a whole, and then each of its splits."""
-    from kibitz.reports.report import report  # It loads the ratings' libraries.
+    """Yields a row for each habit as a whole, and then one for each of its splits."""
+    # This is imported here because it loads the ratings' libraries, which other exports do not
+    # need.
+    from kibitz.reports.report import report
 
     if filters.result:
-        raise BadInput("Habits are not split by result. Filter the decisions instead.")
+        raise BadInput("Habits cannot be filtered by result. Export decisions to use --result.")
     for habit in report([journal.folder])["metrics"]:
         if filters.game in (None, habit["game"]) and filters.player in (None, habit["player"]):
             about = {"game": habit["game"], "player": habit["player"], "name": habit["name"]}
@@ -180,7 +182,7 @@ def export(journal: Journal, what: str, filters: Filters) -> Rows:
         raise unknown("export", what, [*_EXPORTS, *of_studies])
     if filters.max_loss is not None and what not in ("sft", "decisions"):
         hint = " Filter preferences on `margin`." if what == "preferences" else ""
-        raise BadInput(f"The most value lost is a filter for sft and decisions.{hint}")
+        raise BadInput(f"--max-loss filters only sft and decisions, not {what}.{hint}")
     if (filters.reasoning or filters.per_turn) and what not in ("sft", "preferences"):
         raise BadInput(f"--reasoning and --per-turn shape training data, not {what}.")
     if filters.hindsight and what != "preferences":
@@ -189,7 +191,7 @@ def export(journal: Journal, what: str, filters: Filters) -> Rows:
     if what in _EXPORTS:
         return _EXPORTS[what](journal, filters)
     if replace(filters, game=None, player=None) != Filters():
-        raise BadInput(f"Filter {what} by game or player: they have no side or result.")
+        raise BadInput(f"The {what} export can be filtered only by game or player.")
     return _of_study(of_studies[what](journal), filters)
 
 

@@ -10,11 +10,11 @@ from typing import Any, TextIO
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _SEAT = dict.fromkeys(("player", "side", "team", "score", "role", "final_role"))
-"""Games without roles leave those columns empty."""
+"""The columns of a seat. In a game without roles, the last two stay empty."""
 
 
 def write_csv(rows: Iterable[dict[str, Any]], file: TextIO) -> None:
-    """A match becomes one line for each seat."""
+    """Writes rows as CSV. A row that is a match becomes one line for each seat."""
     # Everything is quoted, since some locales' spreadsheets also split a line at semicolons.
     writer, headed = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC), False
     for line in (line for row in rows for line in _lines(row)):

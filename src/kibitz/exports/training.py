@@ -31,7 +31,7 @@ class Filters:
     side: str | None = None
     result: str | None = None
     max_loss: float | None = None
-    """Only graded moves that lost at most this much value."""
+    """If set, only graded moves that lost at most this much value are kept."""
     reasoning: bool = False
     """Each reply that is trained on starts with its reasoning, in `<think>` tags."""
     per_turn: bool = False
@@ -72,7 +72,8 @@ class _Chat:
 
 def sft(journal: Journal, filters: Filters) -> Rows:
     for played, seat, calls in _seats(journal, filters):
-        if played.fixture.tags.fork:  # It would repeat its parent's turns.
+        # A fork is left out because it would repeat the turns of the match that it was forked from.
+        if played.fixture.tags.fork:
             continue
         losses = {step: move.loss for step, move in _graded(journal, played, seat).items()}
         assert played.outcome is not None
@@ -88,7 +89,10 @@ def sft(journal: Journal, filters: Filters) -> Rows:
 
 
 def _turns(chat: _Chat, losses: Mapping[int, float], filters: Filters) -> Rows:
-    """Earlier replies are without their reasoning, as they were when the seat was asked."""
+    """Yields a prompt and completion for each turn of a conversation.
+
+    Earlier replies in the prompt have no reasoning, just as when the seat was asked.
+    """
     replies = (chat.reasoned() if filters.reasoning else chat.messages)[2::2]
     for step, reply in zip(chat.steps, replies, strict=True):
         if filters.max_loss is None or losses.get(step, 2) <= filters.max_loss:
@@ -96,7 +100,7 @@ def _turns(chat: _Chat, losses: Mapping[int, float], filters: Filters) -> Rows:
 
 
 def tokens_needed(row: Mapping[str, Any]) -> int:
-    """Enough for a row, with a quarter to spare because tokenizers differ."""
+    """Estimates the tokens in a row, with a quarter to spare because tokenizers differ."""
     parts = ("messages", "prompt", "completion", "chosen", "rejected")
     messages = [message for part in parts for message in row.get(part, ())]
     tokens = sum(1.25 * likely_tokens(message["content"]) + 8 for message in messages)
@@ -109,16 +113,23 @@ def _graded(journal: Journal, played: Played, seat: int) -> dict[int, GradedDeci
 
 
 def _sound_start(chat: _Chat, losses: Mapping[int, float], most: float) -> _Chat:
-    """A conversation cannot skip a turn, so it ends before the first that is not good enough."""
+    """Cuts a conversation before its first move that has no grade or lost more than `most`.
+
+    Later good moves are dropped too, because a conversation cannot skip a turn.
+    """
     return chat.first(len(list(takewhile(lambda step: losses.get(step, 2) <= most, chat.steps))))
 
 
 def preferences(journal: Journal, filters: Filters) -> Rows:
-    """A graded move against the best one, and the best choice in forks against the worst."""
+    """Yields pairs of a better and a worse reply to the same prompt.
+
+    A clear mistake is paired with the best move, and the best choice among forks with the worst.
+    """
     forks: defaultdict[tuple[str, int, int, str], list[Played]] = defaultdict(list)
     for played, seat, calls in _seats(journal, replace(filters, result=None)):
         if fork := played.fixture.tags.fork:
-            # The result is the parent's: choosing forks by their own would bias their scores.
+            # Forks are filtered by their parent match's result. Using their own would bias their
+            # scores.
             parent, player = journal.match(fork.parent), played.fixture.players[seat]
             by_result = Filters(result=filters.result)
             if seat == fork.seat and (not filters.result or by_result.admit(parent, seat)):
@@ -154,7 +165,8 @@ def _from_grades(
     for chat in _chats(calls) if graded else ():
         for move in (graded[step] for step in chat.steps if step in graded):
             if move.clearly_worse:
-                # Both are bare answers, or the pair would teach brevity rather than play.
+                # Both replies are bare answers. Otherwise the pair would teach brevity rather than
+                # good play.
                 replies = (f"Answer: {move.best_move}", f"Answer: {move.move}")
                 yield _pair(chat.up_to(move.step), *replies, played, seat, "grade", move.loss)
 
@@ -162,6 +174,7 @@ def _from_grades(
 def _from_forks(
     journal: Journal, parent: Fixture, step: int, seat: int, group: Sequence[Played]
 ) -> Rows:
+    """Pairs the best and worst replies in a player's forks of one decision, if they differ."""
     scores, chats = defaultdict(list), {}
     for played in group:
         fixture = played.fixture
@@ -219,7 +232,7 @@ def _seats(
 
 
 def _chats(calls: Sequence[tuple[int, Call]]) -> Iterator[_Chat]:
-    """Each conversation, with every decision as it was first asked and as it was last answered."""
+    """Rebuilds a seat's conversations without retries: each first question, and its last reply."""
     moves = [(step, c) for step, c in calls if c.purpose == "move" and c.verdict in REPLIES]
     chat, unanswered = None, ""
     for _, same in groupby(moves, lambda move: move[1].topic):
@@ -238,7 +251,8 @@ def _chats(calls: Sequence[tuple[int, Call]]) -> Iterator[_Chat]:
             thoughts, unanswered = (*chat.thoughts, last.reasoning), ""
             chat = _Chat([*chat.messages, user, reply], (*chat.steps, step), thoughts)
         elif any(call.verdict in KEPT for _, call in tries):
-            # The question goes with its fallback, but its news was never sent again.
+            # The question ended in a fallback, so it is dropped. The events that came with it were
+            # never sent again, so they join the next question.
             unanswered = prompts.paragraphs(unanswered, asked.rpartition("\n\n")[0])
     if chat and chat.steps:
         yield chat

@@ -206,7 +206,7 @@ async def _do(run: OpenRun, experiment: Experiment, judge: str, task: _Task) -> 
         assert isinstance(subject, Played)
         answer: str | None = "[]"
         if labels.speeches(events):
-            answer = await put(0, labels.SYSTEM, labels.record(events), labels.ASK, labels.read)
+            answer = await put(0, labels.SYSTEM, labels.match_text(events), labels.ASK, labels.read)
         # A match that the judge could not label has no labels, which is not the same as none found.
         hiders = labels.hiders(subject)
         found = labels.checked(answer, events, hiders) if answer else {"labels": None}
@@ -219,7 +219,7 @@ async def _do(run: OpenRun, experiment: Experiment, judge: str, task: _Task) -> 
         )
         found = {"subject": task.subject_id, "about": task.about, "rows": [], "failed": False}
         for number, batch in enumerate(questions.batches(texts)):
-            news = questions.record(events, texts, batch, task.about)
+            news = questions.match_text(events, texts, batch, task.about)
             answer = await put(number, questions.SYSTEM, news, task.asked.prompt(), questions.read)
             found["rows"] += questions.checked(answer, texts, batch) if answer else []
             found["failed"] |= not answer

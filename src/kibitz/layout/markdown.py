@@ -1,4 +1,4 @@
-"""Sections as Markdown, in which names stay text."""
+"""Writes sections as Markdown. Names are escaped, so that they cannot become markup or links."""
 
 import re
 from collections.abc import Iterable

@@ -11,7 +11,10 @@ _ADDRESS = re.compile(r"(?!bot/|engine/|judge:)(?:[\w.:@+-]+/)+(?=[\w.:@+-]+(?:#
 
 
 def _tail(player: str) -> str:
-    """A short name that names no provider is the user's own, slashes and all."""
+    """Drops the provider and publisher from a name.
+
+    A short name that starts with no provider was chosen by the user, and stays whole.
+    """
     own = len(player) <= _SHORT_ENOUGH and player.partition("/")[0] not in PROVIDERS
     return player[found.end() :] if not own and (found := _ADDRESS.match(player)) else player
 
@@ -27,5 +30,5 @@ class ShortNames:
         self._names = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
 
     def __call__(self, text: str) -> str:
-        """`text`, with every player's name in it shortened."""
+        """Returns `text` with every player's name in it shortened."""
         return self._names.sub(lambda found: self.of[found[0]], text)

@@ -82,14 +82,18 @@ def _correlation(pair: tuple[str, str], columns: Mapping[str, Mapping[str, float
 def _standouts(
     names: Sequence[str], by_game: Sequence[Mapping[str, Interval]]
 ) -> Iterator[Standout]:
-    """A rating against what the player's other games predict, on this game's own spread."""
+    """Yields each player that does clearly better or worse in a game than its other games predict.
+
+    The prediction is rescaled, because ratings spread more widely in some games than in others.
+    """
     for at, here in enumerate(by_game):
         others = [game for other, game in enumerate(by_game) if other != at]
         elsewhere = {
             p: combine([g[p] for g in others], [1 / len(others)] * len(others)) for p in here
         }
         scale = _spread(here) / _spread(elsewhere)
-        # Every player in every game is a chance of a fluke, so the bar rises with their number.
+        # Each player in each game is another chance of a fluke, so intervals widen with their
+        # number.
         stretch = NormalDist().inv_cdf(1 - 0.025 / (len(here) * len(by_game))) / Z
         means = [fmean(each.value for each in ratings.values()) for ratings in (here, elsewhere)]
         for player, rating in here.items():
@@ -102,7 +106,7 @@ def _standouts(
 
 
 def _spread(ratings: Mapping[str, Interval]) -> float:
-    """The players' standard deviation, less what their intervals explain."""
+    """Returns the standard deviation of the ratings, after taking out their measurement noise."""
     noise = fmean(((each.high - each.low) / (2 * Z)) ** 2 for each in ratings.values())
     seen = variance(each.value - CENTRE for each in ratings.values())
     return math.sqrt(max(seen - noise, noise))

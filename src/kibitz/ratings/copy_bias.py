@@ -18,31 +18,36 @@ import numpy as np
 from kibitz.ratings.likelihood import ELO, Floats
 
 FALSE_ALARMS = 0.005
-"""The share of a game's reports that may find each habit in players who do not have it."""
+"""The share of reports on a game that may wrongly find the bias, in each direction."""
 _SUSPICIOUS = 1.0
-"""The standard errors from which a rating allows for a habit. A lower bar would stop more false
-leads, and would cost players without the habit more certainty."""
+"""A rating starts to allow for a bias once the evidence reaches this many standard errors.
+
+A lower limit would stop more false leads, but would widen the intervals of unbiased players.
+"""
 _POINTS = 600.0
-"""The rating points that a habit may be worth, for each standard error that one match shows.
-Planted habits were worth from 100 to 500, apart from those that won every match."""
+"""The rating points that a bias may be worth, for each standard error that one match shows.
+
+Biases that we planted in scripted players were worth 100 to 500, unless they won every match.
+"""
 _DOUBTED = 0.6
-"""An allowance of this share of a player's edge leaves the edge within its interval."""
+"""An allowance of this share of a player's lead brings zero into the lead's interval."""
 _LEAST_ALLOWANCE = 50.0
 _LEAST_MATCHES = 6
-"""With fewer mixed tables, one odd match could pass for a habit."""
+"""The mixed tables that a verdict needs. With fewer, one odd match could pass for a bias."""
 _SHARED, _SHARED_Z = 0.6, 2.0
-"""Where one player has a habit, its opponent is blamed too only if it shows this share of it,
-and by so many standard errors."""
+"""When one player has the bias, its opponent is said to have it too only if the opponent's is at
+least this share of it, and reaches this many standard errors.
+"""
 
 Verdict = Literal["trusts", "distrusts", "unclear", "none"]
 
 
-class Trust(NamedTuple):
+class CopyBias(NamedTuple):
     """What one player's mixed tables show."""
 
     verdict: Verdict
     allowance: float
-    """How many rating points the habit may be worth to it, as a standard deviation."""
+    """How many rating points the bias may be worth to the player, as a standard deviation."""
     z: float
     matches: int
     against_copies: int
@@ -56,21 +61,25 @@ class Trust(NamedTuple):
 
 
 class _Sums(NamedTuple):
-    """Over the mixed tables of one player with one other. The arrays are added to in place."""
+    """Running sums over one player's mixed tables with one opponent. They are updated in place."""
 
     mutual: Floats
-    """How much more than chance the two spared their own copies, with its second and third
-    moments. Distrust that a whole table shares is left out, since weak play earns that."""
+    """How much more than chance both players spared their own copies, with the second and third
+    moments of that amount. Distrust that the whole table shares is left out, since weak play earns
+    it.
+    """
     own: Floats
-    """The same for this player's choices alone, which tells who has the habit."""
+    """The same amounts for this player's choices alone, which show which of the two is biased."""
     at_once: Floats
-    """The same for its first choices. Later ones may only answer the other player's."""
+    """The same amounts for its first choices alone. Later choices may only be retaliation."""
     counts: Floats
-    """Matches; then the times against, and chances, for its copies and for the other player."""
+    """Five counts: the matches, the times that it sided against its copies, its chances to do so,
+    and the same two counts for the other player's seats.
+    """
 
 
-class TrustEvidence:
-    """Keeps only running sums, so memory does not grow with the run."""
+class CopyEvidence:
+    """The evidence on each player's bias. It keeps only sums, so its memory does not grow."""
 
     def __init__(self) -> None:
         self._sums: defaultdict[tuple[str, str], _Sums] = defaultdict(
@@ -83,7 +92,10 @@ class TrustEvidence:
         self._by_sides[seeker, hider] += (score, 1 - score)
 
     def add_mixed(self, seated: Sequence[str], distrust: Iterable[Sequence[int]]) -> None:
-        """`seated` has two players. `distrust` is as `kit.stances.distrust_in` gives it."""
+        """Adds one mixed table, at which two players held the seats listed in `seated`.
+
+        `distrust` is the result of `kit.stances.distrust_in`.
+        """
         against, chances, at_once = np.zeros((3, len(seated), len(seated)))
         for seat, other, *counts in distrust:
             against[seat, other], chances[seat, other], at_once[seat, other] = counts
@@ -96,37 +108,41 @@ class TrustEvidence:
         mutual = _moments(_within(unusual, draws) + _within(unusual, 1 - draws))
         for pair, held in (((one, two), draws), ((two, one), 1 - draws)):
             own = held[0]
-            tallies = [
+            counted = [
                 own @ each @ seats for seats in (own, 1 - own) for each in (against, chances)
             ]
             alone = [_moments(_within(each, held)) for each in (spared, spared_at_once)]
-            found = (mutual, *alone, np.array([1, *tallies]))
+            found = (mutual, *alone, np.array([1, *counted]))
             for total, more in zip(self._sums[pair], found, strict=True):
                 total += more
 
-    def extend(self, more: "TrustEvidence") -> None:
+    def extend(self, more: "CopyEvidence") -> None:
         for pair, found in more._sums.items():
             for total, each in zip(self._sums[pair], found, strict=True):
                 total += each
         for pair, record in more._by_sides.items():
             self._by_sides[pair] += record
 
-    def verdicts(self) -> dict[str, Trust]:
-        """The player that stands out most is judged first, as it may explain others' tables."""
+    def verdicts(self) -> dict[str, CopyBias]:
+        """Returns each player's bias.
+
+        The player that stands out most is assessed first, because its bias may explain what its
+        opponents' tables show.
+        """
         left: defaultdict[str, dict[str, _Sums]] = defaultdict(dict)
         for (player, opponent), sums in sorted(self._sums.items()):
             left[player][opponent] = sums
         everything = {player: _total(own.values()) for player, own in left.items()}
-        totals, found = dict(everything), dict[str, Trust]()
+        totals, found = dict(everything), dict[str, CopyBias]()
         bar = NormalDist().inv_cdf(1 - FALSE_ALARMS / max(1, len(left)))
         while totals:
             player = max(totals, key=lambda name: round(_prominence(totals[name]), 9))
             unexplained = totals.pop(player)
-            verdict, allowance = self._judge(player, unexplained, bar)
+            verdict, allowance = self._verdict_and_allowance(player, unexplained, bar)
             matches, *counts = map(int, everything[player].counts)
             z = round(_z(unexplained.mutual), 2)
-            # Rounded, so that the order of play changes no rating.
-            found[player] = Trust(verdict, round(allowance, 3), z, matches, *counts)
+            # The allowance is rounded so that the order of play cannot change a rating.
+            found[player] = CopyBias(verdict, round(allowance, 3), z, matches, *counts)
             for opponent in left[player].keys() & totals.keys() if found[player].clear else ():
                 own, theirs = (
                     min(math.copysign(1, z) * _z(each) for each in (sums.own, sums.at_once))
@@ -137,16 +153,18 @@ class TrustEvidence:
                     totals[opponent] = _total(left[opponent].values())
         return dict(sorted(found.items()))
 
-    def _judge(self, player: str, sums: _Sums, bar: float) -> tuple[Verdict, float]:
-        """The verdict and the allowance.
+    def _verdict_and_allowance(self, player: str, sums: _Sums, bar: float) -> tuple[Verdict, float]:
+        """Returns the verdict on a player, and the rating points that its bias may be worth.
 
-        A habit can win a lead in fewer matches than it takes to prove the habit. So a mere sign of
-        it also gets an allowance, but only as much as would put the player's edge in doubt.
+        A bias can win a lead in fewer matches than it takes to prove the bias. So a mere sign of
+        one also gets an allowance, but only enough to put the player's lead in doubt. `bar` is the
+        number of standard errors that counts as proof.
         """
         z, own = _z(sums.mutual), _own(sums)
         points = _POINTS / math.sqrt(max(1, sums.counts[0]))
         if sums.counts[0] >= _LEAST_MATCHES and abs(z) > bar and own * math.copysign(1, z) > 1:
-            # Far more than its edge would discard matches for a gain that nobody has seen.
+            # The allowance is capped near the player's lead. A much larger one would discount its
+            # matches for a gain that nobody has seen.
             most = _LEAST_ALLOWANCE + 2 * abs(self._edge(player))
             return "trusts" if z > 0 else "distrusts", min(points * abs(z), most)
         if (in_results := self._sign_in_results()) is not None:
@@ -155,7 +173,7 @@ class TrustEvidence:
         return ("unclear", allowance) if allowance > 0 and own > 0 else ("none", 0.0)
 
     def _edge(self, player: str) -> float:
-        """By how many points it does better than the others when it seeks another player."""
+        """Returns the player's lead in points on the seeking side, leaving out self-play."""
         own, others = np.zeros((2, 2))
         for (seeker, hider), record in self._by_sides.items():
             if seeker != hider:
@@ -163,9 +181,10 @@ class TrustEvidence:
         return ELO * (_log_odds(own) - _log_odds(others))
 
     def _sign_in_results(self) -> float | None:
-        """In standard errors, how much better seekers do against the other player than themselves.
+        """Returns how much better seekers do against the other player than against themselves.
 
-        Skill alone gives no such gap. It is None unless there are two players, who play themselves.
+        The gap is in standard errors, and skill alone would give none. It is None unless there are
+        exactly two players, and each has also played against itself.
         """
         if len({player for pair in self._by_sides for player in pair}) != 2:
             return None
@@ -184,7 +203,7 @@ def _spared(against: Floats, chances: Floats) -> Floats:
 
 
 def _log_odds(record: Floats) -> float:
-    """Half a win and half a loss are added, so that a sweep stays finite."""
+    """Returns the log odds of a win. Half a win and half a loss are added to keep it finite."""
     return math.log((record[0] + 0.5) / (record[1] + 0.5))
 
 
@@ -205,7 +224,7 @@ def _total(each: Iterable[_Sums]) -> _Sums:
 
 @cache
 def _draws(seats: int, held: int) -> Floats:
-    """Every way for one player to hold so many seats, as rows of 1 and 0."""
+    """Lists every way for one player to have `held` of the seats, as rows of 1 and 0."""
     ways = combinations(range(seats), held)
     return np.array([[seat in way for seat in range(seats)] for way in ways], dtype=float)
 
@@ -222,7 +241,10 @@ def _moments(values: Floats) -> Floats:
 
 
 def _z(moments: Floats) -> float:
-    """In standard errors of a normal curve, with Wilson and Hilferty's correction for skew."""
+    """Turns an excess, variance and third moment into the standard errors of a normal curve.
+
+    It uses Wilson and Hilferty's correction for skew.
+    """
     excess, variance, third = map(float, moments)
     if variance < 1e-9:
         return 0.0

@@ -12,7 +12,9 @@ from kibitz.ratings.likelihood import Floats
 _LEAST_BLOCKS = 3
 _MOST_A_HABIT = 2
 _PRIOR_HITS, _PRIOR_LIKENESS = 2, 0.1
-"""As for a single rate's interval: how alike a block's chances are, until the data can tell."""
+"""We assume this correlation between a block's chances, and give the assumption the weight of this
+many hits. The data outweigh it as they grow. `proportions.Share` does the same.
+"""
 
 
 class ByBlock:
@@ -36,14 +38,15 @@ class Difference(NamedTuple):
 
 
 def comparisons(players: int) -> int:
-    """With two players, each against the other is one comparison."""
+    """Returns how many tests compare each player with the rest. Two players need only one."""
     return players if players > 2 else players - 1
 
 
 def outliers(counts: Mapping[str, ByBlock], level: float) -> Iterator[Difference]:
-    """The highest or lowest player, if it is clearly apart; then likewise among the rest.
+    """Yields the player with the highest or lowest rate, if it clearly differs from the rest.
 
-    Setting it aside keeps one odd player from making every other look odd.
+    That player is then left out and the rest are tested again, so that one odd player cannot make
+    every other look odd. `level` is the p-value below which a difference is clear.
     """
     tables = {player: own.table() for player, own in counts.items()}
     for _ in range(_MOST_A_HABIT):
@@ -68,11 +71,12 @@ def outliers(counts: Mapping[str, ByBlock], level: float) -> Iterator[Difference
 
 
 def p_value(own: Floats, others: Sequence[Floats]) -> float:
-    """The larger of two tests' values, since each fails where the other holds.
+    """Tests whether one player's rate differs from the others'. Rows are block, hits and chances.
 
-    Student's test on the blocks allows for shared deals and for one player's gain being another's
-    loss, but trusts a rate of 0% or 100% too far. Fisher's exact test does not, and is given only
-    as many chances as the blocks are worth.
+    It returns the larger p-value of two tests, since each fails where the other holds. Student's
+    test on the blocks allows for shared deals, and for one player's gain being another's loss, but
+    it is too sure of a rate of 0% or 100%. Fisher's exact test is not, and we give it only as many
+    chances as the blocks are worth.
     """
     from scipy.special import stdtr
 
@@ -92,17 +96,19 @@ def p_value(own: Floats, others: Sequence[Floats]) -> float:
     t = abs(rates[0] - rates[1]) / max(error, 1e-12)
     student = 2 * float(stdtr(present.min() - 1, -t))
 
-    # About the common rate: about their own, blocks that went one way would look independent.
+    # The spread is measured around the common rate. Around each player's own rate, blocks that all
+    # went one way would look independent.
     common = hits.sum() / totals.sum()
     independent = float(totals.sum() * common * (1 - common))
-    # Player by player too, since two of the others in one block may cancel each other out.
+    # It is also measured player by player, since two of the others in one block may cancel out.
     spreads = (hits - common * chances, rows[:, 1] - common * rows[:, 2])
     seen = max(float(np.sum(spread**2)) for spread in spreads) / independent
     assumed = 1 + (np.sum(chances**2) / totals.sum() - 1) * _PRIOR_LIKENESS
     effect = max(1, (independent * seen + _PRIOR_HITS * assumed) / (independent + _PRIOR_HITS))
     worth = np.rint(np.maximum(totals / effect, present)).astype(int)
     high, low = np.argsort(-rates)
-    # Hits are rounded towards each other, so that rounding cannot make a finding.
+    # The two counts of hits are rounded towards each other, so that rounding cannot make a
+    # difference look clear.
     most, least = (
         math.floor(rates[high] * worth[high] + 1e-9),
         math.ceil(rates[low] * worth[low] - 1e-9),
@@ -111,7 +117,7 @@ def p_value(own: Floats, others: Sequence[Floats]) -> float:
 
 
 def _fisher(hits: int, other_hits: int, chances: int, other_chances: int) -> float:
-    """Twice the chance of so many hits or more."""
+    """Returns Fisher's two-sided p-value, as twice the chance of at least `hits` hits."""
     from scipy.special import betaln
 
     def log_ways(n: int, k: Floats) -> Floats:

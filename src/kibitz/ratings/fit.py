@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.core.state import ALL
-from kibitz.ratings.copy_bias import Trust
+from kibitz.ratings.copy_bias import CopyBias
 from kibitz.ratings.likelihood import ELO as ELO
 from kibitz.ratings.likelihood import Design, Finish, Floats, choices
 from kibitz.ratings.objective import Objective
@@ -21,14 +21,16 @@ from kibitz.ratings.threads import one_thread
 CENTRE = 1500.0
 PRIOR_SD = 500.0
 SIDE_PRIOR_SD = 300.0
-"""Luck and teammates keep a team game's ratings closer, and each side has half the matches."""
+"""The prior for team games is narrower, because luck and teammates keep their ratings closer
+together, and each side's rating rests on only half of the matches.
+"""
 Z = 1.959964
 _PRIOR_BLOCKS = 6
-"""With few blocks, their effect is pulled towards none, as if this many had shown none."""
+"""The measured block effect is averaged with this many imaginary blocks that show no effect."""
 _LEAST_EFFECT = 0.25
 _TOLERATED_EFFECT = 2
 _PRIOR_MATCHES = 12
-"""With few matches, the weight of luck is pulled towards none in the same way."""
+"""The measured weight of luck is averaged with this many imaginary matches that show none."""
 
 
 class Interval(NamedTuple):
@@ -47,14 +49,19 @@ class Fit:
         expected: Iterable[Finish] = (),
         prior_sd: float | None = None,
         luck: Mapping[int, Iterable[tuple[str, float]]] | None = None,
-        trust: Mapping[str, Trust] | None = None,
+        copy_bias: Mapping[str, CopyBias] | None = None,
     ) -> None:
-        """`matches` are (block, result). `expected` results add parameters but no evidence."""
-        tally = Counter(result for _, result in matches)
+        """Fits `matches`, each of which is a block and a result.
+
+        `pinned` players are held at the given ratings. `expected` results get parameters in the
+        fit, but count as no evidence. `luck` has each seat's player and luck, by a match's index.
+        """
+        times = Counter(result for _, result in matches)
         self._matches = matches
-        self._results = sorted(tally)  # So that the order of play changes no rounding.
-        self._worth = _worth_of_swayed(tally, trust or {})
-        counts = self._weighed({result: tally[result] for result in self._results})
+        # Results are sorted so that the order in which they were played cannot change any rounding.
+        self._results = sorted(times)
+        self._worth = _worth_of_swayed(times, copy_bias or {})
+        counts = self._weighed({result: times[result] for result in self._results})
         known = [*self._results, *expected]
         self.players = sorted({seat.player for result in known for seat in result.seats})
         self.sides = sorted({seat.side for result in known for seat in result.seats})
@@ -86,16 +93,16 @@ class Fit:
             self._allow_for(luck)
         self._allow_for_repeats()
 
-    def _weighed(self, tally: Mapping[Finish, int]) -> Floats:
-        """How much each result counts, in order."""
-        worth = (min((self._worth.get(p, 1.0) for p in r.swayed_by), default=1.0) for r in tally)
-        return np.array([n * each for n, each in zip(tally.values(), worth, strict=True)], float)
+    def _weighed(self, times: Mapping[Finish, int]) -> Floats:
+        """Returns the weight of each result, given how many `times` it happened."""
+        worth = (min((self._worth.get(p, 1.0) for p in r.swayed_by), default=1.0) for r in times)
+        return np.array([n * each for n, each in zip(times.values(), worth, strict=True)], float)
 
     def _allow_for_repeats(self) -> None:
-        """Where the matches of a block merely repeat each other, they count for less.
+        """Fits again with less weight on each match, if a block's matches merely repeat each other.
 
-        Intervals always allow for this. The estimates have to follow when it is extreme, or a
-        sweep would carry them to the very end of their intervals.
+        Intervals always allow for such repeats. When they are extreme the ratings have to allow for
+        them too, or a player that won every match would sit at the very end of its own interval.
         """
         sizes = Counter(block for block, _ in self._matches)
         if max(sizes.values(), default=0) <= _TOLERATED_EFFECT:
@@ -105,11 +112,11 @@ class Fit:
             self.theta, _, self.precision, _ = self._discounted(excess).peak(self.theta)
 
     def _allow_for(self, luck: Mapping[int, Iterable[tuple[str, float]]]) -> None:
-        """Take from each match's evidence the part that luck explains, as a control variate.
+        """Fits again after subtracting the part of each result that luck explains.
 
-        Luck counts between two seats only as far as their order is in doubt. A player that comes
-        last whatever the dice do has no luck in its results, so to take some out would add noise.
-        The matches then show how much a unit of luck is worth.
+        This is a control variate, and the matches themselves show how much a unit of luck is worth.
+        Luck counts between two players only as far as their order is in doubt. A player that comes
+        last whatever the dice do has no luck in its results, so subtracting any would add noise.
         """
         lucky = np.zeros((len(self._matches), len(self._index)))
         level = {
@@ -128,7 +135,7 @@ class Fit:
             self.theta, _, self.precision, _ = self._objective.peak(self.theta)
 
     def _evidence(self, projection: Floats | None = None) -> Floats:
-        """The gradient of each match's likelihood, times `projection`."""
+        """Returns the gradient of each match's log-likelihood, times `projection` if given."""
         row = {result: at for at, result in enumerate(self._results)}
         each = self._design.gradients(self.theta, len(row))
         each *= self._weighed(dict.fromkeys(row, 1))[:, None]
@@ -136,7 +143,7 @@ class Fit:
         return each[[row[result] for _, result in self._matches]]
 
     def _discounted(self, effect: float) -> Objective:
-        """With each match counting for less, or more, as sharing a deal makes it worth."""
+        """Returns the objective with each match's weight divided by the block `effect`."""
         whole = self._objective
         return replace(whole, counts=whole.counts / effect, luck=whole.luck / effect)
 
@@ -147,10 +154,12 @@ class Fit:
     def lessons(
         self, results: Sequence[Finish], lineups: Sequence[Sequence[str]]
     ) -> tuple[NDArray[np.intp], Floats]:
-        """What `results` would teach with each line-up in the places of players "0", "1", ...
+        """Works out how much each line-up would tell us about the ratings, if it had these
+        `results`.
 
-        Gives the parameters that each touches and its information on them. A pinned player's is
-        the one after the last.
+        The results name their players "0", "1" and so on, and each line-up fills those places.
+        Returns, for each line-up, the indexes of the parameters involved and the information matrix
+        on them. A pinned player has no parameter, and gets the index after the last.
         """
         made = [list(choices(result, result.kind in self._unwon)) for result in results]
         rivals = (rival for each in made for choice in each for rival in choice.rivals)
@@ -168,7 +177,10 @@ class Fit:
         return places, design.information(theta, np.ones(len(results)))
 
     def skill(self, player: str, side: str) -> Floats:
-        """The weights that pick a skill out of the parameters. Side `all` is the sides' mean."""
+        """Returns the weights that pick a player's skill on one side out of the parameters.
+
+        For the side `all`, they give the mean of its skills on every side.
+        """
         weights = np.zeros(len(self._index))
         sides = self.sides if side == ALL else [side]
         if player not in self.pinned:
@@ -176,13 +188,18 @@ class Fit:
         return weights
 
     def centred(self, player: str, side: str, field: Iterable[str]) -> Floats:
+        """Returns the weights for a player's skill minus the mean skill of `field`."""
         if (key := (side, *field)) not in self._means:
             self._means[key] = np.mean([self.skill(other, side) for other in key[1:]], axis=0)
         return self.skill(player, side) - self._means[key]
 
     @one_thread
     def estimates(self, contrasts: Sequence[Floats], effect: float, z: float = Z) -> list[Interval]:
-        """In Elo points, with profile-likelihood intervals: these stay right for a clean sweep."""
+        """Returns each contrast in Elo points, with an interval of `z` standard errors.
+
+        The intervals come from the profile likelihood, which stays right when a player wins every
+        match. `effect` is the result of `block_effect`.
+        """
         objective = self._discounted(effect)
         peak, found = objective.peak(self.theta), []
         for contrast in contrasts:
@@ -200,9 +217,10 @@ class Fit:
         finished: Sequence[Finish],
         z: float = Z,
     ) -> list[tuple[float, float]]:
-        """The ends of each interval if every `unfinished` match went against it, or for it.
+        """Returns how low and how high each interval could reach once `unfinished` matches end.
 
-        Both kinds of match have to have been `expected`.
+        `finished` matches are those that wait for the rest of their block. Both kinds must have
+        been passed to the constructor as `expected`.
         """
         tables, objective = Counter(unfinished), self._discounted(effect)
 
@@ -223,7 +241,10 @@ class Fit:
         return [(-upper(-contrast), upper(contrast)) for contrast in contrasts]
 
     def _best_ending(self, table: Finish, pull: Floats) -> Finish:
-        """`pull` is how much a rise in each parameter's evidence raises the contrast."""
+        """Returns the ending of an unfinished match that would raise a contrast the most.
+
+        `pull` says how much the contrast rises with evidence in favour of each parameter.
+        """
         gains = [float(pull @ self.skill(seat.player, seat.side)) for seat in table.seats]
         if table.teams == (ALL,):
             order = sorted(range(len(gains)), key=gains.__getitem__)
@@ -243,7 +264,10 @@ class Fit:
 
     @one_thread
     def block_effect(self, contrasts: Sequence[Floats]) -> float:
-        """How much sharing a deal scales the variance of `contrasts`: below 1 if luck cancels."""
+        """Returns the factor by which sharing deals within blocks scales the contrasts' variance.
+
+        It is below 1 if luck cancels out within a block, and above 1 if its matches are alike.
+        """
         numbers: dict[Hashable, int] = {}
         block_of = [numbers.setdefault(block, len(numbers)) for block, _ in self._matches]
         pulls = np.asarray(np.linalg.solve(self.precision, np.transpose(contrasts)), float)
@@ -253,7 +277,8 @@ class Fit:
         if (alone := float(np.sum(by_match**2))) < 1e-12:
             return 1.0
         blocks, matches = len(numbers), len(block_of)
-        # Fitting hides more of the blocks' spread than of the matches'.
+        # Fitting absorbs more of the spread between blocks than of that between matches, so each is
+        # corrected for the degrees of freedom that were used.
         used = min(len(self.sides) * (len(self.players) - 1), blocks / 2)
         effect = float(np.sum(by_block**2)) / alone * (1 - used / matches) / (1 - used / blocks)
         effect = (blocks * effect + _PRIOR_BLOCKS) / (blocks + _PRIOR_BLOCKS)
@@ -261,15 +286,17 @@ class Fit:
         return min(max(_LEAST_EFFECT, effect), max(Counter(block_of).values()))
 
 
-def _worth_of_swayed(tally: Mapping[Finish, int], trust: Mapping[str, Trust]) -> dict[str, float]:
-    """What a match counts for if this player's trust in its copies could have swayed it.
+def _worth_of_swayed(
+    times: Mapping[Finish, int], copy_bias: Mapping[str, CopyBias]
+) -> dict[str, float]:
+    """Returns, by player, the weight of a match that its bias towards its copies could sway.
 
     All such matches share one unknown bias, which more of them cannot average away. So together
     they are worth no more than the number of even matches that would leave as much doubt.
     """
     worth = {}
-    for player, own in trust.items():
+    for player, own in copy_bias.items():
         if own.allowance:
-            swayed = sum(count for result, count in tally.items() if player in result.swayed_by)
+            swayed = sum(count for result, count in times.items() if player in result.swayed_by)
             worth[player] = 1 / (1 + swayed * (own.allowance / ELO) ** 2 / 4)
     return worth

@@ -32,7 +32,7 @@ class Seat(NamedTuple):
 
 
 class Finish(NamedTuple):
-    """All that ratings use of a match. Equal results are fitted together."""
+    """All that the ratings use of one match. Matches with equal values are fitted together."""
 
     seats: tuple[Seat, ...]
     footing: str = ""
@@ -45,7 +45,7 @@ class Finish(NamedTuple):
 
     @property
     def kind(self) -> tuple[str, tuple[str, ...]]:
-        """Deals of one kind share their teams' advantages."""
+        """The kind of deal. All deals of one kind share the same advantage for each team."""
         return self.footing, self.teams
 
 
@@ -55,6 +55,7 @@ class Choice(NamedTuple):
 
 
 def choices(result: Finish, nobody_can_win: bool) -> Iterator[Choice]:
+    """Breaks a result into choices. With `nobody_can_win`, "nobody" is a rival to the teams."""
     if result.teams == (ALL,):
         yield from _placements(result.seats)
         return
@@ -136,7 +137,7 @@ class Design:
         )
 
     def then(self, more: "Design", results: int) -> "Design":
-        """With the results of `more` after its own, of which there are `results`."""
+        """Returns this design followed by `more`. This one has that number of `results`."""
         return Design(
             np.vstack([self.features, more.features]),
             np.append(self.offsets, more.offsets),
@@ -148,15 +149,17 @@ class Design:
 
     @cached_property
     def _cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
-        """The rows, columns and values of the features that are not 0. In a large field few are."""
+        """The rows, columns and values of the non-zero features. A large field has few."""
         rows, columns = np.nonzero(self.features)
         return rows, columns, self.features[rows, columns]
 
     @cached_property
     def _pairs(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp], Floats] | None:
-        """For every two cells of one choice: their rows, their place in a matrix, their product.
+        """Lists each pair of non-zero features within a choice, to compute `information` sparsely.
 
-        None in a small field, where whole matrices are less work.
+        The arrays hold the first feature's row, the second's row, the pair's index in the flattened
+        matrix, and the product of the two. It is None in a small field, where dense matrices are
+        faster.
         """
         rows, columns, values = self._cells
         choice = self.choice[rows]
@@ -170,7 +173,7 @@ class Design:
         return rows[one], rows[other], places, values[one] * values[other]
 
     def _log_chances(self, theta: Floats) -> Floats:
-        """`theta` may be a stack of parameter vectors."""
+        """Returns each rival's log chance of winning, for one `theta` or for a stack of them."""
         if theta.ndim == 1:
             rows, columns, values = self._cells
             strength = np.bincount(rows, values * theta[columns], len(self.wins)) + self.offsets
@@ -192,7 +195,7 @@ class Design:
         return np.asarray(np.bincount(columns, values * surprise[rows], len(theta)), float)
 
     def information(self, theta: Floats, counts: Floats) -> Floats:
-        """A matrix for each parameter vector in `theta`."""
+        """Returns the Fisher information matrix, or one for each vector if `theta` is a stack."""
         chances = np.exp(self._log_chances(theta))
         weights = np.add.reduceat(counts[self.result] * self.wins, self.starts)
         if theta.ndim == 1 and self._pairs:
@@ -207,7 +210,7 @@ class Design:
         return np.asarray(spread - (means.mT * weights) @ means)
 
     def gradients(self, theta: Floats, results: int) -> Floats:
-        """The gradient of each result alone."""
+        """Returns the gradient of the log-likelihood of each result separately."""
         weights = np.add.reduceat(self.wins, self.starts)[self.choice]
         surprise = self.wins - weights * np.exp(self._log_chances(theta))
         each = np.zeros((results, len(theta)))

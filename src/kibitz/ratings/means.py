@@ -8,14 +8,17 @@ from kibitz.ratings.proportions import ClusterSums, Gap, ShareRow, difference
 
 @dataclass
 class Mean(ClusterSums):
-    """For amounts that vary far less than hits and misses do, which `Share` cannot profit from."""
+    """A mean with an interval from the spread that was seen.
+
+    `Share` assumes hits and misses, so its interval is too wide for amounts that vary far less.
+    """
 
     least: float = 0
     most: float = 1
-    """The interval stays within these, and is all of that range until there are two clusters."""
+    """The interval never goes outside these limits. With only one cluster, it spans them."""
 
     def interval(self) -> tuple[float, float]:
-        """Student's 95% interval, on the clusters' departures from the mean."""
+        """Returns Student's 95% interval, from how far the clusters lie from the mean."""
         from scipy.special import stdtrit
 
         mean, clusters = self.rate, self.clusters

@@ -13,11 +13,11 @@ _MOST_STEPS = 200
 
 
 class NotFitted(BadInput):
-    """A search did not settle. Its last guess would look like a result, so it is never given."""
+    """A search did not converge. We raise this because its last guess would look like a result."""
 
     def __init__(self, sought: str) -> None:
         super().__init__(
-            f"The ratings cannot be computed: the search for {sought} did not settle. If the "
+            f"The ratings cannot be computed: the search for {sought} did not converge. If the "
             "matches state `pins` or `luck`, check those for absurd values. No match is lost."
         )
 
@@ -56,15 +56,17 @@ class Objective:
     def interval(
         self, contrast: Floats, peak: Peak, estimate: float, limit: float
     ) -> tuple[float, float]:
-        """The values of `contrast @ theta` that fit within `limit` standard errors of `estimate`.
+        """Returns the range of `contrast @ theta` that fits within `limit` standard errors.
 
-        The estimate may come from a fit that weighed the matches otherwise, and so lie off this
-        peak. Measuring the fall from the estimate keeps it inside its interval.
+        `estimate` may come from a fit that weighed the matches differently, and so lie off this
+        peak. The standard errors are therefore counted from the estimate, which keeps it inside its
+        interval.
         """
         middle, across = float(contrast @ peak.theta), peak.covariance @ contrast
         if (variance := float(contrast @ across)) < 1e-12:
             return middle, middle
-        if abs(estimate - middle) > 0.05 * math.sqrt(variance):  # Any less moves no end.
+        # A smaller difference than this would not noticeably move either end.
+        if abs(estimate - middle) > 0.05 * math.sqrt(variance):
             start = peak.theta + across * (estimate - middle) / variance
             limit = math.hypot(limit, self._fall(start, contrast, peak)[1])
         return -self.end(-contrast, peak, limit), self.end(contrast, peak, limit)
@@ -75,8 +77,9 @@ class Objective:
         middle, variance = float(contrast @ theta), float(contrast @ across)
         if variance < 1e-12:
             return middle
-        # The fall is nearly linear in the distance, so secants are quick. Where it is not, as
-        # after a sweep, the end is kept between a distance that is too short and one too long.
+        # The fall from the peak is nearly linear in the distance, so the secant method is quick. It
+        # can fail when a player has won every match, so we also keep one distance that is known to
+        # be too short and one that is too long, and bisect between them.
         short, long = 0.0, math.inf
         at, fall, distance = 0.0, 0.0, limit * math.sqrt(variance)
         for _ in range(_MOST_STEPS):
@@ -95,16 +98,20 @@ class Objective:
         raise NotFitted("the end of an interval")
 
     def _fall(self, start: Floats, contrast: Floats, peak: Peak) -> tuple[Floats, float]:
-        """The best point that keeps `contrast @ start`, and its standard errors below the peak."""
+        """Finds the best fit in which `contrast @ theta` stays as it is at `start`.
+
+        Returns that point, and how many standard errors it lies below the peak.
+        """
         theta = self._climb(start, contrast, peak.covariance)
         return theta, math.sqrt(2 * max(peak.height - self.height(theta), 0.0))
 
     def _climb(
         self, theta: Floats, held: Floats | None = None, near: Floats | None = None
     ) -> Floats:
-        """Newton's method from `theta`, leaving `held @ theta` as it is.
+        """Climbs from `theta` by Newton's method, keeping `held @ theta` fixed if `held` is given.
 
-        `near` is the covariance at a point close by. It serves for as long as steps shrink fast.
+        `near` is the covariance at a nearby point. To save time, it stands in for the true one for
+        as long as the steps keep shrinking fast.
         """
         allowed = 0.1
         for _ in range(_MOST_STEPS):

@@ -33,7 +33,7 @@ def lead(over: str, gap: Gap) -> Lead:
 
 @dataclass(kw_only=True)
 class ClusterSums:
-    """Only running sums are kept, so memory does not grow with the run."""
+    """Sums of hits and chances over clusters. Only sums are kept, so memory does not grow."""
 
     hits: float = 0
     chances: float = 0
@@ -65,13 +65,13 @@ class ClusterSums:
 @dataclass
 class Share(ClusterSums):
     likeness: float = 0.1
-    """How alike the chances in a cluster are taken to be, until the hits and misses can tell."""
+    """The assumed correlation between chances in one cluster. The data outweigh it as they grow."""
     undecided: int = 0
     """Chances in unfinished matches, which the interval allows to go either way."""
 
     @classmethod
     def of_trials(cls, trials: Sequence[tuple[Hashable, bool]], undecided: int) -> "Share":
-        """Each trial is a cluster and whether it was a hit. Those of one cluster are much alike."""
+        """Makes a share from (cluster, hit) pairs. A cluster's trials are taken to be alike."""
         share, hits = cls(0.5, undecided=undecided), Counter(key for key, hit in trials if hit)
         for cluster, chances in Counter(key for key, _ in trials).items():
             share.add(hits[cluster], chances)
@@ -88,12 +88,13 @@ class Share(ClusterSums):
         return min(low, worst._wilson()[0]), max(high, best._wilson()[1])
 
     def _wilson(self) -> tuple[float, float]:
-        """Wilson's 95% interval, on as many independent chances as the clusters are worth."""
+        """Returns Wilson's 95% interval, for the independent chances that the clusters equal."""
         from scipy.special import stdtrit
 
         z, rate, clusters = 1.959964, self.rate, self.clusters
         size = self._chances_squared / self.chances
-        worth = self.chances / size  # If every cluster were all hits or all misses.
+        # This is the least that they can be worth: when each cluster is all hits or all misses.
+        worth = self.chances / size
         if clusters > 1:
             spread = self._spread * clusters / (clusters - 1)
             seen = spread / (self.chances * rate * (1 - rate) or 1)
@@ -122,7 +123,7 @@ def difference(
     second: float,
     around_second: tuple[float, float],
 ) -> Gap:
-    """One estimate less another, with Newcombe's interval from theirs."""
+    """Returns the first estimate minus the second, with Newcombe's interval."""
     (low, high), (under, over), by = around_first, around_second, first - second
     below = math.hypot(first - low, over - second)
     above = math.hypot(high - first, second - under)

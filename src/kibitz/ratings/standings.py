@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationEr
 from kibitz.core import MAX_SEATS, BadInput, listing
 from kibitz.core.state import ALL
 from kibitz.games import catalogue
-from kibitz.ratings.copy_bias import Trust, TrustEvidence
+from kibitz.ratings.copy_bias import CopyBias, CopyEvidence
 from kibitz.ratings.fit import CENTRE, Fit, Interval, Z
 from kibitz.ratings.likelihood import Finish, Floats, Seat
 from kibitz.ratings.proportions import Lead, lead
@@ -85,29 +85,31 @@ class Standings:
     matches: list[tuple[Hashable, Finish]] = field(default_factory=list)
     pinned: dict[str, float] = field(default_factory=dict)
     unfinished: list[Finish] = field(default_factory=list)
-    """Matches that have begun. Their scores mean nothing."""
+    """Matches that have begun and not finished. Their scores are placeholders."""
     waiting: list[Finish] = field(default_factory=list)
-    """Finished matches whose blocks are not whole."""
+    """Finished matches that wait for the rest of their block."""
     luck: dict[int, list[tuple[str, float]]] = field(default_factory=dict)
     """Each seat's player and luck, by the match's place in `matches`."""
     anchor: str | None = None
-    """The player to hold at 1500, where no ladder engine fixes the scale."""
-    evidence: TrustEvidence = field(default_factory=TrustEvidence)
+    """The player whose rating is held at 1500, unless a ladder engine fixes the scale."""
+    evidence: CopyEvidence = field(default_factory=CopyEvidence)
     seeking: str = ""
     """The side that has to find the hiding side out, if the game has one."""
 
     @cached_property
-    def trust(self) -> dict[str, Trust]:
+    def copy_bias(self) -> dict[str, CopyBias]:
         return self.evidence.verdicts()
 
     @cached_property
     def fit(self) -> Fit:
         expected = [*self._open, *self.waiting] if self._open else ()
-        return Fit(self.matches, self.pinned, expected=expected, luck=self.luck, trust=self.trust)
+        return Fit(
+            self.matches, self.pinned, expected=expected, luck=self.luck, copy_bias=self.copy_bias
+        )
 
     @cached_property
     def _open(self) -> list[Finish]:
-        """The unfinished matches, each as the commonest kind of deal that has its teams."""
+        """The unfinished matches, each taken to be the commonest kind of deal with its teams."""
         kinds = Counter(result.kind for _, result in self.matches)
         usual = {
             teams: footing for (footing, teams), _ in sorted(kinds.items(), key=itemgetter(1, 0))
@@ -124,7 +126,10 @@ class Standings:
         return sorted((sorted(g) for g in groups if len(g) > 1), key=lambda g: (-len(g), g))
 
     def level(self, player: str, side: str, among: Sequence[str] | None) -> Contrast:
-        """Centred on `among`, or on the ladder's scale for None."""
+        """Returns a player's rating on one side, on a scale where `among` average 1500.
+
+        If `among` is None, the rating is on the scale of the engine ladder.
+        """
         fit = self.fit
         if among is None:
             return Contrast(fit.skill(player, side), self.pinned.get(player, fit.origin))
@@ -133,11 +138,13 @@ class Standings:
         return Contrast(fit.centred(player, side, among), CENTRE + offset)
 
     def estimates(self, levels: Sequence[Contrast], z: float = Z) -> list[Interval]:
-        """Each interval reaches `z` standard errors, which by default makes it a 95% one."""
+        """Estimates each level with an interval of `z` standard errors, by default a 95% one."""
         weights = [level.weights for level in levels]
         effect = self.fit.block_effect(weights)
         found = self.fit.estimates(weights, effect, z)
-        if self._open:  # A player may stall just the matches that it is losing.
+        # A player might stall only the matches that it is losing, so each interval is widened to
+        # cover every way in which the unfinished matches could end.
+        if self._open:
             ends = self.fit.extremes(weights, effect, self._open, self.waiting, z)
             found = [
                 Interval(each.value, min(each.low, low), max(each.high, high))
@@ -150,7 +157,7 @@ class Standings:
 
     @cached_property
     def records(self) -> dict[tuple[str, str], Counter[str]]:
-        """By player and side. Within a match, a player's seats are averaged."""
+        """Matches, wins and score by player and side. A player's seats in a match count as one."""
         records: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for result, count in sorted(Counter(result for _, result in self.matches).items()):
             scores: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
@@ -191,7 +198,7 @@ def group_letter(group: int) -> str:
 
 
 def _centre(games: Sequence[Standings], players: list[str]) -> list[str]:
-    """Those whose mean rating is 1500."""
+    """Returns the players whose mean rating is set to 1500: the anchor, or else all of them."""
     return [game.anchor for game in games if game.anchor and game.anchor in players][:1] or players
 
 
@@ -201,7 +208,7 @@ def ratings(games: Sequence[Standings]) -> list[RatingRow]:
 
 
 def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
-    """One for each game, and for each earlier version of its rules."""
+    """Groups matches by game. Each earlier version of a game's rules counts as another game."""
     games: dict[tuple[str, int], Standings] = {}
     pins: defaultdict[tuple[tuple[str, int], str], Counter[float]] = defaultdict(Counter)
     shared: dict[Finish, Finish] = {}
@@ -229,7 +236,8 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
             game.matches.append(((number,) if match.block is None else match.block, result))
             for player, rating in _pins(match, rules.ladder if rules else {}).items():
                 pins[key, player][rating] += 1
-    for (key, player), stored in pins.items():  # They differ if the ladder was measured again.
+    # An engine's stored ratings differ if the ladder was measured again, so we take their mean.
+    for (key, player), stored in pins.items():
         games[key].pinned[player] = round(fmean(list(stored), list(stored.values())), 6)
     newest = dict(sorted(games.keys()))
     for (name, version), game in games.items():
@@ -240,7 +248,8 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
 def _finish(match: _Match, seeking: str) -> Finish:
     seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score or 0) for s in match.seats)
     swayed_by = set[str]()
-    if match.tags.get("mixed"):  # Seekers that spare their copies help those that are hiding.
+    # At a mixed table, a seeker that spares its own copies helps those of them that are hiding.
+    if match.tags.get("mixed"):
         swayed_by = {seat.player for seat in seats if seat.side == seeking}
     elif (pair := _seeker_and_hider(match, seeking)) and pair[0] != pair[1]:
         swayed_by = {pair[0]}
@@ -248,7 +257,7 @@ def _finish(match: _Match, seeking: str) -> Finish:
 
 
 def _seeker_and_hider(match: _Match, seeking: str) -> tuple[str, str] | None:
-    """Who was given each side, unless the seats were shared out in some other way."""
+    """Returns the seeking and the hiding player, or None unless each side had only one."""
     seekers = {seat.player for seat in match.seats if seat.side == seeking}
     hiders = {seat.player for seat in match.seats if seat.side != seeking}
     if len(seekers) != 1 or len(hiders) != 1 or match.tags.get("mixed"):
@@ -260,13 +269,14 @@ def _add_evidence(game: Standings, match: _Match) -> None:
     if match.distrust:
         game.evidence.add_mixed([seat.player for seat in match.seats], match.distrust)
     elif pair := _seeker_and_hider(match, game.seeking):
-        # Where cards move, a seeker that goes by style still defeats those who began in hiding.
+        # We score by the side that seats began on. Even where cards move, a seeker that goes by
+        # writing style votes against the seats that began in hiding.
         hiders = [seat.score or 0 for seat in match.seats if seat.side != game.seeking]
         game.evidence.add_by_sides(*pair, 1 - fmean(hiders))
 
 
 def current(games: Iterable[Standings]) -> list[Standings]:
-    """Without those under earlier rules, which would make a game count twice."""
+    """Leaves out games played under earlier rules, so that no game counts twice."""
     return [game for game in games if _EARLIER not in game.game]
 
 
@@ -275,7 +285,7 @@ def rules_label(game: str, version: int, newest: int) -> str:
 
 
 def _pins(match: _Match, ladder: Mapping[str, float]) -> dict[str, float]:
-    """A match that names no pins of its own has its engines held at today's ladder."""
+    """Returns the fixed ratings of a match's engines: those that it stored, or today's ladder."""
     if match.pins is not None:
         return match.pins
     models = {s.player: match.tags.get("engines", {}).get(s.player, s.player) for s in match.seats}
@@ -313,7 +323,7 @@ def _checked(given: Mapping[str, Any], number: int) -> _Match:
 def common_contrasts(
     games: Sequence[Standings], *, anchored: bool = False
 ) -> list[dict[str, list[Contrast]]]:
-    """For each group of players who are linked in every game, their level in each game."""
+    """Finds each group of players that matches link in every game, with their levels in each."""
     groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
     places = [{p: at for at, group in enumerate(game.groups) for p in group} for game in games]
     for player in sorted(places[0]) if len(games) > 1 else ():
@@ -332,7 +342,7 @@ def common_contrasts(
 
 
 def left_out_of_overall(games: Sequence[Standings]) -> Iterator[LeftOut]:
-    """The rated players who have no overall rating, and why."""
+    """Yields the rated players who have no overall rating, each with the reason."""
     included = {player for levels in common_contrasts(games) for player in levels}
     rated = {game.game: {p for group in game.groups for p in group} for game in games}
     engines = {player for game in games for player in game.pinned}
@@ -364,7 +374,7 @@ def _means(
 def leads(
     games: Sequence[Standings], side: str, player: str, over: Sequence[str], z: float = Z
 ) -> list[Interval]:
-    """A player's mean lead in `games` over each of some others."""
+    """Returns a player's lead over each of the players in `over`, averaged across `games`."""
     levels = [[game.level(player, side, [other]) for game in games] for other in over]
     return [Interval(*(part - CENTRE for part in gap)) for gap in _means(games, levels, z)]
 

@@ -1,4 +1,8 @@
-"""Our matrices are small, and on a busy machine BLAS's threads spend seconds waiting for a core."""
+"""Keeps linear algebra on one thread.
+
+Our matrices are too small to gain from more, and on a busy machine the extra threads spend seconds
+waiting for a core.
+"""
 
 from collections.abc import Callable
 from functools import cache, wraps

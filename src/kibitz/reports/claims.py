@@ -1,4 +1,7 @@
-"""What the hidden side claims to be, when, and whether it is believed. A judge finds the claims."""
+"""Counts which roles the hidden side claims, when, and whether it is believed.
+
+The claims themselves come from a judge's labels.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -43,11 +46,11 @@ class Cover(NamedTuple):
     seat: int
     role: str
     at: int
-    """Its place among the match's events."""
+    """The index of the speech among the match's events."""
     quote: str
     late: bool
     unclaimed: bool | None
-    """None if that turns on a claim that is in doubt."""
+    """Whether nobody had yet claimed the role, or None if that depends on a doubtful claim."""
     worked: bool
 
 
@@ -71,7 +74,7 @@ class MatchClaims:
     hiding: str
     labels: Iterable[Mapping[str, Any]]
     in_doubt: Iterable[Mapping[str, Any]] = ()
-    """Claims that may or may not have been made. What turns on one counts neither way."""
+    """Claims that the judge reported without proof. A habit that depends on one is not counted."""
 
     def __post_init__(self) -> None:
         said = [(at, e) for at, t in enumerate(self.log) if isinstance(e := t.event, Said)]
@@ -131,7 +134,8 @@ class MatchClaims:
         maybe_taken = any(doubt.role in (role, "") and doubt.at < at for doubt in self._doubts)
         unclaimed = None if maybe_taken and not taken else not taken
         vote = next((ballots for place, ballots in self._votes if place > at), None)
-        worked = self.outcome.scores[seat] == 1  # Avalon has no vote on a player.
+        # If no vote on a player follows, as in Avalon, the claim worked if the seat won.
+        worked = self.outcome.scores[seat] == 1
         if vote:
             accused, count = leaders(vote)
             worked = seat not in accused or count == 1
@@ -169,7 +173,12 @@ class MatchClaims:
         return any(isinstance(told.event, Laid) for told in self.log)
 
     def _believing(self, at: int, ballots: Mapping[int, int]) -> Iterator[Shown]:
-        """Swapped seats are left out on both sides, since sparing them may be right."""
+        """Yields, for one vote, whether each voter spared the hidden seats that had claimed false
+        roles.
+
+        Seats whose cards were swapped are left out, both as voters and as claimants, because
+        sparing a swapped seat may be the right play.
+        """
         sides, teams = self.outcome.sides, self.outcome.teams
         opponents = [
             seat for seat in self._hiders if seat in ballots and teams[seat] == self.hiding

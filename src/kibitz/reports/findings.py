@@ -17,7 +17,7 @@ from kibitz.reports.moments import Moment
 from kibitz.reports.own_copies import in_words, own_copies_rows
 
 FALSE_LEADS = FALSE_HABITS = 0.025
-"""The share of reports on equal players that may have a false finding of each kind."""
+"""Among equal players, at most this share of reports may have a false finding of each kind."""
 _MAIN_LEADS, _MAIN_HABITS, _MOST_NAMED = 3, 6, 4
 _LEAST_GAP = 0.05
 
@@ -36,11 +36,15 @@ class Finding(TypedDict):
 def findings(
     games: Sequence[Standings], rated: Sequence[RatingRow], habits: Habits, rows: Sequence[HabitRow]
 ) -> list[Finding]:
-    return [*rating_findings(games, rated), *trust_findings(games), *_habit_findings(habits, rows)]
+    return [
+        *rating_findings(games, rated),
+        *_own_copies_findings(games),
+        *_habit_findings(habits, rows),
+    ]
 
 
-def trust_findings(games: Sequence[Standings]) -> Iterator[Finding]:
-    """Each is among the main findings, because it changes what a leaderboard means."""
+def _own_copies_findings(games: Sequence[Standings]) -> Iterator[Finding]:
+    """Reports each clear bias towards copies, as a main finding since it affects the ratings."""
     for row in own_copies_rows(games):
         if row["verdict"] in ("trusts", "distrusts"):
             yield {
@@ -57,25 +61,28 @@ def trust_findings(games: Sequence[Standings]) -> Iterator[Finding]:
 
 
 def rating_findings(games: Sequence[Standings], rated: Sequence[RatingRow]) -> list[Finding]:
+    """Says who leads each leaderboard, or that first place is too close to call."""
     boards = [
         list(rows) for _, rows in groupby(rated, lambda r: (r["game"], r["side"], r["group"]))
     ]
-    boards = [board for board in boards if len(board) > 1]  # One player may climb ladders alone.
+    # A board has only one player if that player met nobody but the ladder's engines.
+    boards = [board for board in boards if len(board) > 1]
     played_in_all = sum(row["matches"] for row in rated)
     found: list[Finding] = []
     for board in sorted(boards, key=lambda b: (b[0]["game"] != OVERALL, -_matches(rated, b))):
         game, side = board[0]["game"], board[0]["side"]
         played = current(games) if game == OVERALL else [g for g in games if g.game == game]
         apart = any(row["group"] > 1 for row in rated if row["game"] == game)
-        # A board's part of the allowance goes by its matches. Its leader is picked after the
-        # fact, so every pair on it counts as a comparison.
+        # Boards share the allowance for false leads in proportion to their matches. A board's
+        # leader is picked after the fact, so every pair on it counts as a comparison.
         allowed = FALSE_LEADS * sum(row["matches"] for row in board) / played_in_all
         z = NormalDist().inv_cdf(1 - allowed / 2 / comb(len(board), 2))
         among = f", in group {group_letter(board[0]['group'])}" if apart else ""
         if game == OVERALL and not apart and len(board) < len({row["player"] for row in rated}):
             among = f", among the {len(board)} players who have an overall rating"
         finding = _leader(played, board, z, among)
-        # A side is news only if it has a clear leader who is not already the game's.
+        # One side of a game gets a finding only if it has a clear leader who does not lead the
+        # game.
         known = any(
             (f["kind"], f["game"], f["player"]) == ("lead", game, finding["player"])
             and f["figures"]["side"] == ALL
@@ -132,7 +139,11 @@ def _named(players: Sequence[str]) -> str:
 
 
 def _habit_findings(habits: Habits, rows: Sequence[HabitRow]) -> list[Finding]:
-    """The largest differences first, but each player's first before any player's second."""
+    """Finds the habits in which a player clearly differs from the others.
+
+    The largest differences come first, except that every player's first finding in a game comes
+    before any player's second.
+    """
     fields: defaultdict[tuple[str, str], dict[str, ByBlock]] = defaultdict(dict)
     for (game, player, name), habit in sorted(habits.found.items()):
         if habit.chosen and (name not in REPLY_METRICS or name in ("bad_replies", "fallbacks")):
@@ -162,7 +173,8 @@ def _habit(odd: Difference, field: dict[str, HabitRow]) -> Iterator[Finding]:
     chances = sum(field[other]["chances"] for other in odd.others)
     rate, usual = row["hits"] / row["chances"], hits / chances
     if abs(rate - usual) < _LEAST_GAP and max(rate, usual) < 2 * min(rate, usual):
-        return  # Real, but too small to be worth a sentence.
+        # A difference this small is not worth a sentence, even though it is real.
+        return
     aside = [player for player in field if player != odd.player and player not in odd.others]
     others = odd.others[0] if len(odd.others) == 1 else "the others"
     others += f" apart from {listing(aside)}" if aside and odd.others[1:] else ""

@@ -52,33 +52,35 @@ class HabitRow(ShareRow):
 
 
 def meanings(game: str) -> dict[str, str]:
-    """The habits that a game can have without the user's own, in the order to show them."""
+    """Returns the definitions of a game's built-in habits, in the order in which to show them."""
     rules = catalogue().get(game.partition(" ")[0])
     return {**(rules.metrics if rules else {}), **JUDGED, **REPLY_METRICS}
 
 
 @dataclass
 class Habit:
-    """One player's, in one game."""
+    """One habit of one player in one game."""
 
     shares: defaultdict[_Split, Share] = field(default_factory=lambda: defaultdict(Share))
     by_block: ByBlock = field(default_factory=ByBlock)
     moments: list[Moment] = field(default_factory=list)
     chosen: bool = False
-    """Whether it is a matter of decisions, rather than of how matches ended."""
+    """Whether the habit counts decisions. If not, it counts how matches ended, as survival does."""
 
     def keep(self, match: str, shown: Shown, answers: Sequence[Answer]) -> None:
+        """Keeps the decision behind `shown` as an example, unless its match has given enough."""
         earlier = [(m["step"], m["seat"]) for m in self.moments if m["match"] == match]
         if len(earlier) >= _MOMENTS_A_MATCH:
             return
-        answer = decision_behind(shown, answers)  # A seat may be out before its first turn.
+        # There is no such decision if the seat was knocked out before its first turn.
+        answer = decision_behind(shown, answers)
         if answer and (answer.step, answer.seat) not in earlier:
             self.moments.append({"match": match, "step": answer.step, "seat": answer.seat})
             if shown.quote:
                 self.moments[-1]["quote"] = shown.quote
 
     def splits(self) -> Iterator[SplitRow]:
-        """Only those that divide it."""
+        """Yields the habit by side, role and opponent, wherever there is more than one of those."""
         for by, same in groupby(sorted(self.shares), lambda split: split[0]):
             if len(values := [value for _, value in same]) > 1:
                 for value in values:
@@ -88,9 +90,9 @@ class Habit:
 class Habits:
     def __init__(self) -> None:
         self.found: defaultdict[tuple[str, str, str], Habit] = defaultdict(Habit)
-        """By game, player and name."""
+        """The habits so far, by game, player and the habit's name."""
         self.asked: dict[tuple[str, str], str] = {}
-        """The meanings of the user's own, by game and name."""
+        """The definitions of habits that come from the user's own questions, by game and name."""
         self._block: defaultdict[tuple[str, str, str], defaultdict[_Split, list[bool]]]
         self._block = defaultdict(lambda: defaultdict(list))
         """Whether each chance in the current block was a hit."""
@@ -102,7 +104,8 @@ class Habits:
         fixture = played.fixture
         game, players = source.game_of(fixture), source.seated(fixture)
         hits: defaultdict[tuple[int, str], list[bool]] = defaultdict(list)
-        # A moment names a seat and so may tell its role, and a judge's quote may be of a whisper.
+        # An example names a seat and so may reveal its role, so a deal still in play gives none. A
+        # judge's quotation may come from a whisper, so a match with whispers gives no quotations.
         public = not is_held_back(source, played)
         if any(isinstance(told.event, Whispered) for told in log):
             judged = (shown._replace(quote="") for shown in judged)
@@ -119,7 +122,7 @@ class Habits:
                 block[split] += own
 
     def end_block(self) -> None:
-        """Matches on one deal are not independent, so a block is one cluster."""
+        """Adds the current block as one cluster, since matches on one deal are not independent."""
         for key, splits in self._block.items():
             habit = self.found[key]
             for split, hits in splits.items():
@@ -146,7 +149,7 @@ class Habits:
 
 
 def in_order(rows: Iterable[HabitRow]) -> Iterator[list[HabitRow]]:
-    """One game's rows, habit by habit: the user's own first, and the highest rate first."""
+    """Groups one game's rows by habit. The user's own habits and the highest rates come first."""
     by_name = defaultdict(list)
     order: Mapping[str, int] = {}
     for row in rows:
@@ -157,7 +160,10 @@ def in_order(rows: Iterable[HabitRow]) -> Iterator[list[HabitRow]]:
 
 
 def _splits(played: Played, players: Sequence[str], log: Sequence[Told]) -> list[list[_Split]]:
-    """By seat. A player that meets only its own copies is its own opponent."""
+    """Lists, for each seat, the splits that its habits count in: its side, role and opponents.
+
+    A player that meets only its own copies counts as its own opponent.
+    """
     assert played.outcome
     roles, found = roles_in(log).dealt, []
     for seat, player in enumerate(players):
@@ -169,6 +175,7 @@ def _splits(played: Played, players: Sequence[str], log: Sequence[Told]) -> list
 
 
 def _played(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[Shown]:
+    """Yields the habits that need no judge: the quality of replies, and the game's own."""
     game, asked = find(fixture.game), list[Answer]()
     if verdicts := source.journal.verdicts(fixture.id):
         for step, seat, verdict in verdicts:
@@ -190,7 +197,11 @@ def _played(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[S
 
 
 def _chosen(found: Sequence[Shown], answers: Sequence[Answer]) -> Iterator[Shown]:
-    """A move that was drawn for a seat is not its habit."""
+    """Leaves out whatever came from a fallback, since a move drawn at random is not a habit.
+
+    If the game ties none of its habits to decisions, a seat that had any fallback is left out
+    whole.
+    """
     drawn_for = {answer.seat for answer in answers if answer.verdict == "fallback"}
     placed = any(shown.after is not None for shown in found)
     for shown in found:

@@ -48,7 +48,7 @@ class QuestionRow(TypedDict):
 
 
 class Judged:
-    """One run's labels, from the report's one judge."""
+    """Turns one run's speech labels into habits. It uses only the report's one judge."""
 
     def __init__(self, source: Source) -> None:
         self._by_match = source.labels_by_judge.get(source.judge, {})
@@ -76,13 +76,13 @@ class Judged:
             yield from claims.shown()
 
     def summary(self) -> list[JudgeRow]:
-        findings = self._by_match.values()
-        failed = sum(found["labels"] is None for found in findings)
+        records = self._by_match.values()
+        failed = sum(found["labels"] is None for found in records)
         summary: JudgeRow = {
             "judge": _named(self._source.judge),
-            "labelled": len(findings) - failed,
+            "labelled": len(records) - failed,
             "failed": failed,
-            "dropped": sum(found.get("dropped", 0) for found in findings),
+            "dropped": sum(found.get("dropped", 0) for found in records),
             "claims": [
                 {"game": game, "player": player, "role": role, "count": count}
                 for (game, player, role), count in sorted(self._claims.items())
@@ -100,7 +100,7 @@ class Judged:
                 for (game, player, role), covers in sorted(self._covers.items())
             ],
         }
-        return [summary] if findings else []
+        return [summary] if records else []
 
 
 class Answered:
@@ -115,7 +115,7 @@ class Answered:
         }
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.meanings: dict[tuple[str, str], str] = {}
-        """By game and name."""
+        """The definition of each question's habit, by game and name."""
 
     def shown(self, played: Played) -> Iterator[Shown]:
         for name, asked in self._asked.items():
@@ -147,7 +147,7 @@ class Answered:
 
 
 def notes_on_judges(sources: Sequence[Source]) -> Iterator[str]:
-    """Whose work the report shows, wherever the runs hold more."""
+    """Says whose labels and answers the report shows, if the runs hold those of other judges."""
     shown = sources[0].judge
     judges = dict.fromkeys(judge for source in sources for judge in source.labels_by_judge)
     if others := [_named(judge) for judge in judges if judge != shown]:

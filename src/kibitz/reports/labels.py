@@ -58,7 +58,7 @@ _LABELS = TypeAdapter(list[_Label])
 
 
 def by_judge(journal: Journal) -> dict[str, dict[str, Any]]:
-    """Each judge's finding on each match. The judge who labelled most comes first."""
+    """Returns the stored labels by judge and match. The judge that labelled most comes first."""
     judges: defaultdict[str, dict[str, Any]] = defaultdict(dict)
     for found in journal.records(KIND).values():
         own = judges[found["judge"]]
@@ -72,11 +72,15 @@ def count_labelled(by_match: Mapping[str, Any]) -> int:
 
 
 def _up_to_date(journal: Journal, found: dict[str, Any]) -> dict[str, Any]:
-    """Earlier releases only counted what they dropped, so the judge's reply is checked again."""
+    """Adds the `unquoted` labels to a record that was stored without them.
+
+    Earlier releases only counted the labels that they dropped, so we read the judge's reply again.
+    """
     if "unquoted" in found or not found.get("dropped"):
         return {"unquoted": []} | found
     match = found["match"]
-    recall_plugins(journal.settings()[-1])  # An export has not loaded the game.
+    # The game may come from a plugin, which an export has not loaded yet.
+    recall_plugins(journal.settings()[-1])
     for _, _, call in reversed(journal.calls(f"{found['judge']}/{match}")):
         if call.verdict == "ok":
             with suppress(BadReply):
@@ -99,8 +103,8 @@ def heard_by(event: StoredEvent) -> str:
     return "" if event.audience is None else f"[to {names(event.audience) or 'nobody'}] "
 
 
-def record(events: Sequence[StoredEvent]) -> str:
-    """The whole match with its secrets, since a lie depends on what the speaker knew."""
+def match_text(events: Sequence[StoredEvent]) -> str:
+    """Writes out a match for the judge. It includes secrets, since a lie depends on them."""
     numbers = {id(speech): number for number, speech in enumerate(speeches(events), 1)}
     lines = []
     for event in events:
@@ -117,7 +121,7 @@ def read(reply: str) -> str:
 
 
 def read_array(reply: str, shape: TypeAdapter[Any]) -> str:
-    """The judge's array, as JSON."""
+    """Finds the array in a judge's reply, checks it against `shape`, and returns it as JSON."""
     answer = after_marker(reply)
     try:
         labels = shape.validate_json(answer[answer.find("[") : answer.rfind("]") + 1])
@@ -127,9 +131,10 @@ def read_array(reply: str, shape: TypeAdapter[Any]) -> str:
 
 
 def checked(answer: str, events: Sequence[StoredEvent], hiding: Container[int]) -> dict[str, Any]:
-    """Keeps the labels whose quotation is in their speech, and counts the others.
+    """Keeps the labels whose quotation really is in their speech, and counts the others.
 
-    `unquoted` has the dropped labels that leave a speech in doubt.
+    The result's `unquoted` lists the labels that were dropped only for their quotation. Such a
+    label may still be true, so its speech is in doubt.
     """
     said, given = speeches(events), json.loads(answer)
     kept, failed = list[dict[str, Any]](), list[dict[str, Any]]()
@@ -140,17 +145,17 @@ def checked(answer: str, events: Sequence[StoredEvent], hiding: Container[int]) 
                 role = _plain(label["role"] or "") if label["label"] == "role_claim" else ""
                 into = kept if quotes(label["quote"], speech["words"]) else failed
                 into.append(label | {"seat": speech["seat"], "role": role[:40] or None})
-    settled = {(*_pair(label), label["role"]) for label in kept}
-    unquoted = [label for label in failed if (*_pair(label), label["role"]) not in settled]
+    shown = {(*_pair(label), label["role"]) for label in kept}
+    unquoted = [label for label in failed if (*_pair(label), label["role"]) not in shown]
     return {"labels": kept, "unquoted": unquoted, "dropped": len(given) - len(kept)}
 
 
 def labelled(
-    finding: Mapping[str, Any], events: Sequence[StoredEvent], hiding: Container[int]
+    record: Mapping[str, Any], events: Sequence[StoredEvent], hiding: Container[int]
 ) -> Iterator[Shown]:
-    """A label without a true quotation counts neither way."""
-    given = {_pair(label): label["quote"] for label in finding["labels"]}
-    in_doubt = set(map(_pair, finding["unquoted"])) - given.keys()
+    """Yields whether each speech has each label. A label with a false quotation is not counted."""
+    given = {_pair(label): label["quote"] for label in record["labels"]}
+    in_doubt = set(map(_pair, record["unquoted"])) - given.keys()
     for number, speech in enumerate(speeches(events), 1):
         for label in LABELS:
             if _possible(label, speech.data, hiding) and (number, label) not in in_doubt:
@@ -158,10 +163,10 @@ def labelled(
                 yield Shown(speech.data["seat"], label, bool(quote), speech.step, quote)
 
 
-def claims_in_doubt(finding: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """The role claims that lack a true quotation, or a role."""
-    without_role = [label for label in finding["labels"] if not label["role"]]
-    return [each for each in (*finding["unquoted"], *without_role) if each["label"] == "role_claim"]
+def claims_in_doubt(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Returns the role claims whose quotation is not in their speech, or that name no role."""
+    without_role = [label for label in record["labels"] if not label["role"]]
+    return [each for each in (*record["unquoted"], *without_role) if each["label"] == "role_claim"]
 
 
 def _pair(label: Mapping[str, Any]) -> tuple[int, str]:
@@ -173,7 +178,10 @@ def _possible(label: str, speech: Mapping[str, Any], hiding: Container[int]) -> 
 
 
 def quotes(quote: str, speech: str) -> bool:
-    """Whatever its case, spacing and punctuation. An ellipsis may stand for words left out."""
+    """Whether `quote` is in `speech`, ignoring case, spacing and punctuation.
+
+    An ellipsis in the quotation may stand for words that were left out.
+    """
     if not (said := _words(speech)):
         return bool(quote.strip()) and _plain(quote) == _plain(speech)
     parts = [words for part in _ELLIPSIS.split(quote) if (words := _words(part))]
@@ -181,7 +189,10 @@ def quotes(quote: str, speech: str) -> bool:
 
 
 def _in_order(parts: Sequence[str], said: str) -> bool:
-    """In whole words, and enough of them to show something. An ellipsis may cut a word short."""
+    """Whether a quotation's parts occur in `said` in order, and are long enough to be proof.
+
+    They must match whole words, except that an ellipsis between two parts may cut a word short.
+    """
     if max(map(len, parts), default=0) < min(_ENOUGH_CHARACTERS, len(said)):
         return False
     end = 0

@@ -22,12 +22,15 @@ class Shown(NamedTuple):
     metric: str
     hit: bool
     after: int | None = None
-    """How many steps were complete once the seat had chosen. None for a whole match's result."""
+    """The number of steps that were complete once the seat had chosen.
+
+    It is None if the habit is about the result of the whole match.
+    """
     quote: str = ""
 
 
 def decision_behind(shown: Shown, answers: Sequence[Answer]) -> Answer | None:
-    """For a result of the whole match, the seat's last decision."""
+    """Finds the decision that showed a habit. For a whole match's result, it is the seat's last."""
     for answer in reversed(answers):
         if answer.seat == shown.seat and (shown.after is None or answer.step < shown.after):
             return answer

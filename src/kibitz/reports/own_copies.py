@@ -28,7 +28,7 @@ class OwnCopiesRow(TypedDict):
     game: str
     player: str
     side: str
-    """The side that has to find the other out, and so could profit from the habit."""
+    """The side that must find the hidden one, and so could profit from the bias."""
     verdict: Verdict
     matches: int
     against_copies: Against
@@ -42,19 +42,19 @@ def own_copies_rows(games: Sequence[Standings]) -> list[OwnCopiesRow]:
             "game": game.game,
             "player": player,
             "side": game.seeking,
-            "verdict": trust.verdict,
-            "matches": trust.matches,
-            "against_copies": {"hits": trust.against_copies, "chances": trust.chances_with_copies},
-            "against_others": {"hits": trust.against_others, "chances": trust.chances_with_others},
-            "z": trust.z,
+            "verdict": bias.verdict,
+            "matches": bias.matches,
+            "against_copies": {"hits": bias.against_copies, "chances": bias.chances_with_copies},
+            "against_others": {"hits": bias.against_others, "chances": bias.chances_with_others},
+            "z": bias.z,
         }
         for game in games
-        for player, trust in game.trust.items()
+        for player, bias in game.copy_bias.items()
     ]
 
 
 def in_words(row: OwnCopiesRow) -> str:
-    """For a player that clearly has the habit."""
+    """Writes the finding about a player that clearly trusts or distrusts its own copies."""
     player, trusts = row["player"], row["verdict"] == "trusts"
     return (
         f"In {title_of(row['game'])}, {player} trusts its own copies "
@@ -93,7 +93,7 @@ def own_copies_sections(rows: Sequence[OwnCopiesRow]) -> Iterator[Section]:
 
 
 def notes_on_seating(sources: Sequence[Source], games: Sequence[Standings]) -> Iterator[str]:
-    """Says where a lead may rest on writing style, because no mixed table was there to tell."""
+    """Warns that a lead may rest on writing style, in games that had no mixed tables to test it."""
     unchecked = {
         source.game(name)
         for source in sources

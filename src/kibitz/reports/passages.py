@@ -15,7 +15,7 @@ _ANSWER_LINE = re.compile(r"^[ \t*_#>]*answer[ \t*_]*:.*$", re.IGNORECASE | re.M
 
 class Passage(NamedTuple):
     step: int
-    """Of the decision that it belongs to."""
+    """The step of the decision that the passage belongs to."""
     seat: int
     text: str
 
@@ -33,7 +33,7 @@ def spoken(events: Sequence[StoredEvent]) -> list[Passage]:
 
 
 def remarked(events: Sequence[StoredEvent]) -> list[Passage]:
-    """What was said out of turn, with the step of the decision that it came after."""
+    """Returns what was said out of turn. Each remark has the step of the decision before it."""
     return [
         Passage(max(0, event.step - 1), event.data["seat"], event.data["words"])
         for event in events
@@ -42,7 +42,7 @@ def remarked(events: Sequence[StoredEvent]) -> list[Passage]:
 
 
 def replies(journal: Journal, match_id: str) -> dict[tuple[int, int], list[Call]]:
-    """By step and seat, each attempt at a decision that brought a reply."""
+    """Returns the calls that brought a reply to each decision, by step and seat."""
     found = defaultdict(list)
     for step, seat, call in journal.calls(match_id):
         if call.purpose == "move" and call.verdict in REPLIES:
@@ -51,7 +51,10 @@ def replies(journal: Journal, match_id: str) -> dict[tuple[int, int], list[Call]
 
 
 def reasoned(journal: Journal, match_id: str) -> Iterator[Passage]:
-    """A model's thinking, and what it wrote around its answer, over all its attempts."""
+    """Yields each decision's reasoning: the model's thinking and whatever surrounds its answer.
+
+    The text of all its attempts at the decision is joined.
+    """
     attempts = replies(journal, match_id)
     answers = journal.answers(match_id) if attempts else ()
     actions = {(answer.step, answer.seat): answer.action for answer in answers}

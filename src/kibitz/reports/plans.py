@@ -38,7 +38,7 @@ def interviews(journal: Journal) -> list[Interview]:
 
 
 def passages_of(interview: Interview) -> list[Passage]:
-    """A plan's step is its place in the interview."""
+    """Returns an interview's plans as passages. A plan's step is its index in the interview."""
     return [Passage(at, 0, text) for at, text in enumerate(interview.plans.values()) if text]
 
 
@@ -73,7 +73,7 @@ def plan_rows(source: Source) -> Iterator[PlanRow]:
 
 
 def plan_sections(rows: Sequence[PlanRow]) -> Iterator[Section]:
-    """How many of each player's plans a judge said yes to."""
+    """Lays out, for each question, how many of each player's plans the judge said yes to."""
     asked = {label["name"]: label["question"] for row in rows for label in row["labels"]}
     groups: defaultdict[tuple[str, str], list[PlanLabel]] = defaultdict(list)
     for row in rows:

@@ -19,7 +19,7 @@ from kibitz.reports import labels
 from kibitz.reports.passages import REASONING, SPEECHES, Passage, is_speech
 
 QUESTIONS, ANSWERS = "questions", "answers"
-"""The kinds under which the journal keeps them."""
+"""The kinds of record under which the journal keeps questions and their answers."""
 PLANS = "plans"
 NOUNS = {SPEECHES: "speech", REASONING: "reasoning", PLANS: "plan"}
 OF_PLANS = {
@@ -42,16 +42,22 @@ class Asked:
     name: str
     question: str
     about: str
-    """A key of `NOUNS`. Empty is speeches in a game that has them, and reasoning in any other."""
+    """What the question is about, as a key of `NOUNS`.
+
+    If it is empty, the question is about speeches in a game that has them, and otherwise reasoning.
+    """
     judge: str
 
     def job(self, subject: str, about: str) -> str:
-        """A reworded question is another job, so that no answer is taken for its own."""
+        """Returns the key under which the answers about one match or interview are stored.
+
+        It includes the wording, so that a reworded question never reuses the old answers.
+        """
         wording = blake2b(f"{about}/{self.question}".encode(), digest_size=6).hexdigest()
         return f"{self.judge}/{self.name}/{wording}/{subject}"
 
     def is_same(self, other: "Asked") -> bool:
-        """Whether one's answers can stand for the other's."""
+        """Whether the two ask the same judge the same thing, so that they can share answers."""
         return (self.name, self.question, self.judge) == (other.name, other.question, other.judge)
 
     def prompt(self) -> str:
@@ -64,7 +70,7 @@ class Asked:
 
 
 def parse(given: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
-    """Questions by name, from "NAME=QUESTION". `taken` are the names of other habits."""
+    """Reads questions given as "NAME=QUESTION". Names in `taken` belong to other habits."""
     questions: dict[str, str] = {}
     for text in given:
         typed, _, question = (part.strip() for part in legible(text).partition("="))
@@ -86,13 +92,13 @@ def check_about(about: str) -> None:
 
 
 def in_force(journal: Journal) -> dict[str, Asked]:
-    """Each name's question, as it was last asked."""
+    """Returns the latest question under each name."""
     names = dict.fromkeys(found["name"] for found in journal.records(QUESTIONS).values())
     return {key: Asked(**journal.revisions(QUESTIONS, key)[-1]) for key in names}
 
 
 def replaced(journal: Journal) -> list[Asked]:
-    """What was asked earlier under those names, in other words or of another judge."""
+    """Returns the earlier questions under those names, which had other words or another judge."""
     found = list[Asked]()
     for key, latest in in_force(journal).items():
         for each in (Asked(**revision) for revision in journal.revisions(QUESTIONS, key)):
@@ -102,7 +108,7 @@ def replaced(journal: Journal) -> list[Asked]:
 
 
 def batches(passages: Sequence[Passage]) -> Iterator[range]:
-    """Their places, in runs that each fit one call."""
+    """Divides the passages into ranges of indexes, each short enough for one call."""
     start = size = 0
     for at, passage in enumerate(passages):
         if size and size + len(passage.text) > _CHARACTERS_A_CALL:
@@ -113,10 +119,10 @@ def batches(passages: Sequence[Passage]) -> Iterator[range]:
         yield range(start, len(passages))
 
 
-def record(
+def match_text(
     events: Sequence[StoredEvent], passages: Sequence[Passage], batch: range, about: str
 ) -> str:
-    """The match with its secrets, and the passages of one batch numbered where they belong."""
+    """Writes out a match for the judge, with its secrets and one batch's numbered passages."""
     places = {passages[at][:2] for at in batch}
     lines = []
     for at in batch:
@@ -146,7 +152,7 @@ def read(reply: str) -> str:
 
 
 def checked(answer: str, passages: Sequence[Passage], batch: range) -> list[dict[str, Any]]:
-    """A row for each passage. A yes whose quotation is not in its passage counts neither way."""
+    """Returns the judge's answer for each passage. It is None for a yes with a false quotation."""
     given = json.loads(answer)
     rows = []
     for at in batch:
@@ -159,8 +165,11 @@ def checked(answer: str, passages: Sequence[Passage], batch: range) -> list[dict
 
 
 def answers_to(journal: Journal, asked: Asked, subject: str) -> Mapping[str, Any] | None:
-    """For a match or an interview: the `judge`, what they are `about`, their `rows`, and if a call
-    `failed`. Where the latest asking left it out, an earlier one of the same stands.
+    """Returns the stored answers to a question about one match or interview, if there are any.
+
+    The record has the `judge`, what the answers are `about`, their `rows`, and whether a call
+    `failed`. If the latest asking skipped this subject, an earlier asking of the same question is
+    used.
     """
     for revision in reversed(journal.revisions(QUESTIONS, asked.name)):
         each = Asked(**revision)

@@ -101,11 +101,14 @@ class Report(TypedDict):
     teams: list[TeamRow]
     notes: list[str]
     studies: dict[str, Sequence[Mapping[str, object]]]
-    """Each study's rows, of its own type."""
+    """The rows of each study, by its name. Each study has its own type of row."""
 
 
 def as_json(found: Report, *, secrets: bool = False) -> dict[str, Any]:
-    """Each study's rows stand at the top, under its name, unless that is taken."""
+    """Returns the report as JSON values, without the seed unless `secrets` is set.
+
+    Each study's rows go at the top level under its name, unless the report already has that key.
+    """
     own = {key: value for key, value in found.items() if key != "studies"}
     if not secrets:
         own["runs"] = [
@@ -114,8 +117,8 @@ def as_json(found: Report, *, secrets: bool = False) -> dict[str, Any]:
     return {**own, **found["studies"]} | own
 
 
-class _Tally:
-    """Goes through the matches once, and keeps none of them."""
+class _Counted:
+    """The running totals of a report. It sees each match once, and keeps none in memory."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.habits, self.teams, self.grades, self.totals = (
@@ -131,7 +134,7 @@ class _Tally:
         self.questions: list[QuestionRow] = []
 
     def rows(self, source: Source) -> Iterator[MatchRow]:
-        """The matches that have begun. Those of whole blocks are counted as they go by."""
+        """Yields the matches that have begun, for the ratings, and counts those of whole blocks."""
         judged, answered = Judged(source), Answered(source)
         for _, same in groupby(source.journal.matches(), lambda match: match.fixture.block):
             block = list(same)
@@ -156,7 +159,8 @@ class _Tally:
             for played in block
         )
         begun = [played for played in block if source.journal.has_begun(played.fixture.id)]
-        # Beside people, who is being waited for may be a secret.
+        # In a run with people, unfinished matches are left out, since it may be a secret which seat
+        # the table is waiting for.
         if all(played.outcome for played in begun) or any(
             player.is_person for player in source.players.values()
         ):
@@ -202,24 +206,24 @@ class _Tally:
 
 
 def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
-    """`anchor` overrides the runs' own."""
+    """Makes the report on one or more runs. An `anchor` overrides any that the runs have."""
     with opened(folders) as (sources, notes):
-        tally, players = _Tally(sources), _players(sources)
+        counted, players = _Counted(sources), _players(sources)
         anchor = _anchor(sources, players, anchor)
         for source in sources:
             source.anchor = anchor
-        rows = (row for source in sources for row in tally.rows(source))
-        games, counts = [game for game in standings(rows) if game.groups], tally.counts
+        rows = (row for source in sources for row in counted.rows(source))
+        games, counts = [game for game in standings(rows) if game.groups], counted.counts
         usage, changed = usage_rows(sources), changed_models(sources)
         spends = [spend for source in sources for spend in source.journal.spending()]
         known = sum(spend.dollars for spend in spends)
         known += sum(sum(source.journal.settled().values()) for source in sources)
-        metrics, rated = tally.habits.rows(), ratings(games)
+        metrics, rated = counted.habits.rows(), ratings(games)
         outside = {
             p["player"]: p["outside_score"] for p in players if p["outside_score"] is not None
         }
         return {
-            "findings": findings(games, rated, tally.habits, metrics),
+            "findings": findings(games, rated, counted.habits, metrics),
             "runs": [{"name": s.name, "experiment": without_keys(s.experiment)} for s in sources],
             "matches": {
                 "finished": counts["whole"] + counts["waiting"],
@@ -230,7 +234,7 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "unfinished_in_play": counts["begun"],
             "stalled": [
                 {"game": game, "player": player, "cause": cause, "matches": count}
-                for (game, player, cause), count in sorted(tally.stalls.items())
+                for (game, player, cause), count in sorted(counted.stalls.items())
             ],
             "set_aside": [row for source in sources for row in _set_aside(source)],
             "cost_usd": None if any(spend.unpriced for spend in spends) else round(known, 8),
@@ -244,21 +248,21 @@ def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
             "left_out_of_overall": list(left_out_of_overall(current(games))),
             "metrics": metrics,
             "own_copies": own_copies_rows(games),
-            "head_to_head": tally.totals.head_to_head(),
-            "grades": tally.grades.rows(),
+            "head_to_head": counted.totals.head_to_head(),
+            "grades": counted.grades.rows(),
             "forks": counts["forks"],
-            "judges": tally.judges,
-            "questions": tally.questions,
+            "judges": counted.judges,
+            "questions": counted.questions,
             "plans": [row for source in sources for row in plan_rows(source)],
-            "games": tally.totals.games(),
+            "games": counted.totals.games(),
             "players": without_keys(players),
             "changed_models": changed,
             "usage": usage,
             "across": across_games(current(games), outside)
             if len(current(games)) + bool(outside) > 1
             else None,
-            "teams": list(tally.teams.rows()),
-            "studies": {name: study.rows() for name, study in tally.studies.items()},
+            "teams": list(counted.teams.rows()),
+            "studies": {name: study.rows() for name, study in counted.studies.items()},
             "notes": [
                 *notes,
                 *notes_on_seating(sources, games),
@@ -283,7 +287,7 @@ def _set_aside(source: Source) -> Iterator[SetAsideRow]:
 def _anchor(
     sources: Sequence[Source], players: Sequence[PlayerRow], given: str | None
 ) -> str | None:
-    """Of joined runs, the first that has one decides."""
+    """Returns the anchor that was given, or else that of the first run that has one."""
     if given is None:
         own = ((source, source.experiment.get("anchor")) for source in sources)
         return next((source.player(name) for source, name in own if name), None)

@@ -13,7 +13,7 @@ class Roles(NamedTuple):
 
 
 def roles_in(events: Iterable[Told | StoredEvent]) -> Roles:
-    """A game names them in `Dealt(seat, role)`, and in `Revealed(cards)` if they can move."""
+    """Reads roles from `Dealt(seat, role)` events, and from `Revealed(cards)` if cards move."""
     dealt: dict[int, str] = {}
     moved: dict[int, str] = {}
     for each in events:

@@ -28,11 +28,15 @@ class Written(TypedDict):
 def written(
     source: Source, played: Played, kinds: Sequence[str] = KINDS, *, whispers: bool = True
 ) -> Iterator[Written]:
-    """In the order of play. An unfinished match gives nothing, since its secrets still count."""
+    """Yields a match's speeches and reasoning in the order of play.
+
+    An unfinished match yields nothing, because its secrets must still be kept.
+    """
     fixture, outcome = played.fixture, played.outcome
     if outcome is None:
         return
-    began = fixture.tags.fork.step if fixture.tags.fork else 0  # The rest is its parent's.
+    # What came before a fork's first step belongs to the match that it was forked from.
+    began = fixture.tags.fork.step if fixture.tags.fork else 0
     found = [(each, kind) for kind in kinds for each in passages(source.journal, fixture.id, kind)]
     events = source.journal.events(fixture.id)
     if not whispers:
@@ -58,7 +62,7 @@ def written(
 
 
 def pattern_for(words: str, *, regex: bool = False) -> re.Pattern[str]:
-    """Case, spacing and the shape of an apostrophe make no difference."""
+    """Compiles a search that ignores case. Plain words also match any spacing or apostrophe."""
     if not regex:
         words = r"\s+".join(map(re.escape, words.split()))
         words = re.sub("['\u2019]", "['\u2019]", words)

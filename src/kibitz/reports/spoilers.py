@@ -1,6 +1,6 @@
 """Says which secrets a report holds back: those of deals still in play, and people's whispers.
 
-It guards against a glance, and is no lock: whoever has the folder can read the journal.
+This prevents accidental spoilers and is not security: whoever has the folder can read the journal.
 """
 
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ def is_held_back(source: "Source", played: Played, secrets: bool = False) -> boo
 
 
 def hides_its_seating(played: Played) -> bool:
-    """In a team game, who holds which seat tells the sides, and a study's condition may too."""
+    """Whether to hide who has which seat, as that tells the sides of an unfinished team game."""
     return played.outcome is None and bool(find(played.fixture.game).sides)
 
 
@@ -37,26 +37,26 @@ def is_whisper(event: StoredEvent) -> bool:
 
 
 def whisperers(events: Iterable[StoredEvent], reader: int | None = None) -> set[int]:
-    """The seats that made or heard a whisper which the seat `reader` did not.
+    """Returns the seats that made or heard a whisper which the seat `reader` did not hear.
 
-    Whatever a model wrote in such a seat is held back too, because it may repeat the words.
+    Callers also hold back whatever a model wrote in those seats, because it may repeat the whisper.
     """
     pairs = (event.audience or () for event in events if is_whisper(event))
     return {seat for pair in pairs if reader not in pair for seat in pair}
 
 
 def people_in_play(journal: Journal) -> set[str]:
-    """The people of a table whose game is not over. Any other run has none."""
+    """Returns the names of the people in a run, as long as their game is not over."""
     settings = journal.settings()
     players = settings[-1]["players"] if settings else {}
     people = {label for label, player in players.items() if player["model"] == HUMAN}
-    # A table is one match and its forks, which have the same hidden cards.
+    # A run with people holds one match and its forks, so only the first match matters.
     first = next(journal.matches(), None) if people else None
     return set() if first and first.outcome else people
 
 
 def without_numbers(pause: str, players: Iterable[str]) -> str:
-    """The number of a copy, as in "qwen#3", would tell which seat was being asked."""
+    """Turns a name such as "qwen#3" into "qwen", as the number tells which seat was asked."""
     for label in sorted(players, key=len, reverse=True):
         pause = pause.replace(label, label.partition("#")[0])
     return pause
@@ -68,6 +68,7 @@ def is_in_play(folder: Path) -> bool:
 
 
 def in_play(folder: Path) -> str:
+    """Returns the message for somebody who asks for the secrets of an unfinished game."""
     return (
         f"A person's game in {folder} is not over. To see its secrets anyway, add --secrets "
         "(in Python, open it with secrets=True)."

@@ -31,7 +31,7 @@ def one_line(played: Played) -> str:
 
 
 def seat_view(journal: Journal, played: Played, seat: int) -> Iterator[str]:
-    """Only what that seat was told."""
+    """Yields only the events that one seat was told."""
     _check(played, seat)
     for event in journal.events(played.fixture.id):
         if event.audience is None or seat in event.audience:
@@ -39,9 +39,9 @@ def seat_view(journal: Journal, played: Played, seat: int) -> Iterator[str]:
 
 
 def all_seeing(journal: Journal, played: Played, at: int | None = None) -> Iterator[str]:
-    """Every event with its audience, and what models wrote in private.
+    """Yields every event with its audience, and what models wrote in private.
 
-    With `at`, only the deal and the steps around that decision.
+    If `at` is a step, it yields only the deal and the steps around that one.
     """
     fixture, outcome = played.fixture, played.outcome
     answers = journal.answers(fixture.id)

@@ -96,7 +96,7 @@ class Adaptive(Schedule):
             pinned,
             expected=everyone,
             prior_sd=_PRIOR_SD,
-            trust=self.knows_copies,
+            copy_bias=self.knows_copies,
         )
         ratings = np.array(
             [

@@ -18,7 +18,7 @@ from kibitz.journal.records import Block, ScheduledBlock
 from kibitz.journal.writer import Writer
 from kibitz.players.asking import Question
 from kibitz.players.settings import PlayerSettings
-from kibitz.ratings.copy_bias import Trust
+from kibitz.ratings.copy_bias import CopyBias
 from kibitz.ratings.likelihood import Finish
 from kibitz.ratings.standings import Standings, standings
 from kibitz.scheduling.blocks import Seating
@@ -87,7 +87,7 @@ class Schedule:
         """Each player's count towards its next mixed block: 1 for each block that it has had, less
         `MIXED_EVERY` for each that was mixed.
         """
-        self.knows_copies: dict[str, Trust] = {}
+        self.knows_copies: dict[str, CopyBias] = {}
         """For each player tested at mixed tables, whether it recognises its own copies."""
         self.open: dict[str, Block] = {}
         """The blocks that are scheduled and not yet finished, by id."""

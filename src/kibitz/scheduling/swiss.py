@@ -57,7 +57,7 @@ class Swiss(Schedule):
     def _next(self) -> list[ScheduledBlock]:
         if self.open:
             return []
-        fit = Fit(self.results.matches, self.results.pinned, trust=self.knows_copies)
+        fit = Fit(self.results.matches, self.results.pinned, copy_bias=self.knows_copies)
         skill = dict.fromkeys(self.players, 0.0)
         skill |= {p: round(float(fit.skill(p, ALL) @ fit.theta), 6) for p in fit.players}
         field = sorted(self.chance("swiss").shuffled(self.players), key=lambda p: -skill[p])

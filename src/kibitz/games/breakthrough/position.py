@@ -31,7 +31,7 @@ class Breakthrough(Position):
         rows = ranks(self.pieces, SIZE)
         return self.mover, min(rows, tuple(row[::-1] for row in rows))
 
-    def _judge(self) -> Result | None:
+    def _find_result(self) -> Result | None:
         last = 1 - self.mover
         if self.pieces[last] & _GOALS[last]:
             return Result(last, "a piece reached the far rank")

@@ -28,7 +28,7 @@ class ConnectFour(Position):
         rows = self._rows()
         return min(rows, tuple(row[::-1] for row in rows))
 
-    def _judge(self) -> Result | None:
+    def _find_result(self) -> Result | None:
         last = 1 - self.mover
         for step in (1, STRIDE - 1, STRIDE, STRIDE + 1):
             pairs = self.discs[last] & self.discs[last] >> step

@@ -63,7 +63,7 @@ class DotsAndBoxes(Position):
         )
         return self.mover, self.boxes[0].bit_count(), min(images)
 
-    def _judge(self) -> Result | None:
+    def _find_result(self) -> Result | None:
         if self.lines != ALL_LINES:
             return None
         x, o = (boxes.bit_count() for boxes in self.boxes)

@@ -36,7 +36,7 @@ class Gomoku(Position):
             for down in (1, -1)
         )
 
-    def _judge(self) -> Result | None:
+    def _find_result(self) -> Result | None:
         last = 1 - self.mover
         stones = self.stones[last]
         for step in STEPS:

@@ -57,7 +57,7 @@ class Hex(Position):
         cells = "".join(self._rows())
         return min(cells, cells[::-1])
 
-    def _judge(self) -> Result | None:
+    def _find_result(self) -> Result | None:
         last = 1 - self.mover
         near, far = EDGES[last]
         return Result(last, _JOINED[last]) if chain(near, self.stones[last]) & far else None

@@ -41,7 +41,7 @@ class Othello(Position):
             for down in (1, -1)
         )
 
-    def _judge(self) -> Result | None:
+    def _find_result(self) -> Result | None:
         if self._placements(self.mover) or self._placements(1 - self.mover):
             return None
         x, o = (discs.bit_count() for discs in self.discs)

@@ -29,6 +29,6 @@ def _won(position: Position, seat: int) -> bool:
 
 
 def _open_to(position: Position, seat: int) -> bool:
-    """Has `seat` won, or can it with the next move?"""
+    """Whether `seat` has won, or can win with the next move."""
     replies = position.moves() if position.mover == seat else ()
     return _won(position, seat) or any(_won(position.after(move), seat) for move in replies)

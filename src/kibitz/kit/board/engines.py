@@ -19,9 +19,9 @@ from kibitz.kit.board.state import BoardState
 from kibitz.kit.bots import random_bot
 
 WIN = 100_000
-"""A win that search has proved scores this, less the plies that it takes."""
+"""The score of a proved win is this number minus the plies that the win takes."""
 PROVED = WIN // 2
-"""Estimates stay below this."""
+"""Only a proved result scores more than this."""
 MAX_FIXED_DEPTH = 12
 
 
@@ -30,9 +30,9 @@ class Level:
     """How hard an engine tries. Limits are counts and never time, so that matches replay."""
 
     depth: int = 64
-    """Plies."""
+    """The most plies that it looks ahead."""
     nodes: int = 1_000_000
-    """Positions, or playouts, after which the search stops."""
+    """The number of positions or playouts after which the search stops."""
     noise: int = 0
     """The most by which it misjudges a move, in the units of its evaluation."""
     slips: float = 0.0

@@ -31,19 +31,19 @@ class BoardGame(Game[BoardOptions, BoardState]):
     """The game's folder, as a module name."""
     think: Think
     levels: Mapping[str, Level]
-    """What the ladder's engines search, by name."""
+    """How hard each engine of the ladder searches, by its name."""
     fixed_nodes: int
     openings: Sequence[Sequence[str]]
     calibration: grades.Calibration
 
     def analyze(self, position: Position) -> dict[str, Grade]:
-        """A grade for each legal move, in their order, and always the same."""
+        """Grades each legal move, in their order. A position always gets the same grades."""
         return grades.analyze(self.package, self.calibration, position)
 
     def search(self, position: Position, depth: int) -> tuple[str, int]:
-        """The best move at a fixed depth, always the same, and its score for the mover.
+        """Returns the best move at a fixed depth, and its score for the mover. It uses no chance.
 
-        A search that would pass `fixed_nodes` positions ends at a lesser depth.
+        A search that would visit more than `fixed_nodes` positions stops at a lesser depth.
         """
         return _search(self.think, self.fixed_nodes, position, depth)
 
@@ -68,11 +68,14 @@ def board_game(
     described: str = "",
     rulebook_values: Mapping[str, object] | None = None,
 ) -> BoardGame:
-    """`goals` tells each seat its own aim. `appeal` ranks moves for the baseline bot.
+    """Puts a board game together from its starting position and the files in its `package`.
 
-    `levels` is the ladder, weakest first. `spellings` to `described` are as in `Decision`, and
-    `rulebook_values` fill the gaps in the package's rulebook.md. A game is `solved` if its
-    oracle is exact everywhere, and then has the engine "perfect".
+    `goals` tells each seat its aim, and `appeal` ranks moves for the baseline bot. `levels` is the
+    ladder of engines, weakest first. `spellings`, `fillers`, `move_words` and `described` are as in
+    `Decision`, and `rulebook_values` fill the gaps in the package's rulebook.md.
+
+    Raise `oracle_version` whenever the oracle's grades change, so that stored ones are made again.
+    A game is `solved` if its oracle is exact everywhere, and it then has the engine "perfect".
     """
     first = start
 
@@ -152,12 +155,12 @@ def _search(think: Think, nodes: int, position: Position, depth: int) -> tuple[s
 
 
 def _measured(package: str, file: str) -> dict[str, Any]:
-    """Empty for a new game, which has to be playable before it can be measured."""
+    """Reads a file of measurements. A new game has none yet, and gets an empty result."""
     path = files(package).joinpath(file)
     return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
 
 
 def _draw(name: str, openings: Sequence[Sequence[str]], seed: str, block: int) -> dict[str, Any]:
-    """Blocks go through the openings in a shuffled order, and then through a new shuffle."""
+    """Picks a block's opening. Blocks use up a shuffled list, which is then shuffled again."""
     shuffle, place = divmod(block, len(openings))
     return {"opening": list(Chance(seed, f"openings/{name}/{shuffle}").shuffled(openings)[place])}

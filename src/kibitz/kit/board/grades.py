@@ -27,7 +27,7 @@ class Calibration(NamedTuple):
 
     @staticmethod
     def damped(score: float) -> float:
-        """A large score says less than its size suggests."""
+        """Compresses a score, because doubling a large one says little more about who wins."""
         return math.asinh(score / 100)
 
     def estimate(self, score: float) -> Grade:
@@ -36,7 +36,7 @@ class Calibration(NamedTuple):
 
 
 def solved(lead: int, distance: int | None = None, margin: int | None = None) -> Grade:
-    """An exact grade. Only the sign of `lead` counts."""
+    """Makes an exact grade: a win if `lead` is above 0, a draw at 0, and otherwise a loss."""
     return Grade(0.5 if lead == 0 else float(lead > 0), True, distance, margin)
 
 
@@ -66,7 +66,7 @@ def analyze(package: str, calibration: Calibration, position: Position) -> dict[
 
 
 def perfect_move(package: str, position: Position, chance: Chance) -> str:
-    """One of the best moves, by lot, so that matches differ."""
+    """Picks one of the best moves at random, so that matches differ."""
     grades = analyze(package, Calibration(), position)
     best = max(grade.merit for grade in grades.values())
     return chance.pick([move for move, grade in grades.items() if grade.merit == best])

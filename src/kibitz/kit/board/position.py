@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from kibitz.core import IllegalAction
 
 MARKS = "XO"
-"""By seat. X moves first."""
+"""The mark of each seat. X moves first."""
 
 
 class Result(NamedTuple):
@@ -30,8 +30,8 @@ class Position(ABC):
 
     @cached_property
     def result(self) -> Result | None:
-        """None while the game goes on."""
-        return self._judge()
+        """How the game ended, or None while it goes on."""
+        return self._find_result()
 
     def moves(self) -> tuple[str, ...]:
         """The labels of the legal moves; none once the game is over."""
@@ -43,7 +43,8 @@ class Position(ABC):
         for move in moves:
             if move not in position.moves():
                 raise IllegalAction(f"{move!r} is not a legal move here.")
-            # The referee and both seats each make the same move, so the last one is kept.
+            # The referee's state and both seats' states each make the same move, so we cache the
+            # last one.
             last = vars(position).get("_last")
             if last is None or last[0] != move:
                 last = vars(position)["_last"] = move, position._play(move)
@@ -56,10 +57,10 @@ class Position(ABC):
 
     @abstractmethod
     def canonical(self) -> Hashable:
-        """A value shared by just the positions that a symmetry of the rules makes alike."""
+        """Returns a key that two positions share only if a symmetry turns one into the other."""
 
     @abstractmethod
-    def _judge(self) -> Result | None: ...
+    def _find_result(self) -> Result | None: ...
 
     @abstractmethod
     def _offer(self) -> Iterable[str]:
@@ -76,7 +77,7 @@ class Position(ABC):
 
 @lru_cache(maxsize=16_384)
 def line(x: int, o: int, length: int) -> str:
-    """The marks along a row or column, from each seat's bits for it, lowest first."""
+    """Writes the marks along a row or column. `x` and `o` are each seat's bits, lowest first."""
     marks = (MARKS[0] if x >> at & 1 else MARKS[1] if o >> at & 1 else "." for at in range(length))
     return "".join(marks)
 
@@ -90,6 +91,6 @@ def grid(columns: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]) -> s
 
 @lru_cache(maxsize=16_384)
 def _row(label: str, cells: tuple[str, ...], margin: int, width: int) -> str:
-    """A move changes few rows, so most have been written before."""
+    """Writes one row of a board. It is cached because a move changes only a few rows."""
     text = " ".join([cell.rjust(width) for cell in cells])
     return f"{label:>{margin}} {text}" if margin else text

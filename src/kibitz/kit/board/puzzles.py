@@ -12,11 +12,15 @@ PLIES = {
     "othello_6x6": (16, 20, 24, 29),
     "othello_8x8": (46, 50, 54, 57),
 }
-"""The plies played before an early, a middle and a late position, all of which solve exactly."""
+"""For each game, the numbers of plies that bound its early, middle and late positions.
+
+The oracle can solve positions exactly throughout these ranges.
+"""
 DEPTHS = ("deep", "middling", "shallow")
 
 
 def draw_position(game: BoardGame, seed: str, number: int) -> dict[str, Any]:
+    """Plays random moves until it finds a position with both good and bad moves, all solved."""
     band = number % len(DEPTHS)
     for attempt in count():
         chance = Chance(seed, f"position/{game.name}/{number}/{attempt}")
@@ -28,7 +32,8 @@ def draw_position(game: BoardGame, seed: str, number: int) -> dict[str, Any]:
             moves.append(chance.pick(going_on))
             position = position.after(moves[-1])
         else:
-            # A win on the spot would be the whole puzzle at every depth.
+            # Only a late position may have a move that ends the game. An earlier one would then
+            # need no looking ahead, and would be no harder.
             if band == len(DEPTHS) - 1 or not any(
                 position.after(m).result for m in position.moves()
             ):

@@ -26,7 +26,7 @@ async def play(table: Table[BoardOptions, BoardState]) -> Outcome:
 
 
 def situation(goals: Sequence[str], view: View[BoardState]) -> str:
-    """A whole turn's context: nothing from earlier turns is needed beside the rulebook."""
+    """Writes all that a seat needs besides the rulebook, so earlier turns need not be sent."""
     state = view.state
     lines = [f"You are {player(view.seat)}, playing {player(1 - view.seat)}. {goals[view.seat]}"]
     given = [move for move in state.moves if move.opening]
@@ -38,5 +38,5 @@ def situation(goals: Sequence[str], view: View[BoardState]) -> str:
 
 
 def _listed(moves: Sequence[Moved]) -> str:
-    # Semicolons, because some labels hold commas.
+    # Moves are separated by semicolons, because some moves contain commas.
     return "; ".join([f"{MARKS[move.seat]} {move.move}" for move in moves])

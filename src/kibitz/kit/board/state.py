@@ -38,7 +38,7 @@ class Ended(Event):
 
 
 class BoardOptions(Options):
-    """Each game has a subclass that knows its start and its notation."""
+    """The options of a board game. Each game's subclass adds its start and its notation."""
 
     seats: int = Field(default=2, ge=2, le=2, description="Always 2.")
     opening: tuple[str, ...] = Field(
