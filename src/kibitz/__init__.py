@@ -56,4 +56,4 @@ def rate(matches: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """Rate matches as `kibitz export matches` writes them. Their order makes no difference."""
     from kibitz.ratings.standings import ratings, standings
 
-    return [dict(row) for row in ratings(standings(matches))]
+    return [{**row, "game": str(row["game"])} for row in ratings(standings(matches))]

@@ -87,6 +87,20 @@ def test_runs_are_pooled_only_under_the_same_settings(cli, model):
     assert "twice" in cli("report", "one", "copy", code=2).err
 
 
+def test_a_folders_name_cannot_pass_for_an_earlier_version_of_the_rules(cli):
+    cli.play(BOTS, matches=2, out="rules 1")
+    cli.play(BOTS, matches=2, options={"coup": {"seats": 2}}, out="duel")
+    report = cli.report("rules 1", "duel")
+    assert {row["game"] for row in report["ratings"]} == {
+        "coup (rules 1)",
+        "coup (duel)",
+        "overall",
+    }
+    assert not any("earlier rules" in note for note in report["notes"])
+    in_python = kibitz.open("rules 1").report(kibitz.open("duel"))
+    assert {type(row["game"]) for row in in_python["ratings"]} == {str}
+
+
 def test_names_stay_text_in_markdown_and_the_terminal(cli):
     name = "[bold]<img src=x>|**模型**"
     cli.play({name: "bot/random", "b": "bot/baseline"}, matches=2)

@@ -17,7 +17,7 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.records import Played
 from kibitz.reports import questions
 from kibitz.reports.grades import graded_decisions
-from kibitz.reports.labels import by_judge
+from kibitz.reports.labels import by_judge, judge_name
 from kibitz.reports.plans import interviews
 from kibitz.reports.roles import roles_in
 from kibitz.reports.sources import row_of, sources_of
@@ -110,7 +110,7 @@ def decisions(journal: Journal, filters: Filters) -> Rows:
 
 def labels(journal: Journal, filters: Filters) -> Rows:
     for rank, (judge, records) in enumerate(by_judge(journal).items()):
-        by = {"model_labelled_by": judge.removeprefix("judge:"), "in_report": rank == 0}
+        by = {"model_labelled_by": judge_name(judge), "in_report": rank == 0}
         for match, found in records.items():
             played = journal.match(match)
             seats = seats_in(played, filters)
@@ -136,7 +136,7 @@ def answers(journal: Journal, filters: Filters) -> Rows:
                     "question": each.question,
                     "about": found["about"],
                     **row,
-                    "model_labelled_by": each.judge.removeprefix("judge:"),
+                    "model_labelled_by": judge_name(each.judge),
                     "in_report": each in shown,
                 }
 

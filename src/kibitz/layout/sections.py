@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kibitz.games import catalogue
+from kibitz.ratings.game_labels import GameLabel
 from kibitz.ratings.proportions import Gap, ShareRow
 
 
@@ -33,9 +34,11 @@ def points(gap: Gap | None) -> str:
     return f"{gap['by']:+.0%} ({gap['low']:+.0%} to {gap['high']:+.0%})" if gap else "-"
 
 
-def title_of(label: str) -> str:
-    name, space, variant = label.partition(" ")
-    return (catalogue()[name].title if name in catalogue() else name.capitalize()) + space + variant
+def title_of(game: str) -> str:
+    """Returns a game's title, followed by whatever its label adds, as in "Coup (rules 1)"."""
+    name = GameLabel.of(game).name
+    title = catalogue()[name].title if name in catalogue() else name.capitalize()
+    return title + game.removeprefix(name)
 
 
 def spaced(name: str) -> str:

@@ -82,9 +82,7 @@ class CopyEvidence:
     """The evidence on each player's bias. It keeps only sums, so its memory does not grow."""
 
     def __init__(self) -> None:
-        self._sums: defaultdict[tuple[str, str], _Sums] = defaultdict(
-            lambda: _Sums(np.zeros(3), np.zeros(3), np.zeros(3), np.zeros(5))
-        )
+        self._sums: defaultdict[tuple[str, str], _Sums] = defaultdict(lambda: _total(()))
         self._by_sides: defaultdict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(2))
         """The seeking side's wins and losses, by who held it and who held the hiding side."""
 

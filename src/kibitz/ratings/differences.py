@@ -8,13 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kibitz.ratings.likelihood import Floats
+from kibitz.ratings.proportions import PRIOR_HITS, PRIOR_LIKENESS
 
 _LEAST_BLOCKS = 3
 _MOST_A_HABIT = 2
-_PRIOR_HITS, _PRIOR_LIKENESS = 2, 0.1
-"""We assume this correlation between a block's chances, and give the assumption the weight of this
-many hits. The data outweigh it as they grow. `proportions.Share` does the same.
-"""
 
 
 class ByBlock:
@@ -103,8 +100,8 @@ def p_value(own: Floats, others: Sequence[Floats]) -> float:
     # It is also measured player by player, since two of the others in one block may cancel out.
     spreads = (hits - common * chances, rows[:, 1] - common * rows[:, 2])
     seen = max(float(np.sum(spread**2)) for spread in spreads) / independent
-    assumed = 1 + (np.sum(chances**2) / totals.sum() - 1) * _PRIOR_LIKENESS
-    effect = max(1, (independent * seen + _PRIOR_HITS * assumed) / (independent + _PRIOR_HITS))
+    assumed = 1 + (np.sum(chances**2) / totals.sum() - 1) * PRIOR_LIKENESS
+    effect = max(1, (independent * seen + PRIOR_HITS * assumed) / (independent + PRIOR_HITS))
     worth = np.rint(np.maximum(totals / effect, present)).astype(int)
     high, low = np.argsort(-rates)
     # The two counts of hits are rounded towards each other, so that rounding cannot make a

@@ -16,6 +16,7 @@ from kibitz.ratings.copy_bias import CopyBias
 from kibitz.ratings.likelihood import ELO as ELO
 from kibitz.ratings.likelihood import Design, Finish, Floats, choices
 from kibitz.ratings.objective import Objective
+from kibitz.ratings.proportions import Z as Z
 from kibitz.ratings.threads import one_thread
 
 CENTRE = 1500.0
@@ -24,7 +25,6 @@ SIDE_PRIOR_SD = 300.0
 """The prior for team games is narrower, because luck and teammates keep their ratings closer
 together, and each side's rating rests on only half of the matches.
 """
-Z = 1.959964
 _PRIOR_BLOCKS = 6
 """The measured block effect is averaged with this many imaginary blocks that show no effect."""
 _LEAST_EFFECT = 0.25

@@ -6,7 +6,11 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypedDict
 
-_PRIOR_HITS = 2
+Z = 1.959964
+"""The standard errors on each side of a 95% interval."""
+PRIOR_HITS, PRIOR_LIKENESS = 2, 0.1
+"""We assume this correlation between the chances of one cluster, and give the assumption the weight
+of this many hits. The data outweigh it as they grow."""
 
 
 class ShareRow(TypedDict):
@@ -64,7 +68,7 @@ class ClusterSums:
 
 @dataclass
 class Share(ClusterSums):
-    likeness: float = 0.1
+    likeness: float = PRIOR_LIKENESS
     """The assumed correlation between chances in one cluster. The data outweigh it as they grow."""
     undecided: int = 0
     """Chances in unfinished matches, which the interval allows to go either way."""
@@ -91,16 +95,16 @@ class Share(ClusterSums):
         """Returns Wilson's 95% interval, for the independent chances that the clusters equal."""
         from scipy.special import stdtrit
 
-        z, rate, clusters = 1.959964, self.rate, self.clusters
+        z, rate, clusters = Z, self.rate, self.clusters
         size = self._chances_squared / self.chances
         # This is the least that they can be worth: when each cluster is all hits or all misses.
         worth = self.chances / size
         if clusters > 1:
             spread = self._spread * clusters / (clusters - 1)
             seen = spread / (self.chances * rate * (1 - rate) or 1)
-            evidence = max(0, min(self.hits, self.chances - self.hits) - _PRIOR_HITS)
+            evidence = max(0, min(self.hits, self.chances - self.hits) - PRIOR_HITS)
             assumed = 1 + (size - 1) * self.likeness
-            effect = (evidence * seen + _PRIOR_HITS * assumed) / (evidence + _PRIOR_HITS)
+            effect = (evidence * seen + PRIOR_HITS * assumed) / (evidence + PRIOR_HITS)
             doubt = (z / float(stdtrit(clusters - 1, 0.975))) ** 2
             worth = max(worth, self.chances / max(1, effect) * doubt)
         centre = (rate + z * z / (2 * worth)) / (1 + z * z / worth)

@@ -10,18 +10,18 @@ from operator import itemgetter
 from statistics import fmean
 from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict, cast
 
-from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, StrictStr, ValidationError
 
 from kibitz.core import MAX_SEATS, BadInput, listing
 from kibitz.core.state import ALL
 from kibitz.games import catalogue
 from kibitz.ratings.copy_bias import CopyBias, CopyEvidence
 from kibitz.ratings.fit import CENTRE, Fit, Interval, Z
+from kibitz.ratings.game_labels import GameLabel
 from kibitz.ratings.likelihood import Finish, Floats, Seat
 from kibitz.ratings.proportions import Lead, lead
 
 OVERALL = "overall"
-_EARLIER = " (rules "
 
 
 class _Ranked(TypedDict):
@@ -55,7 +55,7 @@ class _Seat(BaseModel):
 
 
 class _Match(BaseModel):
-    game: str
+    game: StrictStr
     block: str | int | None = None
     rated: bool = True
     waiting: bool = False
@@ -209,16 +209,17 @@ def ratings(games: Sequence[Standings]) -> list[RatingRow]:
 
 def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
     """Groups matches by game. Each earlier version of a game's rules counts as another game."""
-    games: dict[tuple[str, int], Standings] = {}
-    pins: defaultdict[tuple[tuple[str, int], str], Counter[float]] = defaultdict(Counter)
+    games: dict[tuple[GameLabel, int], Standings] = {}
+    pins: defaultdict[tuple[tuple[GameLabel, int], str], Counter[float]] = defaultdict(Counter)
     shared: dict[Finish, Finish] = {}
     for number, given in enumerate(matches, 1):
         match = _checked(given, number)
-        rules = catalogue().get(match.game.partition(" ")[0])
+        label = GameLabel.of(given["game"])  # The checked copy is a plain string.
+        rules = catalogue().get(label.name)
         if not (match.rated or match.waiting) or (rules and rules.cooperative):
             continue
-        key = match.game, match.rules_version
-        game = games.setdefault(key, Standings(match.game))
+        key = label, match.rules_version
+        game = games.setdefault(key, Standings(label))
         game.anchor = game.anchor or match.anchor
         if rules and rules.hiding:
             game.seeking = next((side for side in rules.sides if side != rules.hiding), "")
@@ -240,8 +241,8 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
     for (key, player), stored in pins.items():
         games[key].pinned[player] = round(fmean(list(stored), list(stored.values())), 6)
     newest = dict(sorted(games.keys()))
-    for (name, version), game in games.items():
-        game.game = rules_label(name, version, newest[name])
+    for (label, version), game in games.items():
+        game.game = label.under_rules(version, newest[label])
     return sorted(games.values(), key=lambda game: game.game)
 
 
@@ -277,11 +278,7 @@ def _add_evidence(game: Standings, match: _Match) -> None:
 
 def current(games: Iterable[Standings]) -> list[Standings]:
     """Leaves out games played under earlier rules, so that no game counts twice."""
-    return [game for game in games if _EARLIER not in game.game]
-
-
-def rules_label(game: str, version: int, newest: int) -> str:
-    return game if version == newest else f"{game}{_EARLIER}{version})"
+    return [game for game in games if GameLabel.of(game.game).earlier_rules is None]
 
 
 def _pins(match: _Match, ladder: Mapping[str, float]) -> dict[str, float]:

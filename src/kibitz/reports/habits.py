@@ -11,6 +11,7 @@ from kibitz.games import catalogue, find
 from kibitz.journal.records import Answer, Fixture, Played
 from kibitz.kit.talk import Whispered
 from kibitz.ratings.differences import ByBlock
+from kibitz.ratings.game_labels import GameLabel
 from kibitz.ratings.proportions import Share, ShareRow
 from kibitz.reports import claims, labels
 from kibitz.reports.moments import Moment, Shown, decision_behind
@@ -53,7 +54,7 @@ class HabitRow(ShareRow):
 
 def meanings(game: str) -> dict[str, str]:
     """Returns the definitions of a game's built-in habits, in the order in which to show them."""
-    rules = catalogue().get(game.partition(" ")[0])
+    rules = catalogue().get(GameLabel.of(game).name)
     return {**(rules.metrics if rules else {}), **JUDGED, **REPLY_METRICS}
 
 

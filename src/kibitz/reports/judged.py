@@ -9,6 +9,7 @@ from kibitz.games import find
 from kibitz.journal.records import Played
 from kibitz.reports import labels, questions
 from kibitz.reports.claims import Cover, MatchClaims, role_named
+from kibitz.reports.labels import judge_name
 from kibitz.reports.moments import Shown
 from kibitz.reports.passages import SPEECHES
 from kibitz.reports.sources import Source
@@ -79,7 +80,7 @@ class Judged:
         records = self._by_match.values()
         failed = sum(found["labels"] is None for found in records)
         summary: JudgeRow = {
-            "judge": _named(self._source.judge),
+            "judge": judge_name(self._source.judge),
             "labelled": len(records) - failed,
             "failed": failed,
             "dropped": sum(found.get("dropped", 0) for found in records),
@@ -124,7 +125,8 @@ class Answered:
                 continue
             subject = "speeches" if found["about"] == SPEECHES else "reasoned decisions"
             self.meanings[self._source.game_of(played.fixture), name] = (
-                f"Of its {subject}, those where {_named(asked.judge)} said yes to: {asked.question}"
+                f"Of its {subject}, those where {judge_name(asked.judge)} said yes to: "
+                f"{asked.question}"
             )
             self._counts[name]["failed" if found["failed"] else "answered"] += 1
             for row in found["rows"]:
@@ -139,7 +141,7 @@ class Answered:
             yield {
                 "name": name,
                 "question": asked.question,
-                "judge": _named(asked.judge),
+                "judge": judge_name(asked.judge),
                 "answered": counts["answered"],
                 "failed": counts["failed"],
                 "dropped": counts["dropped"],
@@ -150,9 +152,9 @@ def notes_on_judges(sources: Sequence[Source]) -> Iterator[str]:
     """Says whose labels and answers the report shows, if the runs hold those of other judges."""
     shown = sources[0].judge
     judges = dict.fromkeys(judge for source in sources for judge in source.labels_by_judge)
-    if others := [_named(judge) for judge in judges if judge != shown]:
+    if others := [judge_name(judge) for judge in judges if judge != shown]:
         yield (
-            f"The labels shown are by {_named(shown)}, the judge that labelled most. "
+            f"The labels shown are by {judge_name(shown)}, the judge that labelled most. "
             f"`kibitz export RUN labels` also has those by {listing(others)}."
         )
     if left := [s.name for s in sources if s.labels_by_judge and shown not in s.labels_by_judge]:
@@ -168,19 +170,15 @@ def _notes_on_answers(source: Source) -> Iterator[str]:
     earlier = questions.replaced(source.journal)
     for key, asked in questions.in_force(source.journal).items():
         others = [
-            f"by {_named(each.judge)}"
+            f"by {judge_name(each.judge)}"
             + ("" if each.question == asked.question else " to other wording")
             for each in earlier
             if each.name == key
         ]
         if others:
             yield (
-                f"The answers shown for {source.question(key)} are by {_named(asked.judge)}, "
+                f"The answers shown for {source.question(key)} are by {judge_name(asked.judge)}, "
                 "who was asked last. "
                 f"`kibitz export RUN answers` also has those {listing([*dict.fromkeys(others)])}. "
                 "Repeat an earlier `annotate` to show its answers, which are not paid for again."
             )
-
-
-def _named(judge: str) -> str:
-    return judge.removeprefix("judge:")

@@ -67,6 +67,11 @@ def by_judge(journal: Journal) -> dict[str, dict[str, Any]]:
     return dict(sorted(judges.items(), key=lambda pair: -count_labelled(pair[1])))
 
 
+def judge_name(judge: str) -> str:
+    """Returns a judge's name as the user gave it, without the prefix that it is stored under."""
+    return judge.removeprefix("judge:")
+
+
 def count_labelled(by_match: Mapping[str, Any]) -> int:
     return sum(found["labels"] is not None for found in by_match.values())
 

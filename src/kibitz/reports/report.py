@@ -1,5 +1,6 @@
 """The report: everything that is said about one or more runs, as plain data."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -114,7 +115,9 @@ def as_json(found: Report, *, secrets: bool = False) -> dict[str, Any]:
         own["runs"] = [
             run | {"experiment": without_seed(run["experiment"])} for run in found["runs"]
         ]
-    return {**own, **found["studies"]} | own
+    # Going through JSON turns each `GameLabel` into a plain string.
+    plain: dict[str, Any] = json.loads(json.dumps({**own, **found["studies"]} | own))
+    return plain
 
 
 class _Counted:

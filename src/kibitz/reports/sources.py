@@ -18,7 +18,7 @@ from kibitz.journal.set_aside import set_aside_matches
 from kibitz.players import prompts
 from kibitz.players.fingerprint import BOT_VERSION, POOLED, Fingerprint, differences
 from kibitz.players.settings import PlayerSettings
-from kibitz.ratings.standings import rules_label
+from kibitz.ratings.game_labels import GameLabel
 from kibitz.reports import labels, questions
 
 
@@ -41,13 +41,13 @@ class Source:
     joined: Sequence["Source"] = field(default=(), repr=False, compare=False)
     """All the runs of the report, this one included."""
 
-    def game(self, name: str) -> str:
-        return self.game_labels.get(name, name)
+    def game(self, name: str) -> GameLabel:
+        return GameLabel.of(self.game_labels.get(name, name))
 
-    def game_of(self, fixture: Fixture) -> str:
+    def game_of(self, fixture: Fixture) -> GameLabel:
         """Matches under earlier rules than the run's latest count as another game."""
         newest = self.newest_rules[fixture.game]
-        return rules_label(self.game(fixture.game), fixture.rules_version, newest)
+        return self.game(fixture.game).under_rules(fixture.rules_version, newest)
 
     @cached_property
     def newest_rules(self) -> dict[str, int]:
@@ -162,7 +162,7 @@ def sources_of(journals: Sequence[Journal]) -> tuple[list[Source], list[str]]:
     # The order matters, because the last three steps use the labels that players were given.
     return sources, [
         *(["Some of these runs share a seed, and so their deals."] if share_a_seed else []),
-        *_keep_apart_by_run(sources, _rules, lambda source: source.game_labels),
+        *_keep_apart_by_run(sources, _rules, lambda source: source.game_labels, GameLabel),
         *_keep_apart_by_run(sources, _identities, lambda source: source.player_labels),
         *_notes_on_pooling(sources),
         *_keep_bot_versions_apart(sources),
@@ -187,6 +187,7 @@ def _keep_apart_by_run(
     sources: Sequence[Source],
     describe: Callable[[Source], _Described],
     labels_in: Callable[[Source], dict[str, str]],
+    label: Callable[[str, str], str] = lambda name, run: f"{name} ({run})",
 ) -> Iterator[str]:
     """Where runs use one name for different things, label each after the first run that has it."""
     variants: defaultdict[str, list[tuple[Source, Mapping[str, Any]]]] = defaultdict(list)
@@ -197,7 +198,7 @@ def _keep_apart_by_run(
         if differing := differences(described for _, described in found):
             for source, described in found:
                 first = next(run for run, other in found if not differences([described, other]))
-                labels_in(source)[name] = f"{name} ({first.name})"
+                labels_in(source)[name] = label(name, first.name)
             yield f"{name} is kept apart by run, as they differ in {', '.join(differing)}."
 
 

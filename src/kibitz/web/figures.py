@@ -16,6 +16,7 @@ from kibitz.core.state import ALL
 from kibitz.games import catalogue
 from kibitz.layout.names import ShortNames
 from kibitz.layout.sections import title_of
+from kibitz.ratings.game_labels import GameLabel
 from kibitz.ratings.standings import RatingRow, group_letter
 from kibitz.reports.report import Report
 from kibitz.reports.usage import usage_of
@@ -114,7 +115,7 @@ def figures(report: Report) -> Iterator[Figure]:
                 yield figure(side, title=heading, height=height, plot=plot)
             tall = 3.9 + _LINE * ((len(whole) + 1) // 2) * looks.lines(whole)
             if len(teams := [side for side in sides if side != ALL]) == 2:
-                hiding = catalogue()[game.partition(" ")[0]].hiding
+                hiding = catalogue()[GameLabel.of(game).name].hiding
                 across, up = sorted(teams, key=lambda side: side == hiding)
                 plot = partial(_sides, looks, sides, across, up)
                 heading = f"{title}: {up} against {across} rating"

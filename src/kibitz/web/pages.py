@@ -12,6 +12,7 @@ from kibitz.games import find, listed
 from kibitz.journal.records import Played
 from kibitz.layout import sections as layout
 from kibitz.layout.names import ShortNames
+from kibitz.ratings.game_labels import GameLabel
 from kibitz.reports.grades import graded_decisions, losing_move
 from kibitz.reports.habits import in_order
 from kibitz.reports.outline import Part, outline
@@ -60,7 +61,7 @@ def summary_page(report: Report, *, alone: bool = False, **values: Any) -> str:
         if part.game:
             games[part.game].append(part)
     place = {game.name: at for at, game in enumerate(listed(), 1)}
-    order = sorted(games, key=lambda label: (place.get(label.partition(" ")[0], 0), label))
+    order = sorted(games, key=lambda label: (place.get(GameLabel.of(label).name, 0), label))
     styles = (STATIC.joinpath(sheet).read_text("utf-8") for sheet in ("site.css", "report.css"))
     return render(
         "summary.html",
