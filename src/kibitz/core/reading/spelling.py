@@ -50,7 +50,8 @@ class Spelling:
 
     def look_up(self, text: str) -> str | None:
         """The only option that `text` spells, trying the strictest reading first."""
-        key = key_of(text)
+        if not (key := key_of(text)):
+            return None  # This spares building the indexes, which is slow on a large board.
         found = self._own.get(key) or self._others.get(key) or self._loose.get(self._bare(key))
         return next(iter(found)) if found and len(found) == 1 else None
 
@@ -76,8 +77,10 @@ class Spelling:
 
     def is_made_of_move_words(self, text: str) -> bool:
         words = self._bare(key_of(text))
+        if not 0 < len(words) <= _MAX_MOVE_WORDS:
+            return False
         known = _MOVE_WORDS.union(_SEATS, self.move_words, *self._own, *self._others)
-        return 0 < len(words) <= _MAX_MOVE_WORDS and all(
+        return all(
             word in known or word.isdecimal() or (len(word) == 1 and following.isdecimal())
             for word, following in zip(words, (*words[1:], ""), strict=True)
         )
