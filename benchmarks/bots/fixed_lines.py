@@ -10,7 +10,7 @@ is 1 if one of those gains more than 10 points.
 
 import argparse
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import count, islice
 from statistics import mean, stdev
@@ -21,6 +21,8 @@ from kibitz.testing import play_out, with_bots
 
 MOST_GAIN = 0.10
 OWN_TALK = "{own}"
+OTHER_TABLES = {"avalon": [{"merlin": "false"}]}
+"""These are searched beside each game's default table, unless options are given."""
 
 # {ally} is a player whom the seat knows to be on its side, or else anybody. {a} and {b} are two of
 # the rest. {own} is what the baseline would have said.
@@ -153,6 +155,15 @@ def best_lines(trial: Trial, deals: int) -> list[str]:
     return lines
 
 
+def trials(game: str, options: Mapping[str, str], only: str) -> Iterator[Trial]:
+    """One for each role at each table, or for `only` that role at the tables that deal it."""
+    for table in [options] if options else [{}, *OTHER_TABLES.get(game, ())]:
+        dealt = (roles_in(Match(game, str(seed), table)).values() for seed in range(20))
+        for role in sorted({role for roles in dealt for role in roles}):
+            if only in ("", role):
+                yield Trial(game, table, role)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("games", nargs="*", default=list(LINES), metavar="GAME[:ROLE]")
@@ -162,9 +173,7 @@ def main() -> int:
     arguments = parser.parse_args()
     options, most = dict(option.split("=") for option in arguments.options), -1.0
     for game, _, only in (asked.partition(":") for asked in arguments.games):
-        dealt = (roles_in(Match(game, str(seed), options)).values() for seed in range(20))
-        for role in [only] if only else sorted({role for roles in dealt for role in roles}):
-            trial = Trial(game, options, role)
+        for trial in trials(game, options, only):
             fresh = trial.seeds("fresh", arguments.deals)
             own = mean(trial.score(OWN_TALK, seed) for seed in fresh)
             for line in arguments.line or best_lines(trial, arguments.deals):
@@ -172,7 +181,10 @@ def main() -> int:
                 gain, margin = mean(gains), 1.96 * stdev(gains) / len(gains) ** 0.5
                 most = max(most, gain)
                 figures = f"own talk {own:.0%}, gain {100 * gain:+5.1f} \u00b1{100 * margin:.1f}"
-                print(f"{game:9}{role:13}{figures}  {line}", flush=True)
+                table = " ".join([game, *map("=".join, trial.options.items())])
+                print(f"{table:21}{trial.role:13}{figures}  {line}", flush=True)
+    if most == -1:
+        parser.error("No such role is dealt at that table.")
     return int(most > MOST_GAIN)
 
 

@@ -76,6 +76,19 @@ def test_the_assassin_is_not_steered_by_what_any_servant_could_say(words):
     assert assassins_picks(Bo=words) == assassins_picks()
 
 
+@pytest.mark.parametrize(
+    "words", ["Bo is evil. Ed is good.", "Ann and Bo are evil.", "Ed is evil."]
+)
+def test_without_merlin_a_bare_verdict_changes_no_belief(words):
+    def beliefs(words):
+        match = avalon.seated("Servant Servant Servant Minion Minion", speeches=5, merlin=False)
+        avalon.answer(match, "Ann Di")
+        avalon.talk(match, Di=words)
+        return Beliefs(match.view(2)).own()
+
+    assert beliefs(words) == beliefs("Hello.")
+
+
 def test_confessing_to_be_evil_loses_a_seat_its_place_on_teams():
     def suspicion_of_di(words):
         match = avalon.seated(speeches=5)

@@ -164,8 +164,11 @@ def _words(options: AvalonOptions, events: Sequence[Event]) -> Iterator[_Clue]:
                 examined.add((holder, target))
             case Said(speaker, words):
                 for target, side in verdicts(words).items():
-                    if target != speaker and target < options.seats:
-                        yield _Verdict(speaker, target, side, (speaker, target) in examined)
+                    by_the_lady = (speaker, target) in examined
+                    # Without Merlin, a good seat can only guess, and evil can say what suits it.
+                    may_know = options.merlin or by_the_lady
+                    if may_know and target != speaker and target < options.seats:
+                        yield _Verdict(speaker, target, side, by_the_lady)
                 if heard(words).role == MERLIN:
                     yield _Claim(speaker)
                 if confesses(words):
