@@ -40,16 +40,25 @@ class AvalonOptions(Options):
         3, ge=0, le=30, description="Speeches on each proposal, the leader's first. 0 is no talk."
     )
     merlin: bool = Field(
-        True, description="Merlin and the Assassin are in play. Without them, three quests win."
+        True,
+        description="Whether Merlin and the Assassin are in play. If not, three successes win.",
     )
-    percival: bool = Field(False, description="Percival, who sees Merlin, replaces a Servant.")
-    morgana: bool = Field(False, description="Morgana, whom Percival takes for Merlin, is in play.")
-    mordred: bool = Field(False, description="Mordred, whom Merlin does not see, is in play.")
-    oberon: bool = Field(False, description="Oberon, a stranger to the rest of evil, is in play.")
+    percival: bool = Field(
+        False, description="Whether Percival, who sees Merlin, replaces a Servant."
+    )
+    morgana: bool = Field(
+        False, description="Whether Morgana, whom Percival takes for Merlin, is in play."
+    )
+    mordred: bool = Field(
+        False, description="Whether Mordred, whom Merlin does not see, is in play."
+    )
+    oberon: bool = Field(
+        False, description="Whether Oberon, a stranger to the rest of evil, is in play."
+    )
     assassin: Annotated[Literal["assassin", "morgana", "mordred", "oberon"], AnyCase] = Field(
         "assassin", description="The role that names Merlin. Any other replaces the Assassin."
     )
-    lady: bool = Field(False, description="The Lady of the Lake shows a player's side.")
+    lady: bool = Field(False, description="Whether the Lady of the Lake shows a player's side.")
 
     @property
     def talk(self) -> bool:

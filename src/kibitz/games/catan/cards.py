@@ -36,7 +36,7 @@ class CatanOptions(Options):
     offers: int = Field(
         2, ge=0, le=5, description="Offers to other seats in one turn. 0 leaves only the bank."
     )
-    talk: bool = Field(True, description="A seat may say a few words with any answer.")
+    talk: bool = Field(True, description="Whether a seat may say a few words with any answer.")
     max_turns: int = Field(
         200, ge=1, le=1000, description="After this many turns in all, seats are placed by points."
     )

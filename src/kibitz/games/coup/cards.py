@@ -33,13 +33,13 @@ ACTIONS = {
 
 class CoupOptions(Options):
     seats: int = Field(3, ge=2, le=6, description="Players at the table, 2 to 6.")
-    talk: bool = Field(False, description="Each player speaks before each of their turns.")
+    talk: bool = Field(False, description="Whether each player speaks before each of their turns.")
     max_turns: int = Field(
         100, ge=1, le=1000, description="After this many turns the survivors tie."
     )
     auto_reveal: bool = Field(
-        False, description="A challenged player who holds the card shows it without being asked."
+        False, description="Whether a challenged player who holds the card shows it unasked."
     )
     block_after_challenge: bool = Field(
-        True, description="A target who lost a challenge to the action may still block it."
+        True, description="Whether a target who lost a challenge to the action may still block it."
     )

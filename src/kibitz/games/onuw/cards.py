@@ -41,7 +41,9 @@ class OnuwOptions(Options):
         None, description="The cards in use: three more than the seats. Unset, a standard deck."
     )
     rounds: int = Field(3, ge=0, le=20, description="Rounds of talk before the vote.")
-    lone_wolf: bool = Field(True, description="A lone Werewolf may look at one centre card.")
+    lone_wolf: bool = Field(
+        True, description="Whether a lone Werewolf may look at one centre card."
+    )
     minion_dies_alone: Annotated[Literal["nobody", "village"], AnyCase] = Field(
         "nobody", description="Who wins when no player is a Werewolf and only the Minion dies."
     )

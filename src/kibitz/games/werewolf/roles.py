@@ -17,8 +17,8 @@ class WerewolfOptions(Options):
     wolves: int = Field(
         2, ge=1, description="How many are Wolves. The rest must outnumber them by two or more."
     )
-    seer: bool = Field(True, description="One player is the Seer.")
-    doctor: bool = Field(True, description="One player is the Doctor.")
+    seer: bool = Field(True, description="Whether one player is the Seer.")
+    doctor: bool = Field(True, description="Whether one player is the Doctor.")
 
     @property
     def cards(self) -> list[str]:

@@ -44,7 +44,7 @@ class BoardOptions(Options):
     opening: tuple[str, ...] = Field(
         default=(), description="Moves played before the first decision."
     )
-    talk: bool = Field(default=False, description="The mover speaks before each move.")
+    talk: bool = Field(default=False, description="Whether the mover speaks before each move.")
 
     plies: int | None = Field(
         default=None, ge=1, description="Stop, as a draw, after this many moves past the opening."
