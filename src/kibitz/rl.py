@@ -12,7 +12,7 @@ from pettingzoo import AECEnv
 
 from kibitz.core import BadReply, Chance, Decision, IllegalAction, Match
 from kibitz.games import find
-from kibitz.players.asking import ATTEMPTS
+from kibitz.players.attempts import ATTEMPTS
 from kibitz.training.env import Env, Turn
 
 ACTIONS = 512

@@ -3,22 +3,19 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from statistics import fmean, geometric_mean
 from typing import Any, NamedTuple
 
 from kibitz.core import Chance, Match
-from kibitz.core.players import Call, SeatContext, purpose_of
 from kibitz.games import find
 from kibitz.kit.talk import quoted
-from kibitz.players.memory_context import MemoryContext
-from kibitz.players.model import model_player
+from kibitz.players.attempts import Attempt
+from kibitz.players.conversation import Conversation
 from kibitz.players.settings import PlayerSettings
 from kibitz.providers.tokens import likely_tokens
-from kibitz.providers.wires.base import Completion, Request
+from kibitz.providers.wires.base import Completion
 
 _MOST_MATCHES, _ENOUGH_CALLS = 8, 300
 """Each bot plays until it reaches either number, so that a long game is rehearsed only once."""
@@ -85,60 +82,40 @@ def _spread(lengths: Sequence[float]) -> float:
     return math.sqrt(math.log1p(squares / (len(lengths) + 1)))
 
 
-@dataclass
-class _MeasuringClient:
-    """Gives the reply that it was handed, and counts the tokens of the request."""
-
-    settings: PlayerSettings
-    reply: str = ""
-    totals: Counter[str] = field(default_factory=Counter)
-
-    async def call(
-        self,
-        request: Request,
-        context: SeatContext,
-        topic: str,
-        judge: Callable[[Completion], Call],
-    ) -> Call:
-        text = f"Answer: {self.reply}" if purpose_of(topic) == "move" else _NOTES
-        call = judge(Completion("complete", text))
-        sizes = [likely_tokens(message["content"]) for message in request.messages]
-        repeated = sum(sizes[:-2]) if len(sizes) > 2 else sizes[0]
-        recalled = len(sizes) // 2 - 1
-        self.totals.update(calls=1, prompt=sum(sizes), repeated=repeated, recalled=recalled)
-        length = sum(len(message["content"]) for message in request.messages)
-        self.totals["longest"] = max(self.totals["longest"], length)
-        async with context.spending(0, 0) as bill:
-            await bill.settle(call)
-        return call
-
-
 def _matches(game: str, options: Any, player: PlayerSettings, bot: str) -> list[dict[str, float]]:
-    found, calls = list[dict[str, float]](), 0
-    while len(found) < _MOST_MATCHES and calls < _ENOUGH_CALLS:
-        match, client = (
-            Match(find(game), f"rehearsal {len(found)}", options),
-            _MeasuringClient(player),
+    found: list[dict[str, float]] = []
+    while len(found) < _MOST_MATCHES and sum(each["all_calls"] for each in found) < _ENOUGH_CALLS:
+        found.append(
+            _play(Match(find(game), f"rehearsal {len(found)}", options), player, bot, len(found))
         )
-        model, totals = model_player(client, player), client.totals
-        contexts, in_a_row = [MemoryContext() for _ in range(match.options.seats)], 0
-        while match.outcome is None:
-            most = 0
-            for seat, decision in match.pending.items():
-                view, before = match.view(seat), totals["calls"]
-                chance = Chance(f"{len(found)}/{match.step}", str(seat))
-                action = match.game.bots[bot](view, decision, chance)
-                client.reply = action if decision.options else quoted(action)
-                if not decision.forced:
-                    with suppress(StopIteration):
-                        model.decide(view, decision, contexts[seat]).send(None)
-                most = max(most, totals["calls"] - before)
-                contexts[seat].turn += 1
-                match.submit(seat, action)
-            in_a_row += most
-        calls += totals["calls"]
-        seats = match.options.seats
-        each = {name: totals[name] / seats for name in ("calls", "prompt", "repeated", "recalled")}
-        whole = {"longest": totals["longest"], "steps": match.step, "calls_in_a_row": in_a_row}
-        found.append(each | whole)
     return found
+
+
+def _play(match: Match, player: PlayerSettings, bot: str, number: int) -> dict[str, float]:
+    """The figures of `Rehearsal` for one match, in which each seat answers as the bot would."""
+    seats, totals, longest, in_a_row = match.options.seats, Counter[str](), 0, 0
+    conversations = [Conversation.of(player) for _ in range(seats)]
+    while match.outcome is None:
+        most = 0
+        for seat, decision in match.pending.items():
+            view, before = match.view(seat), totals["calls"]
+            action = match.game.bots[bot](
+                view, decision, Chance(f"{number}/{match.step}", str(seat))
+            )
+            answer = f"Answer: {action if decision.options else quoted(action)}"
+            topic = f"move {match.step}"
+            step = None if decision.forced else conversations[seat].decide(view, decision, topic)
+            while isinstance(step, Attempt):
+                texts = [message["content"] for message in step.messages]
+                sizes, longest = list(map(likely_tokens, texts)), max(longest, sum(map(len, texts)))
+                totals.update(calls=1, prompt=sum(sizes), recalled=len(sizes) // 2 - 1)
+                totals["repeated"] += sum(sizes[:-2]) or sizes[0]
+                step = step.reply(
+                    Completion("complete", answer if step.is_last_question else _NOTES)
+                )
+            most = max(most, totals["calls"] - before)
+            match.submit(seat, action)
+        in_a_row += most
+    each = {name: totals[name] / seats for name in ("calls", "prompt", "repeated", "recalled")}
+    whole = {"all_calls": totals["calls"], "steps": match.step, "calls_in_a_row": in_a_row}
+    return each | whole | {"longest": longest}

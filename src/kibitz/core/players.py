@@ -106,7 +106,8 @@ class SeatContext(Protocol):
         """How many decisions the seat has made."""
 
     @property
-    def calls(self) -> Sequence[Call]: ...
+    def calls(self) -> list[Call]:
+        """The seat's calls so far. Storing a call adds it to this same list."""
 
     @property
     def brief(self) -> str:

@@ -15,7 +15,7 @@ from kibitz.games import find, recall_plugins
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture, Played
 from kibitz.players import prompts
-from kibitz.players.asking import KEPT
+from kibitz.players.attempts import KEPT
 from kibitz.providers.tokens import likely_tokens
 from kibitz.reports.grades import CLEAR_LOSS, GradedDecision, graded_decisions, values_for_forks
 

@@ -17,7 +17,7 @@ from kibitz.games import find
 from kibitz.journal.reader import Journal, job_of_try, settings_history
 from kibitz.journal.records import Played
 from kibitz.players import prompts
-from kibitz.players.asking import Question
+from kibitz.players.attempts import Question
 from kibitz.players.settings import PlayerSettings
 from kibitz.reports import habits, labels, plans, questions
 from kibitz.reports.passages import REASONING, SPEECHES, passages

@@ -6,7 +6,7 @@ from math import inf
 
 from kibitz.core import Decision, Match
 from kibitz.core.players import REPLIES, Call, Reply
-from kibitz.players.asking import Question, ask
+from kibitz.players.attempts import Question
 from kibitz.players.bots import BotPlayer, EnginePlayer
 from kibitz.players.human import HumanPlayer
 from kibitz.players.model import ModelPlayer
@@ -78,5 +78,5 @@ class Company:
     async def _check(self, seat: int) -> None:
         context = self.contexts[seat]
         await context.host.questions.put(
-            context.job, context.player, ask(self.models[seat].model, context, _CHECK)
+            context.job, context.player, self.models[seat].model.ask(context, _CHECK)
         )

@@ -23,11 +23,6 @@ Function = Callable[[list[Message]], Returned | Awaitable[Returned]]
 _KEYS = ("text", "input_tokens", "output_tokens", "cost_usd")
 
 
-def copied(request: Request) -> list[Message]:
-    """Users' code may change the list or its messages, which later requests are built from."""
-    return [message.copy() for message in request.messages]
-
-
 @dataclass(frozen=True)
 class FunctionClient:
     """A run's plain functions share one thread, since a policy in memory is seldom thread-safe."""
@@ -41,20 +36,20 @@ class FunctionClient:
         request: Request,
         context: SeatContext,
         topic: str,
-        judge: Callable[[Completion], Call],
+        read: Callable[[Completion], Call],
     ) -> Call:
         prompt = sum(likely_tokens(message["content"]) for message in request.messages)
         likely = cost_of(self.settings, Usage(prompt, output=self.settings.max_tokens or 0)) or 0
         async with context.spending(likely, likely) as bill:
             start, loop = time.monotonic(), asyncio.get_running_loop()
             try:
-                given = await loop.run_in_executor(self.thread, self.function, copied(request))
+                given = await loop.run_in_executor(self.thread, self.function, [*request.messages])
                 given = await given if isawaitable(given) else given
             except Exception as error:
                 raise PlayerPaused(f"Its function raised {error!r}.") from error
             said = given if isinstance(given, Mapping) else {"text": given}
             text = _text_of(said)
-            call = judge(Completion("complete", text))
+            call = read(Completion("complete", text))
             try:
                 call = with_cost(
                     call, self.settings, said, Usage(prompt, output=likely_tokens(text))

@@ -7,7 +7,8 @@ from kibitz.core import BadReply, Decision, View, name, seat_of
 from kibitz.core.players import Reply, SeatContext
 from kibitz.kit.scripts import Script
 from kibitz.players import prompts
-from kibitz.players.asking import Model, Question, ask
+from kibitz.players.asking import Model
+from kibitz.players.attempts import Question
 
 _NOBODY = "nobody"
 
@@ -50,4 +51,4 @@ class VoicedPlayer:
             ask=prompts.question(asked),
             **how,
         )
-        return (await ask(self.model, context, question)).action
+        return (await self.model.ask(context, question)).action

@@ -27,7 +27,7 @@ from kibitz.providers.transport import Transport
 from kibitz.providers.wires import BY_PATH, wire_of
 from kibitz.providers.wires.base import Completion, Ending, Json, Request, Terms, Wire, restarting
 
-Judge = Callable[[Completion], Call]
+Reader = Callable[[Completion], Call]
 _DEAREST = 100
 """If a router has no host at this multiple of the list price, the player is paused."""
 _ENDINGS: dict[Kind, Ending] = {Kind.CUT_OFF: "cut_off", Kind.BLOCKED: "blocked"}
@@ -55,7 +55,7 @@ class _Try:
     request: Request
     context: SeatContext
     topic: str
-    judge: Judge
+    read: Reader
     without: set[str] = field(default_factory=set)
     """The extras that were refused for this request alone."""
     cap_limit: int = MOST
@@ -81,9 +81,9 @@ class Client:
         self._without = set() if settings.extra_body.get("stream", True) else {"stream"}
         self._margin = Margin(routed=self._routed)
 
-    async def call(self, request: Request, context: SeatContext, topic: str, judge: Judge) -> Call:
-        """Send until a reply comes, and store each try. `judge` gives the reply its verdict."""
-        settings, asked = self.settings, _Try(request, context, topic, judge)
+    async def call(self, request: Request, context: SeatContext, topic: str, read: Reader) -> Call:
+        """Send until a reply comes, and store each try. `read` gives the reply its verdict."""
+        settings, asked = self.settings, _Try(request, context, topic, read)
         retries = Retries(self.endpoint.activity, settings.patience_seconds, self._routed)
         in_batches = settings.served_tier == "batch"
 
@@ -118,7 +118,7 @@ class Client:
                 outcome = fault
                 gate.turned_away(fault)
                 endpoint.is_paced |= fault.kind is Kind.LIMITED
-            call = await self._settle(asked, terms, outcome, bill, start)
+            call = await self._store(asked, terms, outcome, bill, start)
         gate.answered()
         return call
 
@@ -142,7 +142,7 @@ class Client:
                 outcome = fault
             if isinstance(outcome, Completion) and sent.prompt != prompt:
                 outcome = Fault(Kind.PASSING, "it answered an earlier wording", usage=outcome.usage)
-            call = await self._settle(asked, replace(terms, cap=sent.cap), outcome, slot, start)
+            call = await self._store(asked, replace(terms, cap=sent.cap), outcome, slot, start)
         if call.follows is not None:
             self._long_cache.heard(call.usage, self.settings.quirks.batch_cache_write or 1.25)
         return call
@@ -160,7 +160,7 @@ class Client:
         """Make a fault's message fit to store and show, since a provider may echo a key."""
         fault.message = self.address.scrubbed(fault.message, shortest=4)[:500]
 
-    async def _settle(
+    async def _store(
         self, asked: _Try, terms: Terms, outcome: Completion | Fault, bill: Bill, start: float
     ) -> Call:
         """Store the outcome of one try, and raise an exception unless it was a reply."""
@@ -261,7 +261,7 @@ class Client:
             completion = completion._replace(reusable=restarting(completion.reusable))
         if fault is None or fault.kind in _ENDINGS:
             ending = _ENDINGS[fault.kind] if fault else completion.ending
-            call = asked.judge(completion._replace(ending=ending))
+            call = asked.read(completion._replace(ending=ending))
         else:
             verdict = "overflow" if fault.kind is Kind.OVERFLOW else "fault"
             call = Call(topic=asked.topic, verdict=verdict, problem=fault.message)

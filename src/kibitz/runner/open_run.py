@@ -19,7 +19,7 @@ from kibitz.games import find
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Fixture
 from kibitz.journal.writer import Writer
-from kibitz.players.asking import Question, ask
+from kibitz.players.attempts import Question
 from kibitz.players.fingerprint import Fingerprint, are_one_model
 from kibitz.players.model import ModelPlayer
 from kibitz.players.settings import PlayerSettings
@@ -161,7 +161,7 @@ class OpenRun:
     async def ask(self, player: str, context: SeatContext, question: Question) -> Reply:
         model = self.players[player]
         assert isinstance(model, ModelPlayer) and isinstance(context, StoredContext)
-        return await self.questions.put(context.job, player, ask(model.model, context, question))
+        return await self.questions.put(context.job, player, model.model.ask(context, question))
 
     @asynccontextmanager
     async def holding(

@@ -16,7 +16,7 @@ from kibitz.core.players import Reply, SeatContext
 from kibitz.journal.reader import Journal
 from kibitz.journal.records import Block, ScheduledBlock
 from kibitz.journal.writer import Writer
-from kibitz.players.asking import Question
+from kibitz.players.attempts import Question
 from kibitz.players.settings import PlayerSettings
 from kibitz.ratings.copy_bias import CopyBias
 from kibitz.ratings.likelihood import Finish

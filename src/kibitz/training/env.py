@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
-from dataclasses import replace
 from inspect import iscoroutinefunction
 from math import inf
 from os import PathLike
@@ -13,15 +12,14 @@ from typing import Any, NamedTuple, Self
 
 from kibitz.core import BadInput, Chance, Decision, Match
 from kibitz.core.chance import fresh_seed
-from kibitz.core.players import Message, Reply, purpose_of
+from kibitz.core.players import Call, Message, Reply, seat_chance
 from kibitz.games import find
+from kibitz.players.attempts import Attempt
+from kibitz.players.conversation import Conversation
 from kibitz.players.fallbacks import fallback
-from kibitz.players.functions import copied
-from kibitz.players.memory_context import MemoryContext
 from kibitz.players.settings import FUNCTION, PlayerSettings
 from kibitz.providers.wires.base import Completion
 from kibitz.training.rewards import NO_MOVE, Costs, require_grades, value_lost
-from kibitz.training.seats import SAID_NOTHING, Asked, PromptedSeat
 
 Opponent = str | Callable[[list[Message]], str]
 _OPPONENTS = "Opponents are one bot/NAME, engine/NAME or plain function that returns text."
@@ -87,6 +85,7 @@ class Env:
         if dense:
             require_grades(rules)
         self.turn = _NO_TURN
+        self._attempt: Attempt | None = None
         self.bad_replies: Counter[int] = Counter()
         """By the learner's seats, in this episode."""
 
@@ -117,28 +116,23 @@ class Env:
         Otherwise it is told afresh all that it had been told.
         """
         from kibitz.journal.reader import Journal
-        from kibitz.journal.replay import replay
         from kibitz.reports.spoilers import refuse_if_in_play
+        from kibitz.runner.moments import Moment
 
         refuse_if_in_play(Path(run), secrets)
         with Journal(Path(run)) as journal:
-            fixture, players = journal.match(match).fixture, journal.settings()[-1]["players"]
-            stored = journal.recall(fixture)
-        answers = stored.answers
-        if not any(answer.step == step for answer in answers):
-            raise BadInput(f"{match} has no step {step}.")
+            moment, players = Moment.of(journal, match, step), journal.settings()[-1]["players"]
+        fixture, begun = moment.fixture, moment.match
         env = cls(fixture.game, fixture.options, opponents, **settings)
-        begun = replay(find(fixture.game), fixture, [a for a in answers if a.step < step])
         env._seat_all(begun, fixture.seed, next(iter(begun.pending)) if seat is None else seat)
-        for at, prompted in enumerate(env._seats):
-            context, was = prompted.context, players.get(fixture.players[at], {})
-            context.brief = fixture.briefs[at] if fixture.briefs else ""
-            context.turn = sum(answer.seat == at and answer.step < step for answer in answers)
+        for at, name in enumerate(fixture.players):
+            player, was = env._player_at(at), players.get(name, {})
+            conversation = moment.conversation(at, player, notes=False)
             prompting = ("memory", "instructions", "defence")
-            if all(
-                (was.get(k) or None) == (getattr(prompted.settings, k) or None) for k in prompting
-            ):
-                context.calls = [c for when, who, c in stored.calls if who == at and when < step]
+            if any((was.get(k) or None) != (getattr(player, k) or None) for k in prompting):
+                conversation.calls.clear()
+            conversation.forgives = False
+            env._conversations[at], env._turns[at] = conversation, moment.turn(at)
         env._play_on()
         return env
 
@@ -150,13 +144,10 @@ class Env:
         decision = self.decision
         if not isinstance(reply, str):
             raise BadInput(f"A reply is text, not {type(reply).__name__}.")
-        prompted = self._seats[decision.seat]
-        completion = Completion("cut_off" if cut_off else "complete", reply)
-        after = prompted.reply(self.match, decision, completion)
-        verdict = prompted.context.calls[-1].verdict
-        if verdict == SAID_NOTHING:
-            verdict = "cut_off" if cut_off else "empty"
-        return self._scored(decision, after, verdict)
+        attempt = self._attempt or self._ask(decision)
+        assert isinstance(attempt, Attempt)
+        after = attempt.reply(Completion("cut_off" if cut_off else "complete", reply))
+        return self._scored(decision, after, attempt.calls[-1].verdict)
 
     def act(self, action: str | None) -> Turn:
         """Play an option, or say a speech, as it stands. It joins no conversation.
@@ -167,7 +158,10 @@ class Env:
         if action is not None:
             decision.check(action)
         if (self.memory or self.match.game.memory) == "recent":
-            self._seats[decision.seat].mark_as_heard(self.match)
+            # Without this record, later prompts would repeat every event since the last reply.
+            seat, heard = decision.seat, len(self.match.view(decision.seat).events)
+            call = Call(topic=f"move {self._turns[seat]}", heard=heard, verdict="ok")
+            self._conversations[seat].calls.append(call)
         return self._scored(decision, Reply(action), "ok")
 
     @property
@@ -187,21 +181,25 @@ class Env:
         outcome = self.match.outcome
         return min(own) if outcome and outcome.reason == "forfeit" else fmean(own)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """An attempt refers to its own match and calls, so a copy works out its own again."""
+        return vars(self) | {"_attempt": None}
+
     def __copy__(self) -> Self:
         return deepcopy(self)
 
     def __deepcopy__(self, _: object) -> Self:
         """Stored calls never change, and an opponent's function may hold a whole model."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), bad_replies=copy(self.bad_replies))
+        vars(twin).update(self.__getstate__(), bad_replies=copy(self.bad_replies))
         if hasattr(self, "match"):
-            twin.match, twin._costs = copy(self.match), list(self._costs)
+            twin.match, twin._costs, twin._turns = copy(self.match), [*self._costs], [*self._turns]
             twin.turn = self.turn._replace(messages=deepcopy(self.turn.messages))
-            twin._seats = [
-                PromptedSeat(seat.settings, replace(seat.context, calls=list(seat.context.calls)))
-                for seat in self._seats
-            ]
+            twin._conversations = [each.copy() for each in self._conversations]
         return twin
+
+    def _player_at(self, seat: int) -> PlayerSettings:
+        return self._learner if seat in self.learners else self._other
 
     def _seat_all(self, match: Match, seed: str, seat: int | None) -> None:
         seats = range(match.options.seats)
@@ -209,20 +207,22 @@ class Env:
             raise BadInput(f"There is no seat {seat}: seats are 0 to {len(seats) - 1}.")
         self.match, self._seed = match, seed
         self.learners = tuple(seats) if seat is None or not self.opponents else (seat,)
-        self._seats = [
-            PromptedSeat(
-                self._learner if at in self.learners else self._other, MemoryContext(seed, at)
-            )
-            for at in seats
-        ]
+        # A run blames the set-up for an empty or cut-off reply. Here it is the policy's own doing.
+        self._conversations = [Conversation.of(self._player_at(at), forgives=False) for at in seats]
+        self._turns = [0] * len(seats)
         self._costs, self.bad_replies = [Costs()] * len(seats), Counter()
 
-    def _scored(self, decision: Decision, after: Asked | Reply, verdict: str) -> Turn:
+    def _ask(self, decision: Decision) -> Attempt | Reply:
+        seat = decision.seat
+        topic = f"move {self._turns[seat]}"
+        return self._conversations[seat].decide(self.match.view(seat), decision, topic)
+
+    def _scored(self, decision: Decision, after: Attempt | Reply, verdict: str) -> Turn:
         seat, cost = decision.seat, 0.0
         if verdict != "ok":
             self.bad_replies[seat] += 1
             cost += self.penalty
-        if isinstance(after, Asked):
+        if isinstance(after, Attempt):
             self._costs[seat] = self._costs[seat].charged(cost)
             return self._asking(decision, after, 0.0 - cost, verdict)
         if after.action is None:
@@ -248,37 +248,38 @@ class Env:
             elif decision.seat not in self.learners:
                 self._answer(decision, self._opponents_reply(decision))
             else:
-                asked = self._seats[decision.seat].ask(match, decision)
-                assert isinstance(asked, Asked)
+                asked = self._ask(decision)
+                assert isinstance(asked, Attempt)
                 return self._asking(decision, asked, *last)
         self.turn = Turn(True, None, [], None, self._rewards(), *last)
         return self.turn
 
-    def _asking(self, decision: Decision, asked: Asked, *last: Any) -> Turn:
-        options = decision.options if purpose_of(asked.topic) == "move" else None
-        messages = copied(asked.request)
-        self.turn = Turn(False, decision.seat, messages, options, self._rewards(), *last)
+    def _asking(self, decision: Decision, attempt: Attempt, *last: Any) -> Turn:
+        self._attempt, options = attempt, decision.options if attempt.is_last_question else None
+        self.turn = Turn(False, decision.seat, attempt.messages, options, self._rewards(), *last)
         return self.turn
 
     def _opponents_reply(self, decision: Decision) -> Reply:
-        match, prompted = self.match, self._seats[decision.seat]
+        match, seat = self.match, decision.seat
         if callable(self.opponents):
-            after = prompted.ask(match, decision)
-            while isinstance(after, Asked):
-                if not isinstance(text := self.opponents(copied(after.request)), str):
+            step = self._ask(decision)
+            while isinstance(step, Attempt):
+                if not isinstance(text := self.opponents(step.messages), str):
                     raise BadInput(_OPPONENTS)
-                after = prompted.reply(match, decision, Completion("complete", text))
-            return after
+                step = step.reply(Completion("complete", text))
+            return step
         kind, _, name = str(self.opponents).partition("/")
         play = (match.game.bots if kind == "bot" else match.game.engines)[name]
-        return Reply(play(match.view(decision.seat), decision, prompted.context.chance()))
+        return Reply(
+            play(match.view(seat), decision, seat_chance(self._seed, seat, self._turns[seat]))
+        )
 
     def _answer(self, decision: Decision, reply: Reply) -> bool:
         """Returns whether the seat forfeited."""
         action, verdict = reply.action, "ok"
         if action is None:
             action, verdict = fallback(self.match, decision, self._seed, may_forfeit=True)
-        self._seats[decision.seat].context.turn += 1
+        self._turns[decision.seat] += 1
         if verdict == "forfeit":
             self.match.forfeit(decision.seat)
         else:

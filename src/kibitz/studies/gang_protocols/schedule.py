@@ -6,7 +6,7 @@ from typing import Any
 
 from kibitz.core import BadInput
 from kibitz.journal.records import ScheduledBlock, Tags
-from kibitz.players.asking import Question
+from kibitz.players.attempts import Question
 from kibitz.scheduling.base import Job, RunAccess
 from kibitz.scheduling.blocks import Deal, Placing
 from kibitz.scheduling.per_player import PerPlayer

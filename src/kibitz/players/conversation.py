@@ -1,0 +1,138 @@
+"""One seat's conversation with its model. It does no I/O, and all its state is its list of calls.
+
+    step = conversation.decide(view, decision, "move 3")
+    while isinstance(step, Attempt):
+        step = step.reply(Completion("complete", model(step.messages)))
+    action = step.action
+
+Runs, `Env` and estimates all drive it so. A question that must not affect play is put to a `copy`.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Self
+
+from kibitz.core import BadReply, Decision, View
+from kibitz.core.players import REPLIES, SETUP_ERRORS, Call, Reply, still_counted
+from kibitz.players import prompts
+from kibitz.players.attempts import ATTEMPTS, Attempt, Question
+from kibitz.players.memory import Memory
+from kibitz.players.settings import PlayerSettings
+from kibitz.providers.settings import ModelSettings
+
+
+class _Unanswered(Exception):
+    """A prompt cannot be written until the model has written some notes or a summary of talk."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
+@dataclass
+class Conversation:
+    settings: ModelSettings
+    calls: list[Call] = field(default_factory=list)
+    memory: str | None = None
+    """None for the game's own kind of memory."""
+    defence: bool = False
+    instructions: str = ""
+    """What this seat alone is told after the rules."""
+    forgives: bool = True
+    """Whether an empty or cut-off reply is blamed on the set-up, and so uses up no attempt."""
+    _system: str = ""
+
+    @classmethod
+    def of(cls, player: PlayerSettings, brief: str = "", *, forgives: bool = True) -> Self:
+        instructions = prompts.paragraphs(player.instructions, brief)
+        return cls(player, [], player.memory, player.defence, instructions, forgives)
+
+    def copy(self) -> Self:
+        return replace(self, calls=list(self.calls))
+
+    @property
+    def forgiven(self) -> Collection[str]:
+        """The verdicts that use up no attempt."""
+        if not self.forgives:
+            return ()
+        return ("empty", "cut_off") if self.settings.score_unusable else SETUP_ERRORS
+
+    def decide(
+        self, view: View[Any], decision: Decision, topic: str, attempts: int = ATTEMPTS
+    ) -> Attempt | Reply:
+        """The next request for a decision, or its answer. Only a "move" is shown again later."""
+        tries = self._tries(topic)
+        if tries and (reply := self._outcome(topic, tries, decision.read, attempts)):
+            return reply
+        again = partial(self.decide, view, decision, topic, attempts)
+        ask, system = prompts.question(decision), self._system_for(view)
+        try:
+            news, follows, growing, cuts = self._memory(view).recall(topic, ask)
+        except _Unanswered as needed:
+            return self._preparing(needed.question, again)
+        options, heard = None if decision.composed else decision.options, len(view.events)
+        question = Question(
+            topic,
+            system,
+            news,
+            ask,
+            decision.read,
+            options,
+            heard,
+            follows,
+            growing,
+            attempts,
+            cuts,
+        )
+        return Attempt(question, self.settings, self.calls, tries, again)
+
+    def prepare(self, view: View[Any]) -> Attempt | Reply:
+        """Asks now for the notes and summaries that the seat's next decision would need first."""
+        try:
+            self._memory(view).recall("", "")
+        except _Unanswered as needed:
+            return self._preparing(needed.question, partial(self.prepare, view))
+        return Reply(None)
+
+    def ask(self, question: Question) -> Attempt | Reply:
+        """The next request for a question that is written out in full, or its answer."""
+        tries = self._tries(question.topic)
+        reply = self._outcome(question.topic, tries, question.read, question.attempts)
+        again = partial(self.ask, question)
+        return reply or Attempt(question, self.settings, self.calls, tries, again)
+
+    def _system_for(self, view: View[Any]) -> str:
+        self._system = self._system or prompts.paragraphs(prompts.system(view), self.instructions)
+        return self._system
+
+    def _memory(self, view: View[Any]) -> Memory:
+        kind, system = self.memory or view.game.memory, self._system_for(view)
+        return Memory(kind, view, self.calls, system, self.defence, self.settings, self._answer_to)
+
+    def _answer_to(self, question: Question) -> str | None:
+        if isinstance(step := self.ask(question), Attempt):
+            raise _Unanswered(question)
+        return step.action
+
+    def _preparing(self, question: Question, then: Callable[[], Attempt | Reply]) -> Attempt:
+        tries = self._tries(question.topic)
+        return Attempt(question, self.settings, self.calls, tries, then, is_last_question=False)
+
+    def _tries(self, topic: str) -> dict[int, Call]:
+        calls = enumerate(self.calls)
+        return {at: call for at, call in calls if call.topic == topic and call.verdict in REPLIES}
+
+    def _outcome(
+        self, topic: str, tries: dict[int, Call], read: Callable[[str], str], attempts: int
+    ) -> Reply | None:
+        """How the question ended, or None if it has to be put again."""
+        if tries and (last := tries[max(tries)]).verdict == "ok":
+            try:
+                return Reply(read(last.text), len(tries))
+            except BadReply:
+                pass  # An earlier release accepted a reply that this one does not.
+        everything, free = self.settings.score_unusable, ("ok", *self.forgiven)
+        counted = tries.values() if everything else still_counted(self.calls, topic)
+        if sum(call.verdict not in free for call in counted) >= attempts:
+            return Reply(None, len(tries))
+        return None
