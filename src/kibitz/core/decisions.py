@@ -13,6 +13,7 @@ from kibitz.core.reading import (
     read_composed,
     read_speech,
 )
+from kibitz.core.values import value
 
 MAX_LISTED = 60
 
@@ -31,7 +32,7 @@ class Composed:
     """If a move is so many of these words, in any order: a person is offered each to tick."""
 
 
-@dataclass(frozen=True)
+@value
 class Decision:
     seat: int
     kind: str
@@ -64,6 +65,8 @@ class Decision:
             return read_speech(reply)
         if self.composed:
             return read_composed(reply, self.composed.read, self.check)
+        if reply.startswith("Answer: ") and reply[8:] in self.options:
+            return reply[8:]
         spelling = Spelling(self.options, self.spellings, self.fillers, self.move_words)
         return read_choice(reply, spelling)
 

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from kibitz.core.seats import name, names
+from kibitz.core.values import value
 
 
 class _Public(Enum):
@@ -67,7 +68,7 @@ class Forfeited(Event):
         return f"{name(self.seat)} gave no legal move and forfeits."
 
 
-@dataclass(frozen=True)
+@value
 class Told:
     """An event, who heard it (None is everyone), and how many steps were complete by then."""
 

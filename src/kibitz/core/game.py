@@ -12,9 +12,10 @@ from kibitz.core.live import FreeTalk, Night
 from kibitz.core.scenes import Scene
 from kibitz.core.state import Options, OptionsT, StateT
 from kibitz.core.table import Table
+from kibitz.core.values import value
 
 
-@dataclass(frozen=True)
+@value
 class View(Generic[StateT]):
     """All that one seat knows. It holds no seed, step number or player name."""
 

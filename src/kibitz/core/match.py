@@ -72,7 +72,10 @@ class Match:
     @property
     def pending(self) -> dict[int, Decision]:
         """The decisions that are waiting for an answer, by seat."""
-        return {seat: asked for seat, asked in self._asked.items() if seat not in self._answers}
+        pending = self._asked.copy()
+        for seat in self._answers:
+            del pending[seat]
+        return pending
 
     @property
     def step(self) -> int:
@@ -158,11 +161,12 @@ class Match:
     def known_to(self, seat: int | None) -> tuple[tuple[Event, ...], Any]:
         """The events that a seat, or for None a spectator, has heard, and the state they make."""
         read, heard, state = self._views.get(seat) or (0, [], self.game.state(self.options))
-        for told in self.log[read:]:
+        log = self._table.log
+        for told in log[read:]:
             if told.reaches(seat):
                 heard.append(told.event)
                 state.apply(told.event)
-        self._views[seat] = (len(self.log), heard, state)
+        self._views[seat] = (len(log), heard, state)
         return tuple(heard), state
 
     def transcript(self, seat: int | None) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from itertools import takewhile
 from typing import Any, Protocol, TypedDict
 
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
 from kibitz.core.game import View
+from kibitz.core.values import value
 
 MODEL_ERRORS = ("unreadable", "illegal", "refusal")
 """Verdicts on completed replies, which count against the model."""
@@ -38,10 +39,11 @@ class Usage:
     reasoning: int = 0
 
 
-@dataclass(frozen=True, kw_only=True)
+@value
 class Call:
     """One request to a model, and what came of it."""
 
+    _: KW_ONLY
     topic: str
     """Its purpose and a number, such as "move 3". Attempts at one question share it."""
     heard: int = 0
@@ -129,7 +131,7 @@ class SeatContext(Protocol):
         """
 
 
-@dataclass(frozen=True)
+@value
 class Reply:
     action: str | None
     """None if the player had its attempts and gave no legal action."""

@@ -8,7 +8,8 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def value(cls: type[T]) -> type[T]:
-    """Only the type checker stops a change to a field, which makes these four times quicker to
-    build than a frozen dataclass.
+    """Makes a dataclass that is frozen for the type checker only.
+
+    A class that is also frozen at run time takes about four times as long to build.
     """
     return dataclass(slots=True, unsafe_hash=True)(cls)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kibitz.core.errors import BadReply
@@ -56,16 +56,31 @@ class Attempt:
     start_again: Callable[[], "Attempt | Reply"]
     is_last_question: bool = True
     """False for a question that only prepares for another, such as a request for notes."""
-    _action: str | None = None
+    _action: str | None = field(default=None, init=False)
+    _follows: int | None = field(init=False)
+    _text: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        """A reply that stays in the conversation has already been told the news."""
+        question = self.question
+        self._follows, news, problem = question.follows, question.news, ""
+        for at, call in self.tries.items():
+            if call.verdict in KEPT:
+                self._follows, news = at, ""
+            if call.verdict != "cut_off":  # After a cut-off, the request is sent again as it was.
+                problem = call.problem
+        self._text = prompts.paragraphs(news, problem, question.ask)
 
     @property
     def messages(self) -> list[Message]:
         """All that the model is sent. The list and its messages are new, so they can be changed."""
-        follows, messages = self._follows, list[Message]()
-        for call in thread_of(self.calls, follows):
+        if self._follows is None:
+            return self._new_messages()
+        messages: list[Message] = []
+        for call in thread_of(self.calls, self._follows):
             messages += [message.copy() for message in call.messages]
             messages.append({"role": "assistant", "content": call.text})
-        return messages + self._new_messages(follows)
+        return messages + self._new_messages()
 
     def request(self) -> Request:
         """The messages, with what a provider needs in order to cache them and bound their cost."""
@@ -112,7 +127,7 @@ class Attempt:
             topic=question.topic,
             heard=question.heard,
             follows=follows,
-            messages=self._new_messages(follows),
+            messages=self._new_messages(),
             verdict=verdict,
             problem=problem,
             text=said,
@@ -130,25 +145,10 @@ class Attempt:
         self.calls.append(self.read(completion))
         return self.next()
 
-    @property
-    def _follows(self) -> int | None:
-        follows = self.question.follows
-        for at, call in self.tries.items():
-            follows = at if call.verdict in KEPT else follows
-        return follows
-
-    def _new_messages(self, follows: int | None) -> list[Message]:
-        question, problem = self.question, ""
-        for call in self.tries.values():
-            if call.verdict != "cut_off":  # After a cut-off, the request is sent again as it was.
-                problem = call.problem
-        news = question.news if follows == question.follows else ""
-        asked: Message = {
-            "role": "user",
-            "content": prompts.paragraphs(news, problem, question.ask),
-        }
-        if follows is None:
-            return [{"role": "system", "content": question.system}, asked]
+    def _new_messages(self) -> list[Message]:
+        asked: Message = {"role": "user", "content": self._text}
+        if self._follows is None:
+            return [{"role": "system", "content": self.question.system}, asked]
         return [asked]
 
     def _was_cut_short(self, completion: Completion) -> bool:

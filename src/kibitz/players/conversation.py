@@ -25,8 +25,13 @@ from kibitz.providers.settings import ModelSettings
 class _Unanswered(Exception):
     """A prompt cannot be written until the model has written some notes or a summary of talk."""
 
-    def __init__(self, question: Question) -> None:
-        self.question = question
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+
+    def before(self, then: Callable[[], Attempt | Reply]) -> Attempt:
+        """The request for those notes or that summary. `then` writes the prompt afterwards."""
+        self.attempt.start_again, self.attempt.is_last_question = then, False
+        return self.attempt
 
 
 @dataclass
@@ -65,15 +70,15 @@ class Conversation:
         if tries and (reply := self._outcome(topic, tries, decision.read, attempts)):
             return reply
         again = partial(self.decide, view, decision, topic, attempts)
-        ask, system = prompts.question(decision), self._system_for(view)
+        ask, memory = prompts.question(decision), self._memory(view)
         try:
-            news, follows, growing, cuts = self._memory(view).recall(topic, ask)
+            news, follows, growing, cuts = memory.recall(topic, ask)
         except _Unanswered as needed:
-            return self._preparing(needed.question, again)
+            return needed.before(again)
         options, heard = None if decision.composed else decision.options, len(view.events)
         question = Question(
             topic,
-            system,
+            memory.system,
             news,
             ask,
             decision.read,
@@ -91,32 +96,27 @@ class Conversation:
         try:
             self._memory(view).recall("", "")
         except _Unanswered as needed:
-            return self._preparing(needed.question, partial(self.prepare, view))
+            return needed.before(partial(self.prepare, view))
         return Reply(None)
 
     def ask(self, question: Question) -> Attempt | Reply:
         """The next request for a question that is written out in full, or its answer."""
         tries = self._tries(question.topic)
-        reply = self._outcome(question.topic, tries, question.read, question.attempts)
-        again = partial(self.ask, question)
-        return reply or Attempt(question, self.settings, self.calls, tries, again)
-
-    def _system_for(self, view: View[Any]) -> str:
-        self._system = self._system or prompts.paragraphs(prompts.system(view), self.instructions)
-        return self._system
+        if tries and (
+            reply := self._outcome(question.topic, tries, question.read, question.attempts)
+        ):
+            return reply
+        return Attempt(question, self.settings, self.calls, tries, partial(self.ask, question))
 
     def _memory(self, view: View[Any]) -> Memory:
-        kind, system = self.memory or view.game.memory, self._system_for(view)
+        system = self._system or prompts.paragraphs(prompts.system(view), self.instructions)
+        kind, self._system = self.memory or view.game.memory, system
         return Memory(kind, view, self.calls, system, self.defence, self.settings, self._answer_to)
 
     def _answer_to(self, question: Question) -> str | None:
         if isinstance(step := self.ask(question), Attempt):
-            raise _Unanswered(question)
+            raise _Unanswered(step)
         return step.action
-
-    def _preparing(self, question: Question, then: Callable[[], Attempt | Reply]) -> Attempt:
-        tries = self._tries(question.topic)
-        return Attempt(question, self.settings, self.calls, tries, then, is_last_question=False)
 
     def _tries(self, topic: str) -> dict[int, Call]:
         calls = enumerate(self.calls)
@@ -126,7 +126,7 @@ class Conversation:
         self, topic: str, tries: dict[int, Call], read: Callable[[str], str], attempts: int
     ) -> Reply | None:
         """How the question ended, or None if it has to be put again."""
-        if tries and (last := tries[max(tries)]).verdict == "ok":
+        if (last := tries[max(tries)]).verdict == "ok":
             try:
                 return Reply(read(last.text), len(tries))
             except BadReply:

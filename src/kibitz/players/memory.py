@@ -62,8 +62,11 @@ class Memory:
 
     def _summary(self, ask: str) -> Recalled:
         """The seat's own notes, and the events since. It writes new notes after each round."""
-        written = [c for c in self.calls if c.verdict == "ok" and c.purpose == "notes"]
-        notes, heard = (written[-1].text, written[-1].heard) if written else ("", 0)
+        notes, heard = "", 0
+        for call in reversed(self.calls):
+            if call.verdict == "ok" and call.purpose == "notes":
+                notes, heard = call.text, call.heard
+                break
         events = self.view.events
         closed = len(events)
         while closed > heard and not events[closed - 1].closes_round:

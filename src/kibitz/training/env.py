@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
 from inspect import iscoroutinefunction
 from math import inf
+from operator import add
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
@@ -86,6 +87,7 @@ class Env:
             require_grades(rules)
         self.turn = _NO_TURN
         self._attempt: Attempt | None = None
+        self._decision: Decision
         self.bad_replies: Counter[int] = Counter()
         """By the learner's seats, in this episode."""
 
@@ -141,7 +143,7 @@ class Env:
 
         A reply is `cut_off` if it reached the cap on its length. It is then never played.
         """
-        decision = self.decision
+        decision = self._decision if self._attempt else self.decision
         if not isinstance(reply, str):
             raise BadInput(f"A reply is text, not {type(reply).__name__}.")
         attempt = self._attempt or self._ask(decision)
@@ -183,7 +185,7 @@ class Env:
 
     def __getstate__(self) -> dict[str, Any]:
         """An attempt refers to its own match and calls, so a copy works out its own again."""
-        return vars(self) | {"_attempt": None}
+        return vars(self) | {"_attempt": None, "_decision": None}
 
     def __copy__(self) -> Self:
         return deepcopy(self)
@@ -193,7 +195,8 @@ class Env:
         twin = object.__new__(type(self))
         vars(twin).update(self.__getstate__(), bad_replies=copy(self.bad_replies))
         if hasattr(self, "match"):
-            twin.match, twin._costs, twin._turns = copy(self.match), [*self._costs], [*self._turns]
+            twin.match, twin._costs = copy(self.match), list(map(copy, self._costs))
+            twin._turns, twin._running = list(self._turns), list(self._running)
             twin.turn = self.turn._replace(messages=deepcopy(self.turn.messages))
             twin._conversations = [each.copy() for each in self._conversations]
         return twin
@@ -210,7 +213,9 @@ class Env:
         # A run blames the set-up for an empty or cut-off reply. Here it is the policy's own doing.
         self._conversations = [Conversation.of(self._player_at(at), forgives=False) for at in seats]
         self._turns = [0] * len(seats)
-        self._costs, self.bad_replies = [Costs()] * len(seats), Counter()
+        self._costs, self.bad_replies = [Costs() for _ in seats], Counter()
+        self._running = [0.0] * len(seats)
+        """Each seat's reward so far, which leaves out its score."""
 
     def _ask(self, decision: Decision) -> Attempt | Reply:
         seat = decision.seat
@@ -219,28 +224,26 @@ class Env:
 
     def _scored(self, decision: Decision, after: Attempt | Reply, verdict: str) -> Turn:
         seat, cost = decision.seat, 0.0
+        costs = self._costs[seat]
         if verdict != "ok":
             self.bad_replies[seat] += 1
             cost += self.penalty
         if isinstance(after, Attempt):
-            self._costs[seat] = self._costs[seat].charged(cost)
+            costs.pending += cost
+            self._running[seat] = 0.0 - costs.mean
             return self._asking(decision, after, 0.0 - cost, verdict)
         if after.action is None:
             cost += NO_MOVE
         elif self.dense:
             cost += value_lost(self.match, decision, after.action)
-        costs, forfeited = self._costs[seat].charged(cost), self._answer(decision, after)
-        self._costs[seat] = costs.forfeited() if forfeited else costs.decided()
+        costs.end_decision(cost, forfeited=self._answer(decision, after))
+        self._running[seat] = 0.0 - costs.mean
         return self._play_on(0.0 - cost, verdict, after.action is None)
-
-    def _rewards(self) -> tuple[float, ...]:
-        scores = self.match.outcome.scores if self.match.outcome else [0.0] * len(self._costs)
-        return tuple(score - costs.mean for score, costs in zip(scores, self._costs, strict=True))
 
     def _play_on(self, *last: Any) -> Turn:
         """Until the learner is asked something, or the match is over."""
         match = self.match
-        self.turn = _NO_TURN  # In case an opponent's function raises.
+        self.turn, self._attempt = _NO_TURN, None  # In case an opponent's function raises.
         while match.outcome is None:
             decision = next(iter(match.pending.values()))
             if decision.options and decision.forced:
@@ -251,12 +254,16 @@ class Env:
                 asked = self._ask(decision)
                 assert isinstance(asked, Attempt)
                 return self._asking(decision, asked, *last)
-        self.turn = Turn(True, None, [], None, self._rewards(), *last)
+        rewards = tuple(map(add, match.outcome.scores, self._running))
+        self.turn = Turn(True, None, [], None, rewards, *last)
         return self.turn
 
     def _asking(self, decision: Decision, attempt: Attempt, *last: Any) -> Turn:
-        self._attempt, options = attempt, decision.options if attempt.is_last_question else None
-        self.turn = Turn(False, decision.seat, attempt.messages, options, self._rewards(), *last)
+        self._attempt, self._decision = attempt, decision
+        options = decision.options if attempt.is_last_question else None
+        self.turn = Turn(
+            False, decision.seat, attempt.messages, options, tuple(self._running), *last
+        )
         return self.turn
 
     def _opponents_reply(self, decision: Decision) -> Reply:

@@ -1,6 +1,7 @@
 """What a seat's decisions cost it, and how those costs join its score."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from kibitz.core import BadInput, Decision, Game, Match
 
@@ -8,7 +9,8 @@ NO_MOVE = 1.0
 """What a decision costs if the seat gives no usable move. No legal move can lose more value."""
 
 
-class Costs(NamedTuple):
+@dataclass(slots=True)
+class Costs:
     """One seat's costs so far.
 
     They count as a mean over its decisions. A sum would grow with the length of the match, and
@@ -20,15 +22,12 @@ class Costs(NamedTuple):
     pending: float = 0.0
     """The cost of the replies to a decision that has not ended."""
 
-    def charged(self, cost: float) -> "Costs":
-        return self._replace(pending=self.pending + cost)
-
-    def decided(self) -> "Costs":
-        return Costs(self.total + self.pending, self.decisions + 1)
-
-    def forfeited(self) -> "Costs":
-        """The last decision stands for all that the seat left unmade, so none is averaged in."""
-        return Costs(self.pending, 1)
+    def end_decision(self, cost: float, *, forfeited: bool) -> None:
+        """A forfeit stands for all the decisions left unmade, so no other is averaged in."""
+        if forfeited:
+            self.total, self.decisions = 0.0, 0
+        self.total += self.pending + cost
+        self.decisions, self.pending = self.decisions + 1, 0.0
 
     @property
     def mean(self) -> float:

@@ -77,6 +77,8 @@ def markers(text: str) -> Sequence[Marker]:
 @lru_cache(maxsize=1)
 def split_thinking(reply: str) -> tuple[str, str]:
     """Separate inline `<think>` text from the rest. A tag left open swallows the answer."""
+    if not _may_hold_a_tag(reply):
+        return "", reply.strip()
     thinking, said, start = list[str](), list[str](), 0
     for end in _THINKING_ENDS.finditer(reply):
         part, first, start = reply[start : end.start()], not start, end.end()
@@ -91,6 +93,11 @@ def split_thinking(reply: str) -> tuple[str, str]:
         thinking, said, start = [reply], [], len(reply)
     rest = "\n".join(filter(str.strip, [*said, reply[start:]]))
     return _THINKING_STARTS.sub("", "\n".join(thinking)).strip(), rest.strip()
+
+
+def _may_hold_a_tag(text: str) -> bool:
+    """Every thinking tag and leftover token has one of these, so most replies need no search."""
+    return "<" in text or "[" in text or "\u25c1" in text or "ssistant" in text.casefold()
 
 
 def opened_thinking(prompt: str) -> str:
@@ -111,6 +118,8 @@ def _is_whole(before: str, after: str) -> bool:
 @lru_cache(maxsize=1)
 def own_turn(text: str) -> tuple[str, str]:
     """Split where a reply runs on past its answer into another turn. Leftover tokens go."""
+    if "\n" not in text and not _may_hold_a_tag(text):
+        return text.strip(), ""
     blanked = LEFTOVER.sub(lambda token: " " * len(token[0]), text)
     marker = next((each for each in markers(text) if each.opens_line), None)
     answered = _ANSWERED.match(blanked, marker.end) if marker else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from kibitz.kit.board import Position, Result, grid, line
 
@@ -10,6 +11,15 @@ STRIDE = ROWS + 1
 """Bits to a column, from the bottom. The spare one on top stops lines from wrapping round."""
 LABELS = tuple(f"C{column + 1}" for column in range(COLUMNS))
 _BOTTOMS, _COLUMN = range(0, COLUMNS * STRIDE, STRIDE), (1 << ROWS) - 1
+_ROW, _DOWN = sum(1 << at for at in _BOTTOMS), range(ROWS - 1, -1, -1)
+_HEADING = grid(LABELS, [])
+
+
+@cache
+def _row_text(x: int, o: int) -> str:
+    """One row of the board, from each seat's bits for the bottom row. There are only 3 ** 7."""
+    marks = [line(x >> at & 1, o >> at & 1, 1) for at in _BOTTOMS]
+    return grid(LABELS, [("", marks)]).partition("\n")[2]
 
 
 @dataclass(frozen=True)
@@ -22,7 +32,8 @@ class ConnectFour(Position):
         return ((self.discs[0] | self.discs[1]) >> column * STRIDE & (1 << ROWS) - 1).bit_count()
 
     def text(self) -> str:
-        return grid(LABELS, (("", row) for row in reversed(self._rows())))
+        x, o = self.discs
+        return "\n".join([_HEADING, *[_row_text(x >> at & _ROW, o >> at & _ROW) for at in _DOWN]])
 
     def canonical(self) -> Hashable:
         rows = self._rows()

@@ -28,25 +28,25 @@ class Position(ABC):
 
     mover: int
 
-    @cached_property
+    @property
     def result(self) -> Result | None:
         """How the game ended, or None while it goes on."""
-        return self._find_result()
+        return self._status[0]
 
     def moves(self) -> tuple[str, ...]:
         """The labels of the legal moves; none once the game is over."""
-        return self._legal
+        return self._status[1]
 
     def after(self, *moves: str) -> Self:
         """The position once `moves` are played. Raises `IllegalAction` for any other label."""
         position = self
         for move in moves:
-            if move not in position.moves():
-                raise IllegalAction(f"{move!r} is not a legal move here.")
             # The referee's state and both seats' states each make the same move, so we cache the
             # last one.
             last = vars(position).get("_last")
             if last is None or last[0] != move:
+                if move not in position.moves():
+                    raise IllegalAction(f"{move!r} is not a legal move here.")
                 last = vars(position)["_last"] = move, position._play(move)
             position = last[1]
         return position
@@ -71,8 +71,9 @@ class Position(ABC):
         """Play a move that is known to be legal."""
 
     @cached_property
-    def _legal(self) -> tuple[str, ...]:
-        return tuple(self._offer()) if self.result is None else ()
+    def _status(self) -> tuple[Result | None, tuple[str, ...]]:
+        result = self._find_result()
+        return result, () if result else tuple(self._offer())
 
 
 @lru_cache(maxsize=16_384)

@@ -55,17 +55,19 @@ class TownState:
         return [seat for seat in self.living if seat not in self.pack]
 
     def apply(self, event: Event) -> None:
+        if isinstance(event, Said):  # Most events are speeches, and this test is the quickest.
+            if event.private:
+                self.whispers.append(event)
+            elif self.days:
+                speeches, seat, words = self.days[-1].speeches, event.seat, event.words
+                speeches[seat] = f"{speeches[seat]}\n{words}" if seat in speeches else words
+            return
         match event:
             case ev.Dealt(seat, role, pack):
                 self.roles[seat] = role
                 self.pack = pack or self.pack
             case ev.DayBegan():
                 self.days.append(Day(tuple(self.living)))
-            case Said(private=True):
-                self.whispers.append(event)
-            case Said(seat, words) if self.days:
-                speeches = self.days[-1].speeches
-                speeches[seat] = f"{speeches[seat]}\n{words}" if seat in speeches else words
             case Voted(ballots, private=False):
                 self.days[-1].ballots = dict(ballots)
             case ev.Executed(seat, role):
