@@ -1,5 +1,7 @@
 """What Python functions and remote agents cost is known only if they say, or have a price."""
 
+import asyncio
+
 import pytest
 from aiohttp import web
 
@@ -76,3 +78,17 @@ def test_an_agent_can_report_its_cost(cli, fake, said, price, each):
     run = kibitz.run(players={"agent": agent, "b": "bot/random"}, matches=2, budget=5, **DUELS)
     assert run.report()["cost_usd"] == (None if each is None else pytest.approx(each * fake.count))
     assert {move["verdict"] for move in run.export("decisions")} == {"ok"}
+
+
+def test_a_free_first_call_does_not_let_the_rest_pass_the_budget(cli):
+    policy = Policy(cost_usd=0)
+
+    async def dearer_later(messages):
+        reply = await policy(messages)
+        policy.reported["cost_usd"] = 0.5
+        await asyncio.sleep(0)
+        return reply
+
+    with pytest.raises(kibitz.Paused, match="budget"):
+        kibitz.run(players={"m": dearer_later, "b": "bot/random"}, matches=30, budget=2, **DUELS)
+    assert 0.5 * (policy.calls - 1) <= 2

@@ -66,3 +66,10 @@ def test_a_game_that_is_too_dear_leaves_the_money_to_the_others(cli, fake, dear)
     paused = cli.play(dear, games=["avalon", "onuw"], matches=2, budget=3, code=3)
     assert "of Avalon" in paused.err
     assert {row["game"] for row in cli.report()["ratings"]} == {"onuw"}
+
+
+@pytest.mark.parametrize("budget", [8, 12, 18])
+def test_replies_that_lengthen_through_a_match_are_allowed_for(cli, fake, dear, budget):
+    fake.respond = lambda seen: wordy(1_000 + 50 * len(seen.messages))(seen)
+    cli.play(dear, games=["avalon"], matches=100, budget=budget, code=3)
+    assert unrated(cli, fake) <= budget / 4

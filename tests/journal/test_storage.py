@@ -70,6 +70,18 @@ def test_a_folder_whose_first_write_never_ended_starts_afresh(cli):
     cli(*RUN)
 
 
+def test_paid_calls_that_were_lost_with_the_log_are_noticed(cli, model):
+    cli.play({"m": model()}, options={"coup": {"max_turns": 2}})
+    pragma("journal_mode = WAL")
+    with closing(sqlite3.connect(JOURNAL)) as reader:  # It keeps new calls out of the main file.
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM calls").fetchall()
+        cli("resume", "run", "--matches", 3)
+        shutil.copytree("run", "lost", ignore=shutil.ignore_patterns("*-shm", "*-wal"))
+    assert "paid calls" in cli("resume", "lost", code=2).err
+    cli("resume", "run", "--matches", 4)
+
+
 def test_a_cut_log_loses_only_its_last_commits(cli):
     cli(*RUN)
     first = cli.export("matches")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.fake_provider import completion, fails, says, usual
+from support.fake_provider import Billed, completion, fails, says, usual
 
 import kibitz
 
@@ -109,3 +109,37 @@ def test_a_judge_goes_on_past_a_match_that_is_filtered(cli, fake):
     judge = ("--judge", "openai-compatible/judge", "--base-url", fake.url)
     assert "filter" in cli("annotate", "run", *judge, code=3).err
     assert fake.count == 5 + 4
+
+
+def test_a_retry_of_a_looping_question_buys_one_more_reply(cli, fake, players):
+    fake.respond = server = OneBadQuestion(loops)
+    cli.play(players, code=3, **STUDY)
+    cli("resume", "run", "--retry", "all", code=3)
+    assert server.bought == 3
+
+
+def test_a_question_that_always_ends_at_a_gateway_is_set_aside(cli, fake, players):
+    fake.respond = server = OneBadQuestion(lambda seen: Billed(504))
+    cli.play(players, code=3, **STUDY)
+    cli("resume", "run", code=3)
+    bought = server.bought
+    assert "is set aside" in cli("resume", "run", code=3).err and server.bought == bought
+    assert cli.report()["matches"] == {"finished": 15, "unfinished": 1}
+
+
+def test_an_outage_sets_no_match_aside(cli, fake, players):
+    fake.respond = lambda seen: usual(seen) if fake.count <= 20 else Billed(504)
+    cli.play(players, code=3, **STUDY)
+    fake.respond = usual
+    cli("resume", "run")
+
+
+def test_any_unfinished_match_can_be_abandoned(cli, fake, players):
+    fake.respond = fails(401)
+    cli.play(players, code=3, **STUDY | {"matches": 2})
+    cli("resume", "run", "--abandon", "coup-1,coup-2")
+
+
+def test_a_first_reply_that_loops_is_not_taken_for_the_usual_length(cli, fake, players):
+    fake.script.append(loops)
+    cli.play(players, budget=15, concurrency=1, **STUDY)

@@ -7,11 +7,11 @@ narrows the forecast enough to fund the block, or ends by naming a budget that w
 """
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from kibitz.budget.costs import ENOUGH_REPLIES, Costs
+from kibitz.budget.costs import Costs
 from kibitz.budget.ledger import Ledger, OutOfBudget
 from kibitz.journal.records import Fixture
 from kibitz.layout.sections import dollars, title_of
@@ -104,7 +104,7 @@ class Funding:
         if self._trial is None or fixture not in self._trial.left:
             return False
         # One finished match says more about the cost than several that have only begun.
-        is_measured = self._is_measured([fixture])
+        is_measured = self.costs.is_measured(fixture)
         return not is_measured or self._is_past_trial(self._trial) or fixture == self._trial.left[0]
 
     def has_room_for(self, fixtures: Sequence[Fixture]) -> bool:
@@ -166,7 +166,7 @@ class Funding:
         need = self._need_of(block.left)
         if self._is_past_trial(block):
             return need.low <= self.ledger.left
-        hoped = need.likely if self._is_measured(block.left) else need.low
+        hoped = need.likely if self.costs.is_measured(block.left[0]) else need.low
         if hoped + need.worst_call > self.ledger.left:
             return False
         if block.was_funded:
@@ -192,10 +192,6 @@ class Funding:
         """The dollars for a step at which every seat is asked at once, as in a vote."""
         seats = (self.costs.seat(fixture.game, player) for player in fixture.players)
         return sum(seat.dollars / seat.calls for seat in seats if seat.dollars and seat.replies)
-
-    def _is_measured(self, fixtures: Collection[Fixture]) -> bool:
-        seats = (self.costs.seat(f.game, player) for f in fixtures for player in f.players)
-        return all(seat.replies >= ENOUGH_REPLIES for seat in seats if seat.dollars)
 
     def _need_of(self, fixtures: Iterable[Fixture]) -> Need:
         need = Need()

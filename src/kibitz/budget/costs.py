@@ -22,7 +22,7 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.providers import caps, prices
 from kibitz.providers.tokens import likely_tokens
 
-ENOUGH_REPLIES = 4
+_ENOUGH_REPLIES = 4
 """With this many replies, a run goes by its own evidence rather than by that of earlier runs."""
 _ENOUGH_MATCHES = 8
 _GUESSED_TOKENS = {"none": 200, "minimal": 300, "low": 700, "high": 3_000}
@@ -32,7 +32,11 @@ _USUAL_TOKENS = 1_200
 _GUESS_DOUBT = 0.9
 _REPLY_SPREAD = 0.7
 _OTHER_GAME_DOUBT = 0.2
-"""These three are standard deviations of logarithms: 0.7 means "within about a factor of two"."""
+_EARLY_DOUBT = 0.2
+"""Until a match has been seen to its end, its later replies may be longer than its early ones.
+
+These four are standard deviations of logarithms: 0.7 means "within about a factor of two".
+"""
 _BATCH_CACHE_HITS = 0.64
 """The middle of the range of cache hits that Anthropic gives for batches."""
 _NO_CACHE_AFTER = 20
@@ -120,6 +124,9 @@ class Costs:
             return
         key, totals = (fixture.game, player), CallTotals.of(call)
         self._spent[fixture.id] = self.spent_on(fixture.id) + totals.dollars
+        # A reply that loops up to a cap of our choosing says nothing about the usual length.
+        if call.verdict == "cut_off" and not self.players[player].max_tokens:
+            return
         of_match = self._by_match[fixture.id]
         of_match[player] = of_match.get(player, CallTotals()).plus(totals)
         self._own[key] = own = replace(self._own[key], calls=self._own[key].calls.plus(totals))
@@ -162,6 +169,12 @@ class Costs:
         known = (self._own.get((fixture.game, player)) for player in fixture.players)
         return all(each.matches for each in known if each)
 
+    def is_measured(self, fixture: Fixture) -> bool:
+        """Whether this run has had enough replies, in any game, from each paid player."""
+        paid = {player for player in fixture.players if self.seat_dollars(fixture.game, player)}
+        counts = (sum(self._own[g, player].calls.replies for g in self._options) for player in paid)
+        return all(count >= _ENOUGH_REPLIES for count in counts)
+
     def remember(self) -> None:
         """Keep what this run has measured, for the estimates of later runs."""
         for name, player in self.players.items():
@@ -194,6 +207,8 @@ class Costs:
             for each in evidence
             if each in played and each.batched == settings.is_batched
         )
+        if not whole.replies:
+            reply_doubt = math.hypot(reply_doubt, _EARLY_DOUBT)
         usage = whole.mean() if whole.replies else _average_call(rehearsal, replies, settings)
         each = _price(settings, usage, own.calls if settings == self.players[player] else None)
         longest = rehearsal.longest if settings.is_model else 0
@@ -215,10 +230,10 @@ class Costs:
         own = self._own[game, player]
         this_run = [self._own[each, player] for each in self._options]
         everything = [*this_run, *self._earlier[player]]
-        if _sum(each.calls for each in this_run).replies >= ENOUGH_REPLIES:
+        if _sum(each.calls for each in this_run).replies >= _ENOUGH_REPLIES:
             everything = this_run
         choices = [([each for each in everything if each.game == game], 0.0)]
-        if own.calls.replies < ENOUGH_REPLIES:
+        if own.calls.replies < _ENOUGH_REPLIES:
             choices.append((everything, _OTHER_GAME_DOUBT))
         doubts = [
             (evidence, math.hypot(_REPLY_SPREAD / math.sqrt(replies), other_game))

@@ -54,5 +54,6 @@ def until_stopped(paid: Coroutine[Any, Any, T]) -> T:
 def exit_if_paused(pauses: list[str], again: str = "the same command") -> None:
     if pauses:
         tell("\n".join(f"Paused: {reason}" for reason in pauses))
-        tell(f"Nothing is lost. Continue with {again}")
+        has_own_command = all("kibitz resume" in reason for reason in pauses)
+        tell("Nothing is lost." + ("" if has_own_command else f" Continue with {again}"))
         raise typer.Exit(PAUSED)

@@ -27,10 +27,14 @@ class NoRun(BadInput):
     pass
 
 
-def leave_note(folder: Path) -> None:
-    """The note tells a person what to keep, and shows later that the folder has held a run."""
+def leave_note(folder: Path, calls: int = 0) -> None:
+    """The note tells a person what to keep, and shows later that the folder has held a run.
+
+    It also states how many `calls` are stored, whenever some are only in the journal's log.
+    """
+    count = f"Calls stored when this was written: {calls}\n" if calls else ""
     with suppress(OSError):
-        (folder / _NOTE).write_text(_NOTE_TEXT, encoding="utf-8")
+        (folder / _NOTE).write_text(_NOTE_TEXT + count, encoding="utf-8")
 
 
 def _has_signs_of_a_run(folder: Path) -> bool:
@@ -80,6 +84,18 @@ class Connection:
 
     def close(self) -> None:
         self._db.close()
+
+    def refuse_if_calls_are_lost(self) -> None:
+        note, written = self.folder / _NOTE, 0
+        with suppress(OSError, ValueError):
+            written = int(note.read_text("utf-8").split()[-1])
+        ((stored,),) = self._rows("SELECT coalesce(max(rowid), 0) FROM calls")
+        if stored < written:
+            raise Damaged(
+                f"{self.folder} has lost at least {written - stored} paid calls, which were in "
+                f"{schema.FILE}-wal. Restore the folder from a copy. Or delete {note} to go on "
+                "without them, in which case the budget will not count what they cost."
+            )
 
     def _check_length(self) -> None:
         """SQLite takes a missing end of a page for zeros. With a log, the page is in there."""

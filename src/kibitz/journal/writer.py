@@ -102,7 +102,10 @@ class Writer:
         # keeps them safe even if that log is lost. If the copy fails, the log still has them.
         if not tables.isdisjoint(_ABOUT_MONEY):
             with suppress(sqlite3.Error):
-                self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                _, logged, copied = self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+                if copied < logged:  # A reader is in the way.
+                    (calls,) = self._db.execute("SELECT max(rowid) FROM calls").fetchone()
+                    leave_note(self._path.parent, calls or 0)
 
     def _create(self, group: list[_Write]) -> None:
         """The file gets its name only once it holds a run, so an empty journal is always a loss."""

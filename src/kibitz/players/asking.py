@@ -64,7 +64,8 @@ class Model:
                 step = await self._send(step, context)
                 while isinstance(step, Attempt) and is_spoiled(step):
                     new = (call for at, call in step.tries.items() if at >= first)
-                    self._stop_if_stuck(step, [call for call in new if call.verdict in forgiven])
+                    spoiled = [call for call in new if call.verdict in forgiven]
+                    self._stop_if_stuck(step, spoiled)
                     if not on_trial:
                         break
                     step = await self._send(step, context)
@@ -80,9 +81,11 @@ class Model:
 
     def _stop_if_stuck(self, attempt: Attempt, spoiled: Sequence[Call]) -> None:
         """Two paid cut-offs are enough, unless the model has yet to finish any reply at all."""
-        settings = self.client.settings
-        caps = [call.max_tokens for call in spoiled if call.verdict == "cut_off" and call.cost]
-        is_looping = len(caps) > 1 and (self.trials.has_answered or caps[-1] <= caps[-2])
+        settings, tries = self.client.settings, attempt.tries.values()
+        caps = [call.max_tokens for call in tries if call.verdict == "cut_off" and call.cost]
+        # Tries from before this process mean that the user asked for a retry, which buys one.
+        has_answered = self.trials.has_answered or len(tries) > len(spoiled) + 1
+        is_looping = len(caps) > 1 and (has_answered or caps[-1] <= caps[-2])
         if len(spoiled) >= attempt.question.attempts or (is_looping and not settings.max_tokens):
             raise QuestionStuck(_advice(settings, spoiled))
 

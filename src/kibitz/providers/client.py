@@ -21,7 +21,7 @@ from kibitz.providers.gate import Gate
 from kibitz.providers.hosts import Address
 from kibitz.providers.limits import stated_limits
 from kibitz.providers.margin import Margin
-from kibitz.providers.retries import Activity, Retries
+from kibitz.providers.retries import MIN_TRIES, Activity, Retries
 from kibitz.providers.settings import ModelSettings
 from kibitz.providers.transport import Transport
 from kibitz.providers.wires import BY_PATH, wire_of
@@ -85,6 +85,8 @@ class Client:
         """Send until a reply comes, and store each try. `read` gives the reply its verdict."""
         settings, asked = self.settings, _Try(request, context, topic, read)
         retries = Retries(self.endpoint.activity, settings.patience_seconds, self._routed)
+        faults = sum((call.topic, call.verdict) == (topic, "fault") for call in context.calls)
+        retries.failed_before = faults >= MIN_TRIES
         in_batches = settings.served_tier == "batch"
 
         async def attempt() -> Call:

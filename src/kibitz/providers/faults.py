@@ -89,7 +89,7 @@ _MONEY = (
     *("token_limit_exceeded", "billing_hard_limit", "billing_not_active", "credits are depleted"),
     *("spending limit", "exceeded_current_quota_error"),
 )
-_NO_CAPACITY = ("flex_unavailable", "resource_unavailable")
+_NO_CAPACITY = ("flex_unavailable", "resource_unavailable", "capacity_exceeded")
 _OVERFLOW = (
     *("context_length_exceeded", "exceed_context_size", "maximum context length"),
     *("prompt is too long", "exceeds the maximum number of tokens", "context window"),

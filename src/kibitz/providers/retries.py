@@ -21,6 +21,8 @@ T = TypeVar("T")
 BACKOFF = wait_exponential_jitter(multiplier=0.5, max=20, jitter=0.25)
 MIN_TRIES = 3
 MAX_TRIES = 30
+_PAID_TRIES = 5
+"""A call that may be billed each time gets this many more tries while others are answered."""
 
 
 @dataclass
@@ -29,6 +31,8 @@ class Activity:
 
     answered_at: float | None = None
     streaming: int = 0
+    failing: int = 0
+    """How many calls are being tried again just now."""
 
     def silent_for(self, since: float) -> float:
         return 0 if self.streaming else time.monotonic() - max(since, self.answered_at or 0)
@@ -43,7 +47,13 @@ class Retries:
     routed: bool
     """Whether a router picks the host, so that even a rejection may not happen twice."""
     faults: list[Fault] = field(default_factory=list)
+    failed_before: bool = False
+    """Whether an earlier process gave up on this same question."""
     _began: float = 0
+    _failed_at: float = 0
+    _failures_amid_answers: int = 0
+    _had_company: bool = False
+    """Whether other calls were failing too, at this call's latest failure."""
 
     async def of(self, attempt: Callable[[], Awaitable[T]], *, at_once: bool = False) -> T:
         """Try until it succeeds. Raises the last `Fault` once that is not worth another try."""
@@ -61,11 +71,19 @@ class Retries:
             stop=lambda _: not self.is_worth_another(),
             reraise=True,
         )
-        answer: T = await retrying(counted)
+        try:
+            answer: T = await retrying(counted)
+        finally:
+            self.activity.failing -= bool(self.faults)
         return answer
 
     def add(self, fault: Fault) -> None:
-        self._began = self._began or time.monotonic()
+        now = time.monotonic()
+        self.activity.failing += not self.faults
+        if fault.in_doubt and self.faults and (self.activity.answered_at or 0) > self._failed_at:
+            self._failures_amid_answers += 1
+        self._began, self._failed_at = self._began or now, now
+        self._had_company = self.activity.failing > 1
         self.faults.append(fault)
 
     def is_worth_another(self) -> bool:
@@ -77,6 +95,8 @@ class Retries:
             return by_router and kinds.count(last.kind) == 1
         # Refusals for lack of room do not count as tries, since the call is only waiting its turn.
         if (last.wait or 0) > LONGEST_WAIT or sum(k not in NO_ROOM for k in kinds) >= MAX_TRIES:
+            return False
+        if self._failures_amid_answers >= _PAID_TRIES:
             return False
         if len(kinds) < MIN_TRIES:
             return True
@@ -90,10 +110,13 @@ class Retries:
         last, kinds = self.faults[-1], [fault.kind for fault in self.faults]
         if last.kind in (Kind.REJECTED, Kind.OVERFLOW):
             return QuestionStuck(advice, is_billed=False)
-        failures = sum(kind not in NO_ROOM for kind in kinds)
-        if failures >= MAX_TRIES or kinds.count(Kind.TIMEOUT) >= MIN_TRIES:
-            serves_others = (self.activity.answered_at or 0) > self._began
-            return QuestionStuck(advice, is_billed=last.in_doubt and serves_others)
+        # In an outage many calls fail together, and none is answered meanwhile.
+        served_others = (self.activity.answered_at or 0) > self._began
+        is_alone = not self._had_company and (served_others or self.failed_before)
+        if last.in_doubt and (is_alone or self._failures_amid_answers >= MIN_TRIES):
+            return QuestionStuck(advice)
+        if sum(k not in NO_ROOM for k in kinds) >= MAX_TRIES or last.kind is Kind.TIMEOUT:
+            return QuestionStuck(advice, is_billed=False)
         return PlayerPaused(advice)
 
     def wait(self, state: RetryCallState) -> float:

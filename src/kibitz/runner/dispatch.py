@@ -113,7 +113,8 @@ class Dispatcher:
             while len(run.tasks) < room and (self._ready or self._admit_a_block()):
                 self._start_if_allowed(self._ready.popleft())
             if not run.tasks and not self._release_held_back():
-                if short := [*self._funding.shortfalls(), *self._too_dear.values()]:
+                short = [*self._funding.shortfalls(), *self._too_dear.values()]
+                if short and not (run.has_people and run.out_of_budget):
                     run.ran_short(short[0])
                 return
             if run.tasks:
@@ -164,6 +165,8 @@ class Dispatcher:
             await run.writer.durable()
             self._begun.add(fixture.id)
             self._hold_back(fixture)
+        except OutOfBudget:
+            raise
         except Paused:
             self._stopped(fixture)
             raise

@@ -56,8 +56,8 @@ class OpenRun:
         self.is_funded: Callable[[str], bool] = lambda _job: True
         self.self_priced = {name for name, each in settings.items() if each.reports_its_cost}
         capped = self.self_priced if ledger.budget is not None else ()
-        self._first_calls = {name: asyncio.Lock() for name in capped}
-        """Under a budget, a function's or an agent's first call goes alone, to show its cost."""
+        self._room_for_calls = {name: asyncio.Semaphore() for name in capped}
+        """Under a budget, a function or an agent starts with one call, to show what it costs."""
         self.pause_reason = self.out_of_budget = ""
         """Why the whole run is paused, and why the budget allows no more."""
         self.paused_players: dict[str, str] = {}
@@ -167,7 +167,7 @@ class OpenRun:
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
-        async with self._alone_until_priced(player):
+        async with self._slow_start(player):
             self.require_funding(job)
             least = max(least, self._dearest(player))
             async with self.ledger.holding(job, player, max(wanted, least), least) as hold:
@@ -186,16 +186,14 @@ class OpenRun:
         return self._highest_cost.get(player, 0) * (2 if player in self.self_priced else 1)
 
     @asynccontextmanager
-    async def _alone_until_priced(self, player: str) -> AsyncIterator[None]:
-        if lock := self._first_calls.get(player):
-            async with lock:
-                if player in self._first_calls:
-                    try:
-                        yield
-                    finally:
-                        del self._first_calls[player]
-                    return
-        yield
+    async def _slow_start(self, player: str) -> AsyncIterator[None]:
+        """Each call that ends makes room for two."""
+        if (room := self._room_for_calls.get(player)) is None:
+            yield
+            return
+        async with room:
+            yield
+        room.release()
 
     def cancel(self, hold: Hold) -> None:
         self.ledger.settle(hold, 0.0)

@@ -19,7 +19,7 @@ class SetAsideMatches:
     def __init__(
         self, journal: Journal, writer: Writer, players: Mapping[str, PlayerSettings]
     ) -> None:
-        self._folder, self._players = journal.folder, players
+        self._journal, self._players = journal, players
         self._writer = SetAsideWriter(journal, writer)
         self._matches = set_aside_matches(journal)
 
@@ -28,6 +28,10 @@ class SetAsideMatches:
 
     def decide(self, retry: Sequence[str], abandon: Sequence[str]) -> None:
         """Each lists matches, or "all". Mending a player's settings also asks for a retry."""
+        for name in self._names(abandon) - {"all", *self._matches}:
+            if (played := self._journal.match(name)).outcome:
+                raise BadInput(f"{name} is finished, so it cannot be abandoned.")
+            self._matches[name] = SetAside(name, played.fixture.players[0], "", {})
         retried, abandoned = self._chosen(retry), self._chosen(abandon)
         if both := retried & abandoned:
             raise BadInput(f"{min(both)} cannot be both retried and abandoned. Choose one.")
@@ -39,8 +43,12 @@ class SetAsideMatches:
                 self._store(replace(record, state="retried"))
                 del self._matches[match]
 
+    @staticmethod
+    def _names(given: Sequence[str]) -> set[str]:
+        return {name.strip().lower() for each in given for name in each.split(",")}
+
     def _chosen(self, given: Sequence[str]) -> set[str]:
-        names = {name.strip().lower() for each in given for name in each.split(",")}
+        names = self._names(given)
         for name in names - {"all", *self._matches}:
             raise unknown("match among those set aside:", name, self._matches)
         undecided = {match for match, each in self._matches.items() if each.state == "set aside"}
@@ -62,7 +70,7 @@ class SetAsideMatches:
         for match, record in self._matches.items():
             if record.state == "set aside":
                 by_player[record.player].append(match)
-        command = f"kibitz resume {shlex.quote(str(self._folder))}"
+        command = f"kibitz resume {shlex.quote(str(self._journal.folder))}"
         for player, matches in by_player.items():
             verb, which = ("are", "all") if matches[1:] else ("is", matches[0])
             yield (

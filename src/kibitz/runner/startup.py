@@ -75,6 +75,9 @@ async def open_run(
         stack.push_async_callback(writer.close)
         if settings_history(folder) != before:
             raise BadInput(f"Another process has just changed {folder}. Run the command again.")
+        if before:
+            with Journal(folder) as stored:
+                stored.refuse_if_calls_are_lost()
         if before and (problems := verify(folder).problems):
             raise Damaged(
                 f"{folder} has been altered ({problems[0].rstrip('.')}). Restore it from a "
