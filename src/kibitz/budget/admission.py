@@ -169,7 +169,9 @@ class Funding:
         hoped = need.likely if self.costs.is_measured(block.left[0]) else need.low
         if hoped + need.worst_call > self.ledger.left:
             return False
-        if block.was_funded:
+        # Stopping is sure to rate nothing, so the first block needs only half the usual margin.
+        is_probable = not self.has_whole_block and (need.likely + need.high) / 2 <= self.ledger.left
+        if block.was_funded or is_probable:
             return True
         # A trial of a game whose cost is known has nothing to learn, so it has to fit whole.
         is_known = self.has_whole_block and self.costs.has_finished(block.left[0])
