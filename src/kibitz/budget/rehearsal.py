@@ -70,7 +70,7 @@ def _rehearse(game: str, options: str, memory: str | None, defence: bool) -> Reh
         longest=round(max(match["longest"] for own in by_bot for match in own)),
         steps=typical("steps"),
         calls_in_a_row=typical("calls_in_a_row"),
-        spread=math.sqrt(fmean(_spread(own) ** 2 for own in lengths)),
+        spread=max(map(_spread, lengths)),
         # The bots with the shortest and longest matches stand at the ends of a 90% range.
         doubt=min(math.hypot((max(means) - min(means)) / 3.3, _LEAST_DOUBT), _MOST_DOUBT),
     )

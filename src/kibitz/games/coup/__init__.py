@@ -55,8 +55,6 @@ GAMES = [
             **{name: styles.styled(style) for name, style in styles.STYLES.items()},
             "reference": grader.reference,
         },
-        # Seats that never take a risk can play several times as long as the others.
-        typical_bots=("baseline", "random", "passive"),
         metrics=metrics.METRICS,
         occasions=metrics.occasions,
         draw=drawing.draw,
