@@ -201,14 +201,15 @@ def test_two_judges_are_both_kept_and_the_report_says_whose_it_shows(
     fake.respond = planted.judge
     ask(*flags)
     first = cli.export(what)
-    assert cli.report()["notes"] == []
+    (on_bots,) = cli.report()["notes"]
+    assert "talk with bots" in on_bots
     second = ("--judge", "openai-compatible/second", "--base-url", fake.url, "--sample", 2)
     cli("annotate", "run", *second, *flags)
     rows, shown = cli.export(what), f"openai-compatible/{shown}"
     kept = [row | {"in_report": True} for row in rows if row["model_labelled_by"].endswith("judge")]
     assert kept == first and len(rows) > len(first)
     assert {row["model_labelled_by"] for row in rows if row["in_report"]} == {shown}
-    (note,) = cli.report()["notes"]
+    (note,) = set(cli.report()["notes"]) - {on_bots}
     assert f"are by {shown}," in note and f"export RUN {what}" in note
     before = fake.count
     ask(*flags)
