@@ -43,7 +43,7 @@ class StandIn:
             reply = f"Answer: {first[1]}" if first else f'Answer: "{self.speech(asked)}"'
             call = judge(Completion("complete", reply))
             call = replace(call, latency=seconds, cost=self.dollars)
-            await bill.settle(call)
+            await bill.store(call)
         return call
 
 

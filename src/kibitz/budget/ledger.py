@@ -37,7 +37,7 @@ class Hold:
     dollars: float
     """Reserved while the call is in flight."""
     billed: float | None = None
-    """None until it is settled."""
+    """What the call cost. None until that is known."""
     job: str = ""
     player: str = ""
 
@@ -85,7 +85,7 @@ class Ledger:
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
-        """Reserve a call's worst case. Unless `settle` lets the hold go, all of it is in doubt."""
+        """Reserves a call's worst case, which ends up in doubt unless `close_hold` is called."""
         hold = Hold(None, await self._room_for(wanted, least), job=job, player=player)
         if self.is_closing:
             raise Closing
@@ -97,7 +97,7 @@ class Ledger:
                 try:
                     await self._writer.durable()
                 except BaseException:
-                    self.settle(hold, 0.0)  # Never sent.
+                    self.close_hold(hold, 0.0)  # Never sent.
                     raise
             yield hold
         finally:
@@ -165,7 +165,7 @@ class Ledger:
         self._new_doubts[hold.player].append(dollars)
         return self._store(hold, dollars)
 
-    def settle(self, hold: Hold, cost: float | None, in_doubt: float = 0) -> None:
+    def close_hold(self, hold: Hold, cost: float | None, in_doubt: float = 0) -> None:
         """`in_doubt` is the most that the call can have cost, if its cost is not known."""
         self.unpriced |= cost is None
         hold.billed = cost or 0.0

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Literal
 
 
 class BadInput(ValueError):
@@ -32,7 +33,7 @@ class BadReply(ValueError):
     The message is written to be shown to whoever replied.
     """
 
-    def __init__(self, kind: str, reason: str) -> None:
+    def __init__(self, kind: Literal["unreadable", "illegal", "empty"], reason: str) -> None:
         super().__init__(reason)
         self.kind = kind
 

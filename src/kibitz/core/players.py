@@ -4,21 +4,37 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import KW_ONLY, dataclass
 from itertools import takewhile
-from typing import Any, Protocol, TypedDict
+from typing import Any, Literal, Protocol, TypedDict
 
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Decision
 from kibitz.core.game import View
 from kibitz.core.values import value
 
-MODEL_ERRORS = ("unreadable", "illegal", "refusal")
-"""Verdicts on completed replies, which count against the model."""
-SETUP_ERRORS = ("empty", "cut_off", "blocked")
-"""Verdicts on replies that the set-up spoiled."""
-REPLIES = ("ok", *MODEL_ERRORS, *SETUP_ERRORS)
-"""The other verdicts, "overflow" and "fault", are on calls that brought no reply to judge."""
-SET_ASIDE = "set_aside"
-"""Marks where a player was paused: the tries before it use up none of its attempts."""
+Verdict = Literal[
+    "ok",
+    "unreadable",
+    "illegal",
+    "refusal",
+    "empty",
+    "cut_off",
+    "blocked",
+    "overflow",
+    "fault",
+    "set_aside",
+]
+"""What came of one call to a model."""
+MODEL_ERRORS: tuple[Verdict, ...] = ("unreadable", "illegal", "refusal")
+"""The verdicts on complete replies that could not be used. They count against the model."""
+SETUP_ERRORS: tuple[Verdict, ...] = ("empty", "cut_off", "blocked")
+"""The verdicts on replies that a server, an output cap or a filter spoiled."""
+REPLIES: tuple[Verdict, ...] = ("ok", *MODEL_ERRORS, *SETUP_ERRORS)
+"""The verdicts on calls that brought a reply. An "overflow" or a "fault" brought none."""
+PAUSED_HERE: Verdict = "set_aside"
+"""The verdict of a record that marks where a player was paused in the middle of a question.
+
+The bad replies before the mark use up none of the player's attempts when it is resumed.
+"""
 DECOY = "decoy"
 """The purpose of a call that only hides who woke at night. Its question is from another deal."""
 
@@ -52,7 +68,7 @@ class Call:
     """The seat's earlier call whose conversation this one continues."""
     messages: Sequence[Message] = ()
     """Only the new ones."""
-    verdict: str
+    verdict: Verdict
     problem: str = ""
     text: str = ""
     reasoning: str = ""
@@ -79,7 +95,7 @@ def purpose_of(topic: str) -> str:
 def still_counted(calls: Sequence[Call], topic: str) -> list[Call]:
     """The replies to one question since they were last set aside."""
     own = (call for call in reversed(calls) if call.topic == topic)
-    latest = takewhile(lambda call: call.verdict != SET_ASIDE, own)
+    latest = takewhile(lambda call: call.verdict != PAUSED_HERE, own)
     return [call for call in latest if call.verdict in REPLIES][::-1]
 
 
@@ -96,7 +112,7 @@ class Bill(Protocol):
     def cancel(self) -> None:
         """The call will not be sent."""
 
-    async def settle(self, call: Call, *, in_doubt: float = 0) -> None:
+    async def store(self, call: Call, *, in_doubt: float = 0) -> None:
         """Store the call durably. `in_doubt` is the most that it cost, if nobody said."""
 
 

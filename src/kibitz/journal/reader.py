@@ -16,7 +16,7 @@ from pydantic_core import from_json
 from kibitz.core import Outcome
 from kibitz.core.errors import unknown
 from kibitz.core.files import legible
-from kibitz.core.players import SET_ASIDE, Call, Usage
+from kibitz.core.players import PAUSED_HERE, Call, Usage
 from kibitz.journal import format1, schema
 from kibitz.journal.connection import Connection, Damaged, NoRun
 from kibitz.journal.records import (
@@ -217,7 +217,7 @@ class Journal(Connection):
         rows = self._rows(
             "SELECT game, player, substr(topic, 1, instr(topic || ' ', ' ') - 1), verdict,"
             f" count(*), total(cost), sum(cost IS NULL), total(latency), {tokens},"
-            f" job IN ({_FORKS}) AS forked FROM calls WHERE verdict != '{SET_ASIDE}'"
+            f" job IN ({_FORKS}) AS forked FROM calls WHERE verdict != '{PAUSED_HERE}'"
             " GROUP BY 1, 2, 3, 4, forked"
         )
         return [Spend._make((*row[:8], Usage(*row[8:-1]), bool(row[-1]))) for row in rows]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kibitz.core.errors import BadReply
-from kibitz.core.players import Call, Message, Reply
+from kibitz.core.players import Call, Message, Reply, Verdict
 from kibitz.core.reading import own_turn, split_thinking
 from kibitz.players import prompts
 from kibitz.providers.settings import ModelSettings
@@ -107,7 +107,8 @@ class Attempt:
         question, follows = self.question, self._follows
         thinking, rest = split_thinking(completion.text)
         said, made_up = own_turn(rest)  # A turn that the model made up must not be sent back.
-        verdict, problem, self._action = "ok", "", None
+        verdict: Verdict = "ok"
+        problem, self._action = "", None
         if completion.usage and self._was_cut_short(completion):
             verdict, problem = "overflow", "the server cut the prompt short without saying so"
         elif completion.ending in ("refusal", "blocked"):

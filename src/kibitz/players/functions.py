@@ -57,7 +57,7 @@ class FunctionClient:
             except ValueError as error:
                 raise PlayerPaused(f"In what its function returns, {error}.") from None
             call = replace(call, latency=round(time.monotonic() - start, 3))
-            await bill.settle(call)
+            await bill.store(call)
         return call
 
 

@@ -34,5 +34,5 @@ class MemoryContext:
     def cancel(self) -> None:
         pass
 
-    async def settle(self, call: Call, *, in_doubt: float = 0) -> None:
+    async def store(self, call: Call, *, in_doubt: float = 0) -> None:
         self.calls.append(call)

@@ -12,7 +12,7 @@ import aiohttp
 
 from kibitz.core import BadReply, Decision, IllegalAction, View, name
 from kibitz.core.errors import PlayerPaused
-from kibitz.core.players import REPLIES, Call, Message, Reply, SeatContext, still_counted
+from kibitz.core.players import REPLIES, Call, Message, Reply, SeatContext, Verdict, still_counted
 from kibitz.core.reading import is_raw, needs_reading
 from kibitz.kit.talk import Said
 from kibitz.players.asking import SCORE_ANYWAY
@@ -53,7 +53,7 @@ class RemotePlayer:
                 call = await self._answered(call, body, decision, deadline)
                 # An agent that never answered may have spent as much as it does when it answers.
                 in_doubt = bill.dollars if call.cost is None and call.verdict != "ok" else 0
-                await bill.settle(replace(call, host=self.address.host), in_doubt=in_doubt)
+                await bill.store(replace(call, host=self.address.host), in_doubt=in_doubt)
             if call.verdict == "fault":
                 raise PlayerPaused(
                     f"{call.problem} Check the agent at {self.address.host}. {SCORE_ANYWAY}"
@@ -125,7 +125,7 @@ class RemotePlayer:
             return content
 
 
-def read_answer(content: bytes, decision: Decision) -> tuple[str, str]:
+def read_answer(content: bytes, decision: Decision) -> tuple[Verdict, str]:
     """The verdict, and the action or the start of what came instead."""
     try:
         action = json.loads(content)["action"] if len(content) <= MAX_ANSWER else None

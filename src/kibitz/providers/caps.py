@@ -70,9 +70,9 @@ class OutputCap:
         if self._fixed:
             return self._first
         longest = max([self._longest, *(c.usage.output for c in calls if c.verdict == "ok")])
-        settled = self._may_fall and self._replies >= _ENOUGH_REPLIES
+        is_learnt = self._may_fall and self._replies >= _ENOUGH_REPLIES
         least = max(self._first.least if self._may_fall else self._first.wanted, longest)
-        floor = self._floor if settled else self._first.wanted
+        floor = self._floor if is_learnt else self._first.wanted
         wanted = max(least, longest * self._multiple, floor)
         if cut := [c.max_tokens for c in calls if (c.topic, c.verdict) == (topic, "cut_off")]:
             least, wanted = max(least, 2 * max(cut)), max(wanted, 2 * max(cut), self._first.wanted)

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from kibitz.core.players import Bill, Call, SeatContext, Usage
+from kibitz.core.players import Bill, Call, SeatContext, Usage, Verdict
 from kibitz.providers import prices
 from kibitz.providers.advice import advice
 from kibitz.providers.batching import Batches, LongCache, NotBought, Sent
@@ -175,7 +175,7 @@ class Client:
         call = replace(call, latency=round(time.monotonic() - start, 3))
         if in_doubt and not (fault or self._margin.is_tested) and call.latency < _SAFE_SILENCE:
             self._without.add("stream")  # Some servers count tokens only in a plain reply.
-        await bill.settle(call, in_doubt=in_doubt)
+        await bill.store(call, in_doubt=in_doubt)
         if fault and fault.kind not in _ENDINGS:
             raise _Adjusted if self._adjust(asked, terms, fault) else fault
         self.endpoint.activity.answered_at = time.monotonic()
@@ -265,7 +265,7 @@ class Client:
             ending = _ENDINGS[fault.kind] if fault else completion.ending
             call = asked.read(completion._replace(ending=ending))
         else:
-            verdict = "overflow" if fault.kind is Kind.OVERFLOW else "fault"
+            verdict: Verdict = "overflow" if fault.kind is Kind.OVERFLOW else "fault"
             call = Call(topic=asked.topic, verdict=verdict, problem=fault.message)
         usage, tier = completion.usage, self._tier(terms, completion, fault)
         cost = self._cost(completion, tier)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kibitz.core import listing
-from kibitz.core.players import SET_ASIDE
+from kibitz.core.players import PAUSED_HERE
 from kibitz.core.state import ALL
 from kibitz.layout.sections import Section, dollars, share, title_of
 from kibitz.ratings.across import ENOUGH_PLAYERS, Across
@@ -22,7 +22,7 @@ _STALLS = {
     "blocked": "its provider's filter blocked it",
     "fault": "its provider failed",
     "overflow": "it ran out of context",
-    SET_ASIDE: "it has never given a usable answer",
+    PAUSED_HERE: "it has never given a usable answer",
 }
 
 

@@ -54,7 +54,7 @@ class Host(Protocol):
 
     async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None: ...
 
-    async def is_trusted(self, player: str) -> bool:
+    async def is_scored(self, player: str) -> bool:
         """Whether its failures are scored: it has given a usable answer, or the user said so."""
 
     def moved(self, fixture: Fixture, match: Match) -> None: ...

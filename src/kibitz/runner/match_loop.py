@@ -8,7 +8,7 @@ from typing import TypeVar
 from kibitz.budget.ledger import Closing
 from kibitz.core import BadInput, Decision, IllegalAction, Match, Outcome
 from kibitz.core.errors import PlayerPaused
-from kibitz.core.players import REPLIES, SET_ASIDE, Call, Reply
+from kibitz.core.players import PAUSED_HERE, REPLIES, Call, Reply
 from kibitz.games import find
 from kibitz.journal.records import Answer, Fixture, StoredMatch
 from kibitz.journal.replay import apply, replay
@@ -122,7 +122,7 @@ async def get_answer(
         reply = await host.questions.put(context.job, context.player, deciding)
     action = reply.action
     if action is None and context.calls:
-        await _pause_unless_trusted(context, watched)
+        await _pause_unless_scored(context, watched)
     if action is None:
         action, verdict = fallback(match, decision, context.seed, may_forfeit=reply.may_forfeit)
     answer = Answer(match.step, context.seat, decision.kind, action, reply.attempts, verdict)
@@ -138,11 +138,11 @@ async def get_answer(
     return answer
 
 
-async def _pause_unless_trusted(context: StoredContext, watched: bool) -> None:
+async def _pause_unless_scored(context: StoredContext, watched: bool) -> None:
     """A player that has never been understood more likely has a broken set-up than no skill."""
     host, player = context.host, context.player
     # Its first usable answer may be on its way in another match.
-    while not await host.is_trusted(player):
+    while not await host.is_scored(player):
         if not host.questions.open[player]:
             raise await _pause(context, watched)
         await host.questions.next_closed()
@@ -150,7 +150,9 @@ async def _pause_unless_trusted(context: StoredContext, watched: bool) -> None:
 
 async def _pause(context: StoredContext, watched: bool) -> PlayerPaused:
     last = next(call for call in reversed(context.calls) if call.verdict in REPLIES)
-    await context.store(Call(topic=last.topic, verdict=SET_ASIDE, problem="its player was paused"))
+    await context.store(
+        Call(topic=last.topic, verdict=PAUSED_HERE, problem="its player was paused")
+    )
     shown = last.text if len(last.text) <= _SHOWN else f"...{last.text[-_SHOWN:]}"
     evidence = (
         f"Its last reply, in {context.job}, was {shown!r} "

@@ -49,7 +49,7 @@ class OpenRun:
         self.journal, self.writer, self.ledger = journal, writer, ledger
         self.players, self.watcher, self.run_id = players, watcher, journal.origin().hex()
         self.questions = Questions(self.pause_player, self.report_stuck)
-        self.trusted, self.stuck = journal.players_heard(), StuckJobs()
+        self.scored, self.stuck = journal.players_heard(), StuckJobs()
         self._settings = settings
         self.has_people = any(each.is_person for each in settings.values())
         self.called: Callable[[Place, Call], None] = lambda _place, _call: None
@@ -69,7 +69,7 @@ class OpenRun:
             self._answered_as[player].add(model)
         self._crash: BaseException | None = None
         self.waves = Waves(journal, ledger)
-        self.trusted |= {name for name, each in settings.items() if each.score_unusable}
+        self.scored |= {name for name, each in settings.items() if each.score_unusable}
         self.is_patient = any(p.is_model and p.served_tier != "standard" for p in settings.values())
         """Whether some player's calls wait for a cheaper tier."""
 
@@ -196,7 +196,7 @@ class OpenRun:
         room.release()
 
     def cancel(self, hold: Hold) -> None:
-        self.ledger.settle(hold, 0.0)
+        self.ledger.close_hold(hold, 0.0)
 
     def must_stop(self, players: Sequence[str]) -> bool:
         return self.stopping or not self.paused_players.keys().isdisjoint(players)
@@ -204,7 +204,7 @@ class OpenRun:
     def record(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
         self.writer.call(*place, call)
         if hold:
-            self.ledger.settle(hold, call.cost, in_doubt)
+            self.ledger.close_hold(hold, call.cost, in_doubt)
             # A call can pass its reservation, as when a server bills a player whose price is 0.
             if call.cost and (call.cost > hold.dollars or place.player in self.self_priced):
                 highest = self._highest_cost
@@ -212,7 +212,7 @@ class OpenRun:
             if in_doubt and (reason := self.ledger.too_doubtful(place.player)):
                 self.pause_player(place.player, reason)
         if (call.purpose, call.verdict) == ("move", "ok"):
-            self.trusted.add(place.player)
+            self.scored.add(place.player)
         if call.model:
             self._notice_model(place.player, call.model)
         self.stuck.add_call(place, call)
@@ -251,14 +251,14 @@ class OpenRun:
 
     def report_stuck(self, job: str, player: str, problem: QuestionStuck) -> None:
         """A player that has given usable answers loses only this job, unless many get stuck."""
-        is_healthy = self.stuck.has_answered(player) or player in self.trusted
+        is_healthy = self.stuck.has_answered(player) or player in self.scored
         if is_healthy and not self.has_people:
             self.stuck.add(job, player, problem)
         if self.has_people or not is_healthy or self.stuck.is_broken(player):
             self.pause_player(player, str(problem))
 
-    async def is_trusted(self, player: str) -> bool:
-        return player in self.trusted
+    async def is_scored(self, player: str) -> bool:
+        return player in self.scored
 
     @asynccontextmanager
     async def winding_down(self) -> AsyncIterator[None]:

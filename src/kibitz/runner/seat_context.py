@@ -56,5 +56,5 @@ class _Bill:
     def cancel(self) -> None:
         self.context.host.cancel(self.hold)
 
-    async def settle(self, call: Call, *, in_doubt: float = 0) -> None:
+    async def store(self, call: Call, *, in_doubt: float = 0) -> None:
         await self.context.store(call, self.hold, in_doubt=in_doubt)

@@ -43,7 +43,7 @@ class Slot:
     def cancel(self) -> None:
         """Does nothing, because `BatchSender.slot` releases the money when its block exits."""
 
-    async def settle(self, call: Call, *, in_doubt: float = 0) -> None:
+    async def store(self, call: Call, *, in_doubt: float = 0) -> None:
         assert self.context
         await self.context.store(call, self.hold, in_doubt=in_doubt)
 

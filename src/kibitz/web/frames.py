@@ -6,7 +6,7 @@ from typing import Any
 
 from kibitz.core import Event, Game, Options, Told, name
 from kibitz.core.events import Seated
-from kibitz.core.players import DECOY, SET_ASIDE
+from kibitz.core.players import DECOY, PAUSED_HERE
 from kibitz.core.scenes import Group, Scene, Shape, Token
 from kibitz.games import find
 from kibitz.journal.reader import Journal
@@ -226,7 +226,7 @@ def _thoughts(recall: StoredMatch) -> list[dict[str, Any]]:
         {"step": step + 1, "seat": seat, "reasoning": call.reasoning, "text": call.text}
         | {"about": call.purpose if call.verdict == "ok" else call.verdict.replace("_", " ")}
         for step, seat, call in recall.calls
-        if call.verdict not in ("fault", SET_ASIDE) and call.purpose != DECOY
+        if call.verdict not in ("fault", PAUSED_HERE) and call.purpose != DECOY
     ]
     drawn = [
         {"step": a.step + 1, "seat": a.seat, "about": "fallback", "text": a.action or "(silence)"}

@@ -31,7 +31,7 @@ class _WorkerLost(Exception):
     pass
 
 
-def _settle(ending: asyncio.Future[Outcome], result: Outcome | Exception) -> None:
+def _end(ending: asyncio.Future[Outcome], result: Outcome | Exception) -> None:
     if ending.done():  # The run has stopped waiting for it.
         return
     if isinstance(result, Exception):
@@ -90,7 +90,7 @@ class _Link:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
             for ending in self.matches.values():
-                _settle(ending, _WorkerLost())
+                _end(ending, _WorkerLost())
 
     def _receive(self, number: int, message: m.Notice | m.Request) -> None:
         run = self._run
@@ -115,9 +115,9 @@ class _Link:
             case m.EndLease(lease):
                 self._leases.pop(lease)[1].set()
             case m.MatchEnded(match_id, result):
-                _settle(self.matches.pop(match_id), result)
-            case m.IsTrusted(player):
-                self._reply(number, player in run.trusted)
+                _end(self.matches.pop(match_id), result)
+            case m.IsScored(player):
+                self._reply(number, player in run.scored)
             case m.Flush():
                 self._answer(number, run.writer.durable())
             case m.StoreCall(lease, place, call, in_doubt):  # At once, lest the worker die first.

@@ -57,7 +57,7 @@ class MatchEnded(NamedTuple):
     result: Outcome | Exception
 
 
-class IsTrusted(NamedTuple):
+class IsScored(NamedTuple):
     player: str
 
 
@@ -85,7 +85,7 @@ class EnterGate(NamedTuple):
 
 Lease = HoldMoney | EnterGate
 """Held under the request's number until `EndLease`, or until the worker dies."""
-Request = IsTrusted | Flush | StoreCall | Lease
+Request = IsScored | Flush | StoreCall | Lease
 Notice = (
     WriteEvents
     | WriteAnswer

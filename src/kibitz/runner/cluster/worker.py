@@ -107,8 +107,8 @@ class _RayHost:
     async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
         await self._outbox.ask(m.StoreCall(hold.id if hold else None, place, call, in_doubt))
 
-    async def is_trusted(self, player: str) -> bool:
-        return bool((await self._outbox.ask(m.IsTrusted(player)))[1])
+    async def is_scored(self, player: str) -> bool:
+        return bool((await self._outbox.ask(m.IsScored(player)))[1])
 
     def moved(self, fixture: Fixture, match: Match) -> None:
         """Nobody watches a cluster's matches step by step."""
