@@ -1,1 +1,1 @@
-"""An experiment's settings: loading them, and amending those of a stored run."""
+"""An experiment's settings: loading them, and changing those of a stored run."""

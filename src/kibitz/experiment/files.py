@@ -15,8 +15,8 @@ from kibitz.core.settings import plain, proper
 from kibitz.experiment.settings import Experiment
 
 _KEYS = re.compile(r"""\s*(\[?)((?:[^=\]"'#]|"[^"]*"|'[^']*')+)[=\]]""")
-"""A table's heading, or what comes before an equals sign."""
-_SLIPS = {
+"""Matches the keys of a TOML line: a table's heading, or what comes before an equals sign."""
+_COMMON_MISTAKES = {
     r"^\s*```": "Remove the code fence.",
     "[\u2018\u2019\u201c\u201d]": "Use straight quotes.",
     r"[^\S \t]|[\u200b\ufeff]": "The line has a no-break or invisible space. Type it again.",
@@ -39,20 +39,21 @@ def read_file(path: Path) -> dict[str, Any]:
         known = Experiment.known(written, "the experiment")
         if isinstance(known.get("players"), dict):
             _check_tables(known["players"])
-    if isinstance(known.get("plugins"), list):  # They lie beside the file, wherever it is run from.
+    if isinstance(known.get("plugins"), list):  # Their paths start from the file's folder.
         known["plugins"] = [str(path.parent / str(plugin)) for plugin in known["plugins"]]
     return known | preset
 
 
 def _hint(text: str, problem: str) -> str:
-    """The line itself is not shown, as it may hold a key."""
+    """Advice for the line that failed to parse. The line is never quoted, as it may hold a key."""
     number = re.search(r"at line (\d+)", problem)
     line = text.split("\n")[int(number[1]) - 1] if number else ""
-    return next((f" {hint}" for slip, hint in _SLIPS.items() if re.search(slip, line)), "")
+    hints = _COMMON_MISTAKES.items()
+    return next((f" {hint}" for pattern, hint in hints if re.search(pattern, line)), "")
 
 
 def _check_tables(players: Mapping[str, Any]) -> None:
-    """Two slips that are valid TOML, and would only be reported as unknown settings."""
+    """Explain two mistakes that are valid TOML, and would otherwise read as unknown settings."""
     for name, table in players.items():
         for key, value in table.items() if isinstance(table, dict) else ():
             with about("players", name, key):
@@ -71,7 +72,7 @@ def pointing_into(path: Path | None, overridden: Container[str] = ()) -> Iterato
         yield
     except BadInput as error:
         flagged = any(key in overridden for key in error.keys)
-        # A pipe cannot be read twice.
+        # Only a regular file is read again, because a pipe can be read just once.
         if (
             path
             and path.is_file()
@@ -83,7 +84,7 @@ def pointing_into(path: Path | None, overridden: Container[str] = ()) -> Iterato
 
 
 def _line_of(text: str, keys: Sequence[str]) -> int:
-    """The first line that names the most of these nested keys, or else 0."""
+    """The number of the first line that matches most of these nested keys, or 0 if none does."""
     table, places = list[str](), {}
     for number, line in enumerate(text.split("\n"), 1):
         if found := _KEYS.match(line):
@@ -95,7 +96,7 @@ def _line_of(text: str, keys: Sequence[str]) -> int:
                 # Two players' names may differ only in case, so an exact spelling wins.
                 places[number] = (len(same), sum(typed == key for typed, key in same))
     best = max(places, key=places.__getitem__, default=0)
-    # A player that the file does not name came from a flag.
+    # An error about a player needs a line with that player's name. Without one, `-p` gave it.
     least = 2 if keys[1:] and keys[0] == "players" and "players = {" not in text else 1
     return best if best and places[best][0] >= least else 0
 

@@ -33,7 +33,7 @@ def schedule_kind(experiment: Experiment) -> type[Schedule]:
 def schedules_of(
     experiment: Experiment, seat_cost: SeatCost = lambda *_: 0.0
 ) -> dict[str, Schedule]:
-    """By game. Raises `BadInput` if the experiment's schedule does not suit one."""
+    """A new schedule for each game. Raises `BadInput` if the kind of schedule does not suit one."""
     first, *others = experiment.players.values()
     named, schedules = schedule_kind(experiment), {}
     alone = not others and not first.is_engine

@@ -20,7 +20,7 @@ USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 32, 10_000
 MAX_PLAYERS = 64
 MAX_NAME = 200
 _WITHIN_NAMES = re.compile("[\u00a0\u3000\u200c\u200d]")
-"""Spaces and joiners that Japanese, Persian or emoji need, and that Python calls unprintable."""
+"""Spaces and joiners that Japanese, Persian or emoji need, but that `isprintable` rejects."""
 _Count = Annotated[int, Field(ge=1, le=10_000_000, strict=True)]
 _Text = Annotated[str, Field(min_length=1)]
 LIMITS = frozenset({"budget", "concurrency", "precision", "anchor", "mixed_tables"})

@@ -1,1 +1,1 @@
-"""The one file that holds a run."""
+"""The journal: the SQLite file that holds everything a run has played and paid for."""

@@ -14,11 +14,13 @@ _LOST = "batch lost"
 
 @dataclass(frozen=True)
 class Outstanding:
+    """A batch that has been sent, and some of whose results are not stored yet."""
+
     batch: StoredBatch
     id: str | None
-    """The provider's id. None if we never heard it, so that the batch may or may not exist."""
+    """The provider's id for it. None if we never received one, so the batch may not exist."""
     places: list[int]
-    """The places, among the batch's calls, of those that have not been stored."""
+    """The indexes in `batch.calls` of the calls that have not been stored."""
 
     @property
     def dollars(self) -> float:
@@ -34,19 +36,26 @@ def write_id(writer: Writer, batch: StoredBatch, batch_id: str) -> None:
 
 
 def write_closed(writer: Writer, batch: StoredBatch) -> None:
-    """No results are expected from the batch, so its calls may be made again."""
+    """Record that no results are expected from the batch, so its calls may be made again."""
     writer.record(batch.key, _CLOSED, True)
 
 
 def write_lost(writer: Writer, batch: StoredBatch, hold: StoredHold) -> None:
-    """The closed batch may yet appear. `hold` keeps its money until it is found or settled."""
+    """Record that the provider never confirmed the batch, but may still run it and bill for it.
+
+    `hold` reserves its cost until the batch is found, or the user runs `kibitz settle`.
+    """
     writer.record(batch.key, _LOST, hold)
 
 
 def write_found(
     writer: Writer, batch: StoredBatch, batch_id: str, wanted: Collection[int], surplus: float
 ) -> None:
-    """`wanted` are the places of the calls that can still be used, and the rest cost `surplus`."""
+    """Record that a lost batch has turned up.
+
+    `wanted` are the indexes of its calls whose results are still needed. Its other calls have
+    been made again since, and `surplus` is the dollars that they cost in this batch.
+    """
     write_id(writer, batch, batch_id)
     writer.record(batch.key, _FOUND, sorted(wanted))
     writer.record(batch.key, SETTLED, {batch.player: surplus})
@@ -75,7 +84,7 @@ def outstanding(journal: Journal) -> list[Outstanding]:
 
 
 def lost(journal: Journal) -> list[tuple[StoredBatch, StoredHold]]:
-    """The batches that were never confirmed, with the holds that still keep their money."""
+    """The batches that were never confirmed, with the holds that still reserve their cost."""
     holds = set(journal.holds())
     return [
         (_load(journal.record(_BATCH, key)), StoredHold(*hold))
@@ -85,7 +94,7 @@ def lost(journal: Journal) -> list[tuple[StoredBatch, StoredHold]]:
 
 
 def still_wanted(journal: Journal, batch: StoredBatch) -> set[int]:
-    """The places of a lost batch's calls that have not been made again."""
+    """The indexes of a lost batch's calls that have not been made again."""
     taken = journal.call_places()
     taken |= {left.batch.calls[at][:3] for left in outstanding(journal) for at in left.places}
     return {at for at, call in enumerate(batch.calls) if call[:3] not in taken}

@@ -12,7 +12,7 @@ from kibitz.core import BadInput
 from kibitz.journal import schema
 
 SUMMARY_SIGN = b"kibitz report RUN --html DIR"
-"""Text by which a summary that Kibitz wrote is known from a user's own file of that name."""
+"""Every summary.html that Kibitz writes has this text, which tells it from a user's own file."""
 _NOTE = "kibitz-run.txt"
 _NOTE_TEXT = f"""This folder is a Kibitz run. All that was played and paid for is in {schema.FILE}.
 To move or back up the run, copy the whole folder. To read it, use `kibitz report`.
@@ -20,15 +20,15 @@ To move or back up the run, copy the whole folder. To read it, use `kibitz repor
 
 
 class Damaged(BadInput):
-    """The file is not what a run left behind."""
+    """The journal is missing, corrupt or has been edited."""
 
 
 class NoRun(BadInput):
-    pass
+    """The folder has never held a run."""
 
 
 def leave_note(folder: Path, calls: int = 0) -> None:
-    """The note tells a person what to keep, and shows later that the folder has held a run.
+    """Write a note that says what to back up. If the journal is lost, it shows there was one.
 
     It also states how many `calls` are stored, whenever some are only in the journal's log.
     """
@@ -38,7 +38,10 @@ def leave_note(folder: Path, calls: int = 0) -> None:
 
 
 def _has_signs_of_a_run(folder: Path) -> bool:
-    """Earlier releases left no note, but they wrote a summary whenever a run ended or paused."""
+    """Whether the folder holds our note, SQLite's log or a summary that Kibitz wrote.
+
+    The summary counts because earlier releases left no note.
+    """
     if any((folder / name).exists() for name in (_NOTE, f"{schema.FILE}-wal")):
         return True
     with suppress(OSError):
@@ -48,7 +51,7 @@ def _has_signs_of_a_run(folder: Path) -> bool:
 
 class Connection:
     def __init__(self, folder: Path, *, live: bool = False) -> None:
-        """Unless `live`, every read sees the journal as it was at the first."""
+        """A `live` connection sees new writes. Any other sees the journal as it was when opened."""
         self.folder, self._live = folder, live
         self._path = path = folder / schema.FILE
         if not path.is_file() and not _has_signs_of_a_run(folder):
@@ -58,11 +61,11 @@ class Connection:
             "there would spend the budget a second time. Restore the file from a copy, with its "
             "-wal file if it had one. To start afresh, delete the folder or choose another --out."
         )
-        # SQLite would delete the log of an empty file, and the log may be all that is left.
+        # Opening an empty file would delete its -wal log, which may be all that is left of the run.
         if not (path.is_file() and path.stat().st_size):
             raise lost
         try:
-            # Not read-only: after a crash, SQLite may have a transaction to roll back.
+            # The file is opened for writing, as SQLite may have to roll back after a crash.
             self._db = sqlite3.connect(path.absolute())
             self._db.row_factory = sqlite3.Row
             if not live:
@@ -98,7 +101,10 @@ class Connection:
             )
 
     def _check_length(self) -> None:
-        """SQLite takes a missing end of a page for zeros. With a log, the page is in there."""
+        """Refuse a file that ends in the middle of a page, which SQLite would fill with zeros.
+
+        Such a file is sound if it has a -wal log, because the log holds the whole page.
+        """
         (page,), log = self._db.execute("PRAGMA page_size").fetchone(), Path(f"{self._path}-wal")
         if self._path.stat().st_size % page and not (log.exists() and log.stat().st_size):
             raise sqlite3.DatabaseError("its end is missing")
@@ -115,12 +121,13 @@ class Connection:
         return Damaged(f"{self._path} is damaged ({error}). Restore it from a copy.")
 
     def _rows(self, query: str, *values: object, named: bool = True) -> Iterator[Any]:
-        """Each is a `sqlite3.Row`, or if not `named` a tuple, which is quicker to unpack."""
+        """The query's rows, as `sqlite3.Row`s, or as faster plain tuples if not `named`."""
         try:
             cursor = self._db.cursor()
             if not named:
                 cursor.row_factory = None
-            # Not the cursor itself: abandoning this would close it, perhaps after its journal.
+            # `chain` stops an abandoned generator from closing the cursor, which fails if the
+            # journal has been closed first.
             yield from chain(cursor.execute(query, values))
         except sqlite3.Error as error:
             raise self._unreadable(error) from None

@@ -1,4 +1,4 @@
-"""What format 1 did not store, supplied from what was true when it was written."""
+"""Format 1 did not store engines' ratings, so they come from a copy of that release's ladders."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,10 @@ def _ladders() -> dict[str, dict[str, float]]:
 def pins(
     game: str, players: Sequence[str], tags: Mapping[str, Any], experiment: Mapping[str, Any]
 ) -> dict[str, float] | None:
-    """None for a game whose ladder was not ours, and so may only be looked up."""
+    """The rating at which each engine among `players` is held.
+
+    Returns None for a plugin's game, whose ladder the caller has to look up in the game itself.
+    """
     models = {player: tags.get("engines", {}).get(player, player) for player in players}
     levels = {p: model[7:] for p, model in models.items() if model.startswith("engine/")}
     if levels and game not in _ladders():

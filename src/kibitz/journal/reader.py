@@ -62,12 +62,12 @@ class Journal(Connection):
         self._latest: dict[str, tuple[str, list[Any]]] = {}
 
     def settings(self) -> list[dict[str, Any]]:
-        """The experiment, each time that it was changed. The last is in force."""
+        """Every version of the experiment's settings, oldest first. The last one is in force."""
         rows = self._rows("SELECT experiment FROM settings ORDER BY number")
         return [_loads(row[0]) for row in rows]
 
     def origin(self) -> bytes:
-        """The same for a run and its copies, and for nothing else."""
+        """An id that a run shares with copies of its folder, and with no other run."""
         return b"".join(row[0] for row in self._rows("SELECT seal FROM settings WHERE number = 0"))
 
     def extra_players(self) -> dict[str, Any]:
@@ -80,7 +80,7 @@ class Journal(Connection):
         return {**self.settings()[-1]["players"], **self.extra_players()}
 
     def blocks(self) -> Iterator[Block]:
-        """Those of the schedules. Forks belong to none."""
+        """The blocks that were scheduled, in order. Forks are left out."""
         for row in self._rows(f"SELECT * FROM blocks WHERE id NOT IN ({_FORKS}) ORDER BY rowid"):
             tags = _loads(row["tags"])
             yield Block(
@@ -93,7 +93,7 @@ class Journal(Connection):
             )
 
     def matches(self, game: str | None = None) -> Iterator[Played]:
-        """In the order of planning."""
+        """The matches, finished or not, in the order in which they were scheduled."""
         query = f"{_PLAYED} WHERE ?1 IS NULL OR m.game = ?1 ORDER BY m.rowid"
         return map(self._played, self._rows(query, game))
 
@@ -120,7 +120,7 @@ class Journal(Connection):
         raise unknown("match", match_id, (row[0] for row in self._rows("SELECT id FROM matches")))
 
     def matches_with(self, *events: str) -> set[str]:
-        """Those that hold any of these kinds of event."""
+        """The ids of the matches that hold any of these kinds of event."""
         query = f"SELECT DISTINCT match FROM events WHERE kind IN ({', '.join('?' * len(events))})"
         return {row[0] for row in self._rows(query, *events)}
 
@@ -129,6 +129,7 @@ class Journal(Connection):
         return int(count)
 
     def newest_rules(self) -> dict[str, int]:
+        """For each game, the highest version of its rules under which a match was scheduled."""
         rows = self._rows("SELECT game, max(rules_version) FROM matches GROUP BY game")
         return {row[0]: row[1] for row in rows}
 
@@ -136,7 +137,7 @@ class Journal(Connection):
         return bool(list(self._rows("SELECT 1 FROM events WHERE match = ? LIMIT 1", match_id)))
 
     def stalls(self, match_id: str) -> list[tuple[int, str]]:
-        """(seat, verdict) of each seat whose last call brought no answer to an open question."""
+        """(seat, verdict) for each seat that still owes an answer, and whose last call failed."""
         rows = self._rows(
             "SELECT seat, verdict, max(number) FROM calls WHERE job = ?1 AND step >"
             " (SELECT coalesce(max(step), -1) FROM answers WHERE match = ?1 AND seat = calls.seat)"
@@ -145,13 +146,13 @@ class Journal(Connection):
         )
         return [(row[0], row[1]) for row in rows if row[1] != "ok"]
 
-    def players_heard(self) -> set[str]:
-        """Those who have given a usable answer."""
+    def players_with_a_usable_move(self) -> set[str]:
+        """The players whose reply has been accepted as a move at least once."""
         query = "SELECT DISTINCT player FROM calls WHERE verdict = 'ok' AND topic LIKE 'move %'"
         return {row[0] for row in self._rows(query)}
 
     def players_who_replied(self) -> set[str]:
-        """Their settings have shaped a stored reply, and so can no longer change."""
+        """The players with a stored reply, usable or not. Their settings can no longer change."""
         query = "SELECT DISTINCT player FROM calls WHERE verdict NOT IN ('fault', 'overflow')"
         return {row[0] for row in self._rows(query)}
 
@@ -169,7 +170,7 @@ class Journal(Connection):
         return self._of_match(query, match_id, _event)
 
     def _of_match(self, query: str, match_id: str, make: Callable[..., _RowT]) -> list[_RowT]:
-        """Callers go match by match, and several of them want the same rows."""
+        """Run a query for one match. The last result is cached, as several callers ask in turn."""
         latest, rows = self._latest.get(query, (None, []))
         if self._live or latest != match_id:
             rows = list(starmap(make, self._rows(query, match_id, named=False)))
@@ -177,7 +178,7 @@ class Journal(Connection):
         return list(rows)
 
     def calls(self, job: str) -> list[tuple[int, int, Call]]:
-        """(step, seat, call), each seat's in order."""
+        """(step, seat, call) for each call of a match or other job, by seat and then in order."""
         rows = self._rows("SELECT * FROM calls WHERE job = ? ORDER BY seat, number", job)
         plain = [field.name for field in fields(Call) if field.name not in ("messages", "usage")]
         return [
@@ -196,7 +197,10 @@ class Journal(Connection):
         ]
 
     def recall(self, fixture: Fixture) -> StoredMatch:
-        """In a fork, a seat that keeps its player also keeps the calls made before the fork."""
+        """All that is stored of a match, so that it can be played on.
+
+        In a fork, a seat that keeps its player also gets that seat's calls from before the fork.
+        """
         calls = self.calls(fixture.id)
         if fork := fixture.tags.fork:
             calls[:0] = [
@@ -232,22 +236,22 @@ class Journal(Connection):
         return ((row[0], row[1], row[2]) for row in rows)
 
     def costs(self) -> Iterator[tuple[str, str, float]]:
-        """(job, player, known dollars)."""
+        """(job, player, dollars) for each player of each job. Unknown costs count as nothing."""
         query = "SELECT job, player, total(cost) FROM calls GROUP BY job, player"
         return ((row[0], row[1], row[2]) for row in self._rows(query))
 
     def highest_costs(self) -> dict[str, float]:
-        """By player."""
+        """The dollars that each player's most expensive call cost."""
         query = "SELECT player, max(cost) FROM calls WHERE cost IS NOT NULL GROUP BY player"
         return {row[0]: row[1] for row in self._rows(query)}
 
     def calls_by_model(self) -> Iterator[tuple[str, str, int]]:
-        """(player, the model that answered, calls). Forks are in no result, so are left out."""
+        """(player, the model that answered, how many calls). Forks are unrated, and left out."""
         query = f"SELECT player, model, count(*) FROM calls WHERE job NOT IN ({_FORKS})"
         return self._rows(f"{query} AND model != '' GROUP BY 1, 2", named=False)
 
     def answered_by(self) -> Iterator[tuple[str, str, str]]:
-        """(player, model, host), for each that has replied."""
+        """Each combination of (player, model, host) from which a reply has come."""
         query = "SELECT DISTINCT player, model, host FROM calls WHERE model != '' ORDER BY 1, 2, 3"
         return ((row[0], row[1], row[2]) for row in self._rows(query))
 
@@ -260,39 +264,41 @@ class Journal(Connection):
         return [StoredHold(*row) for row in rows]
 
     def settled(self) -> Counter[str]:
-        """By player, the dollars of doubtful calls that the user has found on a bill."""
+        """By player, what calls of unknown cost turned out to cost, as from `kibitz settle`."""
         return sum(map(Counter, self.records(SETTLED).values()), Counter())
 
     def record(self, kind: str, job: str) -> Any:
+        """What `Writer.record` stored under this kind and job, or None."""
         rows = self._rows("SELECT data FROM findings WHERE kind = ? AND job = ?", kind, job)
         return next((_loads(row[0]) for row in list(rows)), None)
 
     def revisions(self, kind: str, job: str) -> list[Any]:
-        """Findings that can be made again, as "JOB/0", "JOB/1" and so on, oldest first."""
+        """The records stored under "JOB/0", "JOB/1" and so on, oldest first."""
         query = "SELECT data FROM findings WHERE kind = ?1 AND job > ?2 || '/' AND job < ?2 || '0'"
         return [_loads(row[0]) for row in self._rows(f"{query} ORDER BY rowid", kind, job)]
 
     def tries(self, kind: str, job: str) -> list[Any]:
-        """A finding, and then those of each time that its work was tried again."""
+        """The record of a job's first try, followed by those of its retries."""
         first = self.record(kind, job)
         return [] if first is None else [first, *self.revisions(kind, job + _RETRY)]
 
     def records(self, kind: str) -> dict[str, Any]:
+        """Every record of this kind, by job."""
         rows = self._rows("SELECT job, data FROM findings WHERE kind = ? ORDER BY job", kind)
         return {job: _loads(data) for job, data in rows}
 
     def altered(self) -> Iterator[str]:
-        """Describes each row that is not as it was written."""
-        for table in schema.SEALED:
+        """Describe each row that fails its checksum, and each table that lost or gained rows."""
+        for table in schema.WITH_CHECKSUM:
             query = f"SELECT {', '.join(schema.COLUMNS[table])} FROM {table}"
             for *values, stored in self._rows(query):
-                unsealed = table == "events" and stored is None  # As in format 1.
-                if bytes in map(type, values) or not (unsealed or schema.seal(values) == stored):
+                exempt = table == "events" and stored is None  # Format 1 had no checksum here.
+                if bytes in map(type, values) or not (exempt or schema.checksum(values) == stored):
                     yield f"{values[0]}: a row of {table} has been changed"
-        tally = [_loads(row[0]) for row in self._rows("SELECT counts FROM tally")] or [{}]
+        expected = [_loads(row[0]) for row in self._rows("SELECT counts FROM tally")] or [{}]
         for table in schema.COUNTED:
             ((count,),) = self._rows(f"SELECT count(*) FROM {table}")
-            if count != tally[0].get(table):
+            if count != expected[0].get(table):
                 yield f"rows of {table} have been removed or added"
 
     @cached_property
@@ -329,12 +335,12 @@ class Journal(Connection):
 
 
 def job_of_try(job: str, number: int) -> str:
-    """Where to store a finding so that `tries` has it. The first is number 0."""
+    """The job under which to store a try's record, so that `tries` finds it. The first try is 0."""
     return f"{job}{_RETRY}/{number}" if number else job
 
 
 def settings_history(folder: Path) -> list[dict[str, Any]]:
-    """A run's settings, oldest first; none if there is no run."""
+    """Every version of a run's settings, oldest first. Empty if the folder holds no run."""
     with suppress(NoRun), Journal(folder) as journal:
         return journal.settings()
     return []
@@ -344,7 +350,7 @@ def _loads(text: str) -> Any:
     try:
         return from_json(text)
     except (ValueError, TypeError):
-        # The slower parser also takes half of a surrogate pair, which a model may write.
+        # A model may write half of a surrogate pair, which only the slower parser accepts.
         with suppress(ValueError, TypeError):
             return json.loads(text)
     raise Damaged("The run's journal has been altered. `kibitz verify` shows where.")

@@ -8,11 +8,13 @@ from kibitz.core import Outcome
 from kibitz.core.players import REPLIES, Call, Usage
 
 DEFAULT_MATCHES = 30
-"""For each game, where a stored experiment names no number."""
+"""How many matches a game gets when the experiment does not say."""
 
 
 @dataclass(frozen=True)
 class Fork:
+    """Where a fork leaves its `parent` match: at `step`, another player takes over `seat`."""
+
     parent: str
     step: int
     seat: int
@@ -28,14 +30,14 @@ class Tags:
     condition: str = ""
     """What a cooperative team was told. Teams under different conditions are counted apart."""
     plans: int | None = None
-    """Matches with the same number follow the same plans, and so stand or fall together."""
+    """Which set of plans a team of The Gang followed. Matches that share one are correlated."""
     bots: int | None = None
     """The version of the game's scripted bots, if above 1. Only format 2 stored it here."""
     mixed: bool | None = None
-    """True if two players drew their seats by lot, in a run where each usually holds one side."""
+    """True if two players got their seats at random, in a run where each usually holds one side."""
     study: str = ""
     record: Mapping[str, Any] = field(default_factory=dict)
-    """The fields of that study's own record."""
+    """Whatever the study named in `study` stores about the match."""
 
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> "Tags":
@@ -54,7 +56,7 @@ class Tags:
 
 @dataclass(frozen=True, kw_only=True)
 class Fixture:
-    """A match as planned: everything that fixes it but the players' answers."""
+    """A match as it was scheduled. With the players' answers, this is enough to replay it."""
 
     id: str
     block: str
@@ -62,15 +64,15 @@ class Fixture:
     seed: str
     options: Mapping[str, Any]
     players: tuple[str, ...]
-    """By seat."""
+    """The name of the player in each seat."""
     rules_version: int
     wording: int
-    """Of the game, when the match began."""
+    """The version of the game's wording when the match was scheduled."""
     prompt_version: int
     pins: Mapping[str, float] | None = field(default_factory=dict)
-    """The ladder ratings of its engines. None if they were not stored."""
+    """The fixed rating of each ladder engine in the match. None if these were not stored."""
     briefs: tuple[str, ...] = ()
-    """By seat, if the experiment tells seats anything before play."""
+    """What a study tells each seat before play. Empty if it tells them nothing."""
     tags: Tags = field(default_factory=Tags)
 
 
@@ -84,13 +86,13 @@ class Block:
     size: int
     rated: bool = True
     apart: bool = False
-    """Each of its players meets only its own copies."""
+    """True if each player in the block plays only with copies of itself."""
     mixed: bool = False
-    """Its two players draw their seats by lot, whatever the sides."""
+    """True if the block's two players get their seats at random, whatever the sides."""
     round: int = 0
-    """From 1, under a schedule that has rounds."""
+    """The round's number, counted from 1. It is 0 under a schedule that has no rounds."""
     subject: str = ""
-    """The player that it is about, under a schedule that takes players one by one."""
+    """The player being measured, under a schedule that measures players one at a time."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class StoredEvent:
 
 
 class StoredHold(NamedTuple):
-    """The worst case of a call that is in flight, or whose cost never became known."""
+    """Money reserved for a call that is in flight, or whose cost never became known."""
 
     id: int
     job: str
@@ -162,7 +164,7 @@ class BatchedCall(NamedTuple):
     seat: int
     number: int
     dollars: float
-    """Its worst case, which is set aside until the call is stored."""
+    """The most that the call can cost. This much is reserved until the call is stored."""
     cap: int
     prompt: str
     """A digest of its messages."""
@@ -170,7 +172,7 @@ class BatchedCall(NamedTuple):
 
 @dataclass(frozen=True)
 class StoredBatch:
-    """Written before it is sent."""
+    """A batch of calls. It is stored before it is sent, so that a crash cannot lose it."""
 
     key: str
     player: str
@@ -187,7 +189,7 @@ class StoredMatch:
     answers: Sequence[Answer] = ()
     events: Sequence[StoredEvent] = ()
     calls: Sequence[tuple[int, int, Call]] = ()
-    """(step, seat, call), each seat's in order."""
+    """(step, seat, call) for each call. The calls of one seat are in the order they were made."""
 
 
 class SeatRow(TypedDict):
@@ -218,21 +220,23 @@ class MatchRow(TypedDict):
 
 @dataclass(frozen=True)
 class Played:
+    """A scheduled match, with its outcome if it has finished."""
+
     fixture: Fixture
     outcome: Outcome | None
     whole: bool
-    """Every match of its block has finished."""
+    """True if every match of its block has finished."""
     for_ratings: bool
-    """Its block is of a kind that counts towards ratings, once it is whole."""
+    """True if its block will count towards ratings once all the block's matches have finished."""
     fingerprints: Sequence[Mapping[str, Any]] = ()
-    """By seat, who finished the match. Empty if it is unfinished, or ended before format 3."""
+    """Each seat's fingerprint when the match ended. Formats 1 and 2 did not store these."""
 
     @property
     def rated(self) -> bool:
         return self.whole and self.for_ratings
 
     def row(self, sides: Sequence[str] = ()) -> MatchRow:
-        """As `export matches` writes it and `kibitz.rate` reads it.
+        """The match as `export matches` writes it and `kibitz.rate` reads it.
 
         An unfinished match has no scores, and has to be given its `sides`.
         """

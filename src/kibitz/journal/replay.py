@@ -11,11 +11,11 @@ from kibitz.kit.talk import Remarked
 
 
 class Mismatch(BadInput):
-    pass
+    """Replaying a match does not give what the journal holds."""
 
 
 class OtherVersion(BadInput):
-    pass
+    """The match was played under other rules than this release has."""
 
 
 def apply(match: Match, answer: Answer) -> None:
@@ -28,14 +28,14 @@ def apply(match: Match, answer: Answer) -> None:
 def answered(
     match: Match, fixture: Fixture, answers: Iterable[Answer], events: Sequence[StoredEvent] = ()
 ) -> Iterator[tuple[Decision, Answer]]:
-    """Give a match its stored answers, yielding each with its question just beforehand."""
+    """Apply stored answers to a match. Each is yielded with its question before it is applied."""
     for answer in answers:
         while match.lull:
             match.go_on()
         _remarks(match, fixture, events)
         asked = match.pending.get(answer.seat)
         if asked is None or (match.step, asked.kind) != (answer.step, answer.kind):
-            raise Mismatch(f"{fixture.id}: step {answer.step} answers a question not asked then.")
+            raise Mismatch(f"{fixture.id}: step {answer.step} answers a question never asked.")
         yield asked, answer
         try:
             apply(match, answer)
@@ -51,14 +51,15 @@ def replay(
     *,
     paced: bool = False,
 ) -> Match:
-    """`events` have to be how the match began. It may have gone further than they do.
+    """Rebuild a match from its answers, and check that its log starts with the stored `events`.
 
-    Those that were said out of turn are inputs, as answers are, and keep their places.
+    Remarks made out of turn follow from no answer, so they are taken from `events` and made again.
     """
     if fixture.rules_version != game.version:
         raise OtherVersion(
             f"{fixture.id} began under version {fixture.rules_version} of the rules of "
-            f"{game.name}, and this Kibitz has version {game.version}. Use the one that began it."
+            f"{game.name}, and this Kibitz has version {game.version}. Use the release of "
+            "Kibitz that began the match."
         )
     match = Match(game, fixture.seed, fixture.options, paced=paced)
     for _ in answered(match, fixture, answers, events):
@@ -75,7 +76,7 @@ def replay(
 
 
 def _remarks(match: Match, fixture: Fixture, events: Sequence[StoredEvent]) -> None:
-    """Make those that come next among the stored events, and were made during this step."""
+    """Repeat the remarks that come next among the stored events, if they belong to this step."""
     while len(match.log) < len(events):
         stored = events[len(match.log)]
         if stored.kind != Remarked.__name__ or stored.step != match.step:
@@ -99,7 +100,10 @@ def _is_same(stored: StoredEvent, told: Told, game: Game[Any, Any], *, reworded:
 def log_of(
     game: Game[Any, Any], journal: Journal, fixture: Fixture, stored: Sequence[StoredEvent]
 ) -> list[Told] | None:
-    """Stored events as the game's own. None if it has changed too much to read or replay them."""
+    """Turn stored events into the game's event objects, replaying the match if any was renamed.
+
+    Returns None if the game has changed too much for either to work.
+    """
     with suppress(KeyError, ValueError):
         return [Told(game.events[e.kind].load(e.data), e.audience, e.step) for e in stored]
     with suppress(BadInput):

@@ -30,11 +30,11 @@ _FORMAT_1 = {
     " written_tokens INTEGER, output_tokens INTEGER, reasoning_tokens INTEGER, cost REAL,"
     " latency REAL, max_tokens INTEGER, model TEXT, host TEXT, heard INTEGER, follows INTEGER,"
     " problem TEXT, text TEXT, reasoning TEXT, messages TEXT, seal BLOB",
-    # A call's worst case, from before it is sent until its cost is known.
+    # The money reserved for each call, from before it is sent until its cost is known.
     "holds": "id INTEGER PRIMARY KEY, job TEXT, dollars REAL",
-    # What is learnt about a job beside its play, such as a plan or a judge's labels.
+    # Records: everything else that is stored, such as a batch, a grade or a judge's labels.
     "findings": "job TEXT, kind TEXT, data TEXT, seal BLOB",
-    # One row, rewritten by each commit: how many rows the other tables have.
+    # Row counts: one row, rewritten by each commit, with the size of each other table.
     "tally": "counts TEXT, seal BLOB",
 }
 _ADDED = {
@@ -59,7 +59,7 @@ _INDEXES = (
 
 
 def _added_since(version: int) -> Iterator[tuple[str, str]]:
-    """(table, the definition of a column)."""
+    """(table, column definition) for each column that was added after format `version`."""
     for number in range(version + 1, FORMAT + 1):
         for table, columns in _ADDED[number].items():
             yield from ((table, column) for column in columns.split(", "))
@@ -72,12 +72,12 @@ def _names(table: str) -> list[str]:
 
 
 COLUMNS = {table: _names(table) for table in _FORMAT_1}
-"""In the order in which values are written. A row's checksum, `seal`, comes last."""
+"""Each table's columns, in the order of writing. The checksum column, `seal`, comes last."""
 COUNTED = [table for table in COLUMNS if table not in ("holds", "tally")]
-SEALED = [table for table in COLUMNS if "seal" in COLUMNS[table]]
+WITH_CHECKSUM = [table for table in COLUMNS if "seal" in COLUMNS[table]]
 
 
-def seal(row: Sequence[Any]) -> bytes:
+def checksum(row: Sequence[Any]) -> bytes:
     """NULLs at the end are left out, so that a row keeps its checksum when columns are added."""
     end = len(row)
     while row[end - 1] is None and end > 1:
@@ -86,7 +86,7 @@ def seal(row: Sequence[Any]) -> bytes:
 
 
 def upgrade(connection: sqlite3.Connection, version: int) -> None:
-    """From any format, or from an empty file, within the caller's transaction."""
+    """Bring a file to the current format, within the caller's transaction. Version 0 is empty."""
     if not version:
         for table, columns in _FORMAT_1.items():
             connection.execute(f"CREATE TABLE {table} ({columns})")
@@ -110,16 +110,19 @@ def view_as_current(connection: sqlite3.Connection, version: int) -> None:
 
 
 def count_in(connection: sqlite3.Connection, added: Mapping[str, int]) -> None:
-    """So that a removed row shows. Holds come and go, and are not counted."""
+    """Add new rows to the stored counts, by which `verify` notices a removed row.
+
+    Holds are not counted, because they are deleted in normal use.
+    """
     (stored,) = connection.execute("SELECT counts FROM tally").fetchone() or ("{}",)
     before = json.loads(stored)
     counts = json.dumps({table: before.get(table, 0) + added.get(table, 0) for table in COUNTED})
     connection.execute("DELETE FROM tally")
-    connection.execute("INSERT INTO tally VALUES (?, ?)", (counts, seal([counts])))
+    connection.execute("INSERT INTO tally VALUES (?, ?)", (counts, checksum([counts])))
 
 
 def format_of(connection: sqlite3.Connection, path: Path) -> int:
-    """0 for an empty file. Raises `BadInput` for one that this version must not touch."""
+    """The file's format, or 0 if it is empty. Raises `BadInput` if it is foreign or too new."""
     application, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"

@@ -1,4 +1,4 @@
-"""The matches that a question has stopped, and what the user has decided about them."""
+"""Matches that were set aside because a model kept failing on one question, and their fate."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -8,8 +8,8 @@ from kibitz.journal.reader import Journal
 from kibitz.journal.writer import Writer
 
 _KIND = "set aside"
-MENDING_SETTINGS = ("max_tokens", "score_unusable", "base_url")
-"""A user who changes one of these for the player is asking for its matches to be tried again."""
+RETRY_SETTINGS = ("max_tokens", "score_unusable", "base_url")
+"""Changing one of these settings for a player retries its matches that were set aside."""
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,12 @@ class SetAside:
     player: str
     reason: str
     settings: Mapping[str, Any]
-    """The player's `MENDING_SETTINGS` at the time."""
+    """The player's `RETRY_SETTINGS` when the match was set aside."""
     state: Literal["set aside", "abandoned", "retried"] = "set aside"
 
 
 def set_aside_matches(journal: Journal) -> dict[str, SetAside]:
-    """By match, those that are set aside or abandoned. A match's latest record stands."""
+    """The latest record of each match that is now set aside or abandoned, by the match's id."""
     latest = {row["match"]: SetAside(**row) for row in journal.records(_KIND).values()}
     return {match: each for match, each in latest.items() if each.state != "retried"}
 

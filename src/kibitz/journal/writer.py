@@ -60,12 +60,14 @@ class Writer:
 
     async def close(self) -> None:
         try:
-            self._failure = None  # Room may have been freed, and the queue holds paid calls.
+            # Try again after a failure: the queue holds paid calls, and the disk may have room now.
+            self._failure = None
             await self.durable()
         finally:
             self._thread.shutdown()
             if self._db is not None:
-                # One plain file opens anywhere, even read-only. An open reader prevents it.
+                # Merge the -wal log into the file, so that the run can be read from a read-only
+                # folder. This fails harmlessly while another process is reading the journal.
                 with suppress(sqlite3.Error):
                     self._db.execute("PRAGMA busy_timeout = 0")
                     self._db.execute("PRAGMA journal_mode = DELETE")
@@ -79,7 +81,7 @@ class Writer:
             if not self._committed:
                 leave_note(self._path.parent)
             self._committed += len(group)
-        except Exception as error:  # Whatever it is, waiting matches have to hear of it.
+        except Exception as error:  # The waiting matches must be told of any failure.
             self._queue[:0] = group
             self._failure = Paused(
                 f"Cannot write to {self._path} ({error}). Check that the disk has room and is "
@@ -98,8 +100,8 @@ class Writer:
             db.execute("PRAGMA synchronous = FULL")
             self._db = db
         tables = self._apply(self._db, group)
-        # SQLite commits to a log beside the file. Copying money's records into the file at once
-        # keeps them safe even if that log is lost. If the copy fails, the log still has them.
+        # SQLite commits to a -wal log beside the file. Rows about money are copied into the file at
+        # once, so that they survive the loss of that log. If the copy fails, the log has them.
         if not tables.isdisjoint(_ABOUT_MONEY):
             with suppress(sqlite3.Error):
                 _, logged, copied = self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
@@ -108,7 +110,7 @@ class Writer:
                     leave_note(self._path.parent, calls or 0)
 
     def _create(self, group: list[_Write]) -> None:
-        """The file gets its name only once it holds a run, so an empty journal is always a loss."""
+        """Write the first rows under a draft name, so that an empty journal always means damage."""
         draft = self._path.with_suffix(".new")
         draft.unlink(missing_ok=True)
         with closing(sqlite3.connect(draft, isolation_level=None)) as db:
@@ -136,8 +138,8 @@ class Writer:
         self.written += 1
 
     def _insert(self, table: str, *values: Any) -> None:
-        if table in schema.SEALED:
-            values = (*values, schema.seal(values))
+        if table in schema.WITH_CHECKSUM:
+            values = (*values, schema.checksum(values))
         self._write(_INSERTS[table], values)
 
     def settings(
@@ -176,7 +178,7 @@ class Writer:
     def call(
         self, job: str, seat: int, number: int, step: int, game: str, player: str, call: Call
     ) -> None:
-        # Adding 0.0 stores what SQLite will hand back, so that the seal still fits.
+        # SQLite returns these numbers as floats, so the checksum has to be taken over floats.
         cost = None if call.cost is None else call.cost + 0.0
         self._insert(
             *("calls", job, seat, number, step, game, player, call.topic, call.verdict),
@@ -192,4 +194,5 @@ class Writer:
         self._write("DELETE FROM holds WHERE id = ?", (hold_id,))
 
     def record(self, job: str, kind: str, data: Any) -> None:
+        """Store any JSON value. Each combination of `job` and `kind` can be written only once."""
         self._insert("findings", job, kind, _dump(data))

@@ -20,7 +20,7 @@ _OPTIONS = {"base_url": ("options", "baseURL"), "api_key_env": ("options", "apiK
 
 
 class _Loose(BaseModel):
-    """Other keys are ignored, as files written for other tools have many."""
+    """Accepts keys in any case, and ignores unknown ones, as other tools share these files."""
 
     model_config = ConfigDict(str_strip_whitespace=True, allow_inf_nan=False)
 
@@ -68,7 +68,7 @@ class ModelFile:
 
 
 def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
-    """The first model named `wanted`, or after the file; failing that, its only model."""
+    """Read the model named `wanted` (by default, the file's name), or else the file's only one."""
     path, wanted = path.expanduser(), legible(wanted or path.stem)
     text = read_text(path)
     try:
@@ -107,7 +107,7 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
         "extra_body": extra,
     }
     if options.apikey:
-        # Only the file's place is stored with the run, never the key in it.
+        # Only the file's path is stored with the run, never the key in it.
         settings["key_file"] = (str(path.resolve()), name)
     try:
         player = PlayerSettings.parse(settings, name)
@@ -122,10 +122,10 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
 
 
 def _line_of(text: str, keys: Iterable[str]) -> int:
-    """The line of the innermost of these nested keys that the file has."""
+    """Follow these nested keys as far as the JSON has them, and return the last one's line."""
 
     def marked(string: re.Match[str]) -> str:
-        """The parser keeps no places, so each key is made to carry its own."""
+        """Put a key's offset in front of its name, because the JSON parser reports no positions."""
         return f'"{string.start()} {string[1][1:]}{string[2]}' if string[2] else string[0]
 
     at, inner = 0, json.loads(re.sub(r'("(?:[^"\\]|\\.)*+")(\s*:)?', marked, text))

@@ -1,4 +1,4 @@
-"""What the user writes about a player."""
+"""A player's settings, as written in an experiment file."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -18,7 +18,8 @@ from kibitz.providers.table import PROVIDERS
 HUMAN = "human"
 FUNCTION = "function"
 DEADLINE = 60.0
-_ONLY_SOLD = re.compile(r"(?:^|[/.])(?:gpt-[3-9]|o[1-9]\b|claude-|gemini-|grok-)", re.IGNORECASE)
+_CLOSED_MODEL = re.compile(r"(?:^|[/.])(?:gpt-[3-9]|o[1-9]\b|claude-|gemini-|grok-)", re.IGNORECASE)
+"""Matches the names of models whose weights are not published, and so cannot be self-hosted."""
 ADJUSTABLE = frozenset(
     {"base_url", "api_key_env", "price", "max_tokens", "rpm", "max_in_flight", "timeout"}
     | {"patience", "outside_score", "key_file", "cap_field", "score_unusable"}
@@ -30,14 +31,14 @@ ADJUSTABLE = frozenset(
 class PlayerSettings(ModelSettings):
     memory: Annotated[Literal["full", "summary"], AnyCase] | None = None
     instructions: str = Field(default="", max_length=20_000)
-    """Told only to this player's seats, after the rules."""
+    """Text that only this player's seats are given, after the rules."""
     defence: bool = False
     script: Word | None = None
     command: tuple[str, ...] | None = Field(default=None, min_length=1)
     outside_score: float | None = None
     training_step: int | None = Field(default=None, ge=0)
     key_file: tuple[str, str] | None = None
-    """A model file with a key written in it, and the model's name there."""
+    """The path of a model file that holds this player's key, and the model's name in that file."""
 
     @classmethod
     def of(cls, name: str, given: Any) -> Self:
@@ -103,7 +104,7 @@ class PlayerSettings(ModelSettings):
 
     @property
     def deadline(self) -> float:
-        """For a remote agent or an outside engine."""
+        """The seconds that a remote agent or an outside engine has for each answer."""
         return self.timeout if "timeout" in self.model_fields_set else DEADLINE
 
     @property
@@ -116,22 +117,27 @@ class PlayerSettings(ModelSettings):
 
     @property
     def sends_secrets_away(self) -> bool:
-        """To an address that only its settings vouch for."""
+        """Whether a key would go to a host that is neither this machine nor a known provider."""
         has_secrets = bool(self.secret_variables or self.key_file)
         return has_secrets and self.base_url is not None and is_third_party(self.base_url)
 
     @property
     def may_charge(self) -> bool:
-        """An unpriced server is taken to be free if it is on this machine or takes no key, unless
-        its model cannot be run at home, which makes it a proxy.
+        """Whether calls to this player may cost money.
+
+        The user's own server counts as free if it has no price, and is on this machine or takes no
+        key. One that serves a model such as GPT or Claude must be a proxy, so it may charge.
         """
         if not self.quirks.needs_address:
             return self.is_model
         is_away = self.sends_secrets_away or is_provider(self.base_url or "")
-        return is_away or self.price is not None or bool(_ONLY_SOLD.search(self.model_id))
+        return is_away or self.price is not None or bool(_CLOSED_MODEL.search(self.model_id))
 
     def stored(self) -> dict[str, Any]:
-        """With the limits that were stated, since their defaults depend on the player."""
+        """The settings for the journal, without those that are at their defaults.
+
+        A stated `timeout` or `patience` is always kept, as their real defaults vary by player.
+        """
         stated = self.model_dump(include=self.model_fields_set & {"timeout", "patience"})
         return self.model_dump(mode="json", exclude_defaults=True) | stated
 

@@ -1,6 +1,7 @@
 """Keeps a run from someone else from starting its commands here, or sending keys to its servers.
 
-Each command and address that the user gives is recorded. A stored one is used only if it is known.
+A command that plays records the engine commands and addresses that its user gave. Those found in
+a stored run are used only if they are on that record, to which `kibitz trust` also adds.
 """
 
 import shlex
@@ -17,16 +18,16 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import is_provider, is_third_party
 
 _given: set[str] = set()
-"""Those of this process, which hold even where nothing can be recorded."""
+"""What this process has approved. It applies even if the record on disk cannot be written."""
 
 
 def needs(player: PlayerSettings) -> str | None:
-    """What seating the player would do on the user's behalf, in words."""
+    """What the player needs permission to do, such as "run gtp-rhino". None if it needs none."""
     if player.command:
         return _running(player.command)
     if player.sends_secrets_away:
         return _sending_to(player.base_url or "")
-    # A provider only refuses a wrong key, but it may publish a header, as OpenRouter does a title.
+    # A header can leak a secret even to a known provider: OpenRouter publishes the X-Title header.
     in_headers = player.header_variables
     if in_headers and (player.base_url is None or is_provider(player.base_url)):
         return f"send {listing(in_headers)} to its provider in a header"
@@ -34,14 +35,17 @@ def needs(player: PlayerSettings) -> str | None:
 
 
 def approve(players: Iterable[PlayerSettings]) -> None:
+    """Record that the user allows what these players need."""
     for player in players:
         if need := needs(player):
             _remember(need)
-        elif player.base_url and is_third_party(player.base_url):  # A key may be added later.
+        elif player.base_url and is_third_party(player.base_url):
+            # The address is the user's own, so they can add a key for it later without asking.
             _remember(_sending_to(player.base_url))
 
 
 def require_approval(folder: Path, players: Mapping[str, PlayerSettings]) -> None:
+    """Raise `BadInput` if any of the run's players needs something that was never approved."""
     unknown = [
         f"{name} would {need}"
         for name, player in players.items()
@@ -49,8 +53,9 @@ def require_approval(folder: Path, players: Mapping[str, PlayerSettings]) -> Non
     ]
     if unknown:
         raise BadInput(
-            f"This run asks for what you have not asked for on this machine: {'; '.join(unknown)}. "
-            f"If you trust it, say so once with: kibitz trust {shlex.quote(str(folder))}"
+            f"This run needs permission that you have not given on this machine: "
+            f"{'; '.join(unknown)}. "
+            f"If you trust the run, say so once with: kibitz trust {shlex.quote(str(folder))}"
         )
 
 
@@ -71,6 +76,6 @@ def _remember(need: str) -> None:
 
 
 def _record(need: str) -> Path:
-    """A file for each, so that runs which start at once lose none."""
+    """Each approval is a file of its own, so that runs starting together cannot overwrite one."""
     name = blake2b(need.encode(errors="backslashreplace"), digest_size=16).hexdigest()
     return user_state_path("kibitz") / "trusted" / name

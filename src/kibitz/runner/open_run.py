@@ -49,7 +49,7 @@ class OpenRun:
         self.journal, self.writer, self.ledger = journal, writer, ledger
         self.players, self.watcher, self.run_id = players, watcher, journal.origin().hex()
         self.questions = Questions(self.pause_player, self.report_stuck)
-        self.scored, self.stuck = journal.players_heard(), StuckJobs()
+        self.scored, self.stuck = journal.players_with_a_usable_move(), StuckJobs()
         self._settings = settings
         self.has_people = any(each.is_person for each in settings.values())
         self.called: Callable[[Place, Call], None] = lambda _place, _call: None

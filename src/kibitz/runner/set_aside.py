@@ -9,7 +9,7 @@ from typing import Any
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown
 from kibitz.journal.reader import Journal
-from kibitz.journal.set_aside import MENDING_SETTINGS, SetAside, SetAsideWriter, set_aside_matches
+from kibitz.journal.set_aside import RETRY_SETTINGS, SetAside, SetAsideWriter, set_aside_matches
 from kibitz.journal.writer import Writer
 from kibitz.players.settings import PlayerSettings
 from kibitz.runner.stuck import Stuck, named
@@ -63,7 +63,7 @@ class SetAsideMatches:
         self._writer.write(record)
 
     def _settings_of(self, player: str) -> dict[str, Any]:
-        return self._players[player].model_dump(include=set(MENDING_SETTINGS))
+        return self._players[player].model_dump(include=set(RETRY_SETTINGS))
 
     def messages(self) -> Iterator[str]:
         by_player: defaultdict[str, list[str]] = defaultdict(list)
