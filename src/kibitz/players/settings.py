@@ -191,10 +191,10 @@ class PlayerSettings(ModelSettings):
         }
         with about("model"):
             if not self.is_built_in:
-                hosted = (f"{provider}/{self.model_id or self.model}" for provider in PROVIDERS)
-                raise unknown(
-                    "player", self.model, [*next(iter(offered.values()), [])[:12], *hosted]
-                )
+                choices = next(iter(offered.values()), [])[:12]
+                if f"bot/{self.model}" not in choices:  # A bare "random" can only mean the bot.
+                    choices += [f"{each}/{self.model_id or self.model}" for each in PROVIDERS]
+                raise unknown("player", self.model, choices)
             for name, own in offered.items():
                 if self.model not in own:
                     raise unknown(f"player for {name}:", self.model, own)
