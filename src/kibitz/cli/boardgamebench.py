@@ -1,5 +1,6 @@
 """The `boardgamebench` command: BoardGameBench's interface on Kibitz's runner."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -98,9 +99,9 @@ def benchmark(
     if is_finished(folder):
         tell("This run is already finished. Give another --seed for a new measurement.")
     say(f"Run: {folder}")
-    pauses = work(
-        lambda shown: run_experiment(folder, lambda: continuing(folder, experiment), shown),
-    )
+    # A score needs every game, so repeating the command also retries those that were set aside.
+    choose = partial(continuing, folder, experiment)
+    pauses = work(lambda shown: run_experiment(folder, choose, shown, retry=["all"]))
     if debug_http:
         _list_faults(folder)
     exit_if_paused(pauses)
