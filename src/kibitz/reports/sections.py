@@ -78,7 +78,9 @@ def leaderboard(report: Report, rows: Sequence[RatingRow]) -> Section:
         if (lead := row["lead"]) and not lead["separated"]:
             close.append((row, lead["over"]))
     notes = [_not_separated(close, apart)] if close else []
-    if not close and len(rows) > 1:
+    if doubted := _lead_too_small_to_state(report, rows[0]):
+        notes.append(doubted)
+    elif not close and len(rows) > 1:
         notes.append("Each player is separated from the next.")
     if apart:
         notes.append("No chain of matches links the lettered groups, so they cannot be compared.")
@@ -89,6 +91,21 @@ def leaderboard(report: Report, rows: Sequence[RatingRow]) -> Section:
     shown = len(columns) if report["usage"] and side == ALL else -2
     title = title_of(game) if side == ALL else f"{title_of(game)}, as {side}"
     return Section(title, columns[:shown], [row[:shown] for row in cells], notes)
+
+
+def _lead_too_small_to_state(report: Report, first: RatingRow) -> str:
+    """Explains a lead that is separated on the board, but that the findings call too close."""
+    lead = first["lead"]
+    if lead and lead["separated"]:
+        for finding in report["findings"]:
+            figures = finding["figures"]
+            about = (finding["kind"], finding["game"], finding["player"], figures.get("side"))
+            if about == ("close", first["game"], first["player"], first["side"]):
+                return (
+                    f"First place is too close to call. The lead of {first['player']} over "
+                    f"{lead['over']} passes a single 95% test, but a report makes many such tests."
+                )
+    return ""
 
 
 def _letter(row: RatingRow, apart: bool) -> str:
