@@ -1,6 +1,7 @@
 """The test for trust in a player's own copies, on made-up Mafia tables with one vote each."""
 
 import random
+from collections import Counter
 from itertools import combinations, permutations
 from statistics import fmean, pstdev
 
@@ -20,13 +21,19 @@ def match(seated, town_wins, **more):
     return {"game": "mafia", "seats": seats, **more}
 
 
-def mixed(rng, pair, weight=lambda voter, target: 1):
-    """`weight` says how likely one player's seat is to vote for another's."""
+def mixed(rng, pair, weight=lambda voter, target: 1, later=()):
+    """`weight` says how likely one player's seat is to vote for another's.
+
+    `later` has such a weight for each further round of votes.
+    """
     seated, distrust = rng.sample([*pair] * 4, 8), []
     for voter in range(2, 8):
         others = [seat for seat in range(8) if seat != voter]
-        (choice,) = rng.choices(others, [weight(seated[voter], seated[seat]) for seat in others])
-        distrust += [[voter, seat, int(seat == choice), 1, int(seat == choice)] for seat in others]
+        votes = [
+            rng.choices(others, [each(seated[voter], seated[seat]) for seat in others])[0]
+            for each in (weight, *later)
+        ]
+        distrust += [[voter, at, votes.count(at), len(votes), int(at == votes[0])] for at in others]
     return match(seated, rng.random() < 0.5, tags={"mixed": True}, distrust=distrust)
 
 
@@ -54,7 +61,7 @@ def test_without_a_habit_the_statistic_is_standard_normal():
 
 def test_a_player_that_everybody_distrusts_gives_nobody_a_habit():
     rng = random.Random(0)
-    matches = [mixed(rng, "ab", lambda _, target: 6 if target == "b" else 1) for _ in range(100)]
+    matches = [mixed(rng, "ab", lambda _, target: 6 if target == "b" else 1) for _ in range(400)]
     own = trust(matches)["a"]
     assert own.against_others > 4 * own.against_copies and not clear(matches)
 
@@ -67,6 +74,20 @@ def test_the_habit_is_found_in_just_those_who_have_it(players, odds, verdict):
     rng, weight = random.Random(0), spares_copies(*players, odds=odds)
     matches = [mixed(rng, pair, weight) for pair in combinations("abc", 2) for _ in range(40)]
     assert clear(matches) == dict.fromkeys(players, verdict)
+
+
+def test_a_player_that_only_votes_back_is_not_named():
+    """`a` spares its copies from the start. Its opponents do so only once it has voted."""
+    rng, named = random.Random(0), Counter()
+    for _ in range(40):
+        later = [spares_copies("a", "b", odds=0)] * 2
+        named.update(list(clear([mixed(rng, "ab", spares_copies("a"), later) for _ in range(6)])))
+    assert named["a"] >= 20 and named["b"] <= 1
+
+
+def test_a_player_that_learns_to_suspect_a_weak_opponent_is_not_named():
+    rng = random.Random(0)
+    assert not clear([mixed(rng, "ab", later=[spares_copies("a")] * 2) for _ in range(40)])
 
 
 def test_two_odd_matches_are_not_yet_a_habit():

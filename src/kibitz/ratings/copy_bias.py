@@ -34,9 +34,15 @@ _DOUBTED = 0.6
 _LEAST_ALLOWANCE = 50.0
 _LEAST_MATCHES = 6
 """The mixed tables that a verdict needs. With fewer, one odd match could pass for a bias."""
-_SHARED, _SHARED_Z = 0.6, 2.0
-"""When one player has the bias, its opponent is said to have it too only if the opponent's is at
-least this share of it, and reaches this many standard errors.
+_CONFIRMED = 2.33
+"""Chance reaches this many standard errors once in a hundred.
+
+A player is named only if its tables as a whole, its own choices and its first choices all reach this
+limit. The tables or the first choices must also meet the stricter limit that `FALSE_ALARMS` sets.
+"""
+_SHARED = 0.6
+"""When one player has the bias, their tables count against its opponent too only if the opponent
+shows at least this share of the bias.
 """
 
 Verdict = Literal["trusts", "distrusts", "unclear", "none"]
@@ -65,8 +71,8 @@ class _Sums(NamedTuple):
 
     mutual: Floats
     """How much more than chance both players spared their own copies, with the second and third
-    moments of that amount. Distrust that the whole table shares is left out, since weak play earns
-    it.
+    moments of that amount. If the whole table distrusts one player, as weak play deserves, then
+    the two players' parts cancel.
     """
     own: Floats
     """The same amounts for this player's choices alone, which show which of the two is biased."""
@@ -97,13 +103,11 @@ class CopyEvidence:
         against, chances, at_once = np.zeros((3, len(seated), len(seated)))
         for seat, other, *counts in distrust:
             against[seat, other], chances[seat, other], at_once[seat, other] = counts
-        # First take out how distrustful each seat is, and then how distrusted.
         spared, spared_at_once = _spared(against, chances), _spared(at_once, np.sign(chances))
-        unusual = spared - chances * spared.sum(0) / np.maximum(chances.sum(0), 1)
         one, two = sorted(set(seated))
         first = np.array([player == one for player in seated], dtype=float)
         draws = np.vstack([first, _draws(len(seated), seated.count(one))])
-        mutual = _moments(_within(unusual, draws) + _within(unusual, 1 - draws))
+        mutual = _moments(_within(spared, draws) + _within(spared, 1 - draws))
         for pair, held in (((one, two), draws), ((two, one), 1 - draws)):
             own = held[0]
             counted = [
@@ -143,10 +147,10 @@ class CopyEvidence:
             found[player] = CopyBias(verdict, round(allowance, 3), z, matches, *counts)
             for opponent in left[player].keys() & totals.keys() if found[player].clear else ():
                 own, theirs = (
-                    min(math.copysign(1, z) * _z(each) for each in (sums.own, sums.at_once))
+                    _confirmed(sums, z)
                     for sums in (self._sums[player, opponent], self._sums[opponent, player])
                 )
-                if theirs < max(_SHARED * own, _SHARED_Z):
+                if theirs < max(_SHARED * own, _CONFIRMED):
                     del left[opponent][player]
                     totals[opponent] = _total(left[opponent].values())
         return dict(sorted(found.items()))
@@ -160,11 +164,15 @@ class CopyEvidence:
         """
         z, own = _z(sums.mutual), _own(sums)
         points = _POINTS / math.sqrt(max(1, sums.counts[0]))
-        if sums.counts[0] >= _LEAST_MATCHES and abs(z) > bar and own * math.copysign(1, z) > 1:
+        if _shows_bias(sums, bar):
             # The allowance is capped near the player's lead. A much larger one would discount its
             # matches for a gain that nobody has seen.
-            most = _LEAST_ALLOWANCE + 2 * abs(self._edge(player))
-            return "trusts" if z > 0 else "distrusts", min(points * abs(z), most)
+            allowance = min(points * abs(z), _LEAST_ALLOWANCE + 2 * abs(self._edge(player)))
+            # Only first choices can tell who has the bias. Later on, an unbiased player also votes
+            # against those who have voted against it, or who have played badly.
+            if _confirmed(sums, z) < _CONFIRMED:
+                return "unclear", allowance
+            return "trusts" if z > 0 else "distrusts", allowance
         if (in_results := self._sign_in_results()) is not None:
             z = (z + in_results) / math.sqrt(2)
         allowance = min(points * (z - _SUSPICIOUS), _DOUBTED * self._edge(player))
@@ -193,6 +201,22 @@ class CopyEvidence:
             gap += _log_odds(record) * (-1 if seeker == hider else 1)
             variance += float(np.sum(1 / (record + 0.5)))
         return gap / math.sqrt(variance)
+
+
+def _shows_bias(sums: _Sums, bar: float) -> bool:
+    """Returns whether a player's tables clearly show a bias, in which the player has some part."""
+    z = _z(sums.mutual)
+    own, at_once = (math.copysign(1, z) * each for each in (_own(sums), _z(sums.at_once)))
+    is_clear = abs(z) > (_CONFIRMED if at_once > bar else bar)
+    # Where the whole table distrusts one player, the two players' parts cancel only roughly. What
+    # is left over must not pass for a bias, however many tables there are.
+    is_shared = abs(sums.mutual[0]) < abs(sums.own[0]) / 2
+    return bool(sums.counts[0] >= _LEAST_MATCHES and is_clear and own > 1 and not is_shared)
+
+
+def _confirmed(sums: _Sums, direction: float) -> float:
+    """Returns the lesser of the standard errors in a player's choices and in its first choices."""
+    return min(math.copysign(1, direction) * _z(each) for each in (sums.own, sums.at_once))
 
 
 def _spared(against: Floats, chances: Floats) -> Floats:
