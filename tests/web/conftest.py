@@ -21,7 +21,9 @@ HURRIED = r"""if (/^\/(table|lobby)\/[^/]+\/$/.test(location.pathname)) {
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The headless shell opens a page with a third of the work, since it builds no window around it.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         pytest.skip("chromium is not on PATH")
     from playwright.sync_api import sync_playwright
