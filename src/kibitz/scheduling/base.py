@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import permutations
 from statistics import fmean
 from typing import Any, ClassVar, Protocol
@@ -137,11 +138,12 @@ class Schedule:
         lineups += [
             (self.players * 2)[at:][: self.seating.width] for at in range(len(self.players))
         ]
+        sketch_of = cache(self.seating.sketch)  # Among few players, the line-ups mostly repeat.
         return [
             result
             for lineup in lineups
             for apart in {False, self.needs_self_play}
-            for result in self.seating.sketch(lineup, apart=apart)
+            for result in sketch_of(tuple(lineup), apart=apart)
         ]
 
     def ladder_ratings(self) -> dict[str, float]:
