@@ -3,6 +3,8 @@
 python -m benchmarks.bots.gang protocol   # four seats, four rounds; exits with 1 on any loss
 python -m benchmarks.bots.gang limits     # win rate against the round limit
 python -m benchmarks.bots.gang seats      # each table size, and the protocol beside honest partners
+
+With no argument, it runs all three.
 """
 
 import argparse
@@ -84,12 +86,12 @@ def seats(deals: int) -> bool:
 if __name__ == "__main__":
     parts = {"protocol": (protocol, 100_000), "limits": (limits, 4_000), "seats": (seats, 2_000)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("part", nargs="?", choices=parts)
     parser.add_argument("--deals", type=int)
     arguments = parser.parse_args()
     if arguments.deals is not None and arguments.deals < 1:
         parser.error("--deals must be at least 1")
-    part, usual = parts[arguments.part]
-    passed = part(arguments.deals or usual)
+    chosen = [parts[arguments.part]] if arguments.part else parts.values()
+    passed = [part(arguments.deals or usual) for part, usual in chosen]
     print(f"{process_time():.0f} s of CPU.")
-    sys.exit(0 if passed else 1)
+    sys.exit(0 if all(passed) else 1)
