@@ -58,5 +58,5 @@ bench: .venv/.dev
 	@touch $@ .venv/.installed
 
 .venv/.cluster: .venv/.dev
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[cluster]'
+	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e '.[cluster]'
 	@touch $@
