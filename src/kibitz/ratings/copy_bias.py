@@ -37,8 +37,8 @@ _LEAST_MATCHES = 6
 _CONFIRMED = 2.33
 """Chance reaches this many standard errors once in a hundred.
 
-A player is named only if its tables as a whole, its own choices and its first choices all reach this
-limit. The tables or the first choices must also meet the stricter limit that `FALSE_ALARMS` sets.
+A player is named only if its tables as a whole, its own choices and its first choices all reach
+this limit. The tables or the first choices must also meet the stricter limit of `FALSE_ALARMS`.
 """
 _SHARED = 0.6
 """When one player has the bias, their tables count against its opponent too only if the opponent
