@@ -36,7 +36,7 @@ _MANY_WAYS = ("knight", "free roads", "plenty", "offer")
 
 @dataclass(slots=True)
 class _Composer:
-    """Reads, checks and draws a seat's answers."""
+    """Reads, checks and samples the answers that one seat composes, such as a whole turn."""
 
     state: CatanState
     seat: int
@@ -47,9 +47,10 @@ class _Composer:
             moves = legal.checked(self.state, self.seat, moves)
         except IllegalAction as error:
             raise BadReply("illegal", str(error)) from None
-        # Words before a roll would show that the seat was asked, and so has a card to play.
-        heard = self.state.options.talk and not isinstance(moves[-1], Roll)
-        return write(moves, words if heard else "")
+        # Talk that comes with a roll is dropped. A seat is asked before its roll only when it holds
+        # a development card, and talking would show that it had been asked.
+        may_talk = self.state.options.talk and not isinstance(moves[-1], Roll)
+        return write(moves, words if may_talk else "")
 
     def check(self, action: str) -> None:
         try:
@@ -67,6 +68,7 @@ class _Composer:
 
 
 def question(state: CatanState, seat: int) -> Decision:
+    """Builds the question that `seat` must answer in the current phase."""
     options, prompt = choices.options(state, seat), _prompt(state, seat)
     if len(options) == 1 and not _might_have_a_choice(state, seat):
         telling = state.phase is Phase.TURN and state.counts[seat] > 1
@@ -86,10 +88,10 @@ def question(state: CatanState, seat: int) -> Decision:
 
 
 def _goes_without_saying(state: CatanState) -> bool:
-    """Whether a seat with one listed move can be spared the call.
+    """Whether a seat that has only one listed move can make it without a call to its model.
 
-    Other models cannot see that a seat was asked, but they can hear it talk. So the call is kept
-    wherever a seat's silence could show that it had no other move.
+    Other models cannot see whether a seat was asked, but they can hear it talk. So the seat is
+    still asked wherever its silence could show that it had no other move.
     """
     if state.phase is Phase.TURN:
         return not state.options.talk
@@ -97,10 +99,15 @@ def _goes_without_saying(state: CatanState) -> bool:
 
 
 def _might_have_a_choice(state: CatanState, seat: int) -> bool:
-    """A forced move is made at once, which would tell the table that the seat had no other."""
+    """Whether, for all that the other players know, the seat could have more than one move.
+
+    Such a seat is asked even when it has only one move. A forced move is made at once, which would
+    tell the table that the seat had no other.
+    """
     if state.phase is Phase.TURN:
-        # Two cards may buy a road, and after a theft the table does not know which they are.
-        # Without offers that would add many calls, so there the question is only `telling`.
+        # Any two cards might buy a road, because after a theft the table does not know which they
+        # are. In a game without offers, asking every such seat would add many calls. There the
+        # question is only marked `telling`, which means that skipping it could reveal something.
         has_cards = state.counts[seat] > 1 and state.options.offers > 0
         return has_cards or (state.face_down[seat] > state.bought and not state.card_played)
     return state.phase is not Phase.DISCARD
@@ -137,6 +144,7 @@ def _prompt(state: CatanState, seat: int) -> str:
 
 
 def _described(state: CatanState, options: tuple[str, ...]) -> str:
+    """Explains how to write an answer, and sums up the options if there are too many to list."""
     how = _HOW[state.phase]
     if len(options) > MAX_LISTED and state.phase is not Phase.OPENING:
         few = [option for option in options if not option.startswith(_MANY_WAYS)]

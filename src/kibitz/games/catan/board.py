@@ -1,6 +1,7 @@
-"""The island. Hexes are lettered and corners numbered, both in reading order.
+"""The layout of the island. Hexes are lettered and corners are numbered, in reading order.
 
-A set of corners is an int with bit n for corner n, and a set of edges has a bit from `EDGE_BIT`.
+A set of corners is stored as an int, with bit n set for corner n. A set of edges is also an int,
+and `EDGE_BIT` gives the bit of each edge.
 """
 
 from collections.abc import Iterable
@@ -12,9 +13,12 @@ from kibitz.core import Chance
 from kibitz.games.catan.cards import KINDS, RESOURCES, Cards
 
 Point = tuple[int, int]
-"""In half widths of a hex across, and half sides down, from the middle of the island."""
+"""A position (x, y) from the middle of the island.
+
+x counts half widths of a hex to the right, and y counts half sides of a hex downwards.
+"""
 Edge = tuple[int, int]
-"""Its two corners, the lower first."""
+"""An edge is written as its two corners, with the lower number first."""
 
 DESERT, ANY = "desert", "any"
 _LANDS = ("wood", "wool", "grain") * 4 + ("brick", "ore") * 3 + (DESERT,)
@@ -53,14 +57,17 @@ WAYS = {
     corner: tuple((sum(edge) - corner, EDGE_BIT[edge]) for edge in EDGES if corner in edge)
     for corner in CORNERS
 }
-"""From each corner: every neighbour, with the bit of the edge that leads there."""
+"""For each corner, its neighbouring corners, each with the bit of the edge that leads there."""
 EDGES_AT = {corner: sum(bit for _, bit in ways) for corner, ways in WAYS.items()}
 TOO_CLOSE = {corner: bits([corner, *(to for to, _ in ways)]) for corner, ways in WAYS.items()}
+"""For each corner, the corners that a building there rules out: itself and its neighbours."""
 ALL_CORNERS = bits(CORNERS)
 
 
 def _bearing(x: float, y: float) -> float:
-    """The share of a full turn, anticlockwise from the east."""
+    """The direction of a point from the middle of the island, as a fraction of a full turn
+    anticlockwise from the east.
+    """
     return round(atan2(-y, x * sqrt(3)) / tau, 9) % 1
 
 
@@ -73,7 +80,7 @@ COAST = sorted((e for e in EDGES if _SIDES.count(e) == 1), key=lambda e: _bearin
 
 
 def dots(number: int) -> int:
-    """In how many of 36 rolls a hex with this number produces. The desert's number is 0."""
+    """How many of the 36 rolls of two dice give `number`. The desert has number 0, and gets 0."""
     return 6 - abs(7 - number) if number else 0
 
 
@@ -98,7 +105,7 @@ class Port:
 
 @dataclass(frozen=True, eq=False)
 class Island:
-    """One deal of the board, and what follows from it."""
+    """One layout of hexes and ports, with lookup tables that are worked out from it."""
 
     hexes: tuple[Hex, ...]
     ports: tuple[Port, ...]
@@ -122,13 +129,20 @@ class Island:
 
     @lru_cache(maxsize=4096)  # noqa: B019
     def producing(self, total: int, robber: str) -> tuple[tuple[tuple[int, int], ...], int]:
-        """The kind and the corners of each hex that a roll makes produce, and all those corners."""
+        """Finds the hexes that produce when `total` is rolled, leaving out the robber's hex.
+
+        Returns a (resource index, corners) pair for each hex, and then the corners of all these
+        hexes together. Sets of corners are bit masks.
+        """
         hexes = [each for each in self.hexes if each.number == total and each.letter != robber]
         found = tuple((RESOURCES.index(each.land), RIM_BITS[each.letter]) for each in hexes)
         return found, bits(corner for each in hexes for corner in RIM[each.letter])
 
     def rates_with(self, rates: Cards, corner: int) -> Cards:
-        """The bank's price in each resource for a seat that adds a building on `corner`."""
+        """A seat's bank rates after it builds on `corner`, where a port may lower them.
+
+        A rate is how many cards of a resource the bank takes for one card.
+        """
         port = self.port_at.get(corner)
         if port is None:
             return rates
@@ -139,12 +153,14 @@ class Island:
 
 @lru_cache(maxsize=256)
 def island_of(hexes: tuple[Hex, ...], ports: tuple[Port, ...]) -> Island:
-    """Every view of a match shares one, and so shares what is worked out from it."""
+    """Returns the same `Island` for the same layout, so that all the views of a match share its
+    cached tables.
+    """
     return Island(hexes, ports)
 
 
 def lay_out(chance: Chance) -> tuple[tuple[Hex, ...], tuple[Port, ...]]:
-    """Shuffled hexes and ports, with the numbers in a spiral from a corner of the island."""
+    """Shuffles the hexes and ports, and lays the numbers in a spiral from a random corner."""
     land = dict(zip(HEXES, chance.shuffled(_LANDS), strict=True))
     start = chance.below(6) / 6
 

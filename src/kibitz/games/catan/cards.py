@@ -9,7 +9,7 @@ from kibitz.core import Options, listing
 RESOURCES = ("wood", "brick", "wool", "grain", "ore")
 KINDS = range(len(RESOURCES))
 Cards = tuple[int, ...]
-"""How many of each resource, in the order of `RESOURCES`."""
+"""A count of cards for each resource, in the order of `RESOURCES`."""
 
 NOTHING: Cards = (0, 0, 0, 0, 0)
 BANK: Cards = (19, 19, 19, 19, 19)
@@ -28,7 +28,7 @@ LEAST_ROAD, LEAST_ARMY = 5, 3
 SAFE_HAND = 7
 TO_WIN = 10
 MAX_WORDS = 400
-"""The characters that a seat may say with one answer."""
+"""The most characters of talk that a seat may add to one answer."""
 
 
 class CatanOptions(Options):
@@ -44,10 +44,12 @@ class CatanOptions(Options):
 
 @lru_cache(maxsize=256)
 def only(kind: int, count: int = 1) -> Cards:
+    """Makes a hand of `count` cards of one resource, whose index in `RESOURCES` is `kind`."""
     return (*NOTHING[:kind], count, *NOTHING[kind + 1 :])
 
 
-# Written out in full, which is several times quicker than a loop. Most of a game is these sums.
+# The next three functions are written out in full, which is several times quicker than a loop. A
+# game spends most of its time in them.
 def plus(a: Cards, b: Cards) -> Cards:
     return a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3], a[4] + b[4]
 
@@ -61,7 +63,7 @@ def covers(a: Cards, b: Cards) -> bool:
 
 
 def beyond(a: Cards, b: Cards) -> Cards:
-    """What `a` has more of than `b`."""
+    """The cards left in `a` after taking away `b`, with no count going below zero."""
     left = minus(a, b)
     return left if covers(a, b) else tuple([count if count > 0 else 0 for count in left])
 
@@ -72,7 +74,7 @@ def counted(cards: Cards) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def spelled(cards: Cards) -> str:
-    """Such as "2 wood and 1 ore"."""
+    """Puts cards into words, such as "2 wood and 1 ore"."""
     return listing(counted(cards)) or "nothing"
 
 

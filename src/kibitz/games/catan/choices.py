@@ -20,12 +20,19 @@ PAIRS = [plus(only(a), only(b)) for a, b in combinations_with_replacement(KINDS,
 
 @cache
 def _text(kind: Callable[..., Event], *details: object) -> str:
-    """A move is written alike for every seat, so each is written once."""
+    """Writes the move of type `kind` as text.
+
+    The text does not depend on the seat, so seat 0 stands for every seat and the result is cached.
+    """
     return written(kind(0, *details))
 
 
 def options(state: CatanState, seat: int) -> tuple[str, ...]:
-    """Every single move, but of offers only one card for one. The first never prolongs a turn."""
+    """Lists every single move that the seat may make now, as text.
+
+    Offers are listed only as one card for one card. The first option never makes the turn longer:
+    it is "end", "roll" or "decline" where those are legal.
+    """
     hand = state.hands[seat]
     match state.phase:
         case Phase.TURN:
@@ -108,7 +115,9 @@ def _robberies_of(targets: legal.Targets, knight: bool) -> list[tuple[str, str]]
 
 @lru_cache(maxsize=16_384)
 def _trades(hand: Cards, rates: Cards, offers: bool) -> tuple[str, ...]:
-    """With a bank that has every resource."""
+    """Lists the bank trades that `hand` can pay for and, if `offers` is true, its one-for-one
+    offers to other players. The bank is assumed to have every resource.
+    """
     sold = [kind for kind in KINDS if hand[kind] >= rates[kind]]
     found = [text for kind in sold for text in _swaps(ev.BankTraded, kind, rates[kind])]
     if offers:
@@ -123,7 +132,10 @@ def _swaps(move: Callable[..., Event], kind: int, count: int, *to: None) -> list
 
 @lru_cache(maxsize=1024)
 def _discards(hand: Cards) -> tuple[str, ...]:
-    """All of them, or for a large hand an even spread."""
+    """Lists the ways to discard half of `hand`.
+
+    If there are more than `MAX_LISTED` ways, it lists an evenly spaced sample of them.
+    """
     due = sum(hand) // 2
     starts = product(*(range(min(count, due) + 1) for count in hand[:-1]))
     ways = [(*start, due - sum(start)) for start in starts if 0 <= due - sum(start) <= hand[-1]]
@@ -132,7 +144,11 @@ def _discards(hand: Cards) -> tuple[str, ...]:
 
 
 def sample(state: CatanState, seat: int, chance: Chance) -> str:
-    """Draws a kind of move and then a move of that kind, and half the time goes on to another."""
+    """Makes a random legal answer, which may hold several moves.
+
+    For each move it picks a kind of move at random, and then a move of that kind. If another move
+    may follow, it adds one half of the time.
+    """
     if state.phase is Phase.OPENING:
         return chance.pick(options(state, seat))
     trial, moves = state.copy(), list[Event]()

@@ -1,4 +1,7 @@
-"""The map and the position in words. Places are listed by number, which hints at nothing."""
+"""Describes the map and the position in words, for a seat's prompt.
+
+Places are listed in numerical order, so that the order gives no hint of which is best.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -85,14 +88,14 @@ def situation(view: View[CatanState]) -> str:
         f"The bank has {stock} and {some(state.deck_size, 'development card')}."
     )
     if progress := [card for card in state.played if card != c.KNIGHT]:
-        lines.append(f"Played so far, besides Knights: {_tally(progress)}.")
+        lines.append(f"Played so far, besides Knights: {_card_counts(progress)}.")
     lines += (_open_corners if state.phase is Phase.OPENING else _prospects)(state, seat)
     if seat == state.active and (state.phase is Phase.ROBBER or c.KNIGHT in state.playable(seat)):
         lines += _hexes(state)
     return "\n".join(lines)
 
 
-def _tally(cards: list[str] | tuple[str, ...]) -> str:
+def _card_counts(cards: list[str] | tuple[str, ...]) -> str:
     return listing(f"{count} {card}" for card, count in Counter(cards).items())
 
 
@@ -110,10 +113,10 @@ def _player(state: CatanState, seat: int, hand: c.Cards, *, own: bool) -> Iterat
     unknown = state.counts[seat] - sum(hand)
     held = listing(c.counted(hand) + ([f"{unknown} unknown"] if unknown else [])) or "nothing"
     face_down = f"{state.face_down[seat]} face down" if state.face_down[seat] else "none"
-    developments = _tally(state.developments[seat]) or face_down
+    developments = _card_counts(state.developments[seat]) or face_down
     if own and seat == state.active and state.face_down[seat]:
         playable = [card for card in state.playable(seat) if card != c.VICTORY_POINT]
-        developments = f"{developments} (playable this turn: {_tally(playable) or 'none'})"
+        developments = f"{developments} (playable this turn: {_card_counts(playable) or 'none'})"
     yield f"  Hand of {state.counts[seat]}: {held}. Development cards: {developments}."
     facts = _corners(state.island)
     for kind, corners in (("Settlements", state.settlements[seat]), ("Cities", state.cities[seat])):
@@ -149,7 +152,7 @@ def _prospects(state: CatanState, seat: int) -> Iterator[str]:
 
 
 def _rivalry(state: CatanState, seat: int, corner: int) -> Iterator[str]:
-    """Who else could soon take a free corner, or spoil it by settling next to it."""
+    """Describes the other players who could soon take a free corner, or settle next to it."""
     for other in state.others(seat):
         near = sites(state, other, 1)
         beside = [str(to) for to, _ in WAYS[corner] if near.get(to) == ()]
@@ -162,7 +165,11 @@ def _rivalry(state: CatanState, seat: int, corner: int) -> Iterator[str]:
 
 
 def _roads(state: CatanState, seat: int) -> Iterator[str]:
-    """Each with the free corners that it reaches or heads for, and what it does for the length."""
+    """Describes each edge where the seat may build a road.
+
+    A description names the free corners that the road reaches or heads for, and the new length of
+    the seat's longest road if that would grow.
+    """
     blocked, reach = state.blocked(seat), state.reach[seat]
     for at in members(legal.road_places(state, seat)):
         far = sum(1 << corner for corner in EDGES[at]) & ~reach

@@ -62,7 +62,7 @@ class Rolled(Event):
     dice: tuple[int, int]
     payouts: tuple[Collected, ...] = ()
     short: tuple[str, ...] = ()
-    """The resources of which the bank had too few."""
+    """The resources for which the bank had too few cards to pay everyone."""
 
     def text(self) -> str:
         parts = [f"{name(self.seat)} rolls {sum(self.dice)}.", *(p.text() for p in self.payouts)]
@@ -182,7 +182,7 @@ class Surrendered(Event):
     taker: int
     resource: str
     counts: tuple[int, ...]
-    """By seat."""
+    """How many cards each seat handed over, indexed by seat."""
 
     def text(self) -> str:
         takings = [f"{count} from {name(seat)}" for seat, count in enumerate(self.counts) if count]
@@ -203,7 +203,7 @@ class BankTraded(Event):
 class Offered(Event):
     seat: int
     to: int | None
-    """None is everyone."""
+    """The seat that the offer is made to, or None if it is made to everyone."""
     give: Cards
     get: Cards
 
@@ -271,7 +271,7 @@ class Standing:
     points: int
     victory_cards: int
     produced: int
-    """The cards that the dice gave, whether or not the bank could pay them."""
+    """How many cards the dice gave the seat, whether or not the bank could pay them."""
     expected: float
 
 

@@ -44,7 +44,7 @@ _IN_PHASE: dict[Phase, tuple[tuple[type[Event], ...], str]] = {
     Phase.PICK: ((ev.Traded, ev.Withdrew), 'Begin with "trade with" and a name, or "no trade".'),
 }
 LAST = (End, Roll, ev.Offered, ev.Discarded, ev.Accepted, ev.Declined, ev.Countered)
-"""Nothing can follow these in one answer."""
+"""The kinds of move that end an answer: no other move may follow one of them."""
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +56,10 @@ def edges_from(corners: int) -> int:
 
 
 def road_places(state: CatanState, seat: int, after: Edge | None = None) -> int:
-    """The edges where the seat may build, now or once it has also built on `after`."""
+    """The edges where the seat may build a road, as a bit mask.
+
+    If `after` is given, the seat is treated as having already built a road on that edge.
+    """
     reach, paved, used = state.reach[seat], state.paved, state.roads[seat].bit_count()
     if after:
         reach, paved, used = (
@@ -78,7 +81,7 @@ def city_places(state: CatanState, seat: int) -> int:
 
 
 def targets(state: CatanState, seat: int) -> Targets:
-    """The other seats that have a card to steal, each with its buildings."""
+    """The other seats that have a card to steal, each with a bit mask of its buildings' corners."""
     holders = (other for other in state.seats if other != seat and state.counts[other])
     return tuple([(other, state.settlements[other] | state.cities[other]) for other in holders])
 
@@ -92,7 +95,10 @@ def may_offer(state: CatanState) -> bool:
 
 
 def checked(state: CatanState, seat: int, moves: Moves) -> Moves:
-    """One answer's moves, made whole. Raises `IllegalAction` unless each is legal in its turn."""
+    """Checks the moves of one answer in order, and returns them with implied details filled in.
+
+    Raises `IllegalAction` if a move is not legal after the moves before it have been made.
+    """
     if state.phase is Phase.OPENING and [*map(type, moves)] != [ev.Settled, ev.RoadBuilt]:
         raise IllegalAction(_IN_PHASE[Phase.OPENING][1])
     trial, done = state.copy(), list[Event]()
@@ -112,7 +118,9 @@ def checked(state: CatanState, seat: int, moves: Moves) -> Moves:
 
 
 def completed(state: CatanState, move: Event) -> Event:
-    """Fills in what leaves no choice, such as the terms of a trade or the only seat to rob."""
+    """Fills in the details of a move that leave no choice, such as the terms of a trade or the only
+    seat that can be robbed. An offer made in reply to an offer becomes a counter-offer.
+    """
     if isinstance(move, ev.Offered) and state.phase is Phase.ANSWER:
         back = move.to in (None, state.active)
         return ev.Countered(move.seat, move.give, move.get) if back else move
@@ -224,7 +232,10 @@ def _check_terms(state: CatanState, seat: int, give: Cards, get: Cards) -> None:
 
 
 def _lots(state: CatanState, seat: int, give: Cards) -> Iterable[int]:
-    """The numbers of cards that `give` buys exactly. A seat with a port may still pay more."""
+    """The numbers of cards that `give` can buy from the bank with nothing left over.
+
+    There may be several, because a seat with a port may still choose to pay a worse rate.
+    """
     ports = state.island.port_at
     own = members(state.settlements[seat] | state.cities[seat])
     general = {3 for corner in own if corner in ports and ports[corner].takes == ANY}

@@ -1,7 +1,7 @@
-"""What the dice and the deck did for each seat.
+"""Measures how lucky each seat was with the dice and the development cards.
 
-Each term adds up what chance gave less what it was expected to give at that moment, so its mean is
-zero however the seats play. Ratings can then take it out without favouring anyone.
+Each term of luck adds up what chance gave, minus what it was expected to give at that moment. Its
+mean is therefore zero however the seats play, so ratings can subtract it without favouring anyone.
 """
 
 from collections.abc import Sequence
@@ -20,12 +20,13 @@ WEIGHTS = {
     VICTORY_POINT: 0.0899,
     KNIGHT: -0.0065,
 }
-"""What each is worth in a seat's score, as tools/catan_luck.py fits it."""
+"""How much one unit of each term of luck adds to a seat's score. tools/catan_luck.py fits these."""
 _FADE = 0.96
-"""With each turn, for early production."""
+"""In the "early production" term, each turn counts this many times as much as the turn before."""
 
 
 def terms(options: CatanOptions, events: Sequence[Event]) -> list[dict[str, float]]:
+    """Adds up each term of luck over a match, and returns the totals for each seat."""
     state = CatanState(options)
     found = [dict.fromkeys(WEIGHTS, 0.0) for _ in state.seats]
     for event in events:
@@ -49,10 +50,11 @@ def terms(options: CatanOptions, events: Sequence[Event]) -> list[dict[str, floa
 
 
 def luck(options: CatanOptions, events: Sequence[Event]) -> tuple[float, ...]:
-    """By seat, against the table's mean."""
+    """How much luck added to each seat's score, compared with the average seat at the table."""
     worth = [sum(WEIGHTS[name] * own[name] for name in own) for own in terms(options, events)]
     return tuple(round(each - fmean(worth), 4) for each in worth)
 
 
 def _surplus(state: CatanState) -> list[float]:
+    """How many more cards the dice have given each seat than they were expected to."""
     return [got - due / 36 for got, due in zip(state.produced, state.expected, strict=True)]

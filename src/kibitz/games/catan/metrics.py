@@ -41,7 +41,8 @@ METRICS = {
 
 def occasions(options: CatanOptions, events: Sequence[Event]) -> Iterator[Occasion]:
     state = CatanState(options)
-    spoke: dict[int, int] = {}  # The place of each seat's latest offer or answer.
+    # `spoke` holds the index in `events` of each seat's latest offer or answer to an offer.
+    spoke: dict[int, int] = {}
     could_offer = False
     for at, event in enumerate(events):
         could_offer |= state.phase is Phase.TURN and state.counts[state.active] > 0
@@ -112,7 +113,9 @@ def _pick(
     yield Occasion(pick.seat, "offers_closed", isinstance(pick, ev.Traded), spoke[pick.seat])
     affordable = [deal for deal in state.deals if covers(state.hands[deal.seat], deal.give)]
     helpful = [deal for deal in affordable if state.shown_points(deal.partner) >= NEARLY_WON]
-    if helpful and not state.agreed:  # An agreed trade is made without asking.
+    # If the only taker accepted the offer as it stood, the seat had no choice, so it is not
+    # counted.
+    if helpful and not state.agreed:
         yield Occasion(pick.seat, "helped_near_winner", pick in helpful, at)
     if isinstance(pick, ev.Traded):
         for seat, gave, got, chose in (

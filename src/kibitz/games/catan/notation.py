@@ -1,4 +1,7 @@
-"""Moves as text: `road 12-17; bank 4 wool for 1 ore; end "A few words."`"""
+"""Writes moves as text, and parses them back.
+
+An example is `road 12-17; bank 4 wool for 1 ore; end "A few words."`
+"""
 
 import json
 import re
@@ -17,7 +20,11 @@ from kibitz.games.catan.events import edge_name
 
 @dataclass(frozen=True)
 class Roll(Event):
-    """Nobody is told of this move or of `End`: what follows shows them."""
+    """The move of rolling the dice.
+
+    It is never announced as an event, and neither is `End`, because the events that follow show
+    that the move was made.
+    """
 
 
 @dataclass(frozen=True)
@@ -138,14 +145,18 @@ def _seat(word: str) -> int:
 
 
 def _edges(numbers: str) -> tuple[Edge, ...]:
-    """Pairs of corners. An odd number of them can only be a chain."""
+    """Reads corner numbers as edges.
+
+    An even count is read in pairs, so "1 2 3 4" is 1-2 and 3-4. An odd count is read as a chain, so
+    "1 2 3" is 1-2 and 2-3.
+    """
     corners = [int(number) for number in numbers.split()]
     pairs = list(pairwise(corners))
     return tuple(edge_between(*pair) for pair in (pairs if len(corners) % 2 else pairs[::2]))
 
 
 def _settlement_with_road(seat: int, found: _Found) -> Moves:
-    """As in "settle 19; road to 25", where the road can only start at the settlement."""
+    """Reads text such as "settle 19; road to 25", where the road starts at the new settlement."""
     corner, to = int(found[1]), int(found[2])
     return ev.Settled(seat, corner), ev.RoadBuilt(seat, edge_between(corner, to))
 
@@ -201,7 +212,8 @@ _MOVES: tuple[_Form, ...] = (
         f"(?:trade|accept) ({_SEAT})(?:' s (?:offer |counter |trade )?)?",
         lambda seat, found: ev.Traded(seat, _seat(found[1]), NOTHING, NOTHING),
     ),
-    # The seat's own number stands for the only seat that would trade.
+    # A bare "accept" names no partner, so the seat's own number is put in as a placeholder.
+    # `legal.completed` replaces it if only one seat is willing to trade.
     ("accept ", lambda seat, _: ev.Traded(seat, seat, NOTHING, NOTHING)),
     ("(?:no trade|decline|cancel) ", lambda seat, _: ev.Withdrew(seat)),
 )
@@ -229,7 +241,11 @@ _HOW = {
 
 @lru_cache(maxsize=8192)
 def parse(text: str, seat: int, answering: bool = False) -> Moves:
-    """The moves in `text`, legal or not. `answering` an offer changes what "pass" means."""
+    """Reads the moves in `text`, without checking that they are legal.
+
+    `answering` is true when the seat is replying to an offer. Then "pass" declines the offer, where
+    otherwise it ends the turn.
+    """
     tokens = [_SAME.get(token, token) for token in _TOKEN.findall(text.lower())]
     if _BACKWARDS.search(" ".join(tokens)):
         raise BadReply("unreadable", 'Write the cards that you give first, then "for".')
@@ -258,7 +274,7 @@ def _skip(line: str, at: int) -> int:
 
 @lru_cache(maxsize=8192)
 def parse_action(action: str, seat: int, answering: bool) -> tuple[Moves, str]:
-    """The moves and the words of an action as it is stored."""
+    """Splits a stored action into its moves and the words that the seat said aloud."""
     text, quote, rest = action.partition('"')
     try:
         words: str = json.loads(quote + rest) if quote else ""

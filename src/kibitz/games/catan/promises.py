@@ -1,6 +1,7 @@
-"""The earlier talk that a seat is reminded of, after it has left the latest events.
+"""Chooses which older talk to keep in a seat's prompt, which otherwise shows only recent events.
 
-Nothing here tries to recognise a promise by its wording. Talk is kept for where it was said.
+Nothing here tries to recognise a promise by its wording. A speech is kept for its context, such as
+having been made during a trade that the seat took part in.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,22 +14,30 @@ from kibitz.games.catan.state import CatanState
 from kibitz.kit.talk import Said, mentioned
 
 _ROOM = {"deal": 1600, "personal": 600, "general": 300}
-"""Characters for each kind of talk, so that small talk cannot push out a deal."""
+"""How many characters of each kind of talk are kept.
+
+Each kind has its own limit, so that small talk cannot push out a deal.
+"""
 _named_in = lru_cache(maxsize=4096)(mentioned)
 
 
 @dataclass
 class _Stretch:
-    """From the start of a turn, or from an offer, until the next of either."""
+    """A part of the match that begins with a turn or an offer, and ends at the next turn or
+    offer.
+    """
 
     setting: list[int]
-    """The places of the events that say when it was, and what was traded or else offered."""
+    """The indexes of the events that give this part its context: the start of the turn, and the
+    trade that was made or, if there was none, the offer.
+    """
     addressed: tuple[int | None, ...] = ()
-    """The seat that made the offer, and the seat that it named."""
+    """The seat that made the offer, and the seat that it was made to (None for everyone)."""
     traders: tuple[int, ...] = ()
     speeches: list[tuple[int, Said]] = field(default_factory=list)
 
     def kind(self, said: Said, seat: int) -> str:
+        """Says how closely a speech concerns `seat`: "deal", "personal" or "general"."""
         if said.private or (seat in self.traders and said.seat in self.traders):
             return "deal"
         personal = seat == said.seat or seat in self.addressed or seat in _named_in(said.words)
@@ -36,7 +45,11 @@ class _Stretch:
 
 
 def remembered(view: View[CatanState], before: int) -> set[int]:
-    """The places of the latest speeches of each kind, and of the events that explain them."""
+    """Picks the older events to remind the seat of, and returns their indexes, all below `before`.
+
+    They are the latest speeches of each kind that fit that kind's limit in `_ROOM`, and the turns,
+    offers and trades that give those speeches their context.
+    """
     events, room, kept = view.events, dict(_ROOM), set[int]()
     for stretch in reversed(list(_stretches(events))):
         for at, said in reversed(stretch.speeches):

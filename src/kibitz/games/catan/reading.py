@@ -1,4 +1,4 @@
-"""Reads the line of a model's answer: moves, then perhaps words to say aloud, or a comment."""
+"""Reads a model's answer line, which holds moves and then perhaps talk or a private comment."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb\u300c\u300d'
 _MARKS = _QUOTES + "*_`'()[]{}<>.,;:!?#$ \t\u2014"
 _DECORATION = re.compile(rf"(?:[{re.escape(_MARKS)}]|\\boxed\{{|\\text\{{)*", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-# Brackets are matched first, so that a quotation inside an aside is never spoken.
+# Brackets are matched first, so that quoted words inside a bracketed remark are never said aloud.
 _MOVES_END = re.compile(
     rf"{_ASIDE.pattern}|(?P<speech>[{_QUOTES}])"
     r"|(?P<comment>(?:\s-{1,2}\s|[\u2013\u2014])\s*(?=[a-z])|\s(?:because|since|so|#|//)\s"
@@ -37,7 +37,11 @@ _ONLY_MOVES = 'Only your moves, and then any words in double quotes, may follow 
 
 
 def read_line(line: str, seat: int, answering: bool) -> tuple[Moves, str]:
-    """The moves, and the words that the table hears. All else on the line stays private."""
+    """Splits an answer line into its moves and the quoted words that the table hears.
+
+    Anything else on the line is dropped and stays private. Raises `BadReply` if dropping it could
+    change what the seat meant to do.
+    """
     text = _unwrapped(line)
     if amid := _WORDS_AMID_MOVES.fullmatch(text):
         text = f"{amid['before']}{amid['after']} {amid['words']}"
@@ -45,7 +49,8 @@ def read_line(line: str, seat: int, answering: bool) -> tuple[Moves, str]:
     moves, rest = (text[: end.start()], text[end.start() :]) if end else (text, "")
     words = ""
     if end and end.lastgroup == "speech" and not _DECORATION.fullmatch(rest):
-        if "(" in (bare := _ASIDE.sub("", moves)) or "[" in bare:  # It is inside an aside.
+        # A bracket is still open, so the quoted words may be part of a private remark.
+        if "(" in (bare := _ASIDE.sub("", moves)) or "[" in bare:
             raise BadReply("unreadable", _ONLY_MOVES)
         words = read_speech(f"Answer: {rest}")
         rest = rest[max(map(rest.rfind, _QUOTES)) + 1 :]
@@ -56,7 +61,7 @@ def read_line(line: str, seat: int, answering: bool) -> tuple[Moves, str]:
 
 
 def _unwrapped(line: str) -> str:
-    """Without the Markdown, brackets or JSON string that the whole answer may be put in."""
+    """Strips the Markdown, brackets or quotes that a model may have put around its answer."""
     with suppress(ValueError):
         inner, end = json.JSONDecoder().raw_decode(line) if line[:1] == '"' else ("", 0)
         if inner.strip(_MARKS) and '\\"' in line and _DECORATION.fullmatch(line, end):
@@ -68,7 +73,11 @@ def _unwrapped(line: str) -> str:
 
 
 def _moves(text: str, seat: int, answering: bool) -> tuple[Moves, list[str]]:
-    """And the asides among them. Brackets may also hold part of a move: "road (12, 17)"."""
+    """Parses the moves in `text`, and returns them with any bracketed remarks that were skipped.
+
+    Brackets may also hold part of a move, as in "road (12, 17)", so the text is first parsed with
+    nothing skipped.
+    """
     text = re.sub(r"(?i)\\boxed\{|\bsay(?:ing)?\W*\Z", "", text)
     with suppress(BadReply):
         return parse(text.rstrip(_MARKS), seat, answering), []
@@ -76,7 +85,11 @@ def _moves(text: str, seat: int, answering: bool) -> tuple[Moves, list[str]]:
 
 
 def _changes(moves: Moves, remark: str, seat: int, answering: bool) -> bool:
-    """Whether dropping a remark could change the seat's turn."""
+    """Whether ignoring `remark` could change what the seat meant by `moves`.
+
+    It could if the remark expresses doubt, puts a condition on a trade, names a player when the
+    offer was to everyone, or holds another move.
+    """
     deals = [m for m in moves if isinstance(m, ev.Accepted | ev.Offered | ev.Countered | ev.Traded)]
     to_all = any(isinstance(move, ev.Offered) and move.to is None for move in moves)
     if _DOUBT.search(remark) or (deals and _CONDITION.search(remark)):

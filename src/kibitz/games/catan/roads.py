@@ -10,7 +10,11 @@ from kibitz.kit.board.squares import members
 
 @lru_cache(maxsize=16_384)
 def road_length(roads: int, blocked: int) -> int:
-    """The longest walk that uses no edge twice. It may end at a `blocked` corner, but not pass."""
+    """The length of the longest path along `roads` that uses no edge twice.
+
+    The path may end at a `blocked` corner, but may not pass through one. Both arguments are bit
+    masks.
+    """
     unwalked = roads
 
     def walk(corner: int, left: int) -> int:
@@ -24,7 +28,9 @@ def road_length(roads: int, blocked: int) -> int:
                     longest = length
         return longest
 
-    # A walk from the middle of a plain stretch could have begun further back, except on a ring.
+    # A longest path need only be sought from a dead end, a fork or a blocked corner, since a path
+    # from any other corner could have begun further back. A closed ring has no such corner, so the
+    # `while` loop measures the rings.
     corners = {corner for at in members(roads) for corner in EDGES[at]}
     starts = [c for c in corners if blocked >> c & 1 or (roads & EDGES_AT[c]).bit_count() != 2]
     longest = max([walk(start, roads) for start in starts], default=0)
@@ -34,7 +40,11 @@ def road_length(roads: int, blocked: int) -> int:
 
 
 def holder_of_longest_road(lengths: Sequence[int], holder: int | None) -> int | None:
-    """The holder keeps it on a tie. Anybody else has to lead alone."""
+    """The seat that now holds Longest Road, or None.
+
+    The current `holder` keeps it on a tie, but any other seat needs a longer road than everyone
+    else.
+    """
     longest = max(lengths)
     if longest < LEAST_ROAD:
         return None

@@ -18,7 +18,7 @@ CatanTable = Table[CatanOptions, CatanState]
 
 
 class _Won(Exception):
-    """The game ends at once, even in the middle of an answer."""
+    """Raised when a seat wins, to end the game at once, even in the middle of an answer."""
 
 
 async def play(table: CatanTable) -> Outcome:
@@ -53,7 +53,8 @@ async def take_turns(table: CatanTable) -> Outcome:
 async def _turn(table: CatanTable, seat: int) -> None:
     state = table.state
     _check_for_a_win(state)
-    # Any face-down card brings the question, so that being asked says nothing of which it is.
+    # A seat with any face-down card is asked before it rolls, even if the card cannot be played.
+    # Being asked then reveals nothing about which card it holds.
     if state.face_down[seat]:
         await _ask(table, seat)
     _roll(table, seat)
@@ -65,7 +66,11 @@ async def _turn(table: CatanTable, seat: int) -> None:
 
 
 def _roll(table: CatanTable, seat: int) -> None:
-    """One draw a turn, so that matches on one deal have the same dice whatever is played."""
+    """Rolls the dice and pays out the resources.
+
+    Each turn draws exactly one random number for the dice, so matches with the same deal get the
+    same rolls, whatever the players do.
+    """
     first, second = divmod(table.chance("dice").below(36), 6)
     dice, bank = (first + 1, second + 1), table.state.bank
     payouts = table.state.owed(sum(dice))
@@ -77,7 +82,11 @@ def _roll(table: CatanTable, seat: int) -> None:
 
 
 def _rationed(payouts: tuple[ev.Collected, ...], kind: int, left: int) -> tuple[ev.Collected, ...]:
-    """A resource that runs short goes to nobody, unless only one seat is owed it."""
+    """Cuts the payouts of a resource when the bank has too few cards of it.
+
+    If only one seat is owed the resource, that seat gets the `left` cards that remain. Otherwise
+    nobody gets any.
+    """
     most = left if sum(payout.cards[kind] > 0 for payout in payouts) == 1 else 0
     limits = [most if each == kind else c.BANK[each] for each in KINDS]
     cut = (ev.Collected(payout.seat, tuple(map(min, payout.cards, limits))) for payout in payouts)
@@ -89,7 +98,11 @@ async def _ask(table: CatanTable, seat: int) -> Moves:
 
 
 async def _ask_all(table: CatanTable, seats: tuple[int, ...]) -> None:
-    """For discards and offers. A seat that cannot pay is asked too, unless its hand is empty."""
+    """Asks several seats at once to discard, or to answer an offer.
+
+    A seat that cannot pay for the offer is still asked, so that its hand stays secret. A seat with
+    no cards at all declines without being asked.
+    """
     state = table.state
     answers = await table.ask_all(asks.question(state, s) for s in seats if state.counts[s])
     for seat in seats:
@@ -135,19 +148,24 @@ def _steal(table: CatanTable, thief: int, victim: int) -> None:
 
 
 def _muster(table: CatanTable, seat: int) -> None:
+    """Awards Largest Army to the seat, if the Knight that it has just played earns the award."""
     knights, holder = table.state.knights, table.state.largest_army
     if knights[seat] >= c.LEAST_ARMY and (holder is None or knights[seat] > knights[holder]):
         table.tell(ev.Awarded(c.LARGEST_ARMY, seat), to=EVERYONE)
 
 
 def _check_for_a_win(state: CatanState) -> None:
-    """Only the seat whose turn it is can win."""
+    """Raises `_Won` if the seat whose turn it is has enough points. No other seat can win now."""
     if state.points(state.active) >= c.TO_WIN:
         raise _Won
 
 
 def _finish(table: CatanTable, winner: int | None) -> Outcome:
-    """A seat scores the share of its opponents that it finished ahead of. A tie counts half."""
+    """Ends the game.
+
+    Each seat scores the fraction of its opponents that it finished ahead of, with a tie counting as
+    half.
+    """
     state = table.state
     standings = tuple(
         ev.Standing(

@@ -1,4 +1,4 @@
-"""The corners that a seat could settle, and the roads that it would take."""
+"""Finds the corners where a seat could build a settlement, and the roads needed to reach them."""
 
 from functools import lru_cache
 
@@ -11,7 +11,9 @@ Route = tuple[Edge, ...]
 
 
 def sites(state: CatanState, seat: int, most_roads: int) -> dict[int, Route]:
-    """Each free corner within `most_roads` new roads, nearest first, with one shortest route."""
+    """Maps each free corner that the seat can reach with at most `most_roads` new roads to one
+    shortest route there. The nearest corners come first.
+    """
     roads = min(most_roads, MAX_ROADS - state.roads[seat].bit_count())
     return sites_from(state.reach[seat], state.blocked(seat), state.paved, state.crowded, roads)
 

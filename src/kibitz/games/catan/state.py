@@ -1,4 +1,4 @@
-"""A game of Catan, as far as the events heard so far reveal it."""
+"""The state of a game of Catan, as far as the events applied so far reveal it."""
 
 from enum import StrEnum
 from functools import lru_cache
@@ -23,7 +23,10 @@ from kibitz.games.catan.roads import road_length
 
 
 class Phase(StrEnum):
-    """What is being decided. Each is also the kind of the question that asks it."""
+    """The step of the game that is being decided.
+
+    Its value is also the `kind` of the question that a seat is asked in that step.
+    """
 
     OPENING = "opening"
     ROLL = "roll"
@@ -36,7 +39,11 @@ class Phase(StrEnum):
 
 
 class CatanState:
-    """Lists are by seat, and hold only immutable values, so that a copy is cheap."""
+    """The board, the hands and the progress of the turn.
+
+    Every list is indexed by seat and holds only immutable values, so that copying the state is
+    cheap. Sets of corners and of edges are bit masks.
+    """
 
     def __init__(self, options: CatanOptions) -> None:
         seats = options.seats
@@ -51,23 +58,34 @@ class CatanState:
         self.reach = [0] * seats
         """The corners that a seat's roads and buildings touch."""
         self.built = self.crowded = self.paved = 0
-        """Corners with a building, those too close to one for another, and edges with a road."""
+        """`built` is the corners that have a building, `crowded` is those corners and their
+        neighbours, and `paved` is the edges that have a road.
+        """
         self.lengths = [0] * seats
         self.income = [NOTHING] * seats
-        """The cards that 36 rolls bring, were there no robber."""
+        """The cards that each seat's buildings collect in 36 average rolls, ignoring the robber."""
         self.rates: list[Cards] = [(4, 4, 4, 4, 4)] * seats
 
         self.bank = c.BANK
         self.hands = [NOTHING] * seats
-        """The cards that a seat holds for certain. An unseen theft leaves some unaccounted for."""
+        """The cards that each seat is known to hold.
+
+        After a theft that the viewer did not see, they may add up to fewer than the seat's entry in
+        `counts`.
+        """
         self.counts = [0] * seats
         self.robbed_hand = NOTHING
-        """The latest victim's certain cards, just before the theft."""
+        """The cards that the latest victim of the robber was known to hold just before the
+        theft.
+        """
 
         self.deck: tuple[str, ...] = ()
         self.deck_size = len(c.DECK)
         self.developments: list[tuple[str, ...]] = [()] * seats
-        """The unplayed cards that are known, oldest first: in a seat's view, only its own."""
+        """Each seat's unplayed development cards, oldest first.
+
+        In a seat's view, only its own cards are filled in.
+        """
         self.face_down = [0] * seats
         self.played: tuple[str, ...] = ()
         self.knights = [0] * seats
@@ -79,17 +97,17 @@ class CatanState:
         self.card_played = False
         self.dice: tuple[int, int] | None = None
         self.offers: tuple[ev.Offered, ...] = ()
-        """Those of this turn."""
+        """The trade offers made in this turn."""
         self.awaited: tuple[int, ...] = ()
         """The seats that have yet to discard, or to answer an offer."""
         self.deals: tuple[ev.Traded, ...] = ()
-        """The trades that the answers to the latest offer allow."""
+        """The trades that the active seat can pick from, given the answers to its latest offer."""
 
         self.produced = [0] * seats
         self.expected = (0,) * seats
-        """In 36ths of a card."""
+        """How many cards the dice were expected to give each seat so far, in 36ths of a card."""
         self._flow = (0,) * seats
-        """What one roll adds to that."""
+        """How much each roll adds to `expected`, given the current buildings and robber."""
         self.ended: ev.Ended | None = None
 
     def copy(self) -> Self:
@@ -100,7 +118,9 @@ class CatanState:
         return twin
 
     def without_secrets(self, seat: int) -> Self:
-        """A copy that holds nobody else's cards, so that no check made on it can betray them."""
+        """Copies the state without the deck or the other seats' cards, so that checking a move
+        against the copy cannot reveal them.
+        """
         twin = self.copy()
         twin.deck, twin.robbed_hand = (), NOTHING
         twin.hands, twin.developments = [NOTHING] * len(self.seats), [()] * len(self.seats)
@@ -108,7 +128,7 @@ class CatanState:
         return twin
 
     def others(self, seat: int) -> list[int]:
-        """Clockwise from `seat`."""
+        """The other seats in turn order, starting with the one after `seat`."""
         return [*self.seats[seat + 1 :], *self.seats[:seat]]
 
     def blocked(self, seat: int) -> int:
@@ -116,7 +136,7 @@ class CatanState:
         return self.built ^ (self.settlements[seat] | self.cities[seat])
 
     def share(self, seat: int, letter: str) -> int:
-        """The cards that a hex pays the seat when it produces."""
+        """How many cards the hex `letter` pays the seat when its number is rolled."""
         return _share(RIM_BITS[letter], self.settlements[seat], self.cities[seat])
 
     def shown_points(self, seat: int) -> int:
@@ -127,13 +147,17 @@ class CatanState:
         return self.shown_points(seat) + self.developments[seat].count(c.VICTORY_POINT)
 
     def playable(self, seat: int) -> tuple[str, ...]:
-        """The active seat's cards that are old enough, unless it has played one this turn."""
+        """The development cards that the active seat held before this turn, or none if it has
+        already played a card this turn.
+        """
         held = self.developments[seat]
         return () if self.card_played else held[: self.face_down[seat] - self.bought]
 
     @property
     def agreed(self) -> bool:
-        """Whether the latest offer has just one taker, on the terms that were offered."""
+        """Whether exactly one seat accepted the latest offer, and no seat made a counter-offer on
+        other terms. The trade is then made with no further choice.
+        """
         terms = [(deal.give, deal.get) for deal in self.deals]
         return self.phase is Phase.PICK and terms == [(self.offers[-1].give, self.offers[-1].get)]
 
@@ -166,7 +190,7 @@ class CatanState:
                 self.hands[victim] = beyond(self.robbed_hand, card)
             case ev.Discarded(seat, cards):
                 self._pay(seat, cards)
-                self._heard_from(seat, Phase.ROBBER)
+                self._answered(seat, Phase.ROBBER)
             case ev.Collected(seat, cards):
                 self._collect(seat, cards)
             case ev.Awarded(c.LONGEST_ROAD, seat):
@@ -218,12 +242,12 @@ class CatanState:
             case ev.Accepted(seat):
                 offer = self.offers[-1]
                 self.deals += (ev.Traded(self.active, seat, offer.give, offer.get),)
-                self._heard_from(seat, Phase.PICK)
+                self._answered(seat, Phase.PICK)
             case ev.Countered(seat, give, get):
                 self.deals += (ev.Traded(self.active, seat, get, give),)
-                self._heard_from(seat, Phase.PICK)
+                self._answered(seat, Phase.PICK)
             case ev.Declined(seat):
-                self._heard_from(seat, Phase.PICK if self.deals else Phase.TURN)
+                self._answered(seat, Phase.PICK if self.deals else Phase.TURN)
             case ev.Traded(seat, partner, give, get):
                 self._hand_over(seat, partner, give)
                 self._hand_over(partner, seat, get)
@@ -231,7 +255,7 @@ class CatanState:
             case ev.Withdrew():
                 self.phase, self.deals = Phase.TURN, ()
 
-    def _heard_from(self, seat: int, then: Phase) -> None:
+    def _answered(self, seat: int, then: Phase) -> None:
         self.awaited = tuple(other for other in self.awaited if other != seat)
         if not self.awaited:
             self.phase = then
@@ -249,7 +273,9 @@ class CatanState:
             self.phase = Phase.DISCARD if self.awaited else Phase.ROBBER
 
     def owed(self, total: int) -> tuple[ev.Collected, ...]:
-        """What a roll produces, if the bank can pay."""
+        """The cards that each seat is owed when `total` is rolled, whether or not the bank has
+        them.
+        """
         hexes, rims = self.island.producing(total, self.robber)
         payouts = []
         for seat in self.seats:
@@ -267,7 +293,9 @@ class CatanState:
         else:
             self.phase = Phase.TURN
         if move.victim is not None:
-            # It might have been any card. Those who saw it are told which, and undo the doubt.
+            # The stolen card could be any resource, so the victim is now known to hold one fewer of
+            # each. The thief and the victim then get a `Stolen` event, which names the card and
+            # corrects this.
             self.robbed_hand = self.hands[move.victim]
             self.hands[move.victim] = beyond(self.hands[move.victim], (1, 1, 1, 1, 1))
             self.counts[move.victim] -= 1

@@ -18,23 +18,31 @@ from kibitz.games.catan.state import CatanState
 from kibitz.kit.board.squares import members
 
 WIN = 6.0
-"""What the last point is worth, beyond any other."""
+"""The extra value of a purchase that wins the game, on top of what its points are worth."""
 _SITES_WEIGHED, _ROUTES_KEPT, _LONGEST_PUSH = 3, 3, 4
 
 
 class Goal(NamedTuple):
+    """A purchase that the bot could make, with its cost in cards and its value (`gain`) in
+    points.
+    """
+
     kind: str
     moves: tuple[Event, ...]
     cost: Cards
     gain: float
     points: int = 0
     odds: float = 1.0
-    """That it will still be there, if the seat has to wait."""
+    """The chance that this purchase will still be possible if the seat has to save up for it."""
 
 
 @lru_cache(maxsize=8192)
 def production(income: Cards, rates: Cards) -> float:
-    """The worth of an income, as a number of useful cards in 36 rolls."""
+    """Values an income, as a number of useful cards in 36 rolls.
+
+    Each further card of the same resource counts for less, down to a floor that depends on the
+    seat's bank rate.
+    """
     total = 0.0
     for weight, count, rate in zip(
         (W.wood, W.brick, W.wool, W.grain, W.ore), income, rates, strict=True
@@ -45,7 +53,7 @@ def production(income: Cards, rates: Cards) -> float:
 
 
 def lateness(state: CatanState) -> float:
-    """From 0 after the opening to 1 when somebody is about to win."""
+    """How far the game has gone, from 0 after the opening to 1 when a player has nine points."""
     return min(1.0, (max(map(state.points, state.seats)) - 2) / 7)
 
 
@@ -94,7 +102,9 @@ def _buildings(state: CatanState, seat: int, late: float) -> Iterator[Goal]:
 
 
 def _roads(state: CatanState, seat: int, route: Route, late: float) -> Goal:
-    """Building `route`, valued only for what it does towards Longest Road."""
+    """Makes the goal of building the roads of `route`, valued only for their help towards Longest
+    Road.
+    """
     moves = tuple([ev.RoadBuilt(seat, edge) for edge in route])
     before, holds = state.lengths[seat], state.longest_road == seat
     after = _length_with(state.roads[seat], state.blocked(seat), route) if route else before
@@ -117,7 +127,9 @@ def _length_with(roads: int, blocked: int, route: Route) -> int:
 
 
 def _road_pushes(state: CatanState, seat: int, late: float) -> Iterator[Goal]:
-    """One more road on the longest, and as many as would take the award."""
+    """Yields up to two goals for Longest Road: adding one road to the seat's longest road, and
+    adding the fewest roads that would take the award.
+    """
     most = min(_LONGEST_PUSH, c.MAX_ROADS - state.roads[seat].bit_count())
     gap = max(c.LEAST_ROAD - 1, *state.lengths) - state.lengths[seat]
     if gap > _LONGEST_PUSH + 1 or state.longest_road == seat:
@@ -134,7 +146,9 @@ def _road_pushes(state: CatanState, seat: int, late: float) -> Iterator[Goal]:
 
 @lru_cache(maxsize=2048)
 def longest_routes(roads: int, reach: int, blocked: int, paved: int, count: int) -> list[Route]:
-    """The few ways to add `count` roads that lengthen the road most, by a beam search."""
+    """Finds the few routes of `count` new roads that make the seat's longest road longest, by a
+    beam search. The best route comes first.
+    """
     if not count:
         return [()]
     found: dict[frozenset[tuple[int, int]], Route] = {}
@@ -152,6 +166,7 @@ def longest_routes(roads: int, reach: int, blocked: int, paved: int, count: int)
 
 
 def _development(state: CatanState, seat: int, late: float) -> float:
+    """Estimates what buying a development card is worth to the seat, in points."""
     held = state.developments[seat]
     army = state.knights[seat] + held.count(c.KNIGHT) + state.face_down[seat] - len(held)
     rival = max(state.knights[other] + state.face_down[other] / 2 for other in state.others(seat))

@@ -1,4 +1,8 @@
-"""The first two settlements, chosen as a pair from what the other seats are likely to leave."""
+"""How the baseline places its first two settlements.
+
+It values them as a pair, allowing for the corners that the other seats are likely to take in
+between.
+"""
 
 from kibitz.core import Event
 from kibitz.games.catan import events as ev
@@ -26,7 +30,10 @@ def place(state: CatanState, seat: int) -> tuple[Event, ...]:
         return production(income, rates) + W.raw_yield * sum(income)
 
     def taken(crowded: int, count: int) -> tuple[int, int]:
-        """The corners that the next `count` placements are likely to take, and all they crowd."""
+        """Predicts the next `count` settlements, assuming that each takes the richest free corner.
+
+        Returns their corners, and `crowded` with the corners that they rule out added.
+        """
         built = 0
         for corner in by_yield:
             if built.bit_count() < count and not crowded >> corner & 1:
@@ -34,7 +41,9 @@ def place(state: CatanState, seat: int) -> tuple[Event, ...]:
         return built, crowded
 
     def weighed(corner: int) -> tuple[float, int]:
-        """A corner's worth, and the neighbour that its road should lead to."""
+        """Returns the value of settling on `corner`, and the neighbour that its road should lead
+        to.
+        """
         own, value = [corner], worth(corner)
         early, crowded = taken(state.crowded | TOO_CLOSE[corner], before_my_next)
         if first:

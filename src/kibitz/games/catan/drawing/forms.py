@@ -1,4 +1,4 @@
-"""The forms in which a person counts out a trade or a discard."""
+"""The on-screen forms in which a person chooses the cards for a trade or a discard."""
 
 from functools import lru_cache
 

@@ -1,4 +1,4 @@
-"""The island from above, with the pieces on it and a target on every place that a move can name."""
+"""Draws the island and its pieces, with a clickable target on each place that a move can name."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -32,7 +32,10 @@ _SIDE = 38
 _HOUSE = "M0 -12L10 -3V9H-10V-3Z"
 _CITY = "M-14 11V-9L-7 -17 0 -9V-4H4V-8H8V-4H10V-8H14V11Z"
 _SPOTS = {1: "4", 2: "08", 3: "048", 4: "0268", 5: "02468", 6: "023568"}
-"""The spots of a die, as places in a grid of three by three."""
+"""The spots on each face of a die.
+
+Each digit is a cell of a 3 by 3 grid, from 0 at the top left.
+"""
 
 
 def _at(point: tuple[float, float]) -> tuple[float, float]:
@@ -45,7 +48,7 @@ def _outline(letter: str) -> str:
 
 
 def shapes(state: CatanState, lately: Sequence[Event]) -> Iterator[Shape]:
-    """`lately` are the events whose pieces stand out."""
+    """Draws the island. The pieces that were built by the events in `lately` are highlighted."""
     yield _sea()
     if not state.robber:
         return
@@ -138,7 +141,7 @@ def _robber(letter: str) -> Group:
 
 
 def _beam(edge: Edge) -> str:
-    """Short of both corners, so that roads stay apart."""
+    """The line that draws a road. It stops short of both corners, so that roads do not touch."""
     (x0, y0), (x1, y1) = (_at(CORNERS[corner]) for corner in edge)
     return through(*((x0 + (x1 - x0) * part, y0 + (y1 - y0) * part) for part in (0.16, 0.84)))
 
@@ -161,7 +164,10 @@ def _roads(seat: int, roads: int) -> Group:
 
 @lru_cache(maxsize=2048)
 def _buildings(seat: int, settlements: int, cities: int) -> Group:
-    """Each bears its seat's initial, so that nothing hangs on its colour."""
+    """Draws a seat's settlements and cities.
+
+    Each bears the seat's initial, so that its owner can be told without relying on colour.
+    """
     initial = Label(0, 2.5, name(seat)[0], f"{ink_on(seat)} bold", 12)
     return Group(
         tuple(

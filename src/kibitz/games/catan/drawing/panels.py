@@ -1,4 +1,4 @@
-"""Below the island: the viewer's hand, a row for each seat, and the latest news."""
+"""Draws the panels below the island: the viewer's hand, a row for each seat, and recent events."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ _DEVELOPMENTS = {
     c.MONOPOLY: ("Monop.", "monopoly"),
     c.VICTORY_POINT: ("Point", ""),
 }
-"""The short name of each, and the words that playing it begins with."""
+"""For each development card, its short label and the first words of the move that plays it."""
 _POINTS, _CARDS, _UNKNOWN, _FACE_DOWN, _KNIGHTS, _LENGTH, _LUCK = 82, 110, 215, 244, 272, 299, 354
 
 
@@ -155,7 +155,7 @@ def _figure(x: float, text: str, awarded: bool) -> Group:
 
 @lru_cache(maxsize=4096)
 def _news(events: tuple[Event, ...]) -> Group:
-    """As many of the latest events as fit whole."""
+    """Draws a box with as many of the latest events as fit in it whole."""
     lines: list[tuple[str, str]] = []
     for event in reversed(events):
         if isinstance(event, ev.RoundEnded | ev.TurnBegan | ev.BoardLaid | ev.Shuffled):

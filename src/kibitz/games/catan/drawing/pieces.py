@@ -7,7 +7,7 @@ from kibitz.games.catan.board import DESERT
 from kibitz.kit.drawing.emblems import emblem
 
 COLOURS = ("red", "blue", "white", "violet")
-"""By seat."""
+"""The colour of each seat's pieces, indexed by seat."""
 LANDS = {
     "wood": ("pine", "hue-forest"),
     "brick": ("bricks", "hue-clay"),
@@ -16,7 +16,7 @@ LANDS = {
     "ore": ("peaks", "hue-slate"),
     DESERT: ("sun", "hue-sand"),
 }
-"""The emblem and the style of each."""
+"""For each kind of land, the name of its emblem and the style that colours it."""
 
 
 def ink_on(seat: int) -> str:

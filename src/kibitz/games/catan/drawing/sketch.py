@@ -1,4 +1,4 @@
-"""The island in characters, for a terminal."""
+"""Draws the island with text characters, for a terminal."""
 
 from itertools import groupby
 

@@ -1,4 +1,4 @@
-"""Searches the purchases and bank trades of one turn, weighing them against saving up."""
+"""Searches the purchases and bank trades of one turn, and weighs them against saving the cards."""
 
 from functools import lru_cache
 from math import exp
@@ -18,21 +18,21 @@ WON = 100.0
 _MOST_POSITIONS = 30
 
 
-class Plan(NamedTuple):
+class Spending(NamedTuple):
     value: float
     moves: tuple[Event, ...]
 
 
-class Planner:
-    """One position of the board, in which any hand can be valued."""
+class Spender:
+    """Finds the best way for a seat to spend any given hand, in one position of the board."""
 
-    def __init__(self, state: CatanState, seat: int, root: "Planner | None" = None) -> None:
-        """`root` is the position that the search began in."""
+    def __init__(self, state: CatanState, seat: int, root: "Spender | None" = None) -> None:
+        """`root` is the `Spender` that the search began with, or None to begin a new search."""
         self.state, self.seat = state, seat
         self.goals = goals(state, seat)
         self.rates = state.rates[seat]
         self.pool: Cards = root.pool if root else plus(state.bank, state.hands[seat])
-        """The bank's cards and the seat's own, which only change places during a plan."""
+        """The bank's cards plus the seat's own. Building and bank trades do not change this sum."""
         income, robbed = [*state.income[seat]], state.island.hex[state.robber]
         if robbed.number:
             lost = dots(robbed.number) * state.share(seat, robbed.letter)
@@ -40,23 +40,35 @@ class Planner:
         self.per_round = tuple([(count + 0.5) * len(state.seats) / 36 for count in income])
         prices = [W.card + W.scarce_card * exp(-count / 6) for count in state.income[seat]]
         self.prices: list[float] = root.prices if root else prices
-        """Fixed for one search, or plans of different lengths could not be compared."""
+        """What a card of each resource is worth.
+
+        The prices stay fixed throughout a search, so that longer and shorter sequences of moves can
+        be compared.
+        """
         self._ahead = [
             (goal, net)
             for goal in self.goals
             if goal.kind != "step" and (net := (goal.gain - self._price(goal.cost)) * goal.odds) > 0
         ]
         self._ahead.sort(key=lambda pair: -pair[1])
-        self._after: dict[int, Planner] = {}
-        self._reached: dict[tuple[int, ...], Planner] = root._reached if root else {}
-        """Shared by one search, in which different orders of purchase meet."""
-        self._plans: dict[Cards, Plan] = {}
+        self._after: dict[int, Spender] = {}
+        self._reached: dict[tuple[int, ...], Spender] = root._reached if root else {}
+        """The `Spender` for each position that the search has reached.
+
+        The whole search shares it, so that the same purchases in a different order are searched
+        only once.
+        """
+        self._best: dict[Cards, Spending] = {}
 
     def _price(self, cards: Cards) -> float:
         return float(sum(map(mul, cards, self.prices)))
 
     def keeping(self, hand: Cards) -> float:
-        """The worth of ending the turn with `hand`: its cards, and the goals that they near."""
+        """The value of ending the turn with `hand`.
+
+        It counts the cards, how near they bring the best two kinds of purchase, and the risk of
+        losing cards to a seven.
+        """
         by_kind: dict[str, float] = {}
         for goal, net in self._ahead:
             known = by_kind.get(goal.kind, 0)
@@ -68,29 +80,34 @@ class Planner:
         risk = W.seven * (count // 2) if count > c.SAFE_HAND else W.nearly_seven * max(0, count - 5)
         return self._price(hand) + best + W.second_goal * second - risk
 
-    def best(self, hand: Cards) -> Plan:
-        if hand not in self._plans:
-            self._plans[hand] = max(self._plans_for(hand), key=lambda plan: plan.value)
-        return self._plans[hand]
+    def best(self, hand: Cards) -> Spending:
+        if hand not in self._best:
+            self._best[hand] = max(self._choices_for(hand), key=lambda choice: choice.value)
+        return self._best[hand]
 
-    def _plans_for(self, hand: Cards) -> list[Plan]:
-        plans = [Plan(self.keeping(hand), ())]
+    def _choices_for(self, hand: Cards) -> list[Spending]:
+        choices = [Spending(self.keeping(hand), ())]
         for at, goal in enumerate(self.goals):
             if paid := self._paying(hand, goal.cost):
                 trades, left = paid
                 if self.state.points(self.seat) + goal.points >= c.TO_WIN:
-                    return [Plan(WON, (*trades, *goal.moves))]
+                    return [Spending(WON, (*trades, *goal.moves))]
                 if at not in self._after and len(self._reached) >= _MOST_POSITIONS:
-                    rest = Plan(self._price(left), ())
+                    rest = Spending(self._price(left), ())
                 else:
-                    rest = self._planner_after(at, goal).best(left)
-                plans.append(Plan(goal.gain + rest.value, (*trades, *goal.moves, *rest.moves)))
+                    rest = self._spender_after(at, goal).best(left)
+                choices.append(
+                    Spending(goal.gain + rest.value, (*trades, *goal.moves, *rest.moves))
+                )
         if sum(hand) > c.SAFE_HAND:
-            plans += self._thinning(hand)
-        return plans
+            choices += self._thinning(hand)
+        return choices
 
     def _paying(self, hand: Cards, cost: Cards) -> tuple[list[Event], Cards] | None:
-        """The bank trades that make `cost` affordable, and what is left after paying it."""
+        """Returns the bank trades that let `hand` pay `cost`, and the cards left after paying.
+
+        Returns None if the cost cannot be met.
+        """
         if covers(hand, cost):
             return [], minus(hand, cost)
         missing, left = beyond(cost, hand), [*beyond(hand, cost)]
@@ -104,8 +121,10 @@ class Planner:
             trades.append(ev.BankTraded(self.seat, only(sold, self.rates[sold]), only(wanted)))
         return trades, tuple(left)
 
-    def _thinning(self, hand: Cards) -> list[Plan]:
-        """Bank trades that buy nothing yet, but leave less for a seven to take."""
+    def _thinning(self, hand: Cards) -> list[Spending]:
+        """Finds the best bank trade that only shrinks the hand, so that a seven would take fewer
+        cards.
+        """
         trades = [
             ev.BankTraded(self.seat, only(sold, self.rates[sold]), only(wanted))
             for sold in KINDS
@@ -118,9 +137,9 @@ class Planner:
         left = {trade: plus(minus(hand, trade.give), trade.get) for trade in trades}
         trade = max(trades, key=lambda each: self.keeping(left[each]))
         rest = self.best(left[trade])
-        return [Plan(rest.value - 0.001, (trade, *rest.moves))]
+        return [Spending(rest.value - 0.001, (trade, *rest.moves))]
 
-    def _planner_after(self, at: int, goal: Goal) -> "Planner":
+    def _spender_after(self, at: int, goal: Goal) -> "Spender":
         if at not in self._after:
             state, seat = self.state.copy(), self.seat
             for move in goal.moves:
@@ -129,16 +148,22 @@ class Planner:
                 state.longest_road = seat
             key = (state.roads[seat], state.settlements[seat], state.cities[seat], state.bought)
             if key not in self._reached:
-                self._reached[key] = Planner(state, seat, self)
+                self._reached[key] = Spender(state, seat, self)
             self._after[at] = self._reached[key]
         return self._after[at]
 
 
 @lru_cache(maxsize=16_384)
 def _nearness(spare: Cards, per_round: tuple[float, ...], rates: Cards) -> float:
-    """Below 1, and less with each missing card and each round that it takes to collect them."""
+    """Scores how soon a purchase will be affordable, between 0 and 1.
+
+    `spare` is the hand minus the cost, so a negative count is a missing card. The score falls with
+    each missing card, and with each round needed to collect them.
+    """
     rounds = 0.0
-    for _ in range(3):  # Newton's method: the balance is piecewise linear in the rounds.
+    # Newton's method finds how many rounds of income cover the missing cards. Three steps are
+    # enough, because the balance is piecewise linear in the number of rounds.
+    for _ in range(3):
         balance = slope = 0.0
         for count, income, rate in zip(spare, per_round, rates, strict=True):
             then = count + income * rounds
