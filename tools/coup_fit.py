@@ -56,7 +56,7 @@ def random_styles(rng, count):
         caution=rng.uniform(0, 1.3, count),
         doubting=some(0.08, NEVER, around(0, 1.8)),
         counting=some(0.6, 1, rng.random(count)),
-        trust=np.exp(around(2, 0.5)) + 1,
+        credence=np.exp(around(2, 0.5)) + 1,
         self_interest=rng.uniform(0, 2, count),
         desperation=some(0.2, 0, rng.uniform(4, 12, count)),
         killing=some(0.05, NEVER, around(0, 1.5)),

@@ -53,7 +53,10 @@ def read_action(option: str) -> tuple[str, int | None]:
 def challenge(
     state: CoupState, seat: int, claimant: int, card: str, blocks: tuple[str, ...] = ()
 ) -> Decision:
-    """With `blocks`, one question covers both challenging and blocking."""
+    """Asks whether `seat` challenges a claim.
+
+    If `blocks` names any cards, the same question also offers to block with them.
+    """
     purpose = f"{'to block' if state.block else 'for'} {_deed(state, seat, claimant)}"
     question = "Do you challenge, block or pass?" if blocks else "Do you challenge or pass?"
     prompt = f"{name(claimant)} claims the {card} {purpose}. {question}"
@@ -88,7 +91,10 @@ def keep(state: CoupState, seat: int) -> Decision:
 
 
 def _deed(state: CoupState, seat: int, subject: int | None = None) -> str:
-    """This turn's action, as told to `seat` in a sentence about `subject`."""
+    """Names this turn's action for a sentence addressed to `seat`, such as "Bo's steal against
+    you". If the actor is `subject`, whom the sentence has already named, it says "their" for the
+    name.
+    """
     declared = state.declared
     assert declared
     owner = {seat: "your", subject: "their"}.get(declared.seat, f"{name(declared.seat)}'s")
@@ -147,7 +153,11 @@ def _about_cards(
     options: tuple[str, ...],
     spelled: Callable[[str], Iterator[str]],
 ) -> Decision:
-    """Secret, because the options, and whether there is a choice at all, give the hand away."""
+    """Builds a question about the seat's own cards.
+
+    The question is marked secret, because its options, and even whether there is a choice at all,
+    would reveal the seat's hand.
+    """
     return Decision(
         seat,
         kind,

@@ -1,4 +1,4 @@
-"""Claims made without the card."""
+"""Finds the bluffs in a match of Coup: claims to a card that the player did not hold."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +9,7 @@ from kibitz.games.coup.state import CoupState
 
 
 def bluffs(options: CoupOptions, events: Sequence[Event]) -> Iterator[int]:
+    """Yields the index in `events` of each action or block that claimed a card not held."""
     state = CoupState(options)
     for at, event in enumerate(events):
         if isinstance(event, ev.Declared | ev.Blocked):

@@ -1,4 +1,7 @@
-"""The baseline: it counts cards, holds others to their claims, and bluffs when that looks safe."""
+"""Coup's baseline bot.
+
+It counts cards, checks rivals' claims against their earlier play, and bluffs when that looks safe.
+"""
 
 from math import prod
 
@@ -8,7 +11,8 @@ from kibitz.games.coup.cards import ACTIONS, COPIES
 from kibitz.games.coup.state import CoupState
 from kibitz.games.coup.tells import Tells
 
-# Everything is priced in coins.
+# The bot measures every value in coins. `_CARD` is the cost of losing a card, and `_WORTH` is the
+# value of holding each character.
 _CARD = 7.0
 _WORTH = {"Duke": 5.0, "Captain": 4.0, "Assassin": 3.5, "Contessa": 3.0, "Ambassador": 2.0}
 
@@ -32,7 +36,7 @@ def baseline(view: View[CoupState], decision: Decision, chance: Chance) -> str:
 
 
 class _Seat:
-    """One decision's reasoning. Nothing is kept from one decision to the next."""
+    """The bot's reasoning for a single decision. Nothing is kept from one decision to the next."""
 
     def __init__(self, view: View[CoupState], chance: Chance) -> None:
         self.me, self.state, self.chance = view.seat, view.state, chance
@@ -48,11 +52,16 @@ class _Seat:
         if claim and claim not in self.hand:
             caught = self._risk(claim, target)
             worth = (1 - caught) * worth - caught * _CARD * (3 - len(self.hand))
-        # The jitter breaks ties without favouring a seat, and keeps the bluffs irregular.
+        # A small random amount breaks ties without favouring a seat, and makes the bluffs
+        # irregular.
         return worth + self.chance.fraction()
 
     def hand_worth(self, cards: list[str]) -> float:
-        """A second copy adds nothing, and a card that backs an earlier claim adds a little."""
+        """The value of holding `cards`, in coins.
+
+        A second copy of a character adds nothing, and a character that the bot has already claimed
+        adds one coin more.
+        """
         return sum(_WORTH[card] + (card in self.story.claimed) for card in dict.fromkeys(cards))
 
     def respond(self, options: tuple[str, ...]) -> str:
@@ -69,7 +78,9 @@ class _Seat:
             return f"block {max(held, key=self.story.odds)}"
         if offered:
             card = min(offered, key=lambda card: self._risk(card, declared.seat))
-            # Caught with a false Contessa, two cards go at once; a false Duke saves little.
+            # `nerve` is the most risk of a challenge that the bot accepts for a false block. It is
+            # low, because being caught with a false Contessa loses two cards at once, and a false
+            # Duke only denies a rival two coins.
             nerve = {"assassinate": 0.35, "steal": 0.35, "foreign aid": 0.2}[declared.action]
             if doomed or self._risk(card, declared.seat) < nerve * self.chance.fraction():
                 return f"block {card}"
@@ -88,7 +99,7 @@ class _Seat:
             for card in _WORTH
             if self._face_up(card) == COPIES
         ]
-        # Speech draws on public facts alone, so that it gives away no card.
+        # The remarks use only public facts, so that they reveal none of the bot's cards.
         if self.story.claimed:
             remarks.append(f"I still have the {self.story.claimed[-1]}. Doubt it at your own risk.")
         if state.coins[leader] >= ACTIONS["coup"].cost:
@@ -96,7 +107,7 @@ class _Seat:
         return self.chance.pick(remarks or [f"I am keeping an eye on {name(leader)}."])
 
     def _yield(self, verb: str, target: int | None) -> float:
-        """What an action brings if nobody challenges it."""
+        """The expected value of an action in coins, allowing for blocks but not for challenges."""
         action, coins = ACTIONS[verb], self.state.coins
         blockers = self.rivals if target is None else [target]
         lands = prod(
@@ -134,6 +145,11 @@ class _Seat:
         )
 
     def _challenges(self, covered: bool, doomed: bool) -> bool:
+        """Whether to challenge the current claim.
+
+        `covered` means that the bot is the target and holds a card that blocks the action. `doomed`
+        means that its last card is being assassinated.
+        """
         declared, block = self.state.declared, self.state.block
         assert declared
         claimant = (block or declared).seat
@@ -144,11 +160,13 @@ class _Seat:
             return True
         if covered:
             return False
-        if doomed:  # Either challenge, or bluff a Contessa: whichever is likelier to work.
+        # The bot must challenge or bluff a Contessa, so it picks whichever is likelier to work.
+        if doomed:
             return false > 1 - self._risk("Contessa", claimant)
         if self._lost_anyway():
             return True
-        # A rival's loss is shared with the other rivals, and one's own is not.
+        # If a rival loses a card, every other player gains too, but the bot alone pays for a failed
+        # challenge. So the gain is divided by the number of rivals.
         involved = self.me in (declared.seat, declared.target)
         gain = 1 / len(self.rivals) + 0.3 * involved
         loss = 1.5 if len(self.hand) == 1 else 1.0
@@ -157,7 +175,11 @@ class _Seat:
         return false * gain > (1 - false) * loss * (0.8 + 0.7 * self.chance.fraction())
 
     def _lost_anyway(self) -> bool:
-        """Heads-up on a last card, would this tax pay for a coup that cannot be beaten to it?"""
+        """Whether the bot will lose unless it challenges this tax.
+
+        That is so when it has one card and one rival left, the tax lets the rival afford a coup,
+        and the bot cannot knock the rival out first.
+        """
         declared, coins, cost = self.state.declared, self.state.coins, ACTIONS["coup"].cost
         assert declared
         if len(self.rivals) > 1 or len(self.hand) > 1 or declared.action != "tax":

@@ -70,7 +70,7 @@ def _layout(seats: int) -> tuple[Ring, Size]:
 def _backdrop(
     seats: int, turn: int, actor: int | None, winners: tuple[int, ...]
 ) -> tuple[float, Group, str]:
-    """The table's height, its cloth and heading, and the heading in words."""
+    """Returns the table's height, the shapes of its cloth and heading, and the heading as text."""
     height = _layout(seats)[0].height
     title = f"Turn {turn}" if turn else "The deal"
     note = "" if actor is None else f"{name(actor)}'s turn"
@@ -84,7 +84,10 @@ def _backdrop(
 def _middle(
     seats: int, turn: tuple[Event, ...], drawn: tuple[str, ...]
 ) -> tuple[list[Shape], list[str]]:
-    """The latest speech and the story of the turn, and that story in sentences."""
+    """Draws the middle of the table, with the latest speech and what has happened in this turn.
+
+    Returns the shapes, and the turn's events as sentences.
+    """
     table, shapes = _layout(seats)[0], list[Shape]()
     box = table.middle
     top = box.y + (box.height - _PANEL) / 2
@@ -100,7 +103,10 @@ def _middle(
 
 
 def _latest_turn(events: Sequence[Event]) -> Sequence[Event]:
-    """From the latest action and the speech before it. A new turn alone leaves it on show."""
+    """The events from the latest declared action onwards, with any speech just before it.
+
+    So the previous turn stays on show until the next player declares an action.
+    """
     for at in range(len(events) - 1, 0, -1):
         if isinstance(events[at], ev.Declared):
             return events[at - isinstance(events[at - 1], Said) :]
@@ -133,7 +139,11 @@ def _line(event: Event) -> str:
 
 
 def _exhibits(turn: Sequence[Event], drawn: Sequence[str]) -> tuple[tuple[str, str], ...]:
-    """What lies beside the story: cards drawn to exchange, the latest claim, or else the action."""
+    """Chooses what to picture beside the account of the turn, as (card or action, mark) pairs.
+
+    It is the cards drawn for an exchange if there are any, or else the card last claimed, or else
+    the action itself.
+    """
     if drawn:
         return tuple((held, "") for held in drawn)
     match tableau.latest(turn, (ev.Declared, ev.Blocked, ev.Showed, ev.Conceded)):
@@ -183,7 +193,11 @@ def _seat(
     lit: bool,
     sign: str,
 ) -> tuple[Group, str, tuple[str, ...]]:
-    """Its picture, the same in a sentence, and the cards that it has drawn to exchange."""
+    """Draws one seat.
+
+    Returns its shapes, a sentence that describes them, and any extra cards that the seat has drawn
+    for an exchange.
+    """
     table, size = _layout(seats)
     (width, height), spot = size, table.spots[seat]
     held, drawn = hand[: 2 - len(lost)], hand[2 - len(lost) :]

@@ -1,4 +1,4 @@
-"""What happens in Coup, and how it is told."""
+"""The events of Coup, each with the sentence that announces it."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,7 @@
-"""What the grader's network takes, which is a seat's knowledge as numbers, and what it gives."""
+"""The inputs and outputs of the grader's neural network.
+
+The input is a row of numbers that describes what one seat knows.
+"""
 
 from collections.abc import MutableSequence
 
@@ -9,21 +12,26 @@ from kibitz.games.coup.knowledge import Seats, Turn
 from kibitz.games.coup.moves import CARDS, NONE
 
 Row = MutableSequence[float]
-_TRUST = 6.0
+_CREDENCE = 6.0
 _TABLE, _CLAIM, _SEAT = 48, 12, 36
 WIDTH = _TABLE + _CLAIM + _SEAT * (1 + mv.MAX_RIVALS)
 
 OUTPUTS = BEST, TYPICAL, HABIT, ODDS = range(4)
-"""Each has a logit for every move.
+"""The network's four kinds of output. Each kind has one logit for every move.
 
-BEST and TYPICAL are the share of its living rivals that the seat can expect to outlast, if it goes
-on as well as it can, or as the styled bots do on average. HABIT is how often they make the move.
-ODDS is the chance that a challenge finds the claim false, or that a claim is challenged.
+BEST and TYPICAL estimate the fraction of its living rivals that the seat will outlast after the
+move. BEST assumes that it then plays as well as it can, and TYPICAL that it plays like an average
+bot from `styles`. HABIT is how often those bots make the move. ODDS is the chance that a challenge
+finds the claim false or, for a move that makes a claim, that it is challenged.
 """
 
 
 def describe(seats: Seats, turn: Turn, row: Row) -> None:
-    """Fill in a row of `WIDTH` zeros. The living seats go clockwise, from the one that is asked."""
+    """Writes the network's input into `row`, which must hold `WIDTH` zeros.
+
+    The row describes the table, then the current claim, and then each living seat, clockwise from
+    the seat that is being asked.
+    """
     at = _table(seats, turn, row, 0)
     assert at == _TABLE
     if turn.claim != NONE:
@@ -53,7 +61,9 @@ def _table(seats: Seats, turn: Turn, row: Row, at: int) -> int:
 
 
 def _claim(seats: Seats, turn: Turn, row: Row, at: int) -> int:
-    """The claim on the table, in the same place whoever made it."""
+    """Writes the features of the current claim and of the seat that made it into `row`, starting at
+    index `at`. Returns the next free index.
+    """
     claimant, card = kn.claimant(turn), turn.claim
     seat = seats[claimant]
     at = _one_of(row, at, kn.unseen(seats, turn, card), 3)
@@ -95,7 +105,7 @@ def _seat(seats: Seats, turn: Turn, number: int, row: Row, at: int) -> int:
 def _has(seats: Seats, turn: Turn, seat: int, card: int) -> float:
     if seat == turn.asked:
         return 1.0 if seats[seat].hand[card] else 0.0
-    return kn.holds(seats, turn, seat, card, _TRUST)
+    return kn.holds(seats, turn, seat, card, _CREDENCE)
 
 
 def _put(row: Row, at: int, value: float) -> int:
@@ -104,7 +114,9 @@ def _put(row: Row, at: int, value: float) -> int:
 
 
 def _few(row: Row, at: int, count: float) -> int:
-    """Bounded, so that a long match stays within what the grader has met."""
+    """Writes a count into `row`, squashed to below 1.5, so that a long match cannot give inputs far
+    larger than those that the network was trained on. Returns the next free index.
+    """
     return _put(row, at, 1.5 * count / (count + 2))
 
 

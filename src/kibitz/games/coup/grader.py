@@ -1,4 +1,8 @@
-"""Values a seat's options by the score that a reference player could expect after each."""
+"""Coup's grader.
+
+It values each option by the score that a strong player (`bot/reference`) could expect after
+choosing it.
+"""
 
 import math
 from collections.abc import Callable
@@ -23,10 +27,11 @@ def values(view: View[CoupState], decision: Decision) -> dict[str, float]:
 
 
 def edges(view: View[CoupState], decision: Decision) -> dict[str, float]:
-    """Each option's value less that of a typical bot's choice, if typical play follows both.
+    """How much better each option is than a typical bot's choice, if typical play follows both.
 
-    Over a match these add up to the seat's expected score less a typical bot's. A few decisions
-    with much at stake would make most of the noise in that sum, so they are scaled down.
+    Over a match, the values of the chosen options add up to the seat's expected score minus a
+    typical bot's. A few decisions with much at stake would cause most of the noise in that sum, so
+    their values are scaled down.
     """
     if not decision.options:
         return {}
@@ -58,7 +63,10 @@ def kind(view: View[CoupState], decision: Decision, chosen: str, best: str) -> s
 
 
 def reference(view: View[CoupState], decision: Decision, chance: Chance) -> str:
-    """The player whom the values assume: it takes the best option every time."""
+    """A bot that always takes the option that `values` rates highest.
+
+    The values assume that the seat goes on to play like this bot.
+    """
     found = values(view, decision)
     return max(found, key=found.__getitem__) if found else baseline(view, decision, chance)
 
@@ -69,7 +77,7 @@ def _is_bluff(view: View[CoupState], option: str) -> bool:
 
 
 class _Estimates:
-    """The network's outputs for one decision, by option."""
+    """The network's estimates for each option of one decision."""
 
     def __init__(self, view: View[CoupState], decision: Decision) -> None:
         self.seats, self.turn = kn.known(view, decision)
@@ -80,6 +88,11 @@ class _Estimates:
         self._outputs = _network()(row)
 
     def scores(self, output: int) -> dict[str, float]:
+        """Turns one kind of output into the expected final score for each option.
+
+        The network estimates only the fraction of living rivals outlasted, so the seats already out
+        are added.
+        """
         outlasted, opponents = len(self._state.out), self._state.seats - 1
         return {
             option: (outlasted + share * (opponents - outlasted)) / opponents
@@ -104,7 +117,8 @@ class _Estimates:
 
 @cache
 def _network() -> Callable[[list[float]], list[float]]:
-    from kibitz.games.coup import network  # It imports NumPy, which is slow to load.
+    # The import is put off until here because it loads NumPy, which is slow.
+    from kibitz.games.coup import network
 
     return partial(network.logits, network.load(WEIGHTS))
 

@@ -1,4 +1,4 @@
-"""What each option costs and claims, for a person."""
+"""Short hints that tell a human player what each option costs and which card it claims."""
 
 from kibitz.core import Decision, View, listing
 from kibitz.games.coup.asks import read_action

@@ -1,7 +1,8 @@
-"""What a seat knows when it is asked, as counts.
+"""What a seat knows when it is asked a question, held as plain numbers.
 
-The script that fits the grader compiles these functions with Numba, as it does those of `moves`,
-`styles` and `features`, and hands them NumPy records with the same fields. Hence the plain loops.
+The script that trains the grader compiles these functions with Numba, along with those of `moves`,
+`styles` and `features`, and passes them NumPy records with the same fields. That is why they use
+only plain loops.
 """
 
 from collections.abc import Sequence
@@ -24,16 +25,16 @@ class Seat:
     coins: int = 0
     influence: int = 2
     hand: list[int] = field(default_factory=_by_card)
-    """Known only for the seat that is asked."""
+    """How many of each character the seat holds. It is filled in only for the seat being asked."""
 
-    # Signs of the cards that it holds now.
+    # These fields are evidence about the cards that the seat holds now.
     claimed: list[int] = field(default_factory=_by_card)
     unused: list[int] = field(default_factory=_by_card)
-    """How often the card would have helped, and was not claimed."""
+    """For each character, how often the seat could have gained by claiming it, but did not."""
     conceded: list[int] = field(default_factory=_by_card)
     exchanged: int = 0
 
-    # Its conduct over the whole match.
+    # These fields count what the seat has done over the whole match.
     turns: int = 0
     claims: int = 0
     contradictions: int = 0
@@ -52,9 +53,11 @@ class Turn:
     target: int = NONE
     blocker: int = NONE
     claim: int = NONE
-    """The card that was claimed last, by the blocker if there is one."""
+    """The character last claimed in this turn: the blocker's if there is one, or else the
+    actor's.
+    """
     challenger: int = NONE
-    """Until the challenge has cost somebody a card."""
+    """The seat that is challenging. It goes back to NONE once the challenge has cost a card."""
     block_after_challenge: int = 1
     face_up: list[int] = field(default_factory=_by_card)
 
@@ -165,14 +168,14 @@ def _note_draw(seat: Seat) -> None:
 
 
 def fits_story(seat: Seat, card: int) -> bool:
-    """Whether a claim to `card` would agree with all that the seat has done."""
+    """Whether a claim to `card` would be consistent with the seat's earlier claims and play."""
     if seat.claimed[card]:
         return True
     return story(seat) < seat.influence and seat.unused[card] + seat.conceded[card] == 0
 
 
 def story(seat: Seat) -> int:
-    """How many different cards it has claimed."""
+    """How many different characters the seat currently claims to hold."""
     count = 0
     for card in range(CARDS):
         count += seat.claimed[card] > 0
@@ -180,7 +183,7 @@ def story(seat: Seat) -> int:
 
 
 def suspicion(seat: Seat) -> float:
-    """How often it challenges, starting from a guess of one claim in eight."""
+    """Estimates the fraction of claims that the seat challenges. With no evidence it is 1 in 8."""
     return (seat.challenges + 0.25) / (seat.challenges + seat.passes + 2)
 
 
@@ -189,7 +192,7 @@ def claimant(turn: Turn) -> int:
 
 
 def after(seats: Seats, seat: int, skipped: int = 0) -> int:
-    """The next living seat, clockwise."""
+    """The next living seat clockwise from `seat`, after passing over `skipped` living seats."""
     while skipped >= 0:
         seat = seat + 1 if seat + 1 < len(seats) else 0
         skipped -= seats[seat].influence > 0
@@ -205,17 +208,22 @@ def rivals(seats: Seats) -> int:
 
 
 def unseen(seats: Seats, turn: Turn, card: int) -> int:
+    """How many copies of `card` are neither face up nor in the hand of the seat being asked."""
     return COPIES - turn.face_up[card] - seats[turn.asked].hand[card]
 
 
-def holds(seats: Seats, turn: Turn, rival: int, card: int, trust: float) -> float:
-    """A rough chance that `rival` holds `card`, if a claim makes that `trust` times likelier."""
+def holds(seats: Seats, turn: Turn, rival: int, card: int, credence: float) -> float:
+    """Estimates the chance that `rival` holds `card`.
+
+    `credence` is how many times likelier a card becomes when the rival claims it. It is reduced for
+    a rival who has made contradictory claims or been caught bluffing.
+    """
     seat = seats[rival]
-    trust = 1 + (trust - 1) / (1 + seat.contradictions + 2 * seat.caught)
+    credence = 1 + (credence - 1) / (1 + seat.contradictions + 2 * seat.caught)
     total = squares = pairs = own = 0.0
     for each in range(CARDS):
         copies = unseen(seats, turn, each)
-        weight = copies * (trust if seat.claimed[each] else 1.0)
+        weight = copies * (credence if seat.claimed[each] else 1.0)
         weight /= 1 + 4 * seat.unused[each] + 30 * seat.conceded[each]
         total += weight
         squares += weight * weight

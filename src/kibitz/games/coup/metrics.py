@@ -59,14 +59,18 @@ def _claim(
 
 
 def _shown(later: Sequence[Event]) -> bool:
-    """Whether the claim on the table is answered by showing the card."""
+    """Whether a claim is challenged and the card is then shown, given the events after the
+    claim.
+    """
     meanwhile = ev.Unchallenged | ev.Challenged | Remarked | Whispered
     sequel = (event for event in later if not isinstance(event, meanwhile))
     return isinstance(next(sequel, None), ev.Showed)
 
 
 def _cornered(state: CoupState, seat: int) -> bool:
-    """Without a challenge or a lie, this seat would be out by the end of the turn."""
+    """Whether the seat's last card is being assassinated and is not a Contessa, so that only a
+    challenge or a bluff can save it.
+    """
     declared = state.declared
     assert declared
     aimed = declared.action == "assassinate" and declared.target == seat

@@ -1,4 +1,6 @@
-"""Coup's cards, actions and options as numbers, for the styled bots and the grader."""
+"""Gives Coup's cards, actions and options numbers, which the bots in `styles` and the
+grader use.
+"""
 
 from itertools import combinations_with_replacement
 
@@ -25,7 +27,8 @@ HANDS = (
     *combinations_with_replacement(range(CARDS), 2),
 )
 
-# The actions come first. One that has a target has a number for each living rival, clockwise.
+# Every possible move has a number, and the actions come first. An action with a target has one
+# number for each living rival, counting clockwise.
 PASS = STEAL + 3 * MAX_RIVALS
 CHALLENGE, SHOW, CONCEDE, BLOCK = range(PASS + 1, PASS + 5)
 LOSE = BLOCK + CARDS

@@ -1,4 +1,4 @@
-"""The fitted part of the grader: a small network from a row of features to estimates."""
+"""The small neural network behind Coup's grader, which turns a row of features into estimates."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +11,9 @@ Layers = Sequence[tuple[Array, Array]]
 
 
 def activations(layers: Layers, rows: Array) -> list[Array]:
-    """The input, each hidden layer, and the output as logits."""
+    """Runs the network on `rows`, and returns the values at every layer: the input, each hidden
+    layer, and last the output logits.
+    """
     found = [rows]
     for depth, (weights, biases) in enumerate(layers, 1):
         sums = found[-1] @ weights

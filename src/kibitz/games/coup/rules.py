@@ -13,7 +13,9 @@ CoupTable = Table[CoupOptions, CoupState]
 
 
 class _OneLeft(Exception):
-    """The game ends at once, even in mid-turn."""
+    """Raised when only one player is left, to end the game at once, even in the middle of a
+    turn.
+    """
 
 
 async def play(table: CoupTable) -> Outcome:
@@ -51,7 +53,9 @@ async def _turn(table: CoupTable, actor: int) -> None:
             return
         if challenger == target and not table.options.block_after_challenge:
             blockers = []
-        # Only the last seat asked has already had its say on blocking.
+        # The last seat asked about challenging may have been offered the block in the same
+        # question, so its answer is kept. After a challenge, the target is asked about blocking
+        # afresh.
         answered = {} if challenger is not None else dict([answered.popitem()])
 
     for seat in blockers if action.blocked_by else []:
@@ -63,7 +67,8 @@ async def _turn(table: CoupTable, actor: int) -> None:
         elif await _block_stands(table, seat, answer.removeprefix("block ")):
             return
         else:
-            break  # One block for each action.
+            # An action can be blocked only once, so nobody else may try after a block has failed.
+            break
 
     await _take_effect(table, actor, verb, target)
 
@@ -75,10 +80,10 @@ async def _invite_challenges(
     target: int | None = None,
     blocks: tuple[str, ...] = (),
 ) -> dict[int, str]:
-    """Ask clockwise until somebody challenges, and return the answers.
+    """Asks the other seats in turn until one challenges the claim, and returns their answers.
 
-    A target who is asked last would learn nothing between this and being asked to block, so one
-    question serves for both.
+    If the action's target is the last seat to be asked, it is offered its blocks in the same
+    question, because it would learn nothing between two separate questions.
     """
     answers = {}
     others = table.state.after(claimant)
@@ -97,7 +102,7 @@ def _challenger(answers: dict[int, str]) -> int | None:
 
 
 async def _prove(table: CoupTable, claimant: int, card: str, challenger: int) -> bool:
-    """Settle a challenge, and say whether the claim survived it."""
+    """Resolves a challenge, and returns whether the claimant showed the card."""
     if table.options.auto_reveal:
         shows = card in table.state.hands[claimant]
     else:
@@ -161,7 +166,10 @@ def _shuffle_in(table: CoupTable, cards: list[str]) -> None:
 
 
 def _placements(state: CoupState) -> Outcome:
-    """A seat scores the share of its opponents that it outlasted; survivors split their places."""
+    """Scores each seat by the fraction of its opponents that it outlasted.
+
+    Seats that are still in at the turn limit share the average score of the top places.
+    """
     shared = (len(state.out) + state.seats - 1) / 2
     beaten = [state.out.index(s) if s in state.out else shared for s in range(state.seats)]
     reason = "last player standing" if len(state.living) == 1 else "turn cap"

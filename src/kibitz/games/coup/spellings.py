@@ -1,4 +1,7 @@
-"""The plain ways to write each answer. One that fits two options reads as neither."""
+"""The other ways in which a player may write each option.
+
+An answer that fits two options is not accepted as either.
+"""
 
 from collections.abc import Iterator
 from itertools import product
@@ -6,7 +9,8 @@ from itertools import product
 from kibitz.core import name
 from kibitz.games.coup.cards import ACTIONS
 
-# No filler may turn an answer round, as "against" would in "against challenge".
+# Fillers are words that are ignored when an answer is read. A filler must never be able to reverse
+# an answer's meaning, as "against" would in "against challenge".
 _ANYWHERE = ("a", "an", "card", "cards")
 _CLAIMING = (*_ANYWHERE, "as", "with", "by", "it", "use", "using", "claim", "claiming", "action")
 ACTING = (*_CLAIMING, "and", "on", "from", "take", "declare", "launch", "target", "targeting")
@@ -47,7 +51,11 @@ def action(option: str, verb: str, target: int | None, *, must_coup: bool) -> It
 def response(
     option: str, offered: tuple[str, ...], claimant: int, card: str | None, deed: str
 ) -> Iterator[str]:
-    """`deed` is the action or "block" that is being answered, and `card` what it claimed."""
+    """Yields the ways to write `option`, which is a pass, a challenge or a block.
+
+    `deed` is what the seat is responding to: the name of an action, or "block". `card` is the
+    character that was claimed for it.
+    """
     who = name(claimant)
     things = [f"{owner}{word}" for word in (deed, noun(deed)) for owner in ("", f"{who}'s ")]
     if option == "pass":
@@ -56,7 +64,8 @@ def response(
         verbs = list(dict.fromkeys(other.split()[0] for other in offered if other != "pass"))
         if len(verbs) == 1:
             yield from (f"{negation} {verbs[0]}" for negation in _NEGATIONS)
-        else:  # Declining only one of the two leaves the other open.
+        # The seat may both challenge and block, so only an answer that declines both is a pass.
+        else:
             yield from ("no challenge, no block", "no block, no challenge", "neither")
             yield from (f"{negation} challenge or block" for negation in _NEGATIONS)
     elif option == "challenge":
@@ -68,8 +77,9 @@ def response(
         for thing in ("", who, *things):
             yield from (f"block {thing}", f"block {thing} with {blocker}")
         if card == "Captain":
-            # "Block the Captain" may mean the thief's card, so it is made to fit both blocks.
-            # That spoils the loose reading, and the clear forms have to be spelled out.
+            # "Block the Captain" may refer to the thief's card, so it is given as a spelling of
+            # both blocks, which makes it ambiguous. Once fillers are dropped, clear answers such as
+            # "block with the Captain" would look the same, so those are all listed in full.
             yield "block the Captain"
             for start, link, article in product(_SUBJECTS, _LINKS, ("", "the", "my", "a")):
                 if link or article != "the":

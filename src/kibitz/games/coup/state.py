@@ -1,4 +1,4 @@
-"""A game of Coup, as far as the events heard so far reveal it."""
+"""The state of a game of Coup, as far as the events applied so far reveal it."""
 
 from kibitz.core import Event
 from kibitz.games.coup import events as ev
@@ -12,11 +12,11 @@ class CoupState:
         if self.seats == 2:
             self.coins[0] = 1
         self.hands: list[list[str]] = [[] for _ in range(self.seats)]
-        """The hidden cards that are known: in a seat's view, only its own."""
+        """Each seat's face-down cards. In a seat's view, only its own hand is filled in."""
         self.deck: list[str] = []
         self.lost: list[list[str]] = [[] for _ in range(self.seats)]
         self.out: list[int] = []
-        """In order of elimination."""
+        """The seats that are out of the game, in the order in which they went out."""
         self.turn = 0
         self.declared: ev.Declared | None = None
         self.block: ev.Blocked | None = None
@@ -72,6 +72,7 @@ class CoupState:
                 self.hands[seat].remove(card)
 
     def _bank_the_fallen(self) -> None:
-        # Only once the turn is over: a thief is still paid by a target who fell during it.
+        # An eliminated seat's coins go back to the bank only when the turn is over, because a thief
+        # still steals from a target who was eliminated during the turn.
         for seat in self.out:
             self.coins[seat] = 0

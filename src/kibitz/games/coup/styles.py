@@ -1,4 +1,7 @@
-"""Bots of one family, whose habits are numbers. The grader is fitted against the whole family."""
+"""Coup bots that share one method and differ only in a `Style`, a set of numbers for their habits.
+
+The grader is trained on matches between bots of many styles.
+"""
 
 from typing import NamedTuple
 
@@ -10,7 +13,7 @@ from kibitz.games.coup.knowledge import Seat, Seats, Turn
 from kibitz.games.coup.moves import CARDS, NONE
 from kibitz.games.coup.state import CoupState
 
-# Everything is priced in coins.
+# These bots measure every value in coins.
 NEVER = -100.0
 _CARD = 7.0
 _WORTH = (5.0, 3.5, 4.0, 2.0, 3.0)
@@ -18,33 +21,42 @@ _WORTH = (5.0, 3.5, 4.0, 2.0, 3.0)
 
 class Style(NamedTuple):
     bluffing: float = -0.5
-    """Added to the appeal of an action that it has no card for."""
+    """Added to the appeal of an action that claims a card which the bot does not hold."""
     false_blocking: float = -1.0
     caution: float = 1.0
-    """How much the risk of being caught counts."""
+    """A multiplier on the bot's estimate of the chance that its bluff will be challenged."""
     doubting: float = 0.0
     """Added to the appeal of a challenge."""
     counting: float = 1.0
-    """From 0 to 1: how far its doubts follow the evidence."""
-    trust: float = 8.0
-    """How many times likelier it finds a card that was claimed."""
+    """How far the bot's challenges follow the evidence.
+
+    At 1 it relies on its estimate that a claim is false, and at 0 it takes every claim to be false
+    one time in four.
+    """
+    credence: float = 8.0
+    """How many times likelier the bot thinks it is that a rival holds a card, once it is
+    claimed.
+    """
     self_interest: float = 1.0
-    """How much less it likes to challenge on others' behalf."""
+    """How reluctant the bot is to challenge when other rivals would share the gain.
+
+    It counts most when the bot is neither the actor nor the target.
+    """
     desperation: float = 8.0
-    """Added to a challenge or a false block when it is about to lose anyway."""
+    """Added to the appeal of a challenge or a false block when the bot is about to lose anyway."""
     killing: float = 0.0
     couping: float = 0.0
     stealing: float = 0.0
     exchanging: float = 0.0
     aid: float = 0.0
     envy: float = 1.0
-    """Above 0 it aims at the strongest rival, and below 0 at the weakest."""
+    """Above 0 the bot prefers to attack the strongest rival, and below 0 the weakest."""
     defence: float = 0.0
     """Added to the worth of a Contessa or an Ambassador."""
     noise: float = 1.0
-    """Up to this much is added to each option at random."""
+    """A random amount, up to this much, is added to the appeal of each option."""
     slips: float = 0.0
-    """The share of its choices that are uniformly random."""
+    """The fraction of decisions in which the bot picks an option at random."""
 
 
 STYLES = {
@@ -75,6 +87,7 @@ def styled(style: Style) -> Bot[CoupState]:
 
 
 def appeal(seats: Seats, turn: Turn, style: Style, move: int) -> float:
+    """How much a bot with this style likes `move`, measured in coins."""
     me = seats[turn.asked]
     if move < mv.PASS:
         return _action(seats, turn, style, move)
@@ -132,10 +145,11 @@ def _attack(seats: Seats, turn: Turn, style: Style, action: int, target: int) ->
 
 
 def _lands(seats: Seats, turn: Turn, style: Style, action: int, blocker: int) -> float:
+    """Estimates the chance that `blocker` holds no card that blocks `action`."""
     lands = 1.0
     for card in range(CARDS):
         if mv.BLOCKS[action][card]:
-            lands *= 1 - kn.holds(seats, turn, blocker, card, style.trust)
+            lands *= 1 - kn.holds(seats, turn, blocker, card, style.credence)
     return lands
 
 
@@ -165,7 +179,7 @@ def _block(seats: Seats, turn: Turn, style: Style, card: int) -> float:
 
 def _challenge(seats: Seats, turn: Turn, style: Style) -> float:
     me, rivals = seats[turn.asked], kn.rivals(seats)
-    false = 1 - kn.holds(seats, turn, kn.claimant(turn), turn.claim, style.trust)
+    false = 1 - kn.holds(seats, turn, kn.claimant(turn), turn.claim, style.credence)
     if not kn.unseen(seats, turn, turn.claim) and style.counting > 0.3:
         return 3 * _CARD + style.doubting
     false = style.counting * false + (1 - style.counting) * 0.25

@@ -10,7 +10,8 @@ from kibitz.games.coup import events as ev
 from kibitz.games.coup.cards import ACTIONS, CHARACTERS, COPIES
 from kibitz.games.coup.state import CoupState
 
-# How many times likelier each sign is from a hand with the card than from one without.
+# Each number says how many times likelier a player is to do something when holding a card than when
+# not: to claim it, to miss a chance to use it, and to concede a challenge to it.
 _CLAIMED = 8.0
 _WENT_UNUSED = 0.2
 _CONCEDED = 0.05
@@ -18,7 +19,11 @@ _CONCEDED = 0.05
 
 @dataclass
 class Record:
-    """A seat's public conduct. `claimed` and `denied` are about the cards that it holds now."""
+    """What one seat has done in public.
+
+    `claimed` lists the cards that it claims to hold now. `denied` maps each card that its play
+    suggests it lacks to a factor below 1, which scales the odds that it holds that card.
+    """
 
     claimed: list[str] = field(default_factory=list)
     denied: dict[str, float] = field(default_factory=dict)
@@ -38,12 +43,15 @@ class Record:
         self.claimed = [other for other in self.claimed if other != card]
 
     def odds(self, card: str) -> float:
-        trust = 1 + (_CLAIMED - 1) / (1 + 2 * self.lies)
-        return (trust if card in self.claimed else 1) * self.denied.get(card, 1)
+        credence = 1 + (_CLAIMED - 1) / (1 + 2 * self.lies)
+        return (credence if card in self.claimed else 1) * self.denied.get(card, 1)
 
     @property
     def suspicion(self) -> float:
-        """How often it challenges, starting from a guess of one claim in ten."""
+        """Estimates the fraction of claims that the seat challenges.
+
+        With no evidence it is 1 in 10.
+        """
         return (self.challenges + 0.3) / (self.challenges + self.passes + 3)
 
 
@@ -75,7 +83,8 @@ class Tells:
                 self._blockers = ACTIONS[verb].blocked_by
                 if card := ACTIONS[verb].claim:
                     records[seat].claim(card, self._influence[seat])
-                elif verb != "coup":  # A Duke would have taken more.
+                # A player with a Duke would probably have taken tax, which pays more.
+                elif verb != "coup":
                     records[seat].deny("Duke", _WENT_UNUSED)
             case ev.Blocked(seat, card):
                 records[seat].claim(card, self._influence[seat])
