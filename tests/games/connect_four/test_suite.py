@@ -11,7 +11,7 @@ from kibitz.games import find
 from kibitz.games.connect_four import engine
 from kibitz.kit.board import WIN, Level
 from kibitz.kit.search.bits import lowest
-from kibitz.kit.search.rules import settle
+from kibitz.kit.search.rules import outcome
 
 GAME = find("connect_four")
 
@@ -22,7 +22,7 @@ def after(columns):
 
 @njit
 def every_move(rules, mine, theirs):
-    cells = 0 if settle(rules, mine, theirs) == -WIN else engine.playable(mine, theirs)
+    cells = 0 if outcome(rules, mine, theirs) == -WIN else engine.playable(mine, theirs)
     moves, count = np.zeros(7, np.int64), 0
     while cells:
         moves[count] = lowest(cells)

@@ -16,7 +16,9 @@ _LEVELS = (
 
 
 def _appeal(position: Breakthrough, move: str) -> float:
-    """Capture, stay out of reach, advance, and keep the home rank manned."""
+    """Scores a move for the baseline bot, which likes to capture, to avoid squares where it could
+    be captured, and to advance.
+    """
     _, target = ends(move)
     theirs = position.pieces[1 - position.mover]
     ahead = target + (-8 if position.mover else 8)

@@ -1,4 +1,7 @@
-"""Breakthrough's board. A move is two clicks, so each square's action is its name."""
+"""Draws the Breakthrough board.
+
+A person makes a move by clicking two squares, so a click on a square sends only that square's name.
+"""
 
 from collections.abc import Sequence
 from functools import cache

@@ -1,7 +1,7 @@
-"""Breakthrough for alpha-beta.
+"""Breakthrough's rules and evaluation for the alpha-beta search.
 
-The board is turned over after each move, so the mover always plays up it. A move is the number
-of the square reached, times 4, plus 0, 1 or 2 for a step left, straight or right.
+The board is flipped after each move, so the player to move always plays up the board. A move is 4
+times the number of the square reached, plus 0, 1 or 2 for a step left, straight or right.
 """
 
 from typing import NamedTuple
@@ -20,7 +20,7 @@ WEIGHTS = (
     2440, 4852, 5334, 6574, 6378, -213, -1077, 657, 6490, -176, 824, -976, -102, -296, 9017, -4540,
     -5433, -6573, -5760, 51, 1248, -2553, -1915, -214, -1306, 1770, -194, 282, -2917,
 )  # fmt: skip
-"""Fitted to self-play by tools/tune.py."""
+"""The weight of each value that `features` returns. tools/tune.py fits them to self-play games."""
 
 
 @lean
@@ -46,11 +46,12 @@ def _reach(mine: int, theirs: int) -> int:
 
 @lean
 def _side(mine: int, theirs: int) -> tuple[int, ...]:
-    """What one side has, when it plays up the board."""
+    """The evaluation features of the side whose pieces are `mine`, which plays up the board."""
     guarded, watched = _up(mine), _down(theirs)
     doubly_guarded, doubly_watched = mine << 7 & mine << 9, theirs >> 7 & theirs >> 9
     holds = ~watched | doubly_guarded | guarded & ~doubly_watched
-    # A step uses up one attacker, unless it is a straight one.
+    # `steps` are the squares that a piece can move to safely. A piece that steps diagonally no
+    # longer guards the square that it lands on, but a straight step leaves every guard in place.
     steps = mine << 8 & ~(mine | theirs) & holds | doubly_guarded & ~mine & ~doubly_watched
     steps = (steps | guarded & ~mine & ~watched) & BOARD
     gates = _FIFTH & ~watched
@@ -80,9 +81,9 @@ def features(mine: int, theirs: int) -> tuple[int, ...]:
 @compiled_rules
 class Rules(NamedTuple):
     longest: int = 200
-    """No game has more plies, as each piece takes at most five steps."""
+    """An upper limit on the plies in a game, since each piece can take at most five steps."""
 
-    def settle(self, mine: int, theirs: int) -> int:
+    def outcome(self, mine: int, theirs: int) -> int:
         if theirs & _HOME or mine == 0:
             return -WIN
         if mine & _FIFTH or (theirs & theirs - 1 == 0 and theirs & _up(mine)):

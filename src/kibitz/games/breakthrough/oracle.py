@@ -1,4 +1,7 @@
-"""Grades for Breakthrough: exact where alpha-beta proves a win or a loss."""
+"""Grades Breakthrough moves.
+
+A grade is exact where the search proves a win or a loss, and other moves get the search's estimate.
+"""
 
 from collections.abc import Mapping
 
@@ -10,12 +13,16 @@ from kibitz.kit.board.grades import solved
 from kibitz.kit.search.alphabeta import best_move
 
 _SHALLOW = Level(depth=5, nodes=100_000_000)
-"""It always reaches its depth, so a win found one ply beyond that is still the shortest."""
+"""This search has enough nodes always to reach its depth.
+
+It misses no win within that depth, so a win that is one ply longer is also known to be the
+shortest.
+"""
 _DEEP = Level(depth=10, nodes=300_000)
 
 
 def analyze(position: Breakthrough) -> Mapping[str, Grade | float]:
-    def judge(number: int, move: str) -> Grade | float:
+    def assess(number: int, move: str) -> Grade | float:
         for level in (_SHALLOW, _DEEP):
             _, score = best_move(search, encode(position), {number: move}, level, 0)
             if abs(score) > PROVED:
@@ -23,4 +30,4 @@ def analyze(position: Breakthrough) -> Mapping[str, Grade | float]:
                 return solved(score, plies if plies <= _SHALLOW.depth + 1 else None)
         return score
 
-    return {move: judge(number, move) for number, move in numbered(position).items()}
+    return {move: assess(number, move) for number, move in numbered(position).items()}

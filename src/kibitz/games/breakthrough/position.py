@@ -20,7 +20,7 @@ def ends(move: str) -> tuple[int, int]:
 @dataclass(frozen=True)
 class Breakthrough(Position):
     pieces: tuple[int, int] = (RANKS[0] | RANKS[1], RANKS[-2] | RANKS[-1])
-    """A bitboard for each seat."""
+    """Each seat's pieces, as an integer with one bit for each square."""
     mover: int = 0
 
     def text(self) -> str:

@@ -20,7 +20,7 @@ def _goal(mark: str) -> str:
 
 
 def _appeal(position: ConnectFour, move: str) -> float:
-    """Central columns lie on more lines."""
+    """The baseline bot prefers central columns, because more lines of four pass through them."""
     return -abs(LABELS.index(move) - 3)
 
 

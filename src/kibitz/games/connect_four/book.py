@@ -1,7 +1,8 @@
-"""The result of perfect play from every position of up to ten discs.
+"""An opening book: the result of perfect play from every position of up to ten discs.
 
-Search alone errs early in the game, where the end is too far away. book.xz has one byte for each
-way to stack the discs, so it needs no keys. tools/connect_four_book.py writes it.
+Search alone makes mistakes early in the game, when the end is too far away to see. book.xz has one
+byte for each way to stack the discs, at an index computed from the position, so it stores no keys.
+tools/connect_four_book.py writes the file.
 """
 
 import lzma
@@ -13,22 +14,31 @@ from kibitz.games.connect_four.position import COLUMNS, ROWS, STRIDE, ConnectFou
 
 PLIES = 10
 LOST, DRAWN, WON = 1, 2, 3
-"""For the mover. The other bytes are 0: finished games, impossible ones, and mirror images."""
+"""The values in the book, which give the result for the player to move.
+
+The book holds 0 for finished games, impossible positions, and positions that are stored as their
+mirror image.
+"""
 _COLUMN = (1 << ROWS) - 1
 
 
 def first_place(discs: int) -> int:
-    """Where the positions with that many discs begin."""
+    """The index in the book at which the positions with this many discs begin."""
     return sum(comb(n + COLUMNS - 1, n) * comb(n, n // 2) for n in range(discs))
 
 
 def place(x: int, o: int) -> int:
-    """Numbers a position by its columns' heights, and then by which discs are O's."""
+    """The index of a position in the book.
+
+    Positions are ordered by their number of discs, then by the heights of their columns, and then
+    by which discs are O's.
+    """
     columns = [
         (((x | o) >> shift & _COLUMN).bit_count(), o >> shift & _COLUMN)
         for shift in range(0, COLUMNS * STRIDE, STRIDE)
     ]
-    # Both are subsets, numbered in the combinatorial number system.
+    # The column heights (`shape`) and the choice of O's discs (`colours`) can each be seen as a
+    # subset, so each is numbered with the combinatorial number system.
     discs = os = shape = colours = 0
     for column, (height, bits) in enumerate(min(columns, columns[::-1])):
         for row in range(height):
@@ -41,7 +51,10 @@ def place(x: int, o: int) -> int:
 
 
 def best_moves(position: ConnectFour) -> list[str]:
-    """The moves that keep the mover's result. Beyond the book, all the moves."""
+    """The moves that get the best result with perfect play.
+
+    If the position is too late in the game for the book, every legal move is returned.
+    """
     if (position.discs[0] | position.discs[1]).bit_count() >= PLIES:
         return list(position.moves())
     left = {move: value(position.after(move)) for move in position.moves()}

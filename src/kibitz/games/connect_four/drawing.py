@@ -1,4 +1,4 @@
-"""Connect Four's rack."""
+"""Draws the Connect Four board."""
 
 from collections.abc import Sequence
 from functools import cache

@@ -1,4 +1,7 @@
-"""Connect Four for alpha-beta. A move is a cell's bit number."""
+"""Connect Four's rules and evaluation for the alpha-beta search.
+
+A move is represented by the bit number of the cell that it fills.
+"""
 
 from typing import NamedTuple
 
@@ -22,7 +25,7 @@ WEIGHTS = (
     2230, -4144, 4282, -8641, 121, -210, 5579, -891, 939, -688, 500, -416, 627, 357, -129, -3564,
     -1593, -11645,
 )  # fmt: skip
-"""Fitted to self-play by tools/tune.py."""
+"""The weight of each value that `features` returns. tools/tune.py fits them to self-play games."""
 
 
 @lean
@@ -62,7 +65,10 @@ def _fours(discs: int) -> int:
 
 @lean
 def _lines(discs: int, others: int) -> tuple[int, int]:
-    """How many lines of four, not upright and still open, hold at least two discs, and one."""
+    """Counts the horizontal and diagonal lines of four that hold none of `others`.
+
+    Returns how many of them hold at least two of `discs`, and how many hold at least one.
+    """
     free, twos, ones = _BOARD & ~others, 0, 0
     for step in (STRIDE - 1, STRIDE, STRIDE + 1):
         pairs = free & free >> step
@@ -83,10 +89,12 @@ def _above(cells: int) -> int:
 
 @lean
 def features(mine: int, theirs: int) -> tuple[int, ...]:
-    """Counts for X and for O, signed for the mover.
+    """The features that the evaluation weighs. Most are counted for X or for O, and are negated
+    when O is to move.
 
-    As the board fills, O can claim the even rows by answering in the same column, which leaves X
-    the odd ones. So a threat's worth depends on its row, and on no rival threat lying below it.
+    A threat is an empty cell that would complete four. As the board fills, O can take the even rows
+    by always answering in the same column, which leaves X the odd rows. So the value of a threat
+    depends on its row, and on whether the opponent has a threat below it.
     """
     side = 1 - 2 * (popcount(mine | theirs) & 1)
     x, o = (mine, theirs) if side > 0 else (theirs, mine)
@@ -124,7 +132,7 @@ def features(mine: int, theirs: int) -> tuple[int, ...]:
 class Rules(NamedTuple):
     cells: int = COLUMNS * ROWS
 
-    def settle(self, mine: int, theirs: int) -> int:
+    def outcome(self, mine: int, theirs: int) -> int:
         if _fours(theirs):
             return -WIN
         moves = playable(mine, theirs)
@@ -172,7 +180,10 @@ def numbered(position: ConnectFour) -> dict[int, str]:
 
 
 def think(position: ConnectFour, level: Level, seed: int) -> tuple[str, int]:
-    """A level without a depth limit searches only the moves that the book allows."""
+    """Chooses a move, and returns it with its score.
+
+    A level with no depth limit considers only the moves that the opening book rates best.
+    """
     allowed = book.best_moves(position) if level.depth >= COLUMNS * ROWS else LABELS
     moves = {cell: label for cell, label in numbered(position).items() if label in allowed}
     return best_move(search, encode(position), moves, level, seed)

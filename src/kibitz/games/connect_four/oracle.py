@@ -1,4 +1,7 @@
-"""Exact grades for Connect Four, with Markus Thill's book of 12 plies for the opening."""
+"""Grades Connect Four moves exactly.
+
+The solver uses Markus Thill's database of the positions after 12 moves to speed up the opening.
+"""
 
 from functools import cache
 from typing import Any
@@ -20,7 +23,11 @@ def analyze(position: ConnectFour) -> dict[str, Grade]:
 
 
 def score(position: ConnectFour) -> int:
-    """The mover's score in an unfinished game, as `solver` counts it."""
+    """The exact score of an unfinished game for the player to move.
+
+    It is 0 for a draw, positive for a win and negative for a loss, and further from 0 the sooner
+    the game is won.
+    """
     return solve(_memory(), *encode(position))
 
 
@@ -37,7 +44,7 @@ def _grade(after: ConnectFour) -> Grade:
 def _memory() -> Any:
     path = BitBullyDatabases.get_database_path("12-ply-dist")
     book = np.fromfile(path, [("code", ">i4"), ("value", "i1")])
-    # The book gives a win as 100 less the plies that it takes.
+    # The book stores a win as 100 minus the number of plies that it takes.
     winners_discs = (BOOK_PLIES + 101 - np.abs(book["value"])) // 2
     memories = np.zeros(1, MEMORY)
     memories["booked"], memories["codes"] = BOOK_SIZE, book["code"]

@@ -8,7 +8,10 @@ from kibitz.kit.board import Position, Result, grid, line
 
 COLUMNS, ROWS = 7, 6
 STRIDE = ROWS + 1
-"""Bits to a column, from the bottom. The spare one on top stops lines from wrapping round."""
+"""How many bits each column takes in a bitboard, from the bottom up.
+
+A spare bit above the top row stops a line from running on into the next column.
+"""
 LABELS = tuple(f"C{column + 1}" for column in range(COLUMNS))
 _BOTTOMS, _COLUMN = range(0, COLUMNS * STRIDE, STRIDE), (1 << ROWS) - 1
 _ROW, _DOWN = sum(1 << at for at in _BOTTOMS), range(ROWS - 1, -1, -1)
@@ -17,7 +20,11 @@ _HEADING = grid(LABELS, [])
 
 @cache
 def _row_text(x: int, o: int) -> str:
-    """One row of the board, from each seat's bits for the bottom row. There are only 3 ** 7."""
+    """The text of one row of the board.
+
+    `x` and `o` are each player's discs in that row, shifted down to the bottom row. There are only
+    3 ** 7 possible rows, so all can be cached.
+    """
     marks = [line(x >> at & 1, o >> at & 1, 1) for at in _BOTTOMS]
     return grid(LABELS, [("", marks)]).partition("\n")[2]
 
@@ -25,7 +32,7 @@ def _row_text(x: int, o: int) -> str:
 @dataclass(frozen=True)
 class ConnectFour(Position):
     discs: tuple[int, int] = (0, 0)
-    """A bitboard for each seat."""
+    """Each seat's discs, as an integer with one bit for each cell."""
     mover: int = 0
 
     def height(self, column: int) -> int:

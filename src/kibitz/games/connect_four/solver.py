@@ -1,7 +1,7 @@
-"""Solves Connect Four: searches with a window of no width close in on the score.
+"""Solves Connect Four positions exactly, by narrowing the score with null-window searches.
 
-A score is the mover's, as Pascal Pons counts it: 0 for a draw, else 22 less the winner's discs at
-the end, negative for a loss.
+Scores are for the player to move, and follow Pascal Pons's convention. A draw is 0. A win is 22
+minus the number of discs that the winner has played by the end, and a loss is the negative of that.
 """
 
 from typing import Any
@@ -22,17 +22,21 @@ _BOTTOM = sum(1 << column * STRIDE for column in range(COLUMNS))
 _BOARD = _BOTTOM * _COLUMN
 _ODD_ROWS, _EVEN_ROWS = _BOTTOM * 0b010101, _BOTTOM * 0b101010
 _CENTRE_LAST = 0x3425160
-"""The columns, a hexadecimal digit each, from the right."""
+"""The column numbers from the edges to the centre, one in each hexadecimal digit, starting with the
+lowest digit.
+"""
 _KEY_BITS, _TABLE_BITS = COLUMNS * STRIDE, 22
 _SPREAD = 0x13C6EF372FE95
 _NO_BOUND = 32
 
 MEMORY = np.dtype(
     [
-        # Each entry is one word, and true of its position whatever search wrote it. So threads
-        # can share the table without a lock, and what it holds changes only the time taken.
+        # Each entry of the transposition table is a single word, and holds bounds that are true
+        # whichever search wrote them. So threads can share the table without a lock, and its
+        # contents affect only the time taken.
         ("table", np.int64, 1 << _TABLE_BITS),
-        ("booked", np.int64),  # how many of the next two are filled
+        # "booked" is how many entries of the opening book, "codes" and "scores", are filled in.
+        ("booked", np.int64),
         ("codes", np.int32, BOOK_SIZE),
         ("scores", np.int8, BOOK_SIZE),
     ],
@@ -42,13 +46,18 @@ MEMORY = np.dtype(
 
 @kernel
 def solve(memories: Any, mine: int, theirs: int) -> int:
-    """The score of a position in which nobody has four. `memories` is an array of one `MEMORY`."""
+    """The exact score of a position in which nobody has four in a line yet.
+
+    `memories` is an array with one `MEMORY` record, which holds the transposition table and the
+    opening book.
+    """
     left = CELLS - popcount(mine | theirs)
     if playable(mine, theirs) & threats(mine, theirs):
         return left + 1 >> 1
     low, high = -(left >> 1), left + 1 >> 1
     while low < high:
-        # Far from 0 a search is shallow, and often settles the matter.
+        # The guess is moved away from 0, because a search for a quick win or loss is shallow and is
+        # often enough to find the score.
         guess = low + high >> 1
         guess = min(guess, -(-low >> 1)) if guess <= 0 else max(guess, high >> 1)
         score = _search(memories[0], mine, theirs, guess)
@@ -58,7 +67,11 @@ def solve(memories: Any, mine: int, theirs: int) -> int:
 
 @lean
 def _search(memory: Any, mine: int, theirs: int, alpha: int) -> int:
-    """A lower bound above `alpha`, or else an upper bound. The mover cannot win at once."""
+    """Tests whether the position's score is above `alpha`.
+
+    If it is, the result is a lower bound above `alpha`. Otherwise the result is an upper bound at
+    or below `alpha`. The caller must make sure that the mover has no move that wins at once.
+    """
     left, moves = CELLS - popcount(mine | theirs), safe_moves(mine, theirs)
     if moves == 0:
         return -(left >> 1)
@@ -88,7 +101,8 @@ def _search(memory: Any, mine: int, theirs: int, alpha: int) -> int:
     if high <= alpha:
         return high
 
-    # A byte for each move: its promise, and then its column's turn in _CENTRE_LAST.
+    # `ranked` packs one byte for each move. The high bits rank the move by the threats that it
+    # leaves, and the low three bits give its column's place in _CENTRE_LAST.
     ranked, best = 0, -CELLS
     dangers = threats(theirs, mine)
     for turn in range(COLUMNS):
@@ -115,10 +129,12 @@ def _search(memory: Any, mine: int, theirs: int, alpha: int) -> int:
 
 @lean
 def _ceiling(mine: int, theirs: int) -> int:
-    """The most that the mover can score if the opponent just answers in the same column.
+    """An upper bound on the mover's score, supposing that the opponent always answers in the same
+    column.
 
-    These are Victor Allis's rules of zugzwang. The answers take the even rows, save that X takes
-    the odd ones in the column of an odd threat. Playable cells left over pair up with each other.
+    This follows Victor Allis's rules of zugzwang. The opponent's answers take the even rows, except
+    that X takes the odd rows in a column where it has a threat on an odd row. The playable cells
+    that are left over are paired with each other.
     """
     empty, ready = _BOARD & ~(mine | theirs), playable(mine, theirs)
     x_moves = popcount(empty) & 1 == 0
@@ -149,7 +165,11 @@ def _fours(discs: int) -> int:
 
 @lean
 def _key(mine: int, theirs: int) -> int:
-    """One to one. The top bits choose a slot, and the entry holds the rest, so none collide."""
+    """A key that is unique to the position.
+
+    Its top bits choose a slot in the table and the entry stores the other bits, so two positions
+    are never confused.
+    """
     return (mine + (mine | theirs)) * _SPREAD << 64 - _KEY_BITS
 
 
@@ -160,7 +180,10 @@ def _slot(key: int) -> Any:
 
 @lean
 def _recall(memory: Any, key: int) -> int:
-    """The position's entry, or 0, which reads as no bounds."""
+    """The table's entry for `key`.
+
+    If there is none it returns 0, which decodes as no known bounds.
+    """
     first: int = memory.table[_slot(key)]
     second: int = memory.table[_slot(key) + np.uint64(1)]
     return first * ((first ^ key << 16) >> 24 == 0) or second * ((second ^ key << 16) >> 24 == 0)
@@ -168,14 +191,22 @@ def _recall(memory: Any, key: int) -> int:
 
 @lean
 def _keep(memory: Any, key: int, known: int) -> None:
-    """Slots come in pairs, and the first is kept for the emptier board."""
+    """Stores an entry in the table.
+
+    Slots come in pairs, and the first of a pair is kept for the position with more empty cells,
+    which costs more to search again.
+    """
     slot = _slot(key)
     memory.table[slot + np.uint64(memory.table[slot] >> 16 & 255 > known >> 16)] = key << 16 | known
 
 
 @lean
 def _code(x: int, o: int, mirrored: int) -> int:
-    """The book's name for a position: by columns, 10 for X, 11 for O and 0 for the top."""
+    """Encodes a position as the opening book does.
+
+    It goes up each column in turn, writing the bits 10 for an X disc and 11 for an O disc, and then
+    0 to end the column.
+    """
     code = 0
     for column in range(COLUMNS):
         cell = STRIDE * (COLUMNS - 1 - column if mirrored else column)

@@ -22,7 +22,9 @@ def _spellings(move: str) -> list[str]:
 
 
 def _appeal(position: DotsAndBoxes, move: str) -> float:
-    """Close a box, and do not draw a third side."""
+    """Scores a move for the baseline bot, which likes to close a box, and avoids drawing a box's
+    third side.
+    """
     sides = position.sides_beside(move)
     return 3 * sides.count(3) - sides.count(2)
 

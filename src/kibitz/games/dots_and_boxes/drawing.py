@@ -1,4 +1,4 @@
-"""A sheet of Dots and Boxes."""
+"""Draws the Dots and Boxes board."""
 
 from collections.abc import Sequence
 from functools import cache

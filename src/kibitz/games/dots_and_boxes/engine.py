@@ -1,7 +1,8 @@
-"""Dots and Boxes for alpha-beta.
+"""The rules and evaluation of Dots and Boxes for the alpha-beta search.
 
-Boxes already taken do not change the best play, so a position is just its lines, and a score is
-the lead in the boxes still open, at 100 a box. A move is a line's bit number.
+Boxes that are already taken do not affect the best play, so a position is just its drawn lines. A
+score is the mover's lead among the boxes that are still open, at 100 for each box. A move is the
+bit number of a line.
 """
 
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from kibitz.kit.search.rules import FORCED, MOVE_BITS, OPEN, Words, compiled_rul
 
 BOX = 100
 _BOXES = sum(1 << box for box in BOXES)
-# The two outer lines of a corner box are interchangeable: (one, the other).
+# The two outer lines of each corner box. Drawing either has the same effect on the game, so the
+# search treats them as interchangeable.
 _CORNERS = tuple(
     (LINES[f"H{1 + 3 * down},{1 + 2 * across}"], LINES[f"V{1 + 2 * down},{1 + 3 * across}"])
     for down in (0, 1)
@@ -25,7 +27,7 @@ _CORNERS = tuple(
 
 @lean
 def _boxes(lines: int) -> tuple[int, int, int]:
-    """The boxes with exactly two, three and four sides."""
+    """Returns three bit masks: the boxes with exactly two, exactly three and four sides drawn."""
     top, bottom, left, right = lines, lines >> 4, lines >> 16, lines >> 17
     four = top & bottom & left & right
     two_or_more = top & bottom | left & right | (top | bottom) & (left | right)
@@ -41,7 +43,7 @@ def _around(boxes: int, lines: int) -> int:
 
 @lean
 def _safe(lines: int) -> int:
-    """The undrawn lines that are no box's third side."""
+    """The undrawn lines that would not give any box its third side."""
     return ALL_LINES & ~lines & ~_around(_boxes(lines)[0], lines)
 
 
@@ -51,11 +53,13 @@ def _worth_trying(lines: int) -> int:
     if three == 0:
         return ALL_LINES & ~lines
     captures = _around(three, lines)
-    # A box that opens no other costs nothing to take.
+    # If taking a box gives no other box its third side, taking it is always best, so only that move
+    # is tried.
     free = captures & ~_around(two, lines)
     if free:
         return free & -free
-    # In a chain, either take the next box or decline by drawing the line beyond it.
+    # In a chain of boxes only two moves are sensible: take the next box, or leave it to the
+    # opponent by drawing the far side of the box after it.
     following = (captures | captures >> 4 | captures >> 16 | captures >> 17) & two
     return captures | _around(following, lines)
 
@@ -72,7 +76,7 @@ def _tidied(lines: int) -> int:
 class Rules(NamedTuple):
     box: int = BOX
 
-    def settle(self, mine: int, theirs: int) -> int:
+    def outcome(self, mine: int, theirs: int) -> int:
         if mine == ALL_LINES:
             return 0
         return FORCED if _boxes(mine)[1] else OPEN
@@ -81,7 +85,11 @@ class Rules(NamedTuple):
         return popcount(ALL_LINES & ~mine)
 
     def evaluate(self, mine: int, theirs: int) -> int:
-        """Play out the lines that give nothing away, and see who must then open a chain."""
+        """Estimates the score by drawing safe lines in turn until none is left.
+
+        The player who must then give boxes away is behind, by less if it took many lines to get
+        there.
+        """
         lines, side = mine, 1
         while _safe(lines):
             safe = _safe(lines)
@@ -119,7 +127,11 @@ def numbered(position: DotsAndBoxes) -> dict[int, str]:
 
 
 def think(position: DotsAndBoxes, level: Level, seed: int) -> tuple[str, int]:
-    """The score is the final lead that the mover expects."""
+    """Chooses a move.
+
+    The score returned with it is the lead that the mover expects at the end of the game, counting
+    the boxes already taken.
+    """
     move, score = best_move(search, encode(position), numbered(position), level, seed)
     mine, theirs = position.boxes[position.mover], position.boxes[1 - position.mover]
     return move, score + BOX * (mine.bit_count() - theirs.bit_count())

@@ -1,6 +1,7 @@
-"""Exact grades for Dots and Boxes, from a table of every set of lines.
+"""Grades Dots and Boxes moves exactly, from a table with an entry for every set of drawn lines.
 
-Boxes already taken do not change the best play, so the table holds the mover's lead in the rest.
+Boxes that are already taken do not affect the best play, so each entry is the mover's lead among
+the remaining boxes, with perfect play.
 """
 
 from contextlib import suppress
@@ -33,7 +34,9 @@ def analyze(position: DotsAndBoxes) -> dict[str, Grade]:
 
 
 def _packed(lines: int) -> int:
-    """The same lines with no bits between them."""
+    """Converts a position's bit mask of lines to an index in the table, by removing the bits that
+    stand for no line.
+    """
     return sum((lines >> line & 1) << place for place, line in enumerate(LINES.values()))
 
 
@@ -42,7 +45,7 @@ def _table() -> Any:
     folder = cache_folder(Path(__file__).parent)
     if folder is None:
         return _built()
-    # An archive has a checksum, so a damaged table is built anew and never believed.
+    # An .npz archive has a checksum, so a damaged file fails to load and the table is rebuilt.
     path = folder / "leads.npz"
     with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile), path.open("rb") as file:
         return np.load(file)["leads"]
@@ -55,7 +58,8 @@ def _table() -> Any:
 
 def _built() -> Any:
     boxes = [_packed(SIDES << box) for box in BOXES]
-    # A line on the rim borders one box. Its second is one that can never be closed.
+    # Each line needs two boxes in this array, but a line on the edge borders only one. Its second
+    # is a dummy box that can never be closed.
     beside = [
         [*(box for box in boxes if box >> line & 1), _ALL + 1][:2] for line in range(len(LINES))
     ]

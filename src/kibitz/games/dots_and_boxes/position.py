@@ -7,7 +7,8 @@ from itertools import product
 from kibitz.kit.board import MARKS, Position, Result
 
 SIZE = 3
-# Bit 4 * row + column, from 0, stands for a box and for its top line. Its left line is 16 higher.
+# Counting rows and columns from 0, bit 4 * row + column stands for a box and also for its top line.
+# The bit of the box's left line is 16 higher.
 LINES = {
     f"{kind}{row + 1},{column + 1}": offset + 4 * row + column
     for kind, offset, rows, columns in (("H", 0, SIZE + 1, SIZE), ("V", 16, SIZE, SIZE + 1))
@@ -16,18 +17,18 @@ LINES = {
 BOXES = tuple(4 * row + column for row, column in product(range(SIZE), repeat=2))
 ALL_LINES = sum(1 << line for line in LINES.values())
 SIDES = 1 | 1 << 4 | 1 << 16 | 1 << 17
-"""The four lines of box 0."""
+"""The bits of the four lines around box 0. Shifting them left by a box's number gives its lines."""
 
 
 @dataclass(frozen=True)
 class DotsAndBoxes(Position):
     lines: int = 0
     boxes: tuple[int, int] = (0, 0)
-    """A bitboard for each seat."""
+    """Each seat's completed boxes, as an integer with one bit for each box."""
     mover: int = 0
 
     def sides_beside(self, move: str) -> list[int]:
-        """How many sides are drawn of each box that the line borders."""
+        """For each box next to the line `move`, how many of the box's sides are already drawn."""
         beside = (SIDES << box for box in BOXES if SIDES << box >> LINES[move] & 1)
         return [(self.lines & sides).bit_count() for sides in beside]
 
@@ -51,7 +52,8 @@ class DotsAndBoxes(Position):
         return "\n".join([*rows, f"Boxes: X {x}, O {o}."])
 
     def canonical(self) -> Hashable:
-        # Midpoints of lines, in half steps from the centre of the board.
+        # Each drawn line is represented by its midpoint, measured in half boxes from the centre of
+        # the board, so that the position is easy to rotate and reflect.
         points = [
             (2 * (line % 16 // 4) + (line >= 16) - SIZE, 2 * (line % 4) + (line < 16) - SIZE)
             for line in LINES.values()

@@ -4,7 +4,8 @@ from kibitz.games.gomoku.appeal import appeal
 from kibitz.games.gomoku.position import Gomoku
 from kibitz.kit.board import MARKS, Level, board_game
 
-# Against random play any aim at all wins, so the ladder is long and most of it rests on slips.
+# Almost any purposeful play beats random play at Gomoku, so the levels must span a wide range of
+# strength. Most of that range comes from `slips`, the fraction of moves that are made at random.
 _LEVELS = (
     Level(depth=1, noise=30, slips=0.9),
     Level(depth=1, noise=30, slips=0.74),
@@ -22,7 +23,11 @@ def _goal(mark: str) -> str:
 
 
 def _spellings(move: str) -> tuple[str, ...]:
-    """Names for the axes are spelled out, never fillers: "row 3, column 7" is not 3,7."""
+    """Other ways to write a point, such as "row 7 column 3" for 3,7.
+
+    The words "row" and "column" must be part of these spellings. If they were ignored as filler
+    words, "row 3, column 7" would be misread as 3,7.
+    """
     x, y = move.split(",")
     axes = [(f"x={x}", f"y={y}"), (f"column {x}", f"row {y}"), (f"col {x}", f"row {y}")]
     return f"x {x} y {y}", *(" ".join(both[::turn]) for both in axes for turn in (1, -1))

@@ -6,11 +6,15 @@ from kibitz.games.gomoku.position import BOARD, POINTS, ROW, STEPS, Gomoku
 
 _BUILD = (1, 12, 150, 2_000, 1_000_000)
 _BLOCK = (0, 8, 100, 1_200, 50_000)
-"""What a point is worth in a line of five that holds so many stones of one side only."""
+"""What a point is worth for each line of five through it, indexed by the stones already in that
+line. `_BUILD` is for lines with only the mover's stones, and `_BLOCK` with only the opponent's.
+"""
 
 
 def appeal(position: Gomoku, move: str) -> float:
-    """Add up the lines of five through the point that either side could still complete."""
+    """Scores a move by adding up the value of each line of five through its point that one side
+    could still complete.
+    """
     own, other = position.stones[position.mover], position.stones[1 - position.mover]
     total = 0
     for line in _lines_through(POINTS[move]):

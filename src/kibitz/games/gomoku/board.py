@@ -1,4 +1,8 @@
-"""A board that keeps, stone by stone, what each side would make on every empty point."""
+"""The engine's Gomoku board.
+
+As stones are added and removed, it keeps track of the threat that each side would make by playing
+on each empty point.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -20,21 +24,30 @@ from kibitz.kit.search.bits import lowest, mix
 from kibitz.kit.search.jit import kernel, lean
 
 MARGIN = REACH * (STRIDE + 1)
-"""Added to a position's point numbers, so that no line runs off the arrays."""
+"""An offset added to every point's number, so that a line through a point at the edge of the board
+stays within the arrays.
+"""
 END = MARGIN + SIZE * STRIDE
 _SPAN = END + MARGIN
 _WORDS = _SPAN // 64 + 1
 _OFFSETS = np.array([[step * away for away in range(-REACH, REACH + 1) if away] for step in STEPS])
 
 int64 = cast(Callable[[int], int], np.int64)
-"""Keeps Numba from compiling a copy of a function for a literal or a narrow argument."""
+"""Casts a value to int64.
+
+Without the cast, Numba compiles a separate copy of a function for an argument that is a literal or
+a narrower integer.
+"""
 
 BOARD = np.dtype(
     [
         ("key", np.int64),
-        ("value", np.int64, 2),  # by seat, over all empty points
-        ("count", np.int64, (2, FIVE + 1)),  # empty points, by seat and threat
-        ("where", np.int64, (2, FIVE + 1, _WORDS)),  # the same points, as bits
+        # For each seat, the total value of all the empty points.
+        ("value", np.int64, 2),
+        # For each seat and kind of threat, how many empty points would make that threat.
+        ("count", np.int64, (2, FIVE + 1)),
+        # The points that "count" counts, with one bit for each point.
+        ("where", np.int64, (2, FIVE + 1, _WORDS)),
         ("lines", np.uint16, (_SPAN, len(STEPS))),
         ("stars", np.uint16, (_SPAN, 2)),
         ("empty", np.uint8, _SPAN),
@@ -44,7 +57,7 @@ BOARD = np.dtype(
 
 
 def board_of(stones: tuple[int, int]) -> Any:
-    """An array of one `BOARD`."""
+    """Builds the engine's board from each seat's stones, as an array with one `BOARD` record."""
     boards = _empty_board().copy()
     for seat, bits in enumerate(stones):
         points = [MARGIN + at for at, bit in enumerate(f"{bits:b}"[::-1]) if bit == "1"]
@@ -70,7 +83,7 @@ def _place(boards: Any, points: Any, seat: int) -> None:
 
 @lean
 def toggle(board: Any, point: int, seat: int) -> None:
-    """Put a stone of `seat` on the point, or take it off again."""
+    """Puts a stone of `seat` on the point if it is empty, and otherwise takes that stone off."""
     board.key ^= mix(2 * point + seat)
     board.empty[point] = not board.empty[point]
     for side in range(2):
@@ -79,7 +92,7 @@ def toggle(board: Any, point: int, seat: int) -> None:
         _recount(board, point, side, before, after)
     for line in range(len(STEPS)):
         for place in range(SIGHT):
-            # Unsigned, which spares Numba's handling of negative indices.
+            # The index is unsigned, so that Numba skips its check for a negative index.
             seen_from: Any = np.uint64(point - _OFFSETS[line, place])
             old = board.lines[seen_from, line]
             new = np.uint16(old ^ 1 << place + SIGHT * seat)
@@ -106,7 +119,10 @@ def _recount(board: Any, point: int, seat: int, before: int, after: int) -> None
 
 @lean
 def next_threat(board: Any, seat: int, threat: int, start: int) -> int:
-    """The first point from `start` on where `seat` would make this threat, or 0. Not for QUIET."""
+    """The first point at or after `start` where `seat` would make `threat`, or 0 if there is none.
+
+    It does not work for the threat level QUIET.
+    """
     unseen = int64(-1) << (start & 63)
     for word in range(start >> 6, _WORDS):
         bits = board.where[seat, threat, word] & unseen

@@ -1,4 +1,4 @@
-"""Gomoku's board."""
+"""Draws the Gomoku board."""
 
 from collections.abc import Sequence
 from functools import cache

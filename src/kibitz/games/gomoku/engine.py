@@ -1,4 +1,8 @@
-"""The Gomoku engine. It chooses among `position.moves()`, so a variant may restrict those."""
+"""The Gomoku engine.
+
+It chooses only among `position.moves()`, so it also works for a variant of the game that forbids
+some moves.
+"""
 
 import numpy as np
 
@@ -12,7 +16,10 @@ _LABELS = {MARGIN + point: label for label, point in POINTS.items()}
 _ROOT_WIDTH = 32
 _MAX_DEPTH = 40
 _GLANCE = 4
-"""The depth to which a forced block is searched, only to score it."""
+"""The search depth when the mover must block a five.
+
+The move is forced, so the search is needed only to give it a score.
+"""
 _MAX_TABLE_BITS = 18
 
 
@@ -24,7 +31,8 @@ def think(position: Gomoku, level: Level, seed: int) -> tuple[str, int]:
     if (fives := points[threats[:, seat] == FIVE]).size:
         return _LABELS[fives[0]], WIN - 1
 
-    # A bit generator's raw stream, unlike its distributions, is the same in every NumPy.
+    # The raw output of the bit generator is used because it is the same in every version of NumPy,
+    # which is not true of NumPy's distributions.
     draws = (np.random.PCG64(seed).random_raw(len(points)) >> np.uint64(1)).astype(np.int64)
     biases = draws % (2 * level.noise + 1) - level.noise
     y, x = np.divmod(points - MARGIN, STRIDE)

@@ -7,9 +7,12 @@ from kibitz.kit.board import Position, Result, grid, line
 
 SIZE = 19
 ROW = 5
-"""Stones in a line that win."""
+"""How many stones in a line win the game."""
 STRIDE = SIZE + ROW - 1
-"""Bits to a row, from the top left. The spare ones stop lines from wrapping round."""
+"""How many bits each row takes in a bitboard, which starts at the top left.
+
+The spare bits at the end of a row stop a line from running on into the next row.
+"""
 STEPS = (1, STRIDE, STRIDE + 1, STRIDE - 1)
 POINTS = {f"{x + 1},{y + 1}": y * STRIDE + x for y in range(SIZE) for x in range(SIZE)}
 BOARD = sum(1 << point for point in POINTS.values())
@@ -19,7 +22,7 @@ _ROW_STARTS, _ROW_BITS = range(0, SIZE * STRIDE, STRIDE), (1 << SIZE) - 1
 @dataclass(frozen=True)
 class Gomoku(Position):
     stones: tuple[int, int] = (0, 0)
-    """A bitboard for each seat."""
+    """Each seat's stones, as an integer with one bit for each point."""
     mover: int = 0
 
     def text(self) -> str:

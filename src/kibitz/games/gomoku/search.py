@@ -1,7 +1,8 @@
-"""Alpha-beta with a transposition table, which follows threats further than quiet moves.
+"""Gomoku's alpha-beta search, which follows threats more deeply than quiet moves.
 
-Against a threat it tries every defence. Elsewhere it tries only the most promising moves, so if
-those all lose, the loss is *likely* rather than proved, and scores in a band of its own.
+Against a threat it tries every defence. In other positions it tries only the most promising moves.
+If those all lose, the loss is only likely and not proved, and its score is in a separate range just
+short of the proved scores.
 """
 
 from typing import Any
@@ -15,22 +16,30 @@ from kibitz.kit.board import PROVED, WIN
 from kibitz.kit.search.jit import kernel, lean
 
 PLY = 2
-"""Depth is counted in half plies, which is what the answer to an open three costs."""
+"""How many units of depth an ordinary move uses.
+
+Depth is counted in half plies, because a forced reply to an open three uses only half a ply.
+"""
 _MAX_PLY = 80
 _MAX_FOURS = 21
-"""Plies of threat search beyond the last full one."""
+"""How many plies beyond the normal depth the search may follow a series of forcing fours."""
 _THREAT_SEARCH_FROM = 3 * PLY
 _WIDTH = 16
 UNPROVED = WIN - PROVED
-"""Taken off a likely win, which brings it just below the proved ones."""
+"""The amount subtracted from the score of a win that is likely but not proved, which puts it just
+below the scores of proved wins.
+"""
 _LIKELY = PROVED - 1_000
 _EXACT, _AT_LEAST, _AT_MOST = range(3)
 
 WORK = np.dtype(
     [
-        ("nodes", np.int64),  # left to search
-        ("fours", np.int64),  # plies of threat search at the leaves
-        ("moves", np.int32, (_MAX_PLY, END - MARGIN)),  # by ply; a rank above the point's 10 bits
+        # How many more nodes the search may visit.
+        ("nodes", np.int64),
+        # How many plies of forcing fours are searched at the leaves.
+        ("fours", np.int64),
+        # The moves to try at each ply. The low 10 bits are the point, and the higher bits rank it.
+        ("moves", np.int32, (_MAX_PLY, END - MARGIN)),
         ("killers", np.int64, _MAX_PLY),
     ],
     align=True,
@@ -50,13 +59,15 @@ ENTRY = np.dtype(
 def deepen(
     boards: Any, works: Any, table: Any, moves: Any, biases: Any, seat: int, depth: int, nodes: int
 ) -> int:
-    """Bring the best of `moves` to the front and return its score. None may make five.
+    """Searches `moves`, puts the best one first in the array, and returns its score.
 
-    Each move's bias is added to its score, unless that is a win or a loss. The length of `table`
-    is a power of two.
+    No move in `moves` may make five in a row. Each move's entry in `biases` is added to its score
+    when moves are compared, unless the score is a win or a loss. The length of `table` must be a
+    power of two.
     """
     board, work, score = boards[0], works[0], 0
-    work.nodes = WIN  # one ply always fits
+    # The node limit does not apply to the first ply, so that every move gets a score.
+    work.nodes = WIN
     for plies in range(1, depth + 1):
         work.fours = _MAX_FOURS * (plies * PLY >= _THREAT_SEARCH_FROM)
         best, left, shallower = -WIN, (plies - 1) * PLY, score
@@ -68,7 +79,8 @@ def deepen(
             toggle(board, move, seat)
             if work.nodes < 0:
                 if index and score <= -_LIKELY:
-                    # Every move searched to this depth loses, and this one may not.
+                    # The nodes have run out, and every move finished at this depth loses. The move
+                    # that was being searched might not lose, so it is chosen.
                     moves[0], moves[index] = move, moves[0]
                     return shallower
                 return score
@@ -79,7 +91,7 @@ def deepen(
                 moves[0], biases[0] = move, bias
         if plies == 1:
             work.nodes = nodes
-        # After finding a win, go on only while a shorter one could still turn up.
+        # Stop at a proved loss. After finding a win, go on only while a shorter win is possible.
         if score < -PROVED or WIN - score <= plies + 4:
             break
     return score
@@ -97,7 +109,11 @@ def _scout(
     beta: int,
     index: int,
 ) -> int:
-    """The score of the root's move that `seat` has just made, the `index`th tried."""
+    """Scores the move that `seat` has just made at the root of the search.
+
+    `index` is the move's place in the search order. A move after the first gets a cheap null-window
+    search, and is searched in full only if that beats `alpha`.
+    """
     if index:
         left = depth - PLY * (index > 5 and depth >= 3 * PLY)
         found = -_search(board, work, table, 1 - seat, left, ply + 1, -alpha - 1, -alpha)
@@ -134,7 +150,8 @@ def _search(
             plies = win_by_fours(board, work, seat, int64(0), work.fours)
             if plies:
                 return WIN - ply - plies
-        # An open three cannot be judged until it is answered.
+        # If the opponent has an open three, the evaluation is unreliable until that threat is
+        # answered, so the search goes on a little further.
         if not (threatened and work.fours and depth > -PLY):
             return _evaluate(board, seat)
 
@@ -179,14 +196,20 @@ def _search(
 
 @lean
 def _evaluate(board: Any, seat: int) -> int:
-    """The mover's chances count for more, since it can take one first."""
+    """Estimates the score for `seat`, which is to move.
+
+    Its own prospects count a quarter more than the opponent's, because it can act on them first.
+    """
     score: int = (5 * board.value[seat] >> 2) - board.value[1 - seat]
     return score
 
 
 @lean
 def _aged(score: int, plies: int) -> int:
-    """The score of the same win or loss, when it comes `plies` later."""
+    """Adjusts a winning or losing score for the game ending `plies` later.
+
+    Other scores are returned unchanged.
+    """
     return score - plies * ((score >= _LIKELY) - (score <= -_LIKELY))
 
 
@@ -197,7 +220,8 @@ def _list_moves(board: Any, work: Any, seat: int, ply: int, hinted: int, threate
         own, other = board.stars[point, seat], board.stars[point, 1 - seat]
         if not (own | other) or not board.empty[point]:
             continue
-        # A stone that spoils an unstoppable move lies where the opponent would make a four.
+        # Under threat, only two kinds of move can help: making a four, or blocking. Every useful
+        # block is on a point where the opponent would make a four or better.
         if threatened and THREATS[own] < FOUR and THREATS[other] < FOUR:
             continue
         rank = 3 * VALUES[own] + 2 * VALUES[other] + 100 * (point == work.killers[ply])

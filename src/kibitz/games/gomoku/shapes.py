@@ -1,4 +1,5 @@
-"""Tables of what a stone would make on a point: along one line, and over all four.
+"""Lookup tables for the shapes that a stone would make on a point, along one line and along all
+four.
 
 A *four* is one stone short of five, and an *open* four can be completed in two places. A three is
 one stone short of a four, an open three is one short of an open four, and so on down.
@@ -14,18 +15,28 @@ from kibitz.games.gomoku.position import ROW, STEPS
 
 REACH = ROW - 1
 SIGHT = 2 * REACH
-"""The points of a line that matter to the one in its middle. A line's key has a bit for each of
-them for X, then as many for O. A point off the board has both."""
+"""How many neighbours along a line can affect a point: four on each side.
+
+A line's key has one bit for each neighbour that holds an X stone, and then one for each that holds
+an O stone. A neighbour that is off the board has both bits set.
+"""
 
 _NOTHING, _TWO, _OPEN_TWO, _THREE, _OPEN_THREE, _FOUR, _OPEN_FOUR, _FIVE = range(8)
 SHAPE_BITS = 3
 
 QUIET, FOUR, UNSTOPPABLE, FIVE = range(4)
-"""Threats. A move is unstoppable if it leaves two points that make five."""
+"""The levels of threat that a move can make.
+
+A move is UNSTOPPABLE if it leaves two different points that would each make five.
+"""
 
 _WORTH = (0, 1, 4, 5, 14, 22, 40, 60)
 _FORCE = (0, 0, 1, 2, 5, 7, 8, 8)
-"""Lines that cross are worth more than their sum, by the product of these."""
+"""A weight for each shape.
+
+Two shapes that cross at a point are worth more than their sum, and the bonus is proportional to the
+product of their weights.
+"""
 
 
 @cache
@@ -63,11 +74,17 @@ def _value(lines: tuple[int, ...]) -> int:
 
 
 SHAPES = _shapes()
-"""By a line's key and a seat."""
+"""The shape that a stone would make along one line, indexed by the line's key and then by seat."""
 
 _STARS = list(product(range(1 << SHAPE_BITS), repeat=len(STEPS)))
 THREATS = np.array([_threat(star) for star in _STARS], np.int8)
-"""By *star*: the shapes of a point's four lines, packed into one number."""
+"""The level of threat that a stone would make on a point, indexed by the point's *star*.
+
+A star is the shapes on the four lines through the point, packed into one number.
+"""
 VALUES = np.array([_value(star) for star in _STARS], np.int16)
 LEADS_ON = np.array([sorted(star)[-2] >= _OPEN_TWO for star in _STARS])
-"""Whether a stone builds on a second line too, as a four must if more are to follow from it."""
+"""Whether a stone makes at least an open two on two of its lines, indexed like `THREATS`.
+
+Only a four that also builds on a second line can lead to further fours.
+"""

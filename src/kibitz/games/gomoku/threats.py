@@ -1,4 +1,4 @@
-"""Threat search: wins in which every move makes a four, so that every reply is forced."""
+"""Searches for wins in which each of the winner's moves makes a four, so every reply is forced."""
 
 from typing import Any
 
@@ -22,10 +22,11 @@ def five_point(board: Any, seat: int) -> int:
 
 @lean
 def win_by_fours(board: Any, work: Any, seat: int, last: int, plies: int) -> int:
-    """The length of a win for `seat`, the mover, of at most `plies`; or 0 if none was found.
+    """Looks for a win by a series of fours for `seat`, which is to move.
 
-    Neither side may have a five to play, save one that `seat` must block. After the first four,
-    only those in line with the `last` are tried.
+    Returns the length of the win, which is at most `plies`, or 0 if none was found. `seat` must not
+    already have a move that makes five. If the opponent has one, `seat` has to block it. After the
+    first four, only points in line with the previous four, `last`, are tried.
     """
     fives = board.count[1 - seat, shapes.FIVE]
     if fives > 1 or plies < 3:

@@ -4,7 +4,11 @@ from kibitz.games.hex.position import BOARD, CELLS, EDGES, SIZE, STRIDE, Hex, ar
 
 
 def appeal(position: Hex, move: str) -> float:
-    """Shorten my shortest path and lengthen theirs; among equals, stay central."""
+    """Scores a move for the baseline bot.
+
+    A move is better if it shortens the mover's shortest path between its edges, or lengthens the
+    opponent's. Ties go to the more central cell.
+    """
     after, seat = position.after(move), position.mover
     rank, file = (place - SIZE // 2 for place in divmod(CELLS[move], STRIDE))
     off_centre = max(abs(rank), abs(file), abs(rank + file))

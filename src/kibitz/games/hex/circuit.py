@@ -1,4 +1,6 @@
-"""Shannon's view of Hex as a circuit: the cells that carry most current are the ones to play."""
+"""Ranks Hex moves by Shannon's method, which treats the board as an electric circuit between a
+player's two edges. The cells that carry the most current are the best to play.
+"""
 
 from typing import Any
 
@@ -22,7 +24,11 @@ CIRCUIT = np.dtype(
 
 @lean
 def add_currents(work: Any, links: Any, own: int, empty: int, seat: int, currents: Any) -> None:
-    """Add each cell's current, where every one of `links` is a wire."""
+    """Adds the current through each cell to `currents`.
+
+    The circuit has a voltage between one player's two edges, and a wire of equal resistance for
+    each connection in `links`.
+    """
     count = 0
     for point in range(SPAN):
         if links.partners[point]:
@@ -32,9 +38,11 @@ def add_currents(work: Any, links: Any, own: int, empty: int, seat: int, current
         wires = links.partners[work.points[row]]
         for column in range(row):
             work.equations[row, column] = -(wires >> work.points[column] & 1)
-        work.equations[row, row] = popcount(wires) + 1e-9  # A leak, for points cut off.
+        # The tiny extra term avoids dividing by zero for points that are cut off from both edges.
+        work.equations[row, row] = popcount(wires) + 1e-9
         work.equations[count, row] = wires >> _NEAR_EDGE & 1
-    # Gaussian elimination, on the half of the symmetric matrix below its diagonal.
+    # Solve for the voltages by Gaussian elimination. The matrix is symmetric, so only the half
+    # below its diagonal is worked on.
     for pivot in range(count):
         scale = 1 / work.equations[pivot, pivot]
         for row in range(pivot + 1, count + 1):

@@ -1,4 +1,4 @@
-"""Hex's board, with each seat's two sides in its colour."""
+"""Draws the Hex board, with the two edges that each seat must join in that seat's colour."""
 
 from collections.abc import Sequence
 from functools import cache

@@ -1,6 +1,7 @@
-"""The Hex engine: tree search for the ladder, and alpha-beta where a level limits the depth.
+"""The Hex engine. It uses Monte Carlo tree search, or alpha-beta if the level limits the depth.
 
-A win proved by virtual connections is scored by the most plies that it can take.
+A win can be proved by virtual connections, which are links that the opponent cannot break. Such a
+win is scored by the most plies that it could take.
 """
 
 from typing import Any
@@ -15,9 +16,9 @@ from kibitz.kit.board import WIN, Level
 
 _LABELS = {cell: label for label, cell in CELLS.items()}
 _QUICK_STONES = 4
-"""Wins that take no more stones than this are always played by the shortest way."""
+"""If the mover can force a win with at most this many stones, it always takes the quickest way."""
 _SURE = 1_000
-"""The score of a move that won all its playouts."""
+"""The score given to a move that wins all of its playouts (random games played to the end)."""
 
 
 def think(position: Hex, level: Level, seed: int) -> tuple[str, int]:
@@ -53,7 +54,8 @@ def _best(own: int, other: int, seat: int, playouts: int, seed: int) -> tuple[in
         move, fewest = tree.tightest_win(links, own, other, seat)
         return (move, WIN - fewest) if 0 < fewest <= cells else (int(root["winning"]), WIN - cells)
     if not root["open"]:
-        # Every move loses to perfect play, so search without proofs for the best practical chance.
+        # Every move loses to perfect play. Search again without using proofs, to find the move with
+        # the best chance against an opponent who may err.
         root, _, tried = search(max(left, playouts // 4), -1)
         return _favourite(root, tried), cells + 1 - WIN
     move = _favourite(root, tried)

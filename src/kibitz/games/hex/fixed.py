@@ -1,7 +1,7 @@
-"""Alpha-beta to a fixed depth, judged by Van Rijswijck's two-distance.
+"""Alpha-beta search for Hex to a fixed depth, which evaluates by Van Rijswijck's two-distance.
 
-A cell's two-distance from an edge counts the second-best way there, since the opponent can block
-the best one.
+A cell's two-distance from an edge is measured along the second-best way there, because the opponent
+can block the best way.
 """
 
 from typing import Any
@@ -15,7 +15,7 @@ from kibitz.kit.search.bits import lowest
 from kibitz.kit.search.jit import kernel, lean
 
 _CUT_OFF = 12
-"""The two-distance of a cell that has no two ways to the edge."""
+"""The two-distance given to a cell that does not have two ways to reach the edge."""
 _STEP = 100
 
 
@@ -28,8 +28,10 @@ _CENTRE_FIRST = np.array(sorted(CELLS.values(), key=_off_centre))
 
 SEARCH = np.dtype(
     [
-        ("nodes", np.int64),  # left to search
-        ("best", np.int64, SPAN),  # by ply: the move that did best there last
+        # How many more nodes the search may visit.
+        ("nodes", np.int64),
+        # For each ply, the move that most recently did best at that ply.
+        ("best", np.int64, SPAN),
         ("touching", np.int64, SPAN),
         ("distance", np.int64, SPAN),
     ]
@@ -40,7 +42,8 @@ SEARCH = np.dtype(
 def deepen(searches: Any, own: int, other: int, seat: int, depth: int) -> tuple[int, int]:
     """The best move and its score, from the deepest search that fits in `searches[0].nodes`."""
     work, move, score = searches[0], 0, 0
-    budget, work.nodes = work.nodes, SPAN  # one ply always fits
+    # The node limit does not apply to the first ply, so that there is always a move to return.
+    budget, work.nodes = work.nodes, SPAN
     for plies in range(1, depth + 1):
         found = _search(work, own, other, seat, plies, int64(0), int64(-WIN), int64(WIN))
         if work.nodes < 0:
@@ -78,7 +81,11 @@ def _search(
 
 @lean
 def _potential(work: Any, own: int, empty: int, seat: int) -> int:
-    """How far `seat` is from joining up, less a little for each cell that does as well."""
+    """How far `seat` is from joining its edges, where lower is better.
+
+    It is the smallest sum of a cell's two-distances to the two edges, times `_STEP`, minus the
+    number of cells that have that smallest sum.
+    """
     for cell in range(SPAN):
         work.distance[cell] = 2 * _CUT_OFF
         if empty >> cell & 1:

@@ -1,8 +1,9 @@
-"""Virtual connections, by Anshelevich's H-search.
+"""Finds virtual connections, which the opponent cannot break, by Anshelevich's H-search.
 
-A *link* between two points holds even if the opponent moves first, and a *half link* holds if its
-owner does. Each has a *carrier*: the empty cells that it needs. A point is an empty cell, a group
-of stones (named by its lowest cell), or one of the two edges with the groups that touch it.
+A *link* between two points holds even if the opponent moves first. A *half link* holds only if its
+owner moves first. Each has a *carrier*, which is the set of empty cells that it needs. A point is
+an empty cell, a group of stones (named by its lowest cell), or one of the two edges together with
+the groups that touch it.
 """
 
 from typing import Any
@@ -17,10 +18,14 @@ _NEAR_EDGE, _FAR_EDGE = SPAN, SPAN + 1
 _EDGES = 1 << _NEAR_EDGE | 1 << _FAR_EDGE
 _POINTS = SPAN + 2
 _PAIRS = _POINTS * (_POINTS + 1) // 2
-# These limits lose some connections, and never make a false one.
+# The most links and half links that are kept for each pair of points. The limits can make the
+# search miss a connection, but never make it find a false one.
 _MAX_LINKS, _MAX_HALVES = 10, 20
 _MAX_LOOSE_CARRIER = 3
-"""Most of the work would go on wide half links between two empty cells, which matter least."""
+"""The most empty cells that a half link between two empty cells may depend on.
+
+Larger ones would take most of the search's time, and they matter least.
+"""
 
 LINKS = np.dtype(
     [
@@ -28,7 +33,9 @@ LINKS = np.dtype(
         ("halves", np.int64, (_PAIRS, _MAX_HALVES)),
         ("link_count", np.int8, _PAIRS),
         ("half_count", np.int8, _PAIRS),
-        ("combined", np.int8, _PAIRS),  # how many of a pair's links have left the queue
+        # For each pair of points, how many of its links have been taken from the queue and combined
+        # with other links.
+        ("combined", np.int8, _PAIRS),
         ("partners", np.int64, _POINTS),
         ("touching", np.int64, _POINTS),
         ("queue", np.int8, (_PAIRS * _MAX_LINKS, 2)),
@@ -40,9 +47,11 @@ LINKS = np.dtype(
 
 @lean
 def must_play(work: Any, own: int, empty: int, seat: int) -> tuple[int, int]:
-    """Where the opponent, who is to move, must play to stop `seat`, which has not yet joined up.
+    """Finds where the opponent, who is to move, must play to stop `seat` from joining its edges.
 
-    Also the cells that `seat` needs to win after any other move. `work` is a `LINKS` record.
+    Returns two bit masks: the cells that might stop `seat`, and the cells that `seat` needs in
+    order to win after any other move. `seat` must not have joined its edges yet. `work` is a
+    `LINKS` record.
     """
     _link_neighbours(work, own, empty, seat)
     defences, needed, taken = empty, 0, 0
@@ -92,7 +101,10 @@ def _pair(first: int, second: int) -> int:
 
 @lean
 def _link_neighbours(work: Any, own: int, empty: int, seat: int) -> None:
-    """Start afresh, with a link that needs no cells between any two points that touch."""
+    """Clears `work`, and then links every two points that touch.
+
+    Such a link needs no empty cells.
+    """
     work.queued = 0
     for pair in range(_PAIRS):
         work.link_count[pair] = work.half_count[pair] = work.combined[pair] = 0
@@ -130,7 +142,11 @@ def _add_link(work: Any, first: int, second: int, carrier: int) -> None:
 
 @lean
 def _add_half(work: Any, first: int, second: int, carrier: int) -> None:
-    """Record a half link. Several that no single move can break make a link."""
+    """Records a half link, which is a connection that holds if its owner moves first.
+
+    If several half links between the same points have no cell in common, no single move can break
+    them all, so a full link is added too.
+    """
     pair = _pair(first, second)
     for index in range(work.link_count[pair]):
         if not work.links[pair, index] & ~carrier:

@@ -1,4 +1,8 @@
-"""Grades for Hex: exact where the solver finds a proof, and elsewhere by how near it came."""
+"""Grades Hex moves.
+
+A grade is exact where a win or a loss can be proved. Other moves are scored by whether the solver
+came nearer to proving a win or a loss.
+"""
 
 from collections.abc import Mapping
 
@@ -14,10 +18,15 @@ from kibitz.kit.board.grades import solved
 
 _POSITION_STEPS = 22_000
 _MOVE_STEPS = 5_000
-"""Shared by the moves that the position's own search leaves open."""
+"""The solver steps that are shared among the moves whose results are still unknown after the search
+of the position itself.
+"""
 _TURNS = 5
 _PLAYOUTS = Level(nodes=2_000)
-"""A tree search proves some results that the solver's order of moves puts off."""
+"""The budget for a tree search of each move that the solver could not decide.
+
+It proves some results that the solver misses because of the order in which the solver tries moves.
+"""
 _QUICK_STONES = 3
 
 
@@ -30,7 +39,7 @@ def analyze(position: Hex) -> Mapping[str, Grade | float]:
     lost = solve(position, _POSITION_STEPS) == solver.LOST
     after = {move: position.after(move) for move in position.moves()}
     results = dict.fromkeys(after, solver.LOST if lost else solver.UNKNOWN)
-    # In turns, because a proof about one move often settles others.
+    # The moves take turns at the solver, because a proof about one move often decides others too.
     for _ in range(_TURNS):
         unknown = [move for move, result in results.items() if result == solver.UNKNOWN]
         for move in unknown:

@@ -1,4 +1,4 @@
-"""Chains on a bitboard, and the exact search for a quick win."""
+"""Finds chains of stones on a Hex bitboard, and searches exactly for quick forced wins."""
 
 from collections.abc import Callable
 from typing import cast
@@ -16,12 +16,18 @@ NEAR, FAR = (np.array(side) for side in zip(*EDGES, strict=True))
 
 around = lean(position.around)
 int64 = cast(Callable[[int], int], np.int64)
-"""Keeps Numba from compiling a copy of a function for a literal or a narrow argument."""
+"""Casts a value to int64.
+
+Without the cast, Numba compiles a separate copy of a function for an argument that is a literal or
+a narrower integer.
+"""
 
 
 @lean
 def chain(seeds: int, stones: int) -> int:
-    """Those of `stones` that are among `seeds`, or joined to one that is."""
+    """The `stones` that are on a cell in `seeds`, or are connected to such a stone through other
+    `stones`. All three sets are bit masks.
+    """
     found, grown = 0, seeds & stones
     while grown != found:
         found = grown
@@ -36,7 +42,9 @@ def joined(stones: int, seat: int) -> bool:
 
 @lean
 def _within(edge: int, own: int, empty: int, stones: int) -> int:
-    """The empty cells that `stones` new stones, the last on that cell, can join to `edge`."""
+    """The empty cells that can be joined to `edge` by placing at most `stones` new stones, counting
+    the stone on the cell itself.
+    """
     reached = 0
     for _ in range(stones):
         touched = edge | around(reached)
@@ -46,9 +54,10 @@ def _within(edge: int, own: int, empty: int, stones: int) -> int:
 
 @lean
 def _forced(own: int, empty: int, seat: int, stones: int) -> tuple[int, int]:
-    """A move that wins by force with at most `stones` stones, and the cells that the win needs.
+    """Looks for a move that forces a win with at most `stones` more stones.
 
-    No cells means that there is no such move.
+    Returns the move and a bit mask of the cells that the win needs. The mask is 0 if there is no
+    such move.
     """
     useful = 0
     for near in range(1, stones + 1):
@@ -66,7 +75,8 @@ def _forced(own: int, empty: int, seat: int, stones: int) -> tuple[int, int]:
             cells = _forced(own | 1 << move, left, seat, stones - 1)[1]
             if not cells:
                 break
-            # The same win answers every other reply that is outside its cells.
+            # The win just found also beats every reply outside the cells that it needs, so only
+            # replies inside them are left to try.
             replies &= cells
             needed |= cells
         if not replies:
@@ -76,7 +86,10 @@ def _forced(own: int, empty: int, seat: int, stones: int) -> tuple[int, int]:
 
 @kernel
 def quickest_win(own: int, other: int, seat: int, most: int) -> tuple[int, int]:
-    """The move that wins soonest with up to `most` stones, and its plies; or 0 plies."""
+    """Finds the quickest forced win that takes at most `most` more stones.
+
+    Returns its first move and its length in plies, or (0, 0) if there is none.
+    """
     for stones in range(1, most + 1):
         move, cells = _forced(own, BOARD & ~(own | other), seat, stones)
         if cells:

@@ -1,7 +1,8 @@
-"""What a cell's six neighbours show: cells that are dead, and pairs that are captured.
+"""Recognises dead cells and captured pairs of cells from the pattern of their six neighbours.
 
-A dead cell can matter to neither side. A side has captured two cells if it can answer a stone in
-either by taking the other, which leaves that stone dead. Filling them in changes no result.
+A dead cell cannot matter to either side. A side has captured two cells if it can answer a stone in
+either by taking the other, which leaves that stone dead. Filling such cells with stones does not
+change who wins.
 """
 
 from itertools import product
@@ -15,12 +16,19 @@ from kibitz.kit.search.bits import lowest
 from kibitz.kit.search.jit import lean
 
 _STEPS = ((0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1))
-"""Of (rank, file), in order round a cell."""
+"""The (rank, file) steps to a cell's six neighbours, in order around the cell."""
 AROUND = len(_STEPS)
 NEVER = 1 << 62
-"""A cell that nobody holds."""
+"""A bit that is outside the board.
+
+It stands for a cell on which no player can ever have a stone.
+"""
 _DEAD_RINGS = ("aaaa..", "aaa.b.", "aa.bb.")
-"""Neighbours in order, from any start: a and b are the two colours, and a dot is anything."""
+"""The patterns of neighbours that make a cell dead.
+
+Each lists the six neighbours in order, from any starting point. "a" and "b" are stones of the two
+colours, and "." matches anything.
+"""
 
 
 def _rings() -> Any:
@@ -45,14 +53,22 @@ def _dead() -> Any:
 
 
 RINGS = _rings()
-"""By seat, cell and direction: the stone that the seat needs to hold that neighbour. Its own edge
-needs none."""
+"""The bit of each neighbour of a cell, indexed by seat, cell and direction.
+
+Beyond the seat's own edge the entry is 0, so that neighbour always counts as the seat's stone.
+Beyond the opponent's edge it is `NEVER`.
+"""
 _DEAD = _dead()
 
 
 @lean
 def fill_in(own: int, other: int, seat: int) -> tuple[int, int]:
-    """Both sides' stones with the cells that they have captured. Dead cells go to `seat`."""
+    """Fills in the empty cells that cannot change the result, and returns the new `own` and
+    `other`.
+
+    Cells that a side has captured become its stones. Dead cells, which matter to neither side, go
+    to `seat`, whose stones are `own`.
+    """
     unseen = BOARD & ~(own | other)
     while unseen:
         cell = lowest(unseen)
@@ -80,7 +96,10 @@ def _ring(stones: int, seat: int, cell: int) -> int:
 
 @lean
 def _captured(own: int, other: int, seat: int, cell: int, mine: int, theirs: int) -> int:
-    """`cell` and a later neighbour, if `seat` has captured them; else 0."""
+    """If `seat` has captured `cell` together with a higher-numbered neighbour, returns the bits of
+    both cells, and otherwise 0. A pair is captured when an opponent's stone in either cell can be
+    made useless by answering in the other.
+    """
     for turn in range(AROUND // 2):
         partner: int = RINGS[seat, cell, turn] & BOARD & ~(own | other)
         if partner and _DEAD[mine | 1 << turn, theirs]:

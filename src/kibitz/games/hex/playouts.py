@@ -1,4 +1,8 @@
-"""Random games in which each side answers an intrusion into one of its bridges."""
+"""Plays random games of Hex for the tree search.
+
+A bridge is two stones that share two empty neighbours. When the opponent takes one of those cells,
+a player always answers in the other.
+"""
 
 from typing import Any
 
@@ -10,12 +14,17 @@ from kibitz.kit.search.jit import lean
 
 _ENDS = np.roll(RINGS, 1, axis=2) | np.roll(RINGS, -1, axis=2)
 _BRIDGES = np.stack([np.where(_ENDS, _ENDS, NEVER), RINGS], axis=3)
-"""By seat, intruded cell and direction: the ends of a bridge, and the cell that saves it."""
+"""Bridges (two stones that share two empty neighbours), indexed by seat, by the shared cell that
+the opponent has taken, and by direction. Each entry holds the bits of the two stones, and the bit
+of the other shared cell, which keeps them connected.
+"""
 
 
 @lean
 def play_out(own: int, empty: int, seat: int, last: int, seed: int, cells: Any) -> int:
-    """Fill the board, `seat` first, and return its stones. `cells` is room to shuffle in."""
+    """Plays random moves until the board is full, starting with `seat`, and returns the stones of
+    `seat`. `last` is the opponent's last move, and `cells` is a scratch array.
+    """
     other = ~(own | empty | NEVER)
     count, left = 0, empty
     while left:

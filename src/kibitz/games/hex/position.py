@@ -8,7 +8,10 @@ from kibitz.kit.board import MARKS, Position, Result
 SIZE = 7
 FILES = "abcdefg"
 STRIDE = SIZE + 1
-"""Bits to a rank, from a1. The spare one stops chains from wrapping round."""
+"""How many bits each rank takes in a bitboard, which starts at a1.
+
+A spare bit at the end of each rank stops a chain from running on into the next rank.
+"""
 CELLS = {
     f"{letter}{rank + 1}": rank * STRIDE + file
     for rank in range(SIZE)
@@ -31,7 +34,9 @@ def around(cells: int) -> int:
 
 
 def chain(seeds: int, stones: int) -> int:
-    """Those of `stones` that are among `seeds`, or joined to one that is."""
+    """The `stones` that are on a cell in `seeds`, or are connected to such a stone through other
+    `stones`. All three sets are bit masks.
+    """
     found, grown = 0, seeds & stones
     while grown != found:
         found = grown
@@ -42,7 +47,7 @@ def chain(seeds: int, stones: int) -> int:
 @dataclass(frozen=True)
 class Hex(Position):
     stones: tuple[int, int] = (0, 0)
-    """A bitboard for each seat."""
+    """Each seat's stones, as an integer with one bit for each cell."""
     mover: int = 0
 
     def text(self) -> str:

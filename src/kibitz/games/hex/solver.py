@@ -1,7 +1,8 @@
-"""Solves Hex by proof-number search over virtual connections, after Philip Henderson.
+"""Solves Hex by proof-number search with virtual connections, following Philip Henderson's work.
 
-A *proof* is the cells that a winner needs, its own stones among them: it still wins if the loser
-has all the rest. So one proof refutes every move outside it, and settles other positions too.
+A *proof* is the set of cells that the winner needs, including its own stones: it still wins if the
+loser holds every other cell. So one proof refutes every move outside it, and can decide other
+positions too.
 """
 
 from typing import Any
@@ -22,24 +23,32 @@ _SLOTS = 2 * CAPACITY
 
 NODE = np.dtype(
     [
-        ("own", np.int64),  # the mover's stones, with the cells that it has captured
+        # The mover's stones, including the empty cells that have been filled in for it.
+        ("own", np.int64),
         ("other", np.int64),
         ("seat", np.int64),
-        ("result", np.int64),  # for the mover
-        ("open", np.int64),  # moves not yet refuted
+        # WON, LOST or UNKNOWN, for the player to move.
+        ("result", np.int64),
+        # The moves that have not yet been proved to lose.
+        ("open", np.int64),
         ("proof", np.int64),
-        ("to_win", np.float64),  # the work that a proof of each result is thought to need
+        # "to_win" and "to_lose" estimate how much more search it would take to prove each result.
+        ("to_win", np.float64),
         ("to_lose", np.float64),
-        ("order", np.int8, SPAN),  # the open moves, best first
+        # The moves to try, with the most promising first.
+        ("order", np.int8, SPAN),
         ("children", np.int32, SPAN),
     ],
     align=True,
 )
 WORK = np.dtype(
     [
-        ("used", np.int64),  # nodes, not counting the one at 0, which stands for none
+        # How many nodes are in use. Node 0 is not counted, because index 0 means "no node".
+        ("used", np.int64),
         ("slots", np.int32, _SLOTS),
-        ("proved", np.int64, (2, 2)),  # by the winner's seat, and whether it moves first
+        # How many proofs are stored, indexed by the winner's seat and by whether the winner moves
+        # first.
+        ("proved", np.int64, (2, 2)),
         ("stones", np.int64, (2, 2, CAPACITY)),
         ("cells", np.int64, (2, 2, CAPACITY)),
         ("currents", np.float64, SPAN),
@@ -52,9 +61,10 @@ WORK = np.dtype(
 
 @kernel
 def solve(works: Any, nodes: Any, own: int, other: int, seat: int, budget: int) -> int:
-    """The mover's result, if `budget` more steps prove it. Later calls build on earlier ones.
+    """Searches for up to `budget` more steps, and returns WON, LOST or UNKNOWN for the mover.
 
-    `works` is one `WORK` and `nodes` are `CAPACITY` of `NODE`, all zeroed at first.
+    `works` is an array of one `WORK` record, and `nodes` is an array of `CAPACITY` `NODE` records.
+    Both must start as zeros. Later calls with the same arrays build on what earlier calls found.
     """
     work = works[0]
     if work.used == CAPACITY - 1:
@@ -69,7 +79,11 @@ def solve(works: Any, nodes: Any, own: int, other: int, seat: int, budget: int) 
 
 @kernel
 def odds(works: Any, nodes: Any, own: int, other: int, seat: int) -> float:
-    """How much nearer `solve` came to proving a win than a loss, as a logarithm."""
+    """How close `solve` came to proving a win for the mover, compared with a loss.
+
+    It is the logarithm of the work left to prove a loss divided by the work left to prove a win, so
+    a positive value favours the mover. It is 0 for a position that is already solved.
+    """
     if works[0].used == CAPACITY - 1:
         return 0.0
     root = nodes[_node(works[0], nodes, own, other, seat)]
@@ -78,7 +92,9 @@ def odds(works: Any, nodes: Any, own: int, other: int, seat: int) -> float:
 
 @lean
 def _step(work: Any, nodes: Any, index: int) -> None:
-    """Add the node that would do most for a proof."""
+    """Follows the most promising moves down from node `index`, adds one new node at the end, and
+    updates the nodes on the way back.
+    """
     node = nodes[index]
     move = _update(work, nodes, node)
     if node.result != UNKNOWN:
@@ -101,7 +117,7 @@ def _update(work: Any, nodes: Any, node: Any) -> int:
         child = nodes[node.children[move]]
         moves &= moves - 1
         if child.result == LOST:
-            _settle(
+            _record(
                 work, node, int64(WON), _unfilled(child.proof, child.other, node.own | 1 << move)
             )
             return 0
@@ -110,9 +126,10 @@ def _update(work: Any, nodes: Any, node: Any) -> int:
             node.open &= proof
             node.proof |= proof
     if not node.open:
-        _settle(work, node, int64(LOST), node.proof)
+        _record(work, node, int64(LOST), node.proof)
         return 0
-    # Only the best few moves count, and more come in as those are refuted.
+    # Only the best quarter or so of the remaining moves are considered. Others take their places as
+    # they are proved to lose.
     live = popcount(node.open)
     width = min(live, 1 + (live + 3) // 4)
     best, rank = 0, 0
@@ -133,14 +150,18 @@ def _update(work: Any, nodes: Any, node: Any) -> int:
 
 @lean
 def _unfilled(proof: int, filled: int, stones: int) -> int:
-    """A proof that counts on cells filled in for the winner needs the stones that captured them."""
+    """Extends a proof so that it holds on the real board, where the winner has only `stones`.
+
+    `filled` also has the empty cells that were filled in for the winner. If the proof relies on any
+    of those, it also needs the real stones around them, which justified filling them in.
+    """
     captured = chain(proof, filled & ~stones)
     return proof | captured | around(captured) & stones
 
 
 @lean
 def _node(work: Any, nodes: Any, own: int, other: int, seat: int) -> int:
-    """The index of a position's node, which is made if need be."""
+    """Returns the index of a position's node, creating the node if the position is new."""
     own, other = fill_in(own, other, seat)
     slot = mix(mix(own + seat) ^ other) & _SLOTS - 1
     while work.slots[slot]:
@@ -160,7 +181,10 @@ def _node(work: Any, nodes: Any, own: int, other: int, seat: int) -> int:
 
 @lean
 def _examine(work: Any, node: Any) -> None:
-    """Settle a new node if that needs no search, or else list the moves that might save it."""
+    """Decides a new node's result if that needs no search.
+
+    Otherwise lists, best first, the moves that might avoid a loss.
+    """
     own, other, seat = node.own, node.other, node.seat
     empty = BOARD & ~(own | other)
     if joined(own, seat):
@@ -169,7 +193,8 @@ def _examine(work: Any, node: Any) -> None:
     if joined(other, 1 - seat):
         node.result, node.proof = LOST, other
         return
-    # Plain scans are fast enough: they cost less than finding links does.
+    # Look for a stored proof that fits this position. A plain scan of all the proofs is fast
+    # enough, since it costs less than finding the position's virtual connections.
     for index in range(work.proved[seat, 1]):
         if not (work.stones[seat, 1, index] & ~own | work.cells[seat, 1, index] & other):
             node.result, node.proof = WON, work.cells[seat, 1, index]
@@ -178,7 +203,8 @@ def _examine(work: Any, node: Any) -> None:
         if not (work.stones[1 - seat, 0, index] & ~other | work.cells[1 - seat, 0, index] & own):
             node.result, node.proof = LOST, work.cells[1 - seat, 0, index]
             return
-    # Whatever the opponent could win by if it were to move now, the mover must spoil.
+    # If a stored proof shows that the opponent would win by moving now, the mover must play in one
+    # of that proof's cells.
     moves, proof = empty, 0
     for index in range(work.proved[1 - seat, 1]):
         cells = work.cells[1 - seat, 1, index]
@@ -192,12 +218,12 @@ def _examine(work: Any, node: Any) -> None:
         if moves & ~defences:
             moves, proof = moves & defences, proof | needed | other
     if not moves:
-        _settle(work, node, int64(LOST), proof)
+        _record(work, node, int64(LOST), proof)
         return
     add_currents(work.circuit, work.links, other, empty, 1 - seat, work.currents)
     defences, needed = must_play(work.links, own, empty, seat)
     if needed:
-        _settle(work, node, int64(WON), needed | own)
+        _record(work, node, int64(WON), needed | own)
         return
     add_currents(work.circuit, work.links, own, empty, seat, work.currents)
 
@@ -212,8 +238,10 @@ def _examine(work: Any, node: Any) -> None:
 
 
 @lean
-def _settle(work: Any, node: Any, result: int, proof: int) -> None:
-    """Record a result, with its proof cut down to the cells that matter."""
+def _record(work: Any, node: Any, result: int, proof: int) -> None:
+    """Records a node's result, and stores its proof (the cells that the winner needs) for reuse,
+    after removing the cells that do not matter.
+    """
     first = int64(result == WON)
     winner = node.seat ^ 1 - first
     stones, against = (node.own, node.other) if first else (node.other, node.own)

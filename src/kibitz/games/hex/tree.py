@@ -1,4 +1,8 @@
-"""Monte Carlo tree search with RAVE, in which virtual connections prune moves and prove wins."""
+"""Monte Carlo tree search for Hex.
+
+It uses RAVE, which also credits a move for the random games in which it was played later on.
+Virtual connections, which the opponent cannot break, rule out moves and prove wins.
+"""
 
 from typing import Any
 
@@ -13,21 +17,30 @@ from kibitz.kit.search.bits import lowest, mix, popcount
 from kibitz.kit.search.jit import kernel, lean
 
 EXPAND_AT = 4
-"""Playouts through a move before it gets a node."""
+"""How many playouts (random games) must start with a move before it gets its own node in
+the tree.
+"""
 EXAMINE_AT = 12
-"""Playouts through a node before its connections are worked out."""
+"""How many playouts must pass through a node before its virtual connections are worked out."""
 _EXAMINATION_COST = 30
-"""In playouts, of about the same time."""
+"""How many playouts are charged to the budget for working out one node's virtual connections.
+
+That work takes about as long as this many playouts.
+"""
 _RAVE_PRIOR, _RAVE_WORTH, _EXPLORATION = 4.0, 400.0, 0.02
 _UNSOLVED = -1
 
 NODE = np.dtype(
     [
-        ("own", np.int64),  # the mover's stones
+        # The stones of the player to move.
+        ("own", np.int64),
         ("other", np.int64),
-        ("open", np.int64),  # moves not yet refuted; with none, the position is lost
-        ("needed", np.int64),  # the cells that the proof so far depends on
-        ("winning", np.int64),  # a move proved to win, or _UNSOLVED
+        # The moves not yet proved to lose. If there are none, the position is lost.
+        ("open", np.int64),
+        # The cells that the proof of this position's result depends on so far.
+        ("needed", np.int64),
+        # A move that is proved to win, or _UNSOLVED if none is known.
+        ("winning", np.int64),
         ("playouts", np.int64),
         ("children", np.int32, SPAN),
         ("visits", np.float32, SPAN),
@@ -52,10 +65,11 @@ def grow(
     examine_at: int,
     seed: int,
 ) -> tuple[int, int]:
-    """Search until `nodes[0]` is solved or the budget of playouts is spent.
+    """Searches until the root, `nodes[0]`, is solved or `budget` playouts have been used.
 
-    `nodes` and `table` come zeroed, and the table's length is a power of two above the nodes'.
-    Returns the budget that is left, and the root's move that was tried last.
+    `nodes` and `table` must start as zeros. The length of `table` must be a power of two, and
+    greater than the length of `nodes`. Returns the budget that is left, and the last move tried at
+    the root.
     """
     root, work, path, cells = nodes[0], links[0], scratch[0], scratch[1]
     _open(root, own, other, seat)
@@ -90,7 +104,8 @@ def grow(
                 break
             child = nodes[index]
             if child.winning != _UNSOLVED:
-                # The same proof refutes every move that is outside its cells.
+                # The opponent's winning proof also beats every other move outside the cells that it
+                # needs, so only moves inside them stay open.
                 node.open &= child.needed
                 node.needed |= child.needed
                 won, filled = True, 0
@@ -107,7 +122,11 @@ def grow(
 
 @kernel
 def tightest_win(links: Any, own: int, other: int, seat: int) -> tuple[int, int]:
-    """The move that links the edges through the fewest cells, and their number; or 0 cells."""
+    """Finds the move that unbreakably connects the edges of `seat` with the fewest empty cells.
+
+    Returns the move and that number of cells, which includes the move itself. The number is 0 if no
+    move makes such a connection.
+    """
     best, fewest = 0, 0
     empty = BOARD & ~(own | other)
     for move in range(SPAN):
@@ -126,10 +145,14 @@ def _open(node: Any, own: int, other: int, mover: int) -> None:
 
 @lean
 def _examine(work: Any, node: Any, mover: int) -> None:
-    """Strike out the moves that are useless, or that leave the opponent a connection."""
+    """Removes from `node.open` the moves that cannot affect the result, and the moves that would
+    leave the opponent an unbreakable connection between its edges.
+    """
     own, other = fill_in(node.own, node.other, mover)
     if joined(own, mover):
-        own, other = node.own, node.other  # a win, but the search must still find the move
+        # Filling in shows that the mover wins, but not with which move. So it is undone, and the
+        # search goes on to find the move.
+        own, other = node.own, node.other
     defences, needed = 0, 0
     if not joined(other, 1 - mover):
         defences, needed = must_play(work, other, BOARD & ~(own | other), 1 - mover)
@@ -139,7 +162,10 @@ def _examine(work: Any, node: Any, mover: int) -> None:
 
 @lean
 def _find(nodes: Any, table: Any, own: int, other: int, fresh: int) -> int:
-    """The node of this position if another order of moves has reached it, else `fresh`."""
+    """Returns the index of this position's node, if another order of moves has already reached it.
+
+    Otherwise it enters the unused index `fresh` in `table`, and returns that.
+    """
     slot = mix(mix(own) ^ other) & len(table) - 1
     while table[slot]:
         if nodes[table[slot]].own == own and nodes[table[slot]].other == other:
@@ -157,7 +183,8 @@ def _select(node: Any, salt: int) -> int:
         move = lowest(moves)
         moves &= moves - 1
         seen = node.rave_visits[move] + 2 * _RAVE_PRIOR
-        # RAVE's evidence is biased, so it never counts for more than _RAVE_WORTH playouts.
+        # The RAVE counts include playouts in which the move was made later on. That evidence is
+        # biased, so it never counts for more than _RAVE_WORTH playouts.
         weight = _RAVE_WORTH / (_RAVE_WORTH + seen)
         wins = node.wins[move] + weight * (node.rave_wins[move] + _RAVE_PRIOR)
         value = wins / (node.visits[move] + weight * seen) + curiosity / (node.visits[move] + 20)
@@ -169,7 +196,11 @@ def _select(node: Any, salt: int) -> int:
 
 @lean
 def _credit(node: Any, move: int, filled: int, won: bool) -> None:
-    """Count a playout, in which the node's mover ended with the stones `filled`."""
+    """Records the result of a playout in which `move` was made at this node.
+
+    `filled` is the stones that the node's mover had at the end. Each of those cells that is still a
+    candidate move here is credited too, in the RAVE counts.
+    """
     node.visits[move] += 1
     node.wins[move] += won
     moves = filled & node.open

@@ -28,12 +28,14 @@ _LEVELS_8 = (
     Level(nodes=4_000_000),
 )
 _GOAL = "You win by having more {} discs than there are {} discs when the game ends."
-# By a square's distances from the two nearest edges.
+# The value of a square to the baseline bot, keyed by its distances from the two nearest edges.
 _WORTH = {(0, 0): 10, (0, 1): -3, (1, 1): -6, (0, 2): 2, (0, 3): 1}
 
 
 def _appeal(position: Othello, move: str) -> float:
-    """Take corners, and keep off the squares beside them."""
+    """Scores a move for the baseline bot, which likes corners and avoids the squares next
+    to them.
+    """
     if move == PASS:
         return 0
     near, far = sorted(min(line, position.size - 1 - line) for line in divmod(NUMBERS[move], 8))

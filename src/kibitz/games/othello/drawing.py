@@ -1,4 +1,4 @@
-"""Othello's board."""
+"""Draws the Othello board."""
 
 from collections.abc import Sequence
 from functools import cache

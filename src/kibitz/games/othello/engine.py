@@ -1,6 +1,7 @@
-"""Othello for alpha-beta. A move is a square's bit number, or 64 to pass.
+"""Othello's rules and evaluation for the alpha-beta search.
 
-A finished game scores `PROVED`, plus `SOONER` for each square left empty, plus the lead in discs.
+A move is the bit number of a square, or 64 for a pass. A won game scores `PROVED`, plus `SOONER`
+for each square left empty, plus the lead in discs. A lost game scores the negative of that.
 """
 
 from functools import partial
@@ -21,7 +22,8 @@ _INNER_FILES = 0x7E7E7E7E7E7E7E7E
 _FILE_A = 0x0101010101010101
 _NOT_A, _NOT_H = ~_FILE_A, signed(area(8) & ~(_FILE_A << 7))
 
-# For an empty board and a full one, fitted to self-play by tools/tune.py.
+# The evaluation's weights for each board size. It blends the EARLY weights, for an empty board,
+# with the LATE weights, for a full one. tools/tune.py fits them to self-play games.
 EARLY_6 = (
     243, -4475, -977, 1952, -4276, 31768, -21102, -7083, -1741, -4006, 6086, -1116, 6722, -6515,
     960,
@@ -39,7 +41,10 @@ LATE_8 = (
 
 @lean
 def _run_up(origins: int, discs: int, step: int) -> int:
-    """The unbroken runs of up to six `discs` that start one step above `origins`."""
+    """The unbroken runs of up to six `discs` that start next to a square in `origins`.
+
+    The runs go in the direction of a left shift by `step` bits.
+    """
     run = discs & origins << step
     run |= discs & run << step
     pairs = discs & discs << step
@@ -89,7 +94,11 @@ def flips(mine: int, theirs: int, placed: int) -> int:
 
 @lean
 def _steps() -> tuple[int, int, int, int]:
-    """Given as literals, each step would make Numba compile its own copy of the helpers."""
+    """The bit shifts for the four directions of a line.
+
+    They are returned from a function because Numba would compile a separate copy of each helper for
+    every literal that it is passed.
+    """
     return 1, 7, 8, 9
 
 
@@ -116,7 +125,9 @@ def _corners(size: int) -> int:
 
 @lean
 def _anchored(discs: int, corners: int, rim: int) -> int:
-    """Edge discs joined to a corner by their own colour, which can never be flipped."""
+    """The `discs` on the edge that are joined to a corner by an unbroken line of their own colour,
+    and so can never be flipped.
+    """
     held, more = 0, discs & corners
     while more:
         held |= more
@@ -157,7 +168,7 @@ class Rules(NamedTuple):
     size: int
     board: int
 
-    def settle(self, mine: int, theirs: int) -> int:
+    def outcome(self, mine: int, theirs: int) -> int:
         if placements(mine, theirs, self.board):
             return OPEN
         if placements(theirs, mine, self.board):
@@ -176,7 +187,11 @@ class Rules(NamedTuple):
         return (weigh(counts, EARLY_8) * (64 - full) + weigh(counts, LATE_8) * full) // 64
 
     def expand(self, mine: int, theirs: int, moves: Words, at: int) -> int:
-        """Moves that leave few replies come first: they are good, and quick to search."""
+        """Lists the legal moves.
+
+        Those that leave the opponent few replies are ranked first, because they tend to be good and
+        are quick to search.
+        """
         squares, corners = placements(mine, theirs, self.board), _corners(self.size)
         if squares == 0:
             moves[at] = _PASS

@@ -1,4 +1,8 @@
-"""Grades for Othello: exact in the endgame, and before it where alpha-beta meets the end."""
+"""Grades Othello moves.
+
+Grades are exact in the endgame, and earlier wherever the search proves a result. Other moves get
+the search's estimate.
+"""
 
 from collections.abc import Mapping
 from functools import partial
@@ -15,7 +19,7 @@ from kibitz.kit.search.alphabeta import best_move
 from kibitz.kit.search.bits import signed
 
 EXACT_FROM = {6: 20, 8: 18}
-"""Empty squares, by the board's size."""
+"""For each board size, the most empty squares with which a position is solved exactly."""
 _LEVELS = {6: Level(depth=10, nodes=400_000), 8: Level(depth=8, nodes=300_000)}
 
 
@@ -27,7 +31,7 @@ def analyze(position: Othello) -> Mapping[str, Grade | float]:
             for move, margin in margins(position).items()
         }
 
-    def judge(number: int, move: str) -> Grade | float:
+    def assess(number: int, move: str) -> Grade | float:
         search = partial(engine.search, size)
         _, score = best_move(search, engine.encode(position), {number: move}, _LEVELS[size], 0)
         after = position.after(move)
@@ -35,11 +39,14 @@ def analyze(position: Othello) -> Mapping[str, Grade | float]:
             return score
         return solved(score, _distance(after, score))
 
-    return {move: judge(number, move) for number, move in engine.numbered(position).items()}
+    return {move: assess(number, move) for number, move in engine.numbered(position).items()}
 
 
 def margins(position: Othello) -> dict[str, int]:
-    """Each move's final lead with perfect play, however long that takes to find."""
+    """For each move, the mover's final lead in discs with perfect play.
+
+    The search has no limit, so it is slow unless few squares are empty.
+    """
     size, half = position.size, position.size // 2
     works = np.zeros(1, solver.WORK)
     works["board"] = signed(area(size))
@@ -53,7 +60,11 @@ def margins(position: Othello) -> dict[str, int]:
 
 
 def _distance(after: Othello, lead: int) -> int | None:
-    """Passes and wipe-outs hide how long a game will last, unless it ends at once."""
+    """How many plies the game lasts, counting the move that led to `after`, or None if unknown.
+
+    Passes and early endings make the length hard to know, so it is given only when this move ends
+    the game, or the opponent's reply can win it.
+    """
     if after.result is not None:
         return 1
     ends = (after.after(reply).result for reply in after.moves())

@@ -10,7 +10,8 @@ from kibitz.kit.board.squares import FILES, NAMES, NUMBERS, area, members, ranks
 PASS = "pass"
 _AREAS = {size: area(size) for size in (6, 8)}
 _INNER_FILES = 0x7E7E7E7E7E7E7E7E
-# A step, and the squares that a bracketed disc can stand on without the line wrapping round.
+# For each direction, its bit shift and the squares on which a disc can be flipped along it. The
+# outer files are left out where a line would wrap round to the other side of the board.
 _LINES = ((1, _INNER_FILES), (7, _INNER_FILES), (8, _AREAS[8]), (9, _INNER_FILES))
 
 
@@ -18,7 +19,7 @@ _LINES = ((1, _INNER_FILES), (7, _INNER_FILES), (8, _AREAS[8]), (9, _INNER_FILES
 class Othello(Position):
     size: int
     discs: tuple[int, int]
-    """A bitboard for each seat."""
+    """Each seat's discs, as an integer with one bit for each square."""
     mover: int = 0
 
     @classmethod
@@ -67,7 +68,9 @@ class Othello(Position):
 
 
 def _runs(origins: int, discs: int) -> Iterable[tuple[int, int]]:
-    """For each direction: the unbroken runs of `discs` from `origins`, and the same a step on."""
+    """For each of the eight directions, yields the unbroken runs of `discs` that start next to
+    `origins`, and the same runs shifted one square further on.
+    """
     for step, inside in _LINES:
         passable = discs & inside
         run, front = 0, origins

@@ -1,4 +1,7 @@
-"""Solves Othello endgames. A score is the mover's final lead, with empty squares to the winner."""
+"""Solves Othello endgames exactly.
+
+A score is the mover's final lead in discs, with any empty squares counted for the winner.
+"""
 
 from typing import Any
 
@@ -10,7 +13,10 @@ from kibitz.kit.search.jit import kernel, lean
 
 _SQUARES = 64
 _SORTED_FROM = 7
-"""With fewer empty squares, sorting and remembering cost more than they save."""
+"""Moves are sorted, and results stored in the table, only with at least this many empty squares.
+
+With fewer, that work costs more time than it saves.
+"""
 _TABLE_SIZE = 1 << 19
 
 WORK = np.dtype(
@@ -18,8 +24,11 @@ WORK = np.dtype(
         ("board", np.int64),
         ("corners", np.int64),
         ("quarters", np.int64, 4),
-        ("moves", np.int64, (_SQUARES, _SQUARES)),  # by the number of empty squares
-        ("table", np.int64, (_TABLE_SIZE, 3)),  # both sides' discs, then bounds and a move
+        # The moves to try, with one row for each number of empty squares.
+        ("moves", np.int64, (_SQUARES, _SQUARES)),
+        # The transposition table. An entry holds each side's discs, and then one word with the
+        # score's bounds and the best move.
+        ("table", np.int64, (_TABLE_SIZE, 3)),
     ],
     align=True,
 )
@@ -27,7 +36,9 @@ WORK = np.dtype(
 
 @kernel
 def solve(works: Any, mine: int, theirs: int, guess: int) -> int:
-    """Searches with a window of no width step from `guess`, which is even, to the score."""
+    """Finds the position's exact score by a series of null-window searches that start from `guess`,
+    which must be even.
+    """
     low, high = -_SQUARES, _SQUARES
     while low < high:
         alpha = guess + 1 if guess == low else guess - 1
@@ -38,7 +49,11 @@ def solve(works: Any, mine: int, theirs: int, guess: int) -> int:
 
 @lean
 def _search(work: Any, mine: int, theirs: int, alpha: int) -> int:
-    """A lower bound above `alpha`, or an upper bound below. Scores are even and `alpha` is odd."""
+    """Tests whether the position's score is above `alpha`.
+
+    Returns a lower bound above `alpha` if it is, and otherwise an upper bound below `alpha`. Scores
+    are even and `alpha` is odd, so the two are never equal.
+    """
     empty = work.board & ~(mine | theirs)
     left = popcount(empty)
     if left < _SORTED_FROM:
@@ -66,7 +81,8 @@ def _search(work: Any, mine: int, theirs: int, alpha: int) -> int:
         flipped = flips(mine, theirs, placed)
         ours, others = mine | placed | flipped, theirs ^ flipped
         replies = placements(others, ours, work.board)
-        # Moves that leave few replies come first: they are good, and quick to search.
+        # Moves that leave the opponent few replies are tried first, because they tend to be good
+        # and are quick to search.
         cost = 4 * (popcount(replies) + popcount(replies & work.corners))
         cost -= 3 * (placed & work.corners != 0) + (placed & odd != 0)
         if left > _SORTED_FROM + 2:
@@ -96,7 +112,10 @@ def _search(work: Any, mine: int, theirs: int, alpha: int) -> int:
 
 @lean
 def _finish(work: Any, mine: int, theirs: int, alpha: int) -> int:
-    """As `_search`, for the last few squares."""
+    """Searches the last few empty squares, without a table or a full sort of the moves.
+
+    Like `_search`, it returns a bound that shows whether the score is above or below `alpha`.
+    """
     empty = work.board & ~(mine | theirs)
     if empty & empty - 1 == 0:
         return _last(mine, theirs, empty)
@@ -134,7 +153,10 @@ def _final(mine: int, theirs: int, left: int) -> int:
 
 @lean
 def _odd(work: Any, empty: int) -> int:
-    """The quarters with an odd number of empty squares, where the mover can expect to play last."""
+    """The quarters of the board that have an odd number of empty squares, as a bit mask.
+
+    The mover can expect to get the last move in such a quarter.
+    """
     odd = 0
     for quarter in range(4):
         odd |= work.quarters[quarter] * (popcount(empty & work.quarters[quarter]) & 1)

@@ -1,6 +1,8 @@
-"""Principal variation search with iterative deepening and a transposition table.
+"""Alpha-beta search (principal variation search) with iterative deepening and a transposition
+table.
 
-It prunes nothing that could change the result at its depth, so a proved score is exact.
+It skips no move that could change the result at the depth searched, so a win or loss that it proves
+is exact.
 """
 
 from collections.abc import Callable, Mapping
@@ -19,20 +21,23 @@ from kibitz.kit.search.rules import (
     Words,
     evaluate,
     expand,
+    outcome,
     play,
     room,
-    settle,
 )
 
 _INFINITY = 2 * WIN
 _MAX_PLIES = 256
 _MAX_MOVES = 64
-_MAX_TABLE_BITS = 20  # 16 MiB for each search in progress
-_COUNTED = WIN - _MAX_PLIES  # Scores beyond this count the plies to the end.
+# At this size the transposition table takes 16 MiB for each search in progress.
+_MAX_TABLE_BITS = 20
+# A score beyond this, of either sign, is a win or loss that encodes the plies left to the end.
+_COUNTED = WIN - _MAX_PLIES
 _MOVE = (1 << MOVE_BITS) - 1
 _LOWER, _UPPER = 1, 2
 
-# One array holds all that a search writes, since passing arrays is what a call costs in Numba.
+# Everything that a search writes is kept in one array, because in Numba most of the cost of a call
+# is in passing arrays. These constants are indexes into that array.
 _NODES, _NOISE, _SEED, _SLOTS, _ROOT_MOVES, _KILLERS = range(6)
 _STACK = _KILLERS + _MAX_PLIES
 _TABLE = _STACK + _MAX_PLIES * _MAX_MOVES
@@ -45,7 +50,11 @@ def best_move(
     level: Level,
     seed: int,
 ) -> tuple[str, int]:
-    """Run `search`, a game's kernel around `deepen`. `moves` labels each legal move's number."""
+    """Searches a position at the given level, and returns the best move's label and its score.
+
+    `search` is the game's compiled function that calls `deepen`. `moves` maps the number of each
+    legal move to its label.
+    """
     bits = min(_MAX_TABLE_BITS, level.nodes.bit_length(), 4 + 3 * level.depth // 2)
     memory = np.zeros(_TABLE + (2 << bits), np.int64)
     memory[:_KILLERS] = level.nodes, level.noise, seed, (1 << bits) - 2, len(moves)
@@ -56,15 +65,23 @@ def best_move(
 
 @lean
 def deepen(rules: Rules, mine: int, theirs: int, limit: int, memory: Words) -> tuple[int, int]:
-    """Search one ply deeper at a time, until the depth, the nodes or the game run out."""
+    """Searches one ply deeper at a time, and returns the best move and its score.
+
+    It stops at depth `limit`, when it has used up the nodes allowed, or when the result is proved.
+    """
     end = _STACK + memory[_ROOT_MOVES]
-    if memory[_SEED]:  # Of equal moves the first is played, so the seed shuffles them.
+    # The first of several equally good moves is played, so the moves are shuffled by the seed to
+    # vary the play.
+    if memory[_SEED]:
         for at in range(_STACK + 1, end):
             other = _STACK + shift_down(mix(memory[_SEED] + at), 1) % (at - _STACK + 1)
             memory[at], memory[other] = memory[other], memory[at]
     nodes, score = memory[_NODES], 0
-    memory[_NODES] = 1 << 60  # The first ply is always finished.
-    ply: Any = np.int64(1)  # A literal here would compile a copy that crashes when cached.
+    # The node limit does not apply to the first ply, so that every move gets a score.
+    memory[_NODES] = 1 << 60
+    # With a plain 1 here, Numba would compile a second copy of `_search` for that literal, and the
+    # copy crashes when it is loaded from the cache.
+    ply: Any = np.int64(1)
     for depth in range(min(limit, room(rules, mine, theirs))):
         alpha = -_INFINITY
         for at in range(_STACK, end):
@@ -95,21 +112,27 @@ def deepen(rules: Rules, mine: int, theirs: int, limit: int, memory: Words) -> t
 def _search(
     rules: Rules, mine: int, theirs: int, depth: int, alpha: int, beta: int, ply: int, memory: Words
 ) -> int:
-    """The position's score if it lies inside (alpha, beta), else a bound on that side."""
+    """Returns the position's score for the mover, if it lies between `alpha` and `beta`.
+
+    Otherwise returns an upper bound at or below `alpha`, or a lower bound at or above `beta`.
+    """
     memory[_NODES] -= 1
-    settled: int = settle(rules, mine, theirs)
-    if settled < OPEN:
-        return _farther(settled, ply)
-    if depth == 0 and settled != FORCED:
+    status: int = outcome(rules, mine, theirs)
+    if status < OPEN:
+        return _farther(status, ply)
+    if depth == 0 and status != FORCED:
         return int(evaluate(rules, mine, theirs) + _noise(mine, theirs, memory))
-    if alpha >= WIN - ply:  # A faster win is already in hand.
+    # The search has already found a win at least as fast as any that is possible from here.
+    if alpha >= WIN - ply:
         return alpha
     depth = min(depth, room(rules, mine, theirs))
 
     key = mix(mine + mix(theirs))
     slot = _TABLE + 2 * (key & memory[_SLOTS])
     if memory[slot] != key and (memory[slot + 2] == key or _depth(memory[slot + 1]) > depth):
-        slot += 2  # Slots come in pairs, and the first is kept for deep results.
+        # Table slots come in pairs. The first keeps the deeper result, so a shallower one goes in
+        # the second.
+        slot += 2
     hinted = -1
     if memory[slot] == key:
         entry = memory[slot + 1]
@@ -126,12 +149,13 @@ def _search(
         move = memory[at] & _MOVE
         memory[at] += ((move == hinted) << 40) + ((move == memory[_KILLERS + ply]) << MOVE_BITS + 4)
 
-    below = depth if settled == FORCED else depth - 1
+    below = depth if status == FORCED else depth - 1
     best, best_move, bounds = -_INFINITY, 0, _UPPER
     for at in range(first, end):
         move = _take_best(memory, at, end)
         ours, others, points = play(rules, mine, theirs, move)
-        # Later moves are expected to be worse, which a window of no width shows cheaply.
+        # Moves after the first are expected to be worse. A null-window search confirms that
+        # cheaply, and the move is searched again in full only if it turns out better.
         ceiling = beta if at == first else alpha + 1
         while True:
             low, high = (alpha - points, ceiling - points) if points else (-ceiling, -alpha)
@@ -162,7 +186,10 @@ def _depth(entry: int) -> int:
 
 @lean
 def _farther(score: int, plies: int) -> int:
-    """The score of the same ending, seen from `plies` earlier."""
+    """Adjusts a winning or losing score for the game ending `plies` further away.
+
+    Other scores are returned unchanged.
+    """
     if score > _COUNTED:
         return score - plies
     return score + plies if score < -_COUNTED else score
@@ -170,7 +197,10 @@ def _farther(score: int, plies: int) -> int:
 
 @lean
 def _noise(mine: int, theirs: int, memory: Words) -> int:
-    """An error that stays the same for a position throughout one search."""
+    """A random error to add to a position's evaluation, which weakens the lower levels.
+
+    The same position gets the same error throughout one search.
+    """
     most: int = memory[_NOISE]
     if most == 0:
         return 0
@@ -180,7 +210,9 @@ def _noise(mine: int, theirs: int, memory: Words) -> int:
 
 @lean
 def _take_best(moves: Words, at: int, end: int) -> int:
-    """Sort one move into place. Most nodes are cut off before the rest are needed."""
+    """Returns the most promising move in `moves[at:end]`, and leaves the others in `moves[at +
+    1:end]`. This is quicker than sorting, since most nodes need only their first few moves.
+    """
     best: int = moves[at]
     for other in range(at + 1, end):
         best, moves[other] = max(best, moves[other]), min(best, moves[other])

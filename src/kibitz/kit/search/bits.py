@@ -13,7 +13,7 @@ from kibitz.kit.search.jit import helper
 
 
 def signed(bits: int) -> int:
-    """A Python bitboard of up to 64 bits as the `int64` with the same bits."""
+    """Converts an unsigned integer of up to 64 bits to the signed `int64` with the same bits."""
     return bits - (bits >> 63 << 64)
 
 
@@ -40,7 +40,7 @@ popcount = cast(Callable[[int], int], intrinsic(_popcount))
 lowest = cast(Callable[[int], int], intrinsic(_lowest))
 """The index of the lowest set bit, or 64 if there is none."""
 shift_down = cast(Callable[[int, int], int], intrinsic(_shift_down))
-"""`>>` that brings in zeros, where Numba's own copies the sign bit."""
+"""Shifts right and fills with zeros. Numba's own `>>` fills with copies of the sign bit."""
 swap_bytes = cast(Callable[[int], int], intrinsic(_swap_bytes))
 
 _FIRST, _SECOND = signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
@@ -48,7 +48,10 @@ _FIRST, _SECOND = signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
 
 @helper
 def mix(bits: int) -> int:
-    """Scramble 64 bits, one to one (SplitMix64's finaliser). The result may be negative."""
+    """Hashes 64 bits with SplitMix64's finaliser.
+
+    Different inputs always give different results, which may be negative.
+    """
     bits = (bits ^ shift_down(bits, 30)) * _FIRST
     bits = (bits ^ shift_down(bits, 27)) * _SECOND
     return bits ^ shift_down(bits, 31)

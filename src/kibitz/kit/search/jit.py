@@ -1,7 +1,8 @@
-"""Compiling with Numba, and a cache that cannot go stale.
+"""Decorators that compile functions with Numba, and cache the machine code on disk.
 
-Numba notices a change to a cached function's own file, but not to the files that it calls into.
-So each game's cache folder is named after a hash of its sources and of the shared ones.
+Numba notices a change to a cached function's own file, but not to the files that it calls into. So
+each game's cache folder is named after a hash of the game's source files and of this package's, and
+an edit to any of them starts a new cache.
 """
 
 import os
@@ -23,9 +24,14 @@ _CONFIG_LOCK = threading.Lock()
 
 
 def kernel(function: F) -> F:
-    """For a function that Python calls. It releases the GIL and is cached with all it calls."""
+    """Compiles a function that is called from Python.
+
+    The compiled function releases the GIL, and is cached on disk together with everything that it
+    calls.
+    """
     folder = cache_folder(Path(function.__code__.co_filename).parent)
-    # Numba has no per-function setting, but reads this one only while it decorates.
+    # Numba has only a global setting for the cache folder. It reads the setting only while it
+    # decorates a function, so the setting is changed for that moment and then put back.
     config: Any = numba.config
     with _CONFIG_LOCK:
         theirs, config.CACHE_DIR = config.CACHE_DIR, str(folder or "")
@@ -37,23 +43,31 @@ def kernel(function: F) -> F:
 
 
 def helper(function: F) -> F:
-    """For a function that only compiled code calls. Having no Python wrapper, it compiles fast."""
+    """Compiles a function that only other compiled code calls.
+
+    It gets no wrapper for calls from Python, which makes it quicker to compile.
+    """
     return cast(F, numba.njit(**_INNER)(function))
 
 
 def lean(function: F) -> F:
-    """A `helper` that makes no arrays, and so need not count references to those it is given."""
+    """Compiles a function that only other compiled code calls, and that creates no arrays.
+
+    Numba's reference counting is turned off for it, which makes calls quicker.
+    """
     return cast(F, numba.njit(**LEAN)(function))
 
 
 @cache
 def cache_folder(sources: Path) -> Path | None:
-    """Where the kernels in `sources` are kept, or None if it cannot be written."""
+    """The folder that caches the compiled code of the package in `sources`, or None if that folder
+    cannot be written.
+    """
     digest = blake2b(numba.__version__.encode(), digest_size=8)
     for folder in (Path(__file__).parent, sources):
         for path in sorted(folder.glob("*.py")):
             digest.update(path.read_bytes())
-    # RuntimeError: a user without a home folder, as in some containers.
+    # `expanduser` raises RuntimeError if the user has no home folder, as in some containers.
     with suppress(OSError, RuntimeError):
         shared = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
         root = Path(os.environ.get("KIBITZ_CACHE") or Path(shared, "kibitz")).expanduser()

@@ -1,10 +1,12 @@
-"""What alpha-beta asks of a game whose positions fit in two 64-bit words.
+"""The interface that a game implements to use the alpha-beta search. Its positions must fit in two
+64-bit words.
 
-A game answers with a `NamedTuple` class whose methods have these names and signatures, and are
-written in Numba's subset of Python. The search is compiled once for each such class. Passing the
-functions themselves would be simpler, but Numba cannot cache that.
+The game defines a `NamedTuple` class with the methods of `Rules`, written in Numba's subset of
+Python. The search is compiled once for each such class. Passing the functions themselves would be
+simpler, but Numba cannot cache that.
 
-`mine` and `theirs` always describe a position from its mover's side, as do scores.
+`mine` is the word of the player to move, and `theirs` is the opponent's. Scores are from the point
+of view of the player to move.
 """
 
 from collections.abc import Callable
@@ -20,46 +22,60 @@ T = TypeVar("T")
 Words = NDArray[np.int64]
 
 OPEN = 1 << 20
-"""From `settle`: nothing is decided."""
+"""`Rules.outcome` returns this when the position is not yet decided."""
 FORCED = OPEN + 1
-"""From `settle`: the next move is forced or urgent, so it costs no depth."""
+"""`Rules.outcome` returns this when the next move is forced or urgent.
+
+The search then does not count that move against its depth.
+"""
 MOVE_BITS = 9
 WEIGHT_BITS = 6
 
 
 class Rules(Protocol):
-    def settle(self, mine: int, theirs: int) -> int:
+    def outcome(self, mine: int, theirs: int) -> int:
         """The exact score if the game is over or plainly decided, else `OPEN` or `FORCED`."""
 
     def room(self, mine: int, theirs: int) -> int:
-        """A depth that is sure to reach the end of the game."""
+        """A number of plies within which the game is sure to end."""
 
     def evaluate(self, mine: int, theirs: int) -> int:
-        """An estimate for an `OPEN` position, well inside `PROVED`."""
+        """Estimates the score of an undecided position.
+
+        The estimate must be much nearer to zero than `PROVED`, so that it is never taken for a
+        proved win or loss.
+        """
 
     def expand(self, mine: int, theirs: int, moves: Words, at: int) -> int:
-        """Write the moves worth trying from `moves[at]` on, and return where they end.
+        """Writes the moves worth trying into `moves` from index `at`, and returns the next free
+        index.
 
-        Each is `promise << MOVE_BITS | move`, and the most promising is tried first.
+        Each entry is `promise << MOVE_BITS | move`. Moves with a higher `promise` are tried first.
         """
 
     def play(self, mine: int, theirs: int, move: int) -> tuple[int, int, int]:
-        """The next position, and the points that any legal move earns. Points earn another move."""
+        """Makes `move`, and returns the new `mine` and `theirs` and the points that the move
+        scored. A player who scores points moves again.
+        """
 
 
 def compiled_rules(kind: type[T]) -> type[T]:
-    """Marks a game's class, by giving it a name that no other has.
+    """A decorator for a game's `Rules` class, which adds the module to its name to make it unique.
 
-    Numba names machine code after its argument types. Two classes called alike would therefore
-    share one search once both came from the cache, and the second game would play by the first's
-    rules.
+    Numba names machine code after the types of its arguments. Two classes with the same name would
+    therefore share one search once both were loaded from the cache, and the second game would be
+    played by the first game's rules.
     """
     kind.__name__ = f"{kind.__module__}.{kind.__qualname__}"
     return kind
 
 
 def _compiled(method: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that compiled code can call in place of `method`, with the rules first."""
+    """Turns a method of `Rules` into a function that compiled code can call.
+
+    The function takes a game's rules as its first argument, and runs that game's version of the
+    method.
+    """
 
     def call(rules: Rules, *args: Any) -> Any:
         raise NotImplementedError("Only compiled code can call this.")
@@ -73,7 +89,7 @@ def _compiled(method: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-settle = _compiled(Rules.settle)
+outcome = _compiled(Rules.outcome)
 room = _compiled(Rules.room)
 evaluate = _compiled(Rules.evaluate)
 expand = _compiled(Rules.expand)
@@ -82,7 +98,10 @@ play = _compiled(Rules.play)
 
 @lean
 def weigh(features: tuple[int, ...], weights: tuple[int, ...]) -> int:
-    """A linear evaluation. Whole numbers give the same result on every machine."""
+    """The weighted sum of `features`, divided by 2 ** WEIGHT_BITS.
+
+    It uses only whole numbers, so that every machine gets the same result.
+    """
     total = 0
     for index in range(len(weights)):
         total += features[index] * weights[index]
