@@ -35,7 +35,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """`Env` loads the code that prompts models, which `--help` should not wait for."""
+    """Imports `Env` on first use.
+
+    It loads the code that prompts models, which would slow down `kibitz --help`.
+    """
     if name != "Env":
         raise AttributeError(f"module 'kibitz' has no attribute {name!r}")
     from kibitz.training.env import Env
@@ -44,16 +47,20 @@ def __getattr__(name: str) -> Any:
 
 
 def analyze(game: str, moves: str | Iterable[str] = ()) -> dict[str, Grade]:
-    """Grade each legal move of a board game, once `moves` are played from its start.
+    """Grades each legal move in the position that `moves` reach from a board game's start.
 
-    Moves may be spelled as players spell them, and given in one string with spaces between.
+    Moves may be spelled in any way that a player may spell them. They can be given as a list, or as
+    one string with spaces between them.
     """
     found = find_board(game)
     return found.analyze(reached(found.options, moves))
 
 
 def rate(matches: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """Rate matches as `kibitz export matches` writes them. Their order makes no difference."""
+    """Returns the players' ratings, given match rows as `kibitz export matches` writes them.
+
+    The order of the rows makes no difference.
+    """
     from kibitz.ratings.standings import ratings, standings
 
     return [{**row, "game": str(row["game"])} for row in ratings(standings(matches))]

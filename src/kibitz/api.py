@@ -1,4 +1,4 @@
-"""All that the commands do, for programs and notebooks."""
+"""The Python interface, which lets programs and notebooks do what the commands do."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
@@ -34,10 +34,13 @@ async def run_async(
     ray: str | None = None,
     **settings: Any,
 ) -> "Run":
-    """Play an experiment, or continue it. `settings` are keys of the file, and override it.
+    """Plays an experiment, or continues it if it has been started before.
 
-    Raises `Paused` where the command would exit 3; the same call then continues, though
-    with a function among the players it has to name the folder.
+    `settings` are keys of the experiment file, such as `budget`, and override the file's values.
+
+    Raises `Paused` if play has to stop early, for example when the budget runs out. Repeat the call
+    to continue. If a player is a Python function, the repeated call must name the run's folder in
+    `out`.
     """
     from kibitz.experiment.amending import continuing
     from kibitz.players.trust import approve
@@ -58,14 +61,20 @@ def run(
     ray: str | None = None,
     **settings: Any,
 ) -> "Run":
-    """As `run_async`, where no event loop is running."""
+    """Plays an experiment and waits for it to end.
+
+    This is the blocking form of `run_async`, so it cannot be used while an event loop is running.
+    """
     return _blocking(run_async(file, players=players, out=out, ray=ray, **settings))
 
 
 def estimate(
     file: Where | None = None, *, players: Players = (), out: Where | None = None, **settings: Any
 ) -> "Estimate":
-    """What `run` would take. It needs no key and makes no call."""
+    """Estimates the cost and time of `run` with these arguments.
+
+    It needs no API key, and calls no model.
+    """
     from kibitz.experiment.amending import continuing
     from kibitz.runner.run import dry_run
 
@@ -74,7 +83,11 @@ def estimate(
 
 
 def open(folder: Where, *, secrets: bool = False) -> "Run":
-    """With `secrets`, its report has the seed, and a table can be read before its game is over."""
+    """Opens a stored run for reading or continuing.
+
+    With `secrets`, the run's report includes its seed, and a game with people in it can be read
+    before the game is over.
+    """
     Journal(Path(folder)).close()
     return Run(Path(folder), secrets)
 
@@ -93,7 +106,7 @@ class Run:
         return self.folder
 
     def report(self, *others: "Run") -> Row:
-        """As `report --json`, joined with any `others`."""
+        """Returns the report that `kibitz report --json` prints, with any `others` joined in."""
         from kibitz.reports.report import as_json
 
         return as_json(self._report(others), secrets=all(r.secrets for r in (self, *others)))
@@ -110,7 +123,9 @@ class Run:
         return markdown(everything(self._report(others)))
 
     def write_site(self, folder: Where, *others: "Run") -> Path:
-        """Returns the site's first page."""
+        """Writes the report and replays as a website in `folder`, and returns its first page's
+        path.
+        """
         from kibitz.web.site import write_site
 
         runs = (self, *others)
@@ -130,7 +145,7 @@ class Run:
         per_turn: bool = False,
         hindsight: bool = False,
     ) -> Iterator[Row]:
-        """The rows of `kibitz export`, one at a time."""
+        """Yields the rows that `kibitz export` would write, one at a time."""
         from kibitz.exports.rows import export
         from kibitz.exports.training import Filters
 
@@ -139,7 +154,7 @@ class Run:
             yield from export(journal, what, filters)
 
     def transcript(self, match: str, seat: int | None = None) -> str:
-        """What one seat saw, or with no seat, everything."""
+        """Returns a match as text: what `seat` saw, or everything if no seat is given."""
         from kibitz.reports.transcript import all_seeing, seat_view
 
         with Journal(self._readable()) as journal:
@@ -150,31 +165,44 @@ class Run:
             return "\n".join(lines)
 
     def verify(self) -> list[str]:
-        """The ways in which the run has been altered; none if it is sound."""
+        """Returns a message for each way in which the run has been altered since it was played.
+
+        The list is empty if the run is intact.
+        """
         from kibitz.runner.verify import verify
 
         return verify(self.folder).problems
 
     def trust(self) -> list[str]:
-        """As `kibitz trust`. Returns what is now allowed."""
+        """Allows this run to start its engine commands and to send keys to its servers, as `kibitz
+        trust` does. Returns a description of each thing that is now allowed.
+        """
         from kibitz.experiment.trusting import trust
 
         return trust(self.folder)
 
     def settle(self, billed: float, *, players: Sequence[str] = ()) -> Self:
-        """End the doubt about calls that failed, given what the bill shows for these players."""
+        """Records the provider's real bill, in place of the worst case assumed for failed calls.
+
+        `billed` is the whole bill in US dollars for `players`, or for all players if none are
+        named.
+        """
         from kibitz.budget.doubt import settle
 
-        with ThreadPoolExecutor(1) as thread:  # So that it works inside a notebook's loop too.
+        # The work gets a thread of its own, because a notebook already runs an event loop in this
+        # one.
+        with ThreadPoolExecutor(1) as thread:
             thread.submit(asyncio.run, settle(self.folder, billed, _listed(players))).result()
         return self
 
     async def resume_async(
         self, *, players: Players = (), ray: str | None = None, **changes: Any
     ) -> Self:
-        """`changes` are limits such as `budget` and `matches`, or settings for its models.
+        """Continues the run, with any `changes` to its limits or to its models' settings.
 
-        `retry` and `abandon` name matches that were set aside, or are "all".
+        Examples of changes are `budget` and `matches`. Two more keywords, `retry` and `abandon`,
+        deal with matches that were set aside because a question kept failing. Each takes match ids,
+        or "all".
         """
         from kibitz.experiment.amending import amended
         from kibitz.runner.run import run_experiment
@@ -198,7 +226,11 @@ class Run:
         sample: int | None = None,
         **settings: Any,
     ) -> Self:
-        """`ask` has your own questions by name. `settings` are `budget`, and the judge's own."""
+        """Has the model `judge` answer questions about the run's matches, and stores its answers.
+
+        `ask` maps a name to each question of your own. `settings` may hold a `budget`, and model
+        settings for the judge, such as `temperature`.
+        """
         from kibitz.jobs.annotate import Wanted, annotate
 
         own = [f"{name}={question}" for name, question in (ask or {}).items()]
@@ -229,7 +261,10 @@ class Run:
         times: int = 1,
         **settings: Any,
     ) -> "Forks":
-        """`settings` are `budget`, and the player's own."""
+        """Replays a stored match from step `at`, `times` times, with `player` taking over a seat.
+
+        `settings` may hold a `budget`, and model settings for that player, such as `temperature`.
+        """
         from kibitz.jobs.fork import fork
 
         forks = await fork(self._readable(), match, at, seat, times, _flags([player], settings))
@@ -279,7 +314,10 @@ def _flags(players: Players, settings: Mapping[str, Any]) -> "Flags":
 
 
 def _functions(players: Players) -> dict[str, Callable[..., Any]]:
-    """A function is given as a player, or as its `model` beside other settings."""
+    """Returns the players that are Python functions, by name.
+
+    A function may be given as the whole player, or as the `model` in the player's settings.
+    """
     if not isinstance(players, Mapping):
         if any(map(callable, players)):
             raise BadInput('Give a function a name, as in players={"mine": function}.')

@@ -1,4 +1,4 @@
-"""Matches whose game is known by its name: `kibitz.Match`, and how any match is pickled."""
+"""Defines `kibitz.Match`, which accepts a game's name, and tells `pickle` how to save a match."""
 
 import copyreg
 from collections.abc import Callable, Mapping
@@ -26,7 +26,10 @@ class Match(core.Match):
 
 
 def _pickled(match: core.Match) -> tuple[Any, ...]:
-    """A game holds functions that cannot be pickled, so only its name and version are saved."""
+    """Tells `pickle` to save a match as its history, with its game's name and version.
+
+    The game itself is not saved, because it holds functions that cannot be pickled.
+    """
     return _unpickled, (match.game.name, match.game.version, match.history())
 
 

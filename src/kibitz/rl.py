@@ -1,4 +1,4 @@
-"""Any game as a PettingZoo environment. It needs the `rl` extra."""
+"""Offers any game as a PettingZoo environment. This module needs the `rl` extra."""
 
 import re
 from collections.abc import Mapping
@@ -21,16 +21,23 @@ _SAMPLED_MATCHES, _SAMPLED_STEPS = 300, 6_000
 
 
 class _Action(str):
-    """Text that has been read already, and so holds nothing private."""
+    """Marks a string as an action that has already been taken out of a reply.
+
+    It holds none of the reply's private reasoning, so it can be played as it is.
+    """
 
 
 class _Reply(str):
-    """Text that is known to be a raw reply."""
+    """Marks a string as a model's raw reply, from which the action has yet to be read."""
 
 
 @dataclass(frozen=True)
 class _Reader:
-    """A decision holds functions that do not pickle, so a pickled one leaves reading to `step`."""
+    """Reads the action out of a model's reply to one decision.
+
+    A decision cannot be pickled. A reader that has been pickled therefore has no decision, and only
+    marks the text as a raw reply, which the environment's `step` will read.
+    """
 
     decision: Decision | None = None
 
@@ -44,7 +51,8 @@ class _Reader:
         return self
 
 
-def _heard(decision: Decision, text: str) -> str:
+def _action_in(decision: Decision, text: str) -> str:
+    """Returns the action that an agent's text stands for, or raises `BadReply`."""
     if isinstance(text, _Reply):
         return decision.read(text)
     if isinstance(text, _Action) or text in (decision.options or [""]):
@@ -54,7 +62,12 @@ def _heard(decision: Decision, text: str) -> str:
 
 @cache
 def _fixed_moves(game: str, options: Any) -> tuple[str, ...]:
-    """Those of some seeded random matches, in natural order. Empty if moves can be composed."""
+    """Lists the moves that were on offer in some seeded random matches, so that each can be given a
+    fixed number.
+
+    The moves are sorted with numbers compared by value, so "a2" comes before "a10". The result is
+    empty if there are too many moves to number, or if players write their own, as with trades.
+    """
     moves, steps = set[str](), 0
     for number in range(_SAMPLED_MATCHES):
         match, chance = (
@@ -72,13 +85,16 @@ def _fixed_moves(game: str, options: Any) -> tuple[str, ...]:
 
 
 class KibitzEnv(AECEnv):  # type: ignore[misc]
-    """`kibitz.Env` with an agent in every seat.
+    """A PettingZoo environment that wraps `kibitz.Env`, with an agent in every seat.
 
-    An action is a move's number, or text: a model's raw reply, an option or a speech.
+    An action is a move's number, or text: a model's raw reply, an option or a speech. When a speech
+    is asked for, action 0 is silence.
 
-    An observation is the end of the seat's prompt, as UTF-8 bytes padded with zeros. `infos` has it
-    whole, with the options. For a speech, action 0 is silence. The only reward comes at the end,
-    and is that of `Env`: the score, less the share of decisions that got no usable move.
+    An observation is the end of the seat's prompt, as UTF-8 bytes padded with zeros. `infos` holds
+    the whole prompt and the options.
+
+    The only reward comes at the end of the match. It is the seat's score, minus the share of its
+    decisions for which it gave no usable move.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"name": "kibitz_v2", "render_modes": ["ansi"]}
@@ -94,7 +110,11 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         self._seeds: Chance | None = None
         fixed = _fixed_moves(self.match.game.name, self.match.options)
         self.numbers = {move: number for number, move in enumerate(fixed)}
-        """By move. Empty where moves are composed, and a number is a place among the options."""
+        """Maps each move to its action number.
+
+        It is empty if the game's moves have no fixed numbers, and an action number is then an index
+        into the current options.
+        """
         self.possible_agents = [f"seat_{seat}" for seat in range(self.match.options.seats)]
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -116,7 +136,11 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        """After a seed, later resets go on from it."""
+        """Starts a new match.
+
+        Once a seed has been given, later resets without one draw their deals from that seed, so the
+        whole series can be repeated.
+        """
         if seed is not None:
             self._seeds = Chance(str(seed), "episodes")
         turn = self._env.reset(self._seeds.token() if self._seeds else None)
@@ -155,9 +179,13 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         pass
 
     def _read(self, decision: Decision, text: str) -> str | None:
-        """A bad reply raises, so that the agent can try again. Its last attempt gives no move."""
+        """Returns the action in `text`.
+
+        An unusable reply raises `BadReply`, so that the agent can try again. On the agent's last
+        attempt the result is None instead, which gives up on the decision.
+        """
         try:
-            return _heard(decision, text)
+            return _action_in(decision, text)
         except BadReply:
             self._bad_replies += 1
             if self._bad_replies < ATTEMPTS:
@@ -165,7 +193,10 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         return None
 
     def _offered(self, decision: Decision) -> dict[int, str]:
-        """A move too rare to have been sampled takes the next free number."""
+        """Maps the number of each legal action to its move.
+
+        A move that has no number yet is given the next free one.
+        """
         if not (decision.options and self.numbers):
             return dict(zip(range(ACTIONS), decision.options or [""], strict=False))
         numbered = {
@@ -191,7 +222,7 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         }
 
     def _known_to(self, seat: int) -> str:
-        """For a seat whose turn it is not."""
+        """Returns the observation text for a seat that is not being asked anything now."""
         game = self.match.game
         is_history = game.memory in ("full", "summary")
         return self.match.transcript(seat) if is_history else game.situation(self.match.view(seat))

@@ -1,4 +1,4 @@
-"""What a game is written with."""
+"""The types and helpers that a game's rules are written with."""
 
 from kibitz.core.chance import Chance
 from kibitz.core.decisions import Composed, Decision

@@ -1,4 +1,8 @@
-"""Chance as a hash of (seed, stream, counter): the same on every machine and Python version."""
+"""Repeatable random numbers.
+
+Each draw is a hash of a seed, a stream's name and a counter, so it is the same on every machine and
+Python version.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -10,29 +14,36 @@ T = TypeVar("T")
 
 
 def fresh_seed() -> str:
-    """Too long to be found by trying seeds against the cards that a seat has seen."""
+    """Returns a new random seed.
+
+    It has 128 bits, so that a player cannot find it by trying seeds until one deals the cards that
+    it has seen.
+    """
     return token_hex(16)
 
 
 class Chance:
-    """One stream of draws. It keeps only a digest, so a player that holds it learns no seed."""
+    """One stream of repeatable random draws.
+
+    It keeps only a hash of the seed, so a player that is handed a stream cannot learn the seed.
+    """
 
     def __init__(self, seed: str, stream: str) -> None:
         self._key = blake2b(json.dumps([seed, stream]).encode(), digest_size=32).digest()
         self._counter = 0
 
     def below(self, limit: int) -> int:
-        """A whole number from 0 to `limit - 1`."""
+        """Draws a whole number from 0 to `limit - 1`."""
         digest = blake2b(self._key + self._counter.to_bytes(8, "big"), digest_size=32).digest()
         self._counter += 1
         return int.from_bytes(digest, "big") % limit
 
     def fraction(self) -> float:
-        """A number from 0 up to, but not including, 1."""
+        """Draws a number from 0 up to, but not including, 1."""
         return self.below(2**53) / 2**53
 
     def token(self) -> str:
-        """128 bits as text, to seed something else."""
+        """Draws 128 random bits as hexadecimal text, for use as a seed or an id."""
         return f"{self.below(2**128):032x}"
 
     def pick(self, items: Sequence[T]) -> T:

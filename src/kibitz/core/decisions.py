@@ -1,4 +1,4 @@
-"""A question put to one seat."""
+"""Defines `Decision`, a question that a game's rules put to one seat."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -16,51 +16,79 @@ from kibitz.core.reading import (
 from kibitz.core.values import value
 
 MAX_LISTED = 60
+"""A prompt describes a decision's options, and does not list them, if there are more than this."""
 
 
 @dataclass(frozen=True)
 class Composed:
-    """How a decision takes moves that are too many to list, such as trades."""
+    """The functions for a decision whose legal moves are too many to list, such as trades.
+
+    The player writes a move in its own words.
+    """
 
     read: Callable[[str], str]
-    """From the words of an answer to the action as it is stored. It raises `BadReply`."""
+    """Turns the words of an answer into the action's standard form, or raises `BadReply`."""
     check: Callable[[str], None]
     """Raises `IllegalAction`, saying what is wrong, unless the seat may take this action."""
     sample: Callable[[Chance], str]
     """Draws a legal action, for random play."""
     pick: tuple[int, tuple[str, ...]] | None = None
-    """If a move is so many of these words, in any order: a person is offered each to tick."""
+    """Set this when a move consists of a fixed number of words from a list, in any order.
+
+    It holds that number and the list, and a person is shown a tick box for each word.
+    """
 
 
 @value
 class Decision:
+    """A question that the rules put to one seat: a choice of move, or a request for a speech."""
+
     seat: int
     kind: str
     prompt: str
     options: tuple[str, ...] | None
-    """The legal actions, or None for a speech. If `composed`, they are only some of them."""
+    """The legal actions, or None if a speech is wanted.
+
+    If `composed` is set, this lists only some of the legal actions.
+    """
     secret: bool = False
-    """Other seats must not learn the answer from the asking, or that it was asked."""
+    """Whether other seats must be kept from learning that this question was asked, or its answer.
+    """
     described: str = ""
-    """Stands in for a list of more than `MAX_LISTED` options, or says how to compose a move."""
+    """Text that the prompt shows in place of the options if there are more than `MAX_LISTED`.
+
+    If `composed` is set, it tells the player how to write a move.
+    """
     spellings: Callable[[str], Iterable[str]] = field(default=lambda _: (), compare=False)
-    """Other ways to write an option. Case, spacing and punctuation need no entry."""
+    """Gives the other accepted ways to write an option.
+
+    Differences of case, spacing and punctuation are accepted without being listed.
+    """
     fillers: tuple[str, ...] = ()
     """Lower-case words that may surround an option without changing it, such as "vote"."""
     move_words: tuple[str, ...] = ()
-    """Lower-case words of the game's other moves. An answer made of them is illegal, not unread."""
+    """Lower-case words that belong to the game's other moves.
+
+    An answer made of these words is counted as an illegal move, and not as an unreadable reply.
+    """
     composed: Composed | None = field(default=None, compare=False)
     telling: bool = False
-    """That it is forced is a secret, so it is still asked where people could notice the haste."""
+    """Whether an instant answer would reveal that the seat had only one option.
+
+    If so, the seat is still asked when people are at the table.
+    """
     routine: bool = False
-    """Its one option is played unasked, although `composed` would also take other answers."""
+    """Whether to play the only listed option without asking, even though `composed` would accept
+    other answers too.
+    """
 
     @property
     def forced(self) -> bool:
+        """Whether the decision has only one option, which can be played without asking the seat."""
         return len(self.options or ()) == 1 and (self.routine or self.composed is None)
 
     def read(self, reply: str) -> str:
-        """The action in a model's raw reply. Raises `BadReply` rather than guess."""
+        """Returns the action in a model's raw reply. Raises `BadReply` rather than guess."""
         if self.options is None:
             return read_speech(reply)
         if self.composed:
@@ -71,11 +99,13 @@ class Decision:
         return read_choice(reply, spelling)
 
     def read_given(self, text: str) -> str:
-        """As `read`, for text that may be a raw reply or only what would follow its marker."""
+        """Returns the action in `text`, which may be a model's raw reply or only the words that
+        would follow "Answer:". Raises `BadReply` if it holds no usable action.
+        """
         return self.read(text if is_raw(text) else f"Answer: {text}")
 
     def check(self, action: str) -> None:
-        """Raise `IllegalAction` unless this answers the decision."""
+        """Raises `IllegalAction` unless `action` is a legal answer to this decision."""
         if self.options is not None and action in self.options:
             return
         if self.options is not None and self.composed is None:

@@ -10,12 +10,18 @@ class BadInput(ValueError):
     """Something the user gave is wrong. The message names the cause and the fix."""
 
     keys: tuple[str, ...] = ()
-    """The nested settings that it is about, outermost first, by which a file's line is found."""
+    """The path to the setting at fault, such as ("players", "gale", "model").
+
+    It is used to find that setting's line in the user's file.
+    """
 
 
 @contextmanager
 def about(*keys: object) -> Iterator[None]:
-    """Mark any `BadInput` from within as being about the setting under `keys`."""
+    """Puts `keys` in front of the setting path of any `BadInput` that is raised in the block.
+
+    The error can then be traced to a line of the user's file.
+    """
     try:
         yield
     except BadInput as error:
@@ -39,15 +45,20 @@ class BadReply(ValueError):
 
 
 class Paused(Exception):
-    """Play cannot go on for a reason that is no player's loss. The message says what to do."""
+    """Play has to stop for a reason that must not count against any player, such as an outage or an
+    empty budget. The message says what to do.
+    """
 
 
 class PlayerPaused(Paused):
-    """Only the matches of the player being asked have to wait."""
+    """The player that was being asked cannot play now. Its matches wait, and the others go on."""
 
 
 class QuestionStuck(PlayerPaused):
-    """One question keeps failing. If the player answers others, only this match has to wait."""
+    """A player keeps failing on one question.
+
+    If that player can answer other questions, only the match with this question has to wait.
+    """
 
     def __init__(self, advice: str, is_billed: bool = True) -> None:
         super().__init__(advice)
@@ -56,7 +67,7 @@ class QuestionStuck(PlayerPaused):
 
 
 def unknown(what: str, given: str, valid: Iterable[str]) -> BadInput:
-    """The error for a mistyped name, with the nearest valid one."""
+    """Builds the error for a mistyped name, and suggests the nearest valid name."""
     choices = list(valid)
     near = get_close_matches(given.lower()[:100], choices, n=1, cutoff=0.5)
     hint = f" Did you mean {near[0]!r}?" if near else ""

@@ -1,4 +1,4 @@
-"""Everything that happens is an event, and every event names its audience."""
+"""Defines events, which record everything that happens in a match, and who is told each one."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -20,22 +20,33 @@ class _Public(Enum):
 
 EVERYONE = _Public.EVERYONE
 REFEREE: tuple[int, ...] = ()
+"""The audience of an event that no seat is told."""
 Audience = _Public | int | Iterable[int]
 
 
 @dataclass(frozen=True)
 class Event:
-    """Subclasses are frozen dataclasses of JSON values, tuples and other such dataclasses."""
+    """Something that happened in a match.
+
+    Each subclass must be a frozen dataclass. Its fields may hold JSON values, tuples, and other
+    dataclasses of the same sort.
+    """
 
     closes_round: ClassVar[bool] = False
-    """After such an event, a seat with summary memory rewrites its notes."""
+    """Whether this event ends a round.
+
+    A model with summary memory rewrites its notes after each round.
+    """
 
     def text(self) -> str:
-        """What its audience is told. An event for one seat may say "you"."""
+        """Returns the words that the event's audience is told.
+
+        An event for one seat may say "you".
+        """
         raise NotImplementedError
 
     def data(self) -> dict[str, Any]:
-        """Its fields as JSON values, which `load` takes back."""
+        """Returns the event's fields as JSON values, from which `load` can rebuild it."""
         fields: dict[str, Any] = to_jsonable_python(self)
         return fields
 
@@ -70,19 +81,28 @@ class Forfeited(Event):
 
 @value
 class Told:
-    """An event, who heard it (None is everyone), and how many steps were complete by then."""
+    """An entry in a match's log: an event, the seats that heard it, and the step at which it
+    happened. An audience of None means everyone.
+    """
 
     event: Event
     audience: tuple[int, ...] | None
     step: int
 
     def reaches(self, seat: int | None) -> bool:
-        """Seat None is a spectator."""
+        """Returns whether `seat` hears this event.
+
+        None stands for a spectator, who hears only public events.
+        """
         return self.audience is None or seat in self.audience
 
 
 def events_in(*sources: ModuleType | type[Event]) -> dict[str, type[Event]]:
-    """The core's own events, those given, and those that the given modules hold, by name."""
+    """Collects event classes by name, for a game's `events`.
+
+    Each source is an event class, or a module whose event classes are all taken. `Seated` and
+    `Forfeited` are always included.
+    """
     found = [Seated, Forfeited, *sources]
     found += [
         kind for each in sources if isinstance(each, ModuleType) for kind in vars(each).values()

@@ -1,4 +1,4 @@
-"""Reading what a person wrote: a file, or its name."""
+"""Reads users' text files and file names, with clear errors for bad encodings."""
 
 from pathlib import Path
 
@@ -22,5 +22,8 @@ def read_text(path: Path) -> str:
 
 
 def legible(name: str) -> str:
-    """A path or argument as text, though it held bytes that the locale could not decode."""
+    """Makes a path or a command-line argument safe to print and store.
+
+    Bytes that are not valid UTF-8 become the replacement character.
+    """
     return name.encode(errors="surrogateescape").decode(errors="replace")

@@ -1,4 +1,4 @@
-"""What a game is made of."""
+"""Defines `Game`, which describes one game, and the types that its fields use."""
 
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,10 @@ from kibitz.core.values import value
 
 @value
 class View(Generic[StateT]):
-    """All that one seat knows. It holds no seed, step number or player name."""
+    """Everything that one seat knows about its match.
+
+    A view holds no seed, step number or player name, so it is safe to hand to a player.
+    """
 
     game: "Game[Any, StateT]"
     options: Options
@@ -37,34 +40,50 @@ class Outcome:
     """Each seat's score, from 0 to 1."""
     reason: str
     teams: tuple[str, ...] = ()
-    """The side on which each seat ended. If it is left out, every seat ended where it started."""
+    """The side on which each seat ended. If this is left out, no seat changed sides."""
     sides: tuple[str, ...] = ()
-    """Where each seat started. `Match` fills it in."""
+    """The side on which each seat started. `Match` fills this in."""
     footing: str = ""
-    """Names a kind of deal whose odds are unlike the rest, which ratings then fit apart."""
+    """A label for a deal whose odds are unlike those of the game's usual deals.
+
+    Ratings allow for the odds of each label separately.
+    """
     rounds: int | None = None
-    """The match's length, in the game's own unit."""
+    """The match's length, in whatever unit the game counts, such as days or hands."""
     luck: tuple[float, ...] = field(default=(), compare=False)
-    """What chance added to each seat's score. A run fills it in from the game's `luck`."""
+    """How much chance added to each seat's score.
+
+    The runner fills this in by calling `Game.luck`.
+    """
     distrust: Sequence[Sequence[int]] = field(default=(), compare=False)
-    """At a mixed table, who sided against whom. A run fills it in, from `kit.stances`."""
+    """A record of which seats sided against which, as by their votes.
+
+    The runner fills this in from `kit.stances`, for matches in which different players share a
+    side.
+    """
 
 
 class Occasion(NamedTuple):
-    """One chance that a seat had to show a habit, and whether it did."""
+    """One opportunity that a seat had to show a habit, such as bluffing.
+
+    `metric` names the habit, and `hit` says whether the seat showed it.
+    """
 
     seat: int
     metric: str
     hit: bool
     at: int | None = None
-    """The place, among the match's events, of the first one that follows from the seat's choice.
+    """The index, in the match's events, of the first event that resulted from the seat's choice.
 
-    Left out, the habit belongs to the whole match rather than to one decision.
+    It is None if the habit belongs to the whole match, and not to one decision.
     """
 
 
 class Stance(NamedTuple):
-    """One chance that a seat had to side against another, as by a vote, and whether it did."""
+    """One opportunity that `seat` had to side against the seat `other`, for example in a vote.
+
+    `against` says whether it did so.
+    """
 
     seat: int
     other: int
@@ -78,7 +97,10 @@ class Oracle(Generic[StateT]):
     analyze: Callable[[View[StateT], Decision], Mapping[str, Grade]]
     """Grades every option of a decision, exactly where it can."""
     position: Callable[[View[StateT]], str]
-    """Describes all that the grades depend on. Each such position of a run is analysed once."""
+    """Returns a key that describes everything the grades depend on.
+
+    Positions with the same key are analysed only once in a run.
+    """
 
     def values(self, view: View[StateT], decision: Decision) -> dict[str, float]:
         grades = self.analyze(view, decision) if decision.options else {}
@@ -87,24 +109,40 @@ class Oracle(Generic[StateT]):
 
 @dataclass(frozen=True, kw_only=True)
 class Grader(Generic[StateT]):
-    """Values a seat's options from its view alone, so that no grade can rest on a secret."""
+    """Says how good each of a seat's options is.
+
+    It is given only that seat's view, so no grade can depend on another seat's secrets.
+    """
 
     values: Callable[[View[StateT], Decision], Mapping[str, float]]
-    """The score that the seat can expect after each option, from 0 to 1. A speech has none."""
-    version: int = 1
-    """Raise it with any change to the values. `kibitz grade` then grades stored matches again."""
-    edges: Callable[[View[StateT], Decision], Mapping[str, float]] | None = None
-    """How much better each option is than a typical player's choice, or worse if it is below 0.
+    """Gives the score, from 0 to 1, that the seat can expect after each option.
 
-    Reports order players by the sum of their edges over a match. If this is left out, an option's
-    edge is its value minus that of the best option.
+    The result is empty for a speech.
+    """
+    version: int = 1
+    """Increase this number whenever the values change.
+
+    `kibitz grade` then grades stored matches again.
+    """
+    edges: Callable[[View[StateT], Decision], Mapping[str, float]] | None = None
+    """Gives each option's edge: how much better it is than a typical player's choice.
+
+    A worse option has a negative edge.
+
+    Reports order players by the sum of their edges over a match. If this function is left out, an
+    option's edge is its value minus the best option's value.
     """
     kind: Callable[[View[StateT], Decision, str, str], str] = lambda _, asked, *__: asked.kind
     """Names the kind of a decision for reports, given the chosen option and the best one."""
     odds: Callable[[View[StateT], Decision, str], Mapping[str, float]] = lambda *_: {}
-    """What an option gambles on: statements, each with its chance as far as the seat can know."""
+    """Gives the uncertain statements that an option relies on, each with the probability that it is
+    true, as far as the seat can know.
+    """
     oracle: Oracle[StateT] | None = None
-    """With an oracle, reports count proved errors, such as blunders, in place of edges."""
+    """The solver of a game that has one.
+
+    Reports then count proved errors, such as blunders, and do not sum edges.
+    """
 
     @classmethod
     def from_oracle(cls, oracle: Oracle[StateT], version: int = 1) -> "Grader[StateT]":
@@ -113,76 +151,126 @@ class Grader(Generic[StateT]):
 
 @dataclass(frozen=True, kw_only=True)
 class Game(Generic[OptionsT, StateT]):
+    """The definition of one game: its rules, its bots, and the hooks that reports and pages use."""
+
     name: str
     title: str
     summary: str
     version: int
-    """Raise it with any change to the rules. Matches of different versions are rated apart."""
+    """Increase this number whenever the rules change.
+
+    Matches of different versions are rated separately.
+    """
     wording: int = 1
-    """Raise it when only the words that seats see change. Stored matches then still replay."""
+    """Increase this number when the words that seats see change but the rules do not.
+
+    Stored matches with the older wording can still be replayed.
+    """
     options: type[OptionsT]
     state: Callable[[OptionsT], StateT]
     events: Mapping[str, type[Event]]
     play: Callable[[Table[OptionsT, StateT]], Coroutine[Any, Any, Outcome]]
     rulebook: Callable[[OptionsT], str]
     situation: Callable[[View[StateT]], str]
-    """Where things stand, for a seat that is not shown the whole history."""
+    """Describes the current state of play, for a seat that is not shown the whole history."""
     bots: Mapping[str, Bot[StateT]]
-    """Played as `bot/NAME`. Every game has `random` and `baseline`."""
+    """The game's bots by name.
+
+    Users seat one as `bot/NAME`. Every game has `random` and `baseline`.
+    """
     bots_version: int = 1
-    """Raise it with any change to how the bots play, so that reports can tell old from new."""
+    """Increase this number whenever the bots' play changes, so that reports can tell the old bots
+    from the new.
+    """
     among_copies: Mapping[str, str] = field(default_factory=dict)
     """Maps a bot's name to the bot that plays in its place when it holds every seat.
 
     The replacement can follow a private convention, which only its own copies would understand.
     """
     typical_bots: tuple[str, ...] = ("baseline", "random")
-    """The bots whose matches estimate a run's cost. Their lengths should span those of models."""
+    """The bots that play trial matches to estimate a run's cost.
+
+    Choose bots whose matches are about as short and as long as models' matches can be.
+    """
     metrics: Mapping[str, str] = field(default_factory=dict)
     """The habits that reports count, each with a one-sentence definition."""
     occasions: Callable[[OptionsT, Sequence[Event]], Iterable[Occasion]] = lambda _, __: ()
-    """Finds each chance to show one of those habits, among all the events of a finished match."""
+    """Finds each opportunity that a seat had to show one of the habits in `metrics`, given all the
+    events of a finished match.
+    """
     draw: Callable[[StateT, Sequence[Event], int | None], Scene] | None = None
-    """Pictures a state, given the events that made it and whose view it is.
+    """Draws a picture of a state, given the events that led to it and the seat that is looking.
 
-    The seat is None for a spectator and for the referee: what shows is whatever the state knows.
+    The seat is None for both a spectator and the referee. The picture should show whatever the
+    given state holds, since a state holds only what its viewer may know.
     """
     bluffs: Callable[[OptionsT, Sequence[Event]], Iterable[int]] = lambda _, __: ()
-    """The places, among all the events of a match, of claims that their makers knew to be false."""
+    """Finds the bluffs among all the events of a match, and gives their indexes.
+
+    A bluff is a claim that its maker knew to be false.
+    """
     grader: Grader[StateT] | None = None
     """Values each decision, for `kibitz grade`, training data and dense rewards."""
     perfect_information: bool = False
     """Whether every seat sees everything, and nothing is left to chance."""
     diagram: Callable[[StateT], str] | None = None
-    """Draws the board in characters. A game that has this also includes it in its `situation`."""
+    """Draws the board as text.
+
+    A game that sets this also includes the drawing in its `situation`.
+    """
     engines: Mapping[str, Bot[StateT]] = field(default_factory=dict)
-    """Played as `engine/NAME`, in a thread."""
+    """The game's search engines by name.
+
+    Users seat one as `engine/NAME`. Unlike bots, they run in a thread, because they may be slow.
+    """
     ladder: Mapping[str, float] = field(default_factory=dict)
-    """The measured ratings of engines, by the same names."""
+    """The measured rating of each engine, under its name in `engines`."""
     sides: tuple[str, ...] = ()
     """The two sides of a team game. Its rules call `table.take_sides` after the deal."""
     hiding: str = ""
     """The side whose members must not be found out, if there is one."""
     stances: Callable[[OptionsT, Sequence[Event]], Iterable[Stance]] | None = None
-    """How seats showed whom they trust. Left out, it is by the public votes of `kit.ballots`."""
+    """Finds each opportunity that a seat had to side against another seat, given a match's events.
+
+    If this is left out, the public votes of `kit.ballots` are used.
+    """
     luck: Callable[[OptionsT, Sequence[Event]], tuple[float, ...]] = lambda _, __: ()
-    """What chance added to each seat's score. Its mean has to be zero however the seats play."""
+    """Gives how much chance added to each seat's score in a finished match.
+
+    The amount must average zero over many matches, however the seats play.
+    """
     cooperative: bool = False
     chance_win: Callable[[Sequence[Event]], float | None] = lambda _: None
-    """For a cooperative game: how often random play would have won the deal of these events."""
-    memory: Literal["full", "summary", "recent", "turn"] = "full"
-    """What a model is shown unless its player says otherwise.
+    """Gives the probability that random play would have won the deal in these events.
 
-    "recent" is the situation, the latest events and the seat's notes. "turn" is only the situation.
+    Only cooperative games use this.
+    """
+    memory: Literal["full", "summary", "recent", "turn"] = "full"
+    """What a model is shown of the match, unless its player's settings say otherwise.
+
+    "full" is every event. "summary" is the seat's own notes and the events since it wrote them.
+    "recent" is the situation, the latest events and the seat's notes. "turn" is the situation and
+    the latest talk.
     """
     remembered: Callable[[View[StateT], int], Iterable[int]] = lambda _, __: ()
-    """For "recent" memory: which of the events before a given place are still shown."""
+    """Chooses the older events that a model with "recent" memory is still shown.
+
+    It is given the index at which the latest events begin, and returns indexes before that.
+    """
     layout: Callable[[View[StateT]], str] = lambda _: ""
-    """What every seat sees from the deal to the end, such as a map. It follows the rulebook."""
+    """Describes what every seat sees unchanged for the whole match, such as a map.
+
+    In a prompt, this text comes after the rulebook.
+    """
     forfeits: bool = False
-    """Whether a seat that gives no legal move loses, rather than have one drawn for it."""
+    """Whether a seat that gives no legal move loses the match.
+
+    Otherwise a random move is played for it.
+    """
     opening: Callable[[str, int], Mapping[str, Any]] | None = None
-    """Options for a block, from the run's seed and the block's number."""
+    """Gives extra options, such as opening moves, for one block: a group of matches that share a
+    deal. Its arguments are the run's seed and the block's number.
+    """
     free_talk: FreeTalk | None = None
     """Lets people speak out of turn. Without it, they speak only when the rules ask them to."""
     night: Night = field(default_factory=Night)

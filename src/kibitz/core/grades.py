@@ -1,21 +1,24 @@
-"""What one option of a decision is worth."""
+"""Defines `Grade`, which says how good one move is."""
 
 from typing import NamedTuple
 
 _FAR_AWAY = 1_000
-"""The plies to the end that are assumed when the distance is not known."""
+"""The number of moves to the end of the game that is assumed when the real number is unknown."""
 
 
 class Grade(NamedTuple):
     value: float
-    """The score that the mover can expect. An exact one is 1, 0.5 or 0 for a win, draw or loss."""
+    """The score that the player who moves can expect.
+
+    An exact value is 1 for a win, 0.5 for a draw or 0 for a loss.
+    """
     exact: bool
     """Whether a search has proved the value. Otherwise it is an estimate."""
     distance: int | None = None
-    """The plies to the end, this one included, if the winner hurries and the loser delays.
+    """How many moves, by both sides, remain if the winner hurries and the loser delays.
 
-    It is None where it is not known. A move that ends the game always has 1, and a move that lets
-    the opponent win with its next move has 2.
+    The count includes this move. A move that ends the game has 1, and a move that lets the opponent
+    win with its next move has 2. The distance is None if it is not known.
     """
     margin: int | None = None
     """The mover's final lead in boxes or discs with perfect play, where it is known."""

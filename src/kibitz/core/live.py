@@ -1,4 +1,4 @@
-"""What a game adds for a table with people. A match without people uses none of it."""
+"""The parts of a game that are used only when people play: talk out of turn, and night messages."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -8,7 +8,10 @@ from kibitz.core.table import Table
 
 
 class Remark(NamedTuple):
-    """Words that a seat says unasked: to everyone, or as a whisper `to` one seat."""
+    """Words that a seat says out of turn.
+
+    They are whispered to the seat `to`, or said to everyone if `to` is None.
+    """
 
     seat: int
     words: str
@@ -17,19 +20,30 @@ class Remark(NamedTuple):
 
 @dataclass(frozen=True)
 class FreeTalk:
-    """Who may speak out of turn. Nobody may at night. `kit.talk.free_talk` makes one."""
+    """A game's rules for speaking out of turn, which is never allowed at night.
+
+    Build one with `kit.talk.free_talk`.
+    """
 
     speakers: Callable[[Any, Any], Collection[int]]
-    """From the options and the state. It must depend on public events alone."""
+    """Gives the seats that may speak, from the game's options and state.
+
+    The result must depend only on public events, or it would reveal secrets.
+    """
     tell: Callable[[Table[Any, Any], Remark], None]
     whispers: bool = False
     replaces_speeches: bool = False
-    """The speeches that the rules ask for are only table talk, so a person is not asked."""
+    """Whether people skip the speeches that the rules ask for, since they can talk at any time.
+
+    Set this only if those speeches are plain table talk.
+    """
 
 
 @dataclass(frozen=True)
 class Night:
-    """What people are told around a phase that begins with `Table.dusk`."""
+    """The messages that people see before and during a night, which is a phase of secret actions
+    that the rules begin with `Table.dusk`.
+    """
 
     dusk: str = "Night falls. It begins when every person at the table is ready."
     ready: str = "Close my eyes"

@@ -1,4 +1,4 @@
-"""One match, which its caller moves on one answer at a time. It has no event loop and no I/O."""
+"""Defines `Match`, which its caller advances one answer at a time, with no event loop or I/O."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -16,7 +16,7 @@ from kibitz.core.table import Lull, Table
 
 
 class History(NamedTuple):
-    """All that is needed, beside its game, to rebuild a match."""
+    """The seed, settings and inputs from which a match of a known game can be rebuilt."""
 
     seed: str
     options: Mapping[str, Any]
@@ -40,8 +40,9 @@ class Match:
         chance: Callable[[str, str], Chance] = Chance,
         paced: bool = False,
     ) -> None:
-        """A `paced` match stops at each `lull` of a night, until `go_on` is called.
+        """Deals a new match, and runs its rules up to the first decision.
 
+        A `paced` match also stops at each pause in a night (see `lull`) until `go_on` is called.
         Tables with people use those stops to make every night take equally long.
         """
         seed = fresh_seed() if seed is None else str(seed)
@@ -49,9 +50,11 @@ class Match:
         self._inputs: list[tuple[str, tuple[Any, ...]]] = []
         """The name and arguments of each call that has changed the match, in order."""
         self.lull: Lull | None = None
-        """The pause in the night at which a paced match is stopped, if it is."""
+        """The pause in the night at which a paced match is now stopped, or None if it is not
+        stopped.
+        """
         self.passed: list[Lull] = []
-        """The lulls that the match has passed since the latest night began."""
+        """The pauses that a paced match has gone through since the latest night began."""
         self.nights = 0
         """How many nights have begun. Only a paced match counts them."""
         self.game = game
@@ -103,7 +106,7 @@ class Match:
         return tuple(talk.speakers(self.options, self.state))
 
     def check(self, seat: int, action: str) -> None:
-        """Raise `IllegalAction` unless `submit` would take this."""
+        """Raises `IllegalAction` unless `submit` would accept this action from this seat."""
         self._waiting(seat).check(action)
 
     def submit(self, seat: int, action: str) -> None:
@@ -116,7 +119,10 @@ class Match:
             self._advance({asked: self._answers[asked] for asked in self._asked})
 
     def remark(self, remark: Remark) -> None:
-        """Speak out of turn. It completes no step, and the pending decisions stand."""
+        """Lets a seat speak out of turn.
+
+        The match stays at the same step, with the same decisions pending.
+        """
         talk, (seat, words, to) = self.game.free_talk, remark
         if talk is None or seat not in self.speakers:
             raise IllegalAction("You cannot speak now.")
@@ -130,7 +136,7 @@ class Match:
         talk.tell(self._table, remark)
 
     def go_on(self) -> None:
-        """Continue a paced match from its `lull`."""
+        """Continues a paced match from the pause in the night at which it is stopped."""
         assert self.lull
         self._inputs.append(("go_on", ()))
         self.passed.append(self.lull)
@@ -151,7 +157,11 @@ class Match:
         self._finish(Outcome(tuple(float(not each) for each in lost), "forfeit"))
 
     def view(self, seat: int) -> View[Any]:
-        """What `seat` knows now. The next call for that seat updates this view's state too."""
+        """Returns what `seat` knows now.
+
+        All the views of one seat share a state object, so a later call also updates the state in
+        this view.
+        """
         return View(self.game, self.options, seat, *self.known_to(seat), self._rulebook)
 
     @cached_property
@@ -159,7 +169,10 @@ class Match:
         return self.game.rulebook(self.options)
 
     def known_to(self, seat: int | None) -> tuple[tuple[Event, ...], Any]:
-        """The events that a seat, or for None a spectator, has heard, and the state they make."""
+        """Returns the events that `seat` has heard, and the state built from only those events.
+
+        None stands for a spectator.
+        """
         read, heard, state = self._views.get(seat) or (0, [], self.game.state(self.options))
         log = self._table.log
         for told in log[read:]:
@@ -170,7 +183,7 @@ class Match:
         return tuple(heard), state
 
     def transcript(self, seat: int | None) -> str:
-        """The text that `seat` has seen; for None, what a spectator has."""
+        """Returns the text of every event that `seat` has heard. None stands for a spectator."""
         if seat is not None and seat not in self._table.seats:
             raise ValueError(f"There is no seat {seat}: seats are 0 to {self.options.seats - 1}.")
         return "\n".join(told.event.text() for told in self.log if told.reaches(seat))
@@ -198,7 +211,7 @@ class Match:
         return self._asked[seat]
 
     def _advance(self, answers: dict[int, str] | None) -> None:
-        """Run the rules until they next ask for decisions, stop at a lull, or end."""
+        """Runs the rules until they next ask for decisions, reach a pause in a paced night, or end."""
         try:
             stop = self._rules.send(answers)
             while isinstance(stop, Lull) and not self._paced:

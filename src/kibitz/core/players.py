@@ -1,4 +1,8 @@
-"""What a player is. It keeps no state: all that it may remember is handed to it."""
+"""The interface between players and the runner.
+
+A player keeps no state of its own. Everything that it may remember is handed to it with each
+decision.
+"""
 
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
@@ -23,20 +27,26 @@ Verdict = Literal[
     "fault",
     "set_aside",
 ]
-"""What came of one call to a model."""
+"""The result of one call to a model, such as "ok" for a usable reply."""
 MODEL_ERRORS: tuple[Verdict, ...] = ("unreadable", "illegal", "refusal")
 """The verdicts on complete replies that could not be used. They count against the model."""
 SETUP_ERRORS: tuple[Verdict, ...] = ("empty", "cut_off", "blocked")
 """The verdicts on replies that a server, an output cap or a filter spoiled."""
 REPLIES: tuple[Verdict, ...] = ("ok", *MODEL_ERRORS, *SETUP_ERRORS)
-"""The verdicts on calls that brought a reply. An "overflow" or a "fault" brought none."""
+"""The verdicts on calls that returned a reply.
+
+A call that ended in "overflow" or "fault" returned none.
+"""
 PAUSED_HERE: Verdict = "set_aside"
 """The verdict of a record that marks where a player was paused in the middle of a question.
 
 The bad replies before the mark use up none of the player's attempts when it is resumed.
 """
 DECOY = "decoy"
-"""The purpose of a call that only hides who woke at night. Its question is from another deal."""
+"""The purpose of a call that is made only to hide which seats woke at night.
+
+Its question comes from another deal, and its answer is not played.
+"""
 
 
 class Message(TypedDict):
@@ -47,11 +57,13 @@ class Message(TypedDict):
 @dataclass(frozen=True)
 class Usage:
     prompt: int = 0
-    """Cached and cache-written tokens included."""
+    """All the prompt's tokens, including those read from the provider's cache and those written to
+    it.
+    """
     cached: int = 0
     written: int = 0
     output: int = 0
-    """Reasoning tokens included."""
+    """All the output tokens, including the reasoning tokens."""
     reasoning: int = 0
 
 
@@ -61,27 +73,36 @@ class Call:
 
     _: KW_ONLY
     topic: str
-    """Its purpose and a number, such as "move 3". Attempts at one question share it."""
+    """The question's purpose and a number, such as "move 3".
+
+    All attempts at one question have the same topic.
+    """
     heard: int = 0
-    """How many of the seat's events the conversation has covered."""
+    """How many of the seat's events the model had been told, up to and including this call."""
     follows: int | None = None
-    """The seat's earlier call whose conversation this one continues."""
+    """The index of the seat's earlier call whose conversation this call continues, if there is one.
+    """
     messages: Sequence[Message] = ()
-    """Only the new ones."""
+    """The messages that this call added to the conversation.
+
+    Earlier messages are stored with the earlier calls.
+    """
     verdict: Verdict
     problem: str = ""
     text: str = ""
     reasoning: str = ""
     usage: Usage = Usage()
     cost: float | None = 0.0
-    """US dollars, or None where the price is unknown."""
+    """The call's cost in US dollars, or None if the price is unknown."""
     latency: float = 0.0
     max_tokens: int = 0
     model: str = ""
     host: str = ""
     tier: str = ""
     reusable: str = ""
-    """Its reasoning, in the form in which the provider takes it back."""
+    """The model's reasoning, in the form in which it can be sent back to the provider in a later
+    request.
+    """
 
     @property
     def purpose(self) -> str:
@@ -93,31 +114,45 @@ def purpose_of(topic: str) -> str:
 
 
 def still_counted(calls: Sequence[Call], topic: str) -> list[Call]:
-    """The replies to one question since they were last set aside."""
+    """Returns the replies to the question `topic` since the player was last paused on it.
+
+    Replies from before a pause do not use up the player's attempts.
+    """
     own = (call for call in reversed(calls) if call.topic == topic)
     latest = takewhile(lambda call: call.verdict != PAUSED_HERE, own)
     return [call for call in latest if call.verdict in REPLIES][::-1]
 
 
 def seat_chance(seed: str, seat: int, turn: int) -> Chance:
-    """What a player draws from for one decision, in a run and outside one alike."""
+    """Returns the random stream that a player draws from for one decision.
+
+    Runs and training environments both use it, so a bot plays alike in both.
+    """
     return Chance(seed, f"seat/{seat}/{turn}")
 
 
 class Bill(Protocol):
+    """The money that is reserved for one call, until the call is stored or cancelled."""
+
     @property
     def dollars(self) -> float:
-        """What has been reserved for the call."""
+        """The US dollars that are reserved for the call."""
 
     def cancel(self) -> None:
-        """The call will not be sent."""
+        """Releases the reserved money, because the call will not be sent."""
 
     async def store(self, call: Call, *, in_doubt: float = 0) -> None:
-        """Store the call durably. `in_doubt` is the most that it cost, if nobody said."""
+        """Stores the call on disk.
+
+        If the provider did not say what the call cost, `in_doubt` is the most that it can have
+        cost.
+        """
 
 
 class SeatContext(Protocol):
-    """One seat's part of the journal."""
+    """What a player is handed with each decision: its seat's earlier calls, a source of random
+    numbers, and the means to pay for and store new calls.
+    """
 
     @property
     def turn(self) -> int:
@@ -129,7 +164,9 @@ class SeatContext(Protocol):
 
     @property
     def brief(self) -> str:
-        """What the experiment tells this seat before play, such as a plan to follow."""
+        """Extra instructions that the experiment gives this seat before play, such as a strategy to
+        follow.
+        """
 
     @property
     def among_copies(self) -> bool:
@@ -138,23 +175,30 @@ class SeatContext(Protocol):
     def chance(self) -> Chance: ...
 
     def alias(self, label: str) -> str:
-        """An id that never changes, differs by match and seat, and gives nothing away."""
+        """Returns an opaque id for `label`, which is safe to send to a remote agent.
+
+        The id is always the same for this seat of this match, and differs for any other.
+        """
 
     def spending(self, wanted: float, least: float) -> AbstractAsyncContextManager[Bill]:
-        """Surrounds each request. Waits for room in the budget, or raises `Paused`.
+        """Reserves money for one request, which must be made inside this context manager.
 
-        A small budget reserves less than is `wanted`, but never less than `least`.
+        It waits for room in the budget, and raises `Paused` if there will be none. It reserves
+        `wanted` dollars if it can. A small budget reserves fewer, but never fewer than `least`.
         """
 
 
 @value
 class Reply:
     action: str | None
-    """None if the player had its attempts and gave no legal action."""
+    """The player's action, or None if it used all its attempts without giving a legal one."""
     attempts: int = 0
     may_forfeit: bool = True
     repeatable: bool = True
-    """Whether asking again gives the same, from the seed and the stored calls."""
+    """Whether the same answer can be worked out again from the seed and the stored calls.
+
+    If not, as with a person's answer, it must be on disk before play goes on.
+    """
 
 
 class Player(Protocol):

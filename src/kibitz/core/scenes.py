@@ -1,4 +1,7 @@
-"""A picture of a game, as shapes. It names styles and holds no colours, so themes can differ."""
+"""Describes a picture of a game as shapes.
+
+Shapes name a style and hold no colours, so that each theme can choose its own.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +29,7 @@ class Circle:
 @dataclass(frozen=True, slots=True)
 class Path:
     d: str
-    """SVG path data."""
+    """The outline, written as the `d` attribute of an SVG path."""
     style: str
 
 
@@ -34,7 +37,7 @@ class Path:
 class Label:
     x: float
     y: float
-    """The middle of the line of text."""
+    """The vertical position of the middle of the text."""
     text: str
     style: str = "ink"
     size: float = 14
@@ -43,21 +46,27 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """Shapes drawn from (x, y). Pages store equal groups once, so group what seldom changes."""
+    """Shapes that are drawn together, with their origin at (x, y).
+
+    A page stores equal groups only once, so it pays to group the shapes that seldom change.
+    """
 
     shapes: tuple["Shape", ...]
     x: float = 0
     y: float = 0
     action: str = ""
-    """The option that a click on it chooses, whenever that option is on offer.
+    """The option that a click on this group chooses, whenever that option is on offer.
 
-    Where moves are composed it may be some words of an option, so that clicks spell the option
-    out, and it may give other wordings after " | ".
+    If the player writes its own moves, this may be only some words of a move, so that several
+    clicks spell the move out. Alternative wordings are separated by " | ".
     """
     _hash: int = field(default=0, init=False, repr=False, compare=False)
 
     def __hash__(self) -> int:
-        """Worked out once, since a card is part of the key by which a seat's picture is cached."""
+        """Computes the hash once and keeps it.
+
+        Groups are hashed often, because they are part of the keys under which pictures are cached.
+        """
         if not self._hash:
             object.__setattr__(self, "_hash", hash((self.shapes, self.x, self.y, self.action)))
         return self._hash
@@ -68,49 +77,66 @@ Shape = Rect | Circle | Path | Label | Group
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """Something that a person counts out, such as a kind of card."""
+    """A kind of item, such as a resource card, of which a person can pick up to `most` for a move.
+
+    `word` is its name in the text of the move.
+    """
 
     word: str
     most: int
     face: Group
-    """Its picture, 40 units across and centred on the origin."""
+    """The item's picture, which is 40 units across and centred on the origin."""
 
 
 @dataclass(frozen=True, slots=True)
 class Heap:
+    """One part of a `Form`, in which a person picks how many of each token the move includes."""
+
     label: str
     tokens: tuple[Token, ...]
     lead: str = ""
-    """The words that come before it in the move."""
+    """The words that come before this heap's counts in the text of the move."""
 
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    """Composes a move: a verb, then each heap's lead and its counts, as in "pay 2 gold 1 silver".
+    """A form with which a person builds a move such as "pay 2 gold 1 silver".
 
-    A click on a group whose action is a token's word adds one to the first heap.
+    The move's text is a verb, followed by each heap's `lead` and the counts picked in that heap. A
+    click on a group whose action is a token's word adds one of that token to the first heap.
     """
 
     title: str
     heaps: tuple[Heap, ...]
     verbs: tuple[tuple[str, str], ...]
-    """The label of each button, and the words that it begins the move with."""
+    """The form's buttons.
+
+    Each pair is a button's label and the words with which it begins the move.
+    """
 
 
 Sketch = Sequence[Sequence[tuple[str, str]]]
-"""Lines of characters, each in stretches of text with a style."""
+"""A picture for a terminal.
+
+It is a list of lines, and each line is a list of pairs of text and style.
+"""
 
 
-@dataclass(slots=True)  # Freezing takes long, and a site makes one for every step of every view.
+# This class is not frozen, because frozen dataclasses are slow to build and a site builds a scene
+# for every step of every view.
+@dataclass(slots=True)
 class Scene:
     width: float
     height: float
     shapes: Sequence[Shape]
     description: str
-    """The picture in words, for those who cannot see it."""
+    """A description of the picture in words, for people who cannot see it."""
     form: Form | None = None
-    """Shown to a person who is asked for a composed move."""
+    """The form that a person fills in when asked for a move that cannot be picked from a list."""
     words: int = 0
-    """How many characters that person may say with the move. They follow it as a JSON string."""
+    """How many characters a person may say along with the form's move.
+
+    The words are appended to the move as a JSON string.
+    """
     sketch: Callable[[], Sketch] | None = field(default=None, compare=False)
-    """Draws the picture again for a terminal."""
+    """Draws the same picture as styled text, for a terminal."""

@@ -1,4 +1,7 @@
-"""Seats go by fixed names, so that nobody learns who is playing them."""
+"""The fixed names of seats.
+
+Players see only these names, so they cannot tell which model is in a seat.
+"""
 
 from collections.abc import Iterable
 

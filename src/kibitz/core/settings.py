@@ -1,4 +1,4 @@
-"""Settings that people type, and the messages for their mistakes."""
+"""The base class for settings that users type, and the error messages for their mistakes."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, get_args
@@ -10,12 +10,15 @@ from kibitz.core.errors import BadInput, about, unknown
 
 
 def plain(word: Any) -> Any:
-    """Letter case and stray spaces carry no meaning in our own names."""
+    """Lower-cases and strips a string, so that names match however they are typed.
+
+    Any other value is returned unchanged.
+    """
     return word.strip().lower() if isinstance(word, str) else word
 
 
 def proper(key: object) -> str:
-    """The one spelling of a setting's key."""
+    """Returns the standard spelling of a setting's key, so "Max-Tokens" becomes "max_tokens"."""
     return str(key).strip().lower().replace("-", "_")
 
 
@@ -41,7 +44,10 @@ class Settings(BaseModel):
 
     @classmethod
     def known(cls, given: Mapping[str, Any], where: str) -> dict[str, Any]:
-        """`given` under the keys' proper spellings."""
+        """Returns `given` with each key in its standard spelling.
+
+        Raises `BadInput` for a key that is unknown or is given twice.
+        """
         if not isinstance(given, Mapping):
             raise BadInput(f"Expected a table of settings for {where}.")
         values: dict[str, Any] = {}
@@ -65,6 +71,6 @@ def _explain(model: type[Settings], error: ErrorDetails, where: str) -> str:
             return str(unknown(f"{path} for {where}:", str(error["input"]), valid))
     if error["type"] == "string_unicode":
         return f"Bad {path} for {where}: it is not valid text in this locale. Set PYTHONUTF8=1."
-    # The value is left out because it may be a key pasted into the wrong place.
+    # The message leaves out the value, which may be an API key pasted into the wrong setting.
     problem = error["msg"].removeprefix("Value error, ").rstrip(".")
     return f"Bad {path or 'settings'} for {where}: {problem}."

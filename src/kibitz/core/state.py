@@ -10,13 +10,20 @@ ALL = "all"
 
 
 class Options(Settings):
-    """A game's options, all public. Give each field a default and a description."""
+    """The base class for a game's options, which every seat may know.
+
+    Give each field a default and a description.
+    """
 
     seats: int
 
 
 class State(Protocol):
-    """A fold of events. The referee's is fed them all, and a seat's only what that seat heard."""
+    """The state of a match, which is built up by applying events in order.
+
+    The referee's state is given every event. A seat's state is given only the events that the seat
+    heard.
+    """
 
     def apply(self, event: Event) -> None: ...
 

@@ -1,4 +1,4 @@
-"""What a game's rules can do: tell, ask and draw lots."""
+"""Defines `Table`, through which a game's rules announce events, ask seats and draw at random."""
 
 from collections.abc import Callable, Container, Generator, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,10 @@ from kibitz.core.state import ALL, OptionsT, StateT
 
 @dataclass(slots=True)
 class Asking:
-    """Suspends the rules until `Match` has every answer."""
+    """The rules await this object to ask for decisions.
+
+    They are suspended until `Match` has every answer.
+    """
 
     decisions: Sequence[Decision]
 
@@ -23,13 +26,22 @@ class Asking:
 
 @dataclass(frozen=True)
 class Lull:
-    """A point in a night at which a table with people waits. Any other match runs straight on."""
+    """A pause in a night phase.
+
+    A table with people waits here, so that timing does not reveal who acted. Any other match runs
+    straight on.
+    """
 
     dusk: tuple[int, ...] = ()
-    """At the start of a night, the seats that are still playing. Empty after a waking."""
+    """The seats that are still playing, if this pause begins a night.
+
+    It is empty for the later pauses of the night.
+    """
     speech: bool = False
     most: int = 1
-    """How many seats, as far as a spectator knows, the waking may have asked at once."""
+    """The most seats that may have been asked at once just before this pause, as far as a spectator
+    knows.
+    """
 
     def __await__(self) -> Generator["Lull", None, None]:
         yield self
@@ -55,18 +67,28 @@ class Table(Generic[OptionsT, StateT]):
         self._streams: dict[str, Chance] = {}
 
     def chance(self, stream: str) -> Chance:
-        """One stream for each purpose. The hidden set-up comes from "deal"."""
+        """Returns the match's random stream of this name.
+
+        Use a separate stream for each purpose, and the one named "deal" for the hidden set-up.
+        """
         if stream not in self._streams:
             self._streams[stream] = self._new_stream(stream)
         return self._streams[stream]
 
     def take_sides(self, sides: Iterable[str]) -> None:
-        """Say where each seat starts, before the first question. No seat is told."""
+        """Records the side on which each seat starts.
+
+        Call this before the first question. It tells the seats nothing.
+        """
         self.sides = tuple(sides)
 
     def tell(self, event: Event, *, to: Audience) -> None:
-        """`to` is `EVERYONE`, `REFEREE`, a seat or several seats."""
-        if (kind := type(event).__name__) not in self._events:  # No report could read it back.
+        """Applies an event to the state and logs it for its audience.
+
+        `to` is `EVERYONE`, `REFEREE`, a seat or several seats.
+        """
+        # A report could not load an event whose class the game does not list.
+        if (kind := type(event).__name__) not in self._events:
             raise BadInput(f"List {kind} in its game's events, as in events=events_in({kind}).")
         audience = None if to is EVERYONE else (to,) if isinstance(to, int) else tuple(sorted(to))
         self.is_night &= audience is not None
@@ -84,14 +106,21 @@ class Table(Generic[OptionsT, StateT]):
         return await Asking(asked) if asked else {}
 
     async def dusk(self, seats: Iterable[int]) -> None:
-        """Begin a night, once the people in these seats are ready. A public event ends it."""
+        """Begins a night, once any people in `seats` say that they are ready.
+
+        The next public event ends the night.
+        """
         self.is_night = True
         await Lull(dusk=tuple(seats))
 
     async def hush(self, *, speech: bool = False, most: int = 1) -> None:
-        """End one waking of the night, which takes its time whether or not anybody woke.
+        """Ends one step of the night.
 
-        Call it once for every question that a spectator thinks the night might hold. `most` is
-        how many seats that question might be put to at once.
+        At a table with people, the step takes its time whether or not any seat was asked, so that
+        timing reveals nothing.
+
+        Call this once for every question that a spectator thinks the night might hold. `most` is
+        how many seats that question might be put to at once, and `speech` says whether it asks for
+        a speech.
         """
         await Lull(speech=speech, most=most)

@@ -1,1 +1,1 @@
-"""Whatever can take a seat."""
+"""The kinds of player that can take a seat: models, bots, engines, remote agents and people."""

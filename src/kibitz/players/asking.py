@@ -21,7 +21,10 @@ SCORE_ANYWAY = (
 
 
 class Caller(Protocol):
-    """Whatever turns a request into a stored call: a provider's client, or a Python function."""
+    """Sends a request and stores the resulting call.
+
+    A provider's client is a `Caller`, and so is the wrapper around a user's Python function.
+    """
 
     @property
     def settings(self) -> ModelSettings: ...
@@ -37,7 +40,7 @@ class Caller(Protocol):
 
 @dataclass(frozen=True)
 class Model:
-    """One player's model."""
+    """Asks one player's model questions, and asks again when a reply cannot be used."""
 
     client: Caller
     trials: Trials = field(default_factory=Trials)
@@ -49,9 +52,11 @@ class Model:
     async def answer(
         self, conversation: Conversation, step: Attempt | Reply, context: SeatContext
     ) -> Reply:
-        """Sends `step` and each request after it. The calls are stored through `context`.
+        """Sends the request `step`, and any that follow it, until the question has an answer.
 
-        A reply that the set-up spoiled uses up no attempt, but four of them raise `QuestionStuck`.
+        The calls are stored through `context`. A reply that is empty, cut off or blocked is usually
+        blamed on the set-up, and then uses up none of the player's attempts. If such replies keep
+        coming, this raises `QuestionStuck`.
         """
         first, forgiven = len(context.calls), conversation.forgiven
 
@@ -80,10 +85,16 @@ class Model:
         return attempt.next()
 
     def _stop_if_stuck(self, attempt: Attempt, spoiled: Sequence[Call]) -> None:
-        """Two paid cut-offs are enough, unless the model has yet to finish any reply at all."""
+        """Raises `QuestionStuck` if asking again would probably only waste money.
+
+        That is so once there are as many `spoiled` replies (empty, cut off or blocked) as the
+        question allows attempts. If Kibitz chooses the output cap, two paid replies that were cut
+        off are enough, unless the cap is still growing and the model has never finished a reply.
+        """
         settings, tries = self.client.settings, attempt.tries.values()
         caps = [call.max_tokens for call in tries if call.verdict == "cut_off" and call.cost]
-        # Tries from before this process mean that the user asked for a retry, which buys one.
+        # Replies stored by an earlier process mean that the user asked for a retry. Treating the
+        # model as having answered limits that retry to one more cut-off.
         has_answered = self.trials.has_answered or len(tries) > len(spoiled) + 1
         is_looping = len(caps) > 1 and (has_answered or caps[-1] <= caps[-2])
         if len(spoiled) >= attempt.question.attempts or (is_looping and not settings.max_tokens):

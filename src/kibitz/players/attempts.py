@@ -19,12 +19,17 @@ KEPT = ("ok", "unreadable", "illegal")
 A refusal is left out, because a model that sees its own refusal goes on refusing.
 """
 _SMALLEST_WINDOW = 1_500
+"""No server's context window is assumed to be smaller than this many tokens."""
 _TEMPLATE_TOKENS = 500
+"""The tokens that are allowed for whatever a server's chat template adds to a prompt."""
 
 
 class Question(NamedTuple):
     topic: str
-    """Its purpose and a number, such as "move 3". All the attempts at it are stored under this."""
+    """The question's purpose and a number, such as "move 3".
+
+    Every attempt at the question is stored under this topic.
+    """
     system: str
     news: str
     """What the model is told before it is asked."""
@@ -33,26 +38,32 @@ class Question(NamedTuple):
     """Finds the answer in a reply, or raises `BadReply`."""
     options: Sequence[str] | None = None
     heard: int = 0
-    """How many of the seat's events the model will have been told, with this question's news."""
+    """How many of the seat's events the model will have been told, once it has read `news`."""
     follows: int | None = None
-    """The place of the earlier call whose messages this question continues."""
+    """The index of the earlier call whose conversation this question continues, if there is one."""
     growing: bool = False
-    """Whether later questions will continue this one."""
+    """Whether later questions will continue this question's conversation."""
     attempts: int = ATTEMPTS
     cuts: Sequence[int] = ()
-    """The places in `news` up to which it matches another request, for a provider's cache."""
+    """The character offsets in `news` up to which this request is the same as another.
+
+    They are marked for a provider's prompt cache.
+    """
 
 
 @dataclass(slots=True)
 class Attempt:
-    """The next request of a conversation. Give it the model's `reply` to get what comes next."""
+    """The next request to send to a model.
+
+    Pass the model's response to `reply`, which returns either another attempt or the final answer.
+    """
 
     question: Question
     settings: ModelSettings
     calls: list[Call]
     """All the calls of the conversation, to which this attempt's call will be added."""
     tries: Mapping[int, Call]
-    """The earlier replies to this question, by their places in `calls`."""
+    """The earlier replies to this question, keyed by their indexes in `calls`."""
     start_again: Callable[[], "Attempt | Reply"]
     is_last_question: bool = True
     """False for a question that only prepares for another, such as a request for notes."""
@@ -61,7 +72,11 @@ class Attempt:
     _text: str = field(init=False)
 
     def __post_init__(self) -> None:
-        """A reply that stays in the conversation has already been told the news."""
+        """Writes this attempt's message.
+
+        It says what was wrong with the previous reply, and leaves out the news if an earlier
+        attempt that holds the news is still in the conversation.
+        """
         question = self.question
         self._follows, news, problem = question.follows, question.news, ""
         for at, call in self.tries.items():
@@ -73,7 +88,10 @@ class Attempt:
 
     @property
     def messages(self) -> list[Message]:
-        """All that the model is sent. The list and its messages are new, so they can be changed."""
+        """Every message that the model is sent.
+
+        The list and its messages are copies, so the caller may change them.
+        """
         if self._follows is None:
             return self._new_messages()
         messages: list[Message] = []
@@ -83,7 +101,9 @@ class Attempt:
         return messages + self._new_messages()
 
     def request(self) -> Request:
-        """The messages, with what a provider needs in order to cache them and bound their cost."""
+        """Builds the provider's request: the messages, hints for caching them, and an upper bound
+        on their tokens.
+        """
         question, settings, messages = self.question, self.settings, self.messages
         is_repeat, earlier = self._follows != question.follows, thread_of(self.calls, self._follows)
         constrained = settings.constrained and (
@@ -93,7 +113,8 @@ class Attempt:
         replies = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
         reasonings = {at: c.reusable for at, c in zip(replies, earlier, strict=True) if c.reusable}
         most = _TEMPLATE_TOKENS + (len(json.dumps(options)) if options else 0)
-        # No token is shorter than a byte, and the provider has already counted the last request.
+        # To bound the prompt's tokens, use the provider's count for the previous request if there
+        # is one. Count the remaining text at one token per byte, since no token is shorter.
         uncounted = messages
         if earlier and (usage := earlier[-1].usage).prompt:
             most += usage.prompt + (usage.output if earlier[-1].reusable else 0)
@@ -103,10 +124,15 @@ class Attempt:
         return Request(messages, options, question.growing, reasonings, most, cuts)
 
     def read(self, completion: Completion) -> Call:
-        """Gives the reply its verdict. The caller adds the call to the conversation."""
+        """Reads the model's reply and returns it as a `Call` with a verdict.
+
+        The caller must add that call to the conversation.
+        """
         question, follows = self.question, self._follows
         thinking, rest = split_thinking(completion.text)
-        said, made_up = own_turn(rest)  # A turn that the model made up must not be sent back.
+        # A model may run on and invent the next turn of the chat. That part is cut off, so that it
+        # is never sent back to the model.
+        said, made_up = own_turn(rest)
         verdict: Verdict = "ok"
         problem, self._action = "", None
         if completion.usage and self._was_cut_short(completion):
@@ -119,7 +145,8 @@ class Attempt:
             verdict, problem = "empty", "Your reply was empty."
         else:
             try:
-                if rest != said:  # The part that is dropped may hold a second answer.
+                # The invented turn may hold a second answer, so read the whole reply too.
+                if rest != said:
                     question.read(rest)
                 self._action = question.read(said)
             except BadReply as bad:
@@ -137,7 +164,10 @@ class Attempt:
         )
 
     def next(self) -> "Attempt | Reply":
-        """What follows, once the call that `read` made has been added to the conversation."""
+        """Returns the final answer, or the next attempt if there is no answer yet.
+
+        Call this after the result of `read` has been added to the conversation.
+        """
         if self._action is not None and self.is_last_question:
             return Reply(self._action, len(self.tries) + 1)
         return self.start_again()
@@ -153,16 +183,21 @@ class Attempt:
         return [asked]
 
     def _was_cut_short(self, completion: Completion) -> bool:
-        """Whether the server read less than was sent, as some do when their context is full."""
+        """Whether the server read less of the prompt than was sent.
+
+        Some servers silently drop text when their context window is full.
+        """
         if not (completion.usage and (read := completion.usage.prompt)):
             return False
         request, follows = self.request(), self._follows
         if read < _least_tokens(request.messages):
             return True
-        # A schema or signed reasoning may be counted in one prompt and not in the next.
+        # The token counts of two prompts cannot be compared if a schema or signed reasoning may
+        # have been counted in only one of them.
         if follows is None or self.settings.constrained or request.has_signed_reasoning:
             return False
-        # A conversation only grows, so a count that stops growing has met the end of the window.
+        # Each prompt of a conversation is longer than the one before. If the server's count has
+        # stopped growing, the prompt no longer fits its context window.
         before = self.calls[follows]
         return (
             before.model == completion.model
@@ -173,7 +208,7 @@ class Attempt:
 
 
 def thread_of(calls: Sequence[Call], last: int | None) -> list[Call]:
-    """The call at the place `last`, after all the calls whose messages it continues."""
+    """Returns the calls of the conversation that ends with `calls[last]`, oldest first."""
     backwards = []
     while last is not None:
         backwards.append(calls[last])
@@ -182,7 +217,8 @@ def thread_of(calls: Sequence[Call], last: int | None) -> list[Call]:
 
 
 def _least_tokens(messages: Sequence[Message]) -> float:
-    """A count that no tokenizer would go below."""
+    """Returns a lower bound on the number of tokens in `messages`, for any tokenizer."""
     text = " ".join(message["content"] for message in messages)
-    # Characters overstate the tokens in a long run of one mark, and words those in a board.
+    # Counting characters overstates the tokens in a long run of one symbol, and counting words
+    # overstates those in a drawn board, so take the smaller count.
     return 0.6 * min(len(text.split()), len(text) / 4)

@@ -1,4 +1,4 @@
-"""A game's own bots and engines as players."""
+"""Lets a game's own bots and engines take seats as players."""
 
 import asyncio
 from dataclasses import dataclass

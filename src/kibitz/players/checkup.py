@@ -17,7 +17,11 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.providers.caps import thinking_budget
 
 CAP = 8_192
-"""Enough for most replies, and at most 20 cents a call at $25 for a million output tokens."""
+"""The default output cap for a check, in tokens.
+
+It is enough for most replies, and keeps a call to about 20 cents at $25 for a million output
+tokens.
+"""
 _PATIENCE = 5
 _FIRST_STEPS = 16
 
@@ -27,13 +31,13 @@ class Checkup:
     player: str
     settings: PlayerSettings
     replies: list[tuple[str, Call]] = field(default_factory=list)
-    """Each reply that came from a model or an agent, after the name of its game."""
+    """Each reply that came from a model or an agent, paired with the name of the game."""
     action: str | None = None
-    """What its first reply was read as."""
+    """The action that was read from the player's first reply."""
     fix: str = ""
-    """What is wrong and how to mend it; empty if nothing is."""
+    """A message that says what is wrong and how to fix it. It is empty if nothing is wrong."""
     limits: Mapping[str, str] = field(default_factory=dict)
-    """Its rate limits, as its provider states them."""
+    """The player's rate limits, as its provider states them."""
 
 
 class _Replied(Exception):
@@ -41,6 +45,8 @@ class _Replied(Exception):
 
 
 class _OneReply(MemoryContext):
+    """A seat context that allows only one reply, so that a check never pays for a second attempt."""
+
     @asynccontextmanager
     async def spending(self, wanted: float, least: float) -> AsyncIterator[Self]:
         if any(call.verdict in REPLIES for call in self.calls):
@@ -49,7 +55,10 @@ class _OneReply(MemoryContext):
 
 
 def typical_moment(game: Game[Any, Any], options: Mapping[str, Any], number: int) -> Match:
-    """A match that random play has brought to an early decision with a real choice."""
+    """Returns a match that has been played at random up to an early decision with a real choice.
+
+    Each `number` gives a different match.
+    """
     for deal in count():
         match, chance = Match(game, f"check {number}/{deal}", options), Chance(str(deal), "check")
         while match.outcome is None:
@@ -61,10 +70,14 @@ def typical_moment(game: Game[Any, Any], options: Mapping[str, Any], number: int
 
 
 async def check(name: str, settings: PlayerSettings, matches: Sequence[Match]) -> Checkup:
-    """Asks once for the next move of each match. The rest are asked only if the first works."""
+    """Asks a player once for the next move of each match, and reports what happened.
+
+    The other matches are asked about only if the first one shows no fault.
+    """
     found = Checkup(name, settings)
     small = {"max_tokens": settings.max_tokens or CAP + thinking_budget(settings)}
-    # A batch could take hours, and the other settings would add calls of their own.
+    # Turn off scripts, the defence and notes, which would add calls of their own. Avoid the batch
+    # tier too, since a batch could take hours.
     plain = {"script": None, "defence": False, "memory": "full", "patience": _PATIENCE}
     plain |= {"tier": "standard"} if settings.is_batched else {}
     try:
@@ -77,7 +90,8 @@ async def check(name: str, settings: PlayerSettings, matches: Sequence[Match]) -
                 found.limits = endpoint.limits
     except BadInput as problem:
         found.fix = str(problem)
-    # The cap here is lower than in a run, so a model that reaches it has done no wrong.
+    # A reply that was cut off is not a fault here, because a check's output cap is lower than a
+    # run's.
     verdicts = [call.verdict for _, call in found.replies]
     if verdicts and {"ok", "cut_off"}.isdisjoint(verdicts) and not found.fix:
         found.fix = (

@@ -23,13 +23,17 @@ from kibitz.providers.settings import ModelSettings
 
 
 class _Unanswered(Exception):
-    """A prompt cannot be written until the model has written some notes or a summary of talk."""
+    """Raised when a prompt cannot be written until the model has written its notes, or a summary of
+    the talk. `attempt` is the request for that text.
+    """
 
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
 
     def before(self, then: Callable[[], Attempt | Reply]) -> Attempt:
-        """The request for those notes or that summary. `then` writes the prompt afterwards."""
+        """Returns the request for the missing notes or summary, set to call `then` once it has been
+        answered.
+        """
         self.attempt.start_again, self.attempt.is_last_question = then, False
         return self.attempt
 
@@ -39,10 +43,10 @@ class Conversation:
     settings: ModelSettings
     calls: list[Call] = field(default_factory=list)
     memory: str | None = None
-    """None for the game's own kind of memory."""
+    """The kind of memory, such as "full" or "summary". None means the game's default."""
     defence: bool = False
     instructions: str = ""
-    """What this seat alone is told after the rules."""
+    """Extra instructions that only this seat is given, after the rules."""
     forgives: bool = True
     """Whether an empty or cut-off reply is blamed on the set-up, and so uses up no attempt."""
     _system: str = ""
@@ -57,7 +61,9 @@ class Conversation:
 
     @property
     def forgiven(self) -> Collection[str]:
-        """The verdicts that use up no attempt."""
+        """The verdicts on replies that are blamed on the set-up, and so use up none of the player's
+        attempts.
+        """
         if not self.forgives:
             return ()
         return ("empty", "cut_off") if self.settings.score_unusable else SETUP_ERRORS
@@ -65,7 +71,10 @@ class Conversation:
     def decide(
         self, view: View[Any], decision: Decision, topic: str, attempts: int = ATTEMPTS
     ) -> Attempt | Reply:
-        """The next request for a decision, or its answer. Only a "move" is shown again later."""
+        """Returns the next request to send for a decision, or the answer if there already is one.
+
+        The exchange appears in later prompts only if `topic` starts with "move".
+        """
         tries = self._tries(topic)
         if tries and (reply := self._outcome(topic, tries, decision.read, attempts)):
             return reply
@@ -92,7 +101,10 @@ class Conversation:
         return Attempt(question, self.settings, self.calls, tries, again)
 
     def prepare(self, view: View[Any]) -> Attempt | Reply:
-        """Asks now for the notes and summaries that the seat's next decision would need first."""
+        """Requests, ahead of time, any notes and summaries that the seat's next decision will need.
+
+        Returns an empty `Reply` once none are missing.
+        """
         try:
             self._memory(view).recall("", "")
         except _Unanswered as needed:
@@ -100,7 +112,9 @@ class Conversation:
         return Reply(None)
 
     def ask(self, question: Question) -> Attempt | Reply:
-        """The next request for a question that is written out in full, or its answer."""
+        """Returns the next request to send for a question whose text is already written, or the
+        answer if there already is one.
+        """
         tries = self._tries(question.topic)
         if tries and (
             reply := self._outcome(question.topic, tries, question.read, question.attempts)
@@ -125,12 +139,13 @@ class Conversation:
     def _outcome(
         self, topic: str, tries: dict[int, Call], read: Callable[[str], str], attempts: int
     ) -> Reply | None:
-        """How the question ended, or None if it has to be put again."""
+        """Returns the final answer to the question, or None if the question must be asked again."""
         if (last := tries[max(tries)]).verdict == "ok":
             try:
                 return Reply(read(last.text), len(tries))
             except BadReply:
-                pass  # An earlier release accepted a reply that this one does not.
+                # An earlier release accepted this stored reply, but this release cannot read it.
+                pass
         everything, free = self.settings.score_unusable, ("ok", *self.forgiven)
         counted = tries.values() if everything else still_counted(self.calls, topic)
         if sum(call.verdict not in free for call in counted) >= attempts:

@@ -1,4 +1,6 @@
-"""The line protocols of outside engines: GTP, Gomocup, and Pascal Pons's for Connect Four."""
+"""Speaks the text protocols of outside engines: GTP, Gomocup, and that of Pascal Pons's Connect
+Four solver.
+"""
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
@@ -21,7 +23,7 @@ class EngineFault(Exception):
 class Line(Protocol):
     greeted: bool
     deadline: float
-    """Seconds for each answer."""
+    """The seconds that the engine has for each answer."""
 
     async def send(self, line: str) -> None: ...
 
@@ -47,7 +49,8 @@ async def _gtp_move(line: Line, game: str, moves: Sequence[Moved], seat: int) ->
     await _gtp(line, f"boardsize {game[-1]}")
     await _gtp(line, "clear_board")
     for moved in moves:
-        # Some engines want to be told of a pass, and others have already made it.
+        # Some engines must be told of a pass. Others have passed automatically and refuse the
+        # command, which is harmless.
         with suppress(*([_Refused] if moved.move == "pass" else [])):
             await _gtp(line, f"play {_COLOURS[moved.seat]} {moved.move}")
     return await _gtp(line, f"genmove {_COLOURS[seat]}")
@@ -65,7 +68,7 @@ async def _gomocup_move(line: Line, game: str, moves: Sequence[Moved], seat: int
         if (reply := await _gomocup_reply(line)).upper() != "OK":
             raise EngineFault(f"it answered START with {reply[:80]!r}")
         await line.send("INFO rule 0")
-        # Without a time for each move, Rapfi thinks for as long as it likes.
+        # The Rapfi engine thinks for as long as it likes unless it is given a time for each move.
         await line.send(f"INFO timeout_turn {round(1000 * min(line.deadline / 2, _TURN_SECONDS))}")
         await line.send("INFO timeout_match 0")
         line.greeted = True
@@ -81,7 +84,11 @@ async def _gomocup_move(line: Line, game: str, moves: Sequence[Moved], seat: int
 
 
 async def _pons_scores(line: Line, moves: Sequence[str]) -> dict[str, int]:
-    """By legal move: 0 is a draw, or else 22 less the winner's discs, signed for the mover."""
+    """Asks Pons's solver for the score of each legal move after `moves`.
+
+    A draw scores 0. Otherwise the score is 22 minus the number of discs that the winner will have
+    played, and it is negative if the side to move loses.
+    """
     columns = "".join(move[1] for move in moves)
     await line.send(columns)
     found = re.fullmatch(
@@ -122,8 +129,12 @@ class EngineProtocol(NamedTuple):
     grades: Callable[[Line, Sequence[str], Sequence[str]], Awaitable[dict[str, Grade]]] | None = (
         None
     )
-    """From the moves played and the legal ones, if it can value each."""
+    """Grades every legal move, given the moves played so far and the legal moves.
+
+    It is None if the protocol cannot do that.
+    """
     if_slow: str = ""
+    """Advice that is added to the error message when the engine does not answer in time."""
 
 
 PROTOCOLS = {

@@ -26,9 +26,9 @@ from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 
 BOT_VERSION = "bot version"
 POOLED = frozenset({"max_tokens", "base_url"})
-"""The parts in which one player may differ from run to run."""
+"""The parts of a fingerprint that may differ between runs without making a different player."""
 WHEREABOUTS = frozenset({"server", "base_url", "function"})
-"""The parts that say where a player's answers come from."""
+"""The parts of a fingerprint that say where a player's answers come from."""
 
 
 def defining_settings(player: PlayerSettings) -> dict[str, Any]:
@@ -43,7 +43,11 @@ class Fingerprint:
 
     @classmethod
     def of(cls, player: PlayerSettings, *, bot_version: int | None = None, run: str = "") -> Self:
-        """Give `bot_version` for a seat in one game, and `run` to compare with another run."""
+        """Takes a player's fingerprint.
+
+        Give the game's `bot_version` if the fingerprint is for a seat in one game. Give the run's
+        id as `run` if it will be compared with a fingerprint from another run.
+        """
         parts = {name: _short(value) for name, value in defining_settings(player).items()}
         is_own_server = player.quirks.needs_address or player.is_remote
         parts["server" if is_own_server else "base_url"] = player.base_url
@@ -67,13 +71,21 @@ def differences(variants: Iterable[Mapping[str, Any]]) -> list[str]:
 
 
 def can_continue_as(stored: PlayerSettings, wanted: PlayerSettings) -> bool:
-    """Whether a run that the user has named can treat `wanted` as its `stored` player."""
+    """Whether a run can go on with the settings `wanted` in place of its `stored` player's.
+
+    This is for a run that the user named explicitly, so the player's address and output cap may
+    differ.
+    """
     fixed = (Fingerprint.of(each).without(POOLED | WHEREABOUTS) for each in (stored, wanted))
     return not differences(fixed)
 
 
 def _short(value: Any) -> Any:
-    """Long text and tables become digests, as they are stored for every seat and may hold keys."""
+    """Returns a number or a short string as it is, and a hash of any other value.
+
+    A fingerprint is stored for every seat, so it must be small, and a table of settings may hold
+    API keys.
+    """
     if isinstance(value, int | float) or (isinstance(value, str) and len(value) <= 64):
         return value
     return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
@@ -87,7 +99,8 @@ _DATE = re.compile(rf"[-@](?:{_YEAR}|(?:{_YEAR}-?)?{_MONTH}-?{_DAY}|2\d{_MONTH})
 class _ModelName(NamedTuple):
     owner: str
     words: list[str]
-    """In sorted order, since a router may write both "sonnet-4.5" and "4.5-sonnet"."""
+    """The words of the name, sorted, since a router may write both "sonnet-4.5" and "4.5-sonnet".
+    """
     numbers: list[str]
     date: str
 

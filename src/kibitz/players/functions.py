@@ -1,4 +1,7 @@
-"""A Python function in a model's place: chat messages in, a raw reply out."""
+"""Lets a Python function play in place of a model.
+
+The function takes chat messages and returns a raw reply.
+"""
 
 import asyncio
 import time
@@ -18,14 +21,20 @@ from kibitz.providers.tokens import likely_tokens
 from kibitz.providers.wires.base import Completion, Request
 
 Returned = str | Mapping[str, Any]
-"""The reply, or a mapping with the reply as `text`, beside its tokens or its cost."""
+"""What a player's function returns: the reply as a string, or a mapping that has the reply under
+`text` and may add token counts or a cost.
+"""
 Function = Callable[[list[Message]], Returned | Awaitable[Returned]]
 _KEYS = ("text", "input_tokens", "output_tokens", "cost_usd")
 
 
 @dataclass(frozen=True)
 class FunctionClient:
-    """A run's plain functions share one thread, since a policy in memory is seldom thread-safe."""
+    """Calls a user's Python function as if it were a model.
+
+    All the non-async functions of a run share one thread, since a model that is loaded in memory is
+    seldom thread-safe.
+    """
 
     settings: ModelSettings
     function: Function

@@ -1,4 +1,7 @@
-"""A person in a seat. A terminal or a page shows them the question and brings back the answer."""
+"""Lets a person take a seat.
+
+A terminal or a web page shows them each question and returns their answer.
+"""
 
 import asyncio
 from collections.abc import Callable, Collection
@@ -15,6 +18,8 @@ _ORDINALS = {2: "2nd", 3: "3rd"}
 
 @dataclass(frozen=True)
 class Waiting:
+    """A question that is waiting for a person's answer."""
+
     view: View[Any]
     decision: Decision
     turn: int
@@ -33,40 +38,48 @@ class Waiting:
 
 
 class Notice(NamedTuple):
-    """A line for one person that is no part of the match, and is not stored."""
+    """A message that is shown to one person. It is not an event of the match, and is not stored."""
 
     after: int
-    """How many events the match had by then."""
+    """How many events the match had when the notice was given."""
     text: str
 
 
 class Conversation(Protocol):
-    """The talk out of turn at a table that is in play."""
+    """Carries what people say out of turn to a match that is being played."""
 
     @property
     def replying(self) -> Collection[int]:
-        """The seats that are thinking of an answer."""
+        """The seats that are now writing a response to something said out of turn."""
 
     async def say(self, remark: Remark) -> None:
-        """Returns once it is stored. Raises `IllegalAction` if the rules forbid it."""
+        """Says a remark at the table, and returns once it is stored.
+
+        Raises `IllegalAction` if the rules forbid the remark.
+        """
 
 
 class HumanPlayer:
     def __init__(
         self, changed: Callable[[], None], night_seconds: float = 0, *, every_speech: bool = False
     ) -> None:
-        """`night_seconds` is the time for a night choice, where other people share the table.
+        """`changed` is called whenever the question that waits for this person changes.
 
-        With `every_speech`, the person is asked even for speeches that free talk replaces.
+        `night_seconds` is the time allowed for a choice at night, if other people share the table.
+        With `every_speech`, the person is asked for every speech in the rules, even in a game where
+        they can talk at any time instead.
         """
         self.waiting: Waiting | None = None
         self.every_speech = every_speech
         self._night_seconds = night_seconds
         self._changed = changed
         self.has_company = False
-        """Whether other people share the table. The runner says, once it has seated them."""
+        """Whether other people share the table. The runner sets this once everyone is seated."""
         self.conversation: Conversation | None = None
-        """The runner's, while the match is in play."""
+        """The channel for speaking out of turn.
+
+        The runner sets it while the match is being played.
+        """
         self.notices: list[Notice] = []
 
     def allowance(self, speech: bool) -> float:
@@ -83,7 +96,8 @@ class HumanPlayer:
     async def ready(self, view: View[Any], context: SeatContext) -> None:
         night = view.game.night
         decision = Decision(view.seat, DUSK, night.dusk, (night.ready,))
-        await self._ask(view, decision, -1 - context.turn)  # No real question has this number.
+        # The turn number is negative, so that it cannot be mistaken for that of a real decision.
+        await self._ask(view, decision, -1 - context.turn)
 
     async def _ask(self, view: View[Any], decision: Decision, turn: int) -> str:
         answer: asyncio.Future[str] = asyncio.get_running_loop().create_future()
@@ -97,7 +111,7 @@ class HumanPlayer:
 
 
 def standing(game: Game[Any, Any], outcome: Outcome, seat: int) -> str:
-    """How a seat fared, as in "won", "lost", "drew" or "came 2nd"."""
+    """Returns a seat's result in words, such as "won", "lost", "drew" or "came 2nd"."""
     scores, own = outcome.scores, outcome.scores[seat]
     ahead = sum(score > own for score in scores)
     if own == 1 or (own and not ahead and scores.count(own) == 1):
@@ -108,7 +122,10 @@ def standing(game: Game[Any, Any], outcome: Outcome, seat: int) -> str:
 
 
 def ending(game: Game[Any, Any], outcome: Outcome, seat: int | None) -> tuple[str, str]:
-    """The result for a seat, or for None a spectator, and the reason for it."""
+    """Returns two sentences for the end of a match: how `seat` did, and who won and why.
+
+    None stands for a spectator.
+    """
     seats = range(len(outcome.scores))
     winners = [at for at in seats if standing(game, outcome, at) == "won"]
     who = "The team" if len(winners) == len(seats) else names(winners)
@@ -117,5 +134,8 @@ def ending(game: Game[Any, Any], outcome: Outcome, seat: int | None) -> tuple[st
 
 
 def _storable(text: str) -> str:
-    """A browser can send half of a surrogate pair, which UTF-8 cannot hold."""
+    """Replaces any character that UTF-8 cannot encode.
+
+    A browser can send half of a surrogate pair, which could not be stored.
+    """
     return text.encode(errors="replace").decode()

@@ -36,10 +36,15 @@ class Memory:
     defence: bool
     settings: ModelSettings
     answer_to: Callable[[Question], str | None]
-    """Gives the model's notes or summary, or None if it failed. Raises if it is yet to be asked."""
+    """Returns the model's answer to a request for notes or a summary, or None if the model failed
+    to give one. It raises an exception if that request has not been sent yet.
+    """
 
     def recall(self, topic: str, ask: str) -> Recalled:
-        """What goes before the words `ask` of the question with this topic."""
+        """Returns what the model is told about the match before a question.
+
+        `topic` identifies the question, and `ask` is its text.
+        """
         if self.kind == "turn":
             return self._turn()
         if self.kind == "summary":
@@ -47,7 +52,10 @@ class Memory:
         return self._full(topic) if self.kind == "full" else self._recent(topic)
 
     def _full(self, topic: str) -> Recalled:
-        """One thread of messages for the whole match, which is only ever added to."""
+        """Implements "full" memory, in which the whole match is one growing conversation.
+
+        Each question adds the events since the previous one.
+        """
         earlier = [
             (at, call)
             for at, call in enumerate(self.calls)
@@ -61,7 +69,9 @@ class Memory:
         return Recalled(news, follows, growing=True)
 
     def _summary(self, ask: str) -> Recalled:
-        """The seat's own notes, and the events since. It writes new notes after each round."""
+        """Implements "summary" memory, which shows the seat's own notes and the events since it
+        wrote them. If a round has ended since then, the model is first asked to rewrite its notes.
+        """
         notes, heard = "", 0
         for call in reversed(self.calls):
             if call.verdict == "ok" and call.purpose == "notes":
@@ -80,7 +90,8 @@ class Memory:
                 heard=closed,
                 cuts=self._cuts(notes, range(heard, closed)),
             )
-            # Without new notes the old ones stand, and so do the events that they leave out.
+            # If the model fails to write new notes, it keeps its old notes and is shown all the
+            # events since those.
             if rewritten := self.answer_to(rewrite):
                 notes, heard = rewritten, closed
         since = range(heard, len(events))
@@ -89,14 +100,20 @@ class Memory:
 
     def _briefing(self, notes: str, since: range, ask: str) -> str:
         # The situation is needed only once notes have replaced some events, and only if the
-        # question does not state it. It comes last so that all before it can be cached.
+        # question does not already state it. It goes last, so that the text before it can be
+        # cached.
         situation = self.view.game.situation(self.view) if since.start else ""
         situation = "" if situation in ask else situation
         return prompts.paragraphs(prompts.notes(notes), self._news(since), situation)
 
     def _cuts(self, notes: str, since: range, *more: int) -> list[int]:
-        """Where the seat's earlier requests since these notes ended, for caches that need marks."""
-        # Under the defence, talk is summarised afresh, so requests share no start.
+        """Returns the offsets in the prompt's news at which the seat's earlier requests ended.
+
+        Some providers cache a prompt only up to marked offsets. Only requests made since these
+        `notes` count. `more` adds further marks, each given as a number of events.
+        """
+        # With `defence` on, talk is summarised again for each request, so requests do not start
+        # with the same text and marks would not help.
         if self.defence or self.settings.quirks.cache_marks == "none":
             return []
         ends = [call.heard for call in self.calls if call.purpose == "move"]
@@ -105,7 +122,9 @@ class Memory:
         return sorted(set(map(len, told)) - {0})
 
     def _recent(self, topic: str) -> Recalled:
-        """The latest events, the notes that the seat left in its replies, and the situation."""
+        """Implements "recent" memory, which shows the latest events, the notes that the seat left
+        in its replies, and the current situation.
+        """
         view, notes, heard = self.view, "", None
         for call in reversed(self.calls):
             if call.verdict == "ok" and call.purpose == "move" and call.topic != topic:
@@ -120,24 +139,32 @@ class Memory:
         return Recalled(prompts.paragraphs(*known, prompts.KEEP_NOTES))
 
     def _turn(self) -> Recalled:
-        """Only the latest talk and the situation, for a game whose position shows everything."""
+        """Implements "turn" memory, which shows only the latest talk and the current situation.
+
+        It suits games in which the position tells a player everything.
+        """
         view = self.view
         talk = [at for at, event in enumerate(view.events) if isinstance(event, Said)]
         if not talk:
             return Recalled(view.game.situation(view))
-        # What people say out of turn may be a deal, so it is kept longer than other speech.
+        # A remark made out of turn may be part of a bargain, so more remarks are kept than other
+        # speeches.
         remarks = [at for at in talk if isinstance(view.events[at], Remarked)]
         kept = sorted({*talk[-_RECENT_SPEECHES:], *remarks[-_RECENT_REMARKS:]})
         return Recalled(prompts.paragraphs(self._news(kept), view.game.situation(view)))
 
     def _news(self, places: Sequence[int]) -> str:
-        """The events at `places`. Under the defence, others' speech comes only as a summary."""
+        """Returns the text of the events whose indexes are `places`.
+
+        With `defence` on, other seats' speeches are replaced by a neutral summary, so that their
+        wording cannot manipulate the model.
+        """
         events, seat = self.view.events, self.view.seat
         if not self.defence:
             return prompts.news([events[at] for at in places])
 
         def is_whisper(at: int) -> bool | None:
-            """None unless the event is another seat's speech."""
+            """Returns whether another seat's speech was private, or None for any other event."""
             event = events[at]
             return event.private if isinstance(event, Said) and event.seat != seat else None
 

@@ -1,4 +1,4 @@
-"""A seat's past kept in memory, for questions that belong to no stored run."""
+"""A seat context that keeps its calls in memory, for questions that belong to no stored run."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,7 +11,10 @@ from kibitz.core.players import Call, seat_chance
 
 @dataclass
 class MemoryContext:
-    """It is its own `Bill`, with no budget to keep."""
+    """A `SeatContext` that stores calls in a list and has no budget.
+
+    It also serves as the `Bill` for each call.
+    """
 
     seed: str = ""
     seat: int = 0

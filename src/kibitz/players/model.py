@@ -1,4 +1,4 @@
-"""A language model in a seat of a run."""
+"""Lets a language model take a seat in a run."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -28,13 +28,18 @@ class ModelPlayer:
     async def answer(
         self, topic: str, view: View[Any], decision: Decision, context: SeatContext
     ) -> Reply:
-        """Answers a question that is not a move. No later prompt holds it, or its reply."""
+        """Answers a side question that is not a move.
+
+        Neither the question nor its reply appears in any later prompt.
+        """
         conversation = self._conversation(context)
         first = conversation.decide(view, decision, topic, _ASIDE_ATTEMPTS)
         return await self.model.answer(conversation, first, context)
 
     async def prepare(self, view: View[Any], context: SeatContext) -> None:
-        """Makes now the calls for notes and summaries that its next decision would need first."""
+        """Has the model write, ahead of time, any notes and summaries that its next decision will
+        need.
+        """
         conversation = self._conversation(context)
         await self.model.answer(conversation, conversation.prepare(view), context)
 

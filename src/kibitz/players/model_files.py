@@ -20,7 +20,11 @@ _OPTIONS = {"base_url": ("options", "baseURL"), "api_key_env": ("options", "apiK
 
 
 class _Loose(BaseModel):
-    """Accepts keys in any case, and ignores unknown ones, as other tools share these files."""
+    """A base for the parts of a model file.
+
+    It accepts keys in any letter case, and ignores unknown keys, because other tools use the same
+    files.
+    """
 
     model_config = ConfigDict(str_strip_whitespace=True, allow_inf_nan=False)
 
@@ -68,7 +72,11 @@ class ModelFile:
 
 
 def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
-    """Read the model named `wanted` (by default, the file's name), or else the file's only one."""
+    """Reads the model named `wanted` from a model file.
+
+    `wanted` defaults to the file's name without its extension. If no model has that name and the
+    file lists only one model, that model is read.
+    """
     path, wanted = path.expanduser(), legible(wanted or path.stem)
     text = read_text(path)
     try:
@@ -107,7 +115,7 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
         "extra_body": extra,
     }
     if options.apikey:
-        # Only the file's path is stored with the run, never the key in it.
+        # The run stores only the file's path, and never the API key that the file holds.
         settings["key_file"] = (str(path.resolve()), name)
     try:
         player = PlayerSettings.parse(settings, name)
@@ -115,14 +123,18 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
         keys = _OPTIONS.get(next(iter(error.keys), ""), ("models", name, *error.keys))
         line = _line_of(text, ("provider", key, *keys))
         raise BadInput(f"{path}, line {line}: {error}") from None
-    # These count as stated even when absent, so that removing one from the file reaches its run.
+    # Mark these settings as given even if the file omits them. Then deleting one from the file also
+    # clears it in a run that is continued.
     stated = ("key_file", "max_tokens", "cap_field")
     player = player.model_copy(update={each: getattr(player, each) for each in stated})
     return ModelFile(name, model.name or name, providers[key].name or key, player, options.apikey)
 
 
 def _line_of(text: str, keys: Iterable[str]) -> int:
-    """Follow these nested keys as far as the JSON has them, and return the last one's line."""
+    """Returns the line of the JSON `text` on which the nested path `keys` ends.
+
+    If only the start of the path exists, this is the line of the last key that does.
+    """
 
     def marked(string: re.Match[str]) -> str:
         """Put a key's offset in front of its name, because the JSON parser reports no positions."""

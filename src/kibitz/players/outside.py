@@ -1,4 +1,7 @@
-"""An engine of somebody else's, run as a process. Its failures pause the run and score nothing."""
+"""Runs a third-party engine as a subprocess.
+
+If the engine fails, the run pauses and no loss is scored.
+"""
 
 import asyncio
 import os
@@ -38,22 +41,29 @@ class _Process:
         return line.decode(errors="replace").strip()
 
     async def skip_unread(self) -> None:
-        """What it printed before a question is no answer to it, though it may look like one."""
+        """Discards whatever the engine has printed so far, so that old output is not mistaken for
+        the answer to the next question.
+        """
         with suppress(TimeoutError):
             async with asyncio.timeout(0):
-                while await self._output.read(MAX_LINE):  # A line that has not ended goes too.
+                # `read` also discards a line that has no newline yet.
+                while await self._output.read(MAX_LINE):
                     pass
 
     async def end(self) -> None:
         with suppress(ProcessLookupError):
             self._process.kill()
         self._input.close()
-        with suppress(TimeoutError):  # A child of its own may hold the pipes open.
+        # The wait is limited, because a child process of the engine may hold the pipes open.
+        with suppress(TimeoutError):
             await asyncio.wait_for(self._process.communicate(), 1)
 
 
 class OutsideEngine:
-    """Each question carries the whole position, so any of its processes can answer it."""
+    """A player that gets its moves from a pool of engine processes.
+
+    Each question includes the whole position, so any of the processes can answer it.
+    """
 
     def __init__(
         self,
@@ -63,7 +73,10 @@ class OutsideEngine:
         timeout: float,
         secrets: Iterable[str] = (),
     ) -> None:
-        """`secrets` are the variables that other players take their keys from."""
+        """`secrets` names the environment variables that hold other players' keys.
+
+        They are left out of the engine's environment.
+        """
         self.protocol = PROTOCOLS[protocol]
         self._secrets = set(map(str.upper, secrets))
         self._name, self._command, self._timeout = name, command, timeout
@@ -82,6 +95,10 @@ class OutsideEngine:
 
     @asynccontextmanager
     async def line(self) -> AsyncIterator[Line]:
+        """Lends out an idle engine process, or starts one.
+
+        If the process fails or is too slow, it is killed and `Paused` is raised.
+        """
         async with self._cores:
             process = None
             try:

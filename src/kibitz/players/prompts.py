@@ -1,4 +1,4 @@
-"""Every word that we say to a model, other than a game's own."""
+"""All the text that Kibitz sends to a model, apart from the text that each game supplies."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +9,9 @@ from kibitz.core.reading import MAX_SPEECH
 from kibitz.kit.talk import Said, quoted
 
 VERSION = 3
-"""Raise it with any change to this wording, or to how replies are read."""
+"""Increase this number whenever the wording in this module changes, or the way that replies are
+read.
+"""
 
 _CONDUCT = """\
 ## How you play
@@ -27,7 +29,10 @@ _SPEAK = (
 
 
 def system(view: View[Any]) -> str:
-    """The same for every seat of a game, so that providers can cache it."""
+    """Returns the system prompt.
+
+    It is the same for every seat of a match, so that providers can cache it.
+    """
     talks = Said in view.game.events.values() and getattr(view.options, "talk", True)
     return paragraphs(view.rulebook, _CONDUCT, _TALK if talks else "", view.game.layout(view))
 
@@ -41,7 +46,7 @@ def earlier_and_latest(earlier: str, latest: str) -> str:
 
 
 def question(decision: Decision) -> str:
-    # No example and no placeholder: small models copy them.
+    # The question shows no example answer or placeholder, because small models would copy it.
     if decision.options is None:
         return f"{decision.prompt}\n{_SPEAK}"
     many = len(decision.options) > MAX_LISTED and decision.described

@@ -1,4 +1,4 @@
-"""Somebody's own program in a seat, over HTTP. docs/remote.md is the protocol."""
+"""Lets a user's own program take a seat over HTTP. docs/remote.md describes the protocol."""
 
 import asyncio
 import json
@@ -29,7 +29,10 @@ _LATE = "No answer came"
 _SHORT_DEADLINE = 2.0
 _SHORT_PATIENCE = 0.4
 _SIGN_OF_LIFE = 2
-"""Deadlines to wait for a late answer. An agent that gives none is taken to be down."""
+"""How long to wait for a late answer, as a multiple of the deadline.
+
+An agent that has not answered by then is assumed to be down.
+"""
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ class RemotePlayer:
             call = Call(topic=topic, heard=len(view.events), messages=sent, verdict="ok")
             async with context.spending(0, 0) as bill:
                 call = await self._answered(call, body, decision, deadline)
-                # An agent that never answered may have spent as much as it does when it answers.
+                # If the request failed and its cost is unknown, the agent may still have spent
+                # money, so count all that was reserved as possibly spent.
                 in_doubt = bill.dollars if call.cost is None and call.verdict != "ok" else 0
                 await bill.store(replace(call, host=self.address.host), in_doubt=in_doubt)
             if call.verdict == "fault":
@@ -62,14 +66,23 @@ class RemotePlayer:
         return Reply(call.text if call.verdict == "ok" else None, len(tries), may_forfeit=False)
 
     def _deadline(self, calls: Sequence[Call]) -> float:
-        """Where outages are scored, a hung agent must not hold up its table, yet may come back."""
+        """Returns the seconds that the agent has for its next answer.
+
+        If failures are scored and the agent has missed two deadlines in a row, it gets a short
+        deadline, so that it does not hold up the match. Every third request still gets the usual
+        deadline, so that the agent can recover.
+        """
         usual = self.settings.deadline
         late = len(list(takewhile(lambda call: call.problem.startswith(_LATE), reversed(calls))))
         is_hung = self.settings.score_unusable and late >= 2
         return min(usual, _SHORT_DEADLINE) if is_hung and late % 3 != 1 else usual
 
     async def _answered(self, call: Call, body: str, decision: Decision, deadline: float) -> Call:
-        """An outage is a fault, and no move, unless the user has chosen to score it."""
+        """Sends the request, and returns `call` with the agent's answer and a verdict filled in.
+
+        If the agent cannot be reached, the verdict is "fault", which is not scored. If the user
+        chose to score such failures, the verdict is "empty" instead.
+        """
         scored = self.settings.score_unusable
         failed = replace(self._priced(call, b""), verdict="empty" if scored else "fault")
         late = f"{_LATE} in {deadline:g} s."
@@ -88,14 +101,20 @@ class RemotePlayer:
         return replace(call, verdict=verdict, text=self.address.scrubbed(text))
 
     def _priced(self, call: Call, content: bytes) -> Call:
-        """A figure that cannot be read leaves the cost unknown, and does not spoil the move."""
+        """Returns `call` with the cost that the agent reported in `content`.
+
+        A cost that cannot be read is treated as not reported, and the move still counts.
+        """
         try:
             return with_cost(call, self.settings, json.loads(content))
         except (ValueError, LookupError, RecursionError):
             return with_cost(call, self.settings, {})
 
     async def _patiently(self, body: str, limit: float) -> tuple[bytes, float]:
-        """The answer, and the seconds that the request which brought it took."""
+        """Posts `body`, and retries if the request fails.
+
+        Returns the response, and the seconds that the successful request took.
+        """
         patience = _SHORT_PATIENCE if self.settings.score_unusable else self.settings.patience
         retries = Retries(self.activity, patience, routed=False)
 
@@ -126,7 +145,10 @@ class RemotePlayer:
 
 
 def read_answer(content: bytes, decision: Decision) -> tuple[Verdict, str]:
-    """The verdict, and the action or the start of what came instead."""
+    """Returns the verdict on an agent's response, and its action.
+
+    If the action is unusable, the start of what the agent sent is returned in its place.
+    """
     try:
         action = json.loads(content)["action"] if len(content) <= MAX_ANSWER else None
     except (ValueError, LookupError, TypeError, RecursionError):
@@ -135,7 +157,8 @@ def read_answer(content: bytes, decision: Decision) -> tuple[Verdict, str]:
         return "unreadable", content[:200].decode(errors="replace")
     action = action.encode(errors="replace").decode()
     try:
-        # An agent may pass on its model's whole reply, of which only the answer is for the table.
+        # An agent may pass on its model's whole reply. Take out only the answer, so that other
+        # seats do not see the model's reasoning.
         if is_raw(action) or (decision.options is None and needs_reading(action)):
             action = decision.read_given(action)
         decision.check(action)

@@ -1,4 +1,4 @@
-"""The tokens and dollars that a Python function or a remote agent says that a call used."""
+"""Reads the tokens and dollars that a Python function or a remote agent reports for a call."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,9 +22,10 @@ class _Reported(BaseModel):
 def with_cost(
     call: Call, settings: ModelSettings, said: Mapping[str, Any], counted: Usage | None = None
 ) -> Call:
-    """The call with the dollars that were `said`, or else with its tokens at the player's price.
+    """Returns `call` with its tokens and cost filled in from the player's own report, `said`.
 
-    `counted` stands in for tokens that were not reported. Raises `ValueError` for a bad figure.
+    If the report has no cost, the tokens are charged at the player's price. If it has no token
+    counts, `counted` is used. Raises `ValueError` if a reported figure is invalid.
     """
     try:
         reported = _Reported.model_validate(said)
@@ -33,7 +34,8 @@ def with_cost(
     tokens = (reported.input_tokens, reported.output_tokens)
     usage = counted if tokens == (None, None) else Usage(tokens[0] or 0, output=tokens[1] or 0)
     price, cost = settings.price, reported.cost_usd
-    # A price of nothing says that someone else pays, so an entrant cannot use up the host's budget.
+    # A price of zero means that someone else pays for this player. Its reported cost is then
+    # ignored, so that another person's agent cannot use up this run's budget.
     if price and not (price.input or price.output):
         cost = 0.0
     elif cost is None and price and usage:

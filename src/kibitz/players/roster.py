@@ -1,4 +1,4 @@
-"""From what the user wrote about a player to something that can take a seat."""
+"""Turns players' settings into player objects that are ready to take seats."""
 
 import asyncio
 import shutil
@@ -31,7 +31,9 @@ async def seated(
     people: Mapping[str, Player],
     functions: Mapping[str, Function] | None = None,
 ) -> AsyncIterator[dict[str, Player]]:
-    """The players, by name, with their connections open. Bots alone load no SDK."""
+    """Yields the players by name with their connections open, and closes the connections
+    afterwards. The providers' libraries are imported only if some player is a model.
+    """
     async with AsyncExitStack() as stack:
         models = {name: settings for name, settings in players.items() if settings.is_model}
         ready = {**people, **(await _models(models, stack) if models else {})}
@@ -47,7 +49,9 @@ async def seated(
 
 
 def client_of(player: Player) -> "Client | None":
-    """What makes a model's calls. None for any other player."""
+    """Returns the provider's client that makes this player's calls, or None if the player is not a
+    provider's model.
+    """
     client = player.model.client if isinstance(player, ModelPlayer | VoicedPlayer) else None
     return None if isinstance(client, FunctionClient) else cast("Client | None", client)
 

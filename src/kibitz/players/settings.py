@@ -25,7 +25,10 @@ ADJUSTABLE = frozenset(
     | {"patience", "outside_score", "key_file", "cap_field", "score_unusable"}
     | {"headers", "api", "tier", "training_step"}
 )
-"""Settings that may change within a run. The rest say who the player is."""
+"""The settings that may be changed when a run is continued.
+
+Changing any other setting would make a different player.
+"""
 
 
 class PlayerSettings(ModelSettings):
@@ -42,18 +45,22 @@ class PlayerSettings(ModelSettings):
 
     @classmethod
     def of(cls, name: str, given: Any) -> Self:
-        """`given` is a table of settings, only the model's name, or a player already parsed."""
+        """Builds a player's settings from `given`, which is a mapping of settings, a model's name,
+        or an instance of this class. `name` is for error messages.
+        """
         if isinstance(given, cls):
             return given
         return cls.parse({"model": given} if isinstance(given, str) else given, f"player {name}")
 
     def changed(self, name: str, changes: Mapping[str, Any]) -> Self:
-        """A checked copy with these settings changed. `name` is for error messages."""
+        """Returns a validated copy with `changes` applied. `name` is for error messages."""
         values = self.model_dump(exclude_unset=True)
         return self.of(name, values | dict(changes)) if changes else self
 
     def without(self, name: str, keys: Collection[str]) -> Self:
-        """A checked copy with these settings back at their defaults."""
+        """Returns a validated copy in which the settings named in `keys` are back at their
+        defaults.
+        """
         values = self.model_dump(exclude_unset=True, exclude=set(keys))
         return self.of(name, values) if keys else self
 
@@ -83,7 +90,7 @@ class PlayerSettings(ModelSettings):
 
     @property
     def reports_its_cost(self) -> bool:
-        """Whether only the player itself can say what a call used."""
+        """Whether the player reports its own tokens and cost, as a function or a remote agent does."""
         return self.is_function or self.is_remote
 
     @property
@@ -125,8 +132,9 @@ class PlayerSettings(ModelSettings):
     def may_charge(self) -> bool:
         """Whether calls to this player may cost money.
 
-        The user's own server counts as free if it has no price, and is on this machine or takes no
-        key. One that serves a model such as GPT or Claude must be a proxy, so it may charge.
+        The user's own server counts as free if it has no price, and either is on this machine or
+        takes no key. A server that offers a closed model such as GPT or Claude must be a proxy for
+        a paid service, so it may charge.
         """
         if not self.quirks.needs_address:
             return self.is_model
@@ -134,16 +142,21 @@ class PlayerSettings(ModelSettings):
         return is_away or self.price is not None or bool(_CLOSED_MODEL.search(self.model_id))
 
     def stored(self) -> dict[str, Any]:
-        """The settings for the journal, without those that are at their defaults.
+        """Returns the settings to store in the journal, leaving out those that are at their
+        defaults.
 
-        A stated `timeout` or `patience` is always kept, as their real defaults vary by player.
+        A `timeout` or `patience` that the user gave is always kept, because the default that
+        applies to them depends on the kind of player.
         """
         stated = self.model_dump(include=self.model_fields_set & {"timeout", "patience"})
         return self.model_dump(mode="json", exclude_defaults=True) | stated
 
     @property
     def is_scripted_bot(self) -> bool:
-        """Whether it is a bot that plays by a game's own strategy, which a release may change."""
+        """Whether this player is a bot other than bot/random.
+
+        Such a bot follows a strategy that a later release may change.
+        """
         return self.is_bot and self.model_id != "random"
 
     def check(self, games: Iterable[Game[Any, Any]]) -> None:

@@ -1,4 +1,6 @@
-"""Keeps a broken set-up from being paid for in every match at once."""
+"""Limits retries to one question at a time, so that a broken set-up is not paid for in every match
+at once.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -14,9 +16,9 @@ class Trials:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """Lets spoiled questions be asked again one at a time, until one of them is answered.
+        """Makes the retries of failed questions run one at a time, until one of them succeeds.
 
-        All the questions that were waiting then go together.
+        All the retries that were waiting at that moment then run together.
         """
         before = self._successes
         async with self._lock:

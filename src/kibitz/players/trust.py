@@ -1,7 +1,9 @@
-"""Keeps a run from someone else from starting its commands here, or sending keys to its servers.
+"""Stops a run made by someone else from starting programs here, or from sending our keys to its
+servers.
 
-A command that plays records the engine commands and addresses that its user gave. Those found in
-a stored run are used only if they are on that record, to which `kibitz trust` also adds.
+When a user starts a run, the engine commands and server addresses that they gave are recorded as
+approved. The commands and addresses in a stored run are used only if they have been approved in
+that way, or with `kibitz trust`.
 """
 
 import shlex
@@ -18,11 +20,17 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import is_provider, is_third_party
 
 _given: set[str] = set()
-"""What this process has approved. It applies even if the record on disk cannot be written."""
+"""The permissions that were approved in this process.
+
+They apply even if they could not be written to disk.
+"""
 
 
 def needs(player: PlayerSettings) -> str | None:
-    """What the player needs permission to do, such as "run gtp-rhino". None if it needs none."""
+    """Returns what the player needs permission to do, such as "run gtp-rhino".
+
+    Returns None if it needs no permission.
+    """
     if player.command:
         return _running(player.command)
     if player.sends_secrets_away:
@@ -40,7 +48,8 @@ def approve(players: Iterable[PlayerSettings]) -> None:
         if need := needs(player):
             _remember(need)
         elif player.base_url and is_third_party(player.base_url):
-            # The address is the user's own, so they can add a key for it later without asking.
+            # The user gave this address, so approve it now. They can then add a key for it later
+            # without being asked for permission.
             _remember(_sending_to(player.base_url))
 
 
@@ -76,6 +85,10 @@ def _remember(need: str) -> None:
 
 
 def _record(need: str) -> Path:
-    """Each approval is a file of its own, so that runs starting together cannot overwrite one."""
+    """Returns the path of the file whose existence records that `need` is approved.
+
+    Each approval has its own file, so that runs which start together cannot overwrite each other's
+    approvals.
+    """
     name = blake2b(need.encode(errors="backslashreplace"), digest_size=16).hexdigest()
     return user_state_path("kibitz") / "trusted" / name

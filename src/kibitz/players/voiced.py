@@ -1,4 +1,7 @@
-"""A scripted bot with a model for a voice: the model rewords its lines and reads the crowd."""
+"""A player that follows a scripted bot's strategy and uses a model for language.
+
+The model rewords the bot's speeches, and tells the bot whom the other players accuse most.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,7 +22,10 @@ class VoicedPlayer:
     script: str
 
     async def decide(self, view: View[Any], decision: Decision, context: SeatContext) -> Reply:
-        """Whenever the model gives nothing usable, the bot's own answer stands."""
+        """Plays the scripted bot's answer, with the model's help for speeches and votes.
+
+        If the model gives nothing usable, the bot's answer is played unchanged.
+        """
         script = view.game.bots[self.script]
         assert isinstance(script, Script)
         own = script(view, decision, context.chance())
