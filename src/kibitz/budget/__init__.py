@@ -1,1 +1,1 @@
-"""What play costs, and the hard cap on it."""
+"""Forecasts what play will cost, and enforces the budget."""

@@ -1,9 +1,12 @@
 """Decides which blocks the budget may be spent on, so that the money ends up in rated matches.
 
-Only whole blocks are rated. So blocks are funded in the order in which they began, each at the
-high end of its forecast, and a block that is not funded waits. If no block can be funded, but one
-will probably fit, that block is played on trial with a small share of the budget. The trial either
-narrows the forecast enough to fund the block, or ends by naming a budget that would.
+A block is a group of matches that is rated only once all of them have finished. Blocks are
+therefore funded in the order in which they began, each at the high end of its forecast, and a block
+that is not funded waits.
+
+If no block can be funded, but one will probably fit, that block is played on trial with a small
+share of the budget. The trial either narrows the forecast enough to fund the block, or ends by
+telling the user what budget would be enough.
 """
 
 import math
@@ -17,22 +20,33 @@ from kibitz.journal.records import Fixture
 from kibitz.layout.sections import dollars, title_of
 
 _SURE = 2.0
-"""How many standard deviations above its forecast a block is funded."""
+"""A block of matches is funded only if the money covers its forecast plus this many standard
+deviations.
+"""
 _FIRST_TRIAL, _LATER_TRIAL = 0.24, 0.08
-"""The share of the budget that trials may risk, before and after the first block is whole."""
+"""The share of the budget that may be spent on trying blocks that are not fully funded.
+
+The first figure applies until the run has finished one block, and the second after that.
+"""
 _REVIEW_EVERY = 0.005
 """The share of the budget that may be spent before the funding is worked out again."""
 
 
 class Need(NamedTuple):
-    """The dollars that it will take to finish some matches."""
+    """A forecast of the dollars that it will take to finish some matches."""
 
     low: float = 0
     likely: float = 0
     shared_margin: float = 0
-    """For an error in the forecast, which would hit all the matches alike."""
+    """The dollars added in case the forecast itself is wrong.
+
+    Such an error affects every match alike, so these margins add up in full.
+    """
     own_margins_squared: float = 0
-    """For the luck of each match, which evens out over many."""
+    """The sum of the squares of each match's margin for running long by chance.
+
+    Squares are summed because such luck evens out over many matches.
+    """
     worst_call: float = 0
 
     @property
@@ -49,24 +63,33 @@ class Need(NamedTuple):
 class _Block:
     matches: Sequence[Fixture]
     left: list[Fixture]
-    """Those of its matches that are unfinished."""
+    """The block's matches that are unfinished."""
     was_funded: bool = False
     is_dropped: bool = False
-    """Its trial is over, and it waits for a higher budget."""
+    """Whether the block has been given up as too expensive. It then waits for a higher budget."""
 
 
 @dataclass
 class Funding:
+    """Decides which blocks of matches may spend money.
+
+    A block is funded if the budget covers the high end of its forecast. If no block is, one may be
+    played on trial, with a small share of the budget, to improve the forecast.
+    """
+
     costs: Costs
     ledger: Ledger
     has_whole_block: bool = False
     blocks: dict[str, _Block] = field(default_factory=dict)
-    """Those that have been let in and are unfinished, oldest first."""
+    """The unfinished blocks that have been admitted to play, by id and oldest first."""
     parked: set[str] = field(default_factory=set)
-    """The blocks of paused players. Money is kept for them, and none is put on trial."""
+    """The ids of the blocks that have a paused player.
+
+    Money is kept for these blocks, but they are never played on trial.
+    """
     _funded: set[str] = field(default_factory=set)
     _need: Need = field(default_factory=Need)
-    """Of the funded blocks together."""
+    """The forecast cost of finishing all the funded blocks."""
     _trial: _Block | None = None
     _some_wait: bool = False
     _reviewed_at: tuple[int, float, int] | None = None
@@ -81,7 +104,10 @@ class Funding:
             self._reviewed_at = None
 
     def finished(self, fixture: Fixture, *, played: bool = True) -> None:
-        """The match needs no more money, because it has been `played` out or was set aside."""
+        """Records that a match needs no more money.
+
+        `played` is True if it was played to its end, and False if it was given up.
+        """
         block = self.blocks[fixture.block]
         block.left.remove(fixture)
         self._finished += 1
@@ -103,12 +129,16 @@ class Funding:
             return True
         if self._trial is None or fixture not in self._trial.left:
             return False
+        # Once the players' replies have been measured, a block on trial plays one match at a time.
         # One finished match says more about the cost than several that have only begun.
         is_measured = self.costs.is_measured(fixture)
         return not is_measured or self._is_past_trial(self._trial) or fixture == self._trial.left[0]
 
     def has_room_for(self, fixtures: Sequence[Fixture]) -> bool:
-        """Whether to start a new block now. Raises `OutOfBudget` if waiting cannot make room."""
+        """Whether a new block with these matches may start now.
+
+        Raises `OutOfBudget` if waiting for other blocks to end would not make room for it.
+        """
         if self._budget == math.inf:
             return True
         self._review()
@@ -123,11 +153,17 @@ class Funding:
         return not (self._funded or self._trial)
 
     def shortfalls(self) -> list[OutOfBudget]:
-        """Why each block that has been let in, and has no paused player, cannot go on."""
+        """Returns an error for each unfinished block, saying how much more money it needs.
+
+        Blocks with a paused player are left out.
+        """
         stopped = (block for name, block in self.blocks.items() if name not in self.parked)
         return [self._shortfall(block) for block in stopped]
 
     def _review(self) -> None:
+        """Works out again which blocks are funded and which one is on trial, unless little has
+        changed since the last time.
+        """
         if self._budget == math.inf:
             return
         if self._reviewed_at and not self._trial:
@@ -152,7 +188,10 @@ class Funding:
                 self._trial = block
 
     def _fund(self, block: _Block) -> bool:
-        """Fund the block if the money covers it as well as all the blocks before it."""
+        """Funds the block if the money left covers it as well as all the blocks before it.
+
+        Returns whether it was funded.
+        """
         if self._budget < math.inf:
             need = self._need_of(block.left)
             together = self._need.plus(need)
@@ -163,17 +202,20 @@ class Funding:
         return True
 
     def _deserves_trial(self, block: _Block) -> bool:
+        """Whether a block that cannot be fully funded should be played anyway, on trial."""
         need = self._need_of(block.left)
         if self._is_past_trial(block):
             return need.low <= self.ledger.left
         hoped = need.likely if self.costs.is_measured(block.left[0]) else need.low
         if hoped + need.worst_call > self.ledger.left:
             return False
-        # Stopping is sure to rate nothing, so the first block needs only half the usual margin.
+        # Until one block has finished, stopping would leave nothing rated at all. The first block
+        # therefore needs only half the usual safety margin.
         is_probable = not self.has_whole_block and (need.likely + need.high) / 2 <= self.ledger.left
         if block.was_funded or is_probable:
             return True
-        # A trial of a game whose cost is known has nothing to learn, so it has to fit whole.
+        # If the game's cost is already known, a trial would teach nothing. The whole rest of the
+        # block must then fit in the allowance for trials, and not just its next step.
         is_known = self.has_whole_block and self.costs.has_finished(block.left[0])
         ahead = need.likely if is_known else self._one_step(block.left[0])
         unfunded = (each for name, each in self.blocks.items() if name not in self._funded)
@@ -184,14 +226,19 @@ class Funding:
         return (_LATER_TRIAL if self.has_whole_block else _FIRST_TRIAL) * self._budget
 
     def _is_past_trial(self, block: _Block) -> bool:
-        """So much has gone into the block that the best hope for that money is to finish it."""
+        """Whether the block has already cost more than the allowance for trials.
+
+        Finishing it is then the best hope of getting something for that money.
+        """
         return self._spent_on([block]) > self._allowance
 
     def _spent_on(self, blocks: Iterable[_Block]) -> float:
         return sum(self.costs.spent_on(match.id) for block in blocks for match in block.matches)
 
     def _one_step(self, fixture: Fixture) -> float:
-        """The dollars for a step at which every seat is asked at once, as in a vote."""
+        """Returns the forecast dollars for one step of the match in which every seat is asked, as
+        in a vote.
+        """
         seats = (self.costs.seat(fixture.game, player) for player in fixture.players)
         return sum(seat.dollars / seat.calls for seat in seats if seat.dollars and seat.replies)
 
@@ -220,7 +267,7 @@ class Funding:
         what = f"a match of {game}"
         if (size := len(block.matches)) > 1:
             what = f"a block of {size} matches of {game} (only whole blocks are rated)"
-        # A tenth more allows for the forecast moving a little once play goes on.
+        # Ask for a tenth more than the forecast, which may rise a little once play continues.
         needed = 1.1 * need.high
         left = dollars(max(0, self.ledger.left))
         verb = "finishing" if self._spent_on([block]) else "playing"

@@ -1,7 +1,8 @@
-"""Forecasts what one seat of one match will cost, and how far that forecast may be out.
+"""Forecasts what one seat of one match will cost, and how wrong that forecast may be.
 
-A forecast is the number of calls, times the price of an average call. Both come from the best
-evidence at hand: this run, else earlier runs and checks, else a rehearsal by bots and a guess.
+A forecast is the number of calls multiplied by the price of an average call. Both figures come from
+this run if it has enough evidence, or else from earlier runs and checks. Failing that, they come
+from a rehearsal, in which bots play the game, and from a guess at the length of a reply.
 """
 
 import json
@@ -23,24 +24,41 @@ from kibitz.providers import caps, prices
 from kibitz.providers.tokens import likely_tokens
 
 _ENOUGH_REPLIES = 4
-"""With this many replies, a run goes by its own evidence rather than by that of earlier runs."""
+"""Once a run has this many replies from a model, its forecasts ignore the reply lengths of earlier
+runs.
+"""
 _ENOUGH_MATCHES = 8
 _GUESSED_TOKENS = {"none": 200, "minimal": 300, "low": 700, "high": 3_000}
 _GUESSED_TOKENS |= {"xhigh": 5_000, "max": 8_000}
 _USUAL_TOKENS = 1_200
-"""The guess at an unmeasured model's average reply, unless its reasoning effort suggests one."""
+"""The number of tokens guessed for the average reply of a model that has not been measured, unless
+`_GUESSED_TOKENS` has a figure for its reasoning effort.
+"""
 _GUESS_DOUBT = 0.9
-_REPLY_SPREAD = 0.7
-_OTHER_GAME_DOUBT = 0.2
-_EARLY_DOUBT = 0.2
-"""Until a match has been seen to its end, its later replies may be longer than its early ones.
+"""The uncertainty of a guessed reply length.
 
-These four are standard deviations of logarithms: 0.7 means "within about a factor of two".
+This figure and the next three are standard deviations of a logarithm, so 0.7 means "within about a
+factor of two".
+"""
+_REPLY_SPREAD = 0.7
+"""How much one reply's length differs from another's, as the standard deviation of its logarithm.
+"""
+_OTHER_GAME_DOUBT = 0.2
+"""The extra uncertainty in a reply length that was measured in a different game."""
+_EARLY_DOUBT = 0.2
+"""The extra uncertainty in a reply length before any match has been measured to its end.
+
+Replies late in a match may be longer than early ones.
 """
 _BATCH_CACHE_HITS = 0.64
-"""The middle of the range of cache hits that Anthropic gives for batches."""
+"""The share of cacheable tokens that is assumed to hit the cache in a batch.
+
+It is the middle of the range that Anthropic gives.
+"""
 _NO_CACHE_AFTER = 20
-"""A provider is taken to cache prompts until this many replies have shown no sign of it."""
+"""Forecasts assume that a provider caches prompts, until this many replies have shown no sign of
+caching.
+"""
 _SET_UP_CALL = Rehearsal(calls=1, prompt=2_000, repeated=0, recalled=0)
 
 
@@ -53,13 +71,19 @@ class Forecast(NamedTuple):
     dollars: float | None = 0
     """None if the player's price is unknown."""
     length_doubt: float = 0
-    """How far the true average of `calls` may be out, as the deviation of its logarithm."""
+    """The uncertainty in `calls`, as the standard deviation of its logarithm."""
     reply_doubt: float = 0
-    """The same for the length of a reply."""
+    """The uncertainty in the length of a reply, as the standard deviation of its logarithm."""
     replies: int = 0
-    """How many measured replies it rests on. With none, the length of a reply is a guess."""
+    """How many measured replies the forecast is based on.
+
+    If there are none, the length of a reply is a guess.
+    """
     worst_call: float = 0
-    """The dollars that have to be free before even the last call of a match can be sent."""
+    """The dollars that must be reserved for the seat's most expensive call.
+
+    This much has to be left in the budget even to send a match's last call.
+    """
 
     @property
     def doubt(self) -> float:
@@ -67,15 +91,23 @@ class Forecast(NamedTuple):
 
 
 class Costs:
+    """Measures a run's calls and matches, and forecasts from them what each player's seats will
+    cost.
+    """
+
     def __init__(
         self, experiment: Experiment, players: Mapping[str, PlayerSettings], run_id: str = ""
     ) -> None:
         self.players = {name: own for name, own in players.items() if own.makes_calls}
         self._spent: dict[str, float] = {}
         self._by_match: defaultdict[str, dict[str, CallTotals]] = defaultdict(dict)
-        """The calls of each match that has not been counted yet, by player."""
+        """The totals of each player's calls, for each match that has not yet been added to the
+        measurements of finished matches.
+        """
         self._in_order = {g: OrderedDict[str, tuple[Fixture, bool]]() for g in experiment.games}
-        """By game, those matches in the order in which they began, and whether each has ended."""
+        """For each game, the matches that have not yet been added to the measurements of finished
+        matches. They are in the order in which they began, each with whether it has ended.
+        """
         self._run_id = run_id
         extra = schedule_kind(experiment).rehearsal_options
         self._options = {game: {**experiment.options[game], **extra} for game in experiment.games}
@@ -90,7 +122,7 @@ class Costs:
         self._forecasts: dict[tuple[str, str], Forecast] = {}
         self._rehearsals: dict[tuple[str, str], Rehearsal] = {}
         self.revision = 0
-        """Goes up whenever a forecast may have changed."""
+        """A counter that increases whenever a forecast may have changed."""
 
     def _setup(self, game: str, player: PlayerSettings) -> str:
         return json.dumps([self._options[game], player.memory, player.defence], sort_keys=True)
@@ -102,7 +134,9 @@ class Costs:
         return self._rehearsals[game, player]
 
     def spread(self, game: str) -> float:
-        """How much one match's cost differs from another's, as the deviation of its logarithm."""
+        """Returns how much the cost of this game varies from match to match, as the standard
+        deviation of its logarithm.
+        """
         return self.rehearsal(game, min(self.players)).spread
 
     def recall(self, journal: Journal) -> None:
@@ -124,7 +158,8 @@ class Costs:
             return
         key, totals = (fixture.game, player), CallTotals.of(call)
         self._spent[fixture.id] = self.spent_on(fixture.id) + totals.dollars
-        # A reply that loops up to a cap of our choosing says nothing about the usual length.
+        # If the user set no output cap, a reply that was cut off was probably repeating itself. It
+        # says nothing about the usual length of a reply, so it is left out.
         if call.verdict == "cut_off" and not self.players[player].max_tokens:
             return
         of_match = self._by_match[fixture.id]
@@ -138,12 +173,18 @@ class Costs:
         self._learn_in_order(fixture.game)
 
     def stopped(self, fixture: Fixture) -> None:
-        """The match will not finish soon, so later matches need not wait for it to be counted."""
+        """Notes that a match will not finish soon, so that the matches that began after it can be
+        measured without waiting for it.
+        """
         self._in_order[fixture.game].pop(fixture.id, None)
         self._learn_in_order(fixture.game)
 
     def _learn_in_order(self, game: str) -> None:
-        """Short matches end first, so a match counts only once all that began before it have."""
+        """Adds finished matches to the measurements, in the order in which they began.
+
+        A match is added only once all the matches that began before it have been. Short matches end
+        first, so adding matches as they end would make the forecast too low.
+        """
         queue = self._in_order[game]
         while queue and next(iter(queue.values()))[1]:
             _, (fixture, _) = queue.popitem(last=False)
@@ -165,12 +206,16 @@ class Costs:
         return self._spent.get(match_id, 0.0)
 
     def has_finished(self, fixture: Fixture) -> bool:
-        """Whether this run has measured a whole match of this game for each of these players."""
+        """Whether this run has measured a whole match of the fixture's game for each of its players
+        that makes calls.
+        """
         known = (self._own.get((fixture.game, player)) for player in fixture.players)
         return all(each.matches for each in known if each)
 
     def is_measured(self, fixture: Fixture) -> bool:
-        """Whether this run has had enough replies, in any game, from each paid player."""
+        """Whether this run has had enough replies to forecast from, in any game, from each of the
+        fixture's players that costs money.
+        """
         paid = {player for player in fixture.players if self.seat_dollars(fixture.game, player)}
         counts = (sum(self._own[g, player].calls.replies for g in self._options) for player in paid)
         return all(count >= _ENOUGH_REPLIES for count in counts)
@@ -193,7 +238,11 @@ class Costs:
     def forecast(
         self, game: str, player: str, settings: PlayerSettings, *, set_up: bool = False
     ) -> Forecast:
-        """For one seat, or for one `set_up` call outside a match. `settings` may name any tier."""
+        """Forecasts the calls, tokens and cost of one seat of one match.
+
+        With `set_up`, the forecast is instead for a single call that is made before the matches.
+        `settings` may name a tier other than the player's own, so that tiers can be compared.
+        """
         rehearsal = _SET_UP_CALL if set_up else self.rehearsal(game, player)
         own, earlier = self._own[game, player], self._earlier[player]
         alike = [each for each in earlier if (each.game, each.setup) == (game, own.setup)]
@@ -226,7 +275,9 @@ class Costs:
         )
 
     def _best_evidence(self, game: str, player: str) -> tuple[list[Measurement], float]:
-        """The measurements that say most about the length of its replies, and their doubt."""
+        """Chooses the measurements that best predict the length of this player's replies in this
+        game. Returns them with the uncertainty of that prediction.
+        """
         own = self._own[game, player]
         this_run = [self._own[each, player] for each in self._options]
         everything = [*this_run, *self._earlier[player]]
@@ -244,7 +295,10 @@ class Costs:
 
 
 def _has_grown(count: int) -> bool:
-    """Forecasts are slow to price, so they are made again each time a count grows by an eighth."""
+    """Whether `count` has just grown by about an eighth.
+
+    Forecasts are slow to compute, so they are made again only at these counts.
+    """
     return count % (1 << max(0, count.bit_length() - 4)) == 0
 
 
@@ -253,7 +307,11 @@ def _sum(parts: Iterable[CallTotals]) -> CallTotals:
 
 
 def _calls(rehearsal: Rehearsal, retries: float, played: list[Measurement]) -> tuple[float, float]:
-    """A seat's calls in a match, and their doubt. Each match played outweighs the bots more."""
+    """Returns the expected number of calls for one seat of a match, and its uncertainty.
+
+    The number is a weighted mean of the bots' rehearsal and of the matches that the model has
+    `played`. The more matches it has played, the less the rehearsal counts.
+    """
     expected, replies = rehearsal.calls * retries, sum(each.finished.replies for each in played)
     if not replies:
         return expected, rehearsal.doubt
@@ -261,15 +319,19 @@ def _calls(rehearsal: Rehearsal, retries: float, played: list[Measurement]) -> t
     matches, gap = sum(each.matches for each in played), math.log(seen / expected)
     # The matches of a block share their deal, so two of them count as one.
     variance = rehearsal.spread**2 / max(1, matches / 2)
-    # A model that is far from the bots shows that they were a poor guide. A few short matches may
-    # be luck, and trusting them would start more blocks than the money can finish.
+    # A large gap between the model's matches and the bots' shows that the bots were a poor guide,
+    # so they get less weight. A few short matches may be only luck, though, and relying on them
+    # would start more matches than the money can finish. Shorter matches therefore count as such a
+    # gap only once there are enough of them.
     doubt = max(rehearsal.doubt, abs(gap) if matches >= _ENOUGH_MATCHES else gap)
     weight = doubt**2 / (doubt**2 + variance)
     return seen**weight * expected ** (1 - weight), math.sqrt(weight * variance)
 
 
 def _average_call(rehearsal: Rehearsal, replies: CallTotals, player: PlayerSettings) -> Usage:
-    """The bots' prompts, with replies as long as those measured, or else guessed."""
+    """Estimates the tokens of an average call, from the prompts of the bots' rehearsal and the
+    measured length of the player's replies. If no reply has been measured, its length is guessed.
+    """
     output: float = _GUESSED_TOKENS.get(player.reasoning_effort or "", _USUAL_TOKENS)
     returned = output / 2
     if replies.replies:
@@ -278,7 +340,8 @@ def _average_call(rehearsal: Rehearsal, replies: CallTotals, player: PlayerSetti
     added = rehearsal.recalled / rehearsal.calls * min(returned, output)
     added += likely_tokens(player.instructions)
     prompt = rehearsal.prompt / rehearsal.calls + added
-    # The latest of a seat's replies is new to the cache, and the earlier ones are in it.
+    # A prompt repeats the seat's earlier replies. All but the latest of them are already in the
+    # provider's cache.
     fresh = min(returned, output, added)
     cached = rehearsal.repeated / rehearsal.calls + added - fresh
     cached *= _BATCH_CACHE_HITS if player.is_batched else 1
@@ -288,7 +351,10 @@ def _average_call(rehearsal: Rehearsal, replies: CallTotals, player: PlayerSetti
 
 
 def _price(player: PlayerSettings, usage: Usage, billed: CallTotals | None) -> float | None:
-    """The dollars for a call. What the run has really been `billed` corrects the list price."""
+    """Returns the dollars for a call with this usage, or None if the price is unknown.
+
+    The list price is scaled to agree with what the run has really been `billed` so far.
+    """
     listed = prices.cost_of(player, usage)
     if not (billed and billed.replies and billed.dollars):
         return listed

@@ -1,4 +1,6 @@
-"""Ends the doubt about calls that may have been billed, from the provider's own bill."""
+"""Accounts for money in doubt, which is the worst-case cost of failed calls that may have been
+billed. `settle` replaces that worst case with the provider's real bill.
+"""
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Sequence
@@ -16,17 +18,21 @@ from kibitz.journal.writer import Writer
 
 @dataclass
 class Account:
-    """One player's dollars."""
+    """The dollars that one player has cost, or may have cost."""
 
     billed: float = 0
     in_doubt: float = 0
     doubtful_calls: int = 0
     in_batches: float = 0
-    """The worst case of calls that have not been collected."""
+    """The most that the player's calls in uncollected batches can cost."""
 
 
 def accounts(folder: Path) -> dict[str, Account]:
-    """By player. A run of the first format does not say whose its doubtful calls were."""
+    """Returns each player's account by name.
+
+    Runs in the oldest journal format did not record whose calls were in doubt, so that money is
+    listed under an empty name.
+    """
     found: defaultdict[str, Account] = defaultdict(Account)
     with Journal(folder) as journal:
         for spend in journal.spending():
@@ -47,7 +53,9 @@ def total(parts: Iterable[Account]) -> Account:
 
 @asynccontextmanager
 async def _writing(folder: Path) -> AsyncIterator[Writer]:
-    Journal(folder).close()  # Or the writer would make a folder where there is no run.
+    # Opening the journal fails if the folder has no run. Without this check, the writer would
+    # create an empty one.
+    Journal(folder).close()
     writer = Writer(folder)
     try:
         yield writer
@@ -56,7 +64,11 @@ async def _writing(folder: Path) -> AsyncIterator[Writer]:
 
 
 async def give_up_batches(folder: Path) -> None:
-    """Their calls are put in doubt, and will be made again."""
+    """Gives up on every batch of the run that has not been collected.
+
+    Their worst-case cost counts as possibly spent, and their calls are made again when the run is
+    resumed.
+    """
     async with _writing(folder) as writer:
         with Journal(folder) as journal:
             last = max((hold.id for hold in journal.holds()), default=0)
@@ -69,7 +81,11 @@ async def give_up_batches(folder: Path) -> None:
 
 
 async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:
-    """`billed` is the whole bill of `players`, or of all. Returns what the doubtful calls cost."""
+    """Replaces the worst case assumed for failed calls with what the provider really billed.
+
+    `billed` is the whole bill in dollars for `players`, or for all players if none are named.
+    Returns the part of the bill that the failed calls turn out to have cost.
+    """
     if not 0 <= billed < 10**9:
         raise BadInput("Give the bill as a number of US dollars, 0 or more.")
     async with _writing(folder) as writer:
@@ -84,7 +100,9 @@ async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:
         if not doubt:
             raise BadInput("No money is in doubt there, so there is nothing to settle.")
         sure = sum(account.billed for account in chosen.values())
-        if billed < sure / 2:  # It is more likely the doubtful part alone, or a slip.
+        # A figure this low is probably a typing mistake, or only the part of the bill that was in
+        # doubt.
+        if billed < sure / 2:
             raise BadInput(
                 f"${sure:.2f} is known to have been billed. Give the whole bill, that included."
             )

@@ -1,4 +1,6 @@
-"""What an experiment will take, and how narrow its intervals will be, before it is played."""
+"""Estimates an experiment's cost, its duration and the precision of its ratings, before it is
+played.
+"""
 
 import math
 from collections import Counter
@@ -18,10 +20,14 @@ from kibitz.scheduling.base import Schedule
 
 _NINE_IN_TEN = 1.645
 _UNEVEN = 1.6
-"""How much wider intervals get when players differ by hundreds of points, or a side is favoured."""
+"""The factor by which ratings' intervals widen when players differ by hundreds of Elo points, or
+when the game favours one side.
+"""
 _TOKENS_A_SECOND = 70
 _WAITS = {"standard": (0, 0, 0), "flex": (60, 240, 900), "batch": (300, 1_800, 3_600)}
-"""A short, a likely and a long wait on each tier, in seconds, as providers describe them."""
+"""The short, likely and long waits for a reply on each tier, in seconds, based on the providers'
+descriptions.
+"""
 _LONG_WAIT = 7 * 86_400
 
 
@@ -34,7 +40,10 @@ class Range(NamedTuple):
 
     @classmethod
     def around(cls, likely: float, doubt: float) -> "Range":
-        """`doubt` is the standard deviation of the figure's logarithm."""
+        """Builds the range around `likely`.
+
+        `doubt` is the standard deviation of the figure's logarithm.
+        """
         return cls(*(likely * math.exp(side * _NINE_IN_TEN * doubt) for side in (-1, 0, 1)))
 
 
@@ -46,9 +55,12 @@ class GameEstimate:
     prompt_tokens: Range
     output_tokens: Range
     cost: Range | None
-    """None if no player's price is known."""
+    """The cost in dollars, or None if no player's price is known."""
     margin: Range | None
-    """Half the width of a typical interval, in Elo points. None if the game is not rated."""
+    """Half the width of a typical rating's interval, in Elo points.
+
+    It is None if the game is not rated.
+    """
 
 
 @dataclass(frozen=True)
@@ -56,25 +68,40 @@ class TierEstimate:
     cost: Range | None
     seconds: Range
     waves: Range | None
-    """How many batches go out one after another. None if no player is on the batch tier."""
+    """How many waves of batches are sent one after another.
+
+    It is None if no player is on the batch tier.
+    """
 
 
 @dataclass(frozen=True)
 class Estimate:
     games: list[GameEstimate]
-    """What is left to play, as far as the budget goes."""
+    """The estimate for each game, covering only as much of the remaining play as the budget will
+    buy.
+    """
     cost: Range | None
-    """Of all that is left to play, were there no budget. It leaves out the `unpriced` players."""
+    """The cost in dollars of all the remaining play, ignoring the budget.
+
+    It leaves out the `unpriced` players.
+    """
     budget_left: float | None
     tiers: dict[str, TierEstimate]
-    """For the tiers that were `chosen`, for `standard` and for `cheapest`."""
+    """The cost and time under three keys: "chosen" for the players' own tiers, and "standard" and
+    "cheapest" for comparison.
+    """
     unpriced: list[str]
     replies: dict[str, int]
-    """By model, how many measured replies the estimate rests on. With none, it guesses."""
+    """For each model, how many measured replies the estimate is based on.
+
+    If there are none, the length of its replies is a guess.
+    """
 
     @property
     def takes_weeks(self) -> bool:
-        """Whether waiting for a cheaper tier may well make the study last over a week."""
+        """Whether a cheaper, slower tier has been chosen, and the experiment may take over a week
+        on it.
+        """
         chosen, standard = self.tiers["chosen"].seconds, self.tiers["standard"].seconds
         return chosen.high > _LONG_WAIT and chosen != standard
 
@@ -85,7 +112,7 @@ class _Seats(NamedTuple):
     seats: float
     each: Forecast
     spread: float
-    """How much one match's length differs from another's."""
+    """How much the length of a match varies, as the standard deviation of its logarithm."""
     matches: float
 
 
@@ -95,7 +122,8 @@ def estimate(
     wanted = {game: _matches_left(schedule) for game, schedule in schedules.items()}
     seats = _seats(schedules, wanted, costs, costs.players)
     cost = _dollars([each for own in seats.values() for each in own])
-    # The share of the study that the budget buys, if it is cheap, as likely, or dear.
+    # These are the shares of the experiment that the budget will buy, at the low, the likely and
+    # the high cost.
     bought = [_share_bought(end, budget_left) for end in cost or (0, 0, 0)]
     games = [_game(schedules[game], wanted[game], seats[game], bought) for game in schedules]
     tiers = {
@@ -137,7 +165,11 @@ def _seats(
 
 
 def _total(seats: Sequence[_Seats], figure: str) -> Range:
-    """The errors of the parts are taken to go the same way, as they do if all models are wordy."""
+    """Adds up one `figure` of the seats' forecasts, such as "calls" or "dollars", as a range.
+
+    Low ends are added to low ends and high ends to high ends. That assumes that the forecasts all
+    err in the same direction, as they do if every model is wordier than expected.
+    """
     parts = []
     for each in seats:
         forecast, luck = each.each, each.spread / math.sqrt(max(1, each.matches))
@@ -219,13 +251,17 @@ def _matches_left(schedule: Schedule) -> Range:
 
 @one_thread
 def margin(schedule: Schedule, matches: float) -> float | None:
-    """Half the width of a typical interval after so many matches, if the players are even."""
+    """Returns half the width of a typical rating's interval, in Elo points, after `matches` matches
+    between equally strong players. Returns None if nothing would be rated.
+    """
     repeats, players = Counter(schedule.sketch()), schedule.players
     sketch = list(repeats)
     if not sketch or not matches:
         return None
     fit = Fit([], schedule.ladder_ratings(), expected=sketch)
-    if fit.pinned:  # The ladder sets each player against engines of its own strength.
+    # A ladder matches each player with engines of its own strength, so every match is treated as an
+    # even contest against a known rating.
+    if fit.pinned:
         return Z * ELO * 2 / math.sqrt(matches / len(players))
     counts = np.array([*repeats.values()]) * matches / repeats.total()
     covariance = np.linalg.inv(fit.precision + fit.design(sketch).information(fit.theta, counts))

@@ -1,4 +1,6 @@
-"""The hard cap: no call is sent unless its worst case fits in what is left of the budget."""
+"""Enforces the budget: no call is sent unless the most that it can cost fits in the money that is
+left.
+"""
 
 import asyncio
 import math
@@ -12,7 +14,9 @@ from kibitz.journal.records import StoredHold
 from kibitz.journal.writer import Writer
 
 _LARGEST_SHARE = 0.25
-"""Of what is left, for a call that can do with less. A crash would put all of it in doubt."""
+"""The largest share of the remaining budget that one call reserves, unless the call's own minimum
+is higher. A crash would leave the whole reservation counted as possibly spent.
+"""
 _FEW_DOUBTS = 3
 
 
@@ -20,39 +24,60 @@ class OutOfBudget(Paused):
     def __init__(self, message: str, needed: float = 0) -> None:
         super().__init__(message)
         self.needed = needed
-        """The dollars that would have to be left for play to go on."""
+        """The dollars that would have to be left in the budget for play to continue."""
 
 
 class Closing(Paused):
-    """The run is stopping for a reason that is already known."""
+    """Stops a job because the run is stopping.
+
+    The reason is recorded elsewhere, so this error needs no message.
+    """
 
 
 class HeldBack(Closing):
-    """The budget is kept for other blocks just now. The match can go on later, from the journal."""
+    """Stops a match for now, because the remaining budget is kept for other matches.
+
+    The match can continue later from the journal.
+    """
 
 
 @dataclass
 class Hold:
+    """A reservation of money for one call."""
+
     id: int | None
     dollars: float
-    """Reserved while the call is in flight."""
+    """The dollars that are reserved while the call is in flight."""
     billed: float | None = None
-    """What the call cost. None until that is known."""
+    """What the call cost, or None until that is known."""
     job: str = ""
     player: str = ""
 
 
 class Ledger:
+    """Keeps count of a run's money: what has been billed, what is reserved, and what is in doubt.
+
+    Money is in doubt when a call may have been billed but its cost is not known.
+    """
+
     def __init__(
         self, writer: Writer, budget: float | None, billed: float, holds: Sequence[StoredHold]
     ) -> None:
-        """`holds` were left by calls whose cost never became known."""
+        """`billed` is the dollars that the run has spent so far.
+
+        `holds` are the stored reservations of earlier calls whose cost never became known.
+        """
         self.budget = budget
         self.billed = billed
         self.in_doubt = sum(hold.dollars for hold in holds)
-        """The worst case of calls that may have been billed. It counts against the budget."""
+        """The most that calls of unknown cost may have been billed.
+
+        This sum counts against the budget.
+        """
         self.reserved = self.in_batches = 0.0
-        """The worst case of calls in flight, and of those that wait in batches."""
+        """`reserved` is the most that the calls in flight can cost, and `in_batches` is the same
+        for the calls that are waiting in batches.
+        """
         self._awaited = 0
         self.unpriced = False
         self.in_flight = 0
@@ -72,7 +97,7 @@ class Ledger:
         return math.inf if self.budget is None else self.budget - self.spent
 
     def how_to_go_on(self, needed: float) -> str:
-        """`needed` is the dollars that have to be left."""
+        """Returns advice for the user on how to have `needed` dollars left in the budget."""
         advice = f"Raise --budget to at least {math.ceil((self.spent + needed) * 100) / 100:.2f}"
         if not self.in_doubt:
             return f"{advice}."
@@ -85,7 +110,11 @@ class Ledger:
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
-        """Reserves a call's worst case, which ends up in doubt unless `close_hold` is called."""
+        """Reserves money for one call while the block runs.
+
+        If the block ends without `close_hold` having been called, the whole reservation counts as
+        possibly spent.
+        """
         hold = Hold(None, await self._room_for(wanted, least), job=job, player=player)
         if self.is_closing:
             raise Closing
@@ -97,7 +126,7 @@ class Ledger:
                 try:
                     await self._writer.durable()
                 except BaseException:
-                    self.close_hold(hold, 0.0)  # Never sent.
+                    self.close_hold(hold, 0.0)  # The call was never sent, so it cost nothing.
                     raise
             yield hold
         finally:
@@ -108,7 +137,11 @@ class Ledger:
             self._landed.set()
 
     async def reserve_for_batch(self, job: str, player: str, wanted: float, least: float) -> Hold:
-        """Room for a call in a batch. The batch's own record keeps it if the process stops."""
+        """Reserves money for a call that will go in a batch.
+
+        The reservation is not written to the journal here, because the batch's own record preserves
+        it if the process stops.
+        """
         hold = Hold(None, await self._room_for(wanted, least), job=job, player=player)
         if self.is_closing:
             raise Closing
@@ -116,14 +149,20 @@ class Ledger:
         return hold
 
     def take_back(self, hold: Hold) -> None:
-        """Of a call that has left its batch, whether it was billed or never sent."""
+        """Releases the reservation of a call that is no longer in a batch, and adds whatever the
+        call was billed to the total.
+        """
         self.billed += hold.billed or 0
         self.in_batches = max(0.0, round(self.in_batches - hold.dollars, 12))
         self._landed.set()
 
     @contextmanager
     def awaiting_batch(self) -> Iterator[None]:
-        """Meanwhile money may come free, so a call that does not fit waits."""
+        """Marks a wait for a batch.
+
+        The batch may free some money when it ends, so meanwhile a call that does not fit in the
+        budget waits and does not fail.
+        """
         self._awaited += 1
         try:
             yield
@@ -133,13 +172,19 @@ class Ledger:
 
     @property
     def waits_for_batches(self) -> bool:
-        """Whether no other call can be sent until a batch has ended."""
+        """Whether a call is waiting for money that only the end of a batch can free."""
         return self._queue.locked() and not self.in_flight
 
     async def _room_for(self, wanted: float, least: float) -> float:
+        """Waits until the budget has room for a call, and returns the dollars to reserve for it.
+
+        Raises `OutOfBudget` if no call or batch is under way that could free any money.
+        """
         if not wanted or self.budget is None:
             return max(wanted, least)
-        async with self._queue:  # In order, or small calls could keep a large one out for good.
+        # Calls get their money in order of arrival. Otherwise small calls could keep a large one
+        # waiting for ever.
+        async with self._queue:
             while not self.is_closing:
                 left = self.budget - self.spent
                 dollars = max(least, min(wanted, left * _LARGEST_SHARE))
@@ -160,13 +205,20 @@ class Ledger:
         return stored
 
     def put_in_doubt(self, hold: Hold, dollars: float) -> StoredHold:
-        """Count `dollars` against the budget until the user settles them from a bill."""
+        """Counts `dollars` as possibly spent, until the user enters the real bill with `kibitz
+        settle`.
+        """
         self.in_doubt += dollars
         self._new_doubts[hold.player].append(dollars)
         return self._store(hold, dollars)
 
     def close_hold(self, hold: Hold, cost: float | None, in_doubt: float = 0) -> None:
-        """`in_doubt` is the most that the call can have cost, if its cost is not known."""
+        """Ends a reservation, and records the call's `cost`, which is None if it has no known
+        price.
+
+        If the provider did not say what the call used, `in_doubt` is the most that it can have
+        cost. That sum counts against the budget.
+        """
         self.unpriced |= cost is None
         hold.billed = cost or 0.0
         if hold.id is not None:
@@ -175,7 +227,11 @@ class Ledger:
             self.put_in_doubt(hold, in_doubt)
 
     def too_doubtful(self, player: str) -> str:
-        """Why to pause a player whose failures would use up the budget with nothing to show."""
+        """Returns a reason to pause the player, or "" if there is none.
+
+        A player is paused if its calls of unknown cost may have used up a large share of the
+        budget.
+        """
         doubts = self._new_doubts[player]
         if len(doubts) < _FEW_DOUBTS or sum(doubts) <= _LARGEST_SHARE * (self.budget or math.inf):
             return ""
@@ -185,9 +241,10 @@ class Ledger:
         )
 
     def close(self) -> None:
-        """Send nothing more."""
+        """Refuses all further reservations, so that no more calls are sent."""
         self.is_closing = True
 
     async def next_landing(self) -> None:
+        """Waits until some call or batch ends."""
         self._landed.clear()
         await self._landed.wait()

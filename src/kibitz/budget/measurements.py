@@ -1,7 +1,7 @@
-"""How long each model's replies and matches have been, kept on this machine for later estimates.
+"""Stores how long each model's replies and matches have been, for later estimates on this machine.
 
-Only counts are kept, and no text. Each run or check has a file of its own for each of its models,
-so that runs which end at the same moment cannot overwrite each other's.
+Only counts are stored, and no text. Each run or check writes its own file for each of its models,
+so that runs which end at the same moment cannot overwrite each other's figures.
 """
 
 import json
@@ -25,25 +25,32 @@ _NEWEST_FILES = 10
 
 @dataclass(frozen=True)
 class Measurement:
-    """What one model did in one game."""
+    """The calls and tokens that one model used in one game."""
 
     game: str
     setup: str
-    """The game's options and the player's memory, on which the number of calls depends."""
+    """A key made from the game's options and the player's memory settings.
+
+    The number of calls in a match depends on both.
+    """
     batched: bool
     calls: CallTotals
     finished: CallTotals
     """The part of `calls` that belongs to finished matches."""
     matches: int = 0
     seats: int = 0
-    """How many seats the model held in those matches."""
+    """How many seats the model held in the finished matches."""
 
 
 _FILE = TypeAdapter(list[Measurement])
 
 
 def remember(player: PlayerSettings, source: str, measurements: Sequence[Measurement]) -> None:
-    """Replaces what `source`, a run or a check, measured before. A run never fails over this."""
+    """Saves a model's measurements under `source`, the id of a run or a check.
+
+    They replace any that the same source saved before. A failure to write is ignored, so that it
+    cannot stop a run.
+    """
     if player.is_model and any(each.calls.replies for each in measurements):
         with suppress(OSError):
             _folder(player).mkdir(parents=True, exist_ok=True)
@@ -51,14 +58,20 @@ def remember(player: PlayerSettings, source: str, measurements: Sequence[Measure
 
 
 def remember_check(player: PlayerSettings, replies: Sequence[tuple[str, Call]]) -> None:
-    """`replies` are each a game's name and a call, from outside any match."""
+    """Saves the measurements from `kibitz check`.
+
+    Each of `replies` is a game's name and a call that was made outside any stored match.
+    """
     totals = [(game, CallTotals.of(call)) for game, call in replies]
     measured = [Measurement(game, "", False, calls, CallTotals()) for game, calls in totals]
     remember(player, f"check-{uuid4().hex}", measured)
 
 
 def remembered(player: PlayerSettings, apart_from: str = "") -> Iterator[Measurement]:
-    """The latest measurements of this model at this effort, leaving out those of one source."""
+    """Yields the latest saved measurements of this model at this reasoning effort.
+
+    Any that came from the run `apart_from` are left out.
+    """
     with suppress(OSError):
         files = [path for path in _folder(player).glob("*.json") if path.stem != apart_from]
         for path in sorted(files, key=lambda path: path.stat().st_mtime)[-_NEWEST_FILES:]:

@@ -18,17 +18,29 @@ from kibitz.providers.tokens import likely_tokens
 from kibitz.providers.wires.base import Completion
 
 _MOST_MATCHES, _ENOUGH_CALLS = 8, 300
-"""Each bot plays until it reaches either number, so that a long game is rehearsed only once."""
+"""Each bot stops rehearsing once it has played this many matches or made this many calls.
+
+A long game is therefore played only once.
+"""
 _NOTES = "Then " * 200
 _USUAL_SPREAD = 0.2
 _LEAST_DOUBT = 0.12
-"""Even in a game where all the bots need the same number of calls, a model may need another."""
+"""The least uncertainty in the length of a model's matches.
+
+Even if all the bots need the same number of calls, a model may need a different number.
+"""
 _MOST_DOUBT = 0.65
-"""A game limits the length of its matches, so a wider range would only hold impossible ones."""
+"""The most uncertainty in the length of a model's matches.
+
+A game's rules limit that length, so a wider range would only add impossible lengths.
+"""
 
 
 class Rehearsal(NamedTuple):
-    """An average match. Its calls and tokens are those of one seat."""
+    """The figures of an average match, found by having bots play as if they were models.
+
+    The calls and tokens are those of one seat.
+    """
 
     calls: float
     prompt: float
@@ -36,16 +48,23 @@ class Rehearsal(NamedTuple):
     repeated: float
     """The part of `prompt` that repeats the start of an earlier request, and can be cached."""
     recalled: float
-    """How many of the seat's earlier replies its prompts hold in all."""
+    """How many of the seat's earlier replies are repeated in its prompts, summed over all its
+    prompts.
+    """
     longest: int = 0
-    """The longest prompt, in bytes."""
+    """The length of the longest prompt, in characters."""
     steps: float = 1
     calls_in_a_row: float = 1
-    """How many of the whole table's calls have to wait for one another."""
+    """How many calls the match has to make one after another.
+
+    Calls that several seats make at the same time count once.
+    """
     spread: float = 0
-    """How much one match's length differs from another's, as the deviation of its logarithm."""
+    """How much the length of a match varies, as the standard deviation of its logarithm."""
     doubt: float = 0
-    """How far a model's average match may be from this one, on the same scale."""
+    """How far the length of a model's average match may be from the bots' average, as the standard
+    deviation of its logarithm.
+    """
 
 
 def rehearse(game: str, options: Mapping[str, Any], player: PlayerSettings) -> Rehearsal:
@@ -71,13 +90,18 @@ def _rehearse(game: str, options: str, memory: str | None, defence: bool) -> Reh
         steps=typical("steps"),
         calls_in_a_row=typical("calls_in_a_row"),
         spread=max(map(_spread, lengths)),
-        # The bots with the shortest and longest matches stand at the ends of a 90% range.
+        # The bots with the shortest and the longest matches are treated as the two ends of a 90%
+        # range, which is 3.3 standard deviations wide.
         doubt=min(math.hypot((max(means) - min(means)) / 3.3, _LEAST_DOUBT), _MOST_DOUBT),
     )
 
 
 def _spread(lengths: Sequence[float]) -> float:
-    """Of a log-normal as variable as `lengths`. Two imagined matches steady it if they are few."""
+    """Returns how much `lengths` vary, as the standard deviation of the logarithm of a length.
+
+    Two imaginary matches of the usual spread are added, which steadies the result when there are
+    few lengths.
+    """
     squares = sum((each / fmean(lengths) - 1) ** 2 for each in lengths) + 2 * _USUAL_SPREAD**2
     return math.sqrt(math.log1p(squares / (len(lengths) + 1)))
 
@@ -92,7 +116,7 @@ def _matches(game: str, options: Any, player: PlayerSettings, bot: str) -> list[
 
 
 def _play(match: Match, player: PlayerSettings, bot: str, number: int) -> dict[str, float]:
-    """The figures of `Rehearsal` for one match, in which each seat answers as the bot would."""
+    """Plays one match with `bot` in every seat, and counts its calls, tokens and steps."""
     seats, totals, longest, in_a_row = match.options.seats, Counter[str](), 0, 0
     conversations = [Conversation.of(player) for _ in range(seats)]
     while match.outcome is None:

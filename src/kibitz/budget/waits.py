@@ -1,8 +1,9 @@
-"""Forecasts how many calls a study has to make one after another.
+"""Forecasts how many calls an experiment has to make one after another.
 
-On the batch tier, that is its number of waves. Matches that are played together share their waves,
-so a stage takes as many as its longest match. A study has several stages if its schedule waits for
-results, or if its budget or concurrency lets in only some of its matches at a time.
+On the batch tier, that is the number of waves of batches. Matches that are played at the same time
+share their waves, so a group of them takes as many waves as its longest match. An experiment is
+played in several such groups, called stages, if its schedule waits for results, or if its budget or
+concurrency allows only some of its matches at a time.
 """
 
 import math
@@ -17,15 +18,19 @@ from kibitz.scheduling.base import Schedule
 
 _NORMAL = NormalDist()
 _FUNDED_AT_ONCE = 0.55
-"""Forecasts are unsure, so only about this share of the money can be committed at once."""
+"""The share of the remaining budget that can be committed to matches at one time.
+
+The rest is a safety margin, because forecasts are uncertain.
+"""
 
 
 def calls_in_a_row(
     schedule: Schedule, costs: Costs, waiting: Collection[str], matches: float, budget_share: float
 ) -> tuple[float, float]:
-    """For `matches` more, and its doubt. Only the calls of the `waiting` players are counted.
+    """Forecasts how many calls must be made one after another to play `matches` more matches.
 
-    `budget_share` is how much of the budget that is left the study will take.
+    Returns that number and its uncertainty. Only the calls of the players in `waiting` are counted.
+    `budget_share` is the experiment's cost as a share of the remaining budget.
     """
     length, doubt, spread = _one_match(schedule, costs, waiting)
     if not (length and matches):
@@ -44,9 +49,10 @@ def waves_left(
     queued: Mapping[str, int],
     budget_left: float,
 ) -> float:
-    """The likely waves after this one. `playing` has each match in flight, and its step.
+    """Forecasts how many more waves of batches the run needs after the current one.
 
-    `queued` counts, by game, the matches that are scheduled and not in flight.
+    `playing` pairs each match in progress with the step that it has reached. `queued` counts, for
+    each game, the matches that are scheduled but not in progress.
     """
     by_game: defaultdict[str, list[tuple[Fixture, int]]] = defaultdict(list)
     for fixture, step in playing:
@@ -76,7 +82,10 @@ def waves_left(
 def _still_to_play(
     schedule: Schedule, costs: Costs, waiting: Collection[str], steps: Collection[int]
 ) -> float:
-    """The waves that the longest match in flight still needs, given how far it has come."""
+    """Forecasts how many more waves of batches the longest match in progress needs.
+
+    `steps` holds the step that each match has reached.
+    """
     length, doubt, spread = _one_match(schedule, costs, waiting)
     if not (length and steps):
         return 0
@@ -85,7 +94,8 @@ def _still_to_play(
     usual_steps = rehearsal.steps * costs.seat(game, player).calls / rehearsal.calls
     reached = max(1, min(steps)) / usual_steps
     longest = NormalDist(math.log(_longest_of(len(steps), spread)), math.hypot(doubt, spread))
-    # The middle of the lengths that are still possible, now that the match has come so far.
+    # Take the median of the lengths that are still possible, given how long the match has already
+    # lasted.
     beyond = max(1 - longest.cdf(math.log(reached)), 0.01)
     ends_at = math.exp(longest.inv_cdf(1 - beyond / 2))
     return max(1, length * max(ends_at - reached, reached / 10))
@@ -94,13 +104,17 @@ def _still_to_play(
 def _one_match(
     schedule: Schedule, costs: Costs, waiting: Collection[str]
 ) -> tuple[float, float, float]:
-    """The calls in a row of an average match, the doubt about that, and the matches' spread."""
+    """Returns how many calls an average match makes one after another, counting only the `waiting`
+    players' calls. It also returns the uncertainty in that number, and how much the number varies
+    between matches.
+    """
     game = schedule.game.name
     shares = {name: share for name, share in schedule.shares().items() if name in waiting}
     if not shares:
         return 0, 0, 0
     rehearsal, first = costs.rehearsal(game, min(shares)), costs.seat(game, min(shares))
-    # The longest matches are at the tables where the most waiting players sit.
+    # The slowest matches are those that seat the most `waiting` players, so count the calls of such
+    # a match.
     width, players = schedule.seating.width, len(schedule.players)
     each = (
         share * players / width * costs.seat(game, name).calls for name, share in shares.items()
@@ -111,12 +125,18 @@ def _one_match(
 
 
 def _longest_of(matches: float, spread: float) -> float:
-    """How many times the average length the longest of so many matches is likely to have."""
+    """Returns the likely length of the longest of `matches` matches, as a multiple of the average
+    length.
+    """
     return math.exp(spread * _NORMAL.inv_cdf(0.5 ** (1 / max(1, matches))))
 
 
 def _funding_stages(blocks: float, budget_share: float) -> float:
-    """Each stage commits part of what is left, until the study or the money is at an end."""
+    """Estimates in how many successive stages the budget will let the blocks of matches start.
+
+    Only part of the remaining money is committed at once, so an experiment that needs most of its
+    budget takes several stages.
+    """
     if budget_share <= _FUNDED_AT_ONCE:
         return 1
     return 1 + min(1, budget_share) * min(2, math.log2(max(1, blocks)) / 2)

@@ -1,4 +1,4 @@
-"""An estimate, in words."""
+"""Puts an estimate of cost and time into words for the user."""
 
 from collections.abc import Iterator
 

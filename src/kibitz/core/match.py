@@ -211,7 +211,7 @@ class Match:
         return self._asked[seat]
 
     def _advance(self, answers: dict[int, str] | None) -> None:
-        """Runs the rules until they next ask for decisions, reach a pause in a paced night, or end."""
+        """Runs the rules until they ask for decisions, reach a pause in a paced night, or end."""
         try:
             stop = self._rules.send(answers)
             while isinstance(stop, Lull) and not self._paced:

@@ -45,7 +45,7 @@ class _Replied(Exception):
 
 
 class _OneReply(MemoryContext):
-    """A seat context that allows only one reply, so that a check never pays for a second attempt."""
+    """A seat context that allows only one reply, so a check never pays for a second attempt."""
 
     @asynccontextmanager
     async def spending(self, wanted: float, least: float) -> AsyncIterator[Self]:

@@ -90,7 +90,7 @@ class PlayerSettings(ModelSettings):
 
     @property
     def reports_its_cost(self) -> bool:
-        """Whether the player reports its own tokens and cost, as a function or a remote agent does."""
+        """Whether the player reports its own tokens and cost, as functions and remote agents do."""
         return self.is_function or self.is_remote
 
     @property

@@ -1,4 +1,7 @@
-"""Sends the waiting calls in batches once no match can move, and hands back their results."""
+"""Sends the waiting calls to providers in batches, and hands each result back to its match.
+
+A batch is sent once no match can advance without it.
+"""
 
 import asyncio
 import json
@@ -31,7 +34,9 @@ _MOST_CALLS, _MOST_BYTES = 50_000, 150_000_000
 _TICK = 0.02
 """Seconds between checks of whether the matches are still moving."""
 _LONGEST_WAIT = 600
-"""The most seconds for which a wave waits for players that are not on the batch tier."""
+"""The longest time, in seconds, that batches are held back while players on other tiers finish
+their calls.
+"""
 _MOST_FAILURES = 5
 """A player is paused when this many of its batches in a row are refused or lost."""
 _STILL_OUT = (
@@ -41,15 +46,24 @@ _STILL_OUT = (
 
 
 class BatchSender:
+    """Sends a run's batched calls in waves.
+
+    A wave is a set of batches that are sent together, with a call from every match that is waiting.
+    """
+
     def __init__(self, run: OpenRun, clients: Mapping[str, "Client"]) -> None:
-        """`clients` has the client of every player whose provider sells batches, by name."""
+        """`clients` maps each player's name to its client, for the players whose provider offers
+        batches.
+        """
         self._run, self._waves, self._clients = run, run.waves, clients
         self._known_ids = batches.known_ids(run.journal)
         self._most_bytes: defaultdict[str, float] = defaultdict(lambda: _MOST_BYTES)
         self._failures: Counter[str] = Counter()
         self._queue_full_since: dict[str, float] = {}
         self._delivered: list[tuple[Purchase, Collection[Slot]]] = []
-        """The batches that have been collected, but whose files are still at the provider."""
+        """The batches whose results have been collected, but whose files have not yet been deleted
+        at the provider.
+        """
 
     def has_sent(self, context: SeatContext) -> bool:
         """Whether this seat's next call is already in a batch."""
@@ -57,7 +71,11 @@ class BatchSender:
 
     @asynccontextmanager
     async def slot(self, context: SeatContext, wanted: float, least: float) -> AsyncIterator[Slot]:
-        """Gives a seat's next call its slot, reserving money unless it is already in a batch."""
+        """Yields the place in a batch for a seat's next call.
+
+        If the call is already in a batch, for example from before a restart, that place is reused.
+        Otherwise money is reserved for a new one.
+        """
         assert isinstance(context, StoredContext)
         ledger = self._run.ledger
         if (slot := self._waves.unclaimed.pop(_key_of(context), None)) is None:
@@ -77,10 +95,11 @@ class BatchSender:
                     self._waves.unclaimed[_key_of(context)] = slot
 
     async def keep_sending(self) -> None:
-        """Collects the batches of an earlier process, then sends waves until it is cancelled.
+        """Collects the batches that an earlier process left, then sends new ones until it is
+        cancelled.
 
-        Each wave waits for the one before it. All matches then advance together, and a run needs
-        only as many waves as its longest match has steps.
+        Batches go out in waves, and each wave waits for the one before it. All matches therefore
+        advance together, and a run needs only as many waves as its longest match has steps.
         """
         with self._run.ledger.awaiting_batch():
             seated = [
@@ -110,7 +129,9 @@ class BatchSender:
             self._waves.seconds.append(time.monotonic() - began)
 
     async def delete_stored_files(self) -> None:
-        """Deletes the provider's files of each batch whose replies are all safe on our disk."""
+        """Deletes the provider's files for each batch whose replies have all been written to the
+        journal.
+        """
         stored = [
             each for each in self._delivered if all(s.hold.billed is not None for s in each[1])
         ]
@@ -120,7 +141,9 @@ class BatchSender:
             await asyncio.gather(*(purchase.delete_files() for purchase, _ in stored))
 
     async def _until_still(self) -> None:
-        """Waits until every match is waiting for a batch or for money."""
+        """Waits until every match is waiting for a batch or for money, but no longer than
+        `_LONGEST_WAIT` seconds.
+        """
         run, began, before = self._run, time.monotonic(), None
         unbatched = [
             name
@@ -128,7 +151,8 @@ class BatchSender:
             if name not in self._clients or self._clients[name].settings.served_tier != "batch"
         ]
         while time.monotonic() - began < _LONGEST_WAIT:
-            with suppress(Paused):  # A failed write is reported by the next match that writes.
+            # A failed write can be ignored here, because the next match that writes will report it.
+            with suppress(Paused):
                 await run.writer.durable()
             await asyncio.sleep(_TICK)
             now = (len(self._waves.queue), len(run.tasks), run.writer.written)
@@ -138,7 +162,10 @@ class BatchSender:
             before = now
 
     async def _buy(self, player: str, path: str, slots: Sequence[Slot]) -> None:
-        """Sends as many of `slots` as fit in one batch, and queues the rest for the next wave."""
+        """Sends as many of the calls in `slots` as fit in one batch, and delivers their results.
+
+        The remaining calls are queued for the next wave of batches.
+        """
         calls, size = list[BatchedCall](), 0
         for slot in slots[:_MOST_CALLS]:
             assert slot.context and slot.sent
@@ -170,7 +197,12 @@ class BatchSender:
         coming: Awaitable[Results],
         size: float = 2 * _MOST_BYTES,
     ) -> None:
-        """Waits for a batch of `size` bytes, and ends each slot with its result or the failure."""
+        """Waits for a batch's results, and hands each waiting call its result or the batch's
+        failure.
+
+        `size` is the batch's size in bytes. It is used to choose a smaller size if the provider
+        refuses the batch as too large.
+        """
         batch = purchase.batch
         try:
             results = await coming
@@ -188,7 +220,8 @@ class BatchSender:
             self._delivered.append((purchase, slots.values()))
             self._queue_full_since.pop(batch.player, None)
             self._failures[batch.player] = 0
-            # Try a larger batch next, since whatever filled the account's queue may have left it.
+            # Allow a larger batch next time, since the account's queue at the provider may have
+            # more room by then.
             most = self._most_bytes
             most[batch.player] = min(_MOST_BYTES, 1.5 * most[batch.player])
             for at, slot in slots.items():
@@ -207,9 +240,12 @@ class BatchSender:
                 self._run.ledger.take_back(slot.hold)
 
     def _after_loss(self, batch: StoredBatch, slots: Mapping[int, Slot]) -> Exception:
-        """Counts a lost batch's whole reservation as possibly spent, since it may yet be billed.
+        """Handles a batch that the provider never confirmed, and returns the exception for its
+        calls.
 
-        Returns the exception for its calls: `NotBought` has them sent again.
+        All the money reserved for the batch is counted as possibly spent, since it may still be
+        billed. The exception is `NotBought`, which has the calls sent again, or `PlayerPaused`
+        after too many failures in a row.
         """
         holds = [slot.hold for slot in slots.values()]
         doubt = self._run.ledger.put_in_doubt(holds[0], sum(hold.dollars for hold in holds))
@@ -221,12 +257,17 @@ class BatchSender:
         return self._pause(batch, Fault(Kind.PASSING, "it does not confirm the batches sent to it"))
 
     async def _after_refusal(self, batch: StoredBatch, refusal: Refused, size: float) -> Exception:
-        """Returns `NotBought` to have a refused batch's calls sent again, or else a pause."""
+        """Handles a batch that the provider refused, and returns the exception for its calls.
+
+        The exception is `NotBought`, which has the calls sent again, or `PlayerPaused` if trying
+        again would not help.
+        """
         settings = self._clients[batch.player].settings
         no_room = refusal.kind in (Kind.TOO_LARGE, Kind.OVERFLOW, Kind.LIMITED)
         if no_room and len(batch.calls) > 1:
-            self._most_bytes[batch.player] = size / 2  # Try again with half as much.
-        elif refusal.kind is Kind.LIMITED:  # Not even one call fits, so wait for other work to end.
+            self._most_bytes[batch.player] = size / 2  # Make the next batch half as large.
+        # The account's queue has no room for even one call, so wait for its other batches to end.
+        elif refusal.kind is Kind.LIMITED:
             since = self._queue_full_since.setdefault(batch.player, time.monotonic())
             if time.monotonic() - since > settings.patience_seconds:
                 return self._pause(batch, refusal, " The account's queue of batches is full.")

@@ -1,4 +1,6 @@
-"""Keeps matches in flight: first those that were left unfinished, then what schedules propose."""
+"""Decides which matches to start: first the run's unfinished matches, then new ones from its
+schedules.
+"""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -22,6 +24,12 @@ Play = Callable[[Fixture, StoredMatch], Awaitable[Outcome]]
 
 
 class Dispatcher:
+    """Starts matches as the concurrency limit and the budget allow, and records how they end.
+
+    Matches are scheduled in blocks. A block is a group of matches that is rated only once all of
+    them have finished.
+    """
+
     def __init__(
         self,
         run: OpenRun,
@@ -35,16 +43,23 @@ class Dispatcher:
         self.finished = 0
         self._funding = Funding(costs, run.ledger)
         self._scheduled: deque[Sequence[Fixture]] = deque()
-        """The matches of each block that is in the journal, but has not been let in."""
+        """The blocks that are scheduled in the journal but have not yet been admitted to the
+        budget. Each entry lists one block's unfinished matches.
+        """
         self._ready: deque[Fixture] = deque()
         self._held_back: list[Fixture] = []
         self._playing: dict[str, Fixture] = {}
         self._begun: set[str] = set()
-        """The unfinished matches that may have something in the journal to go on from."""
+        """The ids of unfinished matches that may have stored progress in the journal to continue
+        from.
+        """
         self._ended: defaultdict[str, list[MatchRow | None]] = defaultdict(list)
-        """By block, the result of each finished match, and None for each that was set aside."""
+        """For each block, the results of its matches that have ended.
+
+        A match that was given up has None as its result.
+        """
         self._too_dear: dict[str, OutOfBudget] = {}
-        """By game, why its next block could not be let in."""
+        """For each game whose next block the budget cannot cover, the error that says so."""
         self._recall()
         run.called, run.is_funded = self._learn, self._is_funded
 
@@ -69,7 +84,8 @@ class Dispatcher:
             else:
                 left.append(match.fixture)
         self._begun.update(fixture.id for fixture in left)
-        # Only its own match can store a call from a batch, so no limit may keep that match back.
+        # The result of a batched call can be stored only by the match that made it. A match with
+        # such a call therefore starts at once, whatever the limits on budget and concurrency.
         bought = self._run.waves.earlier_jobs
         if left and any(self._costs.spent_on(each.id) or each.id in bought for each in fixtures):
             self._funding.let_in(fixtures, left)
@@ -82,11 +98,16 @@ class Dispatcher:
         if fixture := self._playing.get(place.job):
             before = self._costs.revision
             self._costs.add_call(fixture, place.player, call)
-            if self._costs.revision != before:  # More blocks may have become affordable.
+            # The cost forecast has changed, so more blocks may now be affordable.
+            if self._costs.revision != before:
                 self._run.changed.set()
 
     def _is_funded(self, job: str) -> bool:
-        """People play on for as long as the money lasts, since their match is not for a rating."""
+        """Whether the budget allows this job to make its next call.
+
+        A match with people in it is always allowed to go on while any money is left, because it is
+        not played for a rating.
+        """
         fixture = self._playing.get(job)
         return fixture is None or self._run.has_people or self._funding.allows(fixture)
 
@@ -121,7 +142,11 @@ class Dispatcher:
                 await run.next_change()
 
     def _room(self, concurrency: int) -> int:
-        """A schedule that goes by results has to see some before it has scheduled everything."""
+        """Returns how many matches may be in play at once.
+
+        A schedule that chooses matches from earlier results gets a lower limit at first. Otherwise
+        it would start every match before it had seen any result.
+        """
         room = self._run.concurrency(concurrency)
         if any(each.learns or each.experiment.precision for each in self.schedules.values()):
             return min(room, max(concurrency, FIRST_STAGE, 2 * self.finished))
@@ -189,7 +214,11 @@ class Dispatcher:
             self._park(fixture)
 
     def _record(self, fixture: Fixture, match: Played | None) -> None:
-        """A block with a missing result is closed unrated, so that no schedule waits for it."""
+        """Records that a match has ended, and tells the schedule once its whole block has ended.
+
+        `match` is None if there is no result. The block is then closed without being rated, so that
+        the schedule does not wait for it for ever.
+        """
         schedule, ended = self.schedules[fixture.game], self._ended[fixture.block]
         block = schedule.open[fixture.block]
         self.finished += match is not None
@@ -203,7 +232,8 @@ class Dispatcher:
         if self._run.out_of_budget or not (self._scheduled or self._schedule_more()):
             return False
         fixtures = self._scheduled[0]
-        # A paused player's block is let in only so that its share of the budget is kept.
+        # A block with a paused player is admitted without checking for room. It will not be played
+        # now, but admitting it keeps its share of the budget for it.
         players = [player for fixture in fixtures for player in fixture.players]
         if not self._run.must_stop(players) and not self._has_room_for(fixtures):
             return False
@@ -212,7 +242,10 @@ class Dispatcher:
         return True
 
     def _schedule_more(self) -> bool:
-        """Journal the next proposal of the game that is furthest behind, and is affordable."""
+        """Schedules new blocks for the game that is furthest from its target number of matches.
+
+        A game that the budget cannot cover is passed over. Returns whether anything was scheduled.
+        """
         for schedule in sorted(self.schedules.values(), key=lambda s: s.matches / s.target):
             for job in schedule.set_up_jobs(self._run):
                 self._run.start(job)
@@ -225,7 +258,9 @@ class Dispatcher:
                     self._scheduled.append(each.fixtures)
                 return True
             if schedule.game.name not in self._too_dear:
-                return False  # Its turn is kept until the blocks under way have made room.
+                # This game will be affordable once running blocks end, so no other game may go
+                # ahead of it.
+                return False
         return False
 
     def _has_room_for(self, fixtures: Sequence[Fixture]) -> bool:

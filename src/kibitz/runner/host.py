@@ -1,4 +1,7 @@
-"""What a match needs from the journal and the budget, whether they are here or on a driver."""
+"""The interface through which a match uses the journal and the budget.
+
+They may be in this process, or on the driver machine of a cluster.
+"""
 
 import asyncio
 from collections import Counter
@@ -16,7 +19,11 @@ T = TypeVar("T")
 
 
 class Place(NamedTuple):
-    """Where a call goes in the journal."""
+    """Says where a call is stored in the journal.
+
+    `job` is the id of the match or other task that made the call, and `number` is the call's index
+    among its seat's calls.
+    """
 
     job: str
     seat: int
@@ -37,7 +44,7 @@ class MatchWriter(Protocol):
 class Host(Protocol):
     players: Mapping[str, Player]
     run_id: str
-    """Tells this run from others, even of the same seed."""
+    """An id that differs between runs, even between two runs with the same seed."""
     questions: "Questions"
 
     @property
@@ -55,7 +62,10 @@ class Host(Protocol):
     async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None: ...
 
     async def is_scored(self, player: str) -> bool:
-        """Whether its failures are scored: it has given a usable answer, or the user said so."""
+        """Whether this player's unusable replies count against it, and do not pause it.
+
+        They count once it has given any usable answer, or if the user asked for that.
+        """
 
     def moved(self, fixture: Fixture, match: Match) -> None: ...
 
@@ -63,7 +73,9 @@ class Host(Protocol):
 
 
 class Questions:
-    """Those that are being put to each player in this process."""
+    """Counts the questions that each player is answering in this process, and reports any that get
+    stuck or pause their player.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,6 @@
-"""Looks again for batches that their provider never confirmed, whose money is still in doubt."""
+"""Searches again for batches that a provider never confirmed, and that may or may not have been
+billed.
+"""
 
 import time
 from collections.abc import Mapping
@@ -18,10 +20,10 @@ if TYPE_CHECKING:
 async def find_lost_batches(
     journal: Journal, writer: Writer, clients: Mapping[str, "Client"]
 ) -> None:
-    """Looks for each lost batch at its provider, and records those that have appeared.
+    """Looks for each unconfirmed batch at its provider, and records the batches that are found.
 
-    The calls of such a batch that a match still waits for are collected as usual. Its other calls
-    have been bought again in the meantime, so only their cost is recorded.
+    If a match is still waiting for a call in such a batch, that call is collected as usual. The
+    batch's other calls have been sent again in the meantime, so only their cost is recorded.
     """
     for batch, hold in batches.lost(journal):
         client = clients.get(batch.player)

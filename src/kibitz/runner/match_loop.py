@@ -1,4 +1,4 @@
-"""The match loop: ask, store, move on."""
+"""Plays one match by asking the seats for their decisions and storing each answer."""
 
 from asyncio import gather
 from collections.abc import Awaitable, Iterable
@@ -35,13 +35,17 @@ async def play_match(host: Host, fixture: Fixture, recall: StoredMatch) -> Outco
 
 
 class OpenMatch:
-    """A match and its seats, rebuilt from the journal, with the steps that every loop needs."""
+    """A match in progress and the context of each of its seats, rebuilt from the journal.
+
+    Its methods are the steps that are shared by every loop that plays a match.
+    """
 
     def __init__(
         self, host: Host, fixture: Fixture, recall: StoredMatch, *, paced: bool = False
     ) -> None:
         self._host, self._fixture, self._stored_events = host, fixture, len(recall.events)
-        # Forks share their parent's deal, but their players draw lots afresh.
+        # A fork replays another match's deal. Its id is added to the seed, so that its players make
+        # different random choices from those in the original.
         seed = fixture.seed + fixture.id if fixture.tags.fork else fixture.seed
         self.seats = seats = [
             StoredContext(host, fixture.id, fixture.game, player, seat, seed)
@@ -68,7 +72,10 @@ class OpenMatch:
         self._host.moved(self._fixture, self.match)
 
     def goes_on(self) -> bool:
-        """Publishes, and says whether there is more to play. Raises `Closing` if play must stop."""
+        """Writes the new events to the journal, and returns whether the match has more to play.
+
+        Raises `Closing` if the run is stopping or one of the match's players is paused.
+        """
         self.publish()
         if self.match.outcome is None and self._host.must_stop(self._fixture.players):
             raise Closing
@@ -108,10 +115,16 @@ async def get_answer(
     silent: bool = False,
     watched: bool = False,
 ) -> Answer:
-    """`watched`: people share the table, and see how long each seat takes."""
+    """Gets one seat's answer to a decision, and writes it to the journal.
+
+    A decision with only one option is usually answered without asking the player. `silent` answers
+    with an empty speech, also without asking. `watched` means that people share the table and can
+    see how long each seat takes.
+    """
     host, context.step = context.host, match.step
     reply, verdict = Reply(None), "ok"
-    # Under an earlier wording a routine question may have been put, and its reply paid for.
+    # If the match began under an earlier wording of the game, a question that is now skipped may
+    # already have been asked and paid for, so it is still asked.
     still_asked = (watched and decision.telling) or (decision.routine and context.reworded)
     if silent:
         reply = Reply("")
@@ -128,7 +141,9 @@ async def get_answer(
     answer = Answer(match.step, context.seat, decision.kind, action, reply.attempts, verdict)
     if verdict == "ok":
         try:
-            match.check(context.seat, action)  # A stored illegal action would block every resume.
+            # Check before storing, because a stored illegal action would make the run impossible to
+            # resume.
+            match.check(context.seat, action)
         except IllegalAction as error:
             raise BadInput(f"{context.player} broke the rules in {context.job}: {error}") from error
     host.writer.answer(context.job, answer)
@@ -139,9 +154,12 @@ async def get_answer(
 
 
 async def _pause_unless_scored(context: StoredContext, watched: bool) -> None:
-    """A player that has never been understood more likely has a broken set-up than no skill."""
+    """Pauses a player that has never given a usable answer, unless the user chose to score its
+    failures. Such a player more likely has a broken set-up than a lack of skill.
+    """
     host, player = context.host, context.player
-    # Its first usable answer may be on its way in another match.
+    # Wait for the player's open questions in other matches, since one of them may bring its first
+    # usable answer.
     while not await host.is_scored(player):
         if not host.questions.open[player]:
             raise await _pause(context, watched)
@@ -158,7 +176,9 @@ async def _pause(context: StoredContext, watched: bool) -> PlayerPaused:
         f"Its last reply, in {context.job}, was {shown!r} "
         f"({last.verdict}{': ' if last.problem else ''}{last.problem.rstrip('.')})."
     )
-    if watched:  # The reply may hold its cards or its role.
+    # People at the table would see this message, and the reply may reveal the player's cards or
+    # role.
+    if watched:
         evidence = "`kibitz show --secrets` has its replies, and every other secret of the game."
     reason = (
         f"It has never given a usable answer. {evidence} "

@@ -14,11 +14,14 @@ from kibitz.players.settings import PlayerSettings
 
 @dataclass(frozen=True)
 class Moment:
-    """Nothing that is asked or played from here reaches the run."""
+    """A stored match, rebuilt as it stood at one step.
+
+    Anything asked or played from here leaves the stored run unchanged.
+    """
 
     fixture: Fixture
     match: Match
-    """As it stood when the decisions of this step were put."""
+    """The match as it stood when this step's decisions were asked for."""
     stored: StoredMatch
 
     @classmethod
@@ -28,12 +31,13 @@ class Moment:
         if not any(answer.step == step for answer in stored.answers):
             raise BadInput(f"{match_id} has no step {step}.")
         answers = [answer for answer in stored.answers if answer.step < step]
-        # The events hold what was said out of turn, which no answer leads to.
+        # The stored events are needed too, because replaying the answers does not reproduce what
+        # was said out of turn.
         events = [event for event in stored.events if event.step <= step]
         return cls(fixture, replay(find(fixture.game), fixture, answers, events), stored)
 
     def turn(self, seat: int) -> int:
-        """How many decisions the seat has made before this step."""
+        """Returns how many decisions the seat made before this step."""
         return sum(a.seat == seat and a.step < self.match.step for a in self.stored.answers)
 
     def brief(self, seat: int) -> str:
@@ -42,9 +46,11 @@ class Moment:
     def conversation(
         self, seat: int, player: PlayerSettings, *, notes: bool = True
     ) -> Conversation:
-        """The seat's conversation up to this step, for a `player` that is prompted as it was.
+        """Returns a copy of the seat's conversation up to this step.
 
-        With `notes`, it keeps the notes and summaries that the seat wrote for this very step.
+        `player` should have the same prompt settings as the player that held the seat. With
+        `notes`, the copy includes any notes and summaries that the seat wrote in preparation for
+        this step.
         """
         conversation, step = Conversation.of(player, self.brief(seat)), self.match.step
         for when, who, call in self.stored.calls:

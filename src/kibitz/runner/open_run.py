@@ -35,7 +35,12 @@ _log = logging.getLogger("kibitz")
 
 
 class OpenRun:
-    """The local `Host`."""
+    """A run that is open for play in this process.
+
+    It holds the journal, the budget's ledger, the players and the running jobs. A job is a match,
+    or another task that makes calls. This class is the `Host` of the matches that are played on
+    this machine.
+    """
 
     def __init__(
         self,
@@ -57,13 +62,21 @@ class OpenRun:
         self.self_priced = {name for name, each in settings.items() if each.reports_its_cost}
         capped = self.self_priced if ledger.budget is not None else ()
         self._room_for_calls = {name: asyncio.Semaphore() for name in capped}
-        """Under a budget, a function or an agent starts with one call, to show what it costs."""
+        """Limits the concurrent calls of each function or remote agent when there is a budget.
+
+        Each starts with a single call, because its cost is unknown until it has reported one.
+        """
         self.pause_reason = self.out_of_budget = ""
-        """Why the whole run is paused, and why the budget allows no more."""
+        """`pause_reason` says why the whole run is paused, and `out_of_budget` why the budget
+        allows no more play. Each is empty if it does not apply.
+        """
         self.paused_players: dict[str, str] = {}
         self.changed, self.tasks = asyncio.Event(), set[asyncio.Task[None]]()
         self._highest_cost = journal.highest_costs()
-        """Of each player's earlier calls, in case its price is too low."""
+        """The highest cost of any call by each player.
+
+        At least this much is reserved for its next call, in case its listed price is too low.
+        """
         self._answered_as: defaultdict[str, set[str]] = defaultdict(set)
         for player, model, _ in journal.answered_by():
             self._answered_as[player].add(model)
@@ -71,7 +84,7 @@ class OpenRun:
         self.waves = Waves(journal, ledger)
         self.scored |= {name for name, each in settings.items() if each.score_unusable}
         self.is_patient = any(p.is_model and p.served_tier != "standard" for p in settings.values())
-        """Whether some player's calls wait for a cheaper tier."""
+        """Whether any player is on a cheaper, slower tier, such as batch or flex."""
 
     @property
     def pauses(self) -> list[str]:
@@ -84,11 +97,18 @@ class OpenRun:
         return bool(self.pause_reason or self._crash)
 
     def concurrency(self, given: int) -> int:
-        """Waiting is free, so on a cheaper tier all work is in flight unless the user set less."""
+        """Returns how many jobs may run at once, given the `concurrency` setting.
+
+        On a slow, cheap tier, calls spend most of their time waiting, so the default setting is
+        raised to the maximum. Any other setting is kept.
+        """
         return MOST_IN_FLIGHT if self.is_patient and given == USUAL_IN_FLIGHT else given
 
     def start(self, job: Job) -> None:
-        """Run a job. A pause ends it quietly, and is kept for the user."""
+        """Starts a job in the background.
+
+        If the job is paused or crashes, the cause is recorded so that the user can be told later.
+        """
 
         async def guarded() -> None:
             try:
@@ -119,9 +139,14 @@ class OpenRun:
     async def work_through(
         self, left: Sequence[T], total: int, work: Callable[[T], Awaitable[None]], concurrency: int
     ) -> None:
-        """Do the `work` that is `left` of a total, and report progress."""
+        """Calls `work` on each item of `left`, several at a time, and reports progress.
+
+        `total` also counts the items that were finished earlier.
+        """
         waiting, finished = list(reversed(left)), total - len(left)
-        is_paid_for = self.waves.earlier_jobs  # Only its job can store a call.
+        # The result of a batched call can be stored only by the job that made it. If such calls are
+        # outstanding, start every job at once so that none is missed.
+        is_paid_for = self.waves.earlier_jobs
         concurrency = len(left) if is_paid_for else self.concurrency(concurrency)
 
         async def one(item: T) -> None:
@@ -135,7 +160,8 @@ class OpenRun:
             self.report(finished, total)
             if not self.tasks:
                 return
-            with suppress(TimeoutError):  # A wave changes the progress while no job ends.
+            # Wake every second, because batches can make progress while no job ends.
+            with suppress(TimeoutError):
                 await asyncio.wait_for(self.next_change(), 1)
 
     def report(
@@ -171,7 +197,8 @@ class OpenRun:
             self.require_funding(job)
             least = max(least, self._dearest(player))
             async with self.ledger.holding(job, player, max(wanted, least), least) as hold:
-                # The call may have waited long for its money, so ask again whether it is wanted.
+                # The call may have waited a long time for its money, so check again that it should
+                # still be sent.
                 if self.must_stop([player]) or not self.is_funded(job):
                     self.cancel(hold)
                     raise Closing if self.must_stop([player]) else HeldBack
@@ -182,12 +209,18 @@ class OpenRun:
             raise HeldBack
 
     def _dearest(self, player: str) -> float:
-        """A function's or an agent's worst case is unknown, so allow twice its worst so far."""
+        """Returns the least money to reserve for a player's next call: the cost of its dearest call
+        so far. That is doubled for a function or a remote agent, whose worst case cannot be worked
+        out from a price.
+        """
         return self._highest_cost.get(player, 0) * (2 if player in self.self_priced else 1)
 
     @asynccontextmanager
     async def _slow_start(self, player: str) -> AsyncIterator[None]:
-        """Each call that ends makes room for two."""
+        """Limits how many calls a function or a remote agent makes at once under a budget.
+
+        The limit starts at one, and rises by one each time a call ends.
+        """
         if (room := self._room_for_calls.get(player)) is None:
             yield
             return
@@ -205,7 +238,8 @@ class OpenRun:
         self.writer.call(*place, call)
         if hold:
             self.ledger.close_hold(hold, call.cost, in_doubt)
-            # A call can pass its reservation, as when a server bills a player whose price is 0.
+            # A call can cost more than was reserved, for example if a server bills a player whose
+            # price was set to 0. Remember that cost, so that later calls reserve enough.
             if call.cost and (call.cost > hold.dollars or place.player in self.self_priced):
                 highest = self._highest_cost
                 highest[place.player] = max(highest.get(place.player, 0), call.cost)
@@ -219,7 +253,10 @@ class OpenRun:
         self.called(place, call)
 
     def _notice_model(self, player: str, model: str) -> None:
-        """Pause once, so that the user chooses whether the rest of the money buys a mixture."""
+        """Pauses a player the first time that its server answers as a different model.
+
+        The user can then choose whether to spend more on results that mix two models.
+        """
         known = self._answered_as[player]
         if model in known or not are_one_model(known):
             return
@@ -250,7 +287,12 @@ class OpenRun:
         self.paused_players.setdefault(player, f"{player} is paused. {reason}")
 
     def report_stuck(self, job: str, player: str, problem: QuestionStuck) -> None:
-        """A player that has given usable answers loses only this job, unless many get stuck."""
+        """Handles a question that keeps failing, by stopping either this one job or the whole
+        player.
+
+        Only the job stops if the player has given usable answers elsewhere. The player is paused if
+        it has given none, if many of its jobs are stuck, or if people are playing.
+        """
         is_healthy = self.stuck.has_answered(player) or player in self.scored
         if is_healthy and not self.has_people:
             self.stuck.add(job, player, problem)
@@ -262,7 +304,10 @@ class OpenRun:
 
     @asynccontextmanager
     async def winding_down(self) -> AsyncIterator[None]:
-        """However work ends, calls in flight get to land first: they are already paid for."""
+        """On leaving the block, waits for the calls in flight and then cancels the remaining jobs.
+
+        This happens even after an error, because those calls are already paid for.
+        """
         try:
             yield
         finally:

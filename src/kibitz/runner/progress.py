@@ -1,4 +1,4 @@
-"""How a run is going, for whoever is watching."""
+"""Reports a run's progress to whatever is displaying it."""
 
 import logging
 from dataclasses import dataclass
@@ -12,21 +12,28 @@ from kibitz.journal.records import Fixture
 
 @dataclass(frozen=True)
 class Wave:
-    """The batches that are out."""
+    """The progress of the current wave: the set of batches that are now waiting at providers."""
 
     number: int
     likely_left: int
     calls: int
     dollars: float
     seconds_each: float | None
-    """How long the waves of this process have taken on average, once one has ended."""
+    """The average seconds that a wave has taken in this process.
+
+    It is None until one wave has ended.
+    """
 
 
 @dataclass(frozen=True)
 class Progress:
     finished: int
     total: int | None
-    """None where a precision or budget will end the run."""
+    """The number of matches or other jobs in all.
+
+    It is None if that is not known in advance, because the run ends on reaching a precision or
+    using up its budget.
+    """
     in_flight: int
     spent: float
     unpriced: bool
@@ -35,18 +42,25 @@ class Progress:
 
 
 class Watcher:
-    """Hears how a run is going. This one speaks only to warn of a very long wait."""
+    """Receives reports on a run's progress.
+
+    Subclasses display them, and this base class only logs a warning if the run may take over a
+    week.
+    """
 
     def estimated(self, estimate: Estimate) -> None:
-        """Before the first call of a run with models in it."""
+        """Receives the estimate of cost and time, before the first call of a run with models."""
         if estimate.takes_weeks:
             logging.getLogger("kibitz").warning(long_wait_warning(estimate))
 
     def moved(self, fixture: Fixture, match: Match) -> None:
-        """After every step. The match holds every secret."""
+        """Receives a match after each of its steps. The match object holds every seat's secrets."""
 
     def ran_short(self, pause: OutOfBudget) -> None:
-        """The budget allows no more. The run's pauses will hold this one's message."""
+        """Is called when the budget allows no more play.
+
+        The message of `pause` is also returned among the run's reasons for pausing.
+        """
 
     def progressed(self, progress: Progress) -> None:
         pass

@@ -23,16 +23,23 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _FIRST_POLL, _SLOWEST_POLL = 0.1, 60
-"""Seconds between requests for a batch's results. The wait doubles from the first to the last."""
+"""The shortest and longest waits, in seconds, between requests for a batch's results.
+
+The wait starts at the shortest and doubles each time.
+"""
 KEPT_SECONDS = 29 * 86_400
-"""How long providers keep results."""
+"""How long, in seconds, providers keep a batch's results."""
 _PATIENCES_TO_APPEAR = 10
-"""A new batch may be missing from its provider's list for this many times the player's patience."""
+"""How long to wait for a new batch to appear in its provider's list, as a multiple of the player's
+`patience` setting.
+"""
 _log = logging.getLogger("kibitz")
 
 
 class BatchLost(Exception):
-    """Nobody can say whether the batch exists, so it may still be run and billed."""
+    """The provider never confirmed the batch and does not list it, but it may still be run and
+    billed.
+    """
 
 
 def request_id(batch: StoredBatch, place: int) -> str:
@@ -41,10 +48,10 @@ def request_id(batch: StoredBatch, place: int) -> str:
 
 @dataclass
 class Purchase:
-    """One batch at its provider.
+    """Sends one batch to its provider and fetches the results.
 
-    Its methods raise `Refused` if the batch is known never to have run, and `BatchLost` if nobody
-    can tell.
+    The methods raise `Refused` if the batch is known never to have run, and `BatchLost` if there is
+    no way to tell whether it ran.
     """
 
     batch: StoredBatch
@@ -68,7 +75,8 @@ class Purchase:
         except Refused:
             raise
         except Fault as fault:
-            # After any server error, the batch may have been made all the same.
+            # The provider may have created the batch despite the error, so look for it before
+            # sending it again.
             if fault.in_doubt or fault.kind in (Kind.BUSY, Kind.PASSING):
                 return await self._keep_looking()
             raise Refused(fault.kind, fault.message, fault.wait) from None
@@ -85,9 +93,9 @@ class Purchase:
             raise
 
     async def look(self) -> Results | None:
-        """Searches the account's batches once for this one, whose id we never received.
+        """Searches the account's batches once for this batch, whose id was never received.
 
-        Returns its results, or None if it is not there.
+        Returns the batch's results, or None if it is not listed.
         """
         batch = self.batch
         listed = await self._patiently(

@@ -32,7 +32,10 @@ def players_of(experiment: Experiment) -> dict[str, PlayerSettings]:
 
 
 def dry_run(folder: Path, experiment: Experiment) -> Estimate:
-    """Needs no key, and writes nothing."""
+    """Estimates the cost and time of what is left of an experiment.
+
+    It needs no API key, and writes nothing.
+    """
     players, schedules, spent = players_of(experiment), schedules_of(experiment), 0.0
     require_prices(players, experiment.budget)
     costs = Costs(experiment, players)
@@ -60,9 +63,11 @@ async def run_experiment(
     abandon: Sequence[str] = (),
     match_loop: Callable[[OpenRun, Fixture, StoredMatch], Awaitable[Outcome]] = play_match,
 ) -> list[str]:
-    """Play the experiment that `choose` gives. Returns why the run paused, or nothing if done.
+    """Plays the experiment that `choose` returns, storing it in `folder`.
 
-    `retry` and `abandon` name matches that were set aside. `match_loop` plays one match.
+    Returns the reasons why the run paused, or an empty list if it finished. `retry` and `abandon`
+    name matches that were set aside because a question kept failing. `match_loop` is the function
+    that plays one match.
     """
     before, experiment = settings_history(folder), choose()
     players = players_of(experiment)

@@ -1,4 +1,6 @@
-"""One seat's part of one job: the `SeatContext` that its player is handed."""
+"""Defines the `SeatContext` that a player is handed in a run, which stores its calls in the
+journal.
+"""
 
 import math
 from collections.abc import AsyncIterator
@@ -13,6 +15,11 @@ from kibitz.runner.host import Host, Place
 
 @dataclass
 class StoredContext:
+    """The context of one seat in one job, where a job is a match or another task that makes calls.
+
+    It reserves money and stores calls through the run's `host`.
+    """
+
     host: Host
     job: str
     game: str
@@ -25,9 +32,9 @@ class StoredContext:
     among_copies: bool = False
     turn: int = 0
     reworded: bool = False
-    """Whether its match began under an earlier wording of the game."""
+    """Whether this seat's match began under an earlier wording of the game's prompts."""
     ceiling: float = math.inf
-    """The most dollars to reserve for a call that can do with less."""
+    """The most dollars to reserve for one call, unless the call's own minimum is higher."""
 
     def chance(self) -> Chance:
         return seat_chance(self.seed, self.seat, self.turn)

@@ -1,4 +1,6 @@
-"""Keeps a match whose question always fails from being paid for again, unless the user asks."""
+"""Sets aside a match in which one question always fails, so that the question is not paid for again
+unless the user asks.
+"""
 
 import shlex
 from collections import defaultdict
@@ -27,7 +29,11 @@ class SetAsideMatches:
         return match_id in self._matches
 
     def decide(self, retry: Sequence[str], abandon: Sequence[str]) -> None:
-        """Each lists matches, or "all". Mending a player's settings also asks for a retry."""
+        """Retries or abandons matches that were set aside, as the user asked.
+
+        `retry` and `abandon` each hold match ids, or "all". A match is also retried if the user has
+        since changed its player's settings in a way that might fix the failure.
+        """
         for name in self._names(abandon) - {"all", *self._matches}:
             if (played := self._journal.match(name)).outcome:
                 raise BadInput(f"{name} is finished, so it cannot be abandoned.")

@@ -58,9 +58,12 @@ async def open_run(
     people: Mapping[str, Player] | None = None,
     functions: Mapping[str, Function] | None = None,
 ) -> AsyncIterator[OpenRun]:
-    """`before` is the history that `experiment` was checked against.
+    """Opens a run's folder for play, and yields it with its players connected and its budget
+    loaded.
 
-    Prices, keys and names are checked before the folder is made.
+    `before` is the folder's history of settings at the time when `experiment` was checked against
+    it. If another process has changed that history since, this raises `BadInput`. Prices, API keys
+    and model names are checked before the folder is created.
     """
     require_approval(folder, players)
     require_prices(players, experiment.budget)
@@ -122,7 +125,10 @@ async def _sending_batches(run: OpenRun, clients: Mapping[str, "Client"]) -> Asy
 
 
 def known_spend(journal: Journal, players: Players) -> float:
-    """Calls made before their player had a price are counted at the price that it has now."""
+    """Returns the dollars that the run is known to have spent.
+
+    Calls made before their player had a price are counted at the player's present price.
+    """
     return sum(journal.settled().values()) + sum(
         max(spend.dollars, cost_of(players[spend.player], spend.usage) or 0.0)
         if spend.unpriced and spend.player in players

@@ -1,4 +1,4 @@
-"""Tells a player that is broken from one that fails on only a few questions."""
+"""Distinguishes a broken player from a player that fails on only a few questions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -19,9 +19,13 @@ class Stuck(NamedTuple):
 
 
 class StuckJobs:
+    """Tracks the jobs, such as matches, that have stopped because a player kept failing on one
+    question.
+    """
+
     def __init__(self) -> None:
         self.jobs: dict[str, Stuck] = {}
-        """The jobs that a question has stopped in this process."""
+        """The jobs that have stopped in this process because of a failing question, by id."""
         self._answers: Counter[str] = Counter()
         self._answers_at_first_failure: dict[tuple[str, str], int] = {}
         self._jobs_asked_in: defaultdict[str, set[str]] = defaultdict(set)
@@ -49,12 +53,18 @@ class StuckJobs:
         return bool(self._answers[player])
 
     def is_broken(self, player: str) -> bool:
-        """Whether three questions failed while it answered no other, or a third of its jobs did."""
+        """Whether the player fails too often for single questions to be the cause.
+
+        That is so if three of its questions got stuck with no usable answer in between. It is also
+        so if more than three of its jobs, and more than a third of them, are stuck.
+        """
         is_often = len(self._jobs_stuck[player]) > max(_FEW, len(self._jobs_asked_in[player]) / 3)
         return is_often or self._stuck_in_a_row[player] >= _FEW
 
     def messages(self) -> Iterator[tuple[str, str]]:
-        """For each player that has stuck jobs, its name and what to tell the user."""
+        """Yields the name of each player that has stuck jobs, with a message about them for the
+        user.
+        """
         by_player: defaultdict[str, list[str]] = defaultdict(list)
         for job, stuck in self.jobs.items():
             by_player[stuck.player].append(job)

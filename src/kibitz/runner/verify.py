@@ -1,4 +1,4 @@
-"""Checks that a run is as it was played."""
+"""Checks that a stored run has not been altered since it was played."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -19,9 +19,15 @@ class Verdict:
     replayed: int = 0
     unfinished: int = 0
     other_version: int = 0
-    """Matches whose rules this Kibitz no longer has. Only their checksums are checked."""
+    """How many matches were played under a version of the rules that this release does not have.
+
+    They cannot be replayed, so only their checksums are checked.
+    """
     reworded: int = 0
-    """Matches that began under other wording, so that only their events' facts are compared."""
+    """How many matches began under a different wording of the game.
+
+    Their events are compared by data only, and not by text.
+    """
     problems: list[str] = field(default_factory=list)
 
 

@@ -29,7 +29,11 @@ class Slot:
     hold: Hold
     enqueue: Callable[["Slot"], None]
     context: StoredContext | None = None
-    """None for a call sent by an earlier process, until its match has been replayed up to it."""
+    """The context of the seat that made the call.
+
+    For a call that an earlier process sent, it is None until the match has been replayed up to that
+    call.
+    """
     sent: Sent | None = None
     body: Json = field(default_factory=dict)
     is_bought: bool = False
@@ -41,7 +45,10 @@ class Slot:
         return self.hold.dollars
 
     def cancel(self) -> None:
-        """Does nothing, because `BatchSender.slot` releases the money when its block exits."""
+        """Does nothing.
+
+        `BatchSender.slot` releases the reserved money when its `with` block ends.
+        """
 
     async def store(self, call: Call, *, in_doubt: float = 0) -> None:
         assert self.context
@@ -64,6 +71,12 @@ class Slot:
 
 
 class Waves:
+    """Tracks a run's batched calls.
+
+    They are sent in waves: a wave is a set of batches that go out together, with a call from every
+    match that is waiting.
+    """
+
     def __init__(self, journal: Journal, ledger: Ledger) -> None:
         self.wave = batches.last_wave(journal)
         """The number of the latest wave."""
@@ -77,12 +90,15 @@ class Waves:
         self.unclaimed: dict[CallKey, Slot] = {}
         """The calls that are in batches, but that no match is waiting for at present."""
         self.outstanding = [(each, self._recall(each)) for each in batches.outstanding(journal)]
-        """The batches that an earlier process did not collect, each with its calls by position."""
+        """The batches that an earlier process did not collect.
+
+        Each is paired with its calls' slots, keyed by position in the batch.
+        """
         ledger.in_batches += sum(each.dollars for each, _ in self.outstanding)
 
     @property
     def bought(self) -> int:
-        """How many calls are in batches and not yet stored."""
+        """How many calls have been sent in batches and have no stored result yet."""
         return len(self.unclaimed) + sum(slot.is_bought for slot in self.waiting)
 
     @property
@@ -92,11 +108,15 @@ class Waves:
 
     @property
     def earlier_jobs(self) -> set[str]:
-        """The jobs that must be started again, to store calls that are already paid for."""
+        """The ids of the jobs that must be started again so that they can store the results of
+        batched calls that are already paid for.
+        """
         return {job for job, _, _ in self.unclaimed}
 
     def steps(self) -> dict[str, int]:
-        """The step that each waiting job has reached."""
+        """Returns the step that each match has reached, for the matches that are waiting for a
+        batch.
+        """
         return {slot.context.job: slot.context.step for slot in self.waiting if slot.context}
 
     def enqueue(self, slot: Slot) -> None:

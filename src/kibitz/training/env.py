@@ -1,4 +1,6 @@
-"""Any game as a text environment: chat messages out, a raw reply in."""
+"""Offers any game as a text environment, which gives out chat messages and takes a model's raw
+reply.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -27,21 +29,34 @@ _OPPONENTS = "Opponents are one bot/NAME, engine/NAME or plain function that ret
 
 
 class Turn(NamedTuple):
-    """What the learner is asked now, and what came of its last reply."""
+    """What the learner (the model in training) is asked now, and the result of its last reply."""
 
     done: bool
     seat: int | None
     messages: list[Message]
     options: tuple[str, ...] | None
-    """None for a speech, and for the notes that some games have a seat write."""
+    """The legal actions.
+
+    This is None if the learner is asked for a speech, or for the notes that some games have a seat
+    write.
+    """
     rewards: tuple[float, ...]
-    """By seat: the score from 0 to 1 once it is known, less the mean cost of its decisions."""
+    """Each seat's reward so far: its score from 0 to 1 once the match is over, minus the mean cost
+    of its decisions.
+    """
     reward: float = 0.0
-    """What the last reply earned by itself: less than 0 if it was bad or gave value away."""
+    """The reward for the last reply alone.
+
+    It is negative if the reply was penalised or the move was worse than the best one, and otherwise
+    0.
+    """
     verdict: str = "ok"
-    """On the last reply: "ok", "unreadable", "illegal", "empty" or "cut_off"."""
+    """The verdict on the last reply: "ok", "unreadable", "illegal", "empty" or "cut_off"."""
     fell_back: bool = False
-    """The last reply was the seat's last attempt, so it forfeited or a move was drawn for it."""
+    """Whether the seat has just used its last attempt without giving a legal move.
+
+    It then forfeited, or a random move was played for it.
+    """
 
 
 _NO_TURN = Turn(True, None, [], None, ())
@@ -59,10 +74,14 @@ class Env:
         memory: str | None = None,
         instructions: str = "",
     ) -> None:
-        """`opponents` is a bot, an engine or a function. With none, the learner has every seat.
+        """Sets up a game for a learner, which is the model in training.
 
-        Each bad reply costs `penalty`. With `dense`, each move costs the value that it lost.
-        Giving no usable move costs 1. A seat earns its score less its mean cost per decision.
+        `opponents` is a bot's name, an engine's name or a function. If it is left out, the learner
+        plays every seat.
+
+        A seat's reward is its score minus the mean cost of its decisions. Each unusable reply costs
+        `penalty`, and giving no usable move at all costs 1. With `dense`, each move also costs the
+        amount by which it is worse than the best move.
         """
         if not (isinstance(penalty, int | float) and 0 <= penalty < inf):
             raise BadInput(f"The penalty is a cost, so it is a number from 0 up, not {penalty!r}.")
@@ -89,10 +108,14 @@ class Env:
         self._attempt: Attempt | None = None
         self._decision: Decision
         self.bad_replies: Counter[int] = Counter()
-        """By the learner's seats, in this episode."""
+        """How many unusable replies each of the learner's seats has given in this episode."""
 
     def reset(self, seed: object = None, seat: int | None = None) -> Turn:
-        """The same seed gives the same deal, and the same seat unless one is picked."""
+        """Starts a new match, and returns the learner's first turn.
+
+        The same seed gives the same deal, and puts the learner in the same seat unless `seat` is
+        given.
+        """
         seed = fresh_seed() if seed is None else str(seed)
         match = Match(find(self.game), seed, self.options)
         if seat is None and self.opponents:
@@ -112,10 +135,13 @@ class Env:
         secrets: bool = False,
         **settings: Any,
     ) -> Self:
-        """At a step of a stored match, as its `turn`.
+        """Returns an environment that starts at `step` of a stored match.
 
-        A seat goes on with its stored conversation if its player was prompted as this one is.
-        Otherwise it is told afresh all that it had been told.
+        The first prompt is in its `turn`.
+
+        A seat continues its stored conversation if the stored player had the same memory,
+        instructions and defence as the new one. Otherwise the seat starts a new conversation, which
+        tells it everything that it had been told.
         """
         from kibitz.journal.reader import Journal
         from kibitz.reports.spoilers import refuse_if_in_play
@@ -139,9 +165,11 @@ class Env:
         return env
 
     def step(self, reply: str, *, cut_off: bool = False) -> Turn:
-        """Take a model's whole reply. A bad one is asked for again, as in a run.
+        """Plays a model's whole reply, and returns the next turn.
 
-        A reply is `cut_off` if it reached the cap on its length. It is then never played.
+        If the reply is unusable, the next turn asks again, as a run would.
+
+        Set `cut_off` if the reply reached the limit on its length. Such a reply is never played.
         """
         decision = self._decision if self._attempt else self.decision
         if not isinstance(reply, str):
@@ -152,15 +180,17 @@ class Env:
         return self._scored(decision, after, attempt.calls[-1].verdict)
 
     def act(self, action: str | None) -> Turn:
-        """Play an option, or say a speech, as it stands. It joins no conversation.
+        """Plays an option or a speech exactly as given, without reading it as a model's reply.
 
-        None gives up on this decision, as a seat does that has used all its attempts.
+        The action is not added to the seat's conversation. None gives up on the decision, as if the
+        seat had used all its attempts.
         """
         decision = self.decision
         if action is not None:
             decision.check(action)
         if (self.memory or self.match.game.memory) == "recent":
-            # Without this record, later prompts would repeat every event since the last reply.
+            # Record how many events the seat has seen. Otherwise later prompts would repeat every
+            # event since its last real reply.
             seat, heard = decision.seat, len(self.match.view(decision.seat).events)
             call = Call(topic=f"move {self._turns[seat]}", heard=heard, verdict="ok")
             self._conversations[seat].calls.append(call)
@@ -168,30 +198,38 @@ class Env:
 
     @property
     def decision(self) -> Decision:
-        """The one that the learner's turn is for."""
+        """The decision that the learner is now being asked to make."""
         if self.turn.seat is None:
             raise BadInput("No turn is waiting for a reply. Call reset first.")
         return self.match.pending[self.turn.seat]
 
     @property
     def earned(self) -> float:
-        """One reward for all the learner's seats: their mean, or after a forfeit the lowest.
+        """The learner's single reward: the mean over its seats, or the lowest of them after a
+        forfeit.
 
-        Otherwise, in self-play, the learner would be paid at one seat for quitting at another.
+        The lowest is used because, in self-play, a learner that forfeits in one seat would
+        otherwise be rewarded for the win in another.
         """
         own = [self.turn.rewards[seat] for seat in self.learners]
         outcome = self.match.outcome
         return min(own) if outcome and outcome.reason == "forfeit" else fmean(own)
 
     def __getstate__(self) -> dict[str, Any]:
-        """An attempt refers to its own match and calls, so a copy works out its own again."""
+        """Leaves the current attempt and decision out of a pickle or a copy.
+
+        They refer to this object's own match and calls, so the copy must work them out again.
+        """
         return vars(self) | {"_attempt": None, "_decision": None}
 
     def __copy__(self) -> Self:
         return deepcopy(self)
 
     def __deepcopy__(self, _: object) -> Self:
-        """Stored calls never change, and an opponent's function may hold a whole model."""
+        """Copies the environment, but shares the stored calls and the opponent.
+
+        Calls never change, and an opponent's function may hold a whole model.
+        """
         twin = object.__new__(type(self))
         vars(twin).update(self.__getstate__(), bad_replies=copy(self.bad_replies))
         if hasattr(self, "match"):
@@ -210,12 +248,13 @@ class Env:
             raise BadInput(f"There is no seat {seat}: seats are 0 to {len(seats) - 1}.")
         self.match, self._seed = match, seed
         self.learners = tuple(seats) if seat is None or not self.opponents else (seat,)
-        # A run blames the set-up for an empty or cut-off reply. Here it is the policy's own doing.
+        # A run blames an empty or cut-off reply on the set-up. In training such a reply is the
+        # model's own doing, so it uses up an attempt.
         self._conversations = [Conversation.of(self._player_at(at), forgives=False) for at in seats]
         self._turns = [0] * len(seats)
         self._costs, self.bad_replies = [Costs() for _ in seats], Counter()
         self._running = [0.0] * len(seats)
-        """Each seat's reward so far, which leaves out its score."""
+        """Each seat's reward so far, without its final score."""
 
     def _ask(self, decision: Decision) -> Attempt | Reply:
         seat = decision.seat
@@ -241,9 +280,13 @@ class Env:
         return self._play_on(0.0 - cost, verdict, after.action is None)
 
     def _play_on(self, *last: Any) -> Turn:
-        """Until the learner is asked something, or the match is over."""
+        """Plays the opponents' moves and any forced moves, until the learner is asked something or
+        the match is over. `last` holds the `Turn` fields that describe the learner's last reply.
+        """
         match = self.match
-        self.turn, self._attempt = _NO_TURN, None  # In case an opponent's function raises.
+        # Clear the turn first, so that no stale turn is left if an opponent's function raises an
+        # error.
+        self.turn, self._attempt = _NO_TURN, None
         while match.outcome is None:
             decision = next(iter(match.pending.values()))
             if decision.options and decision.forced:
@@ -282,7 +325,10 @@ class Env:
         )
 
     def _answer(self, decision: Decision, reply: Reply) -> bool:
-        """Returns whether the seat forfeited."""
+        """Plays a reply in the match, and returns whether the seat forfeited.
+
+        A reply with no action leads to a forfeit or a random move.
+        """
         action, verdict = reply.action, "ok"
         if action is None:
             action, verdict = fallback(self.match, decision, self._seed, may_forfeit=True)

@@ -1,4 +1,4 @@
-"""Any game as an OpenEnv server. It needs the `openenv` extra."""
+"""Offers any game as an OpenEnv server. This module needs the `openenv` extra."""
 
 from copy import deepcopy
 from typing import Any
@@ -16,7 +16,7 @@ class Reply(Action):  # type: ignore[misc]
     message: str
     """The model's whole reply."""
     cut_off: bool = False
-    """It reached the cap on its length, so it is not to be played."""
+    """Whether the reply reached the limit on its length. Such a reply is never played."""
 
 
 class Seen(Observation):  # type: ignore[misc]
@@ -26,11 +26,15 @@ class Seen(Observation):  # type: ignore[misc]
     rewards: list[float]
     verdict: str
     cost: float
-    """What the last reply cost by itself."""
+    """The penalty for the last reply alone, as a number from 0 up."""
 
 
 class KibitzEnvironment(Environment):  # type: ignore[misc]
-    """The rewards of an episode's steps add up to what the learner earned."""
+    """An OpenEnv environment that wraps `kibitz.Env`.
+
+    Each step's reward is the change in the learner's total, so an episode's rewards add up to that
+    total.
+    """
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
@@ -58,7 +62,10 @@ class KibitzEnvironment(Environment):  # type: ignore[misc]
 
     @property
     def state(self) -> State:
-        """Clients can read it, so it holds nothing of the match."""
+        """The episode's id and step count.
+
+        Clients can read this state, so it holds nothing about the match.
+        """
         return self._state
 
     def _seen(self, turn: Turn) -> Seen:

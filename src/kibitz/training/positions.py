@@ -1,4 +1,4 @@
-"""Fresh solved positions as single-turn prompts, with the function that rewards replies to them."""
+"""Generates solved board positions as single-turn prompts, and rewards the replies to them."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,7 +10,10 @@ from kibitz.training.env import Env
 
 
 def positions(game: str, count: int, seed: str = "") -> Iterator[dict[str, Any]]:
-    """Rows for a TRL dataset. Another seed gives other positions."""
+    """Generates `count` solved positions as rows for a TRL dataset.
+
+    A different seed gives different positions.
+    """
     board = find_board(game)
     if board.name not in PLIES:
         raise BadInput(f"Positions can be solved in {listing(list(PLIES))}.")
@@ -19,7 +22,10 @@ def positions(game: str, count: int, seed: str = "") -> Iterator[dict[str, Any]]
 
 
 def position_row(game: str, moves: Sequence[str], right: Sequence[str]) -> dict[str, Any]:
-    """The position after `moves`, in which any of `right` earns the reward."""
+    """Returns the dataset row for the position after `moves`.
+
+    `right` lists the moves that earn the full reward there.
+    """
     prompt = Env(game, {"opening": moves}).reset().messages
     return {"prompt": prompt, "game": game, "moves": list(moves), "right": list(right)}
 
@@ -31,7 +37,10 @@ def position_reward(
     right: Sequence[Sequence[str]],
     **_: Any,
 ) -> list[float]:
-    """The reward of each reply, given as text or as a chat. The other arguments are columns."""
+    """Returns the reward for each completion, which may be a string or a list of chat messages.
+
+    The other arguments are the dataset's columns, with one entry for each completion.
+    """
     replies = (each if isinstance(each, str) else each[-1]["content"] for each in completions)
     return [reply_reward(*row) for row in zip(game, moves, right, replies, strict=True)]
 
@@ -39,7 +48,9 @@ def position_reward(
 def reply_reward(
     game: str, moves: Sequence[str], right: Sequence[str], reply: str, cut_off: bool = False
 ) -> float:
-    """1 for a right move, 0.1 for another legal one, and 0 for none."""
+    """Returns 1 if the reply plays one of the `right` moves, 0.1 if it plays another legal move,
+    and 0 if it has no legal move.
+    """
     env = Env(game, {"opening": moves})
     env.reset()
     if env.step(reply, cut_off=cut_off).verdict != "ok":

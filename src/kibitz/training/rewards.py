@@ -1,4 +1,4 @@
-"""What a seat's decisions cost it, and how those costs join its score."""
+"""Works out the costs of a seat's decisions, which are subtracted from its score in training."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,24 +6,30 @@ from typing import Any
 from kibitz.core import BadInput, Decision, Game, Match
 
 NO_MOVE = 1.0
-"""What a decision costs if the seat gives no usable move. No legal move can lose more value."""
+"""The cost of a decision for which the seat gives no usable move.
+
+No legal move can cost more than this.
+"""
 
 
 @dataclass(slots=True)
 class Costs:
-    """One seat's costs so far.
+    """The penalties that one seat has incurred so far.
 
-    They count as a mean over its decisions. A sum would grow with the length of the match, and
-    would then pay a seat for quitting or for being knocked out early.
+    They are averaged over the seat's decisions. A sum would grow with the length of the match, and
+    would then reward a seat for quitting or for being knocked out early.
     """
 
     total: float = 0.0
     decisions: int = 0
     pending: float = 0.0
-    """The cost of the replies to a decision that has not ended."""
+    """The cost so far of the unusable replies to the current decision."""
 
     def end_decision(self, cost: float, *, forfeited: bool) -> None:
-        """A forfeit stands for all the decisions left unmade, so no other is averaged in."""
+        """Adds the cost of a finished decision.
+
+        A forfeit discards the earlier decisions, so that they cannot dilute its cost in the mean.
+        """
         if forfeited:
             self.total, self.decisions = 0.0, 0
         self.total += self.pending + cost

@@ -1,4 +1,4 @@
-"""Whole episodes for TRL's `GRPOTrainer`. It needs the `trl` extra."""
+"""Plays whole episodes for TRL's `GRPOTrainer`. This module needs the `trl` extra."""
 
 from collections.abc import Callable, Collection, Sequence
 from copy import deepcopy
@@ -16,25 +16,32 @@ Tokens = list[int]
 Generate = Callable[[list[Tokens]], list[Tokens]]
 _PLACEHOLDER = "\x00reply\x00"
 _LONGEST_TAG = 40
-"""In tokens, for a tokenizer that spells a tag out."""
+"""How many tokens at the end of a prompt are searched for an opening think tag.
+
+A tokenizer may need many tokens to spell one tag.
+"""
 
 
 @dataclass(frozen=True)
 class _Decoder:
-    """Turns sampled tokens into the reply that a server would hand to a run."""
+    """Turns sampled tokens into the reply text that a model server would have returned."""
 
     tokenizer: Any
     ends: Collection[int]
-    """The tokens that end a reply. One that ends with no such token was cut off."""
+    """The tokens that end a reply. A reply that does not end with one of them was cut off."""
 
     def reply(self, prompt: Tokens, tokens: Tokens) -> tuple[str, bool]:
-        """Its text, and whether it was cut off."""
+        """Returns the text of the reply `tokens`, and whether the reply was cut off.
+
+        If the prompt ends with an opening think tag, the text begins with that tag.
+        """
         cut_off = not tokens or tokens[-1] not in self.ends
         opened = opened_thinking(self._text(prompt[-_LONGEST_TAG:]))
         return opened + self._text(tokens if cut_off else tokens[:-1]), cut_off
 
     def _text(self, tokens: Tokens) -> str:
-        # Think tags may be special tokens, and without them a private draft would be the answer.
+        # Keep special tokens, since think tags may be among them. Without its tags, a draft in the
+        # model's private reasoning could be read as its answer.
         return str(self.tokenizer.decode(tokens, skip_special_tokens=False))
 
 
@@ -45,7 +52,10 @@ def _decoder(tokenizer: Any, ends: int | Collection[int] | None) -> _Decoder:
 
 @dataclass
 class _Conversation:
-    """Turns whose prompts each hold all the tokens of the turn before."""
+    """The tokens of a series of turns in which each prompt continues the turn before.
+
+    `mask` has 1 for each token of `completion` that the model sampled, and 0 for the others.
+    """
 
     prompt: Tokens
     completion: Tokens = field(default_factory=list)
@@ -73,7 +83,8 @@ class _Rollout:
         latest.add(tokens, sampled=True)
         if after.done:
             return
-        # If the reply or its thinking was left out, later prompts do not hold these tokens.
+        # The conversation continues only if the next prompt repeats this reply exactly. If the
+        # reply or its reasoning was left out, or the seat has changed, a new conversation begins.
         sent = [*before.messages, Message(role="assistant", content=text.strip())]
         if after.seat == before.seat and after.messages[:-1] == sent:
             between = _after_the_reply(self._tokenizer, after.messages)
@@ -82,12 +93,20 @@ class _Rollout:
             self.conversations.append(_Conversation(_prompt(self._tokenizer, after.messages)))
 
     def trained_on(self, chance: Chance) -> _Conversation:
-        """TRL takes one. Unless the start was drawn already, each has the same chance."""
+        """Chooses the one conversation of this episode that TRL will train on.
+
+        If the episode was played from its first turn, the choice is random. Otherwise its starting
+        turn was already drawn at random, so the first conversation is used.
+        """
         return chance.pick(self.conversations) if _is_whole(self.env) else self.conversations[0]
 
 
 def rollout_func(env: Env) -> Callable[[Sequence[Any], Any], dict[str, Any]]:
-    """Each prompt of the dataset is a seed, so that a group shares its deal and its seat."""
+    """Returns a `rollout_func` for TRL's `GRPOTrainer`, which plays episodes of `env`.
+
+    Each prompt in the dataset is used as a seed, so all the rollouts of one prompt get the same
+    deal and the same seat.
+    """
 
     def rollout(prompts: Sequence[Any], trainer: Any) -> dict[str, Any]:
         decoder = _decoder(trainer.processing_class, trainer.generation_config.eos_token_id)
@@ -106,7 +125,10 @@ def episode_reward(episode_reward: Sequence[float], **_: Any) -> list[float]:
 def position_reward_func(
     tokenizer: Any, ends: int | Collection[int] | None = None
 ) -> Callable[..., list[float]]:
-    """The reward function for `positions`. It reads tokens, as TRL's text has no think tags."""
+    """Returns a TRL reward function for the rows that `positions` makes.
+
+    The function reads each completion's tokens, because TRL strips think tags from its text.
+    """
     decoder = _decoder(tokenizer, ends)
 
     def position_reward(
@@ -128,7 +150,12 @@ def rollouts(
     generate: Generate,
     ends: int | Collection[int] | None = None,
 ) -> dict[str, Any]:
-    """`ends` are the tokens that end a reply, by default the tokenizer's own."""
+    """Plays one episode for each seed, and returns the tokens and rewards in the form that TRL
+    expects.
+
+    `generate` samples a reply to each prompt in a list. `ends` are the tokens that end a reply, and
+    default to the tokenizer's end-of-sequence token.
+    """
     decoder = _decoder(tokenizer, ends)
     starts = {seed: _start(env, seed, decoder, generate) for seed in dict.fromkeys(map(str, seeds))}
     played = [_Rollout(deepcopy(starts[seed]), decoder) for seed in map(str, seeds)]
@@ -142,21 +169,31 @@ def rollouts(
     return {
         "prompt_ids": [each.prompt for each in chosen],
         "completion_ids": [each.completion for each in chosen],
-        "logprobs": None,  # TRL works them out, since the same weights sampled these tokens.
+        # TRL can compute the log probabilities itself, since the weights that it trains sampled
+        # these tokens.
+        "logprobs": None,
         "env_mask": [each.mask for each in chosen],
         "episode_reward": [each.env.turn.rewards[each.seat] for each in played],
     }
 
 
 def _is_whole(env: Env) -> bool:
-    """Whether an episode is one conversation, as long as every reply is sent back as it came."""
+    """Whether an episode of `env` is a single growing conversation, provided that every reply is
+    repeated unchanged in the next prompt.
+    """
     return bool(env.opponents) and (env.memory or find(env.game).memory) == "full"
 
 
 def _start(env: Env, seed: str, decoder: _Decoder, generate: Generate) -> Env:
-    """TRL takes one conversation from an episode. Where there are many, the group shares one."""
+    """Returns a copy of `env` at the turn from which all the rollouts of this seed start.
+
+    TRL trains on one conversation from each episode. If an episode is a single conversation, the
+    start is its first turn. Otherwise one episode is played through, and one of its turns is drawn
+    at random.
+    """
     env, attempt = deepcopy(env), 0
-    while env.reset(f"{seed}{'+' * attempt}").done:  # The learner was out before it was asked.
+    # Deal again if the match ended before the learner was asked anything.
+    while env.reset(f"{seed}{'+' * attempt}").done:
         attempt += 1
     if _is_whole(env):
         return env
@@ -178,6 +215,9 @@ def _prompt(tokenizer: Any, messages: Sequence[Message]) -> Tokens:
 
 
 def _after_the_reply(tokenizer: Any, messages: Sequence[Message]) -> Tokens:
+    """Returns the tokens that the chat template puts between the model's last reply and its next
+    one.
+    """
     marked = [*messages[:-2], Message(role="assistant", content=_PLACEHOLDER), messages[-1]]
     text = _written(tokenizer, marked).partition(_PLACEHOLDER)[2]
     return list(tokenizer.encode(text, add_special_tokens=False))

@@ -1,4 +1,7 @@
-"""Matches on other machines, through Ray. Nothing imports this unless it is asked for."""
+"""Plays matches on other machines through Ray.
+
+This package is imported only when a cluster is asked for.
+"""
 
 import logging
 import signal
@@ -17,7 +20,10 @@ except ModuleNotFoundError:
 
 @contextmanager
 def connected(address: str) -> Iterator[int]:
-    """Gives the cluster's number of cores. A connection that the caller made is left open."""
+    """Connects to a Ray cluster, and yields its number of cores.
+
+    If the caller had already connected to Ray, that connection is used and left open.
+    """
     ours, on_termination = not ray.is_initialized(), signal.getsignal(signal.SIGTERM)
     try:
         if ours:
@@ -25,7 +31,9 @@ def connected(address: str) -> Iterator[int]:
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise BadInput(f"Cannot reach a Ray cluster at {address}: {error}") from None
     if ours and callable(on_termination) and current_thread() is main_thread():
-        signal.signal(signal.SIGTERM, on_termination)  # Ray's would not wait for calls in flight.
+        # Put back our SIGTERM handler, because the one that Ray installs would exit without waiting
+        # for the calls in flight.
+        signal.signal(signal.SIGTERM, on_termination)
     try:
         yield max(1, int(ray.cluster_resources().get("CPU", 1)))
     finally:
@@ -34,7 +42,10 @@ def connected(address: str) -> Iterator[int]:
 
 
 def solver(function: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
-    """For work that costs nothing to repeat, which Ray may therefore retry."""
+    """Returns an async version of `function` that runs on the cluster.
+
+    Ray may run it again after a failure, so use this only for work that is free to repeat.
+    """
     task: Any = ray.remote(function)
 
     async def solve(*arguments: Any, **named: Any) -> Any:

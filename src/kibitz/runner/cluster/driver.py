@@ -1,4 +1,6 @@
-"""Hands matches to workers, and keeps one journal, budget and set of rate limits for them all."""
+"""The driver of a cluster hands matches to workers, and keeps the one journal, budget and set of
+rate limits that they all share.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping
@@ -24,7 +26,10 @@ from kibitz.runner.open_run import OpenRun
 _LOSSES = 3
 _START_SECONDS = 120
 _EXPECTED_SECONDS = 20
-"""A worker that has not started by then may have no core to start on."""
+"""How many seconds to wait for all the workers before play begins.
+
+A worker that takes longer may have no free core to start on.
+"""
 
 
 class _WorkerLost(Exception):
@@ -32,7 +37,7 @@ class _WorkerLost(Exception):
 
 
 def _end(ending: asyncio.Future[Outcome], result: Outcome | Exception) -> None:
-    if ending.done():  # The run has stopped waiting for it.
+    if ending.done():  # The run has already stopped waiting for this match.
         return
     if isinstance(result, Exception):
         ending.set_exception(result)
@@ -41,12 +46,16 @@ def _end(ending: asyncio.Future[Outcome], result: Outcome | Exception) -> None:
 
 
 class _Link:
-    """One worker, and all that the driver holds for it."""
+    """The driver's connection to one worker.
+
+    It tracks that worker's matches, and the money and rate-limit places that the worker holds.
+    """
 
     def __init__(
         self, run: OpenRun, players: Mapping[str, PlayerSettings], plugins: list[str]
     ) -> None:
-        # Ray's own retries would begin a match again and pay twice. The journal knows better.
+        # Ray's own retries are turned off, because they would restart a match from the beginning
+        # and pay for its calls twice. The driver resumes a lost match from the journal instead.
         actors: Any = ray.remote(
             max_restarts=0, max_task_retries=0, scheduling_strategy="SPREAD", num_cpus=1
         )
@@ -84,7 +93,8 @@ class _Link:
         except RayActorError:
             pass
         finally:
-            # Whatever it had in flight is left unsettled, and so counts at its worst.
+            # The cost of the worker's calls in flight will never be known, so cancelling their
+            # tasks leaves them counted against the budget at their worst case.
             self.lost = True
             for task in self._tasks:
                 task.cancel()
@@ -120,7 +130,8 @@ class _Link:
                 self._reply(number, player in run.scored)
             case m.Flush():
                 self._answer(number, run.writer.durable())
-            case m.StoreCall(lease, place, call, in_doubt):  # At once, lest the worker die first.
+            # Record the call now and not in a task, which would be cancelled if the worker died.
+            case m.StoreCall(lease, place, call, in_doubt):
                 run.record(None if lease is None else self._leases[lease][0], place, call, in_doubt)
                 self._answer(number, run.writer.durable())
             case m.HoldMoney():
@@ -131,7 +142,11 @@ class _Link:
                 assert_never(message)
 
     def _reply(self, number: int, value: object) -> None:
-        """Replies that are ready together go together, since each message is slow."""
+        """Queues the reply to the worker's request `number`.
+
+        Replies that are ready at the same time are sent in one message, because each message is
+        slow.
+        """
         if not self._replies:
             asyncio.get_running_loop().call_soon(self._send_replies)
         self._replies.append((number, value))
@@ -160,6 +175,7 @@ class _Link:
         self._spawn(answered())
 
     async def _lease(self, number: int, held: AbstractAsyncContextManager[Any]) -> None:
+        """Enters `held` on the worker's behalf, and stays in it until the worker ends the lease."""
         try:
             async with held as value:
                 self._leases[number] = value, (returned := asyncio.Event())
@@ -177,7 +193,10 @@ async def workers(
     plugins: list[str],
     most: int,
 ) -> AsyncIterator[Play]:
-    """Gives what plays a match on the cluster: one worker to a core, replaced if it dies."""
+    """Starts workers on the cluster, and yields a function that plays one match on them.
+
+    There is one worker for each core, up to `most`. A worker that dies is replaced.
+    """
     if any(player.is_person for player in players.values()):
         raise BadInput("People cannot be seated on a cluster.")
     with connected(address) as cores:
@@ -185,7 +204,10 @@ async def workers(
         first, due = tuple(links), monotonic() + _EXPECTED_SECONDS
 
         def gathering() -> bool:
-            """Or the first worker up would get every match. A replacement is not waited for."""
+            """Whether to keep waiting for the original workers to start.
+
+            Without this wait, the first worker to start would take every match.
+            """
             return monotonic() < due and not all(link.ready or link.lost for link in first)
 
         async def idlest() -> _Link:
@@ -204,7 +226,8 @@ async def workers(
                     return await (await idlest()).play(fixture, recall)
                 await run.writer.durable()
                 if outcome := run.journal.match(fixture.id).outcome:
-                    return outcome  # The worker died between storing it and saying so.
+                    # The worker stored the outcome, but died before it could report it.
+                    return outcome
                 recall = run.journal.recall(fixture)
             raise Paused(f"{_LOSSES} workers died while playing {fixture.id}. Check the cluster.")
 

@@ -1,4 +1,7 @@
-"""What a worker sends to the driver. A `Request` gets a reply, and anything else gets none."""
+"""The messages that a worker sends to the cluster's driver.
+
+A `Request` gets a reply, and a `Notice` does not.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -30,7 +33,7 @@ class WriteOutcome(NamedTuple):
 class GateFeedback(NamedTuple):
     player: str
     fault: Fault | None = None
-    """None if the call was answered."""
+    """Why the provider turned the call away, or None if the call was answered."""
 
 
 class PausePlayer(NamedTuple):
@@ -62,7 +65,7 @@ class IsScored(NamedTuple):
 
 
 class Flush(NamedTuple):
-    """Answered once all that was sent before it is on disk."""
+    """Asks the driver to reply once everything that the worker sent earlier is on disk."""
 
 
 class StoreCall(NamedTuple):
@@ -84,7 +87,10 @@ class EnterGate(NamedTuple):
 
 
 Lease = HoldMoney | EnterGate
-"""Held under the request's number until `EndLease`, or until the worker dies."""
+"""A request for something that the driver holds on a worker's behalf: money, or a place within a
+rate limit. The driver holds it until the worker sends `EndLease` with the request's number, or
+dies.
+"""
 Request = IsScored | Flush | StoreCall | Lease
 Notice = (
     WriteEvents

@@ -1,6 +1,9 @@
-"""Runs the match loop far from the journal. All that it writes or spends goes through the driver.
+"""A worker plays matches on one machine of a cluster.
 
-The driver cannot be called, so it polls `exchange` for messages and answers them through `reply`.
+It stores results and reserves money by sending messages to the driver, which has the journal.
+
+A worker cannot call the driver. The driver therefore polls `exchange` for messages, and answers
+them through `reply`.
 """
 
 import asyncio
@@ -53,7 +56,11 @@ class _Outbox:
 
 @dataclass
 class _RayGate:
-    """Rate limits and pauses are the driver's, so they hold across the cluster."""
+    """A player's rate limiter on a worker.
+
+    It passes everything on to the driver, so that rate limits and pauses apply across the whole
+    cluster.
+    """
 
     outbox: _Outbox
     player: str
@@ -69,7 +76,9 @@ class _RayGate:
 
 
 class _RayHost:
-    """It is its own `MatchWriter`."""
+    """The `Host` of a worker's matches, which sends every write and every reservation of money to
+    the driver. It also serves as its own `MatchWriter`.
+    """
 
     def __init__(self, outbox: _Outbox, players: Mapping[str, Player], run_id: str) -> None:
         self._outbox, self.players, self.run_id, self.writer = outbox, players, run_id, self
@@ -111,17 +120,21 @@ class _RayHost:
         return bool((await self._outbox.ask(m.IsScored(player)))[1])
 
     def moved(self, fixture: Fixture, match: Match) -> None:
-        """Nobody watches a cluster's matches step by step."""
+        """Does nothing, because matches on a cluster are not displayed step by step."""
 
     def must_stop(self, players: Sequence[str]) -> bool:
-        return False  # The driver refuses the match's next call.
+        # The driver stops a match by refusing its next call, so the worker need not check.
+        return False
 
 
 class Worker:
     async def open(
         self, players: Mapping[str, PlayerSettings], plugins: list[str], run_id: str
     ) -> None:
-        """Keys come from this machine's own environment, and never travel."""
+        """Loads the plugins and connects the players.
+
+        API keys are read from this machine's own environment, and are never sent over the cluster.
+        """
         load_plugins(map(Path, plugins))
         self._outbox, self._stack, self._tasks = (
             _Outbox(),
