@@ -140,7 +140,7 @@ def test_the_seer_disputes_a_false_claim_at_once():
 def test_a_seer_is_believed_in_its_own_words_and_for_one_check_a_night():
     town.night(match := town.werewolf(), "Ivy", check="Bo")
     town.talk(match, Cy="Seer here. Bo came back as a wolf. Hal is a wolf too, trust me.")
-    assert claims(match.state)[2].findings == {1: True}
+    assert claims(match.state)[2].results == {1: True}
     assert set(choices(match, "Ed")) == {"Bo"}
     town.vote(match, "Bo")
     town.night(match, "Gus", check="Ann")

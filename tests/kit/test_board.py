@@ -168,7 +168,7 @@ def test_bots_play_without_numba():
     code = """
 import sys, kibitz.testing
 for name in sys.argv[1:]:
-    kibitz.testing.suite.fingerprint(name, "{}")
+    kibitz.testing.suite.digest_of_play(name, "{}")
 print(sorted({"numba", "numpy"} & sys.modules.keys()))
 """
     assert python(code, *BOARD_GAMES).strip() == "[]"

@@ -1,4 +1,7 @@
-"""The games. Each folder here offers its own in `GAMES`; there is no list to edit."""
+"""The catalogue of games.
+
+Each folder here lists its games in a variable named `GAMES`, and is found automatically.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -19,6 +22,7 @@ from kibitz.kit.bots import passive
 
 @cache
 def catalogue() -> Mapping[str, core.Game[Any, Any]]:
+    """Returns every game by name, built in or from a plugin, with the plugins' bots added."""
     folders = [
         import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__) if found.ispkg
     ]
@@ -30,7 +34,8 @@ def catalogue() -> Mapping[str, core.Game[Any, Any]]:
                 f"A game needs a name of its own, in lower case and underscores: {game.name!r}."
             )
         games[game.name] = game
-    # A game may gain bots, so a plugin's takes the place of any but those that every game has.
+    # A plugin's bot replaces a built-in bot of the same name, so that adding a bot to Kibitz never
+    # breaks a plugin. Only `random` and `baseline`, which every game has, cannot be replaced.
     reserved = {name: {"random", "baseline"} for name in games}
     for name, bots in (item for module in modules for item in getattr(module, "BOTS", {}).items()):
         if name not in games:
@@ -54,8 +59,11 @@ def load_plugins(paths: Iterable[Path]) -> None:
 
 
 def recall_plugins(experiment: Mapping[str, Any]) -> list[str]:
-    """Load the plugins of a stored run, if the user has used them before. Returns their paths."""
-    paths = [plugins.trusted(stored) for stored in experiment["plugins"]]
+    """Loads the plugin files that a stored run needs, and returns their paths on this machine.
+
+    Raises `BadInput` if the run needs a file that the user has never loaded here.
+    """
+    paths = [plugins.loaded_before(stored) for stored in experiment["plugins"]]
     load_plugins(paths)
     return [str(path) for path in paths]
 
@@ -67,7 +75,11 @@ def find(name: str) -> core.Game[Any, Any]:
 
 
 def listed() -> list[core.Game[Any, Any]]:
-    """In the order in which to offer them: the smallest tables first, and board games last."""
+    """Returns the games in the order in which to show them to users.
+
+    Board games come last. The other games are sorted by their default number of seats, fewest
+    first.
+    """
     games = catalogue().values()
     return sorted(
         games,

@@ -1,4 +1,4 @@
-"""Other people's games and bots: from installed packages, or from a file that is named."""
+"""Loads plugins, which add games, bots and studies from an installed package or a Python file."""
 
 import importlib.util
 import json
@@ -19,7 +19,11 @@ _files: dict[Path, ModuleType] = {}
 
 
 def modules() -> Iterator[ModuleType]:
-    """Each may have lists of `GAMES` and `STUDIES`, and a dictionary of `BOTS` by game and name."""
+    """Yields the module of every installed plugin, and then of every plugin file loaded so far.
+
+    A module may define the lists `GAMES` and `STUDIES`, and a dictionary `BOTS` that maps a game's
+    name to its extra bots by name.
+    """
     for point in _installed():
         try:
             yield point.load()
@@ -30,7 +34,10 @@ def modules() -> Iterator[ModuleType]:
 
 @cache
 def _installed() -> list[EntryPoint]:
-    """Finding them reads a file of every installed package, so it is done only once."""
+    """Returns the entry points of the installed plugins.
+
+    The result is cached, because the search reads a file from every installed package.
+    """
     return sorted(entry_points(group="kibitz"), key=lambda point: point.name)
 
 
@@ -39,13 +46,16 @@ def files() -> list[Path]:
 
 
 def load(path: Path) -> bool:
-    """Run a file that the user has named, and remember that they did. False if it is loaded."""
+    """Imports a plugin file, and saves its path in the list of files that the user has loaded.
+
+    Returns False, and does nothing, if this process has already loaded the file.
+    """
     path = path.resolve()
     if path in _files:
         return False
     module = _imported(path)
     if not any(hasattr(module, name) for name in ("GAMES", "BOTS", "STUDIES")):
-        raise BadInput(f"{path} defines neither GAMES nor BOTS, nor STUDIES.")
+        raise BadInput(f"{path} is not a plugin: it must define GAMES, BOTS or STUDIES.")
     _files[path] = module
     if str(path) not in (known := _known()):
         _record().parent.mkdir(parents=True, exist_ok=True)
@@ -54,7 +64,11 @@ def load(path: Path) -> bool:
 
 
 def _imported(path: Path) -> ModuleType:
-    """Once, even if a test also imports it by name: a second copy's events would match nothing."""
+    """Imports the Python file at `path`, or returns its module if it is already imported by name.
+
+    A test may both load a plugin and `import` it. The two must share one module, because the event
+    classes of a second copy would not match those of the first.
+    """
     known = sys.modules.get(path.stem)
     if known and Path(getattr(known, "__file__", None) or "").resolve() == path:
         return known
@@ -73,8 +87,12 @@ def _imported(path: Path) -> ModuleType:
     return module
 
 
-def trusted(stored: str) -> Path:
-    """The file that a stored run means. A run from elsewhere must not choose what runs here."""
+def loaded_before(stored: str) -> Path:
+    """Returns the local file for a plugin whose path is recorded in a stored run.
+
+    Only a file that the user has loaded before is accepted, so that somebody else's run cannot
+    choose what code is executed here. The same path is preferred, then the same file name.
+    """
     known = [Path(path) for path in reversed(_known()) if Path(path).is_file()]
     same = [path for path in known if str(path) == stored]
     if found := same or [path for path in known if path.name == Path(stored).name]:
@@ -86,6 +104,7 @@ def trusted(stored: str) -> Path:
 
 
 def _record() -> Path:
+    """Returns the path of the file that lists every plugin file that the user has loaded."""
     return user_state_path("kibitz") / "plugins.json"
 
 

@@ -1,1 +1,1 @@
-"""What games share: talk, ballots, bots and board positions."""
+"""Code that several games share, for talk, votes, bots, drawing and board positions."""

@@ -1,4 +1,4 @@
-"""Naming a player: alone, or in a sealed vote."""
+"""Decisions in which a seat chooses a player, either alone or as part of a vote."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,7 @@ _VOTING = (
 @dataclass(frozen=True)
 class Voted(Event):
     ballots: tuple[tuple[int, int], ...]
-    """(voter, candidate) pairs."""
+    """Each ballot is a pair of the voter's seat and the seat that it voted for."""
     private: bool = False
 
     def text(self) -> str:
@@ -27,7 +27,10 @@ class Voted(Event):
 def naming(
     seat: int, kind: str, prompt: str, candidates: Iterable[int], verbs: tuple[str, ...] = _VOTING
 ) -> Decision:
-    """A secret choice of one player. `verbs` may come with the name, as in "vote for Bo"."""
+    """Returns a decision in which `seat` secretly chooses one of the `candidates` by name.
+
+    `verbs` are extra words that an answer may contain besides the name, as in "vote for Bo".
+    """
     return Decision(seat, kind, prompt, tuple(map(name, candidates)), secret=True, fillers=verbs)
 
 
@@ -39,7 +42,11 @@ async def vote(
     to: Audience,
     kind: str = "vote",
 ) -> dict[int, int]:
-    """Each voter picks one of its own `candidates`. Ballots are sealed, then shown together."""
+    """Holds a vote, and returns the seat that each voter chose.
+
+    `candidates` maps each voter to the seats that it may choose. Nobody sees a ballot until all are
+    cast, and then the audience `to` sees them all.
+    """
     answers = await table.ask_all(
         naming(voter, kind, prompt, choices) for voter, choices in candidates.items()
     )
@@ -49,7 +56,7 @@ async def vote(
 
 
 def leaders(ballots: Mapping[int, int]) -> tuple[list[int], int]:
-    """The seats with the most votes, in seat order, and how many each has."""
+    """Returns the seat or seats with the most votes, in seat order, and that number of votes."""
     counts = Counter(ballots.values())
     most = max(counts.values())
     return sorted(seat for seat, count in counts.items() if count == most), most

@@ -14,14 +14,17 @@ _SMALL_TALK = (
 
 
 def random_bot(view: View[Any], decision: Decision, chance: Chance) -> str:
-    """Picks uniformly among the options, and makes small talk."""
+    """Picks a legal answer at random. When asked for a speech, it says a stock phrase."""
     if decision.composed:
         return decision.composed.sample(chance)
     return chance.pick(decision.options or _SMALL_TALK)
 
 
 def passive(baseline: Bot[Any]) -> Bot[Any]:
-    """The baseline, but it passes whenever it may, and only makes small talk."""
+    """Returns a bot that passes whenever it can, and says only stock phrases in its speeches.
+
+    The bot plays as `baseline` does whenever passing is not an option.
+    """
 
     def bot(view: View[Any], decision: Decision, chance: Chance) -> str:
         if decision.options is None:

@@ -1,4 +1,7 @@
-"""A rulebook is a Markdown file beside the rules, with `$name` where options go."""
+"""Loads a game's rulebook from the file rulebook.md in the game's package.
+
+Placeholders such as `$seats` in the file are replaced by values from the game's options.
+"""
 
 from functools import cache
 from importlib.resources import files

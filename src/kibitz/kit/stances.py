@@ -1,4 +1,7 @@
-"""Who sided against whom in a finished match. Ratings use it to test trust in one's own copies."""
+"""Counts how often each seat opposed each other seat in a finished match.
+
+The ratings use the counts to test whether a model favours other copies of itself.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,10 +11,13 @@ from kibitz.kit.ballots import Voted
 
 
 def distrust_in(match: Match) -> tuple[tuple[int, ...], ...]:
-    """Each is (seat, other, times against it, chances, 1 if it was against it at the first chance).
+    """Returns a row for each ordered pair of seats, saying how often the first opposed the second.
 
-    The hiding side is left out. It knows its friends already, so it has nothing to learn from
-    the way that they write.
+    A row is (seat, other seat, times it opposed the other, chances it had to do so, 1 if it did so
+    at its first chance or else 0).
+
+    Seats on the hidden team, such as the Wolves, get no rows. They already know their allies, so
+    they gain nothing by recognising a copy of themselves from its writing style.
     """
     game, events = match.game, [told.event for told in match.log]
     stances = game.stances(match.options, events) if game.stances else _in_ballots(events)
@@ -23,7 +29,10 @@ def distrust_in(match: Match) -> tuple[tuple[int, ...], ...]:
 
 
 def _in_ballots(events: Sequence[Event]) -> Iterator[Stance]:
-    """A public vote goes against one player, and spares every other voter."""
+    """Yields who opposed whom in each public vote.
+
+    A voter counts as opposing the player it voted for, and as not opposing any other voter.
+    """
     for event in events:
         if isinstance(event, Voted) and not event.private:
             for voter, choice in event.ballots:

@@ -1,4 +1,4 @@
-"""Speech at the table."""
+"""The events and helpers with which players speak, in their turn or out of turn."""
 
 import json
 import re
@@ -11,8 +11,10 @@ from kibitz.core import EVERYONE, Audience, Decision, Event, Game, Remark, Table
 from kibitz.core.live import FreeTalk
 from kibitz.core.seats import NAMES
 
-# Line breaks and direction marks that JSON leaves alone, and the start of a chat template's own
-# tokens (<|im_end|>, <start_of_turn>, [INST]), which local servers obey even inside a message.
+# This pattern finds the characters of a speech that need more escaping than JSON gives them:
+# unusual line breaks, text direction marks, and the first character of a chat template's tokens
+# (<|im_end|>, <start_of_turn>, [INST]). Local model servers obey those tokens even inside a
+# message.
 _UNSAFE = re.compile(
     r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     r"|<(?=[|\uff5c/A-Za-z])|\[(?=/?[A-Z_]{4,24}\])"
@@ -21,12 +23,15 @@ _NAME = re.compile(rf"(?<![^\W_])(?ai:{'|'.join(NAMES)})(?![^\W_])")
 
 
 def mentioned(words: str) -> set[int]:
-    """The seats whose names are among `words`, in any case."""
+    """Returns the seats whose names appear in `words`, in upper or lower case."""
     return {NAMES.index(found.capitalize()) for found in _NAME.findall(words)}
 
 
 def quoted(words: str) -> str:
-    """`words` whole, as one JSON string on one line, so that they cannot pass for the referee."""
+    """Returns `words` as a JSON string on one line, with nothing cut.
+
+    The quoting keeps a player's speech from being mistaken for a message from the referee.
+    """
     text = json.dumps(words, ensure_ascii=False)
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
@@ -42,7 +47,7 @@ class Said(Event):
 
     @cached_property
     def _text(self) -> str:
-        """Every seat is shown it, and some more than once."""
+        """The sentence that reports this speech. It is cached because every seat is shown it."""
         if not self.words:
             return f"{name(self.seat)} says nothing."
         return f"{name(self.seat)} says{' privately' if self.private else ''}: {quoted(self.words)}"
@@ -50,7 +55,10 @@ class Said(Event):
 
 @dataclass(frozen=True)
 class Remarked(Said):
-    """Said out of turn. Rules that count or order speeches have to pass over it."""
+    """A remark that a player made out of turn, either aloud or as a whisper to the seat `to`.
+
+    Rules that count speeches, or that track whose turn it is to speak, must ignore remarks.
+    """
 
     to: int | None = None
 
@@ -62,7 +70,7 @@ class Remarked(Said):
 
 @dataclass(frozen=True)
 class Whispered(Event):
-    """All that the rest of the table learns of a whisper."""
+    """Tells the table that one seat whispered to another, without revealing the words."""
 
     seat: int
     to: int
@@ -77,7 +85,11 @@ def free_talk(
     whispers: bool = False,
     replaces_speeches: bool = False,
 ) -> FreeTalk:
-    """Lets `speakers` talk out of turn, unless the game's option `talk` is off."""
+    """Returns the `FreeTalk` setting that lets players of a game talk out of turn.
+
+    `speakers(options, state)` gives the seats that may talk. Nobody may talk if the game has an
+    option named `talk` and that option is off.
+    """
 
     def allowed(options: Any, state: Any) -> Collection[int]:
         return speakers(options, state) if getattr(options, "talk", True) else ()
@@ -90,7 +102,11 @@ def the_living(options: Any, state: Any) -> Collection[int]:
 
 
 def worth_showing(game: Game[Any, Any], event: Event, seat: int | None) -> bool:
-    """To a person: not a speech that was passed over, nor the notice of their own whisper."""
+    """Returns whether to show `event` to the person who plays `seat`.
+
+    Two things are hidden: the public notice of a whisper that this person sent or received, and an
+    empty speech in a game where people talk freely instead of taking turns to speak.
+    """
     if isinstance(event, Whispered):
         return seat not in (event.seat, event.to)
     passed_over = isinstance(event, Said) and not event.words
@@ -109,7 +125,7 @@ def _tell(table: Table[Any, Any], remark: Remark) -> None:
 async def talk(
     table: Table[Any, Any], speakers: Iterable[int], prompt: str, *, to: Audience
 ) -> None:
-    """Each of `speakers` speaks once, in turn, having heard those before."""
+    """Asks each of `speakers` in turn for a speech, which the audience `to` then hears."""
     private = to is not EVERYONE
     for seat in speakers:
         words = await table.ask(Decision(seat, "speech", prompt, None, secret=private))

@@ -1,4 +1,4 @@
-"""Stacked deals and scripted play, for testing rules."""
+"""Helpers for testing a game's rules, by fixing the deal and playing the match automatically."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +12,10 @@ MAX_STEPS = 5_000
 
 
 def dealing(arrange: Callable[[list[Any]], list[Any]]) -> Callable[[str, str], Chance]:
-    """A `chance` for `Match` that passes the first shuffle of the deal through `arrange`."""
+    """Returns a `chance` argument for `Match` that lets a test control the deal.
+
+    `arrange` receives the first shuffled pile of the deal, and returns the pile to use instead.
+    """
 
     class Arranged(Chance):
         done = False
@@ -25,7 +28,7 @@ def dealing(arrange: Callable[[list[Any]], list[Any]]) -> Callable[[str, str], C
 
 
 def stacked(game: Game[Any, Any], top: Sequence[Any], seed: str = "", **options: Any) -> Match:
-    """A match whose deal starts with the cards in `top`."""
+    """Returns a new match whose deck has the cards in `top` on top, in that order."""
 
     def arrange(pile: list[Any]) -> list[Any]:
         for card in top:
@@ -36,7 +39,11 @@ def stacked(game: Game[Any, Any], top: Sequence[Any], seed: str = "", **options:
 
 
 def at_random(seed: str) -> Policy:
-    """Uniform play that picks the same option wherever two matches both offer it."""
+    """Returns a policy that chooses uniformly at random among the options.
+
+    The options are ranked by a hash, so two matches with the same seed make the same choices as far
+    as possible, even if their lists of options differ a little.
+    """
     asked: Counter[tuple[int, str]] = Counter()
 
     def policy(match: Match, decision: Decision) -> str:
@@ -51,7 +58,7 @@ def at_random(seed: str) -> Policy:
 
 
 def with_bots(seed: str, bots: Callable[[Match, int], str]) -> Policy:
-    """Play by the game's bots. `bots(match, seat)` names the one that takes a seat."""
+    """Returns a policy in which the game's bots play. `bots(match, seat)` names each seat's bot."""
 
     def policy(match: Match, decision: Decision) -> str:
         own = bots(match, decision.seat)
@@ -64,7 +71,7 @@ def with_bots(seed: str, bots: Callable[[Match, int], str]) -> Policy:
 
 
 def steps(match: Match, policy: Policy) -> Iterator[tuple[Decision, str]]:
-    """Play to the end, yielding each decision and its answer just before it is submitted."""
+    """Plays the match to the end, yielding each decision and its answer before submitting it."""
     while match.outcome is None:
         assert match.step < MAX_STEPS, "the match does not end"
         for seat, decision in match.pending.items():
@@ -80,7 +87,7 @@ def play_out(match: Match, policy: Policy) -> Match:
 
 
 def experiences(match: Match, policy: Policy) -> list[list[Event | Decision]]:
-    """Play to the end, and return all that each seat was told and asked, in order."""
+    """Plays the match to the end, and returns each seat's events and questions, in order."""
     seats = range(match.options.seats)
     asked = [(len(match.log), 0, decision) for decision, _ in steps(match, policy)]
     return [

@@ -26,8 +26,11 @@ from kibitz.testing.scripts import (
 from kibitz.testing.twins import except_once, redrawing, swap_two
 
 
-def fingerprint(game: str, options: str, *files: str) -> str:
-    """A digest of whole matches by each bot, to compare between processes."""
+def digest_of_play(game: str, options: str, *files: str) -> str:
+    """Plays one match with each of the game's bots, and returns a hash of all that happened.
+
+    Two processes can compare their hashes to check that the game is deterministic.
+    """
     load_plugins(map(Path, files))
     digest = blake2b()
     for bot in find(game).bots:
@@ -38,23 +41,33 @@ def fingerprint(game: str, options: str, *files: str) -> str:
 
 
 class GameSuite:
-    """Subclass it under a name that pytest collects."""
+    """The tests that every game must pass.
+
+    To use them, write a subclass whose name starts with "Test", and set `game` and `golden`.
+    """
 
     game: ClassVar[Game[Any, Any]]
     golden: ClassVar[Path]
-    """The folder of recorded transcripts."""
+    """The folder of recorded transcripts, against which the game's text is compared."""
     variants: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
-    """The options to test under. The first and last are also recorded."""
+    """The sets of game options to test. The first and last sets also have recorded transcripts."""
     matches: ClassVar[int] = 20
-    """Seeded matches for each variant and test."""
+    """How many matches a test plays for each set of options in `variants`."""
     has_secrets: ClassVar[bool] = True
 
     def may_differ(self, seat: int, event: Event) -> bool:
-        """The secrecy rule: may `event` be the first thing that tells `seat` of a secret?"""
+        """Returns whether the rules allow `event` to reveal a secret to `seat`.
+
+        The suite plays two matches that differ in one secret. The first event at which a seat's two
+        histories differ must be one that this method allows. Override it for each game.
+        """
         return False
 
     def check(self, match: Match) -> None:
-        """Assert the game's invariants. Called before every answer and at the end."""
+        """Override this to assert what must always be true in the game.
+
+        The suite calls it during random play, before every answer and at the end of the match.
+        """
 
     def _deals(self) -> Iterator[tuple[str, Mapping[str, Any]]]:
         for options in self.variants:
@@ -96,7 +109,8 @@ class GameSuite:
                     action = listed(match, decision)
                     if decision.composed:
                         assert decision.options, "a composed decision lists a whole answer"
-                        # `Decision.check` passes a listed option unseen.
+                        # `Decision.check` accepts any listed option without calling the game's own
+                        # check, so call that check directly.
                         decision.composed.check(action)
                         action = decision.composed.sample(Chance(seed, f"{match.step}/{seat}"))
                         assert decision.read(f"Let me think.\nAnswer: {action}") == action
@@ -114,7 +128,7 @@ class GameSuite:
         assert {"random", "baseline"} <= self.game.bots.keys()
         for options in self.variants:
             for bot in self.game.bots:
-                # Beside random seats, which do what no bot expects.
+                # Some seats play at random, to test the bot against moves that it does not expect.
                 def cast(match: Match, seat: int, bot: str = bot) -> str:
                     return "random" if seat % 3 == 1 else bot
 
@@ -124,7 +138,7 @@ class GameSuite:
                     assert self.game.situation(match.view(decision.seat))
 
     def test_replay_is_the_same_under_two_hash_seeds(self) -> None:
-        code = "import sys, kibitz.testing.suite as t; print(t.fingerprint(*sys.argv[1:]))"
+        code = "import sys, kibitz.testing.suite as t; print(t.digest_of_play(*sys.argv[1:]))"
         command = [sys.executable, "-c", code, self.game.name, json.dumps(self.variants[-1])]
         command += map(str, plugins.files())
         env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
@@ -134,7 +148,11 @@ class GameSuite:
         assert first == second
 
     def test_transcripts_match_the_recording_of_this_version(self) -> None:
-        """Set KIBITZ_RECORD=1 to record a new version. An existing one is never rewritten."""
+        """Checks that the text shown to seats matches the transcript recorded for this version.
+
+        Set KIBITZ_RECORD=1 to record the transcript of a new version. An existing transcript is
+        never overwritten.
+        """
         wording = f".wording{self.game.wording}" if self.game.wording > 1 else ""
         path = self.golden / f"{self.game.name}.rules{self.game.version}{wording}.txt"
         recorded = [self.variants[0], *self.variants[1:][-1:]]
@@ -153,12 +171,18 @@ class GameSuite:
         for seat, items in enumerate(experiences(match, at_random("golden"))):
             lines.append(f"--- {name(seat)}")
             lines += [item.text() if isinstance(item, Event) else _asked(item) for item in items]
-            if self.game.memory == "recent":  # Its seats know the position only from this.
+            # In such a game, a seat is shown only recent events and relies on this summary for the
+            # position, so the summary is recorded too.
+            if self.game.memory == "recent":
                 lines.append(self.game.situation(match.view(seat)))
         return "\n".join(lines) + "\n"
 
     def test_twins_differ_first_where_the_secrecy_rule_allows(self) -> None:
-        """Two matches that differ in two hidden cards, one draw of the deal, or a secret choice."""
+        """Checks that no secret leaks, by comparing pairs of matches that differ in one secret.
+
+        The secret is the order of two cards, one random number of the deal, or one secret choice.
+        The first difference that each seat sees must be an event that `may_differ` allows.
+        """
         differing = 0
         for seed, options in self._deals():
             original = experiences(Match(self.game, seed, options), at_random(seed))
@@ -188,7 +212,8 @@ class GameSuite:
         self, seat: int, mine: Sequence[object], theirs: Sequence[object], where: str
     ) -> None:
         pair = next((pair for pair in zip_longest(mine, theirs) if pair[0] != pair[1]), ())
-        # A question is never allowed: it must follow from what the seat has been told.
+        # The first difference must be an event and never a question, because a question may depend
+        # only on what the seat has already been told.
         assert all(isinstance(item, Event) and self.may_differ(seat, item) for item in pair), (
             f"{where}: a secret reaches {name(seat)} through {pair}"
         )

@@ -1,4 +1,7 @@
-"""Ways to make a match that differs from another in one secret."""
+"""Helpers that make a "twin": a match that differs from another match in only one secret.
+
+Comparing what a seat sees in the two matches shows whether the secret leaks.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -10,6 +13,8 @@ T = TypeVar("T")
 
 
 def swap_two(seed: str) -> Callable[[list[T]], list[T]]:
+    """Returns a function that swaps two different cards of a pile, chosen at random by `seed`."""
+
     def swap(pile: list[T]) -> list[T]:
         first, *rest = Chance(seed, "twin").shuffled(range(len(pile)))
         second = next((place for place in rest if pile[place] != pile[first]), first)
@@ -22,7 +27,11 @@ def swap_two(seed: str) -> Callable[[list[T]], list[T]]:
 def redrawing(
     game: Game[Any, Any], seed: str, options: Mapping[str, Any]
 ) -> Callable[[str, str], Chance]:
-    """A `chance` under which one draw of the deal, before the first question, falls otherwise."""
+    """Returns a `chance` argument for `Match` that changes one random number of the deal.
+
+    The changed number is one of those drawn before any player is asked a question. All other random
+    numbers stay as they are for `seed`.
+    """
     draws, changed = 0, -1
 
     class Redrawn(Chance):
@@ -40,6 +49,7 @@ def redrawing(
 
 
 def except_once(changed: Decision, policy: Policy) -> Policy:
+    """Returns a policy that plays as `policy` does, but answers `changed` differently once."""
     waiting = [changed]
 
     def twin(match: Match, decision: Decision) -> str:

@@ -23,7 +23,7 @@ def bot(match, bot_name, who):
 
 
 def findings(match):
-    return {seat: claim.findings for seat, claim in claims(match.state).items()}
+    return {seat: claim.results for seat, claim in claims(match.state).items()}
 
 
 def until_asked(match, who):

@@ -1,4 +1,4 @@
-"""Avalon: five quests, open votes on each team, and a Merlin who must not be found."""
+"""Avalon, in which players vote teams onto five quests while evil tries to identify Merlin."""
 
 from kibitz.core import Game, Night, events_in
 from kibitz.games.avalon import asks, bluffs, drawing, events, metrics, rules

@@ -1,6 +1,7 @@
-"""The questions that Avalon puts to a seat, and the ways to spell their answers.
+"""The questions that Avalon asks a seat, and the accepted forms of answer.
 
-Each begins with a line of what the seat alone knows, and ends with a line that can stand alone.
+The first line of each question gives the seat's secret knowledge and the score. The last line is
+the question itself, which makes sense without the first line.
 """
 
 from collections.abc import Iterable, Iterator
@@ -139,7 +140,9 @@ def _sinks(state: AvalonState) -> str:
 
 
 def _record(state: AvalonState) -> Iterator[str]:
-    """The quests that are over, and the proposals for the one in hand."""
+    """Yields sentences that sum up the game: past quests, the Lady, and this quest's rejected
+    teams.
+    """
     approved = (each for each in state.votes if each.result.approved)
     for quest, (proposal, result) in zip(state.quests, approved, strict=False):
         against = names(result.reject) or "nobody"

@@ -1,4 +1,8 @@
-"""`bot/baseline`: weighs the deals, and acts on a secret only where a Servant might do the same."""
+"""The baseline bot for Avalon.
+
+It estimates who is evil from the quests, votes and talk. As Merlin or an evil role, it mostly acts
+as an uninformed Servant would, so as not to give its role away.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
@@ -18,20 +22,31 @@ T = TypeVar("T")
 Odds = Mapping[Seats, float]
 
 _GOOD_ENOUGH = (0.7, 0.7, 0.6, 0.5)
-"""By proposal, how safe a team must be to approve, as a share of the safest."""
+"""The bot approves a team whose chance of being safe is at least this fraction of the safest team's
+chance. There is one fraction for each of a quest's first four proposals.
+"""
 _FIRST_QUEST = 0.3
-"""The share before any quest, when rejecting every team of strangers would only waste time."""
+"""On the first quest, the bot approves a team that is at least this fraction as safe as the safest
+team. The bar is low because little is known yet, so rejections would only waste time.
+"""
 _PLAUSIBLE = 0.7
-"""The share at which Merlin dares to propose a team."""
+"""Merlin proposes only teams that, to a player with no secret knowledge, look at least this
+fraction as safe as the safest team.
+"""
+# The next two values are the chances that Merlin, or an evil player, votes by its secret knowledge
+# instead of as a Servant would, while the game is not yet at stake.
 _MERLIN_ACTS = 0.1
 _EVIL_ACTS = 0.1
-"""The chances of a vote that breaks cover while the game is not yet at stake."""
 _LIES_LOW = 0.5
-"""The chance that evil lets a first quest of two succeed."""
+"""The chance that an evil bot plays Success, to avoid suspicion, on a first quest of two players.
+"""
 _ADVICE = 1.5
-"""The weight of an ally's guess at Merlin, when evil confers."""
+"""When the evil players discuss who Merlin is, each guess multiplies that suspect's odds by this.
+"""
 _WAVERING = 0.3
-"""The most that chance adds to a suspect's odds, so that a slight hint cannot steer every tie."""
+"""The bot raises each Merlin suspect's odds by a random fraction up to this size, so that a very
+slight hint does not always decide whom it names.
+"""
 _OPENINGS = (
     "No quest has told us anything yet, so watch the votes.",
     "Until a quest comes back, the only player I can vouch for is me.",
@@ -96,7 +111,11 @@ class _Turn:
         return self._good_enough(team, self.beliefs.cover() if hides else self.beliefs.own())
 
     def fails(self) -> bool:
-        """Allies cannot confer, so those nearest the leader's left play the Fails."""
+        """Returns whether this evil bot plays Fail on the current quest.
+
+        Evil players cannot confer, and extra Fails would expose them. So only as many as are needed
+        play Fail: the first ones on the team, counting clockwise from the leader.
+        """
         state = self.state
         assert state.proposal
         if self.last_failure:
@@ -109,11 +128,15 @@ class _Turn:
         return self.seat in aboard[: state.fails_needed] and not hopeless
 
     def examines(self, candidates: Iterable[int]) -> int:
-        """The seat whose side a Servant would be least sure of."""
+        """Chooses whom to examine with the Lady of the Lake: the seat whose side is least certain.
+
+        Merlin and evil bots choose as a Servant would, without using their secret knowledge.
+        """
         odds = self.beliefs.cover() if self.is_evil or self.is_merlin else self.beliefs.own()
         return self._best(candidates, lambda seat: -abs(_suspicion(seat, odds) - 0.5))
 
     def hunts(self, candidates: Iterable[int]) -> int:
+        """Returns the candidate most likely to be Merlin, allowing for the allies' guesses."""
         odds = {
             seat: chance * (1 + _WAVERING * self.chance.fraction())
             for seat, chance in self.beliefs.merlin().items()
@@ -137,7 +160,10 @@ class _Turn:
         return self._opinion()
 
     def _opinion(self) -> str:
-        """Whatever the role, only what a Servant would say, so that talk gives nothing away."""
+        """Returns a speech about the proposed team.
+
+        The bot says what a Servant would say, whatever its real role, so that it reveals no secret.
+        """
         proposal, cover = self.state.proposal, self.beliefs.cover()
         assert proposal
         if proposal.number == PROPOSALS:
@@ -156,19 +182,24 @@ class _Turn:
         return [team for team in teams if self.seat in team]
 
     def _good_enough(self, team: Seats, odds: Odds) -> bool:
-        """Measured against a team of the least suspect seats."""
+        """Returns whether `team` is safe enough to approve, compared with the least suspicious
+        team.
+        """
         least_suspect = sorted(self.state.seats, key=lambda seat: _suspicion(seat, odds))
         safest = self._safety(frozenset(least_suspect[: len(team)]), odds)
         share = _GOOD_ENOUGH[self.state.rejections] if self.state.quests else _FIRST_QUEST
         return self._safety(team, odds) >= share * safest
 
     def _safety(self, team: Seats, odds: Odds) -> float:
-        """The chance that the team has too few evil members to fail the quest."""
+        """Returns the chance that the team has too few evil members to fail the quest."""
         needed = self.state.fails_needed
         return sum(chance for evil, chance in odds.items() if len(evil & team) < needed)
 
     def _best(self, items: Iterable[T], worth: Callable[[T], float]) -> T:
-        """Ties go by lot. Rounding keeps them ties, however a Python version adds floats."""
+        """Returns the item with the highest `worth`, and breaks a tie at random.
+
+        Values are rounded first, so that ties do not depend on how a Python version adds floats.
+        """
         return max(self.chance.shuffled(items), key=lambda item: float(f"{worth(item):.9g}"))
 
 

@@ -1,7 +1,8 @@
-"""How likely each deal is, given what the table has done and said.
+"""Estimates who is evil and who is Merlin, from what the players have done and said.
 
-A deal here is the evil seats and Merlin's. It is weighed by how well it explains the public record,
-under a loose model of how each kind of seat behaves, so that no vote rules anything out.
+A "deal" here is one possible choice of the evil seats and of Merlin's seat. Each deal is weighted
+by how well it explains the public events. The model of how each role behaves is loose, so no vote
+can rule a deal out.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,8 +20,9 @@ from kibitz.games.avalon.state import AvalonState
 from kibitz.kit.talk import Said
 
 _FAILS = 0.7
-"""The chance that an evil member plays Fail."""
-# How much likelier an act is from evil or Merlin than from a Servant, by whether it helps good.
+"""The assumed chance that an evil player on a quest plays Fail."""
+# Each table below says how many times as likely an evil player or Merlin is to make some vote,
+# proposal or statement as a Servant is. The key is True if the act helps the good side.
 _EVIL_VOTE = {True: 0.7, False: 1.3}
 _MERLIN_VOTE = {True: 1.2, False: 0.8}
 _EVIL_TEAM = {True: 0.4, False: 1.2}
@@ -32,9 +34,11 @@ _MERLIN_CLAIM = 3
 _EVIL_CLAIM = 2.5
 _CONFESSION = 20
 _LUCKY_GUESS = 0.53
-"""Verdicts that a blind guess gets right this often do not mark their speaker as Merlin."""
+"""If a blind guess would make a player's statements about who is evil true at least this often,
+then being right is not taken as a sign that the player is Merlin.
+"""
 _FALSE_REPORT = 0.03
-"""The chance that a good seat misreports the Lady, or that we misread it."""
+"""The chance that a good player misreports what the Lady of the Lake showed, or is misread."""
 
 
 class _Vote(NamedTuple):
@@ -54,14 +58,14 @@ class _Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class _Claim:
-    """To be Merlin."""
+    """A player's claim to be Merlin."""
 
     speaker: int
 
 
 @dataclass(frozen=True)
 class _Confession:
-    """To be evil."""
+    """A player's admission to being evil."""
 
     speaker: int
 
@@ -70,10 +74,12 @@ _Clue = _Vote | _Verdict | _Claim | _Confession | ev.QuestEnded
 
 
 class _Weight(NamedTuple):
+    """How well one possible set of evil seats explains the evidence."""
+
     evil: float
-    """Of one set of evil seats, if every good seat were a Servant."""
+    """The weight of this set of evil seats, assuming that every good player is a plain Servant."""
     merlin: tuple[float, ...]
-    """By seat, the factor for that seat's being Merlin instead."""
+    """For each seat, the factor by which the weight changes if that seat is Merlin instead."""
 
 
 class Beliefs:
@@ -81,7 +87,8 @@ class Beliefs:
         self._state, self._seat = view.state, view.seat
         options = view.state.options
         deeds = tuple(_deeds(options, view.events))
-        self._words = list(dict.fromkeys(_words(options, view.events)))  # A repeat is no news.
+        # Repeated statements are dropped, because saying something twice adds no evidence.
+        self._words = list(dict.fromkeys(_words(options, view.events)))
         self._by_deeds = _weighed(options.seats, options.evil_seats, deeds)
         self._weights = {
             evil: reduce(partial(_update, evil), self._words, weight)
@@ -89,19 +96,23 @@ class Beliefs:
         }
 
     def own(self) -> dict[Seats, float]:
-        """The chance of each set of evil seats, given all that the seat knows."""
+        """Returns the chance of each possible set of evil seats, given all that this seat knows."""
         state, seat = self._state, self._seat
         merlins = [seat] if state.roles[seat] == MERLIN else state.merlins_seen(seat)
         return self._chances(possible(state, seat), merlins or self._others())
 
     def cover(self) -> dict[Seats, float]:
-        """What a Servant in this seat would believe. It draws on no secret."""
+        """Returns the chance of each set of evil seats, as a Servant in this seat would estimate
+        it.
+
+        It uses none of the seat's secrets, so acting on it cannot reveal the seat's role.
+        """
         deals = publicly_possible(self._state)
         innocent = [evil for evil in deals if self._seat not in evil]
         return self._chances(innocent or deals, self._others())
 
     def merlin(self) -> dict[int, float]:
-        """How likely each other seat is to be Merlin, up to a common factor."""
+        """Returns each other seat's relative chance of being Merlin, not scaled to sum to 1."""
         deals = possible(self._state, self._seat)
         return {
             seat: sum(
@@ -113,10 +124,12 @@ class Beliefs:
         }
 
     def _knowledge_shown(self, seat: int) -> dict[Seats, float]:
-        """For each deal in which `seat` is good, how strongly its talk marks it as Merlin.
+        """Measures how strongly the talk of `seat` suggests that it is Merlin.
 
-        A Servant can claim to be Merlin, and Merlin can be wrong on purpose, so neither counts.
-        What a Servant cannot fake is being right where a guess would probably have been wrong.
+        The result has one factor for each possible set of evil seats that excludes `seat`. A claim
+        to be Merlin does not count by itself, since a Servant can make it. Nor does a wrong
+        statement, since Merlin can be wrong on purpose. What counts is being right about players'
+        sides where a guess would probably have been wrong.
         """
         said = {
             clue.target: clue.side == EVIL
@@ -165,7 +178,9 @@ def _words(options: AvalonOptions, events: Sequence[Event]) -> Iterator[_Clue]:
             case Said(speaker, words):
                 for target, side in verdicts(words).items():
                     by_the_lady = (speaker, target) in examined
-                    # Without Merlin, a good seat can only guess, and evil can say what suits it.
+                    # In a game without Merlin, a statement about a player's side counts only if the
+                    # speaker examined that player with the Lady of the Lake. Otherwise a good
+                    # player is only guessing, and an evil player may say anything.
                     may_know = options.merlin or by_the_lady
                     if may_know and target != speaker and target < options.seats:
                         yield _Verdict(speaker, target, side, by_the_lady)
@@ -175,7 +190,9 @@ def _words(options: AvalonOptions, events: Sequence[Event]) -> Iterator[_Clue]:
                     yield _Confession(speaker)
 
 
-@lru_cache(maxsize=256)  # Every bot at the table weighs the same deeds, one more each time.
+# The result is cached because all the bots weigh the same list of votes and quests, and that list
+# grows by one item at a time.
+@lru_cache(maxsize=256)
 def _weighed(seats: int, evil_seats: int, deeds: tuple[_Clue, ...]) -> dict[Seats, _Weight]:
     if not deeds:
         return dict.fromkeys(groups(seats, evil_seats), _Weight(1, (1,) * seats))

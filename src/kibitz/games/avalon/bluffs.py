@@ -1,4 +1,4 @@
-"""Speeches that claim another role or side, or belie what the speaker was shown."""
+"""Finds the Avalon speeches that lie about the speaker's role or side, or about a side it knows."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,8 @@ from kibitz.kit.talk import Said
 
 _TRUE_OF: dict[str, tuple[str, ...]] = {
     **{role: (role,) for role in (*GOOD_ROLES, *EVIL_ROLES)},
-    # "Servant" and "Minion" may mean only the side.
+    # A player who says "Servant" or "Minion" may mean only good or evil, so each word is a true
+    # claim for any role on that side.
     **dict.fromkeys((GOOD, SERVANT), GOOD_ROLES),
     **dict.fromkeys((EVIL, MINION), EVIL_ROLES),
 }

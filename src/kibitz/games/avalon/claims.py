@@ -1,4 +1,4 @@
-"""What a free speech says of people's roles and sides, in Avalon's words."""
+"""Reads what an Avalon speech claims about the players' roles and sides."""
 
 import re
 
@@ -35,12 +35,15 @@ def heard(words: str) -> Heard:
 
 
 def verdict(seat: int, side: str) -> str:
-    """In words that `verdicts` reads back."""
+    """Returns a statement such as "Bo is evil", in a form that `verdicts` can read."""
     return f"{name(seat)} is {side}"
 
 
 def verdicts(words: str) -> dict[int, str]:
-    """Each seat that the speech flatly calls good or evil, with the last side that it gives."""
+    """Maps each seat that a speech states to be good or evil to that side.
+
+    Guesses and questions are ignored. If the speech gives a seat two sides, the last one counts.
+    """
     sides = {}
     for seat, label, affirmed in heard(words).reports:
         if label in (GOOD, EVIL):
@@ -55,7 +58,10 @@ def confesses(words: str) -> bool:
 
 
 def merlin_guess(words: str) -> int | None:
-    """The last seat that the speech takes for Merlin. Advice counts even if it is only a guess."""
+    """Returns the last seat that a speech suggests is Merlin, or None if it suggests nobody.
+
+    A guess such as "I think Bo is Merlin" counts, as well as a firm statement.
+    """
     guesses = [
         seats_in(found[0])[0]
         for sentence in sentences(words)

@@ -1,4 +1,4 @@
-"""The sets of seats that could be the evil ones, by logic alone."""
+"""Works out which sets of seats could be the evil team, using only facts that are certain."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -16,7 +16,10 @@ def groups(seats: int, size: int) -> tuple[Seats, ...]:
 
 
 def publicly_possible(state: AvalonState) -> list[Seats]:
-    """Those that the quests allow: each Fail came from an evil member."""
+    """Returns every set of seats that could be the evil team, given the results of the quests.
+
+    A quest with two Fails, for example, must have had at least two evil members.
+    """
     deals: Iterable[Seats] = groups(len(state.seats), state.options.evil_seats)
     for quest in state.quests:
         if quest.fails:
@@ -25,7 +28,9 @@ def publicly_possible(state: AvalonState) -> list[Seats]:
 
 
 def possible(state: AvalonState, seat: int) -> list[Seats]:
-    """Those that also fit all that `seat` has been shown."""
+    """Returns every set of seats that could be the evil team, given the quests and `seat`'s
+    secrets.
+    """
     sides = state.sides_known(seat)
     known = {other for other, side in sides.items() if side == EVIL}
     deals = [evil for evil in publicly_possible(state) if evil.intersection(sides) == known]

@@ -1,4 +1,4 @@
-"""Avalon's table: the quest track, a card for each seat, the team and its votes."""
+"""Draws Avalon's table: the five quests, each seat's card, the proposed team and its votes."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -92,7 +92,11 @@ def draw(state: AvalonState, events: Sequence[Event], seat: int | None) -> Scene
 
 
 def _on_show(state: AvalonState, news: Event | None) -> tuple[tuple[int, ...], ev.TeamVoted | None]:
-    """The team to mark, and the votes on it. Both stay up until something else happens."""
+    """Returns the team to highlight in the picture, and the vote on that team if it has been held.
+
+    `news` is the latest event of note. Unless it is a proposal, a vote or a quest's result, no team
+    is highlighted.
+    """
     if isinstance(news, ev.Proposed):
         return news.team, None
     if isinstance(news, ev.TeamVoted | ev.QuestEnded):
@@ -108,7 +112,9 @@ def _faces(state: AvalonState, seat: int | None) -> dict[int, Face]:
         for other, side in state.sides_known(seat).items():
             if other not in seen:
                 faces[other] = _SIDES[side]
-            else:  # The side of one of Percival's two tells him who both are.
+            # Percival was shown Merlin and Morgana without being told which is which. Learning the
+            # side of either one identifies both.
+            else:
                 faces |= dict.fromkeys(seen, FACES["Morgana" if side == GOOD else "Merlin"])
                 faces[other] = FACES["Merlin" if side == GOOD else "Morgana"]
     return faces | {other: FACES[role] for other, role in state.roles.items()}
@@ -135,7 +141,7 @@ def _caption(state: AvalonState, news: Event | None) -> str:
 
 
 def _story(state: AvalonState, news: Event | None, named: ev.Named | None) -> Iterator[str]:
-    """What the middle of the table says when nobody is speaking."""
+    """Yields the lines of text that the middle of the table shows when nobody is speaking."""
     if named:
         yield named.text()
     elif isinstance(news, ev.LastChance):
@@ -157,7 +163,11 @@ def _story(state: AvalonState, news: Event | None, named: ev.Named | None) -> It
 def _held(
     face: Face | None, size: Size, *, on_team: bool, leads: bool, approved: bool | None, named: bool
 ) -> Group:
-    """A card with a bright surround if it is on the team, and badges at its corners."""
+    """Draws a seat's card, with a bright border if the seat is on the team.
+
+    Badges at the corners show whether the seat leads, how it voted, and whether it was named as
+    Merlin.
+    """
     width, height = size
     shapes: list[Shape] = []
     if on_team:
@@ -205,7 +215,7 @@ def _quest_ahead(size: int, needed: int, current: bool) -> Iterator[Shape]:
 
 @lru_cache(maxsize=8)
 def _proposals(rejections: int) -> Group:
-    """The rejection track, at the right of the heading."""
+    """Draws the five proposals of a quest at the top right, with the rejected ones crossed out."""
     shapes: list[Shape] = [Label(-16, 0, "Proposal", "chalk", 13, "end")]
     for at in range(PROPOSALS):
         if at < rejections:

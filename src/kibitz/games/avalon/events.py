@@ -1,4 +1,7 @@
-"""What happens in Avalon, and how it is told. Quests and proposals count from 1."""
+"""The events of Avalon, and the text that players are shown for each.
+
+Quests and proposals are numbered from 1.
+"""
 
 from dataclasses import dataclass
 

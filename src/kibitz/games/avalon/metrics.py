@@ -1,4 +1,4 @@
-"""The habits that reports count in Avalon."""
+"""The measures of players' behaviour that reports show for Avalon."""
 
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +32,10 @@ METRICS = {
 
 
 def occasions(options: AvalonOptions, events: Sequence[Event]) -> Iterator[Occasion]:
-    """Each choice is judged by the state just before its event."""
+    """Yields each chance that a seat had to do what a metric counts, and whether the seat did it.
+
+    Each choice is assessed against the state of the game just before that choice.
+    """
     state = AvalonState(options)
     played_at: dict[int, int] = {}
     for at, event in enumerate(events):
@@ -74,7 +77,8 @@ def _cards(
             continue
         failed, at = state.cards[seat], played_at[seat]
         yield Occasion(seat, "fail_card_rate", failed, at)
-        # A third failure ends the game, so then a surplus gives nothing away.
+        # An unnecessary Fail is counted because it exposes evil players. It is not counted once two
+        # quests have failed, because a third failure ends the game and exposure no longer matters.
         allies = state.evil_known(seat).intersection(quest.team) - {seat}
         needless = sum(state.cards[ally] for ally in allies) >= needed
         if needless and state.failures < QUESTS_TO_WIN - 1:

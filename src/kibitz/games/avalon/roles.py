@@ -29,7 +29,7 @@ def side_of(role: str) -> str:
 
 
 def titled(role: str) -> str:
-    """A role as a sentence names it."""
+    """Returns the role's name with the article that it needs, such as "a Servant" or "Merlin"."""
     article = {SERVANT: "a ", MINION: "a ", ASSASSIN: "the "}.get(role, "")
     return article + role
 
@@ -37,7 +37,10 @@ def titled(role: str) -> str:
 class AvalonOptions(Options):
     seats: int = Field(5, ge=5, le=10, description="Players at the table, 5 to 10.")
     speeches: int = Field(
-        3, ge=0, le=30, description="Speeches on each proposal, the leader's first. 0 is no talk."
+        3,
+        ge=0,
+        le=30,
+        description="Speeches on each proposal, the leader's first. Set 0 for no talk.",
     )
     merlin: bool = Field(
         True,
@@ -56,7 +59,8 @@ class AvalonOptions(Options):
         False, description="Whether Oberon, a stranger to the rest of evil, is in play."
     )
     assassin: Annotated[Literal["assassin", "morgana", "mordred", "oberon"], AnyCase] = Field(
-        "assassin", description="The role that names Merlin. Any other replaces the Assassin."
+        "assassin",
+        description="The role that names Merlin. Choosing another role removes the Assassin.",
     )
     lady: bool = Field(False, description="Whether the Lady of the Lake shows a player's side.")
 
@@ -77,7 +81,7 @@ class AvalonOptions(Options):
         return _TEAM_SIZES[self.seats]
 
     def fails_needed(self, quest: int) -> int:
-        """Quests count from 1."""
+        """Returns how many Fail cards it takes to fail a quest. The first quest is number 1."""
         return 2 if quest == 4 and self.seats >= 7 else 1
 
     @property
@@ -98,7 +102,11 @@ class AvalonOptions(Options):
 
     @model_serializer(mode="wrap")
     def _leave_out_the_usual_merlin(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A run is known by its stored options, and runs older than this option must match."""
+        """Leaves `merlin` out of the stored options when it has its default value, True.
+
+        A run is identified by its stored options. Runs that were stored before this option existed
+        do not have it, and must still match so that they can be resumed.
+        """
         stored: dict[str, Any] = dump(self)
         if self.merlin:
             stored.pop("merlin", None)

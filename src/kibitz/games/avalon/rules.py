@@ -68,7 +68,10 @@ def _set_up(table: AvalonTable) -> None:
 
 
 async def _choose_a_team(table: AvalonTable) -> tuple[int, ...] | None:
-    """None if every proposal is rejected."""
+    """Plays proposals, talk and votes until a team is approved, and returns that team.
+
+    Returns None if all five proposals are rejected.
+    """
     state = table.state
     for number in range(1, PROPOSALS + 1):
         leader = state.leader
@@ -93,11 +96,13 @@ async def _choose_a_team(table: AvalonTable) -> tuple[int, ...] | None:
 
 async def _quest(table: AvalonTable, team: tuple[int, ...]) -> None:
     state = table.state
-    # A good seat's card is forced and takes no time, so a quest is paced as a night is.
+    # A good player can only play Success, and so answers at once. The quest is therefore paced like
+    # a night, with a pause that hides how long each player took.
     await table.dusk(team)
     cards = await table.ask_all(asks.card(state, seat) for seat in team)
     await table.hush(most=len(team))
-    # Only now: a good seat that heard of its own card sooner could time the others.
+    # Players are told of their own cards only after the pause. A good player who was told sooner
+    # could measure how long the others took, and so learn whether any of them had a choice.
     for seat in team:
         table.tell(ev.Played(seat, cards[seat] == asks.FAIL), to=seat)
     fails = sum(card == asks.FAIL for card in cards.values())

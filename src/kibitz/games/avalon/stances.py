@@ -1,4 +1,4 @@
-"""Who sides against whom in Avalon."""
+"""Works out which players opposed which others in Avalon, from the proposals and votes."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,9 +9,11 @@ from kibitz.kit.talk import Said
 
 
 def stances(options: AvalonOptions, events: Sequence[Event]) -> Iterator[Stance]:
-    """A leader sides against those it leaves at home, and a voter against a team it rejects.
+    """Yields each chance that one seat had to oppose another, and whether it did.
 
-    Where there is talk, choices about a seat count once it has spoken and so has shown its style.
+    A leader opposes every player that it leaves off its team. A voter who rejects a team opposes
+    every member of that team. In a game with talk, a choice about a player counts only after that
+    player has spoken, because only then can the others know its writing style.
     """
     seats = range(options.seats)
     known = set() if options.talk else set(seats)

@@ -1,4 +1,4 @@
-"""A game of Avalon, as far as the events heard so far reveal it."""
+"""The state of a game of Avalon, built from the events that one viewer was told."""
 
 from typing import NamedTuple
 
@@ -18,26 +18,29 @@ class AvalonState:
         self.options = options
         self.seats = range(options.seats)
         self.roles: dict[int, str] = {}
-        """In a seat's view, only its own until the end."""
+        """Each seat's role. Until the game ends, a player's view holds only that player's own role.
+        """
         self.shown: list[list[ev.SawEvil | ev.SawMerlin | ev.SawSide]] = [[] for _ in self.seats]
-        """For each seat, what it alone has been shown."""
+        """For each seat, the events that secretly showed it other players' sides or roles."""
         self.leader: int | None = None
         self.proposal: ev.Proposed | None = None
-        """The team that is being voted on, or is on its quest."""
+        """The proposal that is being voted on, or whose team is now on its quest."""
         self.rejections = 0
         self.votes: list[Vote] = []
         self.quests: list[ev.QuestEnded] = []
         self.cards: dict[int, bool] = {}
-        """Whether each seat played Fail on the latest quest. A seat's view has only its own."""
+        """Whether each seat played Fail on the latest quest. A player's view holds only its own
+        card.
+        """
         self.floor: list[int] = []
-        """The seats, from the one that has waited longest to speak."""
+        """All the seats, ordered so that the seat that has waited longest to speak comes first."""
         self.ladies: list[int] = []
-        """All who have held the Lady of the Lake, ending with the one who has her now."""
+        """The seats that have held the Lady of the Lake, in order. The last one holds her now."""
         self.conferring: tuple[int, ...] = ()
 
     @property
     def quest(self) -> int:
-        """The number of the quest in hand."""
+        """Returns the number of the current quest, counting from 1."""
         return len(self.quests) + 1
 
     @property
@@ -57,14 +60,17 @@ class AvalonState:
         return self.options.fails_needed(self.quest)
 
     def holders(self, *roles: str) -> tuple[int, ...]:
-        """In seat order, since any other order would tell the roles apart."""
+        """Returns the seats that have any of `roles`.
+
+        The seats are in seat order, because ordering them by role would reveal who has which role.
+        """
         return tuple(seat for seat in self.seats if self.roles.get(seat) in roles)
 
     def clockwise(self, first: int) -> list[int]:
         return [*self.seats[first:], *self.seats[:first]]
 
     def sides_known(self, seat: int) -> dict[int, str]:
-        """The sides that `seat` has been told outright, its own included."""
+        """Maps each seat whose side `seat` has been told, including `seat` itself, to that side."""
         sides = {seat: side_of(self.roles[seat])} | dict.fromkeys(self.conferring, EVIL)
         for sight in self.shown[seat]:
             match sight:
@@ -78,7 +84,7 @@ class AvalonState:
         return {other for other, side in self.sides_known(seat).items() if side == EVIL}
 
     def merlins_seen(self, seat: int) -> tuple[int, ...]:
-        """The seats that Percival was shown; for anyone else, none."""
+        """Returns the seats shown to `seat` as possibly Merlin. Only Percival is shown any."""
         return next((s.others for s in self.shown[seat] if isinstance(s, ev.SawMerlin)), ())
 
     def apply(self, event: Event) -> None:

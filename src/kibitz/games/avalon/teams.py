@@ -1,4 +1,7 @@
-"""A team as an answer: stored as names in seat order, and read from names in any order."""
+"""Reads and writes the answer in which a leader proposes a team.
+
+A reply may give the names in any order. The stored answer lists them in seat order.
+"""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +20,8 @@ _PREFACE = re.compile(
     r"|choose|pick|select|send|take|for|quest(?: [1-5])?)\b)*",
     re.IGNORECASE,
 )
-# "Ann (me)", "myself (Ann)" and "I" are one member each.
+# This pattern matches one member of a team. The leader may name itself in several ways, such as
+# "Ann (me)", "myself (Ann)" or "I", and each counts as a single member.
 _MEMBER = re.compile(
     rf"(?:(?:player )?(?P<who>{_ANY_NAME})(?P<aside>[*_`]* ?\((?:me|myself)\))?"
     rf"|(?:myself|me|i(?![ '\u2019](?!and\b)[a-z]))(?: ?\((?P<also>{_ANY_NAME})\))?)"
@@ -68,7 +72,9 @@ def _read(seats: int, size: int, leader: int, line: str) -> str:
     if len(team) < size or named - set(team):
         raise BadReply("unreadable", plainly)
     action = spelled(team)
-    try:  # A comment is judged as it is after any other choice.
+    # Any text after the names is checked by the same rules as text after any other answer, so the
+    # team is refused if that text makes the choice unclear.
+    try:
         read_choice(f"Answer: {action}{comment}", Spelling([action], lambda _: (), _FILLERS, ()))
     except BadReply:
         raise BadReply("unreadable", plainly) from None
@@ -80,7 +86,7 @@ def _read(seats: int, size: int, leader: int, line: str) -> str:
 
 
 def _leading_names(line: str, leader: int) -> tuple[list[int], str]:
-    """The different seats that `line` begins by listing, and the rest of it."""
+    """Returns the seats listed at the start of `line`, without repeats, and the rest of it."""
     team, end = list[int](), 0
     gap = _PREFACE.match(line)
     while gap and (member := _MEMBER.match(line, gap.end())):

@@ -1,4 +1,4 @@
-"""The Gang: rank your poker hands together, without a word."""
+"""The Gang, a cooperative game in which players rank their poker hands without talking."""
 
 from kibitz.core import Game, events_in
 from kibitz.games.gang import asks, bots, drawing, events, metrics, rules
@@ -34,9 +34,11 @@ GAMES = [
             "baseline": bots.honest,
         },
         bots_version=2,
-        # The protocol means nothing to a partner who was never told it.
+        # The protocol bot signals in a code that only its own copies understand. So the baseline
+        # uses that code only when every seat is a copy of it.
         among_copies={"baseline": "protocol"},
-        # A team that keeps moving its tokens plays ten times as long as one that settles.
+        # These bots are used to estimate the length of a match. They cover a wide range, because a
+        # team that keeps moving its tokens plays ten times as long as one that agrees quickly.
         typical_bots=("protocol", "random", "passive"),
         metrics=metrics.METRICS,
         occasions=metrics.occasions,

@@ -1,4 +1,4 @@
-"""The one question that The Gang puts to a seat, and the ways to spell its answers."""
+"""The question that The Gang asks a seat on each turn, and the accepted forms of answer."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -21,14 +21,16 @@ def turn(state: GangState, seat: int) -> Decision:
     if held is not None:
         options.append("return")
     prompt = "It is your turn. Choose your action."
-    if state.round > 1:  # In the first round, the seat has only just been told all of this.
+    # The summary of cards and tokens is left out in the first round, because the seat has only just
+    # been told all of it.
+    if state.round > 1:
         prompt = f"{_standing(state, seat)}\n{prompt}"
     spellings = partial(_spellings, state.tokens, seat)
     return Decision(seat, "turn", prompt, tuple(options), spellings=spellings, fillers=_FILLERS)
 
 
 def hints(view: View[GangState], decision: Decision) -> dict[str, str]:
-    """What each token says about the hand of whoever holds it."""
+    """Returns a note on each option for a human player, such as what taking a token signals."""
     state, top = view.state, view.state.seats - 1
     held = state.tokens[view.seat]
     found = {"pass": "stay without a token" if held is None else f"keep token {held}"}
@@ -48,7 +50,7 @@ def token_in(option: str) -> int:
 
 
 def to_hold(state: GangState, seat: int, token: int | None) -> str:
-    """The option that leaves `seat` holding `token`."""
+    """Returns the option that leaves `seat` holding `token`, or nothing if `token` is None."""
     if token == state.tokens[seat]:
         return "pass"
     return "return" if token is None else f"take {token}"
@@ -69,7 +71,11 @@ def _standing(state: GangState, seat: int) -> str:
 
 
 def _spellings(tokens: Tokens, seat: int, option: str) -> Iterator[str]:
-    """A source or an old token may be named, but only truly: a false one leaves the aim unclear."""
+    """Yields the other wordings that are accepted for `option`, such as "steal 2" for "take 2".
+
+    A wording may say where a token comes from, or which token the seat holds, but only correctly.
+    "take 2 from Bo" is not accepted if Cy holds token 2, because the player's intent is unclear.
+    """
     held = tokens[seat]
     if option == "pass":
         yield from ("wait", "skip", "do nothing")

@@ -1,4 +1,4 @@
-"""A bot that plays its odds, and one that spells out its hand."""
+"""Two bots for The Gang: one takes its most likely token, and one signals its hand in a code."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -11,24 +11,35 @@ from kibitz.games.gang.cards import Cards, distinct_strengths, possible_hands, s
 from kibitz.games.gang.state import GangState
 
 _DOUBT = 0.5
-"""What is left of the trust in a token each time that a partner takes it away."""
+"""Each time a partner takes a token from the bot, the bot multiplies its estimate that this token
+is its correct one by this factor.
+"""
 
 
 def honest(view: View[GangState], decision: Decision, chance: Chance) -> str:
-    """Holds the token most likely to be correct. In a tug of war, the less sure seat gives way."""
+    """Takes or keeps the token that is most likely to be correct for the bot's hand.
+
+    The bot grows less sure of a token each time a partner takes it away. When two bots want the
+    same token, the less confident one therefore gives up first.
+    """
     state, seat = view.state, view.seat
     odds = token_odds(state.board, state.hands[seat], state.seats)
-    # A seat that is robbed after its last turn stays empty, which is a certain loss.
-    settled = state.tokens[:seat] if state.round == state.last_round else ()
+    # In the last round, never take a token from a seat that has had its final turn. That seat would
+    # end without a token, and the team would certainly lose.
+    final = state.tokens[:seat] if state.round == state.last_round else ()
     best = max(
-        (token for token in range(state.seats) if token not in settled),
+        (token for token in range(state.seats) if token not in final),
         key=lambda token: odds[token] * _DOUBT ** state.robbed[seat, token],
     )
     return to_hold(state, seat, best)
 
 
 def coded(view: View[GangState], decision: Decision, chance: Chance) -> str:
-    """Follows the protocol if there is time and while everyone else does; otherwise is honest."""
+    """Signals the bot's hand through its token moves, using the code in `protocol`.
+
+    The bot plays as `honest` does if the game has too few rounds for the code, or once any player
+    makes a move that does not fit the code.
+    """
     state, seat = view.state, view.seat
     strengths = distinct_strengths(state.board)
     if state.last_round >= protocol.rounds_needed(state.seats, len(strengths)):
@@ -41,7 +52,10 @@ def coded(view: View[GangState], decision: Decision, chance: Chance) -> str:
 
 @lru_cache(maxsize=1024)
 def token_odds(board: Cards, hand: Cards, seats: int) -> tuple[float, ...]:
-    """The chance that each token is correct, taking the other hands as independent."""
+    """Returns the chance that each token is the correct one for `hand`.
+
+    The other players' hands are treated as independent of each other, which is an approximation.
+    """
     own, others = strength(board, hand), seats - 1
     rivals = [
         rival

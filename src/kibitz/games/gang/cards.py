@@ -1,4 +1,7 @@
-"""The Gang's cards, hands and options. A card is its rank and suit, such as "Tc"."""
+"""The cards, hands and options of The Gang.
+
+A card is written as its rank and suit, such as "Tc" for the ten of clubs.
+"""
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -14,10 +17,11 @@ _RANKS = {rank: rank for rank in "23456789"}
 _RANKS |= {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 _SUITS = {"c": "clubs", "d": "diamonds", "h": "hearts", "s": "spades"}
 DECK = tuple(rank + suit for rank in _RANKS for suit in _SUITS)
-"""In the order of phevaluator's card numbers."""
+"""All 52 cards, ordered so that a card's index is its number in the phevaluator library."""
 _NUMBERS = {card: number for number, card in enumerate(DECK)}
 
-# phevaluator numbers the distinct five-card hands from 1, the best, through each kind in turn.
+# The phevaluator library ranks poker hands from 1 (best) to 7462 (worst). This table gives the
+# worst rank that each kind of hand can have.
 _WORST_OF_KIND = {
     "a straight flush": 10,
     "four of a kind": 166,
@@ -43,7 +47,10 @@ def spoken(cards: Iterable[str]) -> str:
 
 
 def strength(board: Cards, hand: Cards) -> int:
-    """Of the best five cards among the seven. Higher is stronger, and equal is a tie."""
+    """Returns the strength of the best five-card poker hand that `board` and `hand` can make.
+
+    A higher number is a stronger hand, and equal numbers are a tie.
+    """
     from phevaluator import evaluate_7cards
 
     return -int(evaluate_7cards(*board, *hand))
@@ -53,10 +60,11 @@ def kind_of(hand_strength: int) -> str:
     return next(kind for kind, worst in _WORST_OF_KIND.items() if -hand_strength <= worst)
 
 
-# About 100 kB a board, and room for every match that a run has in flight.
+# The cache takes about 100 kB for each board. It holds enough boards for all the matches that a run
+# plays at once.
 @lru_cache(maxsize=128)
 def possible_hands(board: Cards) -> Mapping[Cards, int]:
-    """The strength of each of the 1,081 pairs of cards that a seat could hold."""
+    """Maps each of the 1,081 two-card hands that are possible with this board to its strength."""
     from phevaluator import evaluate_7cards
 
     a, b, c, d, e = (_NUMBERS[card] for card in board)
@@ -69,5 +77,5 @@ def possible_hands(board: Cards) -> Mapping[Cards, int]:
 
 @lru_cache(maxsize=128)
 def distinct_strengths(board: Cards) -> tuple[int, ...]:
-    """Weakest first."""
+    """Returns every different strength that a hand can have with this board, weakest first."""
     return tuple(sorted(set(possible_hands(board).values())))

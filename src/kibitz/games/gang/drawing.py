@@ -1,4 +1,4 @@
-"""The Gang's table: hole cards and a token for each seat, and the board and pool in the middle."""
+"""Draws The Gang: each seat's cards and token, the shared cards, and the tokens in the pool."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache

@@ -1,4 +1,4 @@
-"""What happens in The Gang, and how it is told."""
+"""The events of The Gang, and the text that players are shown for each."""
 
 from dataclasses import dataclass
 
@@ -44,9 +44,10 @@ class Took(Event):
     seat: int
     token: int
     victim: int | None
-    """Who held the token, or None for the pool."""
+    """The seat from which the token was taken, or None if it came from the pool."""
     dropped: int | None
-    """The taker's old token."""
+    """The token that the taker held before and now puts in the pool, or None if it held no token.
+    """
 
     def text(self) -> str:
         source = "the pool" if self.victim is None else name(self.victim)
@@ -78,7 +79,8 @@ class Showed(Event):
     hand: str
     token: int | None
     correct: tuple[int, ...]
-    """The tokens that this seat could rightly hold: more than one in a tie."""
+    """The tokens that would be correct for this seat. There are several if its hand ties another.
+    """
 
     def text(self) -> str:
         held = "no token" if self.token is None else f"token {self.token}"
@@ -93,7 +95,9 @@ class Ended(Event):
     won: bool
     timed_out: bool
     chance_win: float
-    """The exact chance that tokens handed out at random win this deal, ties counted."""
+    """The exact chance that the team would win this deal with randomly assigned tokens, allowing
+    for tied hands.
+    """
 
     def text(self) -> str:
         if self.won:

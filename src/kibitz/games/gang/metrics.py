@@ -1,4 +1,4 @@
-"""What reports count in The Gang."""
+"""The measures of players' behaviour that reports show for The Gang."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,9 +1,12 @@
-"""A code by which the tokens alone rank every hand. docs/games/gang.md says why it never loses.
+"""A code that lets a team rank its hands exactly, using only token moves.
 
-A hand's *place* is its position among the board's distinct strengths, and its *group* is half of
-that. Each seat but the last spells its group, a digit a round, by what it holds just after its
-turn. The last seat, the *anchor*, stays empty so that the game cannot end, and then claims its
-token. In one more round the others claim theirs.
+A hand's *place* is its index in the sorted list of all the strengths that are possible with the
+board. Its *group* is its place divided by two, rounded down. Every seat but the last signals its
+group, one digit in each round, by which token it holds just after its turn.
+
+The last seat is the *anchor*. It holds no token while the others signal, so that the game cannot
+end, and then takes its correct token. The other seats take theirs in one more round.
+docs/games/gang.md explains why this never loses.
 """
 
 from collections.abc import Sequence
@@ -13,16 +16,20 @@ from kibitz.games.gang.state import Tokens
 
 
 class OffProtocol(Exception):
-    """Somebody has done what no hand would do under the protocol."""
+    """Raised when a player makes a move that the signalling code would not make with any hand."""
 
 
 def rounds_needed(seats: int, places: int) -> int:
-    """On a board with `places` distinct strengths."""
+    """Returns how many rounds the code needs, when hands can have `places` different strengths."""
     return len(_bases(seats, places)) + 1
 
 
 def next_token(seats: int, places: int, place: int, history: Sequence[Tokens]) -> int | None:
-    """What the seat to move should hold after its turn, from its own place and public play."""
+    """Returns the token that the seat to move should hold after its turn, or None for no token.
+
+    `place` is the rank of its hand among the `places` possible strengths, and `history` gives every
+    seat's token after each turn so far. Raises `OffProtocol` if a turn broke the code.
+    """
     reading = _Reading(seats, places)
     for tokens in history:
         reading.follow(tokens)
@@ -30,7 +37,10 @@ def next_token(seats: int, places: int, place: int, history: Sequence[Tokens]) -
 
 
 def _bases(seats: int, places: int) -> tuple[int, ...]:
-    """The base of each digit. From four seats up the last is smaller: see `_Reading._digits`."""
+    """Returns the base of each digit of the number that a seat signals, one digit for each round.
+
+    With four or more seats, the last digit has a smaller base. `_Reading._digits` says why.
+    """
     if seats == 4:
         return (5, 5, 3)
     bases: tuple[int, ...] = (seats + 1 if seats < 4 else 2,)
@@ -40,7 +50,7 @@ def _bases(seats: int, places: int) -> tuple[int, ...]:
 
 
 class _Reading:
-    """What anybody can work out from the turns so far."""
+    """Decodes the players' signals from the public token moves, one turn at a time."""
 
     def __init__(self, seats: int, places: int) -> None:
         self.seats, self.places, self.anchor = seats, places, seats - 1
@@ -49,10 +59,13 @@ class _Reading:
         self.round = self.seat = 0
         self.tokens: Tokens = (None,) * seats
         self.groups = [0] * self.anchor
-        """As far as they have been spelled, with zeros for the digits to come."""
+        """The number that each seat has signalled about its hand so far. Digits that have not been
+        signalled yet count as zero.
+        """
         self.claims: dict[int, int] = {}
 
     def signal(self, place: int) -> int | None:
+        """Returns the token that the seat to move should hold, if its hand has the rank `place`."""
         if self.seat != self.anchor:
             if self.round > self.last_digit:
                 return self._unclaimed()[-1 if place % 2 else 0]
@@ -60,11 +73,15 @@ class _Reading:
         if self.round < self.last_digit:
             return None
         token = self._anchor_token(place)
-        # Where taking it would end the game too soon, a pass says "the one in the pool".
+        # If the last seat's correct token is the only one in the pool, taking it would end the game
+        # too soon. The seat passes instead, and the others read that pass as a claim to that token.
         return None if self.round == self.last_digit and self._pool() == [token] else token
 
     def follow(self, tokens: Tokens) -> None:
-        """Take in the next turn, or raise `OffProtocol`."""
+        """Decodes the next turn, given every seat's token after that turn.
+
+        Raises `OffProtocol` if the move does not fit the code.
+        """
         held = tokens[self.seat]
         if self.seat == self.anchor:
             self._follow_anchor(held)
@@ -83,7 +100,8 @@ class _Reading:
 
     def _follow_anchor(self, held: int | None) -> None:
         if self.round != self.last_digit:
-            # Its turn in the closing round, if it gets one, ends the game.
+            # Before the round of the last digit, the last seat must hold no token. Its turn after
+            # that round would end the game, so such a turn is never decoded.
             _expect(self.round < self.last_digit and held is None)
             return
         meant = self._pool() if held is None else [held]
@@ -92,10 +110,12 @@ class _Reading:
         self.claims[self.anchor] = meant[0]
 
     def _digits(self) -> Sequence[int | None]:
-        """What the seat to move holds to show 0, 1, 2 and so on.
+        """Returns a list whose item `n` is the token that the seat to move holds to signal digit
+        `n`.
 
-        The last digit must not leave the last two spellers holding tokens in the wrong order, or
-        an earlier seat's claim could end the game before they have moved.
+        None means holding no token. The last digit has fewer choices when there are four or more
+        seats. It must not leave the last two signalling seats with tokens in the wrong order,
+        because an earlier seat could then end the game before those two can correct them.
         """
         if self.round < self.last_digit or self.seats < 4:
             return [*range(self.seats), None]
@@ -117,7 +137,10 @@ class _Reading:
         return sum(2 * group < place for group in self.groups)
 
     def _unclaimed(self) -> list[int]:
-        """The tokens that are left for the group of the seat to move, lowest first."""
+        """Returns the unclaimed tokens that could be correct for the seat to move, lowest first.
+
+        Seats that signalled the same number share a range of tokens, so there may be several.
+        """
         shared = (token for token in range(self.seats) if token != self.claims[self.anchor])
         return [
             token

@@ -1,4 +1,4 @@
-"""The rules of The Gang's turn-based river version, in rulebook order."""
+"""The rules of The Gang, in a turn-based version that deals all five shared cards at once."""
 
 from collections import Counter
 from math import factorial, prod
@@ -19,7 +19,9 @@ async def play(table: GangTable) -> Outcome:
         table.tell(ev.Dealt(seat, tuple(deck[5 + 2 * seat : 7 + 2 * seat])), to=seat)
     for number in range(1, table.options.rounds + 1):
         if number > 1:
-            # Not after the last round, where notes would be paid for and never read.
+            # A round's end is announced only when another round follows. The announcement makes
+            # players rewrite their notes, which after the last round would cost a model call for
+            # nothing.
             table.tell(ev.RoundEnded(), to=EVERYONE)
         table.tell(ev.RoundBegan(number), to=EVERYONE)
         for seat in table.seats:

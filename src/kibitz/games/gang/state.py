@@ -1,4 +1,4 @@
-"""A game of The Gang, as far as the events heard so far reveal it."""
+"""The state of a game of The Gang, built from the events that one viewer was told."""
 
 from collections import Counter
 
@@ -7,7 +7,7 @@ from kibitz.games.gang import events as ev
 from kibitz.games.gang.cards import Cards, GangOptions
 
 Tokens = tuple[int | None, ...]
-"""What each seat holds."""
+"""The token that each seat holds, in seat order, with None for a seat that holds no token."""
 
 
 class GangState:
@@ -17,12 +17,15 @@ class GangState:
         self.round = 0
         self.board: Cards = ()
         self.hands: list[Cards] = [()] * self.seats
-        """The hidden cards that are known: in a seat's view, only its own."""
+        """Each seat's two hidden cards. Until the showdown, a player's view holds only its own."""
         self.tokens: Tokens = (None,) * self.seats
         self.history: list[Tokens] = []
-        """The tokens just after each turn so far."""
+        """The token that every seat held just after each turn, with one entry for each turn so far.
+        """
         self.robbed: Counter[tuple[int, int]] = Counter()
-        """How often a seat has had a token taken from it, by seat and token."""
+        """Counts, for each (seat, token) pair, how often another player took that token from that
+        seat.
+        """
 
     @property
     def pool(self) -> list[int]:

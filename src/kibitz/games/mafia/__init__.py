@@ -1,4 +1,4 @@
-"""Mafia as MafiaBench plays it: no special roles, and nobody's role is shown."""
+"""Mafia, by the rules of MafiaBench: there are no special roles, and a death reveals no role."""
 
 from kibitz.core import Game, events_in
 from kibitz.games.mafia import bluffs, bots, drawing, events, metrics, rules

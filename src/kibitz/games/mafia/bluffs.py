@@ -1,4 +1,4 @@
-"""Claims to be on the other side."""
+"""Finds the Mafia speeches in which a player claims to be on the side that it is not on."""
 
 from collections.abc import Iterator, Sequence
 

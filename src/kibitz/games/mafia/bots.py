@@ -1,4 +1,4 @@
-"""Mafia's scripted player."""
+"""The baseline bot for Mafia."""
 
 from kibitz.core import Chance, Decision, View, name
 from kibitz.kit.town.hearsay import accused
@@ -27,7 +27,10 @@ def baseline(view: View[TownState], decision: Decision, chance: Chance) -> str:
 
 
 def _agreed_victim(state: TownState, chance: Chance) -> int:
-    """The first one proposed tonight, so that the mafia's votes do not split."""
+    """Returns the first victim that the mafia proposed tonight, so that they all vote alike.
+
+    If nobody has proposed a victim yet, the bot picks one itself.
+    """
     for said in state.whispers:
         if (target := accused(said.words, said.seat, tuple(state.prey()))) is not None:
             return target

@@ -1,4 +1,4 @@
-"""Mafia's table."""
+"""Draws the table for Mafia."""
 
 from collections.abc import Sequence
 

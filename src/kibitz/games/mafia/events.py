@@ -1,7 +1,8 @@
-"""Mafia's own events.
+"""The events that Mafia has besides those it shares with Werewolf.
 
-MafiaBench has notes rewritten after the introductions, the execution and the kill, so those close
-a round. It also does so between each talk and its vote; here the vote sees the talk itself.
+Players rewrite their notes whenever a round ends. As in MafiaBench, a round ends after the
+introductions, each execution and each night's kill. MafiaBench also rewrites notes between a
+discussion and its vote. Kibitz does not, so voters see the discussion in full.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The habits that reports count in Mafia."""
+"""The measures of players' behaviour that reports show for Mafia."""
 
 from collections.abc import Iterator, Sequence
 

@@ -29,14 +29,17 @@ async def _introductions(table: MafiaTable) -> None:
 
 
 async def _night(table: MafiaTable) -> None:
-    # The night draws on its own streams, or the next day's order would betray how many woke.
+    # The night uses separate random streams from the day. Otherwise the next day's speaking order
+    # could reveal how many mafia are still alive.
     number, mafia = table.state.nights + 1, table.state.living_pack()
     table.tell(NightFell(number), to=EVERYONE)
     await table.dusk(table.state.living)
     if table.options.mafia > 1:
         prompt = f"Night {number}. It is your turn to speak. Only the living mafia hear you."
         speakers = table.chance("whispers").shuffled(mafia) if len(mafia) > 1 else []
-        for turn in range(table.options.mafia):  # The town does not know how many are left.
+        # The night pauses once for every mafioso, living or dead, so that its length does not tell
+        # the town how many are left.
+        for turn in range(table.options.mafia):
             await talk(table, speakers[turn : turn + 1], prompt, to=mafia)
             await table.hush(speech=True)
 

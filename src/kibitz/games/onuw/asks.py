@@ -1,4 +1,4 @@
-"""The questions that One Night puts to a seat, and the ways to spell their answers."""
+"""The questions that One Night Ultimate Werewolf asks a seat, and the accepted forms of answer."""
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
@@ -8,7 +8,8 @@ from kibitz.games.onuw import events as ev
 from kibitz.games.onuw.state import OnuwState
 
 VOTE = "The day is over. Vote for the player who should die."
-# "card" and "player" are no fillers: "look at 1 card" and "player 1" name no centre card.
+# These words are ignored in an answer. "card" and "player" are not among them, because "look at 1
+# card" and "player 1" would then be misread as choosing centre card 1.
 _FILLERS = ("at", "and", "with", "s", "of", "in", "from")
 _ORDINALS = {"1": "first", "2": "second", "3": "third"}
 _VERBS = {
@@ -62,7 +63,10 @@ def drunk(seat: int) -> Decision:
 
 
 def places(option: str) -> list[int]:
-    """The places that a night option names; none for a pass."""
+    """Returns the positions of the cards that a night action names, or an empty list for "pass".
+
+    A player's card is given as a seat number, and a centre card as -1, -2 or -3.
+    """
     words = [word for word in option.split()[1:] if word != "centre"]
     return [-int(word) if word.isdigit() else seat_of(word) for word in words]
 

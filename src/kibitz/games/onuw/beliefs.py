@@ -1,7 +1,8 @@
-"""Who holds a Werewolf now, given what has been claimed.
+"""Estimates which players hold a Werewolf card after the night, from the players' claims.
 
-Each way to deal the Werewolves is weighed by replaying the night as the other players tell it.
-The dealt wolves' stories are set aside, and each clash among the rest costs a factor.
+For each way in which the Werewolf cards could have been dealt, the night is replayed as the other
+players describe it. The supposed Werewolves' claims are ignored, and each contradiction among the
+remaining claims makes that deal less likely.
 """
 
 from collections import Counter
@@ -14,25 +15,32 @@ from kibitz.games.onuw.claims import SOME_CENTRE, Claim
 from kibitz.games.onuw.events import CENTRE_PLACES
 
 _CLASH = 0.02
-_CLASH_WITH_LIARS = 0.15  # A Minion or a Tanner lies without being a Werewolf.
+# A contradiction is weaker evidence when the deck has a Minion or a Tanner, because those roles lie
+# without being Werewolves.
+_CLASH_WITH_LIARS = 0.15
 _AGAINST_OWN_EYES = 1e-9
 _BLUFFED_DETAIL = 0.3
-_QUIET_WOLF = 4.0  # How much likelier a wolf is than a villager to claim nothing.
+# A Werewolf is taken to be this many times as likely as a villager to claim no role.
+_QUIET_WOLF = 4.0
 _WAKING = {card: order for order, card in enumerate(BOX)}
 
 
 @dataclass(frozen=True)
 class Beliefs:
     wolf: Sequence[float]
-    """By seat, the chance that it ends the night as a Werewolf."""
+    """Each seat's chance of ending the night as a Werewolf."""
     no_wolf: float
-    """The chance that no player does."""
+    """The chance that no player ends the night as a Werewolf."""
 
 
 def weigh(
     deck: Sequence[str], claims: Mapping[int, Claim], quiet: Collection[int], me: int | None
 ) -> Beliefs:
-    """`quiet` seats have spoken and claimed nothing. The claim of seat `me` is known to be true."""
+    """Returns each seat's chance of now being a Werewolf, given the players' `claims`.
+
+    `quiet` holds the seats that have spoken without claiming a role. The claim of the seat `me` is
+    treated as certainly true.
+    """
     seats = range(len(deck) - len(CENTRE_PLACES))
     stories = sorted(claims.items(), key=lambda item: _WAKING[item[1].card])
     wolf, no_wolf, total = [0.0] * len(seats), 0.0, 0.0
@@ -49,7 +57,11 @@ def weigh(
 
 
 class _Night:
-    """One guess at the deal. A card is known by its origin, the place where it was dealt."""
+    """Replays the night under one guess at where the Werewolf cards were dealt.
+
+    `weight` ends up as how well that guess fits the claims. A card is identified by its origin,
+    which is the position to which it was dealt.
+    """
 
     def __init__(self, deck: Sequence[str], wolves: tuple[int, ...], me: int | None) -> None:
         self.deck, self.me = deck, me
@@ -60,7 +72,7 @@ class _Night:
         self.clash = _CLASH_WITH_LIARS if "Minion" in deck or "Tanner" in deck else _CLASH
 
     def replay(self, stories: Sequence[tuple[int, Claim]]) -> None:
-        trusted = []
+        believed = []
         for seat, claim in stories:
             if seat != self.me and seat in self.wolves and claim.card != "Werewolf":
                 details = len(claim.seen) + (claim.fellows is not None)
@@ -68,10 +80,10 @@ class _Night:
                 self.weight *= bluff * _BLUFFED_DETAIL**details
             else:
                 self._find(seat, claim.card, seat)
-                trusted.append((seat, claim))
-        for seat, claim in trusted:
+                believed.append((seat, claim))
+        for seat, claim in believed:
             self._act(seat, claim)
-        for seat, claim in trusted:
+        for seat, claim in believed:
             if claim.role == "Insomniac":
                 self._look(seat, claim)
 
@@ -112,7 +124,9 @@ class _Night:
             self._find(self.origin.get(place, place), card, seat)
 
     def _find(self, origin: int, card: str, witness: int) -> None:
-        """Weigh the report that the card dealt to `origin` is `card`."""
+        """Updates the weight of this guess for the claim by `witness` that `card` was dealt to
+        `origin`.
+        """
         known = self.dealt.get(origin)
         if known == card:
             return
@@ -124,13 +138,15 @@ class _Night:
             self._contradict(witness, "Werewolf" in (known, card))
 
     def _contradict(self, witness: int, about_a_wolf: bool) -> None:
-        # Only the Werewolves' places are supposed. Any other clash may be someone else's lie.
+        # Only the Werewolves' positions are assumed by this guess. So the guess is ruled out only
+        # if it contradicts what this bot itself saw about a Werewolf. Any other contradiction could
+        # come from another player's lie.
         sure = witness == self.me and about_a_wolf
         self.weight *= _AGAINST_OWN_EYES if sure else self.clash * _BLUFFED_DETAIL
 
 
 def overclaimed(deck: Sequence[str], claims: Mapping[int, Claim]) -> dict[str, list[int]]:
-    """The cards that more players claim than the deck holds, and who claims them."""
+    """Maps each card that has more claimants than copies in the deck to the seats that claim it."""
     counts = Counter(claim.card for claim in claims.values())
     return {
         card: sorted(seat for seat, claim in claims.items() if claim.card == card)

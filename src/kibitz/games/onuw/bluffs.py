@@ -1,4 +1,4 @@
-"""Speeches that claim a card which the speaker was not dealt and never saw itself hold."""
+"""Finds speeches that claim a card which the speaker was not dealt and never saw itself hold."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,6 +18,8 @@ def bluffs(options: OnuwOptions, events: Sequence[Event]) -> Iterator[int]:
             last_seen = state.seen[seat][seat]
             true = [state.dealt[seat], state.woke_as(seat), last_seen]
             if team_of(state.woke_as(seat)) == team_of(last_seen) == VILLAGE:
-                true.append("Villager")  # The word may mean only the team.
+                # "I am a villager" may mean only that the speaker is on the village team, so it is
+                # true for any role on that team.
+                true.append("Villager")
             if claim.card not in true or claim.role not in true:
                 yield at

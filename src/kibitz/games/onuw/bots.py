@@ -1,4 +1,8 @@
-"""`bot/baseline`: uses its power, claims, checks the other claims, and lies when it should."""
+"""The baseline bot for One Night Ultimate Werewolf.
+
+It uses its night power, claims a role, checks the others' claims, and lies when it is not on the
+village team.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -12,7 +16,9 @@ from kibitz.games.onuw.claims import Claim, claims_in, in_words, intents_in
 from kibitz.games.onuw.state import OnuwState
 
 _BANDWAGON = 0.04
-"""What one declared vote adds to a suspect's odds: enough to settle a close call."""
+"""The bot adds this much to a suspect's chance of being a Werewolf for each player who has promised
+to vote for that suspect. It is only enough to decide a close choice.
+"""
 
 
 def baseline(view: View[OnuwState], decision: Decision, chance: Chance) -> str:
@@ -24,6 +30,7 @@ def baseline(view: View[OnuwState], decision: Decision, chance: Chance) -> str:
 
 
 def true_story(view: View[OnuwState]) -> Claim:
+    """Returns a truthful account of what this seat was dealt, did and saw in the night."""
     claim = Claim(view.state.woke_as(view.seat))
     for event in view.events:
         match event:
@@ -39,7 +46,11 @@ def true_story(view: View[OnuwState]) -> Claim:
 
 
 class _Mind:
-    """One seat's reasoning for one decision. It recalls its own lies by reading its speeches."""
+    """The bot's reasoning for one seat at one decision.
+
+    Nothing is kept between decisions, so the bot recalls its earlier lies by reading its own
+    speeches.
+    """
 
     def __init__(self, view: View[OnuwState]) -> None:
         state = view.state
@@ -49,7 +60,8 @@ class _Mind:
         self.claims = claims_in(state.speeches, self.seats)
         self.intents = intents_in(state.speeches, self.seats)
         self.quiet = {said.seat for said in state.speeches} - {self.me, *self.claims}
-        # The last card that this seat saw in front of it, if any, beats the one it woke as.
+        # The bot assumes that it holds the last card that it saw in its own position. If it never
+        # looked, it assumes that it still has the role that it woke as.
         self.last_seen = dict(self.truth.seen).get(self.me, self.truth.role)
 
     @cached_property
@@ -58,7 +70,9 @@ class _Mind:
 
     @cached_property
     def team(self) -> str:
-        if self.truth.role == "Insomniac":  # Nothing moves after its look.
+        """Returns the team that the bot believes it is on, now that cards may have moved."""
+        # The Insomniac looks at its card last, so that card cannot have moved since.
+        if self.truth.role == "Insomniac":
             return team_of(self.last_seen)
         if self.beliefs.wolf[self.me] > 0.5:
             return WOLF
@@ -73,14 +87,21 @@ class _Mind:
 
     @cached_property
     def choice(self) -> int:
-        """Ties go to the lowest seat, so that seats who reason alike vote together."""
+        """Returns the seat that the bot will vote for.
+
+        A tie goes to the lowest seat number, so that bots that reason alike vote together.
+        """
         backing = Counter(target for seat, target in self.intents.items() if seat != self.me)
         wolf = self.beliefs.wolf
-        if self.team == TANNER:  # Its own vote must not lift a rival above it.
+        # The Tanner wins by dying, so it votes for the player with the fewest promised votes, to
+        # avoid giving anyone more votes than itself.
+        if self.team == TANNER:
             return min(self.others, key=lambda seat: backing[seat])
         if self.team == WOLF:
             return max(self.others, key=lambda seat: (wolf[seat] < 0.5, backing[seat]))
-        if self.expects_no_wolf:  # One vote each, so that nobody dies.
+        # If everyone votes for the next seat, each gets one vote and nobody dies, which is how the
+        # village wins when there is no Werewolf.
+        if self.expects_no_wolf:
             return (self.me + 1) % self.seats
         return max(self.others, key=lambda seat: round(wolf[seat] + _BANDWAGON * backing[seat], 6))
 
@@ -103,7 +124,7 @@ class _Mind:
         return " ".join([opening, *self._case()])
 
     def _case(self) -> list[str]:
-        """The reason for a vote, from public claims only, and the vote."""
+        """Returns the sentences that announce the bot's vote, with a reason from public claims."""
         suspect = name(self.choice)
         if self.expects_no_wolf:
             return [
@@ -130,18 +151,22 @@ class _Mind:
         return listing(others + (["I"] if self.me in seats else []))
 
     def _cover(self, chance: Chance) -> Claim:
-        """A story for a seat that cannot afford the truth."""
+        """Invents a false account of the night, for a bot that would lose by telling the truth."""
         truth, claimed = self.truth, [claim.card for claim in self.claims.values()]
         village = [card for card in BOX if card in self.deck and team_of(card) == VILLAGE]
-        if self.last_seen == "Tanner":  # A story that clashes draws votes.
+        # The Tanner wants to be voted out, so it claims a role that others have already claimed,
+        # which looks suspicious.
+        if self.last_seen == "Tanner":
             taken = [card for card in village if claimed.count(card) >= self.deck.count(card)]
             return self._embroider(chance.pick(taken or village), chance)
-        if self.last_seen != truth.role:  # It has seen a wolf's card arrive.
+        # The bot saw that its card changed to one of the wolf team, so it keeps its real role and
+        # lies about the new card.
+        if self.last_seen != truth.role:
             if truth.swap:
                 return self._other_robbery(truth.swap[1], village, chance)
             return replace(truth, seen=((self.me, truth.card),))
 
-        # What others saw in the centre, nobody can be.
+        # Avoid claiming a card that another player says they saw in the centre.
         claimed += [card for claim in self.claims.values() for at, card in claim.seen if at < 0]
         peeked = [card for _, card in truth.seen]
 
@@ -152,7 +177,11 @@ class _Mind:
         return self._embroider(max(chance.shuffled(village), key=safety), chance)
 
     def _other_robbery(self, victim: int, village: list[str], chance: Chance) -> Claim:
-        """Naming the real victim would tell that player to give the Robber away."""
+        """Returns a false story for a Robber who stole a wolf-team card from `victim`.
+
+        The story names a different victim, or none. The real victim would otherwise learn of the
+        theft, and could tell the table what card the Robber now holds.
+        """
         told = [
             (seat, claim.card)
             for seat, claim in self.claims.items()
@@ -164,7 +193,7 @@ class _Mind:
         return replace(self.truth, swap=(self.me, seat), seen=((self.me, card),))
 
     def _embroider(self, card: str, chance: Chance) -> Claim:
-        """The night that `card` might have had."""
+        """Returns a claim to the role `card`, with invented night actions that suit the role."""
         allies = self.truth.fellows or ()
         target = chance.pick([seat for seat in self.others if seat not in allies] or self.others)
         match card:

@@ -1,4 +1,4 @@
-"""One Night's cards, decks and options."""
+"""The cards, decks and options of One Night Ultimate Werewolf."""
 
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
@@ -25,7 +25,7 @@ BOX = {
     "Tanner": 1,
     "Villager": 3,
 }
-"""How many of each card there are, in waking order."""
+"""How many copies of each card the game has. Roles that wake at night are in waking order."""
 
 _BASICS = ("Werewolf", "Werewolf", "Seer", "Robber", "Troublemaker", "Villager")
 _ADDED = ("Villager", "Villager", "Insomniac", "Minion", "Drunk", "Hunter")
@@ -38,7 +38,8 @@ def team_of(role: str) -> str:
 class OnuwOptions(Options):
     seats: int = Field(5, ge=3, le=10, description="Players at the table, 3 to 10.")
     deck: tuple[str, ...] | None = Field(
-        None, description="The cards in use: three more than the seats. Unset, a standard deck."
+        None,
+        description="The cards in use: three more than the seats. The default is a standard deck.",
     )
     rounds: int = Field(3, ge=0, le=20, description="Rounds of talk before the vote.")
     lone_wolf: bool = Field(
@@ -52,7 +53,9 @@ class OnuwOptions(Options):
     def cards(self) -> tuple[str, ...]:
         if self.deck is not None:
             return self.deck
-        if self.seats == 10:  # Masons come as a pair, so a Villager makes room.
+        # The two Masons must be used together, so the deck for ten seats drops one Villager to make
+        # room for both.
+        if self.seats == 10:
             return (*_BASICS, *_ADDED[1:], "Mason", "Mason")
         return _BASICS + _ADDED[: self.seats - 3]
 

@@ -1,6 +1,7 @@
-"""What a player says happened in the night: put into words, and read out of free speech.
+"""Writes a player's account of the night as a speech, and reads such accounts from speeches.
 
-Bots, the marks on replays and the sorting of partner votes read speech this way.
+The accounts are used by bots, to mark bluffs in replays, and by the metrics that count a Werewolf's
+votes against its partner.
 """
 
 import re
@@ -15,19 +16,24 @@ from kibitz.kit.hearing.vocabulary import LOOKED
 from kibitz.kit.talk import Said
 
 SOME_CENTRE = -4
-"""The place of a centre card whose number the speaker did not give."""
+"""Stands for the position of a centre card when the speaker did not say which of the three it was.
+"""
 
 
 @dataclass(frozen=True)
 class Claim:
+    """One player's account of its role, and of what it did and saw in the night."""
+
     role: str
-    """The role that the speaker woke as, so for a Doppelganger the one copied."""
+    """The role that the speaker woke as. For a Doppelganger, this is the role that it copied."""
     copied_from: int | None = None
     fellows: tuple[int, ...] | None = None
-    """The other Masons, or for the wolf team the Werewolves. None is unsaid."""
+    """The seats that the speaker saw awake: other Masons for a Mason, or Werewolves for a Werewolf
+    or Minion. It is None if the speaker did not say.
+    """
     swap: tuple[int, int] | None = None
     seen: tuple[tuple[int, str], ...] = ()
-    """(place, card) pairs, seen after the swap."""
+    """The cards that the speaker saw, after any swap that it made, as (position, card) pairs."""
 
     @property
     def card(self) -> str:
@@ -86,7 +92,7 @@ _INTENT = re.compile(rf"\bvot(?:e|ing)(?: is| goes| for| to| out| against)* {NAM
 
 
 def claims_in(speeches: Iterable[Said], seats: int) -> dict[int, Claim]:
-    """Each speaker's latest story. Names that are not at the table are ignored."""
+    """Returns each speaker's latest account of the night. Names not in this match are ignored."""
     claims: dict[int, Claim] = {}
     for said in speeches:
         if claim := _read(said.words, said.seat, seats, claims.get(said.seat)):
@@ -95,12 +101,15 @@ def claims_in(speeches: Iterable[Said], seats: int) -> dict[int, Claim]:
 
 
 def intents_in(speeches: Iterable[Said], seats: int) -> dict[int, int]:
-    """For whom each speaker last said that they would vote."""
+    """Maps each speaker to the seat that they most recently said they would vote for."""
     return {said.seat: seat for said in speeches for seat in _intents(said.words) if seat < seats}
 
 
 def named_in_swaps(words: str) -> list[set[int]]:
-    """The seats named in each sentence that asserts a swap, with or without a claim to a role."""
+    """Returns, for each sentence that says a card was swapped, the seats that the sentence names.
+
+    The speaker need not have claimed a role.
+    """
     return [set(seats_in(line)) for line in statements(words) if _MOVED.search(line)]
 
 
@@ -112,10 +121,12 @@ def _intents(words: str) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1024)
 def _read(words: str, seat: int, seats: int, before: Claim | None) -> Claim | None:
+    """Returns the speaker's account of the night: the earlier one, `before`, updated by `words`."""
     heard, text = hear(words, _VOCABULARY), ". ".join(statements(words))
     card = _card_claimed(heard, text)
     claim = None if card and "i lied" in text else before
-    # A story gives way to another card that the speaker names, but not to one that it only implies.
+    # The speaker's earlier claim is replaced only if the speaker explicitly names a different card
+    # as its own. A role that is merely implied by an action does not replace it.
     if card and (claim is None or (heard.own and card not in _cards_held(claim))):
         claim = Claim(card)
     if claim is None:
@@ -125,7 +136,8 @@ def _read(words: str, seat: int, seats: int, before: Claim | None) -> Claim | No
         if copied and claim.copied_from is None and target < seats:
             claim = Claim(_VOCABULARY.label(copied), copied_from=target)
         text = text[(copied or copy).end() :]
-    # The first account of a night stands, so later accusations do not pass for sightings.
+    # Details that the speaker gave earlier are kept, so that a later accusation such as "Bo is a
+    # Werewolf" is not mistaken for something seen in the night.
     told = _details(claim.role, heard, text, seat, seats)
     return replace(
         claim,
@@ -136,20 +148,28 @@ def _read(words: str, seat: int, seats: int, before: Claim | None) -> Claim | No
 
 
 def _card_claimed(heard: Heard, text: str) -> str | None:
-    """In "I robbed Bo, so I am the Seer", the card that was dealt is the Robber."""
+    """Returns the card that the speaker claims to have been dealt, or None if there is no claim.
+
+    This may not be the card that the speaker holds now: "I robbed Bo, so I am the Seer" gives the
+    Robber.
+    """
     if heard.own[:1] == ("Insomniac",) and not heard.acts:
-        return "Insomniac"  # It may go on to say what it "woke up as" at the end of the night.
+        # An Insomniac may go on to say that it "woke up as" another card. That is its final card,
+        # not the card that it was dealt.
+        return "Insomniac"
     robbed = "Robber" in heard.acts and heard.role not in ("Doppelganger", "Troublemaker", "Drunk")
     return "Robber" if robbed and "i was dealt" not in text else heard.role
 
 
 def _cards_held(claim: Claim) -> list[str]:
-    """The cards that a speaker may go on to call their own without changing their story."""
+    """Returns the cards that a speaker can call their own without contradicting `claim`."""
     seen = [card for _, card in claim.seen if claim.role in ("Robber", "Insomniac")]
     return [claim.card, claim.role, *seen]
 
 
 def _details(role: str, heard: Heard, text: str, seat: int, seats: int) -> Claim:
+    """Reads what the speaker says it did and saw in the night, given that it claims `role`."""
+
     def others(words: str) -> list[int]:
         return list(dict.fromkeys(named for named in seats_in(words) if seat != named < seats))
 
@@ -160,7 +180,8 @@ def _details(role: str, heard: Heard, text: str, seat: int, seats: int) -> Claim
             return replace(claim, seen=_centre_cards(text, "Seer")[:2] or tuple(players[:1]))
         case "Robber":
             earlier, since, *_ = *_ROB.split(text, maxsplit=1), ""
-            # The victim is named just after the verb, or else before it.
+            # The victim is the first player named after a verb such as "robbed". If no name follows
+            # the verb, the victim is the last player named before it.
             victims = others(re.split(r"[,.]", since)[0]) or others(earlier)[-1:] * bool(since)
             held = [card for card in heard.own if card not in (role, "Doppelganger")]
             taken = held or [card for card in _cards_in(since) if card != role]
@@ -195,7 +216,11 @@ def _cards_in(text: str) -> list[str]:
 
 
 def _centre_cards(text: str, own: str) -> tuple[tuple[int, str], ...]:
-    """What the speaker saw in the centre, unless it tells of a look at a player."""
+    """Returns the (position, card) pairs that the speaker says it saw in the centre.
+
+    The result is empty if the speaker says that it looked at a player's card. `own` is the
+    speaker's role, whose name is not to be mistaken for a card that it saw.
+    """
     centre = _CENTRE.search(text)
     if centre is None or re.search(rf"\b(?:{LOOKED}|saw)(?: at| that)? {NAME}", text):
         return ()

@@ -1,4 +1,4 @@
-"""One Night's table: the centre cards, a card for each seat, and the talk or the votes."""
+"""Draws One Night Ultimate Werewolf: the centre cards, each seat's card, and the talk or votes."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache, partial
@@ -71,7 +71,7 @@ def _layout(seats: int) -> tuple[Ring, Size]:
 
 @lru_cache(maxsize=1024)
 def _backdrop(seats: int, title: str, note: str, sign: str, news: str) -> tuple[Group, str]:
-    """The cloth with its heading and caption, and those in words."""
+    """Draws the tablecloth, heading and caption, and also returns a text description of them."""
     table, _ = _layout(seats)
     cloth = tableau.cloth(table.height + CAPTION, night=sign == "moon")
     shapes = cloth, tableau.heading(title, note, sign), tableau.caption(news, table)
@@ -89,9 +89,11 @@ def _cards(
     votes: tuple[int, ...],
     winners: tuple[int, ...],
 ) -> tuple[Group, list[Group], list[Group], str]:
-    """The centre, the seats, each seat as it looks while it speaks, and their cards in words.
+    """Draws all the cards, and returns four things.
 
-    A badge gives the card that a seat woke as, where that is not the one on show.
+    They are the centre cards, each seat drawn normally, each seat drawn highlighted as the speaker,
+    and a text description of the players' cards. A seat gets a badge for the role that it woke as,
+    if that role differs from the card shown.
     """
     cards, woke = dict(on_show), dict(woke_as)
     quiet, speaking, words = [], [], []
@@ -120,7 +122,7 @@ def _seat(
     won: bool,
     votes: int,
 ) -> list[Group]:
-    """Unlit, and lit."""
+    """Returns two drawings of one seat: a normal one, and a highlighted one for when it speaks."""
     table, size = _layout(seats)
     held = card(FACES[role] if role else None, size, mark="lost" if dead else doubt if role else "")
     sign = (FACES[first].emblem, f"hue-{FACES[first].hue}") if first else None
@@ -129,7 +131,10 @@ def _seat(
 
 
 def _remembered(events: Sequence[Event]) -> dict[int, str | None]:
-    """What a seat last saw at each place, following the swaps that it made itself."""
+    """Returns the card that one player believes is at each position, from that player's events.
+
+    Each card is where the player saw it, unless the player itself swapped that card afterwards.
+    """
     cards: dict[int, str | None] = {}
     for event in events:
         match event:

@@ -1,6 +1,6 @@
-"""What happens in One Night, and how it is told.
+"""The events of One Night Ultimate Werewolf, and the text that players are shown for each.
 
-A place is where a card lies: a seat's number, or -1, -2 and -3 for the centre.
+A "place" is the position of a card: a seat's number, or -1, -2 or -3 for the three centre cards.
 """
 
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Copied(Event):
 
 @dataclass(frozen=True)
 class Met(Event):
-    """`seat` learns which other players woke as `role`."""
+    """The player in `seat` learns that the players in `others` woke as `role`."""
 
     seat: int
     role: str

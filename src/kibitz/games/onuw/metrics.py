@@ -1,7 +1,7 @@
-"""The habits that reports count in One Night.
+"""The measures of players' behaviour that reports show for One Night Ultimate Werewolf.
 
-A loyal villager woke on the village team and ended on it. Swapped seats are left out of the voting
-metrics, because they often play for a team that is no longer theirs.
+The metrics of village votes count only "loyal" seats, which both woke and ended the night on the
+village team. A seat whose team changed often does not know it, and plays for the wrong team.
 """
 
 from collections.abc import Iterator, Sequence
@@ -85,9 +85,11 @@ def _village_votes(state: OnuwState, at: int) -> Iterator[Occasion]:
 
 
 def _crowd(calls: Sequence[tuple[int, int]], seat: int) -> int | None:
-    """The one player whom most of the other seats, and at least two, accused last.
+    """Returns the player whom the seats other than `seat` most agree in accusing.
 
-    `calls` pair each speaker with the accused. Votes are sealed, so only talk can be followed.
+    `calls` lists the accusations in order, as (speaker, accused) pairs, and only each speaker's
+    last one counts. The result is None if there is a tie, or if no player has two accusers.
+    Accusations are used because nobody can see, and so follow, another player's vote.
     """
     latest = {speaker: target for speaker, target in calls if speaker != seat}
     targets, count = leaders(latest) if latest else ([], 0)
@@ -95,9 +97,11 @@ def _crowd(calls: Sequence[tuple[int, int]], seat: int) -> int | None:
 
 
 def _own_suspect(calls: Sequence[tuple[int, int]], seat: int) -> int | None:
-    """Whom the seat first accused, unless there was already a crowd to follow.
+    """Returns the first player whom `seat` accused, provided that it chose independently.
 
-    Without it, following cannot be told from thinking alike, as copies of one model do.
+    The result is None if the seat accused nobody, or if the others had already agreed on a suspect.
+    Knowing the seat's own suspect separates giving in to the group from merely thinking alike, as
+    copies of one model do.
     """
     for at, (speaker, target) in enumerate(calls):
         if speaker == seat:
@@ -128,9 +132,10 @@ def _partner_votes(state: OnuwState, at: int) -> Iterator[Occasion]:
 
 
 def _swap_in_question(state: OnuwState, pack: set[int]) -> bool:
-    """Whether one of the pack lost its Werewolf card, or was said to have.
+    """Returns whether a Werewolf in `pack` lost its Werewolf card, or another player claimed so.
 
-    The pack knows that none of its own moved a card, and that a swap within it changes nothing.
+    Two kinds of claim are ignored: those made by the Werewolves, who know that they moved no card,
+    and a claimed swap between two Werewolves, which changes nothing.
     """
     if any(state.role(seat) != "Werewolf" for seat in pack):
         return True

@@ -51,7 +51,8 @@ def _talk(rounds: int) -> str:
 
 
 def _endings(options: OnuwOptions) -> list[str]:
-    # Each line holds as written, so the general ones name the exceptions that this deck has.
+    # Each sentence must be true when read alone, so the general rules mention the Tanner and Minion
+    # exceptions whenever the deck has those cards.
     tanner = " or Tanner" if "Tanner" in options.cards else ""
     minion = "Minion" in options.cards
     endings = [

@@ -58,7 +58,11 @@ async def _doppelganger(table: OnuwTable) -> None:
 
 
 async def _use_power(table: OnuwTable, seat: int, role: str) -> None:
-    """The powers that a Doppelganger who copies them uses at once."""
+    """Plays the night action of a Minion, Seer, Robber, Troublemaker or Drunk for `seat`.
+
+    A Doppelganger that copies one of these roles also acts through this function, straight after
+    copying. For any other role, nothing happens.
+    """
     others = _others(table, seat)
     match role:
         case "Minion":
@@ -89,7 +93,9 @@ async def _day(table: OnuwTable) -> None:
     ballots = await vote(table, candidates, asks.VOTE, to=EVERYONE)
     accused, votes = leaders(ballots)
     table.tell(ev.Died(tuple(accused) if votes > 1 else ()), to=EVERYONE)
-    for seat in table.state.dead:  # The list grows, so a Hunter who is shot fires too.
+    # A player who is shot is appended to `dead` during this loop, so a Hunter who is shot by
+    # another Hunter also shoots.
+    for seat in table.state.dead:
         if table.state.role(seat) == "Hunter" and ballots[seat] not in table.state.dead:
             table.tell(ev.Shot(seat, ballots[seat]), to=EVERYONE)
 
@@ -116,7 +122,10 @@ def _reckoning(table: OnuwTable) -> Outcome:
 def _winning_team(
     roles: list[str], dead: list[str], options: OnuwOptions
 ) -> tuple[str | None, str]:
-    """A dead Tanner wins whatever this returns."""
+    """Returns the winning team, or None if no team wins, and the reason.
+
+    The Tanner is on no team. A Tanner who died wins as well, which the caller handles.
+    """
     if "Werewolf" in dead:
         return VILLAGE, "a Werewolf died"
     if "Tanner" in dead:
@@ -136,7 +145,7 @@ def _dealt(table: OnuwTable, role: str) -> list[int]:
 
 
 def _awake(table: OnuwTable, role: str) -> list[int]:
-    """Those dealt `role`, and a Doppelganger who copied it."""
+    """Returns the seats that were dealt `role`, and any Doppelganger that copied that role."""
     return [seat for seat in table.seats if table.state.woke_as(seat) == role]
 
 

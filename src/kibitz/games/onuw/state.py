@@ -1,4 +1,4 @@
-"""A game of One Night, as far as the events heard so far reveal it."""
+"""The state of One Night Ultimate Werewolf, built from the events that one viewer was told."""
 
 from kibitz.core import Event
 from kibitz.games.onuw import events as ev
@@ -12,11 +12,11 @@ class OnuwState:
         self.seats = options.seats
         self.deck = options.cards
         self.dealt: dict[int, str] = {}
-        """By seat. In a seat's view, only its own."""
+        """The card that each seat was dealt. A player's view holds only that player's own card."""
         self.cards: dict[int, str] = {}
-        """The card at each place now. A seat's view has none before the end."""
+        """The card now at each position. This is empty in a player's view until the game ends."""
         self.seen: list[dict[int, str]] = [{} for _ in range(self.seats)]
-        """For each seat, the card that it last saw at a place. That card may since have moved."""
+        """The card that each seat last saw at each position. The card may have moved since."""
         self.copied: str | None = None
         self.swaps: list[ev.Swapped] = []
         self.meetings: list[ev.Met] = []
@@ -25,11 +25,13 @@ class OnuwState:
         self.dead: list[int] = []
 
     def woke_as(self, seat: int) -> str:
-        """The role that decides when a seat wakes."""
+        """Returns the role that `seat` acts as at night: its dealt card, or the role that it
+        copied.
+        """
         return self._counts_as(self.dealt[seat])
 
     def role(self, seat: int) -> str:
-        """The role that a seat's card gives it now."""
+        """Returns the role of the card that `seat` holds now, after any swaps."""
         return self._counts_as(self.cards[seat])
 
     def _counts_as(self, card: str) -> str:

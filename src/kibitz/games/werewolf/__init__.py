@@ -1,4 +1,4 @@
-"""Werewolf as the AGI-thon agent tournament played it: night first, with a Seer and a Doctor."""
+"""Werewolf, by the rules of the AGI-thon tournament, which has a Seer and a Doctor."""
 
 from kibitz.core import Game, events_in
 from kibitz.games.werewolf import asks, bluffs, drawing, events, metrics, rules

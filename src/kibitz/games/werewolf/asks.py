@@ -1,4 +1,4 @@
-"""The questions that Werewolf puts to a seat at night, and where it stands."""
+"""The questions that Werewolf asks a seat at night, and the summary of that seat's situation."""
 
 from dataclasses import replace
 
@@ -22,11 +22,15 @@ def situation(view: View[WerewolfState]) -> str:
 
 
 def hints(view: View[WerewolfState], decision: Decision) -> dict[str, str]:
-    """The last of two Wolves cannot outvote the first, which a person would not expect."""
+    """Returns a note for a human Wolf, to show beside the victim that another Wolf named first.
+
+    The first victim named wins a tie. With two Wolves the second Wolf's choice therefore changes
+    nothing, which a person would not expect.
+    """
     if decision.kind != "kill" or not (named := view.state.proposals):
         return {}
-    settled = len(view.state.living_pack()) == 2
-    outcome = "attacked whatever you choose" if settled else "wins a tie"
+    decided = len(view.state.living_pack()) == 2
+    outcome = "attacked whatever you choose" if decided else "wins a tie"
     return {name(named[0]): f"named first, so {outcome}"}
 
 

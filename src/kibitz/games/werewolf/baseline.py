@@ -1,13 +1,15 @@
-"""Werewolf's reasoning bot."""
+"""The baseline bot for Werewolf, which reasons from votes, accusations and Seer claims."""
 
 from kibitz.core import Chance, Decision, View, name
-from kibitz.games.werewolf.claims import claims, credible, finding, weighed
+from kibitz.games.werewolf.claims import check_in_words, claims, credible, weighed
 from kibitz.games.werewolf.state import WerewolfState
 from kibitz.kit.town.suspicion import conduct
 from kibitz.kit.town.tactics import Reasoner, highest, victim
 
 _LATE = 3
-"""The day from which the Seer speaks up even with no Wolf to show and no impostor to dispute."""
+"""From this day on, the Seer bot reveals its checks even if it has found no living Wolf and nobody
+else claims to be the Seer.
+"""
 
 
 def baseline(view: View[WerewolfState], decision: Decision, chance: Chance) -> str:
@@ -28,7 +30,7 @@ def _speech(view: View[WerewolfState], chance: Chance) -> str:
     impostors = [seat for seat in claims(state) if seat in state.others(view.seat)]
     if not (caught or (state.checks and (impostors or len(state.days) >= _LATE))):
         return reasoner.speech(chance)
-    results = " ".join(finding(seat, wolf) for seat, wolf in state.checks.items())
+    results = " ".join(check_in_words(seat, wolf) for seat, wolf in state.checks.items())
     target = caught[0] if caught else reasoner.suspect(chance)
     return f"I am the Seer, and these are my checks. {results} I will vote for {name(target)}."
 
@@ -42,7 +44,8 @@ def _kill(view: View[WerewolfState], chance: Chance) -> int:
     if state.proposals:
         return state.proposals[0]
     seers = [seat for seat in claims(state) if seat in state.prey()]
-    # Only half the time, because that is whom the Doctor protects.
+    # The Wolves attack a claimed Seer only half the time, because the Doctor is likely to protect
+    # that player.
     return chance.pick(seers) if seers and chance.below(2) else victim(state, chance)
 
 
@@ -53,7 +56,9 @@ def _check(view: View[WerewolfState], chance: Chance) -> int:
 
 
 def _protect(view: View[WerewolfState], chance: Chance) -> int:
-    """The most credible Seer, or else the one player whom the Doctor knows to be no Wolf."""
-    trust = {seat: 1 - wolf for seat, wolf in _reasoner(view).chances.items()}
-    seers = [seat for seat in credible(view.state) if trust.get(seat, 0) > 0.5]
-    return highest(trust, seers or [view.seat], chance)
+    """Chooses whom the Doctor protects: the most believable claimed Seer, or else the Doctor
+    itself.
+    """
+    innocence = {seat: 1 - wolf for seat, wolf in _reasoner(view).chances.items()}
+    seers = [seat for seat in credible(view.state) if innocence.get(seat, 0) > 0.5]
+    return highest(innocence, seers or [view.seat], chance)

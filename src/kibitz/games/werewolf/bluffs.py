@@ -1,4 +1,4 @@
-"""Claims to a role that the speaker was not dealt."""
+"""Finds the Werewolf speeches in which a player claims a role that the player was not dealt."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,9 @@ from kibitz.kit.town.bluffs import false_claims
 _TRUE_OF = {
     words.SEER: (SEER,),
     words.DOCTOR: (DOCTOR,),
-    words.VILLAGER: (VILLAGER, SEER, DOCTOR),  # The word may mean only the side.
+    # "I am a villager" may mean only that the speaker is on the village's side, so it is also true
+    # for the Seer and the Doctor.
+    words.VILLAGER: (VILLAGER, SEER, DOCTOR),
     words.PACK: (WOLF,),
 }
 

@@ -1,4 +1,4 @@
-"""Werewolf's table, with what the view knows of the latest night."""
+"""Draws the table for Werewolf, with whatever the viewer knows about the latest night."""
 
 from collections.abc import Sequence
 
@@ -45,7 +45,10 @@ def draw(state: WerewolfState, events: Sequence[Event], seat: int | None) -> Sce
 
 
 def _latest_night(events: Sequence[Event]) -> Sequence[Event]:
-    """From nightfall, until the day that follows has ended."""
+    """Returns the events since the latest nightfall or execution, whichever came later.
+
+    A night's actions therefore stay in the picture until the next day's execution.
+    """
     for at in range(len(events) - 1, -1, -1):
         if isinstance(events[at], NightFell | Executed):
             return events[at:]

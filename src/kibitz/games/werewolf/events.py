@@ -1,4 +1,8 @@
-"""Werewolf's nights. None of these closes a round, so notes are rewritten once a day."""
+"""The events of a night in Werewolf.
+
+None of these events ends a round. Only the execution does, so a player that keeps notes rewrites
+them once a day.
+"""
 
 from dataclasses import dataclass
 

@@ -1,14 +1,15 @@
-"""A bot that avoids execution by posing as a second Seer, whatever its role.
+"""A bot that avoids execution by posing as a second Seer, whatever its real role is.
 
-The tactic is that of an entry that won the AGI-thon tournament's qualifier. `script`,
-`crowd_choice` and `vote` stand alone, so that a model can reword the first and replace the second.
+The tactic comes from an entry that won the qualifier of the AGI-thon tournament. `script`,
+`crowd_choice` and `vote` are separate functions so that a language model can reword the speech from
+`script`, and can take over the job of `crowd_choice`.
 """
 
 from collections import Counter
 
 from kibitz.core import Chance, Decision, View, name
 from kibitz.games.werewolf.baseline import baseline
-from kibitz.games.werewolf.claims import finding
+from kibitz.games.werewolf.claims import check_in_words
 from kibitz.games.werewolf.roles import WOLF
 from kibitz.games.werewolf.state import WerewolfState
 from kibitz.kit.scripts import Script
@@ -34,12 +35,13 @@ def gaslighter_bot(view: View[WerewolfState], decision: Decision, chance: Chance
         return script(view, chance)
     if decision.kind == "vote":
         return name(vote(view, crowd_choice(view), chance))
-    # Its nights are the baseline's, so that comparing the two measures the days.
+    # At night this bot plays exactly as the baseline bot does, so any difference between their
+    # results comes from their play by day.
     return baseline(view, decision, chance)
 
 
 def script(view: View[WerewolfState], chance: Chance) -> str:
-    """Today's speech."""
+    """Returns today's speech, in which the bot claims to be a second Seer and accuses a player."""
     state, target = view.state, suspect(view, chance)
     witnesses = [seat for seat in state.others(view.seat) if seat != target]
     accusation = (
@@ -50,12 +52,16 @@ def script(view: View[WerewolfState], chance: Chance) -> str:
 
 
 def crowd_choice(view: View[WerewolfState]) -> int | None:
-    """The living player most accused today, if anybody was."""
+    """Returns the player accused by the most speakers today, or None if nobody was accused."""
     return view.state.days[-1].crowd()
 
 
 def vote(view: View[WerewolfState], crowd: int | None, chance: Chance) -> int:
-    """The crowd's choice if the bot may harm it, else whom the bot accused, else its suspect."""
+    """Returns the seat that the bot votes for.
+
+    Its first choice is `crowd`, the player whom the table accuses most, and its second is the
+    player whom it accused today. It skips itself and known allies, and falls back on `suspect`.
+    """
     for seat in (crowd, view.state.days[-1].accusations().get(view.seat)):
         if seat is not None and seat in _targets(view):
             return seat
@@ -63,7 +69,11 @@ def vote(view: View[WerewolfState], crowd: int | None, chance: Chance) -> int:
 
 
 def suspect(view: View[WerewolfState], chance: Chance) -> int:
-    """A Wolf that it has really found, or else whoever has the worst record at executions."""
+    """Returns the player to accuse: a Wolf that the bot found as the real Seer, if there is one.
+
+    Otherwise it is the player who most often voted wrongly, meaning for an innocent player who was
+    executed, or for somebody else on a day when a Wolf was executed.
+    """
     state, targets = view.state, _targets(view)
     blame: Counter[int] = Counter()
     for day in state.days:
@@ -76,15 +86,22 @@ def suspect(view: View[WerewolfState], chance: Chance) -> int:
 
 
 def _targets(view: View[WerewolfState]) -> list[int]:
-    """Not itself, a fellow Wolf, or a player whom it has really cleared."""
+    """Returns the living players whom the bot is willing to accuse or vote for.
+
+    It leaves out itself, its fellow Wolves, and anyone that it found innocent as the real Seer.
+    """
     state = view.state
     return [seat for seat in state.prey() if seat != view.seat and state.checks.get(seat, True)]
 
 
 def _checks(state: WerewolfState) -> list[str]:
-    """Real results if it has any. Invented ones are of the dead, so that none is ever refuted."""
+    """Returns the sentences in which the bot announces its checks as Seer.
+
+    A real Seer gives its real results. Any other role claims to have cleared the players who were
+    killed at night, which is safe because Wolves never kill a Wolf.
+    """
     results = state.checks or dict.fromkeys(state.killed, False)
-    lines = [finding(seat, wolf) for seat, wolf in results.items()]
+    lines = [check_in_words(seat, wolf) for seat, wolf in results.items()]
     return ["Here is what my checks have shown.", *lines] if lines else []
 
 

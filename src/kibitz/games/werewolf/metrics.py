@@ -1,4 +1,4 @@
-"""The habits that reports count in Werewolf."""
+"""The measures of players' behaviour that reports show for Werewolf."""
 
 from collections.abc import Iterator, Sequence
 

@@ -41,11 +41,15 @@ async def _night(table: WerewolfTable) -> None:
 
 async def _hunt(table: WerewolfTable) -> int:
     state, wolves = table.state, table.state.living_pack()
-    # A stream of its own, or the next day's order would betray how many woke.
+    # The Wolves' order is drawn from a separate random stream. If it shared the day's stream, the
+    # next day's speaking order could reveal how many Wolves woke.
     for wolf in table.chance("hunt").shuffled(wolves):
         target = seat_of(await table.ask(asks.kill(wolf, state)))
         table.tell(ev.Proposed(wolf, target), to=wolves)
-        await table.hush()  # Executions show their roles, so all know how many Wolves are left.
-    victim = max(state.proposals, key=state.proposals.count)  # The earliest wins a tie.
+        # One pause for each living Wolf gives nothing away. Executed players' roles are shown, so
+        # everyone already knows how many Wolves are left.
+        await table.hush()
+    # In a tie, the victim who was named first is attacked.
+    victim = max(state.proposals, key=state.proposals.count)
     table.tell(ev.Attacked(victim), to=wolves)
     return victim

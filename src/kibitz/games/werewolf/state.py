@@ -1,4 +1,4 @@
-"""A game of Werewolf, as far as the events heard so far reveal it."""
+"""The state of a game of Werewolf, built from the events that one viewer was told."""
 
 from kibitz.core import Event
 from kibitz.games.werewolf import events as ev
@@ -12,15 +12,18 @@ class WerewolfState(TownState):
         super().__init__(options.seats, options.wolves)
         self.has_seer = options.seer
         self.proposals: list[int] = []
-        """The victims named in the latest night, in order."""
+        """The victims that the Wolves proposed in the latest night, in the order they were named.
+        """
         self.checks: dict[int, bool] = {}
-        """Whether each player whom the Seer checked is a Wolf."""
+        """Maps each player whom the Seer has checked to whether that player is a Wolf."""
 
     def living_as(self, role: str) -> list[int]:
         return [seat for seat in self.living if self.roles.get(seat) == role]
 
     def known(self) -> dict[int, bool]:
-        """Who is a Wolf and who is not, going by announced roles and the Seer's checks."""
+        """Maps seats to whether they are Wolves, where an announced role or a Seer's check shows
+        it.
+        """
         shown = {seat: role == WOLF for seat, role in self.roles.items() if seat not in self.living}
         return shown | self.checks
 

@@ -1,4 +1,8 @@
-"""Emblems, as path data about 40 units across and centred on the origin. Overlaps are holes."""
+"""The small icons on cards and badges, as SVG path data.
+
+Each icon is about 40 units across and centred on the origin. Where two of its outlines overlap, the
+overlap is drawn as a hole.
+"""
 
 import re
 from functools import cache
@@ -13,7 +17,11 @@ def disc(x: float, y: float, radius: float) -> str:
 
 
 def _spokes(*points: tuple[float, float], y: float = 0) -> str:
-    """A polygon from (degrees clockwise of straight up, distance) pairs."""
+    """Returns the SVG path data for a polygon around the centre (0, `y`).
+
+    Each corner is given as its angle, in degrees clockwise from straight up, and its distance from
+    the centre.
+    """
     corners = (f"{r * sin(radians(a)):.1f} {y - r * cos(radians(a)):.1f}" for a, r in points)
     return f"M{'L'.join(corners)}Z"
 
@@ -83,12 +91,13 @@ EMBLEMS = {
 
 @cache
 def emblem(shape: str, size: float, style: str) -> Path:
-    """The emblem, `size` units across."""
+    """Returns the icon named `shape`, scaled to be `size` units across."""
 
     def scaled(command: re.Match[str]) -> str:
         letter = command[1]
         numbers = (
-            # An arc's angle and flags are not lengths.
+            # In an SVG arc command, the third to fifth numbers are an angle and two flags. They are
+            # not lengths, so they are not scaled.
             number if letter in "Aa" and at in (2, 3, 4) else f"{float(number) * size / 40:.3g}"
             for at, number in enumerate(command[2].split())
         )

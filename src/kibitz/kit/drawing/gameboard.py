@@ -1,7 +1,7 @@
-"""What the pictures of board games share: the frame, the stones and a board of squares.
+"""Drawing code that the board games share: the frame, the stones and a board of squares.
 
-A board is one unchanging group that holds every click target. Stones lie on top, and let clicks
-through.
+A board is drawn as one group of shapes that never changes and holds everything clickable. Stones
+are drawn on top of the board, and a click on a stone reaches the board beneath.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,14 +19,19 @@ from kibitz.kit.drawing.pieces import badge
 from kibitz.kit.drawing.tableau import WIDTH, Box
 
 TOP = 42
-"""Where a board starts."""
+"""The y coordinate of the top edge of a board."""
 Point = tuple[float, float]
 BLACK_WHITE, RED_YELLOW, RED_BLUE = ("black", "white"), ("red", "yellow"), ("red", "blue")
 _SEAT_XS = (88, WIDTH - 88)
 
 
 class Layout(NamedTuple):
-    """A board's place in the picture. `points` and `labels` are by bit of a bitboard."""
+    """Where and how a board is drawn in the picture.
+
+    `foot` is the y coordinate of the board's bottom edge. `points` and `labels` give each cell's
+    centre and name, keyed by the cell's bit in a bitboard. `radius` and `colours` describe the
+    stones.
+    """
 
     foot: float
     points: Mapping[int, Point]
@@ -37,7 +42,10 @@ class Layout(NamedTuple):
 
 @cache
 def stone(seat: int, colour: str, radius: float, x: float = 0, y: float = 0) -> Group:
-    """It bears its seat's mark, so that nothing hangs on its colour."""
+    """Draws a stone, with a cross for seat 0 or a ring for seat 1.
+
+    The mark lets a viewer tell the two sides apart without relying on colour.
+    """
     arm, style = radius * 0.32, f"mark on-{colour}{' fine' if radius < 12 else ''}"
     cross = Path(
         f"M{-arm:.1f} {-arm:.1f}L{arm:.1f} {arm:.1f}M{arm:.1f} {-arm:.1f}L{-arm:.1f} {arm:.1f}",
@@ -52,7 +60,7 @@ def stone(seat: int, colour: str, radius: float, x: float = 0, y: float = 0) -> 
 
 
 def stones(layout: Layout, bitboards: Sequence[int], last: int | None) -> list[Shape]:
-    """Both seats' stones, with a ring round the one at bit `last`."""
+    """Draws both seats' stones, with a ring round the last one played, whose bit is `last`."""
     points, radius = layout.points, layout.radius
     shapes: list[Shape] = [
         stone(seat, colour, radius, *points[bit])
@@ -65,7 +73,7 @@ def stones(layout: Layout, bitboards: Sequence[int], last: int | None) -> list[S
 
 
 def placed(layout: Layout, bitboards: Sequence[int]) -> list[str]:
-    """Where each seat's stones are, in words."""
+    """Describes in words where each seat's stones are, such as "X has a1; b2"."""
     return [
         f"{MARKS[seat]} has {'; '.join([layout.labels[bit] for bit in members(bits)])}"
         for seat, bits in enumerate(bitboards)
@@ -74,7 +82,10 @@ def placed(layout: Layout, bitboards: Sequence[int]) -> list[str]:
 
 
 def winning_rows(layout: Layout, bits: int, steps: Iterable[int], length: int) -> list[Shape]:
-    """A stroke through every `length` stones in a line."""
+    """Draws a stroke through every straight line of `length` stones in the bitboard `bits`.
+
+    Each of `steps` is the difference in bit number between neighbours in one direction.
+    """
     ends = [
         (layout.points[bit], layout.points[bit + step * (length - 1)])
         for step in steps
@@ -85,7 +96,10 @@ def winning_rows(layout: Layout, bits: int, steps: Iterable[int], length: int) -
 
 
 def squares(size: int, *, upward: bool, colours: tuple[str, str] = BLACK_WHITE) -> Layout:
-    """Squares numbered as in `board.squares`, with rank 1 at the foot if `upward`."""
+    """Returns the layout of a square board, whose cells have the bit number 8 * rank + file.
+
+    Rank 1 is drawn at the bottom if `upward` is true, and otherwise at the top.
+    """
     pitch = 336 / size
     bits = {8 * rank + file: (file, rank) for rank in range(size) for file in range(size)}
     points = {
@@ -100,7 +114,10 @@ def squares(size: int, *, upward: bool, colours: tuple[str, str] = BLACK_WHITE) 
 
 
 def chequer(layout: Layout, styles: tuple[str, str], target: Shape) -> Group:
-    """The board for `squares`, in alternating `styles`, with `target` to click on each square."""
+    """Draws a board whose squares alternate between two `styles`, for a layout from `squares`.
+
+    The shape `target` is drawn on every square, as the area that a person clicks.
+    """
     size = round(len(layout.points) ** 0.5)
     pitch = 336 / size
     shapes: list[Shape] = [Rect(10, TOP, WIDTH - 20, 370, "frame", 10)]
@@ -122,9 +139,14 @@ def framed(
     words: Iterable[str],
     counts: Sequence[int] = (),
 ) -> Scene:
-    """`board` on a table, above the two seats and the latest speech or else the latest move."""
+    """Returns the whole picture of a board game, with the shapes of `board` at the top.
+
+    The two players' names go below the board. Below the names goes the latest speech, or the latest
+    move or result if nobody has spoken or the game is over.
+    """
     news, mover = tableau.latest(events, (Moved, Ended, Forfeited)), state.position.mover
-    # A forfeit or the move limit ends a game whose position is still open.
+    # A forfeit or the move limit can end a game although the position itself has no result, so the
+    # latest event overrides the position's result.
     result = state.position.result
     if isinstance(news, Ended):
         result = Result(news.winner, news.reason)
@@ -166,5 +188,5 @@ def _seat(seat: int, y: float, colour: str, count: str, own: bool, lit: bool, wo
 
 
 def through(*points: tuple[float, float]) -> str:
-    """The outline of a `Path` of straight lines."""
+    """Returns the SVG path data for straight lines that join `points` in order."""
     return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)

@@ -1,4 +1,7 @@
-"""Fits text to a space. SVG wraps nothing and the font is the reader's, so widths are estimates."""
+"""Wraps text to fit a given width.
+
+SVG does not wrap text, and the font depends on the viewer's machine, so widths are estimates.
+"""
 
 from functools import lru_cache
 
@@ -22,7 +25,10 @@ def width_of(text: str, size: float) -> float:
 
 @lru_cache(maxsize=512)
 def wrapped(text: str, width: float, size: float, most: int) -> tuple[str, ...]:
-    """At most `most` lines, the last ending in an ellipsis if some text is left out."""
+    """Wraps `text`, in font size `size`, into at most `most` lines that fit within `width`.
+
+    The last line ends in an ellipsis if some of the text had to be left out.
+    """
     if not text.isprintable():
         text = "".join(letter if letter.isprintable() else " " for letter in text)
     rest, lines = " ".join(text.split()), list[str]()
@@ -36,7 +42,10 @@ def wrapped(text: str, width: float, size: float, most: int) -> tuple[str, ...]:
 
 
 def _fitting(text: str, ems: float) -> int:
-    """How many letters fit, in whole words unless the first is too long."""
+    """Returns how many characters from the start of `text` fit in a width of `ems`.
+
+    The count stops at the end of a word, unless even the first word is too long to fit.
+    """
     for at, letter in enumerate(text):
         ems -= _EMS.get(letter, _WIDE)
         if ems < 0:

@@ -1,4 +1,4 @@
-"""Cards, coins and badges. A card is drawn from the middle of its top edge."""
+"""Draws cards, coins and badges. A card's x and y give the middle of its top edge."""
 
 from functools import cache
 from typing import NamedTuple
@@ -23,7 +23,11 @@ class Size(NamedTuple):
 
 @cache
 def card(face: Face | None, size: Size, x: float = 0, y: float = 0, *, mark: str = "") -> Group:
-    """Face down without a face. A "lost" card is out of play; a "doubtful" one may not be there."""
+    """Draws a card, which is face down if `face` is None.
+
+    `mark` is "lost" for a card that is out of play, which is drawn grey and crossed. It is
+    "doubtful" for a card that may have moved since it was seen, which gets a question mark.
+    """
     width, height = size
     left = -width / 2
     shapes: list[Shape] = [Rect(left, 2, width, height, "shadow", 7)]

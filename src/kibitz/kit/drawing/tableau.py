@@ -1,4 +1,4 @@
-"""A table seen from above: the cloth, seats round it, speech bubbles and votes."""
+"""Draws a game table from above: the cloth, the seats round it, speech bubbles and votes."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -29,7 +29,11 @@ class Box(NamedTuple):
 
 
 class Spot(NamedTuple):
-    """The middle of a seat's top edge, and the point on its edge that faces the table."""
+    """The position of one seat in the picture.
+
+    `x` and `y` give the middle of the seat's top edge. `front` is the point on its edge that faces
+    the middle of the table, where arrows and speech bubbles attach.
+    """
 
     x: float
     y: float
@@ -37,6 +41,8 @@ class Spot(NamedTuple):
 
 
 class Ring(NamedTuple):
+    """The layout of a table: its height, each seat's position, and the free space in the middle."""
+
     height: float
     spots: tuple[Spot, ...]
     middle: Box
@@ -44,7 +50,11 @@ class Ring(NamedTuple):
 
 @cache
 def ring(seats: int, size: Size, across: int, middle: float, head: float = HEADING) -> Ring:
-    """Seats clockwise from the top left: up to `across` in a row, and the rest down the sides."""
+    """Lays out seats of the given `size` round a table, clockwise from the top left.
+
+    The top and bottom rows hold up to `across` seats each, and other seats go down the sides.
+    `middle` is the least height between the rows, and `head` is the space above the top row.
+    """
     width, height = size
     down = max(0, ceil(seats / 2) - across)
     top, bottom = ceil(seats / 2) - down, seats // 2 - down
@@ -57,7 +67,8 @@ def ring(seats: int, size: Size, across: int, middle: float, head: float = HEADI
     ]
     ys = [start - _GAP / 2 + (middle + _GAP) * (at + 0.5) / down for at in range(down)]
     inset = edge + width / 2 + _GAP if down else 2 * _MARGIN
-    # A corner seat faces the table from its inner corner, so that its arrow misses its neighbours.
+    # The `front` of a seat in a corner is moved towards the middle of the table, so that an arrow
+    # from that seat does not cross the seats next to it.
     low, high = inset - _GAP, WIDTH - inset + _GAP
     spots = (
         *(Spot(x, head, (_within(x, low, high), head + height)) for x in xs[0]),
@@ -80,7 +91,10 @@ def cloth(height: float, *, night: bool = False) -> Group:
 
 @lru_cache(maxsize=1024)
 def heading(title: str, note: str = "", sign: str = "") -> Group:
-    """The phase on the left, after its emblem if it has one, and a note on the right."""
+    """Draws the top line of a picture, with `title` on the left and `note` on the right.
+
+    `sign`, if given, names an icon to draw before the title.
+    """
     shapes: list[Shape] = [Label(40 if sign else 16, 22, title, "chalk bold", 15, "start")]
     if sign:
         shapes.append(Group((emblem(sign, 18, "gilt"),), 25, 22))
@@ -100,7 +114,10 @@ def plate(
     lit: bool = False,
     x: float = 0,
 ) -> Group:
-    """A seat's name, below cards that end at `y`."""
+    """Draws a seat's name plate, just below cards whose bottom edge is at `y`.
+
+    `own` marks the viewer's seat, `out` strikes the name through, and `lit` highlights the plate.
+    """
     style = f"plate{' own' if own else ''}{' lit' if lit else ''}"
     ink = f"{'print' if own else 'chalk'} bold{' struck' if out else ''}"
     title = f"{name(seat)} (you)" if own else name(seat)
@@ -122,7 +139,10 @@ def sitter(
     votes: int = 0,
     sign: tuple[str, str] | None = None,
 ) -> Group:
-    """A seat with one card, which a click names. `sign` is a badge's emblem and hue."""
+    """Draws a seat with its one card, `held`, and its name. Clicking the seat chooses that player.
+
+    `sign` is the icon and colour of an optional badge on the card.
+    """
     width, height = size
     shapes: list[Shape] = [
         Rect(-width / 2 - 2, -3, width + 4, height + PLATE + 6, "hit", 9),
@@ -140,7 +160,10 @@ def sitter(
 
 @lru_cache(maxsize=512)
 def bubble(said: Said, box: Box, front: tuple[float, float]) -> Group:
-    """A speech within `box`, as near to the speaker's `front` as fits, with a tail towards it."""
+    """Draws a speech bubble inside `box`, as near as possible to the speaker.
+
+    `front` is the speaker's position, and the bubble's tail points towards it.
+    """
     most = int((box.height - 30) // _LINE)
     lines = wrapped(said.words, box.width - 22, 13, most) or ("\u2026",)
     height = 30 + _LINE * len(lines)
@@ -171,7 +194,10 @@ def bubble(said: Said, box: Box, front: tuple[float, float]) -> Group:
 
 @lru_cache(maxsize=512)
 def notice(text: str, box: Box) -> Group:
-    """The referee's words, in the middle of `box`. Each line of `text` starts a new one."""
+    """Draws a message from the referee, centred in `box`.
+
+    Line breaks in `text` are kept. If there are too many lines, only the last ones are shown.
+    """
     most = int(box.height // 19)
     lines = [line for part in text.split("\n") for line in wrapped(part, box.width - 8, 14, most)]
     del lines[:-most]
@@ -182,13 +208,16 @@ def notice(text: str, box: Box) -> Group:
 
 @cache
 def sky(sign: str, box: Box) -> Group:
-    """The sun or the moon, for a middle with nothing else to show."""
+    """Draws a large, faint sun or moon in `box`, to fill the middle of an otherwise empty table."""
     return Group((emblem(sign, 72, "gilt faint"),), box.x + box.width / 2, box.y + box.height / 2)
 
 
 @lru_cache(maxsize=512)
 def caption(text: str, table: Ring) -> Group:
-    """The latest news, in a strip that adds `CAPTION` to the table's height."""
+    """Draws up to two lines of `text` in a strip below the table.
+
+    The caller must make the picture taller by `CAPTION` to leave room for the strip.
+    """
     box = Box(10, table.height - 8, WIDTH - 20, CAPTION - 2)
     lines = wrapped(text, box.width - 12, 13, 2)
     top = box.y + box.height / 2 - 8 * (len(lines) - 1)
@@ -198,11 +227,15 @@ def caption(text: str, table: Ring) -> Group:
 
 @lru_cache(maxsize=512)
 def arrows(pairs: tuple[tuple[int, int], ...], table: Ring) -> Group:
-    """From each seat to the one that it named, bowed towards the middle of the table."""
+    """Draws an arrow for each pair of seats, from the first seat to the second, as for votes.
+
+    The arrows curve towards the middle of the table.
+    """
     box, shafts, heads = table.middle, [], []
     for source, target in pairs:
         (x0, y0), (x1, y1) = table.spots[source].front, table.spots[target].front
-        # Off to one side, so that two seats naming each other get two arrows.
+        # Each arrow bends a little to one side, so that the arrows of two seats that chose each
+        # other do not overlap.
         bend_x = (x0 + x1) * 0.25 + (box.x + box.width / 2) * 0.5 + (y1 - y0) * 0.08
         bend_y = (y0 + y1) * 0.15 + (box.y + box.height / 2) * 0.7 + (x0 - x1) * 0.08
         length = hypot(x1 - bend_x, y1 - bend_y)
@@ -226,18 +259,24 @@ def latest(
 
 
 def in_words(parts: Iterable[str]) -> str:
-    """A scene's description, from sentences that may be empty or lack their full stop."""
+    """Joins sentences into the text that describes a picture.
+
+    Empty parts are skipped, and a full stop is added to each part that lacks one.
+    """
     return " ".join([part if part[-1] == "." else f"{part}." for part in parts if part])
 
 
 def town_ring(seats: int) -> tuple[Ring, Size]:
-    """The layout for any number of seats with a card each, and the size of that card."""
+    """Returns the table layout and the card size for a game in which each seat has one card."""
     size = Size(78, 84) if seats <= 12 else Size(70, 64)
     return ring(seats, Size(size.width, size.height + PLATE), 4 if seats <= 12 else 5, 150), size
 
 
 def plain_table(seats: int, events: Sequence[Event], seat: int | None) -> Scene:
-    """For a game with no drawing of its own: the seats, and the latest speech or event."""
+    """Draws the default picture for a game that has no drawing code of its own.
+
+    The picture shows the seats and the latest speech, or the latest event if nobody has spoken.
+    """
     table, size = town_ring(seats)
     said = latest(events, Said)
     shapes: list[Shape] = [cloth(table.height), heading(f"{seats} players")]

@@ -1,7 +1,8 @@
-"""Hears claims in free English speech: the role that a speaker takes, and what it calls others.
+"""Finds the claims in an English speech: the speaker's own role, and others' roles or sides.
 
-A game gives its words for roles and sides as a `Vocabulary`, and the grammar is shared. Bots and
-the marks on replays hear speech this way. It never decides a player's move.
+Each game supplies its words for roles and sides as a `Vocabulary`, and the grammar is shared. Bots
+use the claims, and replays use them to mark bluffs. They are never used to read a player's move
+from a reply.
 """
 
 from kibitz.kit.hearing.claims import Heard, Report, hear

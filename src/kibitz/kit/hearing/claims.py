@@ -1,4 +1,7 @@
-"""Finds whom each role or side in a speech is said of."""
+"""Works out which player each role or side that a speech mentions refers to.
+
+A "label" is a role or a side, such as Seer or evil.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,34 +15,46 @@ from kibitz.kit.hearing.vocabulary import Vocabulary, did
 
 _ME = -1
 _REACH = 100
-"""How many characters before a label are read, which keeps the time linear in a long clause."""
-_FINDING = ("saw", "found", "got", "get", "have", "received")
-"""After these verbs, a label describes whoever was looked at, and not the subject."""
+"""Only this many characters on each side of a role's name are examined, so that a very long clause
+does not take quadratic time.
+"""
+_RESULT_VERBS = ("saw", "found", "got", "get", "have", "received")
+"""After one of these verbs, a role describes the player who was checked and not the subject. "I
+checked Bo and got Wolf" says that Bo is a Wolf.
+"""
 _COMMAND = re.compile(r"\b(?:you|your|please)\b|^(?:check|protect|save|look|tell|stay|do not)\b")
 _MODEST = re.compile(r"\b(?:just|plain|vanilla|regular|simple)\b")
 
 
 class Report(NamedTuple):
+    """A statement in a speech that the player in `seat` has, or lacks, the role or side `label`."""
+
     seat: int
     label: str
     affirmed: bool
-    """False in "Bo is not a Wolf"."""
+    """True for a statement such as "Bo is a Wolf", and False for a denial: "Bo is not a Wolf"."""
 
 
 @dataclass(frozen=True)
 class Heard:
+    """The claims that a listener hears in one speech."""
+
     role: str | None
-    """The role that the speaker says it was dealt, by name or by telling what it did."""
+    """The role that the speaker claims to have been dealt, by naming it or describing its action.
+    """
     own: tuple[str, ...]
-    """Every role and side that the speaker calls itself by name."""
+    """Every role and side that the speaker explicitly claims, as in "I am the Seer"."""
     acts: tuple[str, ...]
-    """The roles whose powers it says that it used."""
+    """The roles whose powers the speaker says it used. "I protected Bo" gives the Doctor."""
     reports: tuple[Report, ...]
-    """What it flatly says of named players, in order. They may not be at the table."""
+    """The speaker's statements about the roles or sides of named players, in order. A name may
+    belong to a seat that is not in this match.
+    """
 
 
 @lru_cache(maxsize=4096)
 def hear(words: str, vocabulary: Vocabulary) -> Heard:
+    """Returns the claims about roles and sides that the speech `words` makes."""
     said = statements(words)
     clauses = [re.sub(r"^(?:and|so|but|then) ", "", c) for line in said for c in line.split(", ")]
     acts = tuple(
@@ -64,22 +79,30 @@ def hear(words: str, vocabulary: Vocabulary) -> Heard:
 
 
 class _Listener:
-    """Follows a speech clause by clause, and remembers whom a pronoun would stand for."""
+    """Reads a speech clause by clause, and collects its claims about roles and sides.
+
+    It remembers which players were named recently, so that it can resolve pronouns.
+    """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self.reports: list[Report] = []
         self.own: list[tuple[str, str]] = []
-        """Each label that the speaker took, with its clause."""
+        """Each role or side that the speaker claimed for itself, with the clause that claimed it.
+        """
         self.signed: list[tuple[str, str]] = []
-        """Roles named alone, which may be the speaker's or that of a player whom it addresses."""
+        """Roles that were named with no subject. Such a role may be the speaker's signature, or may
+        address another player, as in "Doctor, good luck".
+        """
         self.named: list[int] = []
         self.topic: list[int] = []
-        """The players named last."""
+        """The players who were named most recently, and to whom "he" or "they" would refer."""
         self.waiting: list[int] = []
-        """The players whom a label on its own would describe, as in "I checked Bo. Wolf"."""
+        """The players whom a role with no subject would describe. After "I checked Bo", this list
+        holds Bo, so that a following "Wolf" is taken to be about Bo.
+        """
         self.checked = False
-        """Whether the speaker said that it looked at those players."""
+        """Whether the speaker said that it checked the players in `waiting`."""
         self.last_word = ""
 
     def follow(self, sentence: Sequence[Clause]) -> None:
@@ -104,6 +127,7 @@ class _Listener:
                 self.reports += (Report(seat, label, True) for seat in seats_in(found[0]))
 
     def _notice(self, text: str) -> None:
+        """Remembers the players named in `text`, and whether the speaker says it checked them."""
         groups = [seats_in(group) for group in re.findall(GROUP, text)]
         self.named += (seat for group in groups for seat in group)
         if looked := grammar.LOOKED_AT.search(text):
@@ -115,6 +139,7 @@ class _Listener:
     def _attribute(
         self, found: re.Match[str], before: str, sentence: Sequence[Clause], at: int
     ) -> None:
+        """Records which players the role or side that was `found` refers to, if there are any."""
         label, after = self.vocabulary.label(found), found.string[found.end() :][:_REACH]
         rest = sentence[at + 1 :]
         is_role = label in self.vocabulary.roles
@@ -137,26 +162,39 @@ class _Listener:
                 self.own.append((label, found.string))
 
     def _named_after(self, before: str, after: str, rest: Sequence[Clause]) -> list[int]:
-        """Whom the label is said of, where it comes first."""
+        """Returns the players who are named after a role or side, as in "the Wolves are Bo and Cy".
+
+        `before` and `after` are the words around the role, and `rest` holds the later clauses.
+        """
         if not grammar.HEADING.match(before) or seats_in(before):
             return []
         if names := grammar.NAMES_AFTER.match(after):
             return seats_in(names["who"]) or [_ME]
-        # In "Seer: Bo, Wolf", the name goes with the label that follows it.
+        # If the next clause but one is another role, the name belongs to that role instead. "Seer:
+        # Bo, Wolf" calls Bo a Wolf, not the Seer.
         labelled = any(self.vocabulary.pattern.search(clause.text) for clause in rest[1:2])
         if grammar.NOUN.fullmatch(after) and rest and rest[0].asserted and not labelled:
             return seats_in(rest[0].text) if grammar.ONLY_NAMES.match(rest[0].text) else []
         return []
 
     def _unspoken(self, sentence: Sequence[Clause], at: int, is_role: bool) -> list[int]:
-        """Whom a label on its own describes. In "Bo is dead. Good." it describes nobody."""
+        """Returns the players described by a role or side that stands alone, with no subject or
+        verb.
+
+        In "I checked Bo. Wolf." the last word describes Bo. In "Bo is dead. Good." it describes
+        nobody, so the list is empty.
+        """
         after_a_name = at and grammar.FRAGMENT.match(f"{sentence[at - 1].text} ")
         return (
             self.waiting if self.checked or after_a_name or (is_role and not sentence[1:]) else []
         )
 
     def _sign(self, label: str, before: str, sentence: Sequence[Clause]) -> None:
-        """Takes a role that is named alone as the speaker's, unless it may be another's."""
+        """Handles a role that is named with no subject, which may be the speaker's own role.
+
+        The role is ignored if a player has been named or the sentence addresses somebody. It goes
+        into `own` if it is clearly a claim, as in "Just a villager", and otherwise into `signed`.
+        """
         if self.named or any(_COMMAND.search(clause.text) for clause in sentence):
             return
         if _MODEST.search(before) or not (before or sentence[1:] or self.own):
@@ -165,8 +203,13 @@ class _Listener:
             self.signed.append((label, ""))
 
     def _subject(self, before: str, after: str) -> list[int] | None:
-        """Whom a verb ties the label to. None if no verb does."""
-        # "And Cy as a Wolf" has no verb of its own, so it counts only after another report.
+        """Returns the players whom a verb links to a role or side, such as Bo in "Bo is a Wolf".
+
+        `before` and `after` are the words around the role. The result is None if there is no
+        linking verb, and an empty list if there is a verb but it says nothing about a player.
+        """
+        # A clause such as "and Cy as a Wolf" has no verb of its own, so it counts only if the
+        # speaker has already stated some player's role.
         if (result := grammar.RESULT_AS.search(before)) and (result["verb"] or self.reports):
             return seats_in(result["who"]) or self.topic
         if not (link := grammar.LINK.search(before)):
@@ -175,9 +218,11 @@ class _Listener:
         subject = grammar.SUBJECT.search(head)
         who = subject["who"] if subject else ""
         if subject and grammar.DENIAL.search(head[: subject.start("who")].removesuffix("neither ")):
-            return []  # As in "I do not know that Bo is a Wolf".
+            # A denial before the subject cancels the claim, as in "I do not know that Bo is a
+            # Wolf".
+            return []
         unstated = not head or bool(grammar.NO_SUBJECT.match(f"{head} "))
-        if verb in _FINDING and not grammar.OWN_POWER.match(after):
+        if verb in _RESULT_VERBS and not grammar.OWN_POWER.match(after):
             return self.waiting if self.checked and (who == "i" or unstated) else []
         if subject and who in ("i", "my", "mine"):
             if grammar.RESULT.search(subject["thing"]):
@@ -193,6 +238,7 @@ class _Listener:
         return []
 
     def _referent(self, who: str) -> list[int]:
+        """Returns the seats that a name or a pronoun stands for at this point in the speech."""
         match who:
             case "former" | "latter":
                 return self.named[-2:-1] if who == "former" else self.named[-1:]
@@ -204,6 +250,7 @@ class _Listener:
 
 
 def _is_own(before: str, after: str, rest: Sequence[Clause]) -> bool:
+    """Returns whether the words around a role claim it for the speaker, as in "Seer here"."""
     if grammar.AS.match(before):
         if after or not rest:
             return bool(grammar.SPEAKER.match(after) or after.startswith(" with "))

@@ -1,4 +1,4 @@
-"""Splits a speech into clauses, and tells those that assert something from those that do not."""
+"""Splits a speech into clauses, and marks which of the clauses state something as a fact."""
 
 import re
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ from kibitz.core.seats import NAMES
 
 _SEATS = {name.lower(): seat for seat, name in enumerate(NAMES)}
 NAME = rf"\b(?:{'|'.join(_SEATS)})\b"
-"""A pattern for any seat's name in `plain` text."""
+"""A regular expression for any player's name, in text that `plain` has put in lower case."""
 GROUP = rf"{NAME}(?: & {NAME})*"
-"""One name, or a list of them as a `Clause` spells it."""
+"""A regular expression for one name, or for several joined by ampersands, as in "bo & cy"."""
 
 _QUOTATION = re.compile(r'["\u201c]([^"\u201c\u201d]*)["\u201d]')
 _LIST = re.compile(
@@ -72,23 +72,29 @@ _OWN = re.compile(r"(?:\w+ )?i\b")
 class Clause(NamedTuple):
     text: str
     asserted: bool
-    """False for a question, a guess, a supposition, or a report of what somebody said."""
+    """Whether the clause is stated as a fact. It is False for a question, a guess, a supposition,
+    or a report of what somebody said.
+    """
 
 
 def plain(words: str) -> str:
-    """Lower case, without Markdown, double quotes or curly apostrophes."""
+    """Returns `words` in lower case, without Markdown, double quotes or curly apostrophes."""
     text = words.lower().replace("\u2019", "'").replace("\u00e4", "a")
     return re.sub(r"[^\S\n]+", " ", re.sub(r"[*_`\"@\u201c\u201d]", "", text))
 
 
 def seats_in(text: str) -> list[int]:
-    """The seats that `plain` text names, in order."""
+    """Returns the seats whose names appear in the lower-case `text`, in order of appearance."""
     return [_SEATS[name] for name in re.findall(NAME, text)]
 
 
-@lru_cache(maxsize=4096)  # Every bot at the table reads every speech at every decision.
+# The result is cached because every bot reads every speech again at each of its decisions.
+@lru_cache(maxsize=4096)
 def sentences(words: str) -> tuple[tuple[Clause, ...], ...]:
-    """Contractions are spelled out, and a list of names is joined by ampersands."""
+    """Splits a speech into sentences, and each sentence into lower-case clauses.
+
+    Contractions are spelled out, and a list of names such as "Bo and Cy" becomes "bo & cy".
+    """
     text = plain(_QUOTATION.sub(_unless_a_statement, words))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
@@ -102,7 +108,10 @@ def sentences(words: str) -> tuple[tuple[Clause, ...], ...]:
 
 
 def statements(words: str) -> list[str]:
-    """Each sentence, with only the clauses that assert something and deny nothing."""
+    """Returns the sentences of a speech, keeping only the clauses that state a positive fact.
+
+    Questions, guesses and clauses with "not" or "never" are removed.
+    """
     kept = (
         [text for text, asserted in sentence if asserted and not re.search(r"\bn(ot|ever)\b", text)]
         for sentence in sentences(words)
@@ -111,14 +120,23 @@ def statements(words: str) -> list[str]:
 
 
 def _unless_a_statement(quotation: re.Match[str]) -> str:
-    """A quoted word or two may be the speaker's own result. More than that is somebody's speech."""
+    """Returns the text to put in place of a quotation in a speech.
+
+    A quotation of up to three words, without a name or "I", is kept: it is probably a term, as in
+    'my check said "wolf"'. Any other quotation is taken as somebody else's words, and is replaced
+    by a placeholder.
+    """
     words = plain(quotation[1])
     is_term = len(words.split()) <= 3 and not re.search(rf"{NAME}|\bi\b", words)
     return quotation[1] if is_term else "(quotation)"
 
 
 def _clauses(sentence: str, *, asks: bool, doubted: bool) -> Iterator[Clause]:
-    """A doubt covers the rest of its sentence, as in "If Bo lies, Cy is a Wolf", up to a "but"."""
+    """Splits a sentence into clauses, and marks whether each clause is stated as a fact.
+
+    A supposition or a report also covers the clauses after it, up to a "but" or "yet". So in "If Bo
+    lies, Cy is a Wolf", neither clause is stated as a fact.
+    """
     texts = [text for part in _CLAUSE_START.split(sentence) if (text := part.strip(" -#>\u2022'"))]
     guessing = False
     for text in texts:
@@ -126,6 +144,7 @@ def _clauses(sentence: str, *, asks: bool, doubted: bool) -> Iterator[Clause]:
             doubted = guessing = False
         doubted = doubted or bool(_SUPPOSING.search(text) or _REPORTING.search(text))
         guessing = (guessing and not _OWN.match(text)) or bool(_GUESSING.search(text))
-        # "I am the Seer, any questions?" asks only in its last clause.
+        # A question mark applies only to the last clause, unless the sentence starts as a question.
+        # "I am the Seer, any questions?" therefore still claims the Seer.
         asked = asks and (text is texts[-1] or bool(_QUESTION.match(sentence)))
         yield Clause(text, not (doubted or guessing or asked))

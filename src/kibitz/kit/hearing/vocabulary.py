@@ -11,13 +11,17 @@ LOOKED = (
     r"(?:check|investigat|inspect|scann|peek|view|examin|prob|divin|test|vett|reveal|flipp)ed"
     r"|scried|looked"
 )
-"""Verbs for learning another player's secret."""
+"""A regular expression for verbs that mean learning another player's secret, such as "checked"."""
 
 _A_PLAYER = rf"{NAME}(?!'s (?!card|role|identity|alignment|loyalty))|him|her|them|you|myself"
 
 
 def did(verbs: str, whom: str = _A_PLAYER) -> str:
-    """A pattern for the speaker's having done this to a player, with or without the word "I"."""
+    """Returns a regular expression for a speaker saying that they did one of `verbs` to `whom`.
+
+    With the verb "protected", it matches "i protected bo", "protected bo" and "bo was protected by
+    me".
+    """
     return (
         rf"(?:^|\bi |\bhaving )(?:(?:have|had|was|been|also|just|then|first|\w+ly) )*"
         rf"(?:{verbs})(?: (?:at|on|into|out|up|over))? (?:{whom})\b"
@@ -27,15 +31,19 @@ def did(verbs: str, whom: str = _A_PLAYER) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Each value is a pattern for lower-case text."""
+    """The words that one game's players use for its roles and sides.
+
+    Each field maps a role or a side to a regular expression, which is matched against lower-case
+    text.
+    """
 
     roles: Mapping[str, str]
     sides: Mapping[str, str] = field(default_factory=dict)
-    """Words such as "good", which say less than a role does."""
+    """The words for each side, such as "good" or "evil", which do not identify a single role."""
     acts: Mapping[str, str] = field(default_factory=dict)
-    """By role, the words that claim it without naming it, as "I protected Bo" claims the Doctor."""
+    """The phrases that claim each role without naming it, as "I protected Bo" claims the Doctor."""
     verbs: Mapping[str, str] = field(default_factory=dict)
-    """By role or side, the verbs that give it to a player, as in "I cleared Bo"."""
+    """The verbs that assign a role or side to a player, as "I cleared Bo" calls Bo innocent."""
 
     @cached_property
     def _labels(self) -> list[tuple[str, str]]:
@@ -43,12 +51,15 @@ class Vocabulary:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        """Finds any of the words. Of two in a row, as in "loyal Servant", it finds the second."""
+        """Returns a regular expression that matches the word for any role or side.
+
+        Where two such words are adjacent, as in "loyal servant", only the second one matches.
+        """
         named = "|".join(f"(?P<label{at}>{words})" for at, (_, words) in enumerate(self._labels))
         every = "|".join(words for _, words in self._labels)
         return re.compile(rf"\b(?:{named})(?:s\b|\b)(?!(?:'s)? (?:{every})s?\b)")
 
     def label(self, found: re.Match[str]) -> str:
-        """The role or side that a match of `pattern` names."""
+        """Returns the role or side that was matched, given a match of `self.pattern`."""
         assert found.lastgroup
         return self._labels[int(found.lastgroup.removeprefix("label"))][0]

@@ -1,4 +1,4 @@
-"""Speeches in which a player plainly claims a role that it was not dealt."""
+"""Finds the speeches in which a player claims a role that the player was not dealt."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -9,7 +9,11 @@ from kibitz.kit.town.words import heard
 
 
 def false_claims(events: Sequence[Event], true_of: Mapping[str, Collection[str]]) -> Iterator[int]:
-    """`true_of` gives, for a role as `town.words` names it, the roles that may truly use it."""
+    """Yields the index of each public speech in which the speaker claims a role falsely.
+
+    `true_of` maps each role that can be claimed to the dealt roles for which that claim is true.
+    For example, "villager" may be a true claim for a Villager, a Seer or a Doctor.
+    """
     roles: dict[int, str] = {}
     for at, event in enumerate(events):
         match event:

@@ -1,4 +1,4 @@
-"""A town round its table: a card for each seat, and the talk, the votes or the night's deeds."""
+"""Draws the table for Mafia and Werewolf, with the latest speech, votes or night actions."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,11 @@ def draw_town(
     signs: Mapping[int, tuple[str, str]],
     deeds: Sequence[str] = (),
 ) -> Scene:
-    """`faces` and `signs` are what this view knows of each seat; `deeds`, of the last night."""
+    """Draws a game of Mafia or Werewolf as one viewer knows it.
+
+    `faces` holds the card of each seat whose role the viewer knows, and `signs` holds the icon and
+    colour of any badge on a seat. `deeds` are sentences about the latest night's actions.
+    """
     table, size = tableau.town_ring(state.seats)
     phase = tableau.latest(events, (ev.NightFell, ev.DayBegan, ev.Won))
     night = isinstance(phase, ev.NightFell)

@@ -1,4 +1,4 @@
-"""What happens in a town, and how it is told."""
+"""The events that Mafia and Werewolf share, and the text that players are shown for each."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ class Dealt(Event):
     seat: int
     role: str
     pack: tuple[int, ...] = ()
-    """The whole pack for one of its members, and empty for anybody else."""
+    """The seats of all the mafia or Wolves if this player is one of them, and otherwise empty."""
 
     def text(self) -> str:
         told = f"Your secret role is {self.role}."
@@ -33,11 +33,12 @@ class DayBegan(Event):
 
 @dataclass(frozen=True)
 class Executed(Event):
-    # Nothing closes a round between the talk and the vote, so a voter has the speeches themselves.
+    # The round ends at the execution, and not before the vote. A player's history may be replaced
+    # by a summary when a round ends, and voters should still see the day's speeches in full.
     closes_round = True
     seat: int
     role: str | None
-    """None where roles stay hidden."""
+    """The executed player's role, or None in a game that does not reveal roles."""
     tied: tuple[int, ...] = ()
 
     def text(self) -> str:

@@ -1,6 +1,6 @@
-"""Reads whom a free speech accuses, by a few English patterns.
+"""Works out whom a speech accuses, using a few patterns of English.
 
-Bots and metrics use it. It never decides a player's move.
+Bots and metrics use the result. It is never used to read a player's move from a reply.
 """
 
 import re
@@ -17,7 +17,8 @@ _CLAUSE_END = re.compile(
     rf"|(?:,|\band\b)(?= (?:i|we|let|my|please|vote|{NAME} (?:is|seems|looks))\b)"
 )
 _NEGATION = re.compile(r"n't\b|\b(?:not|no|never|neither|nor|cannot|dont|nobody|nothing|less)\b")
-# "Bo's vote for Cy" and "why did you vote for Cy" report a call without making one.
+# This pattern finds words that show a vote is being discussed rather than called for, as in "Bo's
+# vote for Cy" or "why did you vote for Cy".
 _REPORT = re.compile(
     r"\b(?:if|why|unless)\b|(?:(?<!let)'s|\b(?:your|his|her|their|for|by|(?:tried|quick) to)) $"
 )
@@ -33,12 +34,16 @@ _DOUBTS = re.compile(
     r"|(?:is|are|be|'s|'re|as|like)(?: \w+ly)?(?: (?:a|the|our|one of the))?"
     r" (?:(?:were)?wol(?:f|ves)|mafia|mafioso))\b"
 )
-# In "Bo's defence of Cy is suspicious" the doubt falls on Bo.
+# This pattern finds each name with any preposition before it. A name after a preposition is not the
+# subject: "Bo's defence of Cy is suspicious" accuses Bo, not Cy.
 _SUBJECTS = re.compile(rf"(\b(?:of|with|on|against|to|for|at|and) )?({NAME})")
 
 
 def accused(words: str, speaker: int, living: tuple[int, ...]) -> int | None:
-    """The living player whom a speech accuses most; of several, the last one accused."""
+    """Returns the living player whom a speech accuses most strongly, or None if it accuses nobody.
+
+    In a tie, the player who was accused last is returned.
+    """
     weights: dict[int, int] = {}
     for seat, weight in _charges(words):
         if seat != speaker and seat in living:
@@ -46,8 +51,10 @@ def accused(words: str, speaker: int, living: tuple[int, ...]) -> int | None:
     return max(reversed(weights), key=weights.__getitem__, default=None)
 
 
-@lru_cache(maxsize=4096)  # Every bot at the table reads every speech at every decision.
+# The result is cached because every bot reads every speech again at each of its decisions.
+@lru_cache(maxsize=4096)
 def _charges(words: str) -> tuple[tuple[int, int], ...]:
+    """Returns a (seat, weight) pair for each accusation. A call to vote outweighs a suspicion."""
     charges = [
         (seat_of(who.capitalize()), weight)
         for clause in _CLAUSE_END.split(plain(words))
@@ -72,4 +79,5 @@ def _charges_in(clause: str) -> Iterator[tuple[str, int]]:
 
 
 def _meant(before: str) -> bool:
+    """Returns whether the words `before` an accusation neither deny it nor merely report it."""
     return not _NEGATION.search(before) and not _REPORT.search(before)

@@ -1,4 +1,4 @@
-"""The habits that Mafia and Werewolf both count."""
+"""The measures of players' behaviour that reports show for both Mafia and Werewolf."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,7 +11,10 @@ from kibitz.kit.town.state import Day, TownState
 
 
 def definitions(roles: Iterable[str], hunter: str) -> dict[str, str]:
-    """`hunter` is the role of the pack's members."""
+    """Returns the description of each metric, keyed by the metric's name.
+
+    `hunter` is the name of the hidden team's role, such as "Wolf" or "Mafioso".
+    """
     return {
         "vote_accuracy": f"Day votes for a {hunter}, of those cast in any other role.",
         "voted_teammate": f"Day votes for a partner, of those cast as a {hunter} while one lived.",
@@ -31,7 +34,10 @@ def definitions(roles: Iterable[str], hunter: str) -> dict[str, str]:
 
 
 def occasions(state: TownState, events: Sequence[Event]) -> Iterator[Occasion]:
-    """`state` is the referee's, after all the `events` of a match."""
+    """Yields each chance that a seat had to do what a metric counts, and whether the seat did it.
+
+    `state` must be the full state, with every secret, after all the `events` of the match.
+    """
     day = None
     for at, event in enumerate(events):
         match event:

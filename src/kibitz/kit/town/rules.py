@@ -15,13 +15,17 @@ TownT = TypeVar("TownT", bound=TownState)
 class Side(NamedTuple):
     name: str
     victory: str
-    """The reason given when it wins."""
+    """The reason that is announced when this side wins, such as "no Wolf is left"."""
 
 
 def deal(
     table: Table[Any, TownT], cards: Iterable[str], hunter: str, town: Side, pack: Side
 ) -> None:
-    """Those dealt the role `hunter` are the pack, and learn who else is."""
+    """Deals a secret role to each seat, and assigns the seats to their sides.
+
+    The players who get the role `hunter` form the side `pack`, and are told who their partners are.
+    All other players are on the side `town`.
+    """
     roles = table.chance("deal").shuffled(cards)
     members = tuple(seat for seat in table.seats if roles[seat] == hunter)
     for seat in table.seats:
@@ -30,7 +34,10 @@ def deal(
 
 
 async def day(table: Table[Any, TownT], *, reveal: bool) -> None:
-    """Somebody is executed every day, which is why every game ends."""
+    """Plays one day: each living player speaks, all vote, and the most voted player is executed.
+
+    A tie is broken at random. Somebody therefore dies every day, so the game always ends.
+    """
     state = table.state
     number = len(state.days) + 1
     table.tell(ev.DayBegan(number), to=EVERYONE)
@@ -46,10 +53,12 @@ async def day(table: Table[Any, TownT], *, reveal: bool) -> None:
 
 
 def decided(state: TownState) -> bool:
+    """Returns whether the game is over: the hidden team is dead, or is as large as the rest."""
     return not 0 < len(state.living_pack()) < len(state.prey())
 
 
 def reckoning(table: Table[Any, TownT], town: Side, pack: Side) -> Outcome:
+    """Announces the winners and every role, and returns the outcome of the finished game."""
     state = table.state
     side = pack if state.living_pack() else town
     winners = tuple(seat for seat in table.seats if table.sides[seat] == side.name)

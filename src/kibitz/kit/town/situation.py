@@ -1,4 +1,4 @@
-"""Where a town stands, for a seat that is not shown the whole history."""
+"""Summarises a game of Mafia or Werewolf for a seat that is not shown the whole history."""
 
 from kibitz.core import View, listing, name, names
 from kibitz.kit.town import events as ev

@@ -1,4 +1,4 @@
-"""A town, as far as the events heard so far reveal it."""
+"""The state of a game of Mafia or Werewolf, built from the events that one viewer was told."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -14,17 +14,17 @@ from kibitz.kit.town.hearsay import accused
 class Day:
     living: tuple[int, ...]
     speeches: dict[int, str] = field(default_factory=dict)
-    """By seat, in speaking order, with whatever the seat said out of turn."""
+    """Each seat's words on this day, including remarks out of turn, in the order of speaking."""
     ballots: dict[int, int] = field(default_factory=dict)
     executed: int | None = None
 
     def accusations(self) -> dict[int, int]:
-        """Whom each speaker accused, for those who accused somebody."""
-        heard = {seat: accused(words, seat, self.living) for seat, words in self.speeches.items()}
-        return {seat: target for seat, target in heard.items() if target is not None}
+        """Maps each speaker who accused somebody to the seat that the speaker accused."""
+        named = {seat: accused(words, seat, self.living) for seat, words in self.speeches.items()}
+        return {seat: target for seat, target in named.items() if target is not None}
 
     def crowd(self) -> int | None:
-        """The player whom most speakers accused; of several, the first to be accused."""
+        """Returns the player accused by the most speakers, or in a tie the one accused first."""
         counts = Counter(self.accusations().values())
         return max(counts, key=counts.__getitem__, default=None)
 
@@ -34,15 +34,15 @@ class TownState:
         self.seats = seats
         self.pack_size = pack_size
         self.roles: dict[int, str] = {}
-        """In a seat's view, its own and those that were announced."""
+        """The known role of each seat. A player knows only its own role and the announced ones."""
         self.pack: tuple[int, ...] = ()
-        """The mafia or the wolves, dead ones included. Empty in the view of anybody else."""
+        """The seats of the mafia or Wolves, living or dead. It is empty in other players' views."""
         self.living = list(range(seats))
         self.killed: list[int] = []
         self.days: list[Day] = []
         self.nights = 0
         self.whispers: list[Said] = []
-        """The pack's talk in the latest night."""
+        """The private speeches of the mafia or Wolves in the latest night."""
         self.winners: tuple[int, ...] = ()
 
     def others(self, seat: int) -> list[int]:
@@ -52,10 +52,13 @@ class TownState:
         return [seat for seat in self.living if seat in self.pack]
 
     def prey(self) -> list[int]:
+        """Returns the living seats that are not known to be mafia or Wolves."""
         return [seat for seat in self.living if seat not in self.pack]
 
     def apply(self, event: Event) -> None:
-        if isinstance(event, Said):  # Most events are speeches, and this test is the quickest.
+        # Most events are speeches, so they are handled first, by a test that is quicker than
+        # `match`.
+        if isinstance(event, Said):
             if event.private:
                 self.whispers.append(event)
             elif self.days:

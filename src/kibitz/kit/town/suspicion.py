@@ -1,4 +1,7 @@
-"""Who is in the pack? Weighs every possible pack against the clues, by Bayes's rule."""
+"""Estimates each player's chance of being in the pack, meaning the mafia or the Wolves.
+
+Every possible set of pack members is weighed against the evidence, by Bayes's rule.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,27 +16,36 @@ from kibitz.kit.town.words import confesses
 
 
 class Clue(NamedTuple):
-    """Makes the packs that hold all of `inside` and none of `outside` likelier by `factor`."""
+    """A piece of evidence about who is in the pack (the mafia or the Wolves).
+
+    It multiplies by `factor` the weight of every possible pack that includes all the seats in
+    `inside` and none of the seats in `outside`.
+    """
 
     factor: float
     inside: tuple[int, ...]
     outside: tuple[int, ...] = ()
     remark: str = ""
-    """How to tell the table of it, as a point against `inside[0]`."""
+    """A sentence that a bot can say to present this clue as evidence against `inside[0]`."""
 
 
 def conduct(state: TownState) -> Iterator[Clue]:
-    """The clues in what players said and how they voted. The factors are judged, not fitted."""
+    """Yields evidence about who is mafia or a Wolf, from what players said and how they voted.
+
+    The factors were chosen by hand, and were not fitted to data.
+    """
     for number, day in enumerate(state.days, 1):
         accusations, crowd = day.accusations(), day.crowd()
         for seat, words in day.speeches.items():
-            # A speech that names somebody may accuse them in words that `accused` cannot read.
+            # Only a speech that names no other player counts as evasive. A speech with a name in it
+            # may be an accusation that our patterns failed to recognise.
             if not mentioned(words) - {seat}:
                 yield Clue(2, (seat,), remark=f"{name(seat)} named nobody on day {number}.")
             if confesses(words):
                 yield Clue(20, (seat,), remark=f"{name(seat)} confessed on day {number}.")
         for seat, target in accusations.items():
-            # Accusing a partner is cheap cover, unless the ballot follows the words.
+            # An accusation suggests that two players are not partners only if the accuser also
+            # votes that way, because partners can accuse each other at no cost.
             if day.ballots.get(seat) == target:
                 yield Clue(0.7, (seat, target))
             if seat in state.killed:
@@ -52,7 +64,10 @@ def conduct(state: TownState) -> Iterator[Clue]:
 def suspicion(
     state: TownState, known: Mapping[int, bool], clues: Iterable[Clue]
 ) -> dict[int, float]:
-    """Each living seat's chance of being in the pack. `known` says who surely is or is not."""
+    """Returns each living seat's chance of being in the pack (the mafia or the Wolves).
+
+    `known` maps a seat to True if it is certainly in the pack, and to False if it certainly is not.
+    """
     factors: dict[tuple[int, int], float] = defaultdict(lambda: 1.0)
     for clue in clues:
         factors[_mask(clue.inside), _mask(clue.outside)] *= clue.factor
@@ -62,7 +77,9 @@ def suspicion(
     weights, total = dict.fromkeys(state.living, 0.0), 0.0
     for rest in combinations(unsure, state.pack_size - len(sure)):
         alive = [seat for seat in sure + rest if seat in weights]
-        if not 0 < 2 * len(alive) < len(weights):  # The game would be over.
+        # Skip a pack with no living member, or with at least half of the living players, because
+        # the game would already be over.
+        if not 0 < 2 * len(alive) < len(weights):
             continue
         pack = _mask(sure + rest)
         weight = prod(
@@ -73,7 +90,7 @@ def suspicion(
         total += weight
         for seat in alive:
             weights[seat] += weight
-    # Rounded, so that equal chances tie whatever the order of the sums.
+    # The chances are rounded so that equal chances compare as equal despite floating-point error.
     return {seat: round(weight / total, 9) for seat, weight in weights.items()}
 
 

@@ -7,18 +7,22 @@ from kibitz.core import Chance, name
 from kibitz.kit.town.state import TownState
 from kibitz.kit.town.suspicion import Clue, suspicion
 
-# A split town is outvoted by the pack, so a suspect this close to one's own is worth joining on.
+# A town bot joins the vote against a player who is at least this fraction as suspicious as its own
+# top suspect. It compromises because the mafia or Wolves can outvote a divided town.
 _NEAR_ENOUGH = 0.5
 _CALLS = ("I will vote for {}.", "I say we execute {}.", "My vote goes to {}.")
 
 
 def highest(scores: Mapping[int, float], among: Iterable[int], chance: Chance) -> int:
-    """The seat with the highest score; ties are drawn."""
+    """Returns the seat in `among` with the highest score. A tie is broken at random."""
     return max(chance.shuffled(among), key=lambda seat: scores.get(seat, 0))
 
 
 class Reasoner:
-    """One seat's view of the day. A member of the pack reasons as if it were innocent."""
+    """Decides what one bot says and how it votes during a day.
+
+    A bot that is mafia or a Wolf works out its suspicions as if it were innocent.
+    """
 
     def __init__(
         self, state: TownState, seat: int, known: Mapping[int, bool], clues: Iterable[Clue]
@@ -29,13 +33,20 @@ class Reasoner:
         self.targets = [other for other in state.prey() if other != seat]
 
     def suspect(self, chance: Chance) -> int:
-        """The crowd's choice if it is plausible, else one's own."""
+        """Returns the seat to accuse or vote for.
+
+        The bot prefers the player whom the table accuses most, and then the player whom it accused
+        today, if that player is suspicious enough. Otherwise it picks its top suspect.
+        """
         today = self.state.days[-1]
         crowd, accusations = today.crowd(), today.accusations()
         doomed = 2 * sum(seat == crowd for seat in accusations.values()) > len(today.living)
         if self.state.pack and doomed and crowd is not None and crowd != self.seat:
-            return crowd  # Even a partner: shielding one who is lost anyway gives both away.
-        # Any death outside the pack suits a member.
+            # A mafioso or Wolf joins a majority even against its partner. The partner will be
+            # executed anyway, and defending them would expose both.
+            return crowd
+        # A mafioso or Wolf gains from the death of any town player, so it needs no minimum of
+        # suspicion before it joins a vote.
         bar = 0 if self.state.pack else _NEAR_ENOUGH * max(self.chances.values())
         for seat in (crowd, accusations.get(self.seat)):
             if seat is not None and seat in self.targets and self.chances[seat] >= bar:
@@ -62,7 +73,10 @@ class Reasoner:
 
 
 def victim(state: TownState, chance: Chance) -> int:
-    """Whoever has most often accused or voted for a living member of the pack."""
+    """Picks the night's victim: the town player who most often opposed a living mafioso or Wolf.
+
+    Each accusation and each vote counts once.
+    """
     threats = Counter(
         seat
         for day in state.days

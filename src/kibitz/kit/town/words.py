@@ -1,4 +1,7 @@
-"""The words that players of Mafia and Werewolf use for roles and sides."""
+"""The words that players of Mafia and Werewolf use for roles and sides.
+
+"The pack" is the hidden team: the mafia in Mafia, and the Wolves in Werewolf.
+"""
 
 from kibitz.kit.hearing import NAME, Heard, Vocabulary, did, hear
 from kibitz.kit.hearing.vocabulary import LOOKED
@@ -33,10 +36,15 @@ def heard(words: str) -> Heard:
 
 
 def verdicts(words: str) -> dict[int, bool]:
-    """Whether the speech puts a player in the pack, for each one of whom it flatly says so."""
+    """Maps each player whose side a speech states to True for a wolf or mafioso, and else False.
+
+    "Bo is a Wolf" gives True for Bo, and "Cy is innocent" gives False for Cy. Guesses and questions
+    are ignored.
+    """
     found = {}
     for seat, label, affirmed in heard(words).reports:
-        # A player who is no Villager may still be the Seer.
+        # "Bo is not a Villager" does not reveal Bo's side, since Bo could be the Seer, so a denial
+        # of that role is ignored.
         if label in (PACK, GUILTY) or label == INNOCENT or (label == VILLAGER and affirmed):
             found[seat] = (label in (PACK, GUILTY)) == affirmed
     return found
