@@ -1,1 +1,1 @@
-"""Work on a stored run."""
+"""Jobs that work on a stored run: annotating it, grading it and forking its matches."""

@@ -32,33 +32,37 @@ _JUDGE = "judge:"
 
 @dataclass(frozen=True)
 class Wanted:
-    """What to put to the judge. With no question: the usual labels, for speeches and plans."""
+    """What the user wants the judge model to do.
+
+    With no question in `ask`, the judge gives the built-in labels to speeches, and answers the
+    built-in questions about plans.
+    """
 
     ask: Sequence[str] = ()
-    """Each "NAME=QUESTION"."""
+    """The user's own questions, each written as "NAME=QUESTION"."""
     about: str = ""
     game: str | None = None
     sample: int | None = None
-    """Only this many of the matches, and of the interviews."""
+    """If this is set, only this many matches and this many interviews are annotated."""
 
 
 @dataclass
 class Annotated:
     pauses: list[str] = field(default_factory=list)
     labelled: list[Any] = field(default_factory=list)
-    """The usual labels of each match that was wanted and is done."""
+    """The built-in labels of each requested match that the judge has read."""
     answers: dict[str, list[Any]] = field(default_factory=dict)
-    """The same for each question, by its name."""
+    """The judge's stored answers to each question, by the question's name."""
     cost: float = 0
-    """The known dollars of all that, whenever it was paid for."""
+    """The known cost in dollars of these labels and answers, including earlier commands' calls."""
     share: float = 1
-    """How much of the whole work the sample is."""
+    """The fraction of the whole work that the sample covers."""
 
 
 class _Task(NamedTuple):
     subject: Played | Interview
     asked: Asked | None
-    """None for the usual labels."""
+    """The question to answer, or None if the task is to give the built-in labels."""
     about: str = SPEECHES
 
     @property
@@ -66,7 +70,7 @@ class _Task(NamedTuple):
         return self.subject.fixture.id if isinstance(self.subject, Played) else self.subject.id
 
     def place(self, judge: str) -> tuple[str, str]:
-        """The kind and job under which its result is stored."""
+        """Returns the record kind and the job name under which the task's result is stored."""
         if self.asked:
             return questions.ANSWERS, self.asked.job(self.subject_id, self.about)
         return labels.KIND, f"{judge}/{self.subject_id}"
@@ -79,7 +83,11 @@ async def annotate(
     watcher: Watcher | None = None,
     wanted: Wanted | None = None,
 ) -> Annotated:
-    """`judge` is a model, or a player of the run."""
+    """Has a model label a stored run, or answer the user's questions about it.
+
+    `judge` is the name of a model, or of one of the run's players. Work that is already stored is
+    not repeated.
+    """
     wanted = wanted or Wanted()
     with Journal(folder) as journal:
         stored, extra_players = journal.settings()[-1], journal.extra_players()
@@ -126,7 +134,7 @@ def _is_done(journal: Journal, task: _Task, judge: str) -> bool:
 
 
 def _keep_to(run: OpenRun, budget: float) -> None:
-    """This budget is for the judges alone, and leaves the run's as it is."""
+    """Makes `budget` limit only what judges spend. The run's stored budget is not changed."""
     spent = sum(cost for job, _, cost in run.journal.costs() if job.startswith(_JUDGE))
     settled = sum(cost for p, cost in run.journal.settled().items() if p.startswith(_JUDGE))
     run.ledger.budget, run.ledger.billed = budget, spent + settled
@@ -147,7 +155,7 @@ def _tasks(journal: Journal, experiment: Experiment, judge: str, wanted: Wanted)
         tasks += (_Task(played, None) for played in matches if played.fixture.id in spoken)
     if not own or about == PLANS:
         interviews = [each for each in plans.interviews(journal) if game in (None, each.game)]
-        # The usual questions keep any wording that the user has given them.
+        # If the user has reworded a built-in question about plans, that wording is used.
         known = questions.in_force(journal)
         usual = {
             key: known[key].question if key in known else text
@@ -171,7 +179,11 @@ def _tasks(journal: Journal, experiment: Experiment, judge: str, wanted: Wanted)
 
 
 def _sampled(tasks: Sequence[_Task], count: int | None) -> list[_Task]:
-    """Spread over the run, and the same each time, so that a larger sample holds a smaller one."""
+    """Returns the tasks of `count` matches and `count` interviews, or all tasks if it is None.
+
+    They are chosen by a hash of their ids, so the choice is spread over the run, is the same each
+    time, and a larger sample includes a smaller one.
+    """
     if count is not None and count < 1:
         raise BadInput("A sample has at least 1 match.")
     chosen: set[str] = set()
@@ -207,7 +219,8 @@ async def _do(run: OpenRun, experiment: Experiment, judge: str, task: _Task) -> 
         answer: str | None = "[]"
         if labels.speeches(events):
             answer = await put(0, labels.SYSTEM, labels.match_text(events), labels.ASK, labels.read)
-        # A match that the judge could not label has no labels, which is not the same as none found.
+        # If the judge gave no usable answer, `labels` is None. An empty list means it found
+        # nothing.
         hiders = labels.hiders(subject)
         found = labels.checked(answer, events, hiders) if answer else {"labels": None}
         found |= {"match": task.subject_id}

@@ -1,4 +1,4 @@
-"""What if another player had taken over a seat at some step? Forks are never rated."""
+"""Replays a match from some step with another player in one seat. Such forks are never rated."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -31,15 +31,17 @@ class Forks:
     seat: int
     player: str
     original: dict[str, Any]
-    """Who had the seat, its action, and its score if the match finished."""
+    """The player who had the seat, its action, and its score if the original match finished."""
     choices: list[dict[str, Any]]
-    """Each action taken, how often, the seat's mean score after it, and the forks' ids.
+    """One entry for each action that the new player took at the step.
 
-    Its `value` is the grader's estimate from what the seat knew, or None in a game without one.
+    An entry holds how often the action was taken, the seat's mean score afterwards, and the forks'
+    ids. Its `value` is the grader's estimate from what the seat knew, or None if there is no
+    estimate.
     """
     pauses: list[str]
     reworded: bool
-    """The match began under an earlier wording than the forks."""
+    """Whether the original match was played with an older wording of the prompts than the forks."""
     game: str
 
 
@@ -52,7 +54,11 @@ async def fork(
     flags: Flags,
     players_file: Path | None = None,
 ) -> Forks:
-    """`flags.players` names the newcomer. Asking again plays only the forks that are missing."""
+    """Plays a stored match on from `step`, `times` times, with another player in `seat`.
+
+    `flags.players` names the new player. If the command is repeated, only the forks that are
+    missing are played.
+    """
     with Journal(folder) as journal:
         stored, parent = journal.settings()[-1], journal.match(match_id)
         known, answers = parse_players(journal.players()), journal.answers(parent.fixture.id)
@@ -75,10 +81,11 @@ async def fork(
         raise BadInput(
             f"{name} has another seat in {fixture.id}, and a remote agent takes only one."
         )
-    # What others chose at the same step was sealed, so it stands.
+    # Other seats chose at this step without seeing this seat's choice, so their answers are kept.
     shared = [a for a in answers if a.step < step or (a.step == step and a.seat != asked.seat)]
     game = find(fixture.game)
-    # The log holds what was said out of turn, which no answer leads to.
+    # The stored events are passed in too, since the answers alone would not reproduce remarks that
+    # were made out of turn.
     log = replay(game, fixture, shared, events).log
     seated[name].check([game])
     fixture = replace(fixture, wording=game.wording, prompt_version=prompts.VERSION, pins={})
@@ -86,7 +93,8 @@ async def fork(
     stem = (
         f"{fixture.id}-fork-{step}-{asked.seat}-{blake2b(name.encode(), digest_size=3).hexdigest()}"
     )
-    # A remote agent gets a new seat id, and so has to be told everything again.
+    # These seats keep their conversations from the original match. A remote agent cannot, because
+    # it gets a new seat id, and so has to be told everything again.
     heirs = [
         at for at, p in enumerate(players) if p == fixture.players[at] and not seated[p].is_remote
     ]

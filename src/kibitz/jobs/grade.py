@@ -153,7 +153,8 @@ class _Grading:
                 )
                 solved[answer.step, answer.seat] = await self._solve_once(key, work)
                 moves.append(answer)
-        # Going backwards lets a proof near the end reach the earlier moves that led to it.
+        # Go through the moves from last to first, so that a result proved late in the game also
+        # improves the grades of the earlier moves that led to it.
         for later, move in pairwise(reversed(moves)):
             solved[move.step, move.seat] = grades.with_hindsight(
                 solved[move.step, move.seat],

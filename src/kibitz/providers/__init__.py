@@ -1,1 +1,1 @@
-"""Model APIs: two wire protocols, their faults, limits and prices."""
+"""Calls to the models' APIs: their protocols, errors, rate limits and prices."""

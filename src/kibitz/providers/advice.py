@@ -17,6 +17,7 @@ _MENDABLE = ("temperature", "top_p", "reasoning_effort", "extra_body", "constrai
 
 
 def advice(fault: Fault, settings: ModelSettings, address: Address) -> str:
+    """Returns a message that tells the user what went wrong with a call, and how to fix it."""
     host, model, said = address.host, settings.model, fault.message
     wait = f" It asks for a wait of {fault.wait:.0f} s." if (fault.wait or 0) >= 1 else ""
     match fault.kind:
@@ -58,7 +59,11 @@ def advice(fault: Fault, settings: ModelSettings, address: Address) -> str:
 
 
 def about_blocks(calls: Iterable[Call]) -> str:
-    """What the provider said of its filter's blocks, as sentences that end with a space."""
+    """Returns the provider's latest reason for blocking one of `calls` with its content filter.
+
+    The text ends with a space, so that another sentence can follow. It is empty if the provider
+    gave no reason.
+    """
     reasons = [call.reasoning for call in calls if call.reasoning.startswith(BLOCKED_FOR)]
     if not reasons:
         return ""
@@ -71,6 +76,7 @@ def about_blocks(calls: Iterable[Call]) -> str:
 
 
 def _mend(fault: Fault, settings: ModelSettings) -> str:
+    """Returns advice on which setting to change after the provider has rejected a request."""
     if settings.served_tier != "standard" and re.search("tier|batch|flex", fault.message.lower()):
         return "To pay the full price instead, resume with --tier standard."
     given = list(settings.model_dump(include=set(_MENDABLE), exclude_defaults=True))

@@ -1,4 +1,4 @@
-"""Anthropic's and OpenAI's batch APIs. Every failure leaves as a `Fault`."""
+"""Clients for Anthropic's and OpenAI's batch APIs. They raise every failure as a `Fault`."""
 
 import json
 import re
@@ -14,13 +14,17 @@ if TYPE_CHECKING:
     from kibitz.providers.transport import Transport
 
 Results = dict[str, Any]
-"""By request id: the body of a plain reply, or a `Fault`."""
+"""Maps the id of each request in a batch to the body of its reply, or to a `Fault`."""
 _SECONDS = 600
-"""For one request to the API. A batch may be hundreds of megabytes."""
+"""The time limit for one request to a batch API.
+
+It is long because a batch may be hundreds of megabytes.
+"""
 _SECONDS_TO_DELETE = 10
 _CLOCK_ERROR = 86_400
+"""How many seconds our clock may differ from the provider's when we search for a batch."""
 _FILE_NOT_READY = re.compile(r"(?:cannot|could not|can't) find file|no such file", re.IGNORECASE)
-"""OpenAI may say so of a file that was uploaded a moment ago."""
+"""Matches the error that OpenAI may give for a file that was uploaded only a moment ago."""
 _BAD_SHAPES = (ValueError, LookupError, TypeError, AttributeError)
 _STATUS_OF_ERROR = {
     "invalid_request_error": 400,
@@ -32,21 +36,28 @@ _STATUS_OF_ERROR = {
 
 
 class Refused(Fault):
-    """The provider is known to have run none of a batch."""
+    """A fault after which we know that the provider ran none of the batch's requests."""
 
 
 class BatchApi(Protocol):
     async def create(self, key: str, path: str, bodies: Mapping[str, Json]) -> str:
-        """Returns the provider's id. If its `Fault` is in doubt, the batch may exist."""
+        """Submits a batch of requests, and returns the provider's id for the batch.
+
+        If this raises a `Fault` whose `in_doubt` is true, the provider may have created the batch
+        all the same.
+        """
 
     async def candidates(self, key: str, size: int, sent_at: float) -> list[str]:
-        """The batches that could be the one whose id we never heard."""
+        """Returns the ids of the provider's batches that could be a batch that we submitted.
+
+        This finds a batch again when the reply to `create`, which held its id, was lost.
+        """
 
     async def results(self, batch_id: str) -> Results | None:
-        """None while it runs."""
+        """Returns the batch's results, or None if the batch is still running."""
 
     async def delete_files(self) -> None:
-        """Removes the batch's prompts and replies from the account, where those are files."""
+        """Deletes the batch's prompts and replies, if the provider keeps them as files."""
 
 
 def batch_api(wire: str, transport: "Transport") -> BatchApi:
@@ -66,7 +77,11 @@ class _Anthropic:
             return str(made["id"])
 
     async def candidates(self, key: str, size: int, sent_at: float) -> list[str]:
-        """It keeps no label of ours, so only the results can tell which of these it is."""
+        """Returns the ids of the batches of `size` requests that were created near `sent_at`.
+
+        Anthropic does not let us label a batch, so only a batch's results can show whether it is
+        ours.
+        """
         found = []
         with _expected_shape():
             async for batch in _listed(self._transport, self._PATH, "after_id"):
@@ -86,7 +101,7 @@ class _Anthropic:
             return _by_id(lines, self._result)
 
     async def delete_files(self) -> None:
-        """Anthropic keeps no files, and deletes a batch's results by itself."""
+        """Does nothing, because Anthropic keeps no files and deletes old results by itself."""
 
     @staticmethod
     def _result(line: Json) -> Any:
@@ -103,7 +118,7 @@ class _OpenAI:
     def __init__(self, transport: "Transport") -> None:
         self._transport = transport
         self._files: set[str] = set()
-        """The batch's upload and results, as far as they are known."""
+        """The ids of the batch's input and result files that we know of, to delete later."""
 
     async def create(self, key: str, path: str, bodies: Mapping[str, Json]) -> str:
         url = f"/v1{path}"
@@ -117,7 +132,7 @@ class _OpenAI:
                 async with self._transport.guarded(_SECONDS):
                     files = self._transport.sdk_client.files
                     file = await files.create(file=upload, purpose="batch")
-        except Fault as fault:  # No batch can exist without its file.
+        except Fault as fault:  # The upload failed, so no batch can have been created.
             raise Refused(fault.kind, fault.message, fault.wait) from None
         self._files.add(file.id)
         order = {"endpoint": url, "completion_window": "24h", "metadata": {"kibitz": key}}
@@ -163,9 +178,10 @@ class _OpenAI:
 
 
 def _failed(error: Json) -> Refused:
-    """Why OpenAI accepted a batch and then ran none of it."""
+    """Returns the fault for a batch that OpenAI accepted and then failed without running."""
     fault = classify(400, {"error": error}, {})
-    if error.get("code") == "token_limit_exceeded":  # Here it is about the queue, not about money.
+    # For a batch, this error code means that the queue is full, not that money has run out.
+    if error.get("code") == "token_limit_exceeded":
         fault.kind = Kind.LIMITED
     elif _FILE_NOT_READY.search(fault.message):
         fault.kind = Kind.PASSING
@@ -174,7 +190,11 @@ def _failed(error: Json) -> Refused:
 
 @contextmanager
 def _needing_batches() -> Iterator[None]:
-    """Words the rejections that may meet a new batch, so that each gets the right advice."""
+    """Corrects two errors that can occur while a batch is being created.
+
+    A "file not found" error becomes a temporary fault, since the upload may not be ready yet. A 404
+    or 405 gains a hint that the server may have no batch API.
+    """
     try:
         yield
     except Fault as fault:
@@ -186,7 +206,7 @@ def _needing_batches() -> Iterator[None]:
 
 
 async def _listed(transport: "Transport", path: str, cursor: str) -> AsyncIterator[Json]:
-    """The newest first."""
+    """Yields all of the account's batches, newest first, fetching one page at a time."""
     page = await transport.get(f"{path}?limit=100", _SECONDS)
     while True:
         for batch in page["data"]:
@@ -201,7 +221,11 @@ async def _lines(transport: "Transport", path: str) -> list[bytes]:
 
 
 def _by_id(lines: Sequence[bytes], read: Callable[[Json], Any]) -> Results:
-    """One odd line must not hold up the others. If all are odd, the download went wrong."""
+    """Parses the lines of a results file, and returns the results by request id.
+
+    An unreadable line is skipped, so that the other results can be used. If there are several lines
+    and none can be read, the download went wrong, and this raises ValueError.
+    """
     results = {}
     for text in lines:
         with suppress(*_BAD_SHAPES):
@@ -219,6 +243,7 @@ def _unbilled(fault: Fault) -> Fault:
 
 @contextmanager
 def _expected_shape() -> Iterator[None]:
+    """Turns an error from reading an unexpected response into a temporary `Fault`."""
     try:
         yield
     except _BAD_SHAPES:

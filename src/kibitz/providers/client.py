@@ -1,4 +1,4 @@
-"""Calls one model: waits its turn, retries what is temporary, and accounts for every request."""
+"""Calls one model: keeps to its rate limits, retries temporary errors, and records each cost."""
 
 import asyncio
 import json
@@ -29,22 +29,28 @@ from kibitz.providers.wires.base import Completion, Ending, Json, Request, Terms
 
 Reader = Callable[[Completion], Call]
 _DEAREST = 100
-"""If a router has no host at this multiple of the list price, the player is paused."""
+"""The highest multiple of the list price that we offer a router, such as OpenRouter.
+
+If it has no host at that price, the player is paused.
+"""
 _ENDINGS: dict[Kind, Ending] = {Kind.CUT_OFF: "cut_off", Kind.BLOCKED: "blocked"}
 _MOST_CONTEXT = 2**20
 _FIRST_CONTEXT = 4_096
 _SAFE_SILENCE = 30
-"""Seconds. No proxy drops a call that is this quick, even if it is not streamed."""
+"""A call that takes fewer seconds than this needs no streaming to keep proxies from dropping it."""
 
 
 @dataclass
 class Endpoint:
-    """One model at one address, which all of its players share."""
+    """The state shared by all the players that use the same model at the same address."""
 
     gate: Gate
     activity: Activity = field(default_factory=Activity)
     context: int = _FIRST_CONTEXT
-    """The window that Ollama is asked for. It only grows, as each change reloads the model."""
+    """The context window, in tokens, to ask Ollama for.
+
+    It is not shrunk to fit short prompts, because each change makes Ollama reload the model.
+    """
     limits: dict[str, str] = field(default_factory=dict)
     is_paced: bool = False
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -52,16 +58,18 @@ class Endpoint:
 
 @dataclass
 class _Try:
+    """One request to a model, with what we have learnt from the attempts to send it so far."""
+
     request: Request
     context: SeatContext
     topic: str
     read: Reader
     without: set[str] = field(default_factory=set)
-    """The extras that were refused for this request alone."""
+    """The names of the optional request fields that are left out of this request only."""
     cap_limit: int = MOST
-    """The output cap that fits beside this request's prompt, once a server has refused more."""
+    """The highest output cap for this request. It is lowered when a server refuses a cap."""
     covered: float = 1
-    """The multiple of the list price that the latest reservation would pay for."""
+    """The multiple of the list price that the money reserved for the latest attempt can pay."""
 
 
 class _Adjusted(Exception):
@@ -82,7 +90,11 @@ class Client:
         self._margin = Margin(routed=self._routed)
 
     async def call(self, request: Request, context: SeatContext, topic: str, read: Reader) -> Call:
-        """Send until a reply comes, and store each try. `read` gives the reply its verdict."""
+        """Sends a request until a reply comes, stores every attempt, and returns the last one.
+
+        `read` turns the reply into a `Call` that says whether the reply was usable. If retrying
+        does not help, this raises `PlayerPaused` with advice for the user.
+        """
         settings, asked = self.settings, _Try(request, context, topic, read)
         retries = Retries(self.endpoint.activity, settings.patience_seconds, self._routed)
         faults = sum((call.topic, call.verdict) == (topic, "fault") for call in context.calls)
@@ -92,7 +104,8 @@ class Client:
         async def attempt() -> Call:
             while True:
                 try:
-                    # What was bought in a batch is collected, even after a change of tier.
+                    # A call that is already in a batch will be billed, so its result is collected
+                    # even if the user has since switched batches off.
                     if self.batches and (in_batches or self.batches.has_sent(context)):
                         return await self._send_in_batch(asked, self.batches)
                     return await self._send(asked)
@@ -107,7 +120,8 @@ class Client:
     async def _send(self, asked: _Try) -> Call:
         endpoint, gate = self.endpoint, self.endpoint.gate
         async with AsyncExitStack() as stack:
-            # Paced calls wait for money one at a time, or they would all be sent when it came free.
+            # Under a rate limit, calls queue here one at a time. Otherwise many could pass the rate
+            # limiter, wait for the budget, and then all be sent at the same moment.
             async with endpoint.turn if endpoint.is_paced else nullcontext():
                 await stack.enter_async_context(gate.entry())
                 bill, cap = await stack.enter_async_context(self._reserved(asked))
@@ -146,11 +160,13 @@ class Client:
                 outcome = Fault(Kind.PASSING, "it answered an earlier wording", usage=outcome.usage)
             call = await self._store(asked, replace(terms, cap=sent.cap), outcome, slot, start)
         if call.follows is not None:
-            self._long_cache.heard(call.usage, self.settings.quirks.batch_cache_write or 1.25)
+            self._long_cache.note_follow_up(
+                call.usage, self.settings.quirks.batch_cache_write or 1.25
+            )
         return call
 
     def cost_in_batch(self, path: str, result: Any, worst: float) -> float:
-        """What a batch's result was billed, or its `worst` case if that cannot be read from it."""
+        """Returns the dollars billed for one result of a batch, or `worst` if it does not say."""
         if isinstance(result, Fault):
             return 0.0
         with suppress(Fault):
@@ -159,7 +175,7 @@ class Client:
         return worst
 
     def scrub(self, fault: Fault) -> None:
-        """Make a fault's message fit to store and show, since a provider may echo a key."""
+        """Removes any API key that the provider echoed from a fault's message, and shortens it."""
         fault.message = self.address.scrubbed(fault.message, shortest=4)[:500]
 
     async def _store(
@@ -174,7 +190,9 @@ class Client:
         call, in_doubt = self._record(asked, terms, completion, fault)
         call = replace(call, latency=round(time.monotonic() - start, 3))
         if in_doubt and not (fault or self._margin.is_tested) and call.latency < _SAFE_SILENCE:
-            self._without.add("stream")  # Some servers count tokens only in a plain reply.
+            # The reply came without a token count. Some servers give one only when the reply is not
+            # streamed, so stop streaming.
+            self._without.add("stream")
         await bill.store(call, in_doubt=in_doubt)
         if fault and fault.kind not in _ENDINGS:
             raise _Adjusted if self._adjust(asked, terms, fault) else fault
@@ -182,7 +200,7 @@ class Client:
         return call
 
     def _bounds(self, asked: _Try) -> tuple[Span, float, float]:
-        """The lowest and highest output caps that would do, and the worst case under each."""
+        """Returns the call's range of output caps, and the dollars to reserve for each end."""
         prompt = _likely_tokens(asked.request)
         span = self.cap.span(asked.context.calls, asked.topic, prompt, asked.cap_limit)
         least, wanted = (self._worst(asked.request.most_tokens, cap) for cap in span)
@@ -190,12 +208,16 @@ class Client:
 
     @asynccontextmanager
     async def _reserved(self, asked: _Try) -> AsyncIterator[tuple[Bill, int]]:
-        """Reserve room in the budget, and give the output cap that the room covers."""
+        """Reserves money for a call, and yields the reservation and the output cap it covers.
+
+        Raises `_Adjusted` if the call has to start again with a new reservation.
+        """
         margin, (span, least, wanted) = self._margin, self._bounds(asked)
         needed, with_spare = margin.needed, wanted * margin.spare
         async with asked.context.spending(with_spare, least) as bill:
             alone = bill.dollars < with_spare and not margin.is_tested
-            # Other calls may have raised the margin while this one waited for money.
+            # While this call waited for money, another call may have shown that prices are higher
+            # than we thought. The reservation is then too small, and has to be made again.
             if margin.needed == needed and not (alone and margin.untested_call.locked()):
                 async with margin.untested_call if alone else nullcontext():
                     yield bill, _affordable(span, least, wanted, bill.dollars)
@@ -208,7 +230,11 @@ class Client:
         return prices.worst_case(self.settings, prompt_tokens, cap) or 0.0
 
     def _max_price(self, asked: _Try, cap: int, dollars: float) -> dict[str, float] | None:
-        """The highest price at which the call's worst case fits in what is reserved for it."""
+        """Returns the highest token prices that a router may charge within the reserved `dollars`.
+
+        The prices are in dollars per million tokens. Returns None if the model is free or has no
+        known price, or if the user has set `max_price`.
+        """
         tokens, routing = asked.request.most_tokens, self.settings.extra_body.get("provider")
         prompt, worst = self._worst(tokens, 0), self._worst(tokens, cap)
         if not (tokens and worst) or (isinstance(routing, dict) and "max_price" in routing):
@@ -258,7 +284,10 @@ class Client:
     def _record(
         self, asked: _Try, terms: Terms, completion: Completion, fault: Fault | None
     ) -> tuple[Call, float]:
-        """The call as it is to be stored, and the dollars that are in doubt."""
+        """Returns the `Call` to store, and the dollars that it may have cost if that is unknown.
+
+        The second value is 0 when the cost is known, or when the call cannot have been billed.
+        """
         if "replay" in asked.without:
             completion = completion._replace(reusable=restarting(completion.reusable))
         if fault is None or fault.kind in _ENDINGS:
@@ -275,7 +304,8 @@ class Client:
         if cost is None and (is_free or (fault and not (usage and usage.prompt))):
             cost = 0.0
         if cost and worst:
-            # Later calls may be served at this tier too, and may use their whole cap.
+            # Raise the safety margin on reservations if need be. Later calls may be billed at this
+            # same tier, and may use their whole output cap.
             listed = prices.worst_case(self.settings, asked.request.most_tokens, terms.cap, tier)
             self._margin.cover(max(cost, listed or 0) / worst)
         if usage and fault is None and completion.ending == "complete":
@@ -286,18 +316,20 @@ class Client:
         return call, worst * self._margin.needed if in_doubt else 0
 
     def _tier(self, terms: Terms, completion: Completion, fault: Fault | None) -> str:
-        """The tier at which a call is billed."""
+        """Returns the service tier at which a call is billed, such as "standard" or "flex"."""
         asked = prices.asked_tier(self.settings)
-        if terms.tier == "batch":  # Its reply may name the tier that it would otherwise have had.
+        # A batched call is billed as a batch, even if its reply names another tier.
+        if terms.tier == "batch":
             return "batch"
         if (completion.speed or self.settings.extra_body.get("speed")) == "fast":
             return "fast"
         if not completion.tier and fault is None and (asked == "flex" or completion.speed):
-            return "standard"  # A server that does not name the tier may have ignored it.
+            # The reply does not confirm the tier that we asked for, so assume the standard price.
+            return "standard"
         return completion.tier or asked
 
     def _cost(self, completion: Completion, tier: str) -> float | None:
-        """The dollars that a call cost, or None if neither its tokens nor its price are known."""
+        """Returns the dollars that a call cost, or None if its tokens or prices are unknown."""
         quirks, usage = self.settings.quirks, completion.usage
         if completion.cost is not None:
             return completion.cost
@@ -308,15 +340,22 @@ class Client:
         return prices.cost_of(self.settings, usage, tier, self.address.region or completion.region)
 
     def _adjust(self, asked: _Try, terms: Terms, fault: Fault) -> bool:
-        """If the server refused something that we chose, change it and return True."""
+        """Changes the request to avoid the server's refusal, and returns whether to send it again.
+
+        Only what Kibitz chose is changed: the context window, price limit, output cap or an
+        optional field.
+        """
         quirks = self.settings.quirks
         if quirks.sets_context and fault.kind is Kind.OVERFLOW:
             if "context" in asked.without or terms.context >= _MOST_CONTEXT:
                 return False
-            asked.without.add("context")  # The prompt had more tokens than is usual for its length.
+            # The prompt had more tokens than we guessed. Double the window, but only once a
+            # request.
+            asked.without.add("context")
             self.endpoint.context = max(self.endpoint.context, 2 * terms.context)
             return True
-        if terms.max_price and "max price" in fault.message.lower():  # No host is that cheap.
+        # The router has no host within our price limit, so raise the limit.
+        if terms.max_price and "max price" in fault.message.lower():
             self._margin.cover(asked.covered * 1.01)
             return asked.covered < _DEAREST
         if lower := self.cap.after_refusal(fault, terms.cap):
@@ -329,7 +368,9 @@ class Client:
         sent = self._request(asked.request, terms)
         for extra, words in EXTRAS.items():
             if extra == "responses" and self.address.url == quirks.url:
-                continue  # The provider has that API, so a 404 is about the model's name.
+                # The provider's own address has the Responses API, so a 404 from there means that
+                # the model's name is wrong.
+                continue
             fewer = replace(terms, without={*terms.without, extra})
             named = any(word in fault.message.lower() for word in words)
             if named and self._request(asked.request, fewer) != sent:
@@ -339,13 +380,16 @@ class Client:
 
 
 def _likely_tokens(request: Request) -> int:
-    """A generous guess at the length of the prompt, which is closer than the request's bound."""
+    """Estimates the prompt's tokens on the high side, at one token for every three bytes."""
     likely = sum(len(message["content"].encode()) for message in request.messages) // 3
     return min(likely, request.most_tokens)
 
 
 def _affordable(span: Span, least: float, wanted: float, granted: float) -> int:
-    """The highest cap that the dollars cover, given the worst case of each end of `span`."""
+    """Returns the highest output cap within `span` that `granted` dollars can pay for.
+
+    `least` and `wanted` are the dollars needed for the lowest and the highest cap of `span`.
+    """
     if granted >= wanted or wanted <= least:
         return span.wanted
     return span.least + int((span.wanted - span.least) * max(0, granted - least) / (wanted - least))

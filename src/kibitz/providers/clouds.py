@@ -1,4 +1,4 @@
-"""Azure, Bedrock and Vertex: where each one is, and which client of the SDKs signs in to it."""
+"""Finds the addresses of Azure, Bedrock and Vertex, and builds SDK clients that sign in to them."""
 
 import asyncio
 import os
@@ -20,7 +20,7 @@ class Place(NamedTuple):
 
 
 class Login(NamedTuple):
-    """All that is needed to make an SDK's client."""
+    """Everything that is needed to build an SDK client for a cloud."""
 
     for_claude: bool
     place: Place
@@ -37,11 +37,14 @@ class Cloud:
     client: Callable[[Login], Any]
     how_to_sign_in: str
     echoed_variables: tuple[str, ...] = ()
-    """Secrets that its errors can quote."""
+    """The environment variables whose secret values this cloud may quote in its errors."""
 
 
 def _setting(variables: Variables, *names: str, default: str = "") -> str:
-    """A region or project. It becomes part of an address, so it may not hold a slash."""
+    """Returns a region or project from the first of the variables `names` that is set.
+
+    The value becomes part of a URL, so characters such as a slash are refused.
+    """
     name = next((name for name in names if name in variables), names[0])
     value = variables.get(name, default)
     if not value:
@@ -65,7 +68,7 @@ def _azure_client(login: Login) -> Any:
     if login.key is None:
         identity = _library("azure.identity", "azure")
         names = ("AZURE_TENANT_ID", "AZURE_CLIENT_ID", "AZURE_CLIENT_SECRET")
-        # The library does not read .env files, so a secret that is written there is passed on.
+        # Azure's library does not read .env files, so we pass it any credentials from there.
         given = [login.variables[name] for name in names if name in login.variables]
         is_whole = len(given) == len(names)
         user = (
@@ -89,9 +92,10 @@ def _bedrock_place(variables: Variables) -> Place:
 
 def _bedrock_client(login: Login) -> Any:
     url, region, _ = login.place
-    if login.key is None or login.for_claude:  # Claude's stream comes in AWS's binary format.
+    # boto3 is needed to sign requests, and to decode the binary format in which AWS streams Claude.
+    if login.key is None or login.for_claude:
         _library("boto3", "bedrock")
-    # The library does not read .env files, so credentials that are written there are passed on.
+    # AWS's library does not read .env files, so we pass it any credentials from there.
     known = login.variables if login.key is None else {}
     names = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
     has_keys = names[0] in known and names[1] in known
@@ -107,7 +111,8 @@ def _bedrock_client(login: Login) -> Any:
             aws_secret_key=secret,
             aws_session_token=token,
             aws_profile=profile,
-            # Given any middleware, the SDK turns the binary stream into ordinary events.
+            # The SDK converts AWS's binary stream to ordinary events only when it has some
+            # middleware, so we give it middleware that does nothing.
             middleware=[_pass_on],
             **login.options,
         )
@@ -140,7 +145,7 @@ def _vertex_client(login: Login) -> Any:
     (url, region, project), key = login.place, login.key
     if key is None:
         _library("google.auth.transport.requests", "vertex")
-        # The library does not read .env files, so a file that is named there is passed on.
+        # Google's library does not read .env files, so we copy this variable to the environment.
         if path := login.variables.get("GOOGLE_APPLICATION_CREDENTIALS"):
             os.environ["GOOGLE_APPLICATION_CREDENTIALS"] = path
     if login.for_claude:

@@ -1,6 +1,7 @@
-"""Turns `reasoning_effort` into each provider's own fields.
+"""Turns `reasoning_effort` into each provider's own request fields.
 
-One flag sets the effort of every model in a run, so a model that lacks the level gets its nearest.
+One flag sets the effort of every model in a run, so a model that lacks the requested level gets the
+nearest level that it has.
 """
 
 import re
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 
 
 class Wish(NamedTuple):
+    """The reasoning effort that is wanted from a model, and the output cap it must fit in."""
+
     model: str
     effort: str | None
     summary: bool
@@ -35,7 +38,7 @@ def nested(wish: Wish) -> dict[str, Any]:
 
 
 def switched_off(wish: Wish) -> dict[str, Any]:
-    """For models that take a level, but have a separate switch in place of "none"."""
+    """Passes the effort on, except that "none" is sent as a field that turns thinking off."""
     return _OFF if wish.effort == "none" else plain(wish)
 
 
@@ -54,7 +57,11 @@ def unadjustable(wish: Wish) -> dict[str, Any]:
 
 
 def gemini(wish: Wish) -> dict[str, Any]:
-    """Gemini refuses `reasoning_effort` beside a request for summaries, but takes its own level."""
+    """Returns Gemini's request fields for the effort and for summaries of its reasoning.
+
+    Gemini refuses `reasoning_effort` together with a request for summaries. So we send its own
+    `thinking_level` instead where that is possible, and otherwise do without summaries.
+    """
     has_level = wish.effort in ("low", "medium", "high") and "gemini-2" not in wish.model
     if not wish.summary or (wish.effort and not has_level):
         return plain(wish)
@@ -63,7 +70,11 @@ def gemini(wish: Wish) -> dict[str, Any]:
 
 
 def claude(wish: Wish) -> dict[str, Any]:
-    """Before 4.6, Claude thinks within a budget. From 5 on, it thinks without being asked."""
+    """Returns Claude's request fields for the effort, which depend on the model's version.
+
+    Versions before 4.6 take a budget of thinking tokens, and later ones take a level. From version
+    5 on, Claude thinks even if no effort is given.
+    """
     found, effort = _CLAUDE_VERSION.search(wish.model), wish.effort
     version = (int(found[1]), int(found[2] or 0)) if found else (4, 7)
     adaptive = {"thinking": {"type": "adaptive", "display": "summarized"}}

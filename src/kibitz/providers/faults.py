@@ -13,23 +13,25 @@ from kibitz.providers.limits import retry_after
 
 
 class Kind(Enum):
+    """The kinds of provider error, grouped by how we respond to them."""
+
     PASSING = auto()
-    """Try this call again."""
+    """A temporary error. Try this call again."""
     LIMITED = auto()
-    """Try again, and send the model's calls at a lower rate."""
+    """We hit a rate limit. Try again, and send the model's calls at a lower rate."""
     BUSY = auto()
-    """Try again, and hold back every call to the model meanwhile."""
+    """The provider is overloaded. Try again, and hold back the model's other calls meanwhile."""
     CROWDED = auto()
-    """Do as for BUSY, and also keep fewer calls in flight."""
+    """Too many calls are in flight. Hold back the model's calls, and then send fewer at once."""
     NO_CAPACITY = auto()
-    """The flex tier has no spare room. Only this call waits, since our rate is not the cause."""
+    """The cheap "flex" tier is full. Only this call waits, since our rate is not the cause."""
     UNREACHABLE = auto()
     TIMEOUT = auto()
     KEY = auto()
     FORBIDDEN = auto()
     MONEY = auto()
     DAILY = auto()
-    """The day's allowance is used up."""
+    """The account has used up its daily limit."""
     TOO_LARGE = auto()
     """The request and its output cap are more than the account may ask for at once."""
     REJECTED = auto()
@@ -56,26 +58,29 @@ EXTRAS = {
     "stream": ("stream",),
     "responses": ("http 404", "http 405", "http 501"),
 }
-"""What we send unasked and can do without, and the words with which a server refuses each.
+"""The optional parts of a request, each with the words in an error that show it was refused.
 
-"replay" is earlier reasoning that the provider has signed, and "thoughts" is unsigned reasoning.
+A refused part is left out of the next attempt. "replay" is the model's earlier reasoning, sent back
+with the provider's signature, and "thoughts" is earlier reasoning that has no signature.
 """
 
 
 @dataclass
 class Fault(Exception):
+    """A failed request to a provider."""
+
     kind: Kind
     message: str
     wait: float | None = None
     """The seconds that the provider asked us to wait, if it did."""
     in_doubt: bool = False
-    """The provider may have done the work and charged for it."""
+    """Whether the provider may have done the work and charged for it, despite the failure."""
     usage: Usage | None = None
     cost: float | None = None
     cut_short: bool = False
-    """The connection ended or fell silent, perhaps after the whole reply had come."""
+    """Whether the connection broke or timed out. The whole reply may have arrived before that."""
     upstream: bool = False
-    """A router passed it on from one of its hosts, and another host might do better."""
+    """Whether a router passed this error on from one of its hosts. Another host might succeed."""
 
 
 def unfinished(ending: str) -> Fault:
@@ -101,14 +106,18 @@ _REFUSAL = (
     *("content_policy_violation", "refusal", "content_filter"),
     *("bio_policy", "cyber_policy", "misalignment_policy_violation"),
 )
-# These come with a general code, such as "invalid_prompt", so only the message shows a filter.
+# These phrases show that a content filter blocked the request. The error's code does not show it,
+# because the code is a general one such as "invalid_prompt".
 _FILTERED = ("violating our usage polic", "content filtering policy", "content exists risk")
 _CUT_OFF = ("max_tokens_exceeded", "model output limit was reached", "token repeat limit")
 _BAD_KEY = ("api key not valid", "api_key_invalid", "invalid_api_key", "pass a valid api key")
 _DAILY = re.compile(r"per[ _-]?day|\b[rt]pd\b|daily")
 _TOO_LARGE = ("request too large for", "fewer max_tokens", "requires more system memory")
 _OWN_FAILURES = (500, 501, 503, 529)
-"""A provider sends these itself, and does not bill them. Other 5xx statuses come from gateways."""
+"""The 5xx statuses that a provider sends itself, and does not bill.
+
+The others come from gateways.
+"""
 _FROM_A_GATEWAY = re.compile(r"<html|upstream (?:connect|reset|request)|time[d ]*-?out")
 _STATUS_OF_CODE = {
     code: status
@@ -130,13 +139,14 @@ _STATUS_OF_CODE = {
     }.items()
     for code in codes
 }
-"""An error inside a stream has no HTTP status of its own, so its code has to supply one."""
+"""Maps an error's code to an HTTP status, for errors inside a stream, which have no status."""
 
 
 def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
-    """The fault in an error response, or in an error that came with status 200.
+    """Returns the `Fault` for an error response, or for an error inside a status 200 response.
 
-    The caller has to put the fault in doubt if the model had begun to write before the error.
+    If the model had begun to write before the error, the caller must set the fault's `in_doubt`,
+    because the call may be billed.
     """
     if isinstance(body, list) and len(body) == 1:  # Gemini wraps its error in an array.
         body = body[0]
@@ -149,7 +159,8 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     ]
     routers_type, code, own_type = labels
     accepted = status == 200
-    if accepted:  # An error that we do not know is treated like a gateway's, which is in doubt.
+    # An unknown error inside a reply is treated as a 502, so the call counts as possibly billed.
+    if accepted:
         numbered = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
         status = _STATUS_OF_CODE.get(code) or _STATUS_OF_CODE.get(own_type, numbered)
     status = _STATUS_OF_CODE.get(routers_type, status)
@@ -158,7 +169,8 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     message = f"{origin}: {explained}"
     if raw := metadata.get("raw"):
         message += f" ({metadata.get('provider_name') or 'its host'}: {_inner_message(raw)})"
-    # The rest of the metadata is left out, as it may quote the prompt, which players write.
+    # Only these fields are searched for telling phrases. The rest of the metadata may quote the
+    # prompt, and a player could put misleading phrases there.
     said = [
         *labels,
         message,
@@ -173,14 +185,18 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> Fault:
     in_doubt = _may_be_billed(kind, status, words)
     upstream = "raw" in metadata or "provider_name" in metadata
     if status == 401 and not upstream:
-        message = "HTTP 401"  # It often quotes part of the key.
+        message = "HTTP 401"  # The provider's own message often quotes part of the key.
     elif isinstance(error.get("param"), str) and error["param"] not in message:
         message += f" ({error['param']})"
     return Fault(kind, message, wait, in_doubt, upstream=upstream)
 
 
 def _may_be_billed(kind: Kind, status: int, words: str) -> bool:
-    """A refusal is free. A gateway may fail after the provider behind it has done the work."""
+    """Returns whether the provider may have charged for a request that ended in this error.
+
+    A refused request is free. A gateway's error may come after the provider behind the gateway has
+    done the work.
+    """
     if kind is Kind.CUT_OFF or (kind is Kind.BLOCKED and "output" in words):
         return True
     if kind in (Kind.MONEY, Kind.NO_CAPACITY, Kind.BLOCKED, Kind.OVERFLOW):
@@ -233,7 +249,7 @@ def _kind(
 
 
 def _inner_message(raw: Any) -> Any:
-    """A router passes on its host's whole error, often as JSON in a string."""
+    """Returns the message within a host's error, which a router often passes on as JSON text."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
         inner = json.loads(raw) if isinstance(raw, str) else raw
         return (inner[0] if isinstance(inner, list) else inner)["error"]["message"]

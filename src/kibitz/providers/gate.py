@@ -1,4 +1,4 @@
-"""When a call to a model may start: within the user's limits, and at the provider's pace."""
+"""Decides when a call to a model may start, under the user's and the provider's rate limits."""
 
 import asyncio
 import time
@@ -10,19 +10,24 @@ from kibitz.providers.faults import Fault, Kind
 from kibitz.providers.pace import Pace
 
 LONGEST_WAIT = 120
-"""Seconds. If a provider asks for a longer wait, the player is paused instead."""
+"""If a provider asks us to wait for more seconds than this, the player is paused instead."""
 
 
 class Gate(Protocol):
-    """All the players of one model at one address share a gate, as they share its limits."""
+    """Limits the rate of calls to one model at one address, and how many are in flight.
+
+    All the players that use the model there share one gate, since the provider limits them
+    together.
+    """
 
     def entry(self) -> AbstractAsyncContextManager[object]:
         """Wait until a request may start, and count it as in flight until the block ends."""
 
-    def answered(self) -> None: ...
+    def answered(self) -> None:
+        """Reports that a call succeeded, so that more calls may be allowed at once."""
 
     def turned_away(self, fault: Fault) -> None:
-        """A call that has failed reports its fault here, before it leaves `entry`."""
+        """Reports that a call failed. Call this before leaving the call's `entry` block."""
 
 
 class LocalGate:

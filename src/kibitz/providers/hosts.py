@@ -1,4 +1,4 @@
-"""Which key goes to which address."""
+"""Finds each model's address and API key, and keeps a key from going to the wrong address."""
 
 import os
 import re
@@ -31,7 +31,7 @@ class Address:
     key_variable: str = ""
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
-    """What the headers and a cloud's credentials took from the environment."""
+    """The secret values, apart from `key`, that must be removed from any text that we store."""
     region: str = ""
     project: str = ""
     signs_in: bool = False
@@ -42,14 +42,18 @@ class Address:
         return urlsplit(self.url).netloc
 
     def scrubbed(self, text: str, shortest: int = 12) -> str:
-        """The text without broken characters or keys. A dummy key such as "none" is left in."""
+        """Returns `text` with keys hidden, and with characters that are invalid in UTF-8 replaced.
+
+        A key of fewer than `shortest` characters is left in, since it is probably a dummy such as
+        "none".
+        """
         for secret in (self.key, *self.secrets):
             text = text.replace(secret, "[key]") if len(secret) >= shortest else text
         return text.encode(errors="replace").decode()
 
 
 def environment() -> dict[str, str]:
-    """The process's variables, over those of `.env.local`, over those of `.env`."""
+    """Returns the variables from `.env`, `.env.local` and the process. The later source wins."""
     found: dict[str, str | None] = {}
     for path in (Path(".env"), Path(".env.local")):
         if path.is_file():
@@ -62,9 +66,10 @@ def environment() -> dict[str, str]:
 
 
 def _check_lines(path: Path, text: str) -> None:
-    """Refuse an unreadable key or address, as skipping it could send calls to another account.
+    """Raises BadInput if a line of a .env file that sets a key or an address cannot be parsed.
 
-    Unreadable lines about anything else are left alone, since they may be another program's.
+    Skipping such a line could send calls to another account. Other unreadable lines are ignored,
+    since they may belong to another program.
     """
     for line in parse_stream(StringIO(text)):
         written, number = line.original
@@ -99,7 +104,7 @@ def is_third_party(url: str) -> bool:
 
 
 def api_root(url: str) -> str:
-    """People paste an address with a slash or the whole endpoint at its end."""
+    """Returns an API's base URL, without any final slash or endpoint that the user pasted."""
     return checked_url(url).rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
 
 
@@ -122,7 +127,8 @@ def locate(
         raise BadInput(f"Set {known.url_variable} in the environment, or in a .env file here.")
     if known.cloud:
         url = _API_PATH.sub("", url, count=1) + known.url_path.format_map(place._asdict())
-    elif known.wire in ("messages", "ollama native"):  # The paths of these two start at the host.
+    # The request paths of Anthropic and Ollama are complete, so the address must not end in /v1.
+    elif known.wire in ("messages", "ollama native"):
         url = url.removesuffix("/v1")
     own = base_url is None or url == known.url
     names = (key_variable,) if key_variable else known.key_variables if own else ()
@@ -144,7 +150,7 @@ def locate(
 def with_headers(
     address: Address, headers: Mapping[str, str], variables: Mapping[str, str]
 ) -> Address:
-    """Each `${NAME}` in a value is taken from the environment."""
+    """Returns `address` with the user's headers, each `${NAME}` replaced by that variable."""
     used = {
         name: variables.get(name) for text in headers.values() for name in VARIABLE.findall(text)
     }
@@ -164,7 +170,11 @@ def with_headers(
 
 
 def usual_host(model: str) -> str | None:
-    """The host that a model is at now, if an environment variable can move its provider."""
+    """Returns the host of the model's provider, as set by a variable such as OLLAMA_HOST.
+
+    Without the variable, this is the default host. Returns None if the provider has no such
+    variable.
+    """
     known = provider_of(model)
     if not known.url_variable:
         return None
@@ -172,7 +182,7 @@ def usual_host(model: str) -> str | None:
 
 
 def _moved_url(known: Provider, variables: dict[str, str]) -> str | None:
-    """The address in the provider's variable, if that is set."""
+    """Returns the address in the provider's variable, such as OLLAMA_HOST, if that is set."""
     url = variables.get(known.url_variable)
     if url is None:
         return None

@@ -1,4 +1,4 @@
-"""What a provider says of its rate limits, in headers and in errors."""
+"""Reads a provider's rate limits and requested waits from its headers and error messages."""
 
 import math
 import re
@@ -10,14 +10,17 @@ from email.utils import parsedate_to_datetime
 
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _PART = r"(\d{1,9}(?:\.\d{1,9})?)(ms|s|m|h)"
-# Gemini's `retryDelay`, and the words of OpenAI and Groq.
+# This matches a wait given as Gemini's `retryDelay`, or as OpenAI's and Groq's "try again in 6s".
 _ASKED = re.compile(rf"(?:retrydelay\W{{1,6}}|(?:try again|retry) in )((?:{_PART})+)")
 _LIMIT_HEADERS = ("x-ratelimit-limit-{}", "anthropic-ratelimit-{}-limit")
 _COUNTED = ("requests", "tokens", "input-tokens", "output-tokens")
 
 
 def retry_after(headers: Mapping[str, str], words: str = "") -> float | None:
-    """The seconds to wait, from the headers or else from an error's lower-case `words`."""
+    """Returns the seconds that the provider asks us to wait, or None if it does not say.
+
+    The headers are read first, and then `words`, which is the error's text in lower case.
+    """
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             if math.isfinite(seconds := float(headers[name]) * unit):

@@ -1,4 +1,4 @@
-"""Checks a model's name against its provider's list, before any player has been paid for."""
+"""Checks a model's name against its provider's list of models, before any money is spent."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,11 @@ _DATED = re.compile(r"-(?:\d{8}|\d{4}-\d\d-\d\d)$")
 
 
 async def check_name(client: Client) -> None:
-    """The price table cannot do this job, as it also matches misspellings and retired models."""
+    """Raises BadInput if the provider lacks the client's model but lists a similar name.
+
+    The price table cannot be used for this check, because it also matches misspellings and retired
+    models.
+    """
     settings, name = client.settings, client.settings.model_id
     listed = settings.quirks.lists_models
     if listed == "never" or not (client.address.own or listed == "anywhere"):
@@ -28,7 +32,8 @@ async def check_name(client: Client) -> None:
     if forms.isdisjoint([*known, *(_DATED.sub("", each) for each in known)]) and (
         near := get_close_matches(name, known, 1)
     ):
-        with suppress(Fault, LookupError, TypeError):  # An alias may be served and not listed.
+        # The name may be an alias that works but is not listed, so ask for it directly.
+        with suppress(Fault, LookupError, TypeError):
             if (
                 re.fullmatch(r"[\w.-]+", name)
                 and (await client.transport.get(f"{path}/{name}", _SECONDS))["id"]

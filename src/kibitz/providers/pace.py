@@ -1,7 +1,8 @@
-"""Spaces the calls to one model. The caller supplies the time.
+"""Spaces out the calls to one model. The caller passes in the current time.
 
-After a 429, calls wait as long as the provider asks, go on a little faster than the rate that it
-accepted over the last minute, and then speed up by 2% a call.
+After a rate-limit error (HTTP 429), calls wait for as long as the provider asks. They then go on a
+little faster than the rate that the provider accepted over the last minute, and speed up by 2% with
+each call.
 """
 
 from collections import deque
@@ -9,7 +10,10 @@ from collections import deque
 _MINUTE = 60
 """Providers state their limits by the minute."""
 _FIRST_SHARE = 0.9
-"""The share of the measured gap to go on with, since the wait made the gap look longer."""
+"""After a rate-limit error, the gap between calls is this share of the recent average gap.
+
+The share is below 1 because the forced wait made that average longer.
+"""
 _SHRINK = 0.98
 _LONGEST_GAP = 6
 _SHORTEST_WAIT = 0.25
@@ -17,7 +21,7 @@ _SHORTEST_WAIT = 0.25
 
 class Pace:
     def __init__(self, rpm: float | None = None) -> None:
-        """`rpm` is the user's own limit. It allows no burst."""
+        """`rpm` is the user's limit in requests a minute. Calls are spaced evenly to keep to it."""
         self._least_gap = _MINUTE / rpm if rpm else 0
         self._gap = self._next = self._held_until = 0.0
         self._accepted: deque[float] = deque()
@@ -36,7 +40,10 @@ class Pace:
         self._next = now + max(self._gap, self._least_gap)
 
     def refused(self, now: float, wait: float | None) -> None:
-        """`wait` is the number of seconds that the provider asked for, if it did."""
+        """Slows down after a rate-limit error.
+
+        `wait` is the seconds that the provider asked for.
+        """
         self.hold(now, max(2 * self._gap, _SHORTEST_WAIT) if wait is None else wait)
         if self._accepted:
             self._accepted.pop()

@@ -1,4 +1,4 @@
-"""What a call costs. An unknown price is None, never zero."""
+"""Works out what a call costs. An unknown cost is None, never zero."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,10 +15,10 @@ _OWN_MACHINE = Price(input=0, output=0)
 _HALF_PRICE = ("flex", "batch")
 _DEARER = ("priority", "fast", "ultrafast")
 _DEARER_MULTIPLE = 2.0
-"""For a model whose dearer tier is not in the price table."""
+"""The multiple of the standard price to assume for a premium tier that the price table lacks."""
 _UNRESTRICTED = ("", "global", "not_available")
 _PEAK_HOUR, _QUIET_HOUR = 2, 20
-"""Hours in UTC that lie inside and outside DeepSeek's peak."""
+"""One hour (in UTC) inside DeepSeek's peak-price period, and one hour outside it."""
 _SATURDAY = 5
 
 
@@ -29,9 +29,13 @@ def cost_of(
     region: str = "",
     at: datetime | None = None,
 ) -> float | None:
-    """The cost at the tier and in the region that served a call, or else those that it asks for."""
+    """Returns the dollars that `usage` costs, or None if the model's price is unknown.
+
+    `tier` and `region` say how the call was served. They default to what `settings` asks for.
+    """
     quirks, tier, at = settings.quirks, tier or asked_tier(settings), at or datetime.now(UTC)
-    if quirks.peak_hours and at.weekday() >= _SATURDAY:  # The price table knows no weekends.
+    # Weekends have no peak hours, but the price table does not know that, so use an off-peak hour.
+    if quirks.peak_hours and at.weekday() >= _SATURDAY:
         at = at.replace(hour=_QUIET_HOUR)
 
     def listed(tokens: Usage) -> float:
@@ -45,7 +49,8 @@ def cost_of(
     if tier in _DEARER:
         usual, dearer = (_table_cost(settings, Usage(1, output=1), at, t) for t in ("", tier))
         cost *= dearer / usual if usual and dearer and dearer > usual else _DEARER_MULTIPLE
-    elif tier in _HALF_PRICE and not quirks.routes:  # A router may have no host with the tier.
+    # The discount is not assumed at a router, which may have no host that offers the cheap tier.
+    elif tier in _HALF_PRICE and not quirks.routes:
         reads = 0 if quirks.discounts_cache_reads else listed(Usage(usage.cached, usage.cached))
         cost = (cost + reads) / 2
     is_regional = (region or _asked_region(settings)) not in _UNRESTRICTED
@@ -57,7 +62,8 @@ def worst_case(
 ) -> float | None:
     """The most that a call can cost, given what the provider may charge without being asked."""
     quirks, at = settings.quirks, datetime.now(UTC)
-    # A workspace can be set to one region, and peak hours can begin while a call is under way.
+    # Assume the regional surcharge and the peak price. An account can be tied to a region without
+    # our knowing, and peak hours can begin while a call is under way.
     region = _asked_region(settings) or "any"
     if quirks.peak_hours:
         at = at.replace(hour=_PEAK_HOUR)
@@ -74,7 +80,7 @@ def is_priced(settings: ModelSettings) -> bool:
 
 
 def asked_tier(settings: ModelSettings) -> str:
-    """Anthropic's fast mode is priced like a tier, so it counts as one."""
+    """Returns the service tier that the settings ask for. Anthropic's fast mode counts as one."""
     if settings.extra_body.get("speed") == "fast":
         return "fast"
     return str(settings.extra_body.get("service_tier") or settings.served_tier)
@@ -85,7 +91,7 @@ def _asked_region(settings: ModelSettings) -> str:
 
 
 def _list_cost(settings: ModelSettings, usage: Usage, at: datetime | None) -> float | None:
-    """By the player's own price, or else by the table that ships with `genai-prices`."""
+    """Returns the standard cost of `usage`, from the player's `price` or else `genai-prices`."""
     read = min(usage.cached, usage.prompt)
     written = min(usage.written, usage.prompt - read)
     price = settings.price or (_OWN_MACHINE if _is_local(settings) else None)
@@ -100,7 +106,7 @@ def _list_cost(settings: ModelSettings, usage: Usage, at: datetime | None) -> fl
 
 
 def _is_local(settings: ModelSettings) -> bool:
-    """Ollama also sells the use of models at ollama.com."""
+    """Returns whether the model runs on the user's own Ollama, and not at the paid ollama.com."""
     if not settings.quirks.free_locally:
         return False
     host = urlsplit(settings.base_url or f"//{usual_host(settings.model)}").hostname
@@ -131,12 +137,14 @@ def _table_cost(
 
 
 def _names_in_table(settings: ModelSettings) -> list[tuple[str, str]]:
-    """The sellers and names under which the price table may know a model, the best first."""
+    """Returns the (seller, model name) pairs to look up in the price table, best first."""
     quirks, name = settings.quirks, settings.sent_model_id
     names = [(quirks.price_id, name)]
     if quirks.default_vendor:
         names.append((quirks.price_id, name.removeprefix(quirks.default_vendor)))
     maker, _, own_name = name.partition("/")
-    if quirks.routes and own_name:  # A router passes on the maker's price, which is listed sooner.
+    # A router charges the price of the model's maker, and the table lists a new model under its
+    # maker before it lists it under the router.
+    if quirks.routes and own_name:
         names += [(maker, own_name), (maker, own_name.replace(".", "-"))]
     return names

@@ -1,4 +1,4 @@
-"""How long to wait between the tries of one call, and when failures are an outage."""
+"""Decides whether and when to retry a failed call, and what to pause when retrying has failed."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -22,12 +22,12 @@ BACKOFF = wait_exponential_jitter(multiplier=0.5, max=20, jitter=0.25)
 MIN_TRIES = 3
 MAX_TRIES = 30
 _PAID_TRIES = 5
-"""A call that may be billed each time gets this many more tries while others are answered."""
+"""A call is given up after this many possibly billed failures while other calls are succeeding."""
 
 
 @dataclass
 class Activity:
-    """Whether one model at one address is answering any of its calls."""
+    """Tracks whether one model at one address is answering any calls."""
 
     answered_at: float | None = None
     streaming: int = 0
@@ -35,20 +35,21 @@ class Activity:
     """How many calls are being tried again just now."""
 
     def silent_for(self, since: float) -> float:
+        """Returns the seconds since the model last answered, counting from `since` at most."""
         return 0 if self.streaming else time.monotonic() - max(since, self.answered_at or 0)
 
 
 @dataclass
 class Retries:
-    """The failures of one call."""
+    """Keeps the failures of one call, and decides whether and when to try the call again."""
 
     activity: Activity
     patience: float
     routed: bool
-    """Whether a router picks the host, so that even a rejection may not happen twice."""
+    """Whether a router picks the host. If so, a rejected request may succeed at another host."""
     faults: list[Fault] = field(default_factory=list)
     failed_before: bool = False
-    """Whether an earlier process gave up on this same question."""
+    """Whether this same question had already failed repeatedly before the run was resumed."""
     _began: float = 0
     _failed_at: float = 0
     _failures_amid_answers: int = 0
@@ -56,7 +57,10 @@ class Retries:
     """Whether other calls were failing too, at this call's latest failure."""
 
     async def of(self, attempt: Callable[[], Awaitable[T]], *, at_once: bool = False) -> T:
-        """Try until it succeeds. Raises the last `Fault` once that is not worth another try."""
+        """Calls `attempt` until it succeeds, or raises its last `Fault` when we give up.
+
+        With `at_once`, there is no wait between the tries.
+        """
 
         async def counted() -> T:
             try:
@@ -87,13 +91,17 @@ class Retries:
         self.faults.append(fault)
 
     def is_worth_another(self) -> bool:
-        """We give up when the model has stopped answering, or when this call keeps failing."""
+        """Returns whether to try the call again.
+
+        We give up if the error is permanent, if the model has stopped answering, or if this one
+        call keeps failing.
+        """
         last = self.faults[-1]
         kinds = [fault.kind for fault in self.faults]
         if last.kind not in TEMPORARY:
             by_router = last.upstream or (self.routed and last.kind is Kind.REJECTED)
             return by_router and kinds.count(last.kind) == 1
-        # Refusals for lack of room do not count as tries, since the call is only waiting its turn.
+        # Rate-limit and overload errors do not count as tries, since the call is only waiting.
         if (last.wait or 0) > LONGEST_WAIT or sum(k not in NO_ROOM for k in kinds) >= MAX_TRIES:
             return False
         if self._failures_amid_answers >= _PAID_TRIES:
@@ -106,7 +114,11 @@ class Retries:
         return self.activity.silent_for(self._began) <= self.patience
 
     def pause_for(self, advice: str) -> PlayerPaused:
-        """After the last try: a fault that may lie in this one request stops only its match."""
+        """Returns the exception to raise once we have given up on the call.
+
+        If the cause may lie in this one request, `QuestionStuck` stops only its match. Otherwise
+        `PlayerPaused` stops all of the player's matches.
+        """
         last, kinds = self.faults[-1], [fault.kind for fault in self.faults]
         if last.kind in (Kind.REJECTED, Kind.OVERFLOW):
             return QuestionStuck(advice, is_billed=False)
@@ -120,7 +132,11 @@ class Retries:
         return PlayerPaused(advice)
 
     def wait(self, state: RetryCallState) -> float:
-        """Wait as long as the provider asks, and back off further if it is answering no calls."""
+        """Returns the seconds to wait before the next try.
+
+        This is at least what the provider asked for, and it grows while the model is answering no
+        calls.
+        """
         last, backoff = self.faults[-1], min(BACKOFF(state), self.patience / 4)
         paced = last.kind is Kind.LIMITED or last.wait is not None
         if paced and self.activity.silent_for(self._began) < backoff:

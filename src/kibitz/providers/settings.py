@@ -1,4 +1,4 @@
-"""How to call one model."""
+"""The settings that say how to call one model."""
 
 import re
 from typing import Annotated, Any, Literal
@@ -13,11 +13,17 @@ _CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 _OTHER_CAP_FIELDS = ("max_output_tokens", "num_predict")
 _SECRET_HEADER = re.compile("auth|key|token|secret|cookie", re.IGNORECASE)
 _FLEX_SECONDS = 3_600
-"""A flex call may wait a quarter of an hour for its turn, or be turned away for longer."""
+"""The default time limits on the cheap, slow tiers.
+
+A call on the "flex" tier may be queued for a quarter of an hour, or be refused for even longer.
+"""
 
 
 class Price(Settings):
-    """US dollars per million tokens. Cache reads and writes cost as input unless given."""
+    """A model's prices, in US dollars per million tokens.
+
+    The prices of reading and writing the cache default to the input price.
+    """
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
@@ -65,7 +71,7 @@ class ModelSettings(Settings):
 
     @property
     def served_tier(self) -> str:
-        """The tier to ask for."""
+        """The service tier to ask for, with "cheapest" replaced by the provider's cheapest tier."""
         if self.tier != "cheapest":
             return self.tier
         return self.quirks.tiers[0] if self.quirks.tiers else "standard"

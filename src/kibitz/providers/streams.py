@@ -15,7 +15,7 @@ MAX_REPLY = 16_000_000
 MAX_STREAM = 8 * MAX_REPLY
 """A stream may be longer than a reply, since each token comes in an event of about 100 bytes."""
 KEPT_ALIVE = 10
-"""How many time-outs a server may fill with nothing but keep-alive lines."""
+"""A server that sends only keep-alive lines is given up on after this many times the time-out."""
 _KEEP_ALIVE = re.compile(
     rb'(?:\s|:[^\n]*+|event: ?ping|data: ?\{"type": ?"(?:ping|keepalive)"[^\n]*+)*+'
 )
@@ -27,7 +27,7 @@ _AFTER_THE_END = 2
 _PARSED_TOGETHER = 65_536
 _LONGEST_REST = 0.25
 _FULL_CHUNK, _TRICKLE = 16_384, 50_000
-"""With a chunk of more bytes, or more bytes a second, we read on at once instead of resting."""
+"""The chunk size in bytes, and the speed in bytes a second, above which we read without pausing."""
 _BAD_SHAPES = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -41,7 +41,7 @@ class Reading:
     async def read(
         self, chunks: AsyncIterator[bytes], timer: asyncio.Timeout, seconds: float
     ) -> None:
-        """Read to the end. Each chunk restarts the `timer`, so that only silence times out."""
+        """Reads a reply to its end. Each chunk restarts `timer`, so only silence times out."""
         loop = asyncio.get_running_loop()
         began = time.monotonic()
         due = began + KEPT_ALIVE * seconds
@@ -52,7 +52,8 @@ class Reading:
                 due = now + (_AFTER_THE_END if ended else KEPT_ALIVE * seconds)
             timer.reschedule(loop.time() + min(seconds, due - now))
             self._take(chunk)
-            # Resting lets tokens gather. Reading each one as it came would take most of a core.
+            # A short sleep lets several tokens arrive together. Reading each token as it came would
+            # take most of a CPU core.
             rest = min((now - began) / 25, _LONGEST_REST, seconds / 10)
             is_trickle = len(chunk) < _FULL_CHUNK and self._size < _TRICKLE * (now - began)
             if rest > 0.01 and is_trickle:
@@ -85,7 +86,10 @@ class Reading:
             raise Fault(Kind.PASSING, "the stream held an unknown event", in_doubt=True) from None
 
     def body(self, *, broken: bool = False) -> Any:
-        """What has arrived, as a plain reply. If `broken`, an unfinished last line is dropped."""
+        """Returns what has arrived, in the form of a reply that was not streamed.
+
+        Pass `broken` if the connection broke, so that an unfinished last line is dropped.
+        """
         self._parse(self._unparsed.rfind(b"\n") + 1 if broken else len(self._unparsed))
         with suppress(*_BAD_SHAPES):
             plain = self._plain.decode(errors="replace")

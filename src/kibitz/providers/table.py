@@ -13,57 +13,67 @@ COMPATIBLE = "openai-compatible"
 
 @dataclass(frozen=True, eq=False)
 class Provider:
-    # Where it is, and how to sign in.
+    """Describes one provider: its address, the requests that it takes, and how it charges."""
+
+    # These fields say where the provider is, and how to sign in.
     url: str = ""
     key_variables: tuple[str, ...] = ()
     url_variable: str = ""
-    """The environment variable that gives its address, in place of `url`."""
+    """The environment variable that can give the provider's address in place of `url`."""
     url_path: str = ""
     """The path of the API within a cloud's address."""
     default_port: int | None = None
     """If this is set, `url_variable` may hold a bare host name."""
     key_header: str = "authorization"
     owns_sdk: bool = False
-    """The SDK is this provider's own, so it may add headers from the environment."""
+    """Whether we use this provider's own SDK, which may then add headers from the environment."""
     cloud: clouds.Cloud | None = None
     self_hosted: bool = False
-    """The user chooses the server, so --base-url and --api-key-env apply."""
+    """Whether the user chooses the server, so that --base-url and --api-key-env apply."""
     needs_address: bool = False
-    """It stands for any server, so a model's name says nothing of its weights or its price."""
+    """Whether this row stands for any server.
+
+    A model's name then tells us neither which model it really is nor its price.
+    """
     lists_models: Literal["never", "at its own address", "anywhere"] = "at its own address"
-    """Where its list of models is complete enough to catch a mistyped name."""
+    """Where the provider's list of models is complete enough to catch a mistyped name."""
     max_in_flight: int = 1000
 
-    # What a request looks like.
+    # These fields say what a request to the provider looks like.
     wire: Literal["chat", "responses", "messages", "ollama native"] = "chat"
     cap_field: str = "max_tokens"
-    """The name of the output cap in Chat Completions."""
+    """The name of the field that limits a reply's tokens in a Chat Completions request."""
     default_vendor: str = ""
-    """What goes before a model's name that has no vendor in it."""
+    """The prefix to add to a model's name that has no slash in it, such as "google/"."""
     reasoning: efforts.Fields = efforts.plain
     effort_is_share_of_cap: bool = False
     keep_thoughts: Mapping[str, Any] = field(default_factory=dict)
-    """The fields that make it show a model the reasoning that we send back."""
+    """The request fields that make the provider show a model its own earlier reasoning."""
     fixed_fields: Mapping[str, Any] = field(default_factory=dict)
     openai_fields: bool = False
-    """It takes OpenAI's fields for the cache and the service tier."""
+    """Whether the provider takes OpenAI's fields for the cache and the service tier."""
     cache_marks: Literal["none", "blocks", "blocks and request"] = "none"
     """Where a request has to mark what to cache. With "none", the provider decides."""
     schema: Literal["none", "free", "spoils cache"] = "free"
-    """Whether it takes a JSON schema, and whether a new schema each turn defeats its cache."""
+    """Whether the provider takes a JSON schema for replies.
+
+    "spoils cache" means that it does, but that a new schema each turn defeats its prompt cache.
+    """
     routes: bool = False
-    """It passes each call to one of several hosts, whose prices differ."""
+    """Whether the provider is a router, which passes each call to one of several hosts whose prices
+    differ.
+    """
     sets_context: bool = False
-    """Each request chooses the context window, and the server sets memory aside for it."""
+    """Whether each request chooses the size of the context window, as with Ollama."""
     first_cap: int = 32_000
     highest_cap: int = 128_000
 
-    # What a call costs.
+    # These fields say what a call costs.
     price_id: str = ""
-    """Its name in `genai-prices`."""
+    """The provider's name in the `genai-prices` library."""
     free_locally: bool = False
     tiers: tuple[str, ...] = ()
-    """The tiers that it sells beside the standard one, the cheapest first."""
+    """The service tiers that the provider sells beside the standard one, the cheapest first."""
     discounts_cache_reads: bool = True
     """Whether a cheaper tier also halves the price of reading the cache."""
     batch_cache_write: float | None = None

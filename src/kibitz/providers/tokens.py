@@ -1,4 +1,4 @@
-"""How many tokens some text is likely to be, with no tokenizer."""
+"""Estimates the number of tokens in a text without using a tokenizer."""
 
 import re
 from functools import lru_cache
@@ -8,5 +8,8 @@ _TOKEN = re.compile(r"[A-Za-z]{1,8}|\S|\n| (?=[ \d])")
 
 @lru_cache(maxsize=256)  # A conversation's messages come again with each of its requests.
 def likely_tokens(text: str) -> int:
-    """Count a token for each word, digit and mark. Boards and maps are mostly digits and marks."""
+    """Estimates a text's tokens by counting one for each short word, digit and symbol.
+
+    Digits and symbols are counted singly because game boards and maps consist mostly of them.
+    """
     return len(_TOKEN.findall(text)) + (len(text.encode()) - len(text)) // 2

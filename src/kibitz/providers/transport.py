@@ -1,4 +1,7 @@
-"""Requests over a provider's SDK, with its retries off. Every failure leaves as a `Fault`."""
+"""Sends requests through a provider's SDK, with the SDK's retries off.
+
+Every failure is raised as a `Fault`.
+"""
 
 import asyncio
 import json
@@ -29,7 +32,11 @@ _PLAIN_HEADERS = (
 _AUTH_HEADERS = ("authorization", "x-api-key")
 _CONNECT_SECONDS = 30
 _CONNECTIONS = httpx2.Limits(max_connections=100_000, keepalive_expiry=4)
-"""We drop an idle connection before servers do, as a request on a closed one would be in doubt."""
+"""We close an idle connection before the server would.
+
+If a request failed on a connection that the server had closed, we could not tell whether it had
+been billed.
+"""
 # The SDKs' transport raises UnicodeError for a status line in Latin-1, as some proxies send.
 _BREAKS = (httpx2.HTTPError, aiohttp.ClientError, OSError, UnicodeError)
 
@@ -40,7 +47,11 @@ _has_left: ContextVar[bool] = ContextVar("has_left")
 
 @cache
 def _certificates(*variables: str | None) -> SSLContext:
-    """Loading them is slow, so all models share them for as long as these `variables` stand."""
+    """Loads the TLS certificates, which is slow, once for all models.
+
+    `variables` holds the values of the SSL environment variables. It is only the cache key, so that
+    a change reloads them.
+    """
     return httpx2.create_ssl_context()
 
 
@@ -74,7 +85,11 @@ class Transport:
             self.sdk_client = plain(api_key=key, base_url=address.url, **options)
 
     async def _set_headers(self, request: httpx2.Request) -> None:
-        """The SDKs add headers from the environment, which must not reach other hosts."""
+        """Sets a request's final headers: the API key and the user's own headers.
+
+        The SDKs add headers from environment variables. Those are removed unless the request goes
+        to the SDK's own provider, so that they do not leak to another host.
+        """
         _has_left.set(True)
         address, headers, own = self._address, request.headers, dict(self._address.headers)
         # A cloud's signature covers the headers, so none can be removed from a signed request.
@@ -93,7 +108,11 @@ class Transport:
     async def complete(
         self, wire: Wire, body: Json, silence: float, accepted: Callable[[Mapping[str, str]], None]
     ) -> Any:
-        """The reply in the shape of a plain body. `accepted` gets the headers when they come."""
+        """Sends a request, and returns the reply in the form of one that was not streamed.
+
+        `silence` is the seconds without data after which the call times out. `accepted` is called
+        with the response's headers when they arrive.
+        """
         reading = Reading(wire)
         # The clouds' clients for Claude rewrite the body, so they cannot take it ready encoded.
         rewrites = self._anthropic and self._provider.cloud
@@ -132,9 +151,10 @@ class Transport:
 
     @asynccontextmanager
     async def guarded(self, seconds: float) -> AsyncIterator[asyncio.Timeout]:
-        """Turn every failure into a `Fault`.
+        """Limits a block to `seconds`, and turns network and API errors in it into a `Fault`.
 
-        The timer is our own, because keep-alive bytes could put off an SDK's for ever.
+        We use our own timer, because a server's keep-alive bytes could delay the SDK's timer for
+        ever.
         """
         _has_left.set(False)
         try:
@@ -157,7 +177,7 @@ class Transport:
 
 
 def _before_the_break(wire: Wire, reading: Reading) -> Any:
-    """What a broken stream had sent, if that was a whole reply or a refusal. Otherwise None."""
+    """Returns what a broken stream had sent, if that was a whole reply or refusal, or else None."""
     body = None
     try:
         wire.parse(body := reading.body(broken=True))

@@ -40,7 +40,7 @@ _COLOURS = (
     *("#ca8a04", "#0ea5e9", "#78350f", "#64748b", "#f87171"),
 )
 _MARKERS = "osD^vPX*<>ph"
-"""There is one more marker than there are colours, so that a pair of both seldom repeats."""
+"""There is one more marker than there are colours, so a colour and marker pair seldom repeats."""
 _NAME_WIDTH, _LINE = 30, 0.17
 """The width at which a name wraps, in characters, and the height of a line, in inches."""
 _DRAWING = threading.Lock()  # Matplotlib's settings are shared by every thread.
@@ -50,9 +50,12 @@ _DRAWING = threading.Lock()  # Matplotlib's settings are shared by every thread.
 class Figure:
     game: str
     kind: str
-    """For a leaderboard this is the side. Otherwise it is "sides", "cost" or "training"."""
+    """The side that a leaderboard figure shows, or else "sides", "cost" or "training"."""
     group: int
-    """The group of players that it shows. Groups cannot be compared, so each has its own figure."""
+    """The number of the group of players that the figure shows.
+
+    Ratings from different groups cannot be compared, so each group has its own figure.
+    """
     title: str
     height: float
     plot: Callable[[Any], None]
@@ -81,7 +84,7 @@ class Figure:
 
 
 class _Looks:
-    """A player has the same name, colour and marker in every figure of a report."""
+    """Gives each player the same name, colour and marker in every figure of a report."""
 
     def __init__(self, report: Report) -> None:
         self._players = [row["player"] for row in report["players"]]
@@ -155,7 +158,7 @@ def _points(looks: _Looks, axes: Any, points: Sequence[tuple[float, Any, RatingR
     for x, x_errors, row in points:
         style, y = looks.style(row["player"]), row["rating"]
         axes.errorbar(x, y, _errors(row), x_errors, fmt="none", alpha=0.35, ecolor=style["color"])
-        # The space keeps a name that begins with an underscore in the legend.
+        # Matplotlib leaves out of the legend any label that starts with "_", so add a space first.
         label = textwrap.indent(looks.name(row["player"]), " ")
         axes.plot(x, y, ls="none", ms=8, label=label, zorder=3, **style)
     axes.grid()

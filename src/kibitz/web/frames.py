@@ -1,4 +1,4 @@
-"""A match as the pages need it: pictures for each step and viewpoint, and the lines beside them."""
+"""Builds the data of a replay page: a picture for each step and viewpoint, and the log's lines."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ ALL_SEEING, PUBLIC = "all", "public"
 
 @dataclass(frozen=True)
 class _Unread(Event):
-    """Stands for an event that its game no longer has."""
+    """Stands in for a stored event that the game's current code cannot read, and keeps its text."""
 
     stored: str
 
@@ -52,7 +52,7 @@ def line(event: Event, text: str) -> dict[str, Any]:
 
 
 def composer(scene: Scene) -> dict[str, Any]:
-    """What a page needs, besides the options, to let a person compose a move."""
+    """Returns the form and the words with which a page lets a person put a move together."""
     form = scene.form and {
         "title": scene.form.title,
         "verbs": scene.form.verbs,
@@ -70,7 +70,10 @@ def _token(token: Token) -> dict[str, Any]:
 
 
 class _Parts(dict[Markup, str]):
-    """Gives each distinct part a number. A group is stored with the numbers of its own parts."""
+    """Numbers each distinct piece of SVG, so that a page stores the piece only once.
+
+    A group is stored as its opening tag and the numbers of the pieces inside it.
+    """
 
     def __init__(self) -> None:
         self.stored: list[str | tuple[str, str]] = []
@@ -86,13 +89,13 @@ class _Parts(dict[Markup, str]):
 
 
 class _Album:
-    """Keeps each distinct picture once, as its parts' numbers and its description."""
+    """Stores each distinct picture once, as the numbers of its SVG pieces and a description."""
 
     def __init__(self) -> None:
         self.parts = _Parts()
         self.frames: dict[tuple[str, str], int] = {}
         self.box = ""
-        # Games cache their groups, and an identity is far quicker to look up than a value.
+        # Games reuse their shape objects, and looking one up by id() is far quicker than by value.
         self._by_id: dict[int, str] = {}
         self._alive: list[Shape] = []
 
@@ -111,9 +114,11 @@ class _Album:
 def replay_of(
     journal: Journal, played: Played, lies: Iterable[int] = (), reader: int | None = None
 ) -> dict[str, Any]:
-    """An unfinished match gives away only its public view. `lies` number its speeches from 1.
+    """Returns the data from which a page replays a match.
 
-    The only whispers in it are those of the seat `reader`.
+    An unfinished match shows only what is public. `lies` are the numbers, from 1, of the speeches
+    to mark as lies. Whispers are left out, apart from those that the seat `reader` sent or
+    received.
     """
     fixture, outcome = played.fixture, played.outcome
     game, stored = find(fixture.game), journal.events(fixture.id)
@@ -132,7 +137,7 @@ def replay_of(
     shown = [pair for pair in zip(stored, log, strict=True) if is_shown(*pair)]
     stored, log = [event for event, _ in shown], [told for _, told in shown]
     if outcome is None:
-        # Gaps in the steps would count the secret ones.
+        # Renumber the steps, or gaps in the numbers would reveal how many secret steps there were.
         rank = {step: at for at, step in enumerate(dict.fromkeys([0, *(t.step for t in log)]))}
         log = [Told(told.event, None, rank[told.step]) for told in log]
     album, steps = _Album(), log[-1].step + 1 if log else 1
@@ -194,7 +199,7 @@ def is_two_seat_board(game: Game[Any, Any], fixture: Fixture) -> bool:
 def _mark_mistakes(
     lines: Sequence[dict[str, Any]], graded: Sequence[GradedDecision], *, on_the_picture: bool
 ) -> None:
-    """Names the better option on the first line that follows from each clear mistake."""
+    """Marks each clear mistake with the better option, on the first log line after the move."""
     first_of_step = {each["step"]: each for each in reversed(lines)}
     for decision in graded:
         if decision.clearly_worse and (marked := first_of_step.get(decision.step + 1)):
@@ -205,7 +210,10 @@ def _mark_mistakes(
 
 
 def _graph(moves: Sequence[GradedDecision]) -> dict[str, str]:
-    """SVG paths of the second seat's chances by step, so that up is good for the first."""
+    """Returns the SVG paths of the graph of who is ahead, for exact and for estimated values. x is
+    the step and y is the second seat's chance of winning. In SVG y grows downwards, so a high line
+    is good for the first seat.
+    """
 
     def height(move: GradedDecision, value: float) -> float:
         return round(value if move.seat else 1 - value, 3)
@@ -213,7 +221,9 @@ def _graph(moves: Sequence[GradedDecision]) -> dict[str, str]:
     paths, at = {"exact": "", "estimated": ""}, ""
     for move in moves:
         start = f"{move.step} {height(move, move.best)}"
-        if at not in ("", start):  # The oracle has changed its mind.
+        # This position's value differs from the value given to the move that led to it, so join the
+        # two with an estimated line.
+        if at not in ("", start):
             paths["estimated"] += f"M{at}L{start}"
         at = f"{move.step + 1} {height(move, move.value)}"
         paths["exact" if move.exact else "estimated"] += f"M{start}L{at}"
@@ -221,7 +231,11 @@ def _graph(moves: Sequence[GradedDecision]) -> dict[str, str]:
 
 
 def _thoughts(recall: StoredMatch) -> list[dict[str, Any]]:
-    """Each shows with the step that its decision led to."""
+    """Returns the models' private reasoning and replies, and any fallback moves, in step order.
+
+    Each entry has the step after its decision, which is where the replay shows the decision's
+    effect.
+    """
     written = [
         {"step": step + 1, "seat": seat, "reasoning": call.reasoning, "text": call.text}
         | {"about": call.purpose if call.verdict == "ok" else call.verdict.replace("_", " ")}

@@ -1,6 +1,7 @@
-"""The data behind the pages that filter: matches, habits and search.
+"""Writes the data for the report's pages of matches, habits and search.
 
-Each is a script rather than JSON, because a page opened from disk may not fetch.
+Each data file is a script rather than JSON, because a browser does not let a page that was opened
+from disk fetch other files.
 """
 
 import json
@@ -28,12 +29,12 @@ from kibitz.reports.spoilers import hides_its_seating, is_held_back
 
 _MATCHES_A_PART = 100
 _QUICK = 3
-"""A level of compression that takes half the time of the usual one."""
+"""A zlib compression level that takes half the time of the default level."""
 _short_names = lru_cache(maxsize=8)(ShortNames)
 
 
 def slug(label: str) -> str:
-    """Safe in a file's name and an address, and different for different labels."""
+    """Encodes `label` so that it is safe in a file name or URL. Different labels stay different."""
     return re.sub(r"[^a-z0-9_-]", lambda found: f"~{ord(found[0]):x}~", label)
 
 
@@ -42,7 +43,7 @@ def habit_id(game: str, player: str, name: str) -> str:
 
 
 def packed(value: Any) -> str:
-    """As `unpack` in common.js takes it."""
+    """Returns `value` as compressed JSON in base64, which `unpack` in listings.js reads."""
     return b64encode(zlib.compress(_json(value).encode(), _QUICK)).decode()
 
 
@@ -71,7 +72,8 @@ def match_list(sources: Sequence[Source], secrets: bool = False) -> str:
                 [
                     *(match_id, slug(match_id), title_of(source.game_of(fixture)), ending),
                     flag if outcome and fixture.id in flagged else "",
-                    # In a team game, the order of the seats would tell the first one's side.
+                    # A team game's players are sorted, or their order would reveal which side the
+                    # first seat was on.
                     sorted(results, key=str) if game.sides else results,
                     "" if hides_its_seating(shown) else fixture.tags.condition,
                     game.cooperative,
@@ -81,9 +83,10 @@ def match_list(sources: Sequence[Source], secrets: bool = False) -> str:
 
 
 def _results(players: Sequence[str], outcome: Outcome | None) -> Iterator[tuple[Any, ...]]:
-    """(player, side, score, how many of those seats a swap gave another result).
+    """Yields (player, side, score, swapped) for each seat of a match.
 
-    In a team game the score is that of the side on which the player started.
+    In a team game, the score is that of the side on which the seat started. `swapped` counts the
+    player's seats on that side that were moved to another team, and so got a different result.
     """
     if outcome is None:
         yield from ((player, ALL, None, 0) for player in players)
@@ -118,7 +121,10 @@ def habit_list(report: Report) -> str:
 
 
 def _worst(report: Report) -> Iterator[dict[str, Any]]:
-    """Each player's worst graded decisions, which a replay follows as it does a habit's."""
+    """Yields each player's worst graded decisions in the same form as a habit's examples.
+
+    A replay page can then step through either list with the same code.
+    """
     graded: Sequence[Any] = report["grades"]
     for row in (row for row in graded if row.get("moments")):
         moments = []
@@ -139,7 +145,10 @@ def _worst(report: Report) -> Iterator[dict[str, Any]]:
 def search_files(
     sources: Sequence[Source], secrets: bool = False
 ) -> Iterator[tuple[str, Callable[[], str]]]:
-    """The texts come in parts of one game each, so that a search loads only what it needs."""
+    """Yields the name of each data file of the search page, and a function that builds it.
+
+    Each file of texts holds matches of one game only, so that a search loads only what it needs.
+    """
     short, parts = short_names(sources), list[dict[str, Any]]()
     for source in sources:
         worded = source.journal.matches_with("Said", "Remarked")

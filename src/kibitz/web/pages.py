@@ -25,7 +25,7 @@ from kibitz.web.listings import habit_id, packed, short_names, slug
 
 STATIC = files("kibitz.web") / "static"
 FILTERING = ("matches.html", "habits.html", "search.html")
-"""These pages are the same for every run. They load their data from what `listings` writes."""
+"""The pages whose HTML is the same for every run. They load data files that `listings` writes."""
 
 
 @cache

@@ -19,10 +19,16 @@ from kibitz.web import pages
 from kibitz.web.listings import slug
 
 EVENTS_A_PROCESS = 40_000
-"""Drawing these takes about twice as long as starting a process."""
+"""One extra process is started for each this many events in the runs.
+
+Drawing that many events takes about twice as long as starting a process.
+"""
 _BATCHES_A_PROCESS = 40
 _SELDOM = 1_000_000
-"""Objects made between garbage collections. Drawing makes millions, and hardly any cycles."""
+"""The number of new objects between garbage collections while pages are drawn.
+
+It is high because drawing makes millions of objects and hardly any reference cycles.
+"""
 _kept_open = ExitStack()
 
 
@@ -38,7 +44,11 @@ def written(
     cores: int,
     secrets: bool,
 ) -> Iterator[None]:
-    """Other processes begin at once. This one joins them when its block ends."""
+    """Writes every match's page while the caller does other work in the `with` block.
+
+    Worker processes start writing at once. When the block ends, this process writes the pages that
+    they have not taken.
+    """
     events = sum(source.journal.event_count() for source in sources)
     others = min(cores - 1, events // EVENTS_A_PROCESS)
     size = 1 + sum(map(len, matches)) // (_BATCHES_A_PROCESS * (others + 1))
@@ -51,7 +61,7 @@ def written(
     with ExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(_SELDOM)
-        # Whatever no other process can do, this one does.
+        # If worker processes cannot be started, this process writes all of the pages below.
         with suppress(OSError, NotImplementedError, BrokenExecutor):
             if others:
                 pool = ProcessPoolExecutor(others, multiprocessing.get_context("spawn"), _begin)
@@ -68,7 +78,11 @@ def written(
 
 @contextmanager
 def _ctrl_c_deferred() -> Iterator[None]:
-    """A process started meanwhile inherits this, so Ctrl-C cannot break into its imports."""
+    """Holds back Ctrl-C until the block ends.
+
+    A process that is started in the block inherits this, so Ctrl-C cannot interrupt it while it
+    imports its modules.
+    """
     with ExitStack() as stack:
         if sys.platform != "win32":
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -89,9 +103,10 @@ def _write(
 
 
 def _begin() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends the work.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent process handles Ctrl-C.
     gc.set_threshold(_SELDOM)
-    atexit.register(gc.freeze)  # Or Python would search every cached shape for cycles as it exits.
+    # Freezing at exit saves Python from searching every cached shape for reference cycles.
+    atexit.register(gc.freeze)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

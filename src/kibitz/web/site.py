@@ -15,13 +15,17 @@ from kibitz.web.figures import figures
 
 FORMATS = ("svg", "png")
 _MANIFEST = ".kibitz-site"
-"""Lists the files that we wrote, which are the only ones that we may replace or remove."""
+"""The file that lists what Kibitz wrote in a site. No other file may be replaced or removed."""
 _OURS = re.compile(r"(?:(?:static|figures|matches|search)/)?[\w~-][\w~.-]*")
 _REPLAY_SIGN = b"../static/replay.js"
 
 
 def write_summary(report: Report, path: Path) -> Path:
-    """Beside a file of that name, if it is not a summary of ours."""
+    """Writes the report as a single HTML file, and returns the file's path.
+
+    If `path` holds a file that is not a Kibitz summary, that file is kept and a number is added to
+    the new file's name.
+    """
     spare = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     free = (p for p in chain([path], spare) if not p.exists() or SUMMARY_SIGN in p.read_bytes())
     path = next(free)
@@ -32,9 +36,10 @@ def write_summary(report: Report, path: Path) -> Path:
 def write_site(
     report: Report, runs: Sequence[Path], folder: Path, cores: int = 1, *, secrets: bool = False
 ) -> Path:
-    """Replaces a site that is already there, and nothing else. Returns the first page.
+    """Writes the report as a site in `folder`, and returns the path of its first page.
 
-    More `cores` are for commands only: each new process would run a user's script again.
+    An earlier site in the folder is replaced, and other files are left alone. Only the command line
+    should pass `cores` above 1, because each new process would run a user's own script again.
     """
     drawn = list(figures(report))
     with opened(runs) as (sources, _):
@@ -69,11 +74,15 @@ def _texts(
 
 
 def _claim(folder: Path, names: set[str]) -> set[str]:
-    """List `names` as ours before any is written. Returns those of the site that was there."""
+    """Adds the file `names` to the site's manifest, and returns the names of the earlier site.
+
+    Raises BadInput if writing one of `names` would overwrite a file that Kibitz did not write.
+    """
     manifest, earlier = folder / _MANIFEST, set[str]()
     if manifest.exists():
         earlier = set(filter(_OURS.fullmatch, manifest.read_text("utf-8").split()))
-        if not earlier:  # The first release left it empty, and wrote under the same names.
+        # Kibitz 0.1.0 left the manifest empty, so work out which files that version wrote.
+        if not earlier:
             replays = (p for p in folder.glob("matches/*.html") if _REPLAY_SIGN in p.read_bytes())
             earlier = {name for name in names if not name.startswith(("habits.", "search"))}
             earlier |= {f"matches/{page.name}" for page in replays}

@@ -1,4 +1,4 @@
-"""Scenes as SVG. Styles are classes, which static/scene.css gives their colours."""
+"""Turns scenes into SVG. A shape's style becomes a CSS class, which static/scene.css colours."""
 
 import html
 from functools import lru_cache
@@ -6,11 +6,14 @@ from functools import lru_cache
 from kibitz.core.scenes import Circle, Group, Label, Path, Rect, Scene, Shape
 
 Markup = str | tuple[str, tuple["Markup", ...]]
-"""A whole element; or how a group opens, and what is in it before its `</g>`."""
+"""The SVG of a shape: either a whole element, or a group's opening tag and its contents."""
 
 _MOST_KEPT = 20_000
 _kept: dict[int, tuple[Group, Markup]] = {}
-"""By identity, since games cache their groups. Holding a group keeps its identity from reuse."""
+"""Caches each group's SVG by the group's id(), since games reuse their group objects.
+
+The group itself is kept too, so that Python cannot give its id to another object.
+"""
 
 escape = lru_cache(maxsize=4096)(html.escape)
 
@@ -39,7 +42,7 @@ def element(shape: Shape) -> str:
 
 
 def markup(shape: Shape) -> Markup:
-    """Keeps apart the groups within a group, so that a page can store each one once."""
+    """Returns a shape's SVG with nested groups kept separate, so a page can store each once."""
     if not isinstance(shape, Group):
         return element(shape)
     if kept := _kept.get(id(shape)):

@@ -17,9 +17,9 @@ from kibitz.providers.settings import ModelSettings
 Ending = Literal["complete", "cut_off", "refusal", "blocked"]
 Json = dict[str, Any]
 BLOCKED_FOR = "The provider gave this reason for the block: "
-"""Opens the stored reasoning of a blocked reply, if the provider said why."""
+"""The prefix of the stored reasoning of a blocked reply, when the provider gave a reason."""
 _SIGNED = {"chat", "messages", "responses"}
-"""The names under which the wires pack signed reasoning."""
+"""The keys under which each protocol stores reasoning that carries the provider's signature."""
 
 Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(lambda count: count or 0)]
 Text = Annotated[str, BeforeValidator(lambda text: text or "")]
@@ -29,31 +29,37 @@ class Request(NamedTuple):
     messages: Sequence[Message]
     """One system message, then strictly alternating turns."""
     options: Sequence[str] | None = None
-    """If these are given, a schema makes the server pick one of them."""
+    """The allowed answers. If they are given, a JSON schema makes the server pick one of them."""
     growing: bool = False
-    """Later requests will start with this one, so all of it is worth caching."""
+    """Whether later requests will start with this one's messages, so all are worth caching."""
     reasonings: Mapping[int, str] = MappingProxyType({})
-    """What `Completion.reusable` held for earlier replies, by their places in `messages`."""
+    """The reasoning to send back with each earlier reply, by the reply's index in `messages`."""
     most_tokens: int = 0
-    """A bound on the length of the prompt."""
+    """An upper bound on the number of tokens in the prompt."""
     cuts: Sequence[int] = ()
-    """Places in the last message up to which it matches an earlier or a later request."""
+    """Offsets in the last message at which a cached prefix may end.
+
+    The text up to each offset is the same as in an earlier or a later request.
+    """
 
     @property
     def has_signed_reasoning(self) -> bool:
-        """A provider may count such reasoning in one prompt and leave it out of the next."""
+        """Whether the request sends back earlier reasoning that the provider has signed.
+
+        A provider may count such reasoning in one prompt's tokens and leave it out of the next.
+        """
         return any(json.loads(text).keys() & _SIGNED for text in self.reasonings.values())
 
 
 @dataclass(frozen=True)
 class Terms:
-    """How one try at a request is made."""
+    """The choices for one attempt at a request, such as its output cap and service tier."""
 
     cap: int
     without: Collection[str] = ()
-    """The names in `faults.EXTRAS` that this server has refused."""
+    """The names of the optional parts of the request to leave out, as in `faults.EXTRAS`."""
     context: int = 0
-    """The window to ask for, where the server lets us choose."""
+    """The context window to ask for, in tokens, where the server lets us choose."""
     tier: str = "standard"
     max_price: Mapping[str, float] | None = None
     """The highest price of a host that a router may pick, in dollars per million tokens."""
@@ -71,7 +77,7 @@ class Completion(NamedTuple):
     tier: str = ""
     """The provider's name for the tier that served the call."""
     reusable: str = ""
-    """Reasoning in the form in which the provider takes it back."""
+    """The model's reasoning as JSON, in the form in which later requests send it back."""
     speed: str = ""
     region: str = ""
     """Anthropic states the speed and the region of a call, and both change its price."""
@@ -95,28 +101,34 @@ class Wire:
     body: Callable[[ModelSettings, Request, Terms], Json]
     fold: Callable[[], Fold]
     parse: Callable[[Any], Completion]
-    """Raises a `Fault` for an error or an unfinished reply."""
+    """Reads a reply's body. It raises a `Fault` for an error or an unfinished reply."""
     event_prefix: bytes = b"data:"
-    """What the lines that hold events start with."""
+    """The prefix of each line of a stream that holds an event."""
 
 
 def reusable(**parts: Any) -> str:
-    """Pack what has to go back with a reply in later requests, under a name for each kind."""
+    """Packs into JSON the parts of a reply, such as reasoning, that later requests send back.
+
+    Empty parts are dropped, and the result is "" if none is left.
+    """
     kept = {name: part for name, part in parts.items() if part}
     return json.dumps(kept) if kept else ""
 
 
 def restarting(packed: str) -> str:
-    """Mark a reply that was written without the signed reasoning of the replies before it.
+    """Marks a reply that was written without the signed reasoning of the replies before it.
 
-    Newer Claude models bind their reasoning to all that came before it, so that earlier reasoning
-    has to stay out of the rest of the conversation.
+    Newer Claude models tie their reasoning to everything that came before it. So once the earlier
+    reasoning has been left out of one request, it has to stay out of all later requests.
     """
     return reusable(**json.loads(packed or "{}") | {"restart": True})
 
 
 def reused(name: str, request: Request, terms: Terms, extra: str = "replay") -> dict[int, Any]:
-    """What earlier replies packed under `name`, by their places, unless `extra` was refused."""
+    """Returns the data that earlier replies stored under `name`, by each reply's message index.
+
+    Returns nothing if the server has refused the optional part of the request that `extra` names.
+    """
     found: dict[int, Any] = {}
     for at, text in request.reasonings.items() if extra not in terms.without else ():
         packed = json.loads(text)
@@ -140,7 +152,10 @@ def cache_key(request: Request) -> str:
 
 
 def cache_marker(terms: Terms) -> Json:
-    """Batches use the one-hour cache, as the five-minute one would expire between waves."""
+    """Returns the `cache_control` value that asks the provider to cache a prompt.
+
+    Batches use the one-hour cache, since the five-minute cache would expire before the next batch.
+    """
     return {"type": "ephemeral", "ttl": "1h"} if terms.tier == "batch" else {"type": "ephemeral"}
 
 
@@ -149,7 +164,10 @@ def cached(text: str, terms: Terms) -> list[Json]:
 
 
 def cached_in_parts(text: str, cuts: Sequence[int], terms: Terms) -> list[Json]:
-    """A cache can end only where a block does, so the blocks of earlier requests are kept."""
+    """Splits `text` into blocks at the offsets `cuts`, and asks to cache all but the last block.
+
+    A cached prefix can end only where a block ends, so we split where earlier requests did.
+    """
     parts = [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
     blocks: list[Json] = [{"type": "text", "text": part} for part in parts]
     blocks[-2]["cache_control"] = cache_marker(terms)
@@ -162,7 +180,11 @@ def sampling(settings: ModelSettings) -> Json:
 
 
 def laid_over(fields: Json, extra: Mapping[str, Any]) -> Json:
-    """Add the user's fields. Tables are merged, apart from `thinking`, whose keys go together."""
+    """Returns the request's `fields` with the user's `extra` fields laid over them.
+
+    Two dicts under the same key are merged. `thinking` is replaced whole, because its keys depend
+    on each other.
+    """
     merged = dict(fields)
     for name, value in extra.items():
         both = isinstance(value, dict) and isinstance(fields.get(name), dict)

@@ -14,7 +14,7 @@ from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request
 _THOUGHTS = ("reasoning", "reasoning_content")
 _TEXTS = ("content", "refusal", *_THOUGHTS)
 _SIGNED = ("reasoning_details", "extra_content")
-"""Where OpenRouter and Gemini put the signed reasoning that they take back."""
+"""The fields in which OpenRouter and Gemini put signed reasoning, which we have to send back."""
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "tool_calls"), "complete"),
     **dict.fromkeys(("length", "model_length", "max_tokens"), "cut_off"),
@@ -58,7 +58,8 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
     if quirks.openai_fields:
         fields |= openai_fields.fields(settings, request, terms)
     if quirks.routes and request.growing and "cache" not in terms.without:
-        fields["session_id"] = base.cache_key(request)  # It keeps a conversation on one host.
+        # A session id makes the router keep a conversation on one host, where its prompt is cached.
+        fields["session_id"] = base.cache_key(request)
     if terms.max_price:
         fields["provider"] = {"max_price": terms.max_price}
     if terms.tier == "flex":
@@ -93,7 +94,11 @@ class _Fold:
                     self._choice[name] = choice[name]
 
     def _is_untagged_thought(self, delta: Json) -> bool:
-        """Vertex only flags Gemini's thoughts. Thoughts inside tags are split off later."""
+        """Returns whether a streamed piece of text is Gemini's reasoning with no tags around it.
+
+        Vertex marks such reasoning only with a flag. Reasoning inside tags is left in the text
+        here, and is split off later.
+        """
         if not (delta.get("extra_content") or {}).get("google", {}).get("thought"):
             return False
         return not (self._texts["content"] or [delta["content"]])[0].lstrip().startswith("<th")
@@ -110,7 +115,10 @@ class _Fold:
                 self._add_detail(piece)
 
     def _add_detail(self, piece: Json) -> None:
-        """The pieces of one block of reasoning come one after another."""
+        """Adds a streamed piece of reasoning to the last block if it continues that block.
+
+        Otherwise the piece starts a new block.
+        """
         last = self._details[-1] if self._details else {}
         if "data" in piece or any(last.get(key) != piece.get(key) for key in ("type", "index")):
             self._details.append(piece)
@@ -188,7 +196,7 @@ class _Message(BaseModel):
     reasoning: Text = ""
     reasoning_content: Text = ""
     summary: Any = None
-    """Set by `_Fold` to the thoughts that Vertex flags. They are not sent back."""
+    """The reasoning that Vertex flagged in a stream. It is stored, but never sent back."""
     reasoning_details: Any = None
     extra_content: Any = None
 
@@ -215,7 +223,9 @@ def _parse(raw: Any) -> Completion:
     choice = response.choices[0] if response.choices else _Choice()
     message, finish = choice.message or _Message(), choice.finish_reason.lower().partition(":")[0]
     if choice.message and "finish_reason" not in choice.model_fields_set:
-        finish = "stop"  # A home-made server may not report one. A null one is still unfinished.
+        # A home-made server may omit `finish_reason`, so a missing one means that the reply is
+        # whole. A null one still means that the reply is unfinished.
+        finish = "stop"
     ending = "refusal" if message.refusal else _ENDINGS.get(finish)
     if (error := response.error or choice.error) or ending is None:
         # Any text here is partial, so no move is read from it.
@@ -234,7 +244,10 @@ def _parse(raw: Any) -> Completion:
 
 
 def _reusable(message: _Message, in_parts: str) -> str:
-    """Reasoning goes back in the field that it came in. Signed reasoning replaces the plain."""
+    """Packs a reply's reasoning, so that later requests can send it back in the same field.
+
+    If there is signed reasoning, the plain-text copy is left out.
+    """
     signed, plain = (
         {name: value for name in names if (value := getattr(message, name))}
         for names in (_SIGNED, _THOUGHTS)

@@ -1,4 +1,7 @@
-"""Anthropic's Messages protocol. Its OpenAI-compatible endpoint has no prompt caching."""
+"""Anthropic's Messages protocol.
+
+We use it because Anthropic's OpenAI-compatible endpoint has no prompt caching.
+"""
 
 from collections import defaultdict
 from typing import Any
@@ -12,7 +15,7 @@ from kibitz.providers.wires import base
 from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request, Terms, Text, Wire
 
 _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
-"""Anthropic bills no other kind of refusal that comes before any output."""
+"""The only categories of refusal that Anthropic bills when the model has written nothing."""
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("end_turn", "stop_sequence", "tool_use"), "complete"),
     "max_tokens": "cut_off",
@@ -25,7 +28,8 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
     for at, blocks in base.reused("messages", request, terms).items():
         said = {"type": "text", "text": turns[at]["content"]}
         turns[at] = {"role": "assistant", "content": [*blocks, said]}
-    # In a batch, these parts are read too few times to pay for the one-hour cache.
+    # A batch does not cache the start of the last message, because it would be read too few times
+    # to repay the price of the one-hour cache.
     if request.cuts and terms.tier != "batch":
         parts = base.cached_in_parts(turns[-1]["content"], request.cuts, terms)
         turns[-1] = {"role": "user", "content": parts}

@@ -1,4 +1,8 @@
-"""Ollama's own protocol. Its OpenAI-compatible one cuts long prompts, and overrides sampling."""
+"""Ollama's own protocol.
+
+We use it because Ollama's OpenAI-compatible endpoint truncates long prompts and overrides the
+model's sampling settings.
+"""
 
 from typing import Any
 
@@ -12,7 +16,10 @@ from kibitz.providers.wires.base import Completion, Count, Ending, Json, Request
 
 _ENDINGS: dict[str, Ending] = {"stop": "complete", "length": "cut_off"}
 _REPEATS = 25
-"""After about 30 equal tokens Ollama ends the stream with no last event. That is a loop cut off."""
+"""A stream that ends with this many equal tokens counts as a reply that was cut off.
+
+Ollama stops a model that repeats one token about 30 times, and sends no final event.
+"""
 _OWN_FIELDS = ("options", "think", "format", "keep_alive", "logprobs", "top_logprobs")
 
 

@@ -1,4 +1,4 @@
-"""The fields that only OpenAI and Azure take, on either of their wires."""
+"""The request fields that only OpenAI and Azure take, in Chat Completions and in Responses."""
 
 import re
 
@@ -9,7 +9,10 @@ BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 
 
 def charges_for_cache_writes(settings: ModelSettings, terms: Terms) -> bool:
-    """True from GPT-5.6 on. Those models also let a request say what to cache."""
+    """Returns whether the model charges for cache writes and lets a request mark what to cache.
+
+    This holds from GPT-5.6 on, unless the server has refused our cache fields.
+    """
     version = re.match(r"gpt-(\d+(?:\.\d+)?)", settings.model_id)
     return version is not None and float(version[1]) >= 5.6 and "cache" not in terms.without
 
@@ -18,7 +21,10 @@ def fields(settings: ModelSettings, request: Request, terms: Terms) -> Json:
     found: Json = {} if "cache" in terms.without else {"prompt_cache_key": cache_key(request)}
     is_read_again = request.growing and "history" not in terms.without
     if charges_for_cache_writes(settings, terms) and not is_read_again:
-        found["prompt_cache_options"] = {"mode": "explicit"}  # This caches only the rules.
+        # In explicit mode only the system message, which holds the game's rules, is cached.
+        found["prompt_cache_options"] = {"mode": "explicit"}
     if terms.tier == "standard" and "tier" not in terms.without:
-        found["service_tier"] = "default"  # A project's own default may be a dearer tier.
+        # Ask for the standard tier by name, since the user's OpenAI project may default to a dearer
+        # one.
+        found["service_tier"] = "default"
     return found

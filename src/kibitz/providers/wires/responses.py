@@ -1,4 +1,7 @@
-"""OpenAI's Responses protocol: some models have no other, and only it summarises reasoning."""
+"""OpenAI's Responses protocol.
+
+Some models speak no other protocol, and only this one returns summaries of the reasoning.
+"""
 
 import re
 from typing import Any
@@ -48,7 +51,10 @@ def _body(settings: ModelSettings, request: Request, terms: Terms) -> Json:
 
 
 class _Fold:
-    """The event that ends a stream holds the whole response, so the text of others is not kept."""
+    """Gathers a stream into one response.
+
+    The last event holds the whole response, so the text in earlier events is not kept.
+    """
 
     def __init__(self) -> None:
         self._response: Json = {}
@@ -59,7 +65,8 @@ class _Fold:
             self._response = event["response"]
         elif event.get("type") == "error" or "error" in event:
             self._noted["error"] = event.get("error") or event
-        elif "item" in event or "delta" in event:  # Hidden reasoning also opens with an item.
+        # Either event shows that billable output has begun, even if it is hidden reasoning.
+        elif "item" in event or "delta" in event:
             self._noted["output_began"] = True
 
     def body(self) -> Json:
@@ -106,7 +113,7 @@ class _Response(BaseModel):
     incomplete_details: _Details | None = None
     output: list[_Item] | None = None
     output_began: bool = False
-    """Set by `_Fold`, because a failed response may not list what had been streamed."""
+    """Whether the stream had sent any output. A failed response may not list that output."""
     error: Any = None
     usage: _Usage | None = None
     model: Text = ""
@@ -128,7 +135,8 @@ def _parse(raw: Any) -> Completion:
         spoken = item.type == "message" and item.phase != "commentary"
         phase = item.phase if spoken else phase
         (said if spoken else thought).extend([*(item.summary or ()), *(item.content or ())])
-        if item.encrypted_content:  # The id is left out, as it only works for a stored response.
+        # The item's id is not sent back, because ids work only for responses that OpenAI stores.
+        if item.encrypted_content:
             summary = [{"type": "summary_text", "text": part.text} for part in item.summary or ()]
             kept.append(
                 {"type": item.type, "summary": summary, "encrypted_content": item.encrypted_content}

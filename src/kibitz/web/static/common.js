@@ -1,4 +1,4 @@
-// What every page shares. Text only ever enters a page as text nodes.
+// Helpers that every page uses. They add text to a page only as text nodes, never as HTML.
 "use strict";
 
 const $ = (id) => document.getElementById(id);
@@ -19,7 +19,8 @@ async function post(address, body) {
   const response = await fetch(address, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
   if (!response) throw new Error(OFFLINE);
   if (response.status === 404) throw new Error(CLOSED);
-  if (!response.ok) throw new Error(response.status < 500 ? await response.text() : OFFLINE); // A proxy answers with a page.
+  // The body of a 5xx response may be a proxy's whole error page, so it is not shown.
+  if (!response.ok) throw new Error(response.status < 500 ? await response.text() : OFFLINE);
   return response.json();
 }
 
@@ -31,18 +32,20 @@ function logLine(line, tags = [], own = false) {
   return make("li", { className }, speaker, ...marks, make("p", { dir: "auto" }, line.words));
 }
 
+// Saves the colour theme, if one is given, and returns the saved theme.
 function remembered(theme) {
   try {
     if (theme) localStorage.setItem("theme", theme);
     return localStorage.getItem("theme");
   } catch {
-    return theme; // Storage may be forbidden to a page on disk.
+    return theme; // A browser may forbid localStorage to a page that was opened from disk.
   }
 }
 
 if (remembered()) document.documentElement.dataset.theme = remembered();
 addEventListener("DOMContentLoaded", () => {
-  // Pages keep their state after the "#", which following this link would replace.
+  // Pages keep their state after the "#" in the address. Following the "skip" link would replace
+  // that state, so the link only moves the focus.
   document.querySelector(".skip").onclick = (event) => (event.preventDefault(), $("main").focus());
   $("theme").onclick = () => {
     const root = document.documentElement.dataset;

@@ -1,4 +1,5 @@
-// One habit at a time: each player's rate, its splits and its moments.
+// The habits page shows one habit at a time: each player's rate, that rate split by opponent or
+// side, and links to examples in the replays.
 "use strict";
 
 const filters = $("filters").elements;

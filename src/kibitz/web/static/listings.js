@@ -1,4 +1,4 @@
-// What the report's pages share: their data, and the state that they keep in the address.
+// Helpers with which the report's pages load their data, and keep their state in the address.
 "use strict";
 
 const load = (src) => new Promise((onload, onerror) => document.head.append(make("script", { src, onload, onerror })));
@@ -25,7 +25,7 @@ function fillFromAddress(form) {
   }
 }
 
-// A filter with nothing to choose from is not shown.
+// Adds `values` as options of a drop-down filter, and hides the filter if it offers no choice.
 function offer(select, values) {
   const known = new Set(["", ...[...select.options].map((option) => option.value)]);
   for (const value of [...new Set(values)].sort()) if (!known.has(value)) select.add(new Option(value, value));
@@ -36,7 +36,8 @@ const momentHash = ({ step, seat }, id) => `#moment=${step}&seat=${seat}${id ? `
 const momentAddress = (folder, moment, id) => `${folder}${moment.page}.html${momentHash(moment, id)}`;
 const labelledTag = (habit) => habit.model_labelled && make("span", { className: "tag" }, "model-labelled");
 
-// The list of listing.html, `page` items at a time. `show` is called whenever it may have changed.
+// Runs the list in listing.html, which shows `page` more items each time the user asks for more.
+// `item` builds one item's element. `show` is called whenever the list needs to be drawn again.
 function pagedList(page, item, show) {
   let shown = page;
   const showFirst = (count) => ((shown = count), show());

@@ -39,7 +39,8 @@ function offerAll(matches) {
 function show() {
   const matches = read();
   offerAll(matches);
-  // Somebody wins nearly every match, so a result says nothing until it is somebody's.
+  // Nearly every match has both a winner and a loser, so the result filter is disabled until a
+  // player or side is chosen. Cooperative games need no such choice.
   const together = matches.every((match) => match.together || (filters.game.value && match.game !== filters.game.value));
   $("whose").hidden = together || filters.player.value || filters.side.value;
   filters.result.disabled = !$("whose").hidden;

@@ -1,4 +1,4 @@
-// Steps through pictures that were drawn beforehand. It knows no rules.
+// The replay page steps through pictures that Python has already drawn. It knows no game's rules.
 "use strict";
 
 let replay = JSON.parse($("replay").textContent);
@@ -25,7 +25,8 @@ function picture(view) {
 }
 
 const seatAndPlayer = (seat) => `${replay.names[seat]} (${replay.players[seat]})`;
-// What follows from a decision shows one step after it.
+// Whether an entry at step `at` belongs to the decision that the link points to. A decision's
+// effects are shown one step after the decision.
 const ofMoment = (at, seat) => moment?.step === at - 1 && moment.seat === seat;
 
 function thought({ seat, about, reasoning, text }) {
@@ -51,7 +52,7 @@ function markedLine(lines) {
 function log(view) {
   const heard = replay.lines.filter((line) => view === "all" || !line.to || line.to.includes(Number(view)));
   const marked = markedLine(heard);
-  // The reasoning that a link is about goes last in its step, next to what it led to.
+  // The reasoning for the linked decision is sorted last in its step, next to the move it led to.
   const thoughts = (view === "all" ? replay.thoughts : []).toSorted((a, b) => ofMoment(a.step, a.seat) - ofMoment(b.step, b.seat));
   const entries = [
     ...thoughts.map((each) => [each.step, ofMoment(each.step, each.seat), () => thought(each)]),
@@ -75,7 +76,8 @@ function scrollLog() {
   if (hidden > 0) log.scrollTop -= hidden;
 }
 
-// Steps are numbered as in `export decisions` and `fork --at`. An unfinished match hides their numbers.
+// Returns the label of the current step, numbered as in `export decisions` and `fork --at`. An
+// unfinished match numbers only its pictures, since step numbers could reveal secret moves.
 function position() {
   if (!replay.finished) return `Picture ${step + 1} of ${lastStep() + 1}`;
   return step ? `After step ${step - 1} of ${lastStep() - 1}` : "Before step 0";
@@ -117,7 +119,8 @@ async function showMoment(id) {
   fitToScreen();
 }
 
-// On a phone, the picture gets what the heading, the controls and a few lines leave.
+// Tells the stylesheet how much height is used above the picture, so that on a phone the picture
+// can shrink to leave room for the controls and a few lines of the log.
 function fitToScreen() {
   const above = $("picture").getBoundingClientRect().top + scrollY + ($("graph") ? 48 : 0);
   document.querySelector(".replay").style.setProperty("--above", `${above}px`);

@@ -12,7 +12,7 @@ function texts(file) {
   return parts.get(file);
 }
 
-// Case, spacing and the shape of an apostrophe make no difference.
+// Returns a pattern that finds `words`, ignoring case, spacing and the shape of apostrophes.
 function patternFor(words) {
   const escaped = words.trim().replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   return new RegExp(escaped.replace(/\s+/g, "\\s+").replace(/['’]/g, "['’]"), "iu");
