@@ -54,8 +54,9 @@ def demo(
     experiment = load(None, Flags(settings, players=_DEMO_BOTS))
 
     def is_free(folder: Path) -> bool:
-        """Whether the demo can use this folder. Another release's demo, with other games, may be in
-        it.
+        """Returns whether `folder` is unused, or holds a demo that this one can continue.
+
+        It may instead hold the demo of another release, which has other games.
         """
         with suppress(BadInput):
             return bool(continuing(folder, experiment))

@@ -96,8 +96,7 @@ class TerminalSeat(Watcher):
         self._match: Match | None = None
         self._seat = self._told = self._noticed = 0
         self._prompt = ""
-        """The prompt that is waiting for a line. It is printed again after any talk interrupts it.
-        """
+        """The prompt that is waiting for input. It is printed again if talk interrupts it."""
 
     async def sit(self, folder: Path, experiment: Experiment) -> list[str]:
         """Play to the end, or until input ends, which is taken as leaving the table."""

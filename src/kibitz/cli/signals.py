@@ -9,7 +9,7 @@ from threading import current_thread, main_thread
 
 @contextmanager
 def handling(number: signal.Signals, handler: Callable[[], object]) -> Iterator[None]:
-    """Calls `handler` on this signal, for the length of the block.
+    """Calls `handler` whenever the signal `number` arrives during the `with` block.
 
     A signal that is already handled or ignored, as under `nohup`, is left alone.
     """

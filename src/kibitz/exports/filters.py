@@ -1,4 +1,4 @@
-"""Which seats an export or a search is about."""
+"""Applies the user's filters, to pick the seats that an export or a search covers."""
 
 from kibitz.core import BadInput
 from kibitz.core.errors import unknown

@@ -1,4 +1,4 @@
-"""A run as rows, one at a time."""
+"""Yields a run's data as the rows that `kibitz export` writes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,7 @@ Rows = Iterator[dict[str, Any]]
 
 
 def _fitting(journal: Journal, filters: Filters) -> Iterator[tuple[Played, list[int]]]:
-    """The matches in which any seat fits, each with those seats."""
+    """Yields each match in which some seat passes the filters, with the seats that pass."""
     for played in journal.matches(filters.game):
         if seats := seats_in(played, filters):
             yield played, seats
@@ -39,7 +39,10 @@ def _anchor(journal: Journal) -> dict[str, Any]:
 
 
 def matches(journal: Journal, filters: Filters) -> Rows:
-    """Players are named as in the report, so that rating these rows gives the report's ratings."""
+    """Yields a row for each finished match.
+
+    Players are named as in the report, so that rating these rows gives the report's ratings.
+    """
     anchor, ((source,), _) = _anchor(journal), sources_of([journal])
     for played, _ in _fitting(journal, filters):
         if played.outcome:
@@ -142,7 +145,9 @@ def answers(journal: Journal, filters: Filters) -> Rows:
 
 
 def _subjects(journal: Journal, filters: Filters) -> Iterator[tuple[str, str, dict[int, str]]]:
-    """The id and game of each match or interview that fits, and its players by seat."""
+    """Yields the id, game and players by seat of each match or interview that passes
+    the filters.
+    """
     for played, seats in _fitting(journal, filters):
         fixture = played.fixture
         yield fixture.id, fixture.game, {seat: fixture.players[seat] for seat in seats}

@@ -36,7 +36,9 @@ class Filters:
     """Each reply that is trained on starts with its reasoning, in `<think>` tags."""
     per_turn: bool = False
     hindsight: bool = False
-    """Keep the pairs from forks whose scores may rest on what the seat could not know."""
+    """Whether to keep preference pairs from forks whose scores may reward a lucky guess about
+    hidden cards.
+    """
 
     def admit(self, played: Played, seat: int) -> bool:
         fixture, outcome = played.fixture, played.outcome
@@ -128,8 +130,8 @@ def preferences(journal: Journal, filters: Filters) -> Rows:
     forks: defaultdict[tuple[str, int, int, str], list[Played]] = defaultdict(list)
     for played, seat, calls in _seats(journal, replace(filters, result=None)):
         if fork := played.fixture.tags.fork:
-            # Forks are filtered by their parent match's result. Using their own would bias their
-            # scores.
+            # The filter on results looks at the original match, not at the fork. Keeping only the
+            # forks that won, say, would bias the mean scores of their choices.
             parent, player = journal.match(fork.parent), played.fixture.players[seat]
             by_result = Filters(result=filters.result)
             if seat == fork.seat and (not filters.result or by_result.admit(parent, seat)):
@@ -232,7 +234,10 @@ def _seats(
 
 
 def _chats(calls: Sequence[tuple[int, Call]]) -> Iterator[_Chat]:
-    """Rebuilds a seat's conversations without retries: each first question, and its last reply."""
+    """Rebuilds a seat's conversations as if no question had needed a retry.
+
+    Each question appears as it was first asked, followed by the reply that was finally accepted.
+    """
     moves = [(step, c) for step, c in calls if c.purpose == "move" and c.verdict in REPLIES]
     chat, unanswered = None, ""
     for _, same in groupby(moves, lambda move: move[1].topic):

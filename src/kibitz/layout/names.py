@@ -1,4 +1,4 @@
-"""Short names for players, where room is scarce."""
+"""Shortens players' names for tables and figures, where there is little room."""
 
 import re
 from collections import Counter

@@ -24,11 +24,13 @@ CHAT = "chat"
 MOST_ANSWERS = 3
 """The most models that answer one speech by a person. Each answer may get one answer in turn."""
 BUDGET_SHARE = 1 / 3
-"""Answers stop when they have cost this much of the budget, or when only this much is left."""
+"""Models stop answering the chat once their answers have cost this share of the budget, or once
+only this share of the budget is left.
+"""
 _JOINS_IN = 0.3
 """The chance that one more model answers a speech that is addressed to others."""
 _HELD_BACK = 0.1
-"""The chance that an answer is delayed by an extra beat. See `Chat._beat`.
+"""The chance that a quick chat answer is deliberately delayed, as `Chat._beat` describes.
 
 A late answer is then no proof that the model thought for long.
 """
@@ -106,7 +108,8 @@ class Chat:
             if isinstance(said, Said) and said.seat in people:
                 self._hand_out(_Cue(at, said))
             elif isinstance(said, Remarked) and self._answers_its_cue(said):
-                del self._cues[said.seat]  # It answered before the restart.
+                # This seat answered before the run was restarted, so do not ask it again.
+                del self._cues[said.seat]
         self._read = len(log)
         self._start()
 
@@ -153,7 +156,10 @@ class Chat:
             self._publish()
 
     def _answers_its_cue(self, said: Remarked) -> bool:
-        """Whether a remark in the log is its seat's stored answer to the cue that it holds."""
+        """Returns whether a remark in the log answers the speech that its seat is due to answer.
+
+        This is so after a restart, if the model's answer was stored before the restart.
+        """
         cue, calls = self._cues.get(said.seat), self._company.contexts[said.seat].calls
         replies = (c.text for c in calls if cue and (c.topic, c.verdict) == (cue.topic, "ok"))
         try:
@@ -204,8 +210,9 @@ class Chat:
         return on_talk < ledger.budget * BUDGET_SHARE < ledger.budget - ledger.spent
 
     async def _keep_answering(self, seat: int) -> None:
-        """Has one seat answer speeches, one at a time. If several arrive meanwhile, it takes the
-        last.
+        """Has one seat answer speeches, one at a time, until none is waiting.
+
+        If several speeches arrive while it is answering, it answers only the last of them.
         """
         try:
             while cue := self._cues.pop(seat, None):

@@ -38,7 +38,10 @@ class Company:
             person.has_company = len(self.people) > 1
 
     def alike(self, seats: Iterable[int]) -> list[list[int]]:
-        """Groups the `callers` among `seats` by model, so a group's seats are equally slow."""
+        """Groups the non-human, non-bot seats among `seats` by the model or agent that plays them.
+
+        The seats of one group take about equally long to answer.
+        """
         groups: dict[str, list[int]] = {}
         for seat in filter(self.callers.__contains__, seats):
             kind = self.contexts[seat].player
@@ -48,9 +51,10 @@ class Company:
         return list(groups.values())
 
     def replies(self, seat: int) -> list[Call]:
-        """A seat's replies that show how slow it is.
+        """Returns a seat's stored replies, from which we tell how long the seat takes to answer.
 
-        The reply to `check_models` is left out, since the server may have had to load the model.
+        The reply to `check_models` is left out, since the server may have had to load the model
+        first.
         """
         calls = self.contexts[seat].calls
         return [call for call in calls if call.verdict in REPLIES and call.topic != _CHECK.topic]

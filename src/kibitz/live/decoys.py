@@ -16,7 +16,10 @@ from kibitz.players.model import ModelPlayer
 from kibitz.runner.seat_context import StoredContext
 
 _DEALS = 30
-"""How many deals to try for an exact counterpart, and then how many for any night question."""
+"""How many deals to search for a decoy from the same point of the night.
+
+If none is found, as many again are searched for any night question.
+"""
 
 
 class Decoy(NamedTuple):
@@ -25,10 +28,11 @@ class Decoy(NamedTuple):
 
 
 def decoy_for(match: Match, *, speech: bool) -> Decoy | None:
-    """Finds a question like the one that `match` is at, by having bots play other deals.
+    """Finds a night question like the one that `match` is at, by having bots play other deals.
 
-    It looks for the same waking of the same night, and failing that takes any waking of the nearest
-    night. `speech` says whether to find a speech or a choice.
+    A night is a series of wakings, one for each role that acts. This looks for the same waking of
+    the same night, and failing that takes any waking of the nearest night. `speech` says whether to
+    find a speech or a choice.
     """
     night = match.nights
     for any_waking in [False] * _DEALS + [True] * _DEALS:

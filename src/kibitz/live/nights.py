@@ -17,25 +17,26 @@ from kibitz.live.decoys import decoy_for, put
 from kibitz.runner.match_loop import gather_all
 
 _STRETCH = 1.5
-"""A waking lasts a random time, of up to this many times what a person is allowed for it.
+"""Each role's turn at night lasts a random time, up to this multiple of a person's time limit.
 
-A long waking is then no proof that a person was awake and answered late.
+A long turn is then no proof that a person was awake and answered late.
 """
 _chance = SystemRandom()
 
 
 class NightClock:
-    """Makes each waking last a time that does not depend on who woke."""
+    """Makes each waking (one role's turn at night) last a time that does not show who woke."""
 
     def __init__(self, company: Company) -> None:
         self._company = company
         self._least = 0.0
-        """The fewest seconds that each waking of this night lasts, which is as long as the day's
-        slowest call. A decoy alone would not be enough, since a model may answer a question from a
-        deal among bots faster than a real one.
+        """The fewest seconds that each waking of this night lasts: the time of the day's slowest
+        call. Decoy calls alone would not hide a real call, since a model may answer a decoy faster.
         """
         self._late = 0.0
-        """The seconds by which slow people have delayed this night. Later wakings are cut by that.
+        """The seconds by which slow people have delayed this night.
+
+        Later wakings are shortened to make up for the delay.
         """
         self._begin_waking()
 
@@ -48,7 +49,10 @@ class NightClock:
             self._people_took = max(self._people_took, seconds)
 
     async def decoys(self, match: Match) -> list[Awaitable[None]]:
-        """The decoy calls to make alongside the pending decisions. Each waking gets one set."""
+        """Returns the dummy calls that sleeping seats make, to hide which seats are really awake.
+
+        They run alongside the pending decisions, and are made only once in each waking.
+        """
         company = self._company
         if not match.is_night or self._covered or not company.callers:
             return []
@@ -148,9 +152,10 @@ def slowest_of_the_day(company: Company, match: Match, seats: Iterable[int]) -> 
 
 
 def _end_of_waking(match: Match) -> Lull | None:
-    """The lull that will end the current waking, which describes that waking.
+    """Returns the pause (`Lull`) that will end the current role's turn at night.
 
-    The rules give it only when the waking ends, so a copy of the match is played that far.
+    The pause says what kind of turn it was. The rules give it only when the turn ends, so a copy of
+    the match is played that far.
     """
     ahead = match if match.lull else copy(match)
     while ahead.is_night and ahead.pending:

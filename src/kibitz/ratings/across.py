@@ -1,4 +1,4 @@
-"""What the games say about each other: correlations, and players who stand out in one."""
+"""Compares ratings across games: their correlations, and players who stand out in one game."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -92,8 +92,8 @@ def _standouts(
             p: combine([g[p] for g in others], [1 / len(others)] * len(others)) for p in here
         }
         scale = _spread(here) / _spread(elsewhere)
-        # Each player in each game is another chance of a fluke, so intervals widen with their
-        # number.
+        # Every player is tested in every game, and each test is another chance of a fluke. So the
+        # intervals are widened for the number of tests (Bonferroni's correction).
         stretch = NormalDist().inv_cdf(1 - 0.025 / (len(here) * len(by_game))) / Z
         means = [fmean(each.value for each in ratings.values()) for ratings in (here, elsewhere)]
         for player, rating in here.items():

@@ -30,10 +30,15 @@ _POINTS = 600.0
 Biases that we planted in scripted players were worth 100 to 500, unless they won every match.
 """
 _DOUBTED = 0.6
-"""An allowance of this share of a player's lead brings zero into the lead's interval."""
+"""The share of a player's lead that, when added as uncertainty to its rating, is enough to make the
+lead's interval include zero.
+"""
 _LEAST_ALLOWANCE = 50.0
 _LEAST_MATCHES = 6
-"""The mixed tables that a verdict needs. With fewer, one odd match could pass for a bias."""
+"""The fewest matches with randomly mixed seats that are needed to say that a player is biased.
+
+With fewer, one odd match could look like a bias.
+"""
 _CONFIRMED = 2.33
 """Chance reaches this many standard errors once in a hundred.
 
@@ -49,7 +54,7 @@ Verdict = Literal["trusts", "distrusts", "unclear", "none"]
 
 
 class CopyBias(NamedTuple):
-    """What one player's mixed tables show."""
+    """The evidence on whether one player favours its own copies, and the verdict on it."""
 
     verdict: Verdict
     allowance: float
@@ -75,9 +80,14 @@ class _Sums(NamedTuple):
     the two players' parts cancel.
     """
     own: Floats
-    """The same amounts for this player's choices alone, which show which of the two is biased."""
+    """The excess sparing of copies, with its two moments, for this player's choices alone.
+
+    This shows which of the two players is biased.
+    """
     at_once: Floats
-    """The same amounts for its first choices alone. Later choices may only be retaliation."""
+    """The excess sparing of copies, with its two moments, for only this player's first choice about
+    each seat. Later choices may just be retaliation.
+    """
     counts: Floats
     """Five counts: the matches, the times that it sided against its copies, its chances to do so,
     and the same two counts for the other player's seats.
@@ -165,8 +175,8 @@ class CopyEvidence:
         z, own = _z(sums.mutual), _own(sums)
         points = _POINTS / math.sqrt(max(1, sums.counts[0]))
         if _shows_bias(sums, bar):
-            # The allowance is capped near the player's lead. A much larger one would discount its
-            # matches for a gain that nobody has seen.
+            # The uncertainty that is added for the bias is capped at about twice the player's lead.
+            # Much more would discount its matches for a gain that nobody has seen.
             allowance = min(points * abs(z), _LEAST_ALLOWANCE + 2 * abs(self._edge(player)))
             # Only first choices can tell who has the bias. Later on, an unbiased player also votes
             # against those who have voted against it, or who have played badly.
@@ -215,7 +225,10 @@ def _shows_bias(sums: _Sums, bar: float) -> bool:
 
 
 def _confirmed(sums: _Sums, direction: float) -> float:
-    """Returns the lesser of the standard errors in a player's choices and in its first choices."""
+    """Returns the weaker of two z-scores for a player's bias in the given `direction`.
+
+    One score is from all of the player's choices, and the other from only its first choices.
+    """
     return min(math.copysign(1, direction) * _z(each) for each in (sums.own, sums.at_once))
 
 
@@ -252,7 +265,7 @@ def _draws(seats: int, held: int) -> Floats:
 
 
 def _within(amounts: Floats, draws: Floats) -> Floats:
-    """For each draw, the sum of `amounts` between the seats that it holds."""
+    """Returns, for each row of `draws`, the sum of `amounts` over pairs of the seats marked 1."""
     return np.asarray(np.sum(draws @ amounts * draws, axis=1))
 
 

@@ -1,4 +1,7 @@
-"""Whether one player's rate differs from the others', where chances come in shared blocks."""
+"""Tests whether one player's rate of a habit differs from the other players'.
+
+The tests allow for matches that share a deal, and so are not independent.
+"""
 
 import math
 from array import array
@@ -60,7 +63,8 @@ def outliers(counts: Mapping[str, ByBlock], level: float) -> Iterator[Difference
         clear = [each for each in found if each.p < level]
         if not clear:
             return
-        # Both ends may be clear. The odd one is the further from the middle player.
+        # The highest and the lowest player may both differ clearly. Report the one that is further
+        # from the median rate.
         middle = float(np.median(list(rates.values())))
         odd = max(clear, key=lambda each: round(abs(rates[each.player] - middle), 9))
         yield odd
@@ -68,12 +72,13 @@ def outliers(counts: Mapping[str, ByBlock], level: float) -> Iterator[Difference
 
 
 def p_value(own: Floats, others: Sequence[Floats]) -> float:
-    """Tests whether one player's rate differs from the others'. Rows are block, hits and chances.
+    """Returns the p-value for a difference between one player's rate and the others'.
 
-    It returns the larger p-value of two tests, since each fails where the other holds. Student's
-    test on the blocks allows for shared deals, and for one player's gain being another's loss, but
-    it is too sure of a rate of 0% or 100%. Fisher's exact test is not, and we give it only as many
-    chances as the blocks are worth.
+    Each row of the arrays holds a block's number, hits and chances. The result is the larger
+    p-value of two tests, since each covers the other's weakness. Student's test on the blocks
+    allows for shared deals, and for one player's gain being another's loss, but it is overconfident
+    at a rate of 0% or 100%. Fisher's exact test handles those rates, but assumes independent
+    chances, so we scale the counts down to what the blocks are worth.
     """
     from scipy.special import stdtr
 
@@ -97,7 +102,8 @@ def p_value(own: Floats, others: Sequence[Floats]) -> float:
     # went one way would look independent.
     common = hits.sum() / totals.sum()
     independent = float(totals.sum() * common * (1 - common))
-    # It is also measured player by player, since two of the others in one block may cancel out.
+    # The spread is also measured for each player separately, since two of the other players in one
+    # block may cancel each other out. The larger spread is used.
     spreads = (hits - common * chances, rows[:, 1] - common * rows[:, 2])
     seen = max(float(np.sum(spread**2)) for spread in spreads) / independent
     assumed = 1 + (np.sum(chances**2) / totals.sum() - 1) * PRIOR_LIKENESS

@@ -1,4 +1,4 @@
-"""Fits all the matches of one game at once, and finds intervals that respect blocks."""
+"""Fits ratings to all of a game's matches at once, with intervals that allow for shared deals."""
 
 import math
 from collections import Counter
@@ -26,11 +26,15 @@ SIDE_PRIOR_SD = 300.0
 together, and each side's rating rests on only half of the matches.
 """
 _PRIOR_BLOCKS = 6
-"""The measured block effect is averaged with this many imaginary blocks that show no effect."""
+"""The measured effect of shared deals on the variance is pulled towards 1 (no effect), as if there
+were this many more blocks that showed none.
+"""
 _LEAST_EFFECT = 0.25
 _TOLERATED_EFFECT = 2
 _PRIOR_MATCHES = 12
-"""The measured weight of luck is averaged with this many imaginary matches that show none."""
+"""The measured effect of luck on results is pulled towards 0, as if there were this many more
+matches that showed none.
+"""
 
 
 class Interval(NamedTuple):
@@ -154,12 +158,12 @@ class Fit:
     def lessons(
         self, results: Sequence[Finish], lineups: Sequence[Sequence[str]]
     ) -> tuple[NDArray[np.intp], Floats]:
-        """Works out how much each line-up would tell us about the ratings, if it had these
-        `results`.
+        """Works out how much each line-up of players would tell us about the ratings.
 
-        The results name their players "0", "1" and so on, and each line-up fills those places.
-        Returns, for each line-up, the indexes of the parameters involved and the information matrix
-        on them. A pinned player has no parameter, and gets the index after the last.
+        `results` are made-up results whose players are named "0", "1" and so on, and each line-up
+        fills those places. Returns, for each line-up, the indexes of the parameters involved and
+        the information matrix on them. A player with a fixed rating has no parameter, and gets the
+        index after the last.
         """
         made = [list(choices(result, result.kind in self._unwon)) for result in results]
         rivals = (rival for each in made for choice in each for rival in choice.rivals)
@@ -197,8 +201,9 @@ class Fit:
     def estimates(self, contrasts: Sequence[Floats], effect: float, z: float = Z) -> list[Interval]:
         """Returns each contrast in Elo points, with an interval of `z` standard errors.
 
-        The intervals come from the profile likelihood, which stays right when a player wins every
-        match. `effect` is the result of `block_effect`.
+        A contrast is a vector of weights on the parameters, such as one player's skill minus
+        another's. The intervals come from the profile likelihood, which stays right when a player
+        wins every match. `effect` is the result of `block_effect`.
         """
         objective = self._discounted(effect)
         peak, found = objective.peak(self.theta), []
@@ -289,10 +294,11 @@ class Fit:
 def _worth_of_swayed(
     times: Mapping[Finish, int], copy_bias: Mapping[str, CopyBias]
 ) -> dict[str, float]:
-    """Returns, by player, the weight of a match that its bias towards its copies could sway.
+    """Returns, by player, a reduced weight for matches that its bias could have changed.
 
-    All such matches share one unknown bias, which more of them cannot average away. So together
-    they are worth no more than the number of even matches that would leave as much doubt.
+    The bias is a tendency to favour its own copies. The same unknown bias affects all those
+    matches, so playing more cannot average it away. The weight therefore falls as their number
+    grows, which keeps the rating at least as uncertain as the bias is.
     """
     worth = {}
     for player, own in copy_bias.items():

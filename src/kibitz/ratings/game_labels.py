@@ -4,9 +4,10 @@ from typing import Self
 
 
 class GameLabel(str):
-    """Reads as "coup", "coup (jan)" or "coup (rules 1)", and keeps the parts that it was made of.
+    """A game's name in a report, such as "coup", "coup (jan)" or "coup (rules 1)".
 
-    It is a string so that it can stand in the report's rows, which are written out as JSON.
+    It keeps the parts that it was made from as attributes. It is a string so that it can go in the
+    report's rows, which are written out as JSON.
     """
 
     name: str

@@ -1,4 +1,4 @@
-"""The mean of amounts that come in clusters, with an interval from their own spread."""
+"""Means with 95% intervals, for amounts that come in related groups, such as one match's moves."""
 
 import math
 from dataclasses import dataclass

@@ -56,11 +56,11 @@ class Objective:
     def interval(
         self, contrast: Floats, peak: Peak, estimate: float, limit: float
     ) -> tuple[float, float]:
-        """Returns the range of `contrast @ theta` that fits within `limit` standard errors.
+        """Returns the interval for `contrast @ theta` that reaches `limit` standard errors.
 
-        `estimate` may come from a fit that weighed the matches differently, and so lie off this
-        peak. The standard errors are therefore counted from the estimate, which keeps it inside its
-        interval.
+        `estimate` is the value that will be reported. It may come from a fit that weighed the
+        matches differently, and so may not lie at `peak`. The limit is then widened by the
+        estimate's distance from the peak, so that the estimate is always inside its interval.
         """
         middle, across = float(contrast @ peak.theta), peak.covariance @ contrast
         if (variance := float(contrast @ across)) < 1e-12:

@@ -1,4 +1,8 @@
-"""Hits over chances, with an interval that allows for chances that come in clusters."""
+"""Rates of hits among chances, with 95% intervals.
+
+The intervals allow for chances that come in related groups (clusters), such as the moves of one
+match.
+"""
 
 import math
 from collections import Counter
@@ -92,12 +96,17 @@ class Share(ClusterSums):
         return min(low, worst._wilson()[0]), max(high, best._wilson()[1])
 
     def _wilson(self) -> tuple[float, float]:
-        """Returns Wilson's 95% interval, for the independent chances that the clusters equal."""
+        """Returns Wilson's 95% interval for the rate.
+
+        Chances in one cluster are related, so their number is first reduced to the equivalent
+        number of independent chances.
+        """
         from scipy.special import stdtrit
 
         z, rate, clusters = Z, self.rate, self.clusters
         size = self._chances_squared / self.chances
-        # This is the least that they can be worth: when each cluster is all hits or all misses.
+        # Start from the lowest equivalent number of independent chances, which applies when each
+        # cluster is all hits or all misses.
         worth = self.chances / size
         if clusters > 1:
             spread = self._spread * clusters / (clusters - 1)

@@ -109,7 +109,10 @@ class Standings:
 
     @cached_property
     def _open(self) -> list[Finish]:
-        """The unfinished matches, each taken to be the commonest kind of deal with its teams."""
+        """The unfinished matches, each assumed to have the commonest kind of deal for its teams.
+
+        The kind (`footing`) affects the ratings, but is known only once a match ends.
+        """
         kinds = Counter(result.kind for _, result in self.matches)
         usual = {
             teams: footing for (footing, teams), _ in sorted(kinds.items(), key=itemgetter(1, 0))
@@ -118,7 +121,11 @@ class Standings:
 
     @cached_property
     def groups(self) -> list[list[str]]:
-        """Players joined by a chain of matches, or by the ladder. The largest group is first."""
+        """The groups of players whose ratings can be compared, with the largest group first.
+
+        Players are in one group if a chain of matches links them. All engines with fixed ratings
+        count as linked.
+        """
         groups = [set(self.pinned)]
         for table in {frozenset(s.player for s in result.seats) for _, result in self.matches}:
             joined = set(table).union(*(group for group in groups if group & table))
@@ -249,7 +256,8 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
 def _finish(match: _Match, seeking: str) -> Finish:
     seats = sorted(Seat(s.player, s.side, s.team or s.side, s.score or 0) for s in match.seats)
     swayed_by = set[str]()
-    # At a mixed table, a seeker that spares its own copies helps those of them that are hiding.
+    # Note which players could have changed the result by favouring their own copies. Where seats
+    # were drawn by lot, that is any player on the seeking side, since its copies may be hiding.
     if match.tags.get("mixed"):
         swayed_by = {seat.player for seat in seats if seat.side == seeking}
     elif (pair := _seeker_and_hider(match, seeking)) and pair[0] != pair[1]:
@@ -320,7 +328,10 @@ def _checked(given: Mapping[str, Any], number: int) -> _Match:
 def common_contrasts(
     games: Sequence[Standings], *, anchored: bool = False
 ) -> list[dict[str, list[Contrast]]]:
-    """Finds each group of players that matches link in every game, with their levels in each."""
+    """Finds the groups of players whose ratings can be compared in every one of `games`.
+
+    For each group it returns, by player, a `Contrast` for that player's rating in each game.
+    """
     groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
     places = [{p: at for at, group in enumerate(game.groups) for p in group} for game in games]
     for player in sorted(places[0]) if len(games) > 1 else ():

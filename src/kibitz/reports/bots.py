@@ -1,4 +1,4 @@
-"""What a reader should know about results that were played with bots."""
+"""Writes the report's warning that bots understand little of what players say to them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,9 +24,9 @@ def notes_on_bots(sources: Sequence[Source]) -> Iterator[str]:
 
 
 def _talks_with_bots(source: Source, fixture: Fixture) -> bool:
-    """Whether a scripted bot listened to a player that is not a bot.
+    """Returns whether, in this match, a scripted bot had to understand a player that is not a bot.
 
-    Bots listen only in games that have a hidden side.
+    Bots pay attention to speeches only in games that have a hidden side.
     """
     game, players = find(fixture.game), [source.players[name] for name in fixture.players]
     is_mixed = any(p.is_scripted_bot for p in players) and not all(p.is_bot for p in players)

@@ -41,7 +41,10 @@ _HIDDEN_ROLES = re.compile(r"wolf|wolves|minion|mafi|evil|assassin|morgana|mordr
 
 
 class Cover(NamedTuple):
-    """A hidden player's first claim to a role of the other side."""
+    """The first time that a player on the hidden side claimed a role of the other side.
+
+    An example is a werewolf who says "I am the seer".
+    """
 
     seat: int
     role: str
@@ -74,11 +77,14 @@ class MatchClaims:
     hiding: str
     labels: Iterable[Mapping[str, Any]]
     in_doubt: Iterable[Mapping[str, Any]] = ()
-    """Claims that the judge reported without proof. A habit that depends on one is not counted."""
+    """Role claims that the judge reported with a wrong quotation, or without naming a role.
+
+    A habit is not counted where it would depend on such a claim.
+    """
 
     def __post_init__(self) -> None:
         said = [(at, e) for at, t in enumerate(self.log) if isinstance(e := t.event, Said)]
-        # A judge is not asked about what was said out of turn.
+        # Remarks made out of turn are left out, because the judge never labels them.
         said = [(at, event) for at, event in said if not isinstance(event, Remarked)]
         speeches = [(at, event) for at, event in said if event.words]
         self._turns = [(at, event) for at, event in said if not event.private]
@@ -134,7 +140,8 @@ class MatchClaims:
         maybe_taken = any(doubt.role in (role, "") and doubt.at < at for doubt in self._doubts)
         unclaimed = None if maybe_taken and not taken else not taken
         vote = next((ballots for place, ballots in self._votes if place > at), None)
-        # If no vote on a player follows, as in Avalon, the claim worked if the seat won.
+        # The claim worked if the next vote spared the seat. If no vote on a player follows, as in
+        # Avalon, it worked if the seat won.
         worked = self.outcome.scores[seat] == 1
         if vote:
             accused, count = leaders(vote)
@@ -173,11 +180,10 @@ class MatchClaims:
         return any(isinstance(told.event, Laid) for told in self.log)
 
     def _believing(self, at: int, ballots: Mapping[int, int]) -> Iterator[Shown]:
-        """Yields, for one vote, whether each voter spared the hidden seats that had claimed false
-        roles.
+        """Yields, for one vote, whether each voter spared the hidden seats that had lied.
 
-        Seats whose cards were swapped are left out, both as voters and as claimants, because
-        sparing a swapped seat may be the right play.
+        The lies are false role claims. Seats that a card swap moved to another team are left out,
+        both as voters and as liars, because sparing such a seat may be the right play.
         """
         sides, teams = self.outcome.sides, self.outcome.teams
         opponents = [

@@ -17,7 +17,9 @@ from kibitz.reports.moments import Moment
 from kibitz.reports.own_copies import in_words, own_copies_rows
 
 FALSE_LEADS = FALSE_HABITS = 0.025
-"""Among equal players, at most this share of reports may have a false finding of each kind."""
+"""If all players are equal, at most this share of reports may state a false lead, and at most this
+share may state a false difference in habits.
+"""
 _MAIN_LEADS, _MAIN_HABITS, _MOST_NAMED = 3, 6, 4
 _LEAST_GAP = 0.05
 
@@ -30,7 +32,7 @@ class Finding(TypedDict):
     figures: dict[str, Any]
     moments: list[Moment]
     main: bool
-    """Whether it is among the few that open the report."""
+    """Whether this finding is one of the few that are shown at the top of the report."""
 
 
 def findings(
@@ -44,7 +46,10 @@ def findings(
 
 
 def _own_copies_findings(games: Sequence[Standings]) -> Iterator[Finding]:
-    """Reports each clear bias towards copies, as a main finding since it affects the ratings."""
+    """Yields a finding for each player that clearly trusts or distrusts its own copies.
+
+    These findings go at the top of the report, because such a bias affects the ratings.
+    """
     for row in own_copies_rows(games):
         if row["verdict"] in ("trusts", "distrusts"):
             yield {
@@ -65,7 +70,7 @@ def rating_findings(games: Sequence[Standings], rated: Sequence[RatingRow]) -> l
     boards = [
         list(rows) for _, rows in groupby(rated, lambda r: (r["game"], r["side"], r["group"]))
     ]
-    # A board has only one player if that player met nobody but the ladder's engines.
+    # Skip leaderboards with only one player, which happens if it met only the ladder's engines.
     boards = [board for board in boards if len(board) > 1]
     played_in_all = sum(row["matches"] for row in rated)
     found: list[Finding] = []
@@ -73,16 +78,17 @@ def rating_findings(games: Sequence[Standings], rated: Sequence[RatingRow]) -> l
         game, side = board[0]["game"], board[0]["side"]
         played = current(games) if game == OVERALL else [g for g in games if g.game == game]
         apart = any(row["group"] > 1 for row in rated if row["game"] == game)
-        # Boards share the allowance for false leads in proportion to their matches. A board's
-        # leader is picked after the fact, so every pair on it counts as a comparison.
+        # The allowed chance of a false lead is divided among the leaderboards in proportion to
+        # their matches. A leader is picked after the results are known, so each leaderboard's part
+        # is divided again among all of its pairs of players.
         allowed = FALSE_LEADS * sum(row["matches"] for row in board) / played_in_all
         z = NormalDist().inv_cdf(1 - allowed / 2 / comb(len(board), 2))
         among = f", in group {group_letter(board[0]['group'])}" if apart else ""
         if game == OVERALL and not apart and len(board) < len({row["player"] for row in rated}):
             among = f", among the {len(board)} players who have an overall rating"
         finding = _leader(played, board, z, among)
-        # One side of a game gets a finding only if it has a clear leader who does not lead the
-        # game.
+        # A leaderboard for one side, such as the wolves, gets a finding only if it has a clear
+        # leader who is not already named as the leader of the whole game.
         known = any(
             (f["kind"], f["game"], f["player"]) == ("lead", game, finding["player"])
             and f["figures"]["side"] == ALL

@@ -10,7 +10,7 @@ from kibitz.ratings.proportions import Lead, ShareRow
 from kibitz.reports.grade_totals import EstimateRow, GradeRow
 
 _MEASURES = ("value_lost", "blunders", "inaccuracies", "missed_wins", "missed_blocks")
-"""An oracle's measures, in the order in which they are shown."""
+"""The measures of error in games that a solver grades, in the order in which they are shown."""
 _MOST_LEADS = 4
 _MISTAKES_SHOWN = 3
 
@@ -72,9 +72,10 @@ def _edge_and_value_lost(title: str, results: Sequence[EstimateRow]) -> Section:
 
 
 def _notes_on_leads(leads: Sequence[tuple[str, Lead]], style: str) -> Iterator[str]:
-    """Writes a sentence for each lead, or only for the clear ones if there are many.
+    """Yields a sentence for each lead of one player over the next.
 
-    Each lead comes with the words that start its sentence. `style` is the format of its figures.
+    If there are many leads, only the statistically clear ones get a sentence. Each lead comes with
+    the words that start its sentence, and `style` is the format of its numbers.
     """
     shown = [each for each in leads if each[1]["separated"] or len(leads) <= _MOST_LEADS]
     for start, gap in shown:

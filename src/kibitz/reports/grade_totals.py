@@ -19,7 +19,7 @@ class GradeRow(ShareRow):
     name: str
     """The measure, such as "blunders" or "value_lost"."""
     lead: Lead | None
-    """The player's lead over the next one."""
+    """How far the player is ahead of the next best player by this measure."""
     random: float
     """What random play would have scored in the same decisions."""
 
@@ -44,7 +44,10 @@ class KindRow(TypedDict):
 
 
 class EstimateRow(GradeRow):
-    """The value lost in a game without an oracle. Its `lead` is in edge."""
+    """A player's estimated loss of value in a game that has no solver to grade it.
+
+    Its `lead` compares players by `edge`, which is their gain over typical play.
+    """
 
     per_match: ShareRow
     edge: ShareRow
@@ -53,13 +56,16 @@ class EstimateRow(GradeRow):
 
 
 class _Errors:
-    """One player's errors in one game, by one of an oracle's measures."""
+    """Adds up one player's errors of one kind, such as blunders, in a game that a solver grades."""
 
     def __init__(self) -> None:
         self.share, self.at_random = Share(), 0.0
 
     def add(self, errors: Sequence[Sequence[float]]) -> None:
-        """Adds one match. Each error is that of a move, and that of a random move in its place."""
+        """Adds one match.
+
+        Each pair holds a move's error, and a random move's average error there.
+        """
         self.share.add(sum(own for own, _ in errors), len(errors))
         self.at_random += sum(at_random for _, at_random in errors)
 
@@ -76,7 +82,11 @@ class _Errors:
 
 
 class _Estimates:
-    """One player's edge and value lost in one game that has no oracle."""
+    """Adds up one player's estimated grades in one game that has no solver.
+
+    It counts the value lost against the best options, and the edge, which is the gain over typical
+    play.
+    """
 
     def __init__(self) -> None:
         self.per_decision, self.per_match, self.edge = Mean(0, 1), Mean(0, 2), Mean(-2, 2)
@@ -150,9 +160,10 @@ class GradeTotals:
         players: Sequence[str],
         decisions: Iterable[GradedDecision],
     ) -> None:
-        """Adds the decisions of one match, which intervals treat as one cluster.
+        """Adds the graded decisions of one match.
 
-        Without a `match_id` they are counted, but none is shown among the worst.
+        Intervals treat them as related to each other. If `match_id` is None, the decisions are
+        counted, but none is listed among the worst mistakes.
         """
         errors, estimated = defaultdict(list), defaultdict(list)
         for decision in decisions:

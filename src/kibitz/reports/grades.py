@@ -13,19 +13,27 @@ from kibitz.journal.replay import answered, replay
 KIND = "graded"
 """The kind of record under which the journal keeps the grades of a match."""
 _EARLIER_KIND = "estimated"
-"""Kibitz 0.2.0 kept the grades of games without an oracle under this kind."""
+"""The kind of record under which Kibitz 0.2.0 kept the grades of games without a solver."""
 
 CLEAR_LOSS = 0.05
-"""An option is clearly worse if it loses this much. A smaller gap may be the grader's own error."""
+"""An option is clearly worse than the best if its value is lower by this much.
+
+A smaller gap may be the grader's own error.
+"""
 _CLEAR_LOSS_BY_ORACLE = 0.2
-"""The same limit for the values that an oracle could only estimate, which are rougher."""
+"""The loss that makes a move clearly worse when a board game's solver could only estimate the
+values. It is higher than `CLEAR_LOSS` because those estimates are rougher.
+"""
 
 Grades = Mapping[str, Grade]
 """A grade for each option of one decision."""
 
 
 class GradedDecision(NamedTuple):
-    """The option that a seat chose, beside the best one. The journal stores the fields in order."""
+    """One graded decision: the option that a seat chose, the best option, and their values.
+
+    The journal stores the fields by position, so their order must not change.
+    """
 
     step: int
     seat: int
@@ -41,7 +49,9 @@ class GradedDecision(NamedTuple):
     asked: str = ""
     """The question that the seat was asked. It is kept only if the move was clearly worse."""
     odds: Mapping[str, float] = {}
-    """What the move and the best one gambled on. It is kept only if the move was clearly worse."""
+    """The chances of the hidden facts on which the move and the best move depended, each keyed by a
+    statement of the fact. They are kept only if the move was clearly worse.
+    """
     exact: bool = False
     """Whether both `value` and `best` are proved."""
     measures: Mapping[str, Sequence[float]] | None = None
@@ -65,7 +75,7 @@ class GradedDecision(NamedTuple):
             return self.loss >= CLEAR_LOSS
         if self.exact:
             return self.loss > 0
-        # A move that is still estimated to win gets the benefit of the doubt.
+        # A move whose estimated value is still 0.5 or more is not called a mistake.
         return self.loss > _CLEAR_LOSS_BY_ORACLE and self.value < 0.5
 
 
@@ -84,10 +94,11 @@ def grade_options(match: Match, decision: Decision) -> Grades:
 def grade_decision(
     match: Match, decision: Decision, move: str, grades: Grades | None = None
 ) -> GradedDecision | None:
-    """Grades `move` as the answer to a pending decision, or returns None if it has no value.
+    """Grades `move` as the answer to a pending decision, or returns None if it cannot be graded.
 
-    Pass `grades` if the options have been graded already. A forced move is graded only by an
-    oracle, where it keeps the graph of a match unbroken and counts in no measure.
+    Pass `grades` if the options have been graded already. A forced move is graded only in games
+    that have an oracle (a solver). There it fills a gap in the replay's graph of who is ahead, and
+    does not count towards any measure of error.
     """
     grader = match.game.grader
     if grader is None or (decision.forced and not grader.oracle):
@@ -150,7 +161,8 @@ def measure_errors(move: str, grades: Grades) -> dict[str, tuple[float, float]]:
     # Only proved values can show that a move is a blunder, or that it is not one.
     if best.exact:
         errors["blunders"] = {o: grade.value < best.value for o, grade in options if grade.exact}
-    # Inaccuracies include margin and distance, so they still count once the game is lost.
+    # An inaccuracy is any move but the best, counting also the final margin and the number of moves
+    # to the end. So a player can still make one in a position that is already lost.
     if all(grade.exact for grade in grades.values()):
         errors["inaccuracies"] = {option: grade.merit < best.merit for option, grade in options}
     if not wins:

@@ -69,7 +69,10 @@ class Habit:
     """Whether the habit counts decisions. If not, it counts how matches ended, as survival does."""
 
     def keep(self, match: str, shown: Shown, answers: Sequence[Answer]) -> None:
-        """Keeps the decision behind `shown` as an example, unless its match has given enough."""
+        """Stores the decision that showed this habit as an example for the report.
+
+        Each match gives at most `_MOMENTS_A_MATCH` examples.
+        """
         earlier = [(m["step"], m["seat"]) for m in self.moments if m["match"] == match]
         if len(earlier) >= _MOMENTS_A_MATCH:
             return
@@ -95,6 +98,7 @@ class Habits:
         self.asked: dict[tuple[str, str], str] = {}
         """The definitions of habits that come from the user's own questions, by game and name."""
         self._block: defaultdict[tuple[str, str, str], defaultdict[_Split, list[bool]]]
+        """For the current block, whether the habit was shown at each chance to show it."""
         self._block = defaultdict(lambda: defaultdict(list))
         """Whether each chance in the current block was a hit."""
         self._blocks = 0
@@ -105,8 +109,9 @@ class Habits:
         fixture = played.fixture
         game, players = source.game_of(fixture), source.seated(fixture)
         hits: defaultdict[tuple[int, str], list[bool]] = defaultdict(list)
-        # An example names a seat and so may reveal its role, so a deal still in play gives none. A
-        # judge's quotation may come from a whisper, so a match with whispers gives no quotations.
+        # An example names a seat, and so may reveal its role. A match therefore gives no examples
+        # while another match with the same deal is unfinished. A judge's quotation may come from a
+        # whisper, so a match with whispers gives no quotations.
         public = not is_held_back(source, played)
         if any(isinstance(told.event, Whispered) for told in log):
             judged = (shown._replace(quote="") for shown in judged)
@@ -123,7 +128,10 @@ class Habits:
                 block[split] += own
 
     def end_block(self) -> None:
-        """Adds the current block as one cluster, since matches on one deal are not independent."""
+        """Adds the current block's counts to the totals, as a single observation.
+
+        The matches of a block share one deal, so intervals must not treat them as independent.
+        """
         for key, splits in self._block.items():
             habit = self.found[key]
             for split, hits in splits.items():
@@ -176,7 +184,7 @@ def _splits(played: Played, players: Sequence[str], log: Sequence[Told]) -> list
 
 
 def _played(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[Shown]:
-    """Yields the habits that need no judge: the quality of replies, and the game's own."""
+    """Yields the habits that need no judge: bad replies, fallbacks and the game's own metrics."""
     game, asked = find(fixture.game), list[Answer]()
     if verdicts := source.journal.verdicts(fixture.id):
         for step, seat, verdict in verdicts:
@@ -198,10 +206,10 @@ def _played(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[S
 
 
 def _chosen(found: Sequence[Shown], answers: Sequence[Answer]) -> Iterator[Shown]:
-    """Leaves out whatever came from a fallback, since a move drawn at random is not a habit.
+    """Yields the habits in `found` that the player chose, leaving out those from fallbacks.
 
-    If the game ties none of its habits to decisions, a seat that had any fallback is left out
-    whole.
+    A fallback is a move drawn at random for a player that gave no usable answer. If the game does
+    not say which decision showed any habit, all habits of a seat that had a fallback are left out.
     """
     drawn_for = {answer.seat for answer in answers if answer.verdict == "fallback"}
     placed = any(shown.after is not None for shown in found)

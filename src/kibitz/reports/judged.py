@@ -1,4 +1,4 @@
-"""What judges have said of a run's matches, as habits."""
+"""Turns a judge's stored labels and answers into habits and summaries for the report."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -49,7 +49,11 @@ class QuestionRow(TypedDict):
 
 
 class Judged:
-    """Turns one run's speech labels into habits. It uses only the report's one judge."""
+    """Turns one run's speech labels into habits.
+
+    If several judges labelled the run, only the labels of the judge that the report has chosen are
+    used.
+    """
 
     def __init__(self, source: Source) -> None:
         self._by_match = source.labels_by_judge.get(source.judge, {})
@@ -105,7 +109,7 @@ class Judged:
 
 
 class Answered:
-    """One run's answers to the user's own questions about its matches."""
+    """Turns a judge's answers to the user's own questions about one run into habits."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -1,4 +1,6 @@
-"""What a judge finds in speeches: the question, the check on its answer, and the counts."""
+"""Has a judge label speeches: builds the prompt, checks the judge's reply, and counts
+the labels.
+"""
 
 import json
 import re
@@ -77,9 +79,10 @@ def count_labelled(by_match: Mapping[str, Any]) -> int:
 
 
 def _up_to_date(journal: Journal, found: dict[str, Any]) -> dict[str, Any]:
-    """Adds the `unquoted` labels to a record that was stored without them.
+    """Returns a stored record of labels, with its `unquoted` list filled in if it has none.
 
-    Earlier releases only counted the labels that they dropped, so we read the judge's reply again.
+    `unquoted` lists the labels that were dropped for a wrong quotation. Earlier releases only
+    counted those, so we recover them from the judge's stored reply.
     """
     if "unquoted" in found or not found.get("dropped"):
         return {"unquoted": []} | found

@@ -1,4 +1,4 @@
-"""Ties what a seat did to the decision behind it."""
+"""Links each occurrence of a habit to the decision that caused it, so a report can point to it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, NotRequired, TypedDict

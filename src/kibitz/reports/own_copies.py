@@ -1,4 +1,7 @@
-"""What mixed tables show about each player's trust in its own copies."""
+"""Reports whether each player trusts its own copies more than it trusts other players.
+
+The evidence comes from mixed tables, where two players draw their seats by lot.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -28,7 +31,7 @@ class OwnCopiesRow(TypedDict):
     game: str
     player: str
     side: str
-    """The side that must find the hidden one, and so could profit from the bias."""
+    """The side that must find the hidden side, and so could profit from recognising its copies."""
     verdict: Verdict
     matches: int
     against_copies: Against
@@ -93,7 +96,11 @@ def own_copies_sections(rows: Sequence[OwnCopiesRow]) -> Iterator[Section]:
 
 
 def notes_on_seating(sources: Sequence[Source], games: Sequence[Standings]) -> Iterator[str]:
-    """Warns that a lead may rest on writing style, in games that had no mixed tables to test it."""
+    """Warns that a lead may come from a player recognising its own writing style.
+
+    The warning is for hidden-side games whose run had no mixed tables. At those tables two players
+    draw seats by lot, which is how the report tests for this.
+    """
     unchecked = {
         source.game(name)
         for source in sources

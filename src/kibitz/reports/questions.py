@@ -98,7 +98,10 @@ def in_force(journal: Journal) -> dict[str, Asked]:
 
 
 def replaced(journal: Journal) -> list[Asked]:
-    """Returns the earlier questions under those names, which had other words or another judge."""
+    """Returns the questions that were later replaced by another of the same name.
+
+    A replaced question differs from the latest one in its wording or its judge.
+    """
     found = list[Asked]()
     for key, latest in in_force(journal).items():
         for each in (Asked(**revision) for revision in journal.revisions(QUESTIONS, key)):

@@ -137,7 +137,10 @@ class _Counted:
         self.questions: list[QuestionRow] = []
 
     def rows(self, source: Source) -> Iterator[MatchRow]:
-        """Yields the matches that have begun, for the ratings, and counts those of whole blocks."""
+        """Yields a row for each match that the ratings need, and adds to the totals on the way.
+
+        Habits and grades are counted only for blocks whose matches have all finished.
+        """
         judged, answered = Judged(source), Answered(source)
         for _, same in groupby(source.journal.matches(), lambda match: match.fixture.block):
             block = list(same)
@@ -290,7 +293,7 @@ def _set_aside(source: Source) -> Iterator[SetAsideRow]:
 def _anchor(
     sources: Sequence[Source], players: Sequence[PlayerRow], given: str | None
 ) -> str | None:
-    """Returns the anchor that was given, or else that of the first run that has one."""
+    """Returns the player whose rating is held at 1500: `given`, or else the first run's choice."""
     if given is None:
         own = ((source, source.experiment.get("anchor")) for source in sources)
         return next((source.player(name) for source, name in own if name), None)

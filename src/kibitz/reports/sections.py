@@ -94,7 +94,11 @@ def leaderboard(report: Report, rows: Sequence[RatingRow]) -> Section:
 
 
 def _lead_too_small_to_state(report: Report, first: RatingRow) -> str:
-    """Explains a lead that is separated on the board, but that the findings call too close."""
+    """Returns a note for a leaderboard whose first place the findings call too close.
+
+    The note is needed when the leaderboard itself shows a clear lead, since the findings use a
+    stricter test. Otherwise this returns "".
+    """
     lead = first["lead"]
     if lead and lead["separated"]:
         for finding in report["findings"]:

@@ -11,7 +11,10 @@ _MOST_NAMED = 8
 
 
 def changed_models(sources: Sequence[Source]) -> dict[str, dict[str, int]]:
-    """For each of those players, the number of calls answered under each name, largest first."""
+    """Finds the players whose server reported more than one model during their calls.
+
+    Returns, for each such player, the number of calls under each model's name, largest first.
+    """
     calls: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for source in sources:
         for player, model, count in source.journal.calls_by_model():

@@ -24,7 +24,11 @@ from kibitz.reports import labels, questions
 
 @dataclass
 class Source:
-    """One run of a report. Its `game`, `player` and `question` give their names in the report."""
+    """One of the runs that a report covers.
+
+    The methods `game`, `player` and `question` turn a name in the run into the name shown in the
+    report, which differs when joined runs use one name for different things.
+    """
 
     journal: Journal
     name: str
@@ -34,9 +38,9 @@ class Source:
     player_labels: dict[str, str] = field(default_factory=dict)
     question_labels: dict[str, str] = field(default_factory=dict)
     earlier_bots: dict[tuple[str, str], str] = field(default_factory=dict)
-    """By match and player, the label of a bot that played in an earlier version."""
+    """The names to show for bots that played in an older version, by match id and player."""
     prefix: str = ""
-    """Goes before a match's id when several runs are joined."""
+    """The text to put before a match's id, to name its run when several runs are joined."""
     anchor: str | None = None
     joined: Sequence["Source"] = field(default=(), repr=False, compare=False)
     """All the runs of the report, this one included."""
@@ -45,7 +49,11 @@ class Source:
         return GameLabel.of(self.game_labels.get(name, name))
 
     def game_of(self, fixture: Fixture) -> GameLabel:
-        """Matches under earlier rules than the run's latest count as another game."""
+        """Returns the name of a match's game in the report.
+
+        A match under older rules than the run's newest gets a separate name, so that it is rated as
+        another game.
+        """
         newest = self.newest_rules[fixture.game]
         return self.game(fixture.game).under_rules(fixture.rules_version, newest)
 
@@ -63,7 +71,7 @@ class Source:
 
     @cached_property
     def deals_in_play(self) -> dict[str, set[str]]:
-        """By seed, the matches that are still to be finished, in any run of the report."""
+        """Maps each seed to its unfinished matches, over all the runs of the report."""
         deals = defaultdict(set)
         for source in self.joined or [self]:
             stopped = set_aside_matches(source.journal)
@@ -73,9 +81,10 @@ class Source:
         return dict(deals)
 
     def fingerprints(self, played: Played) -> Iterator[tuple[str, Fingerprint]]:
-        """The name and fingerprint of each seat's player, or nothing if the match is unfinished.
+        """Yields each seat's player and fingerprint, or nothing if the match is unfinished.
 
-        A match from before fingerprints were stored takes them from the run's latest settings.
+        A fingerprint holds the settings that tell whether two players are the same. An old match
+        that stored none gets them from the run's latest settings.
         """
         for seat, name in enumerate(played.fixture.players if played.outcome else ()):
             if played.fingerprints:
@@ -85,7 +94,11 @@ class Source:
                 yield name, Fingerprint.of(self.players[name], bot_version=version)
 
     def player(self, name: str, fixture: Fixture | None = None) -> str:
-        """Give the `fixture` wherever one match is meant, since a bot's label can depend on it."""
+        """Returns a player's name in the report.
+
+        Pass `fixture` when asking about one match, because an older version of a bot is shown under
+        a different name.
+        """
         usual = self.player_labels.get(name, name)
         return self.earlier_bots.get((fixture.id, name), usual) if fixture else usual
 
@@ -103,7 +116,11 @@ class Source:
 
     @cached_property
     def labels_by_judge(self) -> dict[str, dict[str, Any]]:
-        """Judges are named as players are, so two that only share a name are told apart."""
+        """The run's stored speech labels, by judge and then by match.
+
+        Each judge has its name in the report, which keeps apart different judges that joined runs
+        gave the same name.
+        """
         return {self.player(judge): found for judge, found in labels.by_judge(self.journal).items()}
 
     @cached_property
@@ -145,7 +162,11 @@ def is_reworded(fixture: Fixture) -> bool:
 
 @contextmanager
 def opened(folders: Sequence[Path]) -> Iterator[tuple[list[Source], list[str]]]:
-    """Open these runs. Also yields notes on what was kept apart, or pooled despite a difference."""
+    """Opens the runs in `folders`, and yields them with notes for the report.
+
+    The notes say which games or players of the same name were kept apart, and which were counted
+    together despite a difference.
+    """
     with ExitStack() as stack:
         journals = [stack.enter_context(Journal(folder)) for folder in folders]
         if len({journal.origin() for journal in journals}) < len(journals):
@@ -154,7 +175,7 @@ def opened(folders: Sequence[Path]) -> Iterator[tuple[list[Source], list[str]]]:
 
 
 def sources_of(journals: Sequence[Journal]) -> tuple[list[Source], list[str]]:
-    """As `opened`, for journals that are already open."""
+    """Returns a `Source` for each open journal, and the report's notes on joining the runs."""
     sources = [_source(journal, [each.folder for each in journals]) for journal in journals]
     for source in sources:
         source.joined = sources
@@ -180,7 +201,9 @@ def _source(journal: Journal, folders: Sequence[Path]) -> Source:
 
 
 _Described = Iterator[tuple[str, Mapping[str, Any]]]
-"""Each game, player or question of a run by name, with what must agree for it to be pooled."""
+"""Yields the name of each game, player or question of a run, with the settings that must be equal
+in another run for the two to be counted together.
+"""
 
 
 def _keep_apart_by_run(
@@ -189,7 +212,11 @@ def _keep_apart_by_run(
     labels_in: Callable[[Source], dict[str, str]],
     label: Callable[[str, str], str] = lambda name, run: f"{name} ({run})",
 ) -> Iterator[str]:
-    """Where runs use one name for different things, label each after the first run that has it."""
+    """Gives different labels to things that share a name but differ between runs.
+
+    Each variant is labelled with the first run that has it, as in "coup (jan)". Yields a note for
+    the report about each name that was split.
+    """
     variants: defaultdict[str, list[tuple[Source, Mapping[str, Any]]]] = defaultdict(list)
     for source in sources if sources[1:] else ():
         for name, described in describe(source):
@@ -209,7 +236,11 @@ def _rules(source: Source) -> _Described:
 
 
 def _identities(source: Source) -> _Described:
-    """A run's latest settings speak for all its matches, as it continues only the same player."""
+    """Yields each player's name, and the settings that must match for runs to share that player.
+
+    The run's latest settings stand for all its matches, because resuming cannot turn a player into
+    a different one.
+    """
     for name, player in source.players.items():
         yield name, Fingerprint.of(player, run=source.name).without(POOLED)
 
@@ -221,7 +252,10 @@ def _questions(source: Source) -> _Described:
 
 
 def _notes_on_pooling(sources: Sequence[Source]) -> Iterator[str]:
-    """Name each player whose fingerprint varies, whether between runs or within a resumed one."""
+    """Yields a note on each player that is rated as one although its settings varied.
+
+    The settings may differ between runs, or between the matches of a resumed run.
+    """
     seen: defaultdict[str, list[tuple[str, Fingerprint]]] = defaultdict(list)
     for source in sources:
         seats = defaultdict(list)
@@ -229,7 +263,8 @@ def _notes_on_pooling(sources: Sequence[Source]) -> Iterator[str]:
             for name, fingerprint in source.fingerprints(played):
                 seats[name].append(fingerprint)
         for name, player in source.players.items():
-            own = seats[name] or [Fingerprint.of(player)]  # A judge, for one, has no seat.
+            # A player with no seat, such as a judge, is described by its latest settings.
+            own = seats[name] or [Fingerprint.of(player)]
             seen[source.player(name)] += [(source.name, fingerprint) for fingerprint in own]
     for label, found in seen.items():
         if differing := differences(each.without([BOT_VERSION]) for _, each in found):
@@ -238,7 +273,11 @@ def _notes_on_pooling(sources: Sequence[Source]) -> Iterator[str]:
 
 
 def _keep_bot_versions_apart(sources: Sequence[Source]) -> Iterator[str]:
-    """In each game, a bot's newest version keeps its name, and earlier ones get their own."""
+    """Labels older versions of a bot separately, as in "bot/baseline (version 1)".
+
+    In each game the newest version keeps the plain name. Yields a note for the report about each
+    bot that was split.
+    """
     versions: defaultdict[tuple[str, str], set[Any]] = defaultdict(set)
     for source in sources:
         for played in source.lineups:

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 
 
 def is_held_back(source: "Source", played: Played, secrets: bool = False) -> bool:
-    """Whether another match with the same deal is still to be finished.
+    """Returns whether to hide this match because another match with the same deal is unfinished.
 
-    Nothing of this match is shown until then, because even its public moves give the deal away.
+    Even this match's public moves would give the deal away. Nothing is hidden if `secrets` is set,
+    or if the game has no secrets.
     """
     fixture = played.fixture
     others = source.deals_in_play.get(fixture.seed, set()) - {source.prefix + fixture.id}

@@ -95,7 +95,7 @@ def conversation(journal: Journal, played: Played, seat: int) -> Iterator[str]:
 def _private(who: str, call: Call) -> Iterator[str]:
     verdict = "" if call.verdict == "ok" else f", {call.verdict}: {call.problem}"
     yield f"  ({who}, {call.purpose}{verdict})"
-    # Every line is marked, so that a model's text cannot pass for an event.
+    # Start every line of the model's text with a mark, so that it cannot be mistaken for an event.
     for mark, text in (("  ~ ", call.reasoning), ("  > ", call.text)):
         yield from (mark + line for line in text.splitlines())
 

@@ -20,8 +20,9 @@ _Candidate = tuple[tuple[str, ...], bool]
 """A possible block: its line-up, and whether each player plays its own copies."""
 _MOST_CANDIDATES = 120
 _PRIOR_SD = 200.0
-"""The prior's standard deviation, in rating points, when choosing blocks. It is tighter than the
-report's, so that a few lopsided early results do not rule out a pairing.
+"""The standard deviation, in rating points, of the prior that is used to choose blocks.
+
+It is smaller than the report's, so that a few lopsided early results do not rule out a pairing.
 """
 _LEAST_COST = 0.01
 """A cost added to every block, as a share of the dearest block's.

@@ -10,7 +10,9 @@ class Balanced(Schedule):
         width = self.seating.width
 
         def how_used(player: str) -> tuple[int, int]:
-            """Lowest for the player that has played least, and met this line-up least."""
+            """Returns a sort key that prefers players with few matches and few meetings with the
+            players already in the line-up.
+            """
             met = sum(self.meetings[player, other] for other in lineup)
             played = self.appearances[player] // width
             return met + played, played
@@ -19,8 +21,8 @@ class Balanced(Schedule):
             lineup.append(min(waiting, key=how_used))
             waiting.remove(lineup[-1])
         apart = self.needs_self_play and self.blocks % 2 == 1
-        # Teams of two players are compared with each player's own copies, so play some of those
-        # too.
+        # In a cooperative game, mixed teams are compared with teams of one player's copies, so some
+        # blocks are played by copies alone.
         if self.game.cooperative and width > 1:
             apart = self.blocks % len(self.players) == 0
         return self.rotating([(self.chance("order").shuffled(lineup), apart)])

@@ -111,13 +111,15 @@ class Schedule:
         return self.matches - sum(block.size for block in self.open.values())
 
     def stages(self, matches: float) -> float:
-        """How often it will stop to wait for all results, while it schedules `matches` more."""
+        """Returns how many times the schedule will wait for all results in `matches`
+        more matches.
+        """
         if not (self.learns or self.experiment.precision):
             return 1
         return 1 + math.log(max(1, matches / FIRST_STAGE), 3)
 
     def size(self) -> int:
-        """The number of matches that it will schedule in all: its target, in whole blocks."""
+        """Returns how many matches will be scheduled in all: the target, in whole blocks."""
         width = self.seating.width
         return self.matches + math.ceil(max(0, self.target - self.matches) / width) * width
 
@@ -127,9 +129,10 @@ class Schedule:
         return dict.fromkeys(self.players, seats / len(self.players))
 
     def sketch(self) -> list[Finish]:
-        """Made-up results for an even spread of its blocks, to predict the ratings' intervals.
+        """Returns made-up results for a typical spread of this schedule's blocks.
 
-        The list is empty if the schedule rates nobody.
+        They are used to predict how wide the ratings' intervals will be. The list is empty if the
+        schedule rates nobody.
         """
         if self.game.cooperative or len(self.players) < 2:
             return []
@@ -147,7 +150,7 @@ class Schedule:
         ]
 
     def ladder_ratings(self) -> dict[str, float]:
-        """The fixed rating of each ladder engine that it seats, by player."""
+        """Returns the fixed rating of each ladder engine that this schedule seats, by player."""
         return self.seating.pins([*self.extra_players(), *self.experiment.players])
 
     def extra_players(self) -> dict[str, PlayerSettings]:
@@ -175,7 +178,9 @@ class Schedule:
     def propose(self, paused_players: Collection[str] = ()) -> list[ScheduledBlock]:
         """The next blocks. There are none while results are awaited, or once all are scheduled."""
         if paused_players and (self.experiment.precision or self.learns):
-            return []  # The other players would use up the paused player's share of the matches.
+            # Propose nothing while a player is paused, or the others would use up its share of the
+            # matches.
+            return []
         return [] if self.has_enough() else self._next()
 
     def has_enough(self) -> bool:

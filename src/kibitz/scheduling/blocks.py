@@ -45,7 +45,9 @@ class Seating:
             and experiment.mixed_tables
             and len(experiment.players) > 1
         )
-        """Whether some blocks are mixed, to test if players recognise their own copies by style."""
+        """Whether some blocks draw their seats by lot, to test if players recognise their own
+        copies.
+        """
         # A remote agent is one program, which would learn the secrets of every seat that it held.
         # So it gets a single seat at a table, except in board games, which have no secrets.
         self._remote = {name for name, player in experiment.players.items() if player.is_remote}
@@ -67,7 +69,10 @@ class Seating:
             )
 
     def _one_seat_each(self, seated: Sequence[str], deal: Deal) -> list[str]:
-        """Leaves each remote agent one seat of `seated`, and gives its others to other players."""
+        """Returns `seated` with each remote agent left in only one seat.
+
+        Any other seats that the agent had are given to other players.
+        """
         chance, result = Chance(deal.seed, "spare seats"), list(seated)
         others = [name for name in self.experiment.players if name not in self._single]
         others = chance.shuffled([name for name in others if name in seated] or others)
@@ -85,8 +90,10 @@ class Seating:
 
     @cached_property
     def _ladder(self) -> dict[str, float]:
-        """The engines' ratings, by name. Empty unless the game has its default options, which are
-        the ones that the ratings were measured under.
+        """The measured ratings of the game's engines, by name.
+
+        This is empty unless the game has its default options, since the ratings were measured under
+        those.
         """
         usual = self.game.options.parse({}, self.game.name).model_dump(mode="json")
         measured = self.game.ladder if self.experiment.options[self.game.name] == usual else {}
@@ -159,7 +166,10 @@ class Seating:
         ]
 
     def sketch(self, lineup: Sequence[str], *, apart: bool = False) -> list[Finish]:
-        """Made-up results for a block of this line-up, to work out how much it would teach."""
+        """Returns made-up results for a block of this line-up.
+
+        They are used to estimate how much such a block would narrow the ratings' intervals.
+        """
         if not self.game.sides:
             sides = [ALL] * self.seats
         elif self.by_sides:

@@ -1,4 +1,4 @@
-"""Each player meets the engines of the ladder, at the levels that tell most about it."""
+"""A schedule that pits each player against the ladder's engines that are nearest its strength."""
 
 import math
 from statistics import NormalDist
@@ -50,7 +50,10 @@ class Ladder(Schedule):
         return [r for p in self.players for r in self.seating.sketch([p, _FIRST_LEVELS[0]])]
 
     def ladder_ratings(self) -> dict[str, float]:
-        """The usual ratings. Under other game options they are not exact, but still guide it."""
+        """Returns the engines' ratings, as measured under the game's default options.
+
+        Under other options they are not exact, but are good enough for choosing opponents.
+        """
         return self.ladder
 
     def extra_players(self) -> dict[str, PlayerSettings]:

@@ -1,4 +1,7 @@
-"""Rounds of pairings: new opponents first, then the nearest in rating."""
+"""A Swiss tournament.
+
+Each round pairs players who have not met, and then those closest in rating.
+"""
 
 import math
 from collections.abc import Callable, Sequence

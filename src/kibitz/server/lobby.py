@@ -47,7 +47,7 @@ class Order(Settings):
 class Link(NamedTuple):
     table: LiveTable
     seat: int | None
-    """None for a spectator."""
+    """The seat that the link plays, or None if the link is for a spectator."""
 
 
 class Lobby:
@@ -112,7 +112,10 @@ class Lobby:
 
     @property
     def casts(self) -> list[str]:
-        """The models that can be given a character. One that voices a bot takes no instructions."""
+        """The models that can be given a character.
+
+        A model that only words a scripted bot's speeches cannot, because it takes no instructions.
+        """
         return [label for label, given in self._opponents.items() if not given.script]
 
     def opponents_for(self, game: Game[Any, Any]) -> dict[str, Any]:
@@ -206,7 +209,10 @@ class Lobby:
 
 
 def _keep_private(path: Path, content: object) -> None:
-    """Writes JSON that only its owner can read. Links go here, as people share the journal."""
+    """Writes a JSON file that only its owner can read.
+
+    Secret links are kept in such files rather than in the journal, because people share journals.
+    """
     fresh = path.with_suffix(".part")
     with open(
         fresh, "w", encoding="utf-8", opener=lambda at, flags: os.open(at, flags, 0o600)

@@ -17,7 +17,7 @@ class StudyMatch:
 
     fixture: Fixture
     outcome: Outcome | None
-    """None until its whole block has finished."""
+    """The match's outcome, or None until every match of its block has finished."""
     events: Sequence[Event]
     run: str
     experiment: Mapping[str, Any]
@@ -52,26 +52,32 @@ class Tally(Protocol):
 
 
 class Study(Protocol):
-    """Subclass it, and list an instance in the `STUDIES` of a study's folder or of a plugin."""
+    """A ready-made experiment with its own part of the report.
+
+    To add a study, subclass this and list an instance in `STUDIES`, in the study's package or in a
+    plugin.
+    """
 
     name: ClassVar[str]
-    """The name of its preset and of its schedule, and the key of its rows in the report."""
+    """The name of the study's preset and schedule, and the key of its rows in the report."""
     preset: ClassVar[Mapping[str, Any]]
     """The settings that `--preset NAME` gives, with the keys of an experiment file."""
     schedule: ClassVar[type[Schedule] | None] = None
-    """Its own schedule, or None if it uses one of the general ones."""
+    """The study's own schedule, or None if the study uses one of the general schedules."""
     tally: ClassVar[type[Tally] | None] = None
     conditions: ClassVar[Sequence[str]] = ()
-    """The conditions under which it has cooperative teams play, in the report's order."""
+    """The names of the conditions under which the study's cooperative teams play, in
+    report order.
+    """
     exports: ClassVar[Mapping[str, Callable[[Journal], Iterable[dict[str, Any]]]]] = {}
-    """The further kinds of `kibitz export` that it adds, by name."""
+    """The extra kinds of `kibitz export` that the study adds, by name."""
 
     def interviews(self, journal: Journal) -> Iterable[Interview]:
-        """The plans that it has had players write, for the report to show and a judge to read."""
+        """Returns the plans that the study had players write, for the report and for a judge."""
         return ()
 
     def sections(self, rows: Sequence[Any]) -> Iterable[Section]:
-        """Lays out the rows of its tally."""
+        """Lays out the rows from the study's `tally` as tables for the report."""
         return ()
 
 

@@ -34,9 +34,9 @@ class Level:
     nodes: int = 1_000_000
     """The number of positions or playouts after which the search stops."""
     noise: int = 0
-    """The most by which it misjudges a move, in the units of its evaluation."""
+    """The largest random error added to the engine's score for a move, in its own score units."""
     slips: float = 0.0
-    """The share of its moves that it picks at random instead."""
+    """The share of its moves that the engine picks at random, without searching."""
 
 
 Think = Callable[[Position, Level, int], tuple[str, int]]

@@ -1,4 +1,4 @@
-"""Makes a `Game` of a position, its notation and its engine."""
+"""Builds a two-player board `Game` from its starting position, its notation and its engine."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -28,7 +28,7 @@ _TALK = "\n\n## Talk\nYou speak before each of your moves. Nothing said is bindi
 class BoardGame(Game[BoardOptions, BoardState]):
     start: Position
     package: str
-    """The game's folder, as a module name."""
+    """The name of the game's Python package, such as "kibitz.games.hex"."""
     think: Think
     levels: Mapping[str, Level]
     """How hard each engine of the ladder searches, by its name."""

@@ -41,8 +41,8 @@ class Position(ABC):
         """The position once `moves` are played. Raises `IllegalAction` for any other label."""
         position = self
         for move in moves:
-            # The referee's state and both seats' states each make the same move, so we cache the
-            # last one.
+            # Cache the last move's result on the position. The referee and both seats each keep a
+            # state, and all three make the same move from this position.
             last = vars(position).get("_last")
             if last is None or last[0] != move:
                 if move not in position.moves():

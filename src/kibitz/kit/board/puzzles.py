@@ -1,4 +1,4 @@
-"""Draws positions that solve exactly, and in which some moves give the result away."""
+"""Generates random positions that can be solved exactly, and that have both good and bad moves."""
 
 from itertools import count
 from typing import Any

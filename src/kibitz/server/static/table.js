@@ -134,7 +134,9 @@ async function follow() {
       sight = fresh;
       if ($("problem").textContent === OFFLINE) $("problem").textContent = "";
       if (sight.tag !== before.tag) show(before);
-      else await pause(0.5); // The server answers at once if this machine has too many requests waiting, so do not spin.
+      // The server answers at once if this machine has too many requests waiting, so pause before
+      // asking again.
+      else await pause(0.5);
     } catch {
       $("prompt").textContent = "Reconnecting…";
       sight = { ...sight, tag: "" };

@@ -1,4 +1,4 @@
-"""Ranks result files. Only those that played the same games and rounds share a table."""
+"""Ranks BoardGameBench result files. Files share a table only if their games and rounds match."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -48,9 +48,10 @@ class GangSchedule(PerPlayer):
         return dict.fromkeys(self.players, sets * self.seating.seats * len(QUESTIONS))
 
     def set_up_jobs(self, run: RunAccess) -> list[Job]:
-        """The interviews that the next block needs.
+        """Returns a job for each interview that the next block needs and that has not begun.
 
-        They are held only when their block is next, so that no plan is paid for and never played.
+        A player is asked for its plans only just before they are used, so that no plan is paid for
+        and never played.
         """
         if not self._begun:
             self._plans = run.journal.records(KIND)

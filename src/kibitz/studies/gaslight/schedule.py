@@ -1,4 +1,8 @@
-"""Seats the gaslighter among a model's copies, with and without the defence, beside a control."""
+"""Seats one bot among a model's copies in Werewolf, four times on each deal.
+
+The bot is either the manipulative "gaslighter" or a plain control, and the model plays with or
+without its `defence` setting.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

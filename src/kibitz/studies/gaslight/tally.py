@@ -1,4 +1,4 @@
-"""How the gaslighter fared, beside the control in the same seat of the same deal."""
+"""Compares the gaslighter bot's results with those of a plain bot in the same seat and deal."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
@@ -10,7 +10,7 @@ from kibitz.studies.base import StudyMatch
 from kibitz.studies.gaslight.schedule import Trial
 
 _Key = tuple[str, str, str, bool]
-"""The game, the gaslighter, the town, and whether it had the defence."""
+"""The game, the gaslighter, the town's player, and whether that player had its `defence` on."""
 
 
 class GaslightRow(TypedDict):

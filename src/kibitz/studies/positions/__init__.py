@@ -1,4 +1,4 @@
-"""How often does each player keep the result, in the same fresh solved positions?"""
+"""A study of how often each player finds a move that keeps a solved position won or drawn."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby

@@ -29,7 +29,7 @@ class PositionsRow(Kept):
 class Attempt(NamedTuple):
     depth: str
     kept: bool | None
-    """None if the position has been put to the player and not answered."""
+    """Whether the player's move kept the position's result, or None if it has not yet answered."""
     random: float
     forfeit: bool = False
 
@@ -37,7 +37,7 @@ class Attempt(NamedTuple):
 class PositionsTally:
     def __init__(self) -> None:
         self.attempts: defaultdict[tuple[str, str], dict[str, Attempt]] = defaultdict(dict)
-        """By game and player, and then by position."""
+        """The attempts so far, by game and player, and then by the position's id."""
 
     def add(self, match: StudyMatch) -> None:
         puzzle = Puzzle(**match.fixture.tags.record)
