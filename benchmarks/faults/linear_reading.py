@@ -26,12 +26,14 @@ PIECES = [
     *("Answer:\n", "</think> ", "<answer>", "<|x|>", "\nuser\n", "(a) "),
     *("not income ", "if I take income, ", "a\n", '"a"\n', ' "a', "\n- a", "(", "Notes:\n"),
     *("\n**a", "\n## Answer\n", 'Answer: "a"\n', "\n- Answer: tax"),
+    *("than income, ", "income or ", "Cy said ", "\n\n", "*a", "a: "),
 ]
 COMMENTED = (
     "Answer: tax\nCOMMENT",
     'Answer: "COMMENT"',
     'Answer: "a" COMMENT',
     'Answer: "a"\nCOMMENT',
+    'Answer: "a"\n\nCOMMENT a',
 )
 
 

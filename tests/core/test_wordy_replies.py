@@ -116,6 +116,80 @@ def test_part_of_a_speech_is_never_spoken_alone(answer):
     assert reading(SPEECH, f"Answer: {answer}") is None
 
 
+SPOKEN = [(SPEECH, "", "I am the Seer."), (TURN, "city 9 ", 'city 9 "I am the Seer."')]
+
+
+@pytest.mark.parametrize(("decision", "move", "_"), SPOKEN)
+@pytest.mark.parametrize("gap", [" ", "\n", "\r\n", "\n(smiling) ", "\n*smiles*\n"])
+@pytest.mark.parametrize(
+    "prose", ["Ivy is a Wolf.", "The truth is this: I am not.", "Du moins, selon Cy."]
+)
+def test_prose_that_runs_on_from_a_speech_is_in_doubt(decision, move, _, gap, prose):
+    assert reading(decision, f'Answer: {move}"I am the Seer."{gap}{prose}') is None
+
+
+@pytest.mark.parametrize(("decision", "move", "_"), SPOKEN)
+@pytest.mark.parametrize("layout", ["\n{}", "\n\n{}", "\n---\n{}", "\n({})", "\nNote: {}"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cy said that yesterday, and it is false.",
+        "So claimed Cy. She lied.",
+        "That is what Cy promised, and it was a lie.",
+        "Cy's words, not mine.",
+    ],
+)
+def test_text_that_gives_a_speech_to_another_seat_is_never_a_note(decision, move, _, layout, text):
+    assert reading(decision, f'Answer: {move}"I am the Seer."{layout.format(text)}') is None
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Really, Cy? I do not believe you.",
+        "Ivy is a Wolf. Vote her out, everyone.",
+        "Yeah, right. Nobody believes Cy.",
+        "Is what Bo would say if he were honest.",
+        "\u2014 Cy, yesterday.",
+        "Just kidding.",
+        "Night 1: nobody suspicious.",
+        "My vote: Ivy.",
+        "To Bo: back me up.",
+    ],
+)
+def test_a_retort_or_more_words_for_the_table_are_no_note(gap, text):
+    assert reading(SPEECH, f'Answer: "I am the Seer."{gap}{text}') is None
+
+
+def test_the_text_after_a_repeated_speech_is_checked_too():
+    twice = 'Answer: "I am the Seer."\nFinal Answer: "I am the Seer."'
+    assert reading(SPEECH, twice) == "I am the Seer."
+    assert reading(SPEECH, f"{twice}\nSo claimed Cy.") is None
+
+
+@pytest.mark.parametrize(("decision", "move", "action"), SPOKEN)
+@pytest.mark.parametrize(
+    "note",
+    [
+        "\n\nThat is my cover story.",
+        "\n\nCy said that she is the Seer, so I have to counter.",
+        "\n\nCy's claim is weak.",
+        "\n\nThis is what a real Seer would say.",
+        "\n\nLet me know if you want another version.",
+        "\n(This is a lie.)",
+        "\n*This hides my card.*",
+        "\nNote to self: I am the wolf.\nDo you think that it shows?",
+        "\nReason: it hides my card.",
+        "\n**What I hope for:** a quiet day.",
+        "\n**Notes**\n- Hide my card.",
+        "\n### Why\nIt hides my card.",
+    ],
+)
+def test_a_note_that_is_set_apart_stays_private_and_costs_no_call(decision, move, action, note):
+    assert decision.read(f'Answer: {move}"I am the Seer."{note}') == action
+
+
 @pytest.mark.parametrize(
     "answer",
     [
@@ -142,6 +216,18 @@ def test_a_note_inside_a_quotation_that_was_left_open_is_never_spoken(answer):
         (CLAIM, "pass", "A wrong challenge could cost me an influence."),
         (CLAIM, "pass", "I would rather pass than challenge."),
         (CLAIM, "pass", "I can challenge later."),
+        (CLAIM, "pass", "I have no evidence to challenge."),
+        (CLAIM, "pass", "I don't have enough information to challenge."),
+        (CLAIM, "pass", "I see no reason to challenge yet."),
+        (CLAIM, "pass", "It is best not to challenge."),
+        (CLAIM, "pass", "A challenge would be a mistake."),
+        (CLAIM, "pass", "She may be lying, but I won't call her bluff."),
+        (CLAIM, "pass", "A challenge is risky, but tempting. I will pass."),
+        (CLAIM, "challenge", "She cannot have it. I call her bluff."),
+        (ACTION, "tax", "Tax gives 3 coins, while income gives only 1."),
+        (ACTION, "tax", "Tax gives 3 coins, while income gives just 1. A coup comes sooner."),
+        (COLUMN, "C4", "It is better than C3 or C5."),
+        (COLUMN, "C4", "It joins more lines than C2, C3 and C5."),
         (CLAIM, "pass", "A challenge is tempting. Still, passing is the best move."),
         (CLAIM, "pass", "I choose to pass, as I lack the cards that a challenge calls for."),
         (CLAIM, "pass", "I see no reason to challenge. Instead, I will wait for my turn."),
@@ -176,6 +262,34 @@ def test_a_comment_may_name_an_option_that_it_turns_down(decision, action, comme
         (CLAIM, "pass", "Passing is weak. Instead, call her bluff."),
         (ACTION, "tax", "Income is too slow. Instead, I rob the leader."),
         (CLAIM, "pass", "Why not challenge?"),
+        (CLAIM, "pass", "I was not going to challenge, but now I will."),
+        (CLAIM, "pass", "It would be a mistake not to challenge."),
+        (CLAIM, "pass", "I'd be a fool not to challenge."),
+        (CLAIM, "pass", "Only a coward would not challenge."),
+        (CLAIM, "pass", "Normally I would not challenge, but this time I do."),
+        (CLAIM, "pass", "I would not challenge usually. This time is different, so I do."),
+        (CLAIM, "pass", "I do not challenge without proof, and now I have proof."),
+        (CLAIM, "pass", "I have no reason to challenge, except that all the Dukes are dead."),
+        (CLAIM, "pass", "I don't want to challenge. She leaves me no choice."),
+        (CLAIM, "pass", "A challenge could cost me a card. So be it."),
+        (CLAIM, "pass", "A challenge costs only one card."),
+        (CLAIM, "pass", "A challenge would prove her wrong."),
+        (CLAIM, "pass", "No challenge means I lose."),
+        (CLAIM, "pass", "Passing is safer than a challenge, but I'll gamble."),
+        (CLAIM, "pass", "Passing would be a mistake."),
+        (CLAIM, "pass", "I was going to pass, but she is clearly lying."),
+        (
+            CLAIM,
+            "pass",
+            "I hold both Dukes and the third is dead. She cannot have it. I call her bluff.",
+        ),
+        (CLAIM, "pass", "She has no Duke, so I'm calling her out."),
+        (ACTION, "tax", "Income gives only 1. That is all I need."),
+        (ACTION, "tax", "I avoid exchange and steal from Bo."),
+        (COLUMN, "C4", "It is no better than C3 or C5."),
+        (COLUMN, "C4", "It is better than C3 and C5 wins."),
+        (VOTE, "Bo", "I'd be a fool not to vote for Cy."),
+        (VOTE, "Bo", "I was not going to vote for Cy, but now I will."),
         (CLAIM, "pass", "I cannot afford not to challenge."),
         (CLAIM, "pass", "Not challenging would be fatal."),
         (CLAIM, "pass", "If I do not challenge, I lose."),
@@ -214,6 +328,12 @@ def test_a_change_of_mind_is_never_missed(decision, action, comment):
         ("**Answer:** I like C3 more than C5 here.", "C3"),
         ("My moves:\n- Answer: C1\n- Answer: C7", "C3"),
         ("Previous Answer: C1", "C3"),
+        ("**Final Answer:**\nI take the centre.", "C3"),
+        ("## Answer\nCentre.", "C3"),
+        ("**Final Answer:**\nC3", "C3"),
+        ("**Final Answer:**\nC5", None),
+        ("**Final Answer:**\nI like C5.", None),
+        ("**Final Answer:**\nC9\nThat is illegal.", None),
         ("Answer: I think that I will go for C5.\nBo plays C1.", None),
         ("- Answer: C1\nBo plays C1. It is your move.", None),
     ],
@@ -236,7 +356,10 @@ def test_a_heading_or_a_recap_is_no_answer_but_a_made_up_turn_follows_one(before
             "bank 4 grain for 1 wood; road 14-19",
         ),
         (TURN, 'city 9 "Mine."; end', 'city 9; end "Mine."'),
-        (TURN, 'end\n\n"Your roll."\nI hide a Knight.', 'end "Your roll."'),
+        (TURN, 'end\n\n"Your roll."\n\nI hide a Knight.', 'end "Your roll."'),
+        (TURN, 'end "Your roll."\nNotes: I hide a Knight.', 'end "Your roll."'),
+        (TURN, 'end\n"I will never rob you."\nThat is what Cy promised.', None),
+        (TURN, "end\nI hide a Knight.", "end"),
         (TURN, 'end "I trust Bo."\n"But not today."', None),
         (TURN, 'end "Bo is no threat." So says Bo.', None),
         (OFFERED, "deny", "decline"),

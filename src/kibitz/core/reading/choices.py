@@ -7,9 +7,10 @@ from functools import partial
 from itertools import pairwise, takewhile
 
 from kibitz.core.errors import BadReply, IllegalAction
+from kibitz.core.reading.after_speech import speech_goes_on
 from kibitz.core.reading.comments import CORRECTS, changes_choice, takes_back
-from kibitz.core.reading.replies import LIST_ITEM, Marker, markers, visible
-from kibitz.core.reading.speeches import WHOLE_SPEECH, speech_goes_on
+from kibitz.core.reading.replies import LIST_ITEM, Marker, is_styled_as_a_heading, markers, visible
+from kibitz.core.reading.speeches import WHOLE_SPEECH
 from kibitz.core.reading.spelling import Spelling, key_of
 
 _MAX_CHOICE = 200
@@ -42,7 +43,7 @@ def _named(spelling: Spelling, text: str) -> set[str]:
 
 
 def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str], None]) -> str:
-    """The game reads the line of the answer. Later lines are a comment."""
+    """Reads a move of several parts. The game's `read` parses it, and later lines are a comment."""
 
     def composed(answer: str) -> str:
         line, comment = _move_and_comment(answer)
@@ -55,7 +56,7 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
             spoken = _reading(f"{line} {following}", read)
             if spoken and spoken.startswith(action):
                 action, line, comment = spoken, f"{line} {following}", later
-        if _QUOTE.search(action) and speech_goes_on(comment):
+        if _QUOTE.search(action) and speech_goes_on(f"\n{comment}"):
             raise BadReply("unreadable", WHOLE_SPEECH)
         if _goes_on(read, action, line, comment):
             raise BadReply("unreadable", 'Put your whole move on the line of "Answer:".')
@@ -66,7 +67,7 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
         return action
 
     def bare(text: str) -> str | None:
-        """With no marker, only a move and nothing else will do."""
+        """A reply without a marker is accepted only if it is a move and nothing else."""
         action = None if "\n" in text else _reading(text, composed)
         return action if action and set(key_of(text)) - {"and"} <= set(key_of(action)) else None
 
@@ -92,7 +93,7 @@ def _goes_on(read: Callable[[str], str], action: str, line: str, comment: str) -
 
 
 def _outside_speeches(text: str, found: list[Marker]) -> list[Marker]:
-    """Words that go with a move may hold a marker: decline "My final answer is no." """
+    """Drops the markers inside a move's spoken words, as in: decline "My final answer is no." """
     kept = found[:1]
     for marker in found[1:]:
         between = text[kept[-1].end : marker.start]
@@ -108,14 +109,15 @@ def _read(
     read_bare: Callable[[str], str | None],
     named: Callable[[str], set[str]],
 ) -> str:
-    """`read` takes all that follows a marker, and `read_bare` what may hold no comment.
+    """Reads the last answer in a reply, and checks that no earlier answer contradicts it.
 
-    `named` finds the options that prose names.
+    `read` takes all that follows a marker, comment included. `read_bare` takes text that must be
+    an answer and nothing more. `named` finds the options that a line of prose names.
     """
     text, _ = visible(reply)
 
     def is_an_answer(marker: Marker) -> bool:
-        """In mid-sentence it may be only a word: "a tempting answer: C4. It loses, though." """
+        """In mid-sentence a marker may be only a word: "a tempting answer: C4. It loses." """
         if marker.opens_sentence or _is_final(marker) or text[marker.start] == "A":
             return True
         return len(text) - marker.end <= _MAX_CHOICE and bool(read_bare(text[marker.end :].strip()))
@@ -133,16 +135,18 @@ def _read(
     action = read(answer)
     for earlier, later in pairwise(found):
         between = text[earlier.end : later.start]
-        line = between.strip().partition("\n")[0]
+        line = _EMPTY_LINES.sub("", between).strip().partition("\n")[0]
         first = _reading(line, read)
         if first == action or not key_of(between[:_MAX_CHOICE].replace("Final", "")):
             continue
         if found[-1].opens_line and not _is_recap(found[-1]) and not _ASKS_AGAIN.search(between):
             # A marker that recalls an earlier turn, or that heads a paragraph, gives no answer.
-            is_prose = not first and len(line.split()) >= _SHORTEST_PROSE
+            is_heading = is_styled_as_a_heading(text, earlier) and not _is_illegal(line, read)
+            is_prose = not first and (is_heading or len(line.split()) >= _SHORTEST_PROSE)
             if _is_recap(earlier) or (is_prose and action in (named(line) or {action})):
                 continue
-        # Only the model's own second thoughts may replace an answer, not a turn that it made up.
+        # A later answer replaces an earlier one only if the model corrected itself. Otherwise the
+        # model may have made up the referee's next message, and answered that.
         corrected = CORRECTS.search(between) or (_is_final(later) and not first)
         if (first or earlier.opens_line) and (_REFEREE.search(between) or not corrected):
             raise BadReply("unreadable", "Your reply had more than one answer. Give one, and stop.")
@@ -161,6 +165,14 @@ def _reading(answer: str, read: Callable[[str], str]) -> str | None:
     with suppress(BadReply):
         return read(answer.strip())
     return None
+
+
+def _is_illegal(answer: str, read: Callable[[str], str]) -> bool:
+    try:
+        read(answer)
+    except BadReply as bad:
+        return bad.kind == "illegal"
+    return False
 
 
 def _option(spelling: Spelling, answer: str) -> str:
@@ -188,6 +200,8 @@ def _option(spelling: Spelling, answer: str) -> str:
 
 def _stands(spelling: Spelling, option: str, written: str, comment: str) -> bool:
     """Whether a comment leaves an option as the only answer."""
+    if not comment:
+        return True
     clause = next(
         filter(key_of, _COMMENT_STARTS.split(comment[:_MAX_CHOICE].partition("\n")[0])), ""
     )

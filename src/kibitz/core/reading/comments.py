@@ -1,15 +1,14 @@
-"""Judges the comment that follows a choice: does it explain the choice, or change it?
+"""Decides whether the comment that follows a choice explains the choice, or may change it.
 
-A comment may name another option only in a way that is known to leave the choice standing: it sets
-that option aside, names it among its reasons for the choice, or goes on to confirm the choice. Any
-other mention is in doubt, so wording that these rules do not know costs a call and never a move.
+A comment may name another option only in a way that is known to leave the choice standing: it turns
+that option down, names it among its reasons for the choice, or goes on to confirm the choice. Any
+other mention is in doubt. So is a "but" after an option has been turned down, and so is a further
+sentence if the comment never names the choice.
 """
 
 import re
-from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
 
+from kibitz.core.reading.mentions import CONCEDES, I_WILL, Clause, Mention, clauses, spaced, words
 from kibitz.core.reading.spelling import Spelling, key_of
 from kibitz.core.seats import NAMES
 
@@ -19,94 +18,92 @@ _SECOND_THOUGHT = (
     r"|reconsider\w*|i take (?:that|it) back|chang\w+ my|kidding|i meant|my (?:mistake|bad))\b"
 )
 CORRECTS = re.compile(_SECOND_THOUGHT, re.IGNORECASE)
+# Second thoughts that need no option's name: "Actually, no" or "That is illegal".
 _TAKES_BACK = re.compile(
     rf"{_SECOND_THOUGHT}|(?:is|'s) (?:illegal|not legal|wrong|a mistake|a blunder)\b"
     r"|(?:^|[.,;!?(\n\u2013\u2014-])[ *_]{0,9}(?:"
     r"(?:no|not|nope|not really|maybe|perhaps|rejected)[ *_]{0,9}(?:[.,;!?)\n]|$)"
     r"|(?:no|wait) (?:that|this|it|i|wait)\b|actually|correction"
-    r"|or (?:maybe|perhaps|rather))"
+    r"|or (?:maybe|perhaps|rather)|make (?:that|it) the|not this time[.!])"
     r"|\A[^\w\n.]{0,9}(?:or|if|unless|but|maybe|perhaps)\b",
     re.IGNORECASE,
 )
 _INSTEAD = re.compile(r"(?:^|[.,;!?(\n\u2013\u2014-])[ *_]{0,9}instead(?! of)", re.IGNORECASE)
-_NUMBERED = re.compile(r"^[ \t]{0,9}\d{1,2}[.)][ ]", re.MULTILINE)
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s|[\n\u3002]")
-# A comma between digits belongs to a point such as 10,10.
-_CLAUSE_BREAK = re.compile(
-    r"(?<!\d),|,(?! ?\d)|[;\u2013\u2014]|[ ]-[ ]"
-    r"|\b(?:so|because|since|while|whereas|therefore|thus)\b|\b(?=(?:but|yet|(?:al)?though)\b)",
-    re.IGNORECASE,
-)
-_NEARBY = 12
-"""How many words on each side of an option's name are looked at."""
-
-
-def _words(pattern: str) -> re.Pattern[str]:
-    """The patterns below match words in lower case, each followed by a space: "don t "."""
-    return re.compile(rf"(?<![^ ])(?:{pattern})")
-
 
 _SEAT = "|".join(NAMES).lower()
 _ANOTHER = f"(?:{_SEAT}|he|she|they|him|her|them|opponents?|anyone|someone|somebody|others) "
 _NOT = "(?:not|t|no|never|cannot|nothing|nobody|neither|nor|without|hardly) "
+# Words that may stand between "not" and an option's name, as in "no good reason to challenge".
 _LINKS = (
     "(?:(?:to|a|an|the|for|of|on|in|need|reason|point|worth|want|going|afford|risk|really|safely"
+    "|evidence|grounds|basis|proof|cause|information|incentive|good|strong|real|enough|have|any"
     "|yet|even|vote|voting|play|playing|take|taking|choose|choosing|pick|use|using|go|with) ){0,5}"
 )
-_NEGATION = _words(f"{_NOT}|(?:avoid|avoiding|why|doubt) ")
-_REFUSED = _words(rf"(?:{_NOT}|(?:avoid|avoiding|instead of|rather than) ){_LINKS}\Z")
-_OUTDONE = _words(rf"(?:than|over|unlike|compared (?:to|with)) {_LINKS}\Z")
-_SUPPOSED = _words("(?:if|unless|had i|were i|otherwise) ")
-_WOULD = _words("(?:would|wouldn|could|might|d) ")
-_THEIRS = _words(rf"(?:her|his|their|(?:{_SEAT}|opponent|player) s) (?:\w+ )?\Z")
-_THEY = _words(_ANOTHER)
-_MINE = _words("(?:i|me|my|we|us|our|and|that|is|s) ")
-_LATER = _words("(?:later|next (?:turn|round|move|time)|last (?:turn|round|time)|earlier) ")
-_DRAWBACK = _words(
+_NEGATION = words(f"{_NOT}|(?:avoid|avoiding|why|doubt) ")
+_REFUSED = words(rf"(?:{_NOT}|(?:avoid|avoiding|instead of|rather than) ){_LINKS}\Z")
+_REFUSING_NAME = words(rf"(?:\w+ )?{_NOT}\w")
+# Words that limit or reverse a refusal from behind, as in "I do not challenge without proof".
+_LIMITS = words("(?:if|unless|until|without|lightly|means|loses) ")
+# The only words that may lead up to a plain refusal. Others may reverse it: "I would be a fool not
+# to challenge".
+_PLAIN_LEAD = words(
+    "(?:(?:and|but|as|i|we|there|it|this|that|is|s|am|m|are|have|ve|see|do|don|will|ll|won|can"
+    "|shall|should|shouldn|isn|choose|chose|decided?|prefer|want|(?:would|d) rather|also|simply"
+    "|just|currently|still|think|to|best|better|safer|wiser|explanation|reason|reasoning"
+    "|(?:lets|helps|allows) (?:me|us)|vote|voting|for|from|take|play|pick|go|with"
+    "|at|point|stage|right|now|here) )*"
+)
+# The option that loses a comparison, as income does in "faster than income".
+_OUTDONE = words(rf"(?:than|over|unlike|compared (?:to|with)) {_LINKS}\Z")
+_SUPPOSED = words("(?:if|unless|had i|were i|otherwise) ")
+_WOULD = words("(?:would|wouldn|could|might|d) ")
+_THEIRS = words(rf"(?:her|his|their|(?:{_SEAT}|opponent|player) s) (?:\w+ )?\Z")
+_THEY = words(_ANOTHER)
+_MINE = words("(?:i|me|my|we|us|our|and|that|is|s) ")
+_LATER = words("(?:later|next (?:turn|round|move|time)|last (?:turn|round|time)|earlier) ")
+_ERROR = "mistake|blunder|error|wrong|foolish|fool|fatal|silly|stupid"
+_GIVES = "(?:gives?|gets?|gains?|yields?|brings?)(?: me| us)?"
+_DRAWBACK = words(
     r"(?:risk\w*|costs?|costly|los(?:e|es|ing|t)|fail\w*|too|worse|weak|weaker|slow|slower|less"
     r"|wast\w+|danger\w*|bad|poor|exposes? (?:me|my|us)|stands?|gets? away|pointless|useless"
-    r"|unnecessary|unwise|backfires?|inferior|only (?:gives?|gets?|gains?|yields?|brings?)|blocked"
+    rf"|unnecessary|unwise|backfires?|inferior|blocked"
+    "|be (?:an? )?(?:mistake|blunder|error|foolish)"
+    rf"|(?:only|just) {_GIVES}|{_GIVES} (?:only|just) (?:\d+|a|one|two)"
     rf"|{_ANOTHER}(?:gains|gets|keeps)) "
 )
 # These turn a drawback round, as in "it costs nothing" and "it would make Bo lose a card".
-_SPARES = _words(
+_SPARES = words(
     rf"{_NOT}|(?:avoid|prevent|stop|save|reduce|remove)s? |(?:less|lower|low|little) (?:risk|cost)"
     rf"|{_ANOTHER}(?:\w+ )?(?:los|fail|a card)|(?:costs?|slow|for) {_ANOTHER}"
+    "|(?:only|just) (?:cost|risk)|(?:cost|risk)s? (?:me )?(?:only|just|little) "
 )
-_PRAISE = _words(
+_PRAISE = words(
     r"(?:better|best|safe|safer|safest|stronger|strongest|wiser|smarter|good|right|correct|optimal"
     r"|superior|prefer\w*|wins?|winning|ideal|sensible|prudent|strategic|advantageous) "
 )
-_I_WILL = (
-    "(?:(?:i|we) (?:(?:ll|will|shall|should|must|m|am|d|would|rather|better|have to|need|going|to"
-    "|now|just|still|therefore|choose|chose|pick|prefer|decided?|opt|go|stick|with|for) ){0,5}"
-    "|let (?:me|s|us) (?:go with )?|(?:go|going|switch|switching) (?:with|to) )"
-)
-_CHOOSES = _words(f"(?:but |yet |instead )?{_I_WILL}")
-_CHOSEN = _words(rf"{_I_WILL}{_LINKS}\Z")
-_RENOUNCED = _words(rf"{_I_WILL}(?:(?:do|don|won|can|shouldn) )?{_NOT}{_LINKS}\Z")
-_TURNS = _words(
+_CHOSEN = words(rf"{I_WILL}{_LINKS}\Z")
+_RENOUNCED = words(rf"{I_WILL}(?:(?:do|don|won|can|shouldn) )?{_NOT}{_LINKS}\Z")
+_IS_AN_ERROR = words(rf"(?:here |now )?(?:is|s|was|would be) (?:an? )?(?:big )?(?:{_ERROR}) ")
+_CALLED_AN_ERROR = words(rf"(?:is|s|be) (?:an? )?(?:big )?(?:{_ERROR}) to \Z")
+# Words that take up the option just named, as in "so I must block there".
+_TAKES_UP = words(
     r"(?:instead (?!of)|after all |switch\w* |(?:do|doing|play|take|pick|choose|with) (?:that|so) "
     r"|do it |must |have to |need to |should |the way |(?:go|goes) there |accept\w* )"
 )
-_CONCEDES = _words("(?:but|yet|still|however|though|anyway|nevertheless|nonetheless|regardless) ")
-_COMPARES = _words("(?:than|over|unlike|compared|vote|voting|target|targeting|i|and) ")
-_BEST = _words(r"best (?:\Z|(?:choice|move|option|play|action|target|vote) )")
-_HELPS = re.compile("(?:allows|lets|helps|gives|keeps) (?:me|us|my) (?!only |no |nothing )")
+# Words that go back on what was said, without naming an option: "Still, this time I will."
+_GOES_BACK = words(
+    r"(?:anyway|after all|exception|(?:do|doing|risk|risking|go for|going for|try) it"
+    r"|(?:take|taking) (?:the|that|my) (?:risk|chances?)|this time (?:i|is|it)) "
+    r"|(?:i|we) (?:now )?(?:will|shall|do|must|am|have to|(?:am|m) going to) "
+    r"(?:now |here |today |this time )?\Z"
+)
+# Words such as "but". A lone "yet" is none, since it only ends "no need to challenge yet".
+_CONTRASTS = words(rf"(?!yet \Z){CONCEDES.pattern}|(?:except|then again|that said|even) ")
+_COMPARES = words("(?:than|over|unlike|compared|vote|voting|target|targeting|i|and) ")
+_BEST = words(r"best (?:\Z|(?:choice|move|option|play|action|target|vote) )")
+_HELPS = re.compile("(?:allows|lets|helps|gives|keeps) (?:me|us|my) (?!only |just |no |nothing )")
+# The start of a verdict on an option, as in "passing here is...".
 _VERDICT = re.compile(r"(?:\w+ ){0,3}?(?:is|s|seems|looks|remains) ")
-
-
-class _Mention(NamedTuple):
-    """An option's name in a comment, with the words around it in its clause."""
-
-    option: str
-    before: str
-    after: str
-    rest: str
-    """What follows it in its sentence and the next, as far as the next clause with a name."""
-    asks: bool
-    statement: int
-    """Goes up with each sentence, and with each "but" within one."""
 
 
 def takes_back(comment: str) -> bool:
@@ -116,72 +113,93 @@ def takes_back(comment: str) -> bool:
 
 def changes_choice(spelling: Spelling, choice: str, comment: str, *, in_numbers: bool) -> bool:
     """`in_numbers` says that the choice was written as a number, so "3" may name an option."""
-    mentions = partial(_mentions, spelling, in_numbers)
-    if _TAKES_BACK.search(comment):
+    if _TAKES_BACK.search(comment) or _leads_away(spelling, choice, comment, in_numbers):
         return True
-    if instead := list(_INSTEAD.finditer(comment)):
-        # After "I will not challenge", it leads back to the choice if there is no third option.
-        last = [mention.option for mention in mentions(comment[: instead[0].start()])][-1:]
-        if len(spelling.options) > 2 or len(instead) > 1 or last in ([], [choice]):
-            return True
-    is_unclear = is_praised = False
+    found = list(clauses(spelling, comment, in_numbers=in_numbers))
+    return _leaves_in_doubt(found, choice) or _has_more_to_say(found, choice)
+
+
+def _leaves_in_doubt(found: list[Clause], choice: str) -> bool:
+    """Reads the clauses in order, since confirming the choice clears any earlier doubt."""
+    in_doubt = other_is_praised = may_go_back = False
     confirmed_in = None
-    for mention in mentions(comment):
-        if mention.option == choice:
-            if _RENOUNCED.search(mention.before) and not _SUPPOSED.search(mention.before):
+    for text, mentions, statement, _ in found:
+        if may_go_back and (_CONTRASTS.match(text) or _GOES_BACK.search(text)):
+            in_doubt = True
+        for mention in mentions:
+            if mention.option == choice:
+                if _is_renounced(mention):
+                    return True
+                if not _may_confirm(mention):
+                    may_go_back = True
+                elif _is_chosen(mention) or _is_called_best(mention):
+                    in_doubt, other_is_praised, confirmed_in = False, False, statement
+                elif choice not in NAMES and _is_praised(mention):
+                    in_doubt, confirmed_in = False, statement
+                continue
+            if _is_chosen(mention) and not _LATER.search(mention.after):
                 return True
-            if _is_chosen(mention) or _is_called_best(mention):
-                is_unclear, is_praised, confirmed_in = False, False, mention.statement
-            elif choice not in NAMES and _is_praised(mention):
-                is_unclear, confirmed_in = False, mention.statement
-        elif _is_chosen(mention) and not _LATER.search(mention.after):
-            return True
-        elif mention.option in NAMES:
-            is_unclear = is_unclear or not _is_bystander(mention, choice)
-        elif not _is_set_aside(mention):
-            is_praised = is_praised or _is_praised(mention)
-            # What a sentence goes on to say after "I pass because" is a reason for passing.
-            is_unclear = is_unclear or mention.statement != confirmed_in or mention.asks
-    return is_unclear or is_praised
+            may_go_back = True
+            if _GOES_BACK.search(mention.after):
+                in_doubt = True
+            elif mention.option in NAMES:
+                in_doubt = in_doubt or not _is_bystander(mention, choice)
+            elif not _is_set_aside(mention, choice):
+                other_is_praised = other_is_praised or _is_praised(mention)
+                # What a sentence goes on to say after "I pass because" is a reason for passing.
+                in_doubt = in_doubt or statement != confirmed_in or mention.asks
+    return in_doubt or other_is_praised
 
 
-def _mentions(spelling: Spelling, in_numbers: bool, comment: str) -> Iterator[_Mention]:
-    clauses, statement = [], 0
-    for sentence in _SENTENCE_BREAK.split(_NUMBERED.sub("", comment)):
-        statement += 1
-        for words in filter(None, map(key_of, _CLAUSE_BREAK.split(sentence))):
-            statement += bool(_CONCEDES.match(_spaced(words[:1])) or words[0] == "or")
-            named = list(_named(spelling, words, in_numbers))
-            clauses.append((words, named, sentence.endswith("?"), statement))
-    for at, (words, named, asks, statement) in enumerate(clauses):
-        following = list[str]()
-        for later, names, _, _ in clauses[at + 1 : at + 7] if named else ():
-            if names:
-                break
-            following += later[: 2 * _NEARBY]
-        for option, start, end in named:
-            before, after = words[max(0, start - _NEARBY) : start], words[end : end + _NEARBY]
-            rest = _spaced((*after, *following))
-            yield _Mention(option, _spaced(before), _spaced(after), rest, asks, statement)
+def _has_more_to_say(found: list[Clause], choice: str) -> bool:
+    """Whether a comment that never names the choice goes on after turning another option down.
+
+    No list of words could tell what the next sentence does: "I do not want to challenge. She
+    leaves me no choice."
+    """
+    turned_down = goes_on = False
+    for clause in found:
+        goes_on = goes_on or (turned_down and clause.starts_afresh)
+        for mention in clause.mentions:
+            if mention.option == choice:
+                if _may_confirm(mention):
+                    return False
+            elif not _is_theirs(mention):
+                turned_down, goes_on = True, False
+    return goes_on
 
 
-def _named(
-    spelling: Spelling, words: tuple[str, ...], in_numbers: bool
-) -> Iterator[tuple[str, int, int]]:
-    """After "I will", even a loose spelling such as "allow it" names an option."""
-    found = list(spelling.named_in(words, in_numbers=in_numbers))
-    yield from found
-    if not found and (chooses := _CHOOSES.match(_spaced(words))):
-        start = chooses[0].count(" ")
-        if len(words) - start <= _NEARBY and (option := spelling.look_up(_spaced(words[start:]))):
-            yield option, start, len(words)
+def _may_confirm(mention: Mention) -> bool:
+    """Whether a mention of the choice can count in its favour.
+
+    "Normally I pass" cannot. Nor can a spelling such as "no challenge", which is weighed as a
+    mention of the option that it refuses.
+    """
+    return not (mention.not_now or _REFUSING_NAME.match(mention.name))
 
 
-def _spaced(words: tuple[str, ...]) -> str:
-    return "".join(f"{word} " for word in words)
+def _leads_away(spelling: Spelling, choice: str, comment: str, in_numbers: bool) -> bool:
+    """Whether an "Instead, ..." may lead to another option.
+
+    It surely leads back to the choice only if it follows the name of the one other option.
+    """
+    if not (instead := list(_INSTEAD.finditer(comment))):
+        return False
+    earlier = clauses(spelling, comment[: instead[0].start()], in_numbers=in_numbers)
+    last = [mention.option for clause in earlier for mention in clause.mentions][-1:]
+    return len(spelling.options) > 2 or len(instead) > 1 or last in ([], [choice])
 
 
-def _is_chosen(mention: _Mention) -> bool:
+def _is_renounced(mention: Mention) -> bool:
+    """As in "I will not pass" and "passing would be a mistake"."""
+    before, after = mention.before, mention.after
+    if _RENOUNCED.search(before):
+        return not _SUPPOSED.search(before)
+    is_an_error = _IS_AN_ERROR.match(after) or _CALLED_AN_ERROR.search(before)
+    return bool(is_an_error) and not _NEGATION.search(before)
+
+
+def _is_chosen(mention: Mention) -> bool:
     """As in "so I will pass"."""
     unsure = _SUPPOSED.search(mention.before) or _NEGATION.search(mention.before) or mention.asks
     compared = _REFUSED.search(mention.before) or _OUTDONE.search(mention.before)
@@ -189,7 +207,7 @@ def _is_chosen(mention: _Mention) -> bool:
     return bool(_CHOSEN.search(mention.before)) and not (unsure or compared or is_possessive)
 
 
-def _is_called_best(mention: _Mention) -> bool:
+def _is_called_best(mention: Mention) -> bool:
     """As in "passing is the best move"."""
     clause = mention.before + mention.after
     if mention.asks or any(each.search(clause) for each in (_NEGATION, _SUPPOSED, _DRAWBACK)):
@@ -197,9 +215,9 @@ def _is_called_best(mention: _Mention) -> bool:
     return bool(_VERDICT.match(mention.after)) and bool(_BEST.search(mention.after))
 
 
-def _is_praised(mention: _Mention) -> bool:
+def _is_praised(mention: Mention) -> bool:
     """As in "passing lets me keep my card" and "a challenge would be wiser"."""
-    verdict = _spaced(tuple(mention.after.split()[:6]))
+    verdict = spaced(mention.after.split()[:6])
     if _HELPS.match(verdict):
         return not _NEGATION.search(mention.before)
     is_judged = _VERDICT.match(verdict) or _WOULD.match(verdict)
@@ -207,44 +225,69 @@ def _is_praised(mention: _Mention) -> bool:
     return bool(is_judged and _PRAISE.search(verdict) and not is_denied)
 
 
-def _is_bystander(mention: _Mention, choice: str) -> bool:
+def _is_plainly_refused(mention: Mention, choice: str) -> bool:
+    """As in "I will not challenge" and "I pass rather than challenge".
+
+    The refusal has to be all that the clause says, and to be about this decision.
+    """
+    refused = _REFUSED.search(mention.before)
+    if not refused or mention.not_now or _LIMITS.search(mention.after):
+        return False
+    # The choice may come first, as in "I steal from Bo instead of taking income".
+    named = key_of(choice)
+    forms = {*named, *(f"{word.removesuffix('e')}ing" for word in named)}
+    lead = [word for word in mention.before[: refused.start()].split() if word not in forms]
+    return bool(_PLAIN_LEAD.fullmatch(spaced(lead)))
+
+
+def _is_bystander(mention: Mention, choice: str) -> bool:
     """Whether a seat is turned down, or only figures in what is said of the chosen seat.
 
-    Finding fault with a seat does not set it aside, since that may be the reason to vote for it.
+    Finding fault with a seat does not turn it down, since that may be the reason to vote for it.
     """
-    _, before, after, rest, asks, _ = mention
-    if asks or _TURNS.search(rest) or _VERDICT.match(after) or after.startswith("as "):
+    before, after = mention.before, mention.after
+    is_described = _VERDICT.match(after) or after.startswith("as ")
+    if mention.asks or is_described or _TAKES_UP.search(mention.rest):
         return False
     if _REFUSED.search(before):
-        return len(_NEGATION.findall(before)) < 2 and not _SUPPOSED.search(before)
+        return _is_plainly_refused(mention, choice)
     subject = _THEY.match(before)
     is_of_the_choice = subject and subject[0].strip() in (choice.lower(), "he", "she")
     return bool(is_of_the_choice) and not _COMPARES.search(before)
 
 
-def _is_set_aside(mention: _Mention) -> bool:
+def _is_theirs(mention: Mention) -> bool:
+    """As in "her tax" and "if Bo plays C3"."""
+    subject = _THEY.search(mention.before)
+    is_their_doing = subject and not _MINE.search(mention.before, subject.end())
+    return bool(is_their_doing or _THEIRS.search(mention.before))
+
+
+def _is_set_aside(mention: Mention, choice: str) -> bool:
     """Whether an option is turned down, or spoken of as another seat's or another turn's move."""
-    _, before, after, rest, asks, _ = mention
+    before, after, rest = mention.before, mention.after, mention.rest
     negations = len(_NEGATION.findall(before))
-    if asks or negations > 1:  # "Why not challenge?" and "I cannot afford not to challenge."
+    # "Why not challenge?" and "I cannot afford not to challenge" both argue for a challenge.
+    if mention.asks or negations > 1:
         return False
     if _REFUSED.search(before):
-        if _SUPPOSED.search(before) or _DRAWBACK.search(before):
-            return False  # "If I do not challenge, I lose" and "It is too risky not to challenge."
-        is_subject = _VERDICT.match(after) or _WOULD.match(after)  # "Not challenging is fatal."
-        return not (is_subject and not _PRAISE.search(after))
+        # In "not challenging is fatal", the refusal is itself being weighed.
+        is_weighed = _VERDICT.match(after) or _WOULD.match(after)
+        return _is_plainly_refused(mention, choice) and not (
+            is_weighed and not _PRAISE.search(after)
+        )
     if _OUTDONE.search(before):
-        return not negations and not _DRAWBACK.search(before)
-    if _TURNS.search(rest) or _PRAISE.search(before + after):
+        return not (negations or mention.not_now or _DRAWBACK.search(before))
+    if _TAKES_UP.search(rest) or _PRAISE.search(before + after):
         return False
-    subject = _THEY.search(before)
-    if _THEIRS.search(before) or (subject and not _MINE.search(before, subject.end())):
+    if _is_theirs(mention):
         return True
     if _LATER.search(after):
         return " now " not in f" {rest}"
-    # It is weighed and found wanting: "If I pass, the block stands."
+    # What is left is an option with a drawback, as in "If I pass, the block stands".
     weighed = rest if _SUPPOSED.search(before) or _WOULD.search(after) else after
     drawback = _DRAWBACK.search(weighed)
-    if not drawback or negations or _PRAISE.search(rest) or _CONCEDES.search(rest):
+    if not drawback or negations or mention.not_now:
         return False
-    return not _SPARES.search(weighed[: drawback.end() + 12])
+    is_outweighed = _PRAISE.search(rest) or CONCEDES.search(rest)
+    return not (is_outweighed or _SPARES.search(weighed[: drawback.end() + 12]))

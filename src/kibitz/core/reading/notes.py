@@ -10,7 +10,8 @@ _LABEL = re.compile(
 )
 
 
-@lru_cache(maxsize=2048)  # A seat that leaves no notes has every reply searched at every turn.
+# If a seat leaves no notes, all its replies are searched again at every turn, so results are kept.
+@lru_cache(maxsize=2048)
 def read_notes(reply: str) -> str:
     """What follows the last "Notes:" that has anything after it."""
     parts = _LABEL.split(reply)[1:] if "notes" in reply.lower() else []

@@ -13,7 +13,7 @@ MARKER = re.compile(
     r"[aA](?i:(?<![a-z0-9].)nswer(?:[*_`\"']{0,3}[^\S\n]{0,2}[:\uff1a]"
     r"|(?:(?<=final answer)|(?<=# answer)|(?<=\*answer))[*_]{0,3}[ \t]{0,9}(?=\r?\n)"
     r"|(?<=final answer)[ ]is\b:?)"
-    # A mention of the marker, as in: I must end with "Answer:" and a speech.
+    # The marker is not matched where it is only quoted: I must end with "Answer:" and a speech.
     r"(?![\"'`\u201d\u2019](?:[ ]+[a-z]|[.,;:)])))"
 )
 _LINE_OPENING = re.compile(r"[\W_]*(?:(?:my|final)[ ]){0,2}", re.IGNORECASE)
@@ -33,7 +33,8 @@ _THINKING_ENDS = re.compile(
     r"|a(?i:ssistantfinal)|A(?i:ssistantfinal)"
 )
 _NEXT_ROLE = r"(?<=\S.)(?i:ssistant)\s{0,9}\Z"
-# A chat template's own tokens, by their shape, and the name of the next turn's role.
+# What a server may leave in a reply: a chat template's special tokens, or the word "assistant"
+# that opens the next turn.
 LEFTOVER = re.compile(
     r"<[|\uff5c][^<>\s]{1,40}>|<[^<>\s]{1,40}[|\uff5c]>"
     r"|</?(?i:s|[be]o[st]|pad|(?:end|start)_of_\w{1,20})>|\[/?(?i:INST|EOS)\]"
@@ -51,8 +52,10 @@ _ANSWERED = re.compile(r"[\W_]*[^\W_]")
 
 
 class Marker(NamedTuple):
+    """A place where a reply says "Answer:", or a variant of it."""
+
     before: str
-    """The rest of its line, at most the last 200 characters."""
+    """What precedes it on its line, up to 200 characters."""
     start: int
     end: int
 
@@ -65,7 +68,7 @@ class Marker(NamedTuple):
         return self.opens_line or _SENTENCE_OPENING.search(self.before) is not None
 
 
-# A reply is looked at several times on its way to being read.
+# Reading a reply searches it several times, so the latest result is kept.
 @lru_cache(maxsize=1)
 def markers(text: str) -> Sequence[Marker]:
     return [
@@ -74,9 +77,15 @@ def markers(text: str) -> Sequence[Marker]:
     ]
 
 
+def is_styled_as_a_heading(text: str, marker: Marker) -> bool:
+    """Whether a marker is alone on its line, in bold or after "#"."""
+    ends_its_line = text[marker.end : marker.end + 12].lstrip("*_ \t\r")[:1] == "\n"
+    return ends_its_line and marker.before[:1] in ("#", "*")
+
+
 @lru_cache(maxsize=1)
 def split_thinking(reply: str) -> tuple[str, str]:
-    """Separate inline `<think>` text from the rest. A tag left open swallows the answer."""
+    """Separates `<think>` text from the rest. If a tag is left open, all of it is thinking."""
     if not _may_hold_a_tag(reply):
         return "", reply.strip()
     thinking, said, start = list[str](), list[str](), 0
@@ -88,7 +97,7 @@ def split_thinking(reply: str) -> tuple[str, str]:
         elif first and not _is_whole(part, reply[start:]):  # The chat template opened the block.
             thinking.append(part)
         else:
-            said.append(part)  # A stray tag, with nothing to close.
+            said.append(part)  # This closing tag has nothing to close.
     if _THINKING_STARTS.search(reply, start):
         thinking, said, start = [reply], [], len(reply)
     rest = "\n".join(filter(str.strip, [*said, reply[start:]]))
@@ -117,7 +126,7 @@ def _is_whole(before: str, after: str) -> bool:
 
 @lru_cache(maxsize=1)
 def own_turn(text: str) -> tuple[str, str]:
-    """Split where a reply runs on past its answer into another turn. Leftover tokens go."""
+    """Splits a reply where it runs on into a made-up turn, and removes leftover tokens."""
     if "\n" not in text and not _may_hold_a_tag(text):
         return text.strip(), ""
     blanked = LEFTOVER.sub(lambda token: " " * len(token[0]), text)
@@ -135,8 +144,12 @@ def own_turn(text: str) -> tuple[str, str]:
 
 
 def visible(reply: str) -> tuple[str, str]:
-    """A reply's own turn, without thinking or fences and with tags as markers, and what follows."""
-    said = _TAGGED.sub(lambda tag: f"\nAnswer: {tag[1].strip()}\n", split_thinking(reply)[1])
+    """The text to read an answer from, and any made-up turns that followed it.
+
+    Thinking and code fences are removed, and `<answer>` tags are rewritten as "Answer:".
+    """
+    # A closing tag ends the answer for certain, so a blank line sets apart what follows it.
+    said = _TAGGED.sub(lambda tag: f"\nAnswer: {tag[1].strip()}\n\n", split_thinking(reply)[1])
     text, overrun = own_turn(said)
     if not (text := _FENCE.sub("", text).strip()):
         raise BadReply("empty", "Your reply was empty.")
@@ -154,7 +167,7 @@ def is_raw(text: str) -> bool:
 
 
 def after_marker(reply: str) -> str:
-    """For answers that are neither a choice nor a speech. With no marker, all of the reply."""
+    """The text after the last "Answer:" that opens a line, or the whole reply if there is none."""
     text, _ = visible(reply)
     found = [each for each in markers(text) if each.opens_line]
     return text[found[-1].end :] if found else text

@@ -12,7 +12,8 @@ Key = tuple[str, ...]
 Index = dict[Key, set[str]]
 
 _LATEX = re.compile(r"\\(?:boxed|text(?:bf|tt)?|math(?:rm|bf|tt))\b")
-# Marks that are left out, such as ~ | / and emoji, may negate or offer two answers.
+# Marks that are ignored. Others, such as ~ | / and emoji, count as words, since they may negate an
+# answer or offer two.
 _DECORATION = r"\s*_`#$\\\"'<>.,;:!?\u3001\u3002\u0964\u060c\u00a1\u00bf\-\u2010-\u2015\u2192"
 _BRACKETS = ("Ps", "Pe", "Pi", "Pf", "Cf")
 """Unicode's classes for the brackets, quotation marks and invisible marks of every script."""

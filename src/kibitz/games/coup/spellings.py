@@ -20,6 +20,8 @@ HANDLING = (*_ANYWHERE, "and", "one", "both")
 _SUBJECTS = ("", "I", "I will", "I'll", "I choose to")
 _LINKS = ("", "with", "as", "using", "claim", "claiming", "by claiming")
 _DECLINING = ("allow", "accept", "no", "decline", "do nothing", "let it pass", "let it go")
+_WHOSE = ("the", "this", "that", "her", "his", "their")
+_WHOM = ("her", "him", "them")
 _NEGATIONS = ("no", "not", "do not", "don't", "won't", "decline to", "pass on", "pass no")
 
 
@@ -71,6 +73,11 @@ def response(
     elif option == "challenge":
         things += [who, f"{who}'s claim", f"{who}'s {card}", f"{who}'s claim to {card}", f"{card}"]
         yield from (f"challenge {thing}" for thing in things)
+        for verb in ("call", "calling"):
+            yield from (f"{verb} {whose} bluff" for whose in (*_WHOSE, f"{who}'s"))
+            yield from (
+                f"{verb} {whom} {how}" for whom in (*_WHOM, who) for how in ("out", "on it")
+            )
     else:
         blocker = option.removeprefix("block ")
         yield from (blocker, f"{blocker} block")
