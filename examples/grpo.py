@@ -11,7 +11,8 @@ from kibitz.training.trl import episode_reward, rollout_func
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 OPTIONS = {"seats": 2, "max_turns": 2}  # Short, so that a CPU can do it.
-REPLY_TOKENS = 8
+# A reply that reaches this cap is cut off and is not played, so leave room for a whole one.
+REPLY_TOKENS = 128
 
 env = kibitz.Env("coup", OPTIONS, opponents="bot/baseline", penalty=0.1)
 trainer = GRPOTrainer(
