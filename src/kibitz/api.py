@@ -286,6 +286,7 @@ class Run:
 
 
 def _blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Runs a coroutine to its end, or raises `BadInput` if an event loop is already running."""
     with suppress(RuntimeError):
         asyncio.get_running_loop()
         work.close()
@@ -296,6 +297,7 @@ def _blocking(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _flags(players: Players, settings: Mapping[str, Any]) -> "Flags":
+    """Converts the Python interface's arguments into the `Flags` that a command would give."""
     from kibitz.experiment.loading import Flags
     from kibitz.players.settings import PlayerSettings
 
@@ -335,6 +337,7 @@ def _listed(names: Iterable[str]) -> list[str]:
 def _experiment(
     file: Where | None, players: Players, out: Where | None, settings: Mapping[str, Any]
 ) -> tuple[Path, "Experiment"]:
+    """Loads the experiment that these arguments describe, and returns its run's folder with it."""
     from kibitz.experiment.folders import folder_for
     from kibitz.experiment.loading import load
 

@@ -37,8 +37,8 @@ def _unpickled(name: str, version: int, history: History) -> Match:
     game = find(name)
     if game.version != version:
         raise core.BadInput(
-            f"That match was saved under other rules of {name}: version {version}, "
-            f"where this is version {game.version}."
+            f"That match was saved under version {version} of the rules of {name}, "
+            f"but this release has version {game.version}."
         )
     return Match.replayed(game, history)
 

@@ -103,7 +103,8 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         self, game: str, options: Mapping[str, Any] | None = None, render_mode: str | None = None
     ) -> None:
         super().__init__()
-        # An agent that answers with numbers cannot write the notes that summary memory asks for.
+        # An agent that answers with numbers cannot write the notes that summary memory asks for, so
+        # such a game uses full memory here.
         self._env = Env(game, options, memory="full" if find(game).memory == "summary" else None)
         self._env.reset()
         self.render_mode, self._bad_replies = render_mode, 0
@@ -205,6 +206,7 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         return {number: move for number, move in numbered.items() if number < ACTIONS}
 
     def _show(self, turn: Turn) -> None:
+        """Updates the agent to move, the `infos` and the rewards for a new turn."""
         self._bad_replies = 0
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         if turn.seat is None:

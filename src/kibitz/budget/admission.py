@@ -29,7 +29,9 @@ _FIRST_TRIAL, _LATER_TRIAL = 0.24, 0.08
 The first figure applies until the run has finished one block, and the second after that.
 """
 _REVIEW_EVERY = 0.005
-"""The share of the budget that may be spent before the funding is worked out again."""
+"""The share of the budget that may be spent before it is decided again which blocks of matches are
+funded.
+"""
 
 
 class Need(NamedTuple):
@@ -61,6 +63,8 @@ class Need(NamedTuple):
 
 @dataclass
 class _Block:
+    """A group of matches that is rated only once all of them have finished."""
+
     matches: Sequence[Fixture]
     left: list[Fixture]
     """The block's matches that are unfinished."""
@@ -243,6 +247,7 @@ class Funding:
         return sum(seat.dollars / seat.calls for seat in seats if seat.dollars and seat.replies)
 
     def _need_of(self, fixtures: Iterable[Fixture]) -> Need:
+        """Forecasts the dollars that it will take to finish these matches."""
         need = Need()
         for fixture in fixtures:
             seats = [self.costs.seat(fixture.game, player) for player in fixture.players]
@@ -263,6 +268,7 @@ class Funding:
         return need
 
     def _shortfall(self, block: _Block) -> OutOfBudget:
+        """Builds the error that tells the user how much more budget this block needs."""
         need, game = self._need_of(block.left), title_of(block.left[0].game)
         what = f"a match of {game}"
         if (size := len(block.matches)) > 1:

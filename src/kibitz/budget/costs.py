@@ -69,7 +69,7 @@ class Forecast(NamedTuple):
     prompt_tokens: float = 0
     output_tokens: float = 0
     dollars: float | None = 0
-    """None if the player's price is unknown."""
+    """The cost in US dollars, or None if the player's price is unknown."""
     length_doubt: float = 0
     """The uncertainty in `calls`, as the standard deviation of its logarithm."""
     reply_doubt: float = 0
@@ -317,7 +317,8 @@ def _calls(rehearsal: Rehearsal, retries: float, played: list[Measurement]) -> t
         return expected, rehearsal.doubt
     seen = replies / sum(each.seats for each in played)
     matches, gap = sum(each.matches for each in played), math.log(seen / expected)
-    # The matches of a block share their deal, so two of them count as one.
+    # Matches are played in groups that share a deal, so they are not independent. Two matches
+    # therefore count as one observation.
     variance = rehearsal.spread**2 / max(1, matches / 2)
     # A large gap between the model's matches and the bots' shows that the bots were a poor guide,
     # so they get less weight. A few short matches may be only luck, though, and relying on them

@@ -91,20 +91,24 @@ async def settle(folder: Path, billed: float, players: Sequence[str]) -> float:
     async with _writing(folder) as writer:
         with Journal(folder) as journal:
             if outstanding(journal):
-                raise BadInput("The bill may include batches that are out. Collect them first.")
+                raise BadInput(
+                    "This run has batches waiting at a provider, and the bill may include them. "
+                    "Collect them first, with `kibitz resume`."
+                )
         known = accounts(folder)
         if strangers := [player for player in players if player not in known]:
             raise unknown("player", strangers[0], filter(None, known))
         chosen = {player: known[player] for player in players or known}
         doubt = sum(account.in_doubt for account in chosen.values())
         if not doubt:
-            raise BadInput("No money is in doubt there, so there is nothing to settle.")
+            raise BadInput("These players have no money in doubt, so there is nothing to settle.")
         sure = sum(account.billed for account in chosen.values())
         # A figure this low is probably a typing mistake, or only the part of the bill that was in
         # doubt.
         if billed < sure / 2:
             raise BadInput(
-                f"${sure:.2f} is known to have been billed. Give the whole bill, that included."
+                f"${sure:.2f} is known to have been billed. "
+                "Give the whole bill, including that sum."
             )
         extra = max(0.0, billed - sure)
         with Journal(folder) as journal:

@@ -119,6 +119,7 @@ class _Seats(NamedTuple):
 def estimate(
     schedules: Mapping[str, Schedule], costs: Costs, budget_left: float | None
 ) -> Estimate:
+    """Estimates the cost, time and precision of what the schedules have left to play."""
     wanted = {game: _matches_left(schedule) for game, schedule in schedules.items()}
     seats = _seats(schedules, wanted, costs, costs.players)
     cost = _dollars([each for own in seats.values() for each in own])
@@ -150,6 +151,8 @@ def _seats(
     costs: Costs,
     players: Mapping[str, PlayerSettings],
 ) -> dict[str, list[_Seats]]:
+    """Returns, for each game, how many seats each player has left to play, and their cost."""
+
     def of_game(game: str, schedule: Schedule) -> Iterator[_Seats]:
         matches, set_up = wanted[game].likely, {} if schedule.matches else schedule.set_up_calls()
         for name, share in schedule.shares().items():
@@ -186,6 +189,12 @@ def _dollars(seats: Sequence[_Seats]) -> Range | None:
 def _game(
     schedule: Schedule, wanted: Range, seats: Sequence[_Seats], bought: Sequence[float]
 ) -> GameEstimate:
+    """Builds one game's estimate.
+
+    `bought` is the share of the experiment that the budget will buy at the low, the likely and the
+    high cost.
+    """
+
     def within_budget(whole: Range) -> Range:
         low, likely, high = (end * share for end, share in zip(whole, bought, strict=True))
         return Range(min(low, likely, high), likely, max(low, likely, high))
@@ -217,6 +226,10 @@ def _at_tier(
     tier: str,
     budget_left: float | None,
 ) -> TierEstimate:
+    """Estimates the cost and time with every model on `tier`.
+
+    "chosen" keeps each model's own tier.
+    """
     players = {
         name: own.model_copy(update={"tier": tier}) if own.is_model and tier != "chosen" else own
         for name, own in costs.players.items()
@@ -241,6 +254,10 @@ def _at_tier(
 
 
 def _matches_left(schedule: Schedule) -> Range:
+    """Estimates how many more matches the schedule will play.
+
+    That is a range if the run stops on reaching a precision.
+    """
     most, precision = max(schedule.size(), schedule.matches), schedule.experiment.precision
     ends = [most] * 3
     if precision and (at_most := margin(schedule, most)):

@@ -36,6 +36,8 @@ Bot = Callable[[View[StateT], Decision, Chance], str]
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of a finished match."""
+
     scores: tuple[float, ...]
     """Each seat's score, from 0 to 1."""
     reason: str
@@ -95,7 +97,10 @@ class Oracle(Generic[StateT]):
     """Grades moves against perfect play, in a game for two seats without secrets or chance."""
 
     analyze: Callable[[View[StateT], Decision], Mapping[str, Grade]]
-    """Grades every option of a decision, exactly where it can."""
+    """Grades every option of a decision.
+
+    A grade is exact if the position can be solved, and is otherwise an estimate.
+    """
     position: Callable[[View[StateT]], str]
     """Returns a key that describes everything the grades depend on.
 
@@ -183,9 +188,9 @@ class Game(Generic[OptionsT, StateT]):
     from the new.
     """
     among_copies: Mapping[str, str] = field(default_factory=dict)
-    """Maps a bot's name to the bot that plays in its place when it holds every seat.
+    """Maps a bot's name to another bot, which replaces it in a match where it holds every seat.
 
-    The replacement can follow a private convention, which only its own copies would understand.
+    The replacement can signal by a private convention, which only its own copies would understand.
     """
     typical_bots: tuple[str, ...] = ("baseline", "random")
     """The bots that play trial matches to estimate a run's cost.
@@ -228,7 +233,10 @@ class Game(Generic[OptionsT, StateT]):
     sides: tuple[str, ...] = ()
     """The two sides of a team game. Its rules call `table.take_sides` after the deal."""
     hiding: str = ""
-    """The side whose members must not be found out, if there is one."""
+    """The side whose members must keep their identity secret, such as the werewolves.
+
+    It is empty if the game has no such side.
+    """
     stances: Callable[[OptionsT, Sequence[Event]], Iterable[Stance]] | None = None
     """Finds each opportunity that a seat had to side against another seat, given a match's events.
 
@@ -272,7 +280,10 @@ class Game(Generic[OptionsT, StateT]):
     deal. Its arguments are the run's seed and the block's number.
     """
     free_talk: FreeTalk | None = None
-    """Lets people speak out of turn. Without it, they speak only when the rules ask them to."""
+    """The rules for people to speak out of turn.
+
+    If this is None, people speak only when the game asks them to.
+    """
     night: Night = field(default_factory=Night)
     hints: Callable[[View[StateT], Decision], Mapping[str, str]] = lambda _, __: {}
     """Tells a person what some of the options cost, claim or mean. No model sees these hints."""

@@ -7,6 +7,8 @@ _FAR_AWAY = 1_000
 
 
 class Grade(NamedTuple):
+    """How good one move is for the player who makes it."""
+
     value: float
     """The score that the player who moves can expect.
 

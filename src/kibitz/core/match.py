@@ -226,6 +226,7 @@ class Match:
             self._answers = {}
 
     def _finish(self, outcome: Outcome) -> None:
+        """Checks the outcome that the rules returned, fills in the sides, and ends the match."""
         scores = getattr(outcome, "scores", None)
         if not (
             isinstance(scores, tuple | list)

@@ -31,7 +31,9 @@ Verdict = Literal[
 MODEL_ERRORS: tuple[Verdict, ...] = ("unreadable", "illegal", "refusal")
 """The verdicts on complete replies that could not be used. They count against the model."""
 SETUP_ERRORS: tuple[Verdict, ...] = ("empty", "cut_off", "blocked")
-"""The verdicts on replies that a server, an output cap or a filter spoiled."""
+"""The verdicts on replies that were spoiled by a server, an output cap or a content filter, and not
+by the model.
+"""
 REPLIES: tuple[Verdict, ...] = ("ok", *MODEL_ERRORS, *SETUP_ERRORS)
 """The verdicts on calls that returned a reply.
 
@@ -56,6 +58,8 @@ class Message(TypedDict):
 
 @dataclass(frozen=True)
 class Usage:
+    """The token counts of one call."""
+
     prompt: int = 0
     """All the prompt's tokens, including those read from the provider's cache and those written to
     it.
@@ -190,6 +194,8 @@ class SeatContext(Protocol):
 
 @value
 class Reply:
+    """A player's answer to one decision."""
+
     action: str | None
     """The player's action, or None if it used all its attempts without giving a legal one."""
     attempts: int = 0

@@ -126,6 +126,8 @@ It is a list of lines, and each line is a list of pairs of text and style.
 # for every step of every view.
 @dataclass(slots=True)
 class Scene:
+    """A picture of one state of a game."""
+
     width: float
     height: float
     shapes: Sequence[Shape]

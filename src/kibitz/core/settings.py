@@ -27,6 +27,11 @@ Word = Annotated[str, AnyCase]
 
 
 class Settings(BaseModel):
+    """A base class for settings that users type.
+
+    It rejects unknown keys, and explains each mistake.
+    """
+
     model_config = ConfigDict(
         frozen=True, extra="forbid", str_strip_whitespace=True, allow_inf_nan=False
     )
@@ -64,6 +69,7 @@ class Settings(BaseModel):
 
 
 def _explain(model: type[Settings], error: ErrorDetails, where: str) -> str:
+    """Turns one of pydantic's validation errors into a message for the user."""
     path = ".".join(str(part) for part in error["loc"])
     if error["type"] == "literal_error":
         valid = get_args(model.model_fields[str(error["loc"][0])].annotation)

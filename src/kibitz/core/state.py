@@ -6,7 +6,7 @@ from kibitz.core.events import Event
 from kibitz.core.settings import Settings
 
 ALL = "all"
-"""The side and team of every seat in a game without teams."""
+"""The name of the single side that every seat is on in a game without teams."""
 
 
 class Options(Settings):

@@ -48,6 +48,11 @@ class Lull:
 
 
 class Table(Generic[OptionsT, StateT]):
+    """The object through which a game's rules run a match.
+
+    They use it to announce events, to ask seats for decisions and to draw at random.
+    """
+
     def __init__(
         self,
         options: OptionsT,
@@ -102,7 +107,10 @@ class Table(Generic[OptionsT, StateT]):
         """Ask different seats at once. The answers come back by seat, in asking order."""
         asked = list(decisions)
         if len({decision.seat for decision in asked}) < len(asked):
-            raise BadInput("ask_all takes one decision for each seat. Ask a seat's others in turn.")
+            raise BadInput(
+                "ask_all takes one decision for each seat. "
+                "To ask one seat several questions, ask them one after another."
+            )
         return await Asking(asked) if asked else {}
 
     async def dusk(self, seats: Iterable[int]) -> None:

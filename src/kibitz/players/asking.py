@@ -102,6 +102,7 @@ class Model:
 
 
 def _advice(settings: ModelSettings, spoiled_calls: Sequence[Call]) -> str:
+    """Returns advice for the user about replies that keep being blocked, cut off or empty."""
     model, cap = settings.model, max(call.max_tokens for call in spoiled_calls)
     verdicts = {call.verdict for call in spoiled_calls}
     if "blocked" in verdicts:

@@ -25,6 +25,8 @@ _TEMPLATE_TOKENS = 500
 
 
 class Question(NamedTuple):
+    """A question for a model, with the text to send and the function that reads the reply."""
+
     topic: str
     """The question's purpose and a number, such as "move 3".
 
@@ -66,7 +68,10 @@ class Attempt:
     """The earlier replies to this question, keyed by their indexes in `calls`."""
     start_again: Callable[[], "Attempt | Reply"]
     is_last_question: bool = True
-    """False for a question that only prepares for another, such as a request for notes."""
+    """Whether the answer to this question is the final answer.
+
+    It is False for a question that only prepares for another, such as a request for notes.
+    """
     _action: str | None = field(default=None, init=False)
     _follows: int | None = field(init=False)
     _text: str = field(init=False)
@@ -82,7 +87,9 @@ class Attempt:
         for at, call in self.tries.items():
             if call.verdict in KEPT:
                 self._follows, news = at, ""
-            if call.verdict != "cut_off":  # After a cut-off, the request is sent again as it was.
+            # A reply that was cut off is not mentioned to the model. The same request is just sent
+            # again.
+            if call.verdict != "cut_off":
                 problem = call.problem
         self._text = prompts.paragraphs(news, problem, question.ask)
 

@@ -28,6 +28,8 @@ _FIRST_STEPS = 16
 
 @dataclass
 class Checkup:
+    """The result of asking one player a few test questions."""
+
     player: str
     settings: PlayerSettings
     replies: list[tuple[str, Call]] = field(default_factory=list)
@@ -102,6 +104,7 @@ async def check(name: str, settings: PlayerSettings, matches: Sequence[Match]) -
 
 
 async def _ask(player: Player, match: Match, found: Checkup) -> str | None:
+    """Asks the player once for the next move, and adds its reply or its fault to `found`."""
     context, (seat, decision) = _OneReply(fresh_seed()), next(iter(match.pending.items()))
     action = None
     try:

@@ -40,6 +40,11 @@ class _Unanswered(Exception):
 
 @dataclass
 class Conversation:
+    """One seat's conversation with its model.
+
+    It builds each request and reads each reply, but sends nothing itself.
+    """
+
     settings: ModelSettings
     calls: list[Call] = field(default_factory=list)
     memory: str | None = None

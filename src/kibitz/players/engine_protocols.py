@@ -21,6 +21,8 @@ class EngineFault(Exception):
 
 
 class Line(Protocol):
+    """A connection to an engine process, which exchanges lines of text."""
+
     greeted: bool
     deadline: float
     """The seconds that the engine has for each answer."""
@@ -31,9 +33,10 @@ class Line(Protocol):
 
 
 async def _gtp(line: Line, command: str) -> str:
+    """Sends one GTP command, and returns the engine's response in lower case."""
     await line.send(command)
     while not (first := await line.receive()).startswith(("=", "?")):
-        pass  # Some engines print a banner.
+        pass  # Skip any lines before the response, since some engines print a banner.
     while await line.receive():
         pass
     if first.startswith("?"):
@@ -96,11 +99,11 @@ async def _pons_scores(line: Line, moves: Sequence[str]) -> dict[str, int]:
         reply := f"{'' if moves else ' '}{await line.receive()}",
     )
     if found is None:
-        raise EngineFault(f"it answered {reply[:80]!r}, not seven scores (it needs -a)")
+        raise EngineFault(f"it answered {reply[:80]!r}, not seven scores (start it with -a)")
     given = enumerate(map(int, found[1].split()), 1)
     scores = {f"C{column}": score for column, score in given if score != _FULL_COLUMN}
     if any(abs(score) > _BEST_SCORE for score in scores.values()):
-        raise EngineFault(f"it answered {reply[:80]!r}, and no score passes {_BEST_SCORE}")
+        raise EngineFault(f"it answered {reply[:80]!r}, but no score can exceed {_BEST_SCORE}")
     return scores
 
 
@@ -124,6 +127,8 @@ async def _pons_grades(line: Line, moves: Sequence[str], legal: Sequence[str]) -
 
 
 class EngineProtocol(NamedTuple):
+    """How to talk to one kind of outside engine, and which games it plays."""
+
     games: tuple[str, ...]
     move: Callable[[Line, str, Sequence[Moved], int], Awaitable[str]]
     grades: Callable[[Line, Sequence[str], Sequence[str]], Awaitable[dict[str, Grade]]] | None = (

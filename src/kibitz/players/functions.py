@@ -64,7 +64,7 @@ class FunctionClient:
                     call, self.settings, said, Usage(prompt, output=likely_tokens(text))
                 )
             except ValueError as error:
-                raise PlayerPaused(f"In what its function returns, {error}.") from None
+                raise PlayerPaused(f"Its function returned a bad value: {error}.") from None
             call = replace(call, latency=round(time.monotonic() - start, 3))
             await bill.store(call)
         return call
@@ -74,5 +74,8 @@ def _text_of(said: Mapping[str, Any]) -> str:
     if not isinstance(text := said.get("text"), str):
         raise PlayerPaused(f"Its function has to return text, not {type(text).__name__}.")
     if odd := [key for key in said if key not in _KEYS]:
-        raise PlayerPaused(f"Its function returned {odd[0]!r}. The keys are {listing(_KEYS)}.")
+        raise PlayerPaused(
+            f"Its function returned the unknown key {odd[0]!r}. "
+            f"The allowed keys are {listing(_KEYS)}."
+        )
     return text.encode(errors="replace").decode()

@@ -60,6 +60,11 @@ class Conversation(Protocol):
 
 
 class HumanPlayer:
+    """A person in a seat.
+
+    Each question is left in `waiting` until a terminal or a page answers it.
+    """
+
     def __init__(
         self, changed: Callable[[], None], night_seconds: float = 0, *, every_speech: bool = False
     ) -> None:

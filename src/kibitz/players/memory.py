@@ -29,6 +29,8 @@ class Recalled(NamedTuple):
 
 @dataclass(slots=True)
 class Memory:
+    """Writes the part of a prompt that tells a model what has happened in its match so far."""
+
     kind: str
     view: View[Any]
     calls: Sequence[Call]
@@ -99,6 +101,7 @@ class Memory:
         return Recalled(self._briefing(notes, since, ask), cuts=cuts)
 
     def _briefing(self, notes: str, since: range, ask: str) -> str:
+        """Returns the seat's notes, the events indexed by `since`, and perhaps the situation."""
         # The situation is needed only once notes have replaced some events, and only if the
         # question does not already state it. It goes last, so that the text before it can be
         # cached.

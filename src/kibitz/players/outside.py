@@ -119,7 +119,7 @@ class OutsideEngine:
                 )
                 raise Paused(
                     f"The engine {self._name} failed: {cause}. To change its command, give "
-                    "`kibitz resume` the mended experiment file with --players-from."
+                    "`kibitz resume` the corrected experiment file with --players-from."
                 ) from None
             finally:
                 if process is not None:

@@ -172,7 +172,9 @@ def read_answer(content: bytes, decision: Decision) -> tuple[Verdict, str]:
 def _request(
     view: View[Any], decision: Decision, context: SeatContext, deadline: float
 ) -> dict[str, Any]:
-    # Events are sent again until a request that held them has been answered.
+    """Builds the JSON body that asks a remote agent for a decision."""
+    # Send every event since the last request that the agent answered, because it may never have
+    # received the requests after that.
     answered = (call for call in context.calls if call.verdict not in ("empty", "fault"))
     heard = max((call.heard for call in answered), default=0)
     asked = paragraphs(decision.prompt, decision.described if decision.composed else "")

@@ -61,6 +61,7 @@ def endpoint_of(player: Player) -> "Endpoint | None":
 
 
 async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -> dict[str, Player]:
+    """Connects the players that are providers' models, and checks each model's name."""
     from kibitz.providers.names import check_name
     from kibitz.providers.pool import Pool
 
@@ -80,11 +81,15 @@ async def _models(models: Mapping[str, PlayerSettings], stack: AsyncExitStack) -
 
 
 async def _other(name: str, players: Mapping[str, PlayerSettings], stack: AsyncExitStack) -> Player:
+    """Builds a player that is not a model: an engine, a remote agent or a bot."""
     settings = players[name]
     if settings.is_person:
         raise BadInput("People take their seats through `kibitz play` or `kibitz serve`.")
     if settings.is_function:
-        raise BadInput(f"{name} is a Python function. Continue from Python, and give it again.")
+        raise BadInput(
+            f"{name} is a Python function. Continue the run from Python, "
+            "and pass the function in `players` again."
+        )
     if settings.command:
         if shutil.which(settings.command[0]) is None:
             raise BadInput(f"Cannot find {settings.command[0]!r}, the command of {name}.")

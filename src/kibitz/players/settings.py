@@ -163,7 +163,8 @@ class PlayerSettings(ModelSettings):
         """Raise `BadInput` unless this player can play each of `games`."""
         if bool(self.command) != (self.provider in PROTOCOLS):
             raise BadInput(
-                f"An outside engine has a model of {', '.join(PROTOCOLS)}, and a command given as "
+                "An outside engine needs both a model that names its protocol "
+                f"({', '.join(PROTOCOLS)}) and a command. Give the command as "
                 'a list, as in command = ["gtp-rhino", "-l", "3"].'
             )
         if self.instructions and (self.script or not self.is_prompted):
@@ -188,7 +189,7 @@ class PlayerSettings(ModelSettings):
                 with about("tier"):
                     raise BadInput(
                         f"{self.provider} has no {self.tier} tier, only {sold}. "
-                        "`cheapest` takes the best that each provider has."
+                        "Use `cheapest` to get each provider's cheapest tier."
                     )
             for game in games if self.script else ():
                 scripts = [name for name, bot in game.bots.items() if isinstance(bot, Script)]

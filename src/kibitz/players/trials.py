@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 
 
 class Trials:
+    """Makes one model's retries take turns, so a broken set-up is not paid for in every match."""
+
     def __init__(self) -> None:
         self.has_answered = False
         """Whether the model has given a usable reply in this process."""

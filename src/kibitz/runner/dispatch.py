@@ -64,6 +64,7 @@ class Dispatcher:
         run.called, run.is_funded = self._learn, self._is_funded
 
     def _recall(self) -> None:
+        """Restores the schedules and the unfinished matches from the journal."""
         journal = self._run.journal
         for block in journal.blocks():
             self.schedules[block.game].scheduled(block)
@@ -72,6 +73,10 @@ class Dispatcher:
             self._recall_block(list(played))
 
     def _recall_block(self, matches: Sequence[Played]) -> None:
+        """Restores one block from the journal.
+
+        Its ended matches are recorded, and the others are queued for play.
+        """
         fixtures, left = [match.fixture for match in matches], list[Fixture]()
         self._funding.has_whole_block |= matches[0].whole
         rules_are_gone = fixtures[0].rules_version != self.schedules[fixtures[0].game].game.version
@@ -95,6 +100,7 @@ class Dispatcher:
             self._scheduled.append(left)
 
     def _learn(self, place: Place, call: Call) -> None:
+        """Adds a call that was just stored to the cost forecasts."""
         if fixture := self._playing.get(place.job):
             before = self._costs.revision
             self._costs.add_call(fixture, place.player, call)
@@ -127,6 +133,7 @@ class Dispatcher:
         return waves_left(self.schedules, self._costs, playing, queued, run.ledger.left)
 
     async def play_all(self, concurrency: int) -> None:
+        """Plays matches until none is left that can be played, or the run has to stop."""
         run = self._run
         while not run.stopping:
             self._release_held_back()
@@ -153,6 +160,10 @@ class Dispatcher:
         return room
 
     def _release_held_back(self) -> bool:
+        """Queues again the matches that were waiting for money and are now funded.
+
+        Returns whether there were any.
+        """
         held, self._held_back = self._held_back, []
         released: list[Fixture] = []
         for fixture in held:
@@ -203,6 +214,11 @@ class Dispatcher:
             del self._playing[fixture.id]
 
     def _stopped(self, fixture: Fixture) -> None:
+        """Handles a match that was paused.
+
+        If one of its questions kept failing, the match ends without a result. Otherwise it waits
+        for its player to be resumed.
+        """
         stuck = self._run.stuck.jobs.get(fixture.id)
         if stuck and stuck.problem.is_billed:
             self._set_aside.add(fixture.id, self._run.stuck.jobs.pop(fixture.id))
@@ -229,6 +245,10 @@ class Dispatcher:
             schedule.finished(block.id, rows if len(rows) == block.size else ())
 
     def _admit_a_block(self) -> bool:
+        """Queues the next scheduled block for play, if the budget has room.
+
+        Returns whether it did.
+        """
         if self._run.out_of_budget or not (self._scheduled or self._schedule_more()):
             return False
         fixtures = self._scheduled[0]

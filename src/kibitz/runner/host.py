@@ -42,6 +42,8 @@ class MatchWriter(Protocol):
 
 
 class Host(Protocol):
+    """What a match needs from its run: the players, the journal's writer and the budget."""
+
     players: Mapping[str, Player]
     run_id: str
     """An id that differs between runs, even between two runs with the same seed."""

@@ -167,6 +167,7 @@ async def _pause_unless_scored(context: StoredContext, watched: bool) -> None:
 
 
 async def _pause(context: StoredContext, watched: bool) -> PlayerPaused:
+    """Pauses a player that has never given a usable answer, and returns the exception to raise."""
     last = next(call for call in reversed(context.calls) if call.verdict in REPLIES)
     await context.store(
         Call(topic=last.topic, verdict=PAUSED_HERE, problem="its player was paused")

@@ -193,6 +193,11 @@ class OpenRun:
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
+        """Reserves money for one call while the block runs.
+
+        Raises `HeldBack` if the budget is being kept for other matches, and `Closing` if the run or
+        the player has stopped.
+        """
         async with self._slow_start(player):
             self.require_funding(job)
             least = max(least, self._dearest(player))
@@ -235,6 +240,9 @@ class OpenRun:
         return self.stopping or not self.paused_players.keys().isdisjoint(players)
 
     def record(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None:
+        """Writes a call to the journal, releases its reservation, and updates what the run knows
+        about its player.
+        """
         self.writer.call(*place, call)
         if hold:
             self.ledger.close_hold(hold, call.cost, in_doubt)

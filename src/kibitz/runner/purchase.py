@@ -150,7 +150,11 @@ class Purchase:
         return results
 
     def _is_temporary(self, error: BaseException) -> bool:
-        """Whether to retry. A provider may answer "not found" for a batch that it has just made."""
+        """Whether a failed request should be retried.
+
+        "Not found" counts as temporary while the batch is new, because a provider may give that
+        answer for a batch that it has just made.
+        """
         if isinstance(error, Refused) or not isinstance(error, Fault):
             return False
         is_new = time.time() < self._appears_by

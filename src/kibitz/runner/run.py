@@ -72,9 +72,9 @@ async def run_experiment(
     before, experiment = settings_history(folder), choose()
     players = players_of(experiment)
     if ray and functions:
-        raise BadInput("A Python function plays in this process, and not on a cluster.")
+        raise BadInput("A Python function cannot play on a cluster. Leave out `ray`.")
     if ray:
-        refuse_batches(players, "A batch needs no cluster")
+        refuse_batches(players, "Batches cannot be sent from a cluster")
     async with AsyncExitStack() as stack:
         run = await stack.enter_async_context(
             open_run(folder, before, experiment, players, watcher, people, functions)
@@ -82,7 +82,10 @@ async def run_experiment(
         play: Play = partial(match_loop, run)
         if ray:
             if run.waves.bought:
-                raise BadInput("Batches are out. Resume without --ray first, to collect them.")
+                raise BadInput(
+                    "This run has batches waiting at a provider. "
+                    "Resume it without --ray first, to collect them."
+                )
             from kibitz.runner.cluster.driver import workers
 
             cluster = workers(ray, run, players, list(experiment.plugins), experiment.concurrency)

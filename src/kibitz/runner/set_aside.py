@@ -18,6 +18,8 @@ from kibitz.runner.stuck import Stuck, named
 
 
 class SetAsideMatches:
+    """The matches of a run that were set aside because a player kept failing on one question."""
+
     def __init__(
         self, journal: Journal, writer: Writer, players: Mapping[str, PlayerSettings]
     ) -> None:

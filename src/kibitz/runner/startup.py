@@ -33,6 +33,7 @@ _log = logging.getLogger("kibitz")
 
 
 def require_prices(players: Players, budget: float | None) -> None:
+    """Raises `BadInput` if there is a budget and some model's price is unknown."""
     for name, player in players.items() if budget is not None else ():
         if player.is_model and not is_priced(player):
             raise BadInput(
@@ -45,7 +46,7 @@ def require_prices(players: Players, budget: float | None) -> None:
 def refuse_batches(players: Players, why: str) -> None:
     for name, player in players.items():
         if player.is_batched:
-            raise BadInput(f"{why}, and {name} is on that tier. Use --tier standard.")
+            raise BadInput(f"{why}, and {name} is on the batch tier. Use --tier standard.")
 
 
 @asynccontextmanager
@@ -106,6 +107,7 @@ async def open_run(
 
 @asynccontextmanager
 async def _sending_batches(run: OpenRun, clients: Mapping[str, "Client"]) -> AsyncIterator[None]:
+    """Sends the run's batches in the background while the block runs."""
     sender = BatchSender(run, clients)
     for client in clients.values():
         client.batches = sender

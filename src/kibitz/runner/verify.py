@@ -16,6 +16,8 @@ from kibitz.reports.sources import is_reworded
 
 @dataclass
 class Verdict:
+    """What the check of a stored run found."""
+
     replayed: int = 0
     unfinished: int = 0
     other_version: int = 0
@@ -32,6 +34,7 @@ class Verdict:
 
 
 def verify(folder: Path) -> Verdict:
+    """Checks a stored run's checksums, and replays its matches to see that the results agree."""
     verdict = Verdict()
     try:
         with Journal(folder) as journal:
@@ -60,6 +63,7 @@ def _replay_all(journal: Journal, verdict: Verdict) -> None:
 
 
 def _problems(journal: Journal, played: Played) -> Iterator[str]:
+    """Replays one match, and yields a message for each way in which its stored record disagrees."""
     match_id = played.fixture.id
     answers, events = journal.answers(match_id), journal.events(match_id)
     match = replay(find(played.fixture.game), played.fixture, answers, events)

@@ -24,7 +24,7 @@ CallKey = tuple[str, int, int]
 
 @dataclass(eq=False)
 class Slot:
-    """One call's place in a batch, with the money that is reserved for it."""
+    """One call's place in a provider's batch, with the money that is reserved for the call."""
 
     hold: Hold
     enqueue: Callable[["Slot"], None]
@@ -79,9 +79,9 @@ class Waves:
 
     def __init__(self, journal: Journal, ledger: Ledger) -> None:
         self.wave = batches.last_wave(journal)
-        """The number of the latest wave."""
+        """The number of the latest wave of batches."""
         self.seconds: list[float] = []
-        """How long each wave has taken in this process."""
+        """How many seconds each wave of batches has taken in this process."""
         self.waiting: set[Slot] = set()
         """The calls that a match is waiting for, whether or not they have been sent."""
         self.queue: list[Slot] = []
@@ -103,7 +103,9 @@ class Waves:
 
     @property
     def pace(self) -> float | None:
-        """The average seconds that a wave has taken in this process."""
+        """The average seconds that a wave of batches has taken in this process, or None if none has
+        ended.
+        """
         return fmean(self.seconds) if self.seconds else None
 
     @property

@@ -25,7 +25,9 @@ from kibitz.providers.wires.base import Completion
 from kibitz.training.rewards import NO_MOVE, Costs, require_grades, value_lost
 
 Opponent = str | Callable[[list[Message]], str]
-_OPPONENTS = "Opponents are one bot/NAME, engine/NAME or plain function that returns text."
+_OPPONENTS = (
+    "Opponents are given as bot/NAME, as engine/NAME, or as a non-async function that returns text."
+)
 
 
 class Turn(NamedTuple):
@@ -63,6 +65,11 @@ _NO_TURN = Turn(True, None, [], None, ())
 
 
 class Env:
+    """One game as a text environment for training.
+
+    `reset` starts a match, and `step` plays a reply.
+    """
+
     def __init__(
         self,
         game: str,
@@ -262,6 +269,10 @@ class Env:
         return self._conversations[seat].decide(self.match.view(seat), decision, topic)
 
     def _scored(self, decision: Decision, after: Attempt | Reply, verdict: str) -> Turn:
+        """Charges the learner for its last reply, and returns the next turn.
+
+        `after` is the reply's result: another attempt, or the answer to play.
+        """
         seat, cost = decision.seat, 0.0
         costs = self._costs[seat]
         if verdict != "ok":

@@ -78,6 +78,7 @@ class _Rollout:
         return self.conversations[-1].prompt + self.conversations[-1].completion
 
     def step(self, tokens: Tokens) -> None:
+        """Plays the reply in `tokens`, and records its tokens and those of the next prompt."""
         before, (text, cut_off) = self.env.turn, self._decoder.reply(self.prompt(), tokens)
         after, latest = self.env.step(text, cut_off=cut_off), self.conversations[-1]
         latest.add(tokens, sampled=True)
@@ -118,7 +119,10 @@ def rollout_func(env: Env) -> Callable[[Sequence[Any], Any], dict[str, Any]]:
 
 
 def episode_reward(episode_reward: Sequence[float], **_: Any) -> list[float]:
-    """The reward function that goes with `rollout_func`."""
+    """The TRL reward function to use with `rollout_func`.
+
+    It returns the rewards that the rollouts computed.
+    """
     return list(episode_reward)
 
 
@@ -224,13 +228,16 @@ def _after_the_reply(tokenizer: Any, messages: Sequence[Message]) -> Tokens:
 
 
 def _sampler(trainer: Any, ends: Collection[int]) -> Generate:
+    """Returns a function that samples a reply to each prompt from the trainer's current model."""
     tokenizer, config = trainer.processing_class, trainer.generation_config
     model = trainer.accelerator.unwrap_model(trainer.model)
 
     def generate(prompts: list[Tokens]) -> list[Tokens]:
         batch = tokenizer.pad({"input_ids": prompts}, padding_side="left", return_tensors="pt")
         was_training = model.training
-        model.eval()  # Gradient checkpointing turns the cache off while a model is training.
+        # Switch to evaluation mode, because gradient checkpointing turns the attention cache off
+        # while a model is in training mode.
+        model.eval()
         try:
             rows = model.generate(
                 **batch.to(model.device), generation_config=config, use_cache=True

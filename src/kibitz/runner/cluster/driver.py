@@ -82,6 +82,7 @@ class _Link:
         ray.kill(self._actor)
 
     async def _serve(self, players: Mapping[str, PlayerSettings], plugins: list[str]) -> None:
+        """Starts the worker and handles its messages until it dies or is closed."""
         try:
             await self._actor.open.remote(players, plugins, self._run.run_id)
             self.ready = True
@@ -165,6 +166,8 @@ class _Link:
         task.add_done_callback(self._tasks.discard)
 
     def _answer(self, number: int, work: Awaitable[None]) -> None:
+        """Replies to the worker's request `number` once `work` has finished."""
+
         async def answered() -> None:
             try:
                 await work
@@ -211,6 +214,7 @@ async def workers(
             return monotonic() < due and not all(link.ready or link.lost for link in first)
 
         async def idlest() -> _Link:
+            """Returns the ready worker with the fewest matches, after replacing dead workers."""
             for _ in range(_START_SECONDS * 20):
                 if run.stopping:
                     break
@@ -218,7 +222,10 @@ async def workers(
                 if (ready := [link for link in links if link.ready]) and not gathering():
                     return min(ready, key=lambda link: len(link.matches))
                 await asyncio.sleep(0.05)
-            raise Paused("No worker is ready. Check that the cluster has free cores, and Kibitz.")
+            raise Paused(
+                "No worker is ready. Check that the cluster has free cores, "
+                "and that Kibitz is installed on its machines."
+            )
 
         async def play(fixture: Fixture, recall: StoredMatch) -> Outcome:
             for _ in range(_LOSSES):

@@ -29,6 +29,8 @@ from kibitz.runner.match_loop import play_match
 
 
 class _Outbox:
+    """Holds a worker's messages until the driver polls for them, and tracks the replies due."""
+
     def __init__(self) -> None:
         self.unsent: list[m.Numbered] = []
         self.written = asyncio.Event()
