@@ -13,6 +13,10 @@ def repeatable():
     return lambda size: draws.randbytes(size).hex()
 
 
-if __name__ == "__main__":
+def run():
     chance.token_hex = repeatable()
     main()
+
+
+if __name__ == "__main__":
+    run()

@@ -12,6 +12,7 @@ from hypothesis import settings
 
 from support import seeded
 from support.fake_provider import FakeProvider
+from support.forked import CAN_FORK, Forked
 
 from kibitz.cli import main
 from kibitz.core import chance
@@ -96,6 +97,10 @@ class Cli:
         env |= how.pop("env", {})
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         return subprocess.Popen(command, env=env, **pipes | how)
+
+    def start_quickly(self, *args):
+        """As `start`, for a test that needs no say in how the process starts."""
+        return Forked(args) if CAN_FORK else self.start(*args)
 
     def experiment(self, players, path="experiment.toml", **settings):
         def toml(value):

@@ -246,7 +246,7 @@ def test_kills_around_every_batch_call_leave_the_same_run(cli, fake, batched, na
 
     fake.batches.before, fake.batches.after = killer("before"), killer("after")
     while kills:
-        with cli.start("run", "experiment.toml", "--out", "run") as process:
+        with cli.start_quickly("run", "experiment.toml", "--out", "run") as process:
             running.append(process)
             process.communicate()
         assert process.returncode == -signal.SIGKILL

@@ -56,7 +56,7 @@ def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
     replies = 0
     for calls in (9, 37):
         hung = hang_after(fake, calls)
-        with cli.start(*RUN) as process:
+        with cli.start_quickly(*RUN) as process:
             until(hung)
             replies += calls
             until(lambda stored=replies: rows("calls") == stored)
@@ -73,7 +73,7 @@ def test_kill_9_costs_only_the_calls_in_flight(cli, fake, clean):
 
 def test_losing_the_log_after_a_kill_loses_no_paid_call(cli, fake, clean):
     hung = hang_after(fake, 40)
-    with cli.start(*RUN) as process:
+    with cli.start_quickly(*RUN) as process:
         until(lambda: hung() and fake.in_flight == fake.count - 40)
         until(lambda: in_the_main_file_alone("calls") == 40)
         process.kill()
