@@ -27,4 +27,4 @@ def listing(items: Iterable[str]) -> str:
 
 
 def names(seats: Iterable[int]) -> str:
-    return listing(map(name, seats))
+    return listing([NAMES[seat] for seat in seats])

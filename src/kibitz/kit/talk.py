@@ -15,6 +15,7 @@ from kibitz.core.seats import NAMES
 # unusual line breaks, text direction marks, and the first character of a chat template's tokens
 # (<|im_end|>, <start_of_turn>, [INST]). Local model servers obey those tokens even inside a
 # message.
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _UNSAFE = re.compile(
     r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     r"|<(?=[|\uff5c/A-Za-z])|\[(?=/?[A-Z_]{4,24}\])"
@@ -32,8 +33,7 @@ def quoted(words: str) -> str:
 
     The quoting keeps a player's speech from being mistaken for a message from the referee.
     """
-    text = json.dumps(words, ensure_ascii=False)
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", _as_json(words))
 
 
 @dataclass(frozen=True)

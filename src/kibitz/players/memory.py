@@ -164,7 +164,7 @@ class Memory:
         """
         events, seat = self.view.events, self.view.seat
         if not self.defence:
-            return prompts.news([events[at] for at in places])
+            return prompts.news(map(events.__getitem__, places))
 
         def is_whisper(at: int) -> bool | None:
             """Returns whether another seat's speech was private, or None for any other event."""
