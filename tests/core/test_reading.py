@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -203,3 +204,29 @@ def test_reasons_in_tags_may_follow_the_answer():
     assert SPEECH.read("wolf</think>Answer: Hello.<think>I am the wolf.</think>") == "Hello."
     with pytest.raises(BadReply):
         ACTION.read("<think>Answer: tax <think>or not</think>")
+
+
+WORDS = [
+    "I",
+    "am",
+    "the",
+    "Seer",
+    "Bo's",
+    "assistantfinal",
+    "user",
+    "Notes",
+    "final",
+    "-",
+    ",",
+    "1.",
+]
+
+
+@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=8))
+def test_a_clean_speech_reads_the_same_after_some_reasoning(words):
+    def read(reply):
+        with suppress(BadReply):
+            return SPEECH.read(reply)
+
+    reply = f'Answer: "So {" ".join(words)}."'
+    assert read(reply) == read(f"Let me think.\n{reply}")

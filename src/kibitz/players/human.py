@@ -45,7 +45,7 @@ class Notice(NamedTuple):
     text: str
 
 
-class Conversation(Protocol):
+class TableTalk(Protocol):
     """Carries what people say out of turn to a match that is being played."""
 
     @property
@@ -80,7 +80,7 @@ class HumanPlayer:
         self._changed = changed
         self.has_company = False
         """Whether other people share the table. The runner sets this once everyone is seated."""
-        self.conversation: Conversation | None = None
+        self.conversation: TableTalk | None = None
         """The channel for speaking out of turn.
 
         The runner sets it while the match is being played.

@@ -15,7 +15,7 @@ from kibitz.reports.sources import is_reworded
 
 
 @dataclass
-class Verdict:
+class Verification:
     """What the check of a stored run found."""
 
     replayed: int = 0
@@ -33,9 +33,9 @@ class Verdict:
     problems: list[str] = field(default_factory=list)
 
 
-def verify(folder: Path) -> Verdict:
+def verify(folder: Path) -> Verification:
     """Checks a stored run's checksums, and replays its matches to see that the results agree."""
-    verdict = Verdict()
+    verdict = Verification()
     try:
         with Journal(folder) as journal:
             verdict.problems += journal.altered()
@@ -46,7 +46,7 @@ def verify(folder: Path) -> Verdict:
     return verdict
 
 
-def _replay_all(journal: Journal, verdict: Verdict) -> None:
+def _replay_all(journal: Journal, verdict: Verification) -> None:
     recall_plugins(journal.settings()[-1])
     for played in journal.matches():
         verdict.unfinished += played.outcome is None

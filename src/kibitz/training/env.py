@@ -22,7 +22,7 @@ from kibitz.players.conversation import Conversation
 from kibitz.players.fallbacks import fallback
 from kibitz.players.settings import FUNCTION, PlayerSettings
 from kibitz.providers.wires.base import Completion
-from kibitz.training.rewards import NO_MOVE, Costs, require_grades, value_lost
+from kibitz.training.rewards import NO_MOVE, DecisionCosts, require_grades, value_lost
 
 Opponent = str | Callable[[list[Message]], str]
 _OPPONENTS = (
@@ -259,7 +259,7 @@ class Env:
         # model's own doing, so it uses up an attempt.
         self._conversations = [Conversation.of(self._player_at(at), forgives=False) for at in seats]
         self._turns = [0] * len(seats)
-        self._costs, self.bad_replies = [Costs() for _ in seats], Counter()
+        self._costs, self.bad_replies = [DecisionCosts() for _ in seats], Counter()
         self._running = [0.0] * len(seats)
         """Each seat's reward so far, without its final score."""
 

@@ -13,7 +13,7 @@ No legal move can cost more than this.
 
 
 @dataclass(slots=True)
-class Costs:
+class DecisionCosts:
     """The penalties that one seat has incurred so far.
 
     They are averaged over the seat's decisions. A sum would grow with the length of the match, and

@@ -45,10 +45,19 @@ _PHRASE = re.compile(
     r"[\"\u201c](?!I\b)(?:[\w'\u2019-]{1,30}[ ]){0,4}[\w'\u2019-]{1,30}[,.]?[\"\u201d](?!\w)"
 )
 WHOLE_SPEECH = "Put all that you say in one pair of double quotes, and write nothing after it."
+_CLEAN = re.compile(r'Answer: "([A-Za-z][A-Za-z0-9 ,.!?\';-]{0,1000}[.!?])"')
+"""A reply in exactly the form that we ask for, in plain words. It needs none of the other rules."""
+_MARKS_A_PART = re.compile("answer|assistant", re.IGNORECASE)
 _RULE = 'Write "Answer:" once, then your whole speech in double quotes on that line, and stop.'
 
 
 def read_speech(reply: str) -> str:
+    if (clean := _CLEAN.fullmatch(reply)) and not _MARKS_A_PART.search(clean[1]):
+        return clean[1]
+    return _read_in_full(reply)
+
+
+def _read_in_full(reply: str) -> str:
     text, overrun = visible(reply)
     if not markers(text) and text[0] in CLOSERS and len(text.splitlines()) == 1:
         words, end = _quotation(text)
