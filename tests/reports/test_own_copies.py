@@ -62,3 +62,5 @@ def test_the_board_never_calls_a_lead_settled_that_the_findings_doubt(wins, kind
     assert rows[0]["lead"]["separated"] and [each["kind"] for each in found] == [kind]
     assert ("too close to call" in notes) == (kind == "close")
     assert ("Each player is separated" in notes) == (kind == "lead")
+    as_one_side = leaderboard(report, [row | {"side": "good"} for row in rows])
+    assert as_one_side.notes == [notes]

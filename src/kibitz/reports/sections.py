@@ -94,22 +94,23 @@ def leaderboard(report: Report, rows: Sequence[RatingRow]) -> Section:
 
 
 def _lead_too_small_to_state(report: Report, first: RatingRow) -> str:
-    """Returns a note for a leaderboard whose first place the findings call too close.
+    """Returns a note for a leaderboard whose first place the findings do not state as a lead.
 
     The note is needed when the leaderboard itself shows a clear lead, since the findings use a
     stricter test. Otherwise this returns "".
     """
     lead = first["lead"]
-    if lead and lead["separated"]:
-        for finding in report["findings"]:
-            figures = finding["figures"]
-            about = (finding["kind"], finding["game"], finding["player"], figures.get("side"))
-            if about == ("close", first["game"], first["player"], first["side"]):
-                return (
-                    f"First place is too close to call. The lead of {first['player']} over "
-                    f"{lead['over']} passes a single 95% test, but a report makes many such tests."
-                )
-    return ""
+    is_stated = any(
+        (each["kind"], each["game"], each["player"]) == ("lead", first["game"], first["player"])
+        and each["figures"]["side"] in (ALL, first["side"])
+        for each in report["findings"]
+    )
+    if is_stated or not (lead and lead["separated"]):
+        return ""
+    return (
+        f"First place is too close to call. The lead of {first['player']} over {lead['over']} "
+        "passes a single 95% test, but a report makes many such tests."
+    )
 
 
 def _letter(row: RatingRow, apart: bool) -> str:
