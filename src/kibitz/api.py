@@ -174,8 +174,10 @@ class Run:
         return verify(self.folder).problems
 
     def trust(self) -> list[str]:
-        """Allows this run to start its engine commands and to send keys to its servers, as `kibitz
-        trust` does. Returns a description of each thing that is now allowed.
+        """Allows this run to start the engine programs that it names, and to send API keys to the
+        servers that it names, as `kibitz trust` does.
+
+        Returns a description of each thing that is now allowed.
         """
         from kibitz.experiment.trusting import trust
 
@@ -189,8 +191,8 @@ class Run:
         """
         from kibitz.budget.doubt import settle
 
-        # The work gets a thread of its own, because a notebook already runs an event loop in this
-        # one.
+        # Run `settle` in a new thread, because in a notebook the current thread already has a
+        # running event loop.
         with ThreadPoolExecutor(1) as thread:
             thread.submit(asyncio.run, settle(self.folder, billed, _listed(players))).result()
         return self
@@ -261,9 +263,11 @@ class Run:
         times: int = 1,
         **settings: Any,
     ) -> "Forks":
-        """Replays a stored match from step `at`, `times` times, with `player` taking over a seat.
+        """Plays a stored match again from step `at`, with `player` taking over a seat.
 
-        `settings` may hold a `budget`, and model settings for that player, such as `temperature`.
+        Steps number a match's moments of decision, as in `kibitz export decisions`. The rest of the
+        match is played `times` times. `settings` may hold a `budget`, and model settings for the
+        new player, such as `temperature`.
         """
         from kibitz.jobs.fork import fork
 

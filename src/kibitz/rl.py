@@ -103,8 +103,8 @@ class KibitzEnv(AECEnv):  # type: ignore[misc]
         self, game: str, options: Mapping[str, Any] | None = None, render_mode: str | None = None
     ) -> None:
         super().__init__()
-        # An agent that answers with numbers cannot write the notes that summary memory asks for, so
-        # such a game uses full memory here.
+        # Some games have each seat write summaries of the match so far ("summary" memory). An agent
+        # that answers with numbers cannot write them, so it is shown the full history.
         self._env = Env(game, options, memory="full" if find(game).memory == "summary" else None)
         self._env.reset()
         self.render_mode, self._bad_replies = render_mode, 0

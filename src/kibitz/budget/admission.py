@@ -1,8 +1,8 @@
-"""Decides which blocks the budget may be spent on, so that the money ends up in rated matches.
+"""Decides which matches the budget may be spent on, so that the money ends up in rated matches.
 
 A block is a group of matches that is rated only once all of them have finished. Blocks are
-therefore funded in the order in which they began, each at the high end of its forecast, and a block
-that is not funded waits.
+therefore funded whole, in the order in which they began. To fund a block is to set aside the high
+end of its forecast cost, and a block that is not funded waits.
 
 If no block can be funded, but one will probably fit, that block is played on trial with a small
 share of the budget. The trial either narrows the forecast enough to fund the block, or ends by
@@ -24,13 +24,14 @@ _SURE = 2.0
 deviations.
 """
 _FIRST_TRIAL, _LATER_TRIAL = 0.24, 0.08
-"""The share of the budget that may be spent on trying blocks that are not fully funded.
+"""The share of the budget that may be spent on trials, which start a group of matches (a block)
+that the money may not cover, in order to measure its cost.
 
 The first figure applies until the run has finished one block, and the second after that.
 """
 _REVIEW_EVERY = 0.005
-"""The share of the budget that may be spent before it is decided again which blocks of matches are
-funded.
+"""Each time this share of the budget has been spent, the run decides afresh which matches the
+remaining money covers.
 """
 
 
@@ -75,10 +76,10 @@ class _Block:
 
 @dataclass
 class Funding:
-    """Decides which blocks of matches may spend money.
+    """Decides which blocks (groups of matches that are rated together) may spend money.
 
-    A block is funded if the budget covers the high end of its forecast. If no block is, one may be
-    played on trial, with a small share of the budget, to improve the forecast.
+    A block is funded if the budget covers the high end of its forecast cost. If no block is funded,
+    one may be played on trial, with a small share of the budget, to improve the forecast.
     """
 
     costs: Costs
@@ -87,9 +88,10 @@ class Funding:
     blocks: dict[str, _Block] = field(default_factory=dict)
     """The unfinished blocks that have been admitted to play, by id and oldest first."""
     parked: set[str] = field(default_factory=set)
-    """The ids of the blocks that have a paused player.
+    """The ids of the blocks (groups of matches) that have a paused player.
 
-    Money is kept for these blocks, but they are never played on trial.
+    Money is kept for these blocks if the budget covers them, but they are never chosen to be played
+    just to measure their cost.
     """
     _funded: set[str] = field(default_factory=set)
     _need: Need = field(default_factory=Need)
@@ -133,15 +135,16 @@ class Funding:
             return True
         if self._trial is None or fixture not in self._trial.left:
             return False
-        # Once the players' replies have been measured, a block on trial plays one match at a time.
-        # One finished match says more about the cost than several that have only begun.
+        # This block is on trial: it is being played to measure its cost. Once the lengths of its
+        # players' replies are known, it plays one match at a time, because one finished match says
+        # more about the cost than several that have only begun.
         is_measured = self.costs.is_measured(fixture)
         return not is_measured or self._is_past_trial(self._trial) or fixture == self._trial.left[0]
 
     def has_room_for(self, fixtures: Sequence[Fixture]) -> bool:
-        """Whether a new block with these matches may start now.
+        """Whether the budget lets these matches start now, as one group (a block).
 
-        Raises `OutOfBudget` if waiting for other blocks to end would not make room for it.
+        Raises `OutOfBudget` if waiting for other blocks to end would not free enough money.
         """
         if self._budget == math.inf:
             return True
@@ -157,7 +160,8 @@ class Funding:
         return not (self._funded or self._trial)
 
     def shortfalls(self) -> list[OutOfBudget]:
-        """Returns an error for each unfinished block, saying how much more money it needs.
+        """Returns an error for each unfinished block (group of matches), saying how much more money
+        it needs.
 
         Blocks with a paused player are left out.
         """
@@ -165,8 +169,10 @@ class Funding:
         return [self._shortfall(block) for block in stopped]
 
     def _review(self) -> None:
-        """Works out again which blocks are funded and which one is on trial, unless little has
-        changed since the last time.
+        """Works out again which blocks (groups of matches) the remaining money covers.
+
+        If it covers none, one block may be put on trial, which means playing it to measure its
+        cost. Nothing is done if little has changed since the last review.
         """
         if self._budget == math.inf:
             return
@@ -192,9 +198,8 @@ class Funding:
                 self._trial = block
 
     def _fund(self, block: _Block) -> bool:
-        """Funds the block if the money left covers it as well as all the blocks before it.
-
-        Returns whether it was funded.
+        """Sets money aside for a block (a group of matches), if enough is left after the blocks
+        before it. Returns whether it did.
         """
         if self._budget < math.inf:
             need = self._need_of(block.left)
@@ -206,7 +211,9 @@ class Funding:
         return True
 
     def _deserves_trial(self, block: _Block) -> bool:
-        """Whether a block that cannot be fully funded should be played anyway, on trial."""
+        """Whether to play a block (a group of matches) on trial: that is, to play it although the
+        money may not cover it, in order to learn what it really costs.
+        """
         need = self._need_of(block.left)
         if self._is_past_trial(block):
             return need.low <= self.ledger.left
@@ -218,8 +225,9 @@ class Funding:
         is_probable = not self.has_whole_block and (need.likely + need.high) / 2 <= self.ledger.left
         if block.was_funded or is_probable:
             return True
-        # If the game's cost is already known, a trial would teach nothing. The whole rest of the
-        # block must then fit in the allowance for trials, and not just its next step.
+        # If the game's cost is already known, playing more would teach nothing. The money allowed
+        # for such trials must then cover the whole rest of the block, and not just its next round
+        # of calls.
         is_known = self.has_whole_block and self.costs.has_finished(block.left[0])
         ahead = need.likely if is_known else self._one_step(block.left[0])
         unfunded = (each for name, each in self.blocks.items() if name not in self._funded)
@@ -230,7 +238,8 @@ class Funding:
         return (_LATER_TRIAL if self.has_whole_block else _FIRST_TRIAL) * self._budget
 
     def _is_past_trial(self, block: _Block) -> bool:
-        """Whether the block has already cost more than the allowance for trials.
+        """Whether the block (a group of matches) has already cost more than may be spent on just
+        measuring its cost.
 
         Finishing it is then the best hope of getting something for that money.
         """
@@ -240,9 +249,7 @@ class Funding:
         return sum(self.costs.spent_on(match.id) for block in blocks for match in block.matches)
 
     def _one_step(self, fixture: Fixture) -> float:
-        """Returns the forecast dollars for one step of the match in which every seat is asked, as
-        in a vote.
-        """
+        """Returns the forecast dollars for asking every seat of the match once, as in a vote."""
         seats = (self.costs.seat(fixture.game, player) for player in fixture.players)
         return sum(seat.dollars / seat.calls for seat in seats if seat.dollars and seat.replies)
 
@@ -268,7 +275,7 @@ class Funding:
         return need
 
     def _shortfall(self, block: _Block) -> OutOfBudget:
-        """Builds the error that tells the user how much more budget this block needs."""
+        """Builds the error that tells the user how much budget this group of matches needs."""
         need, game = self._need_of(block.left), title_of(block.left[0].game)
         what = f"a match of {game}"
         if (size := len(block.matches)) > 1:

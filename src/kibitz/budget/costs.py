@@ -37,8 +37,8 @@ _USUAL_TOKENS = 1_200
 _GUESS_DOUBT = 0.9
 """The uncertainty of a guessed reply length.
 
-This figure and the next three are standard deviations of a logarithm, so 0.7 means "within about a
-factor of two".
+This figure and the next three are standard deviations of a logarithm. For example, 0.7 would mean
+"within about a factor of two".
 """
 _REPLY_SPREAD = 0.7
 """How much one reply's length differs from another's, as the standard deviation of its logarithm.
@@ -241,7 +241,8 @@ class Costs:
         """Forecasts the calls, tokens and cost of one seat of one match.
 
         With `set_up`, the forecast is instead for a single call that is made before the matches.
-        `settings` may name a tier other than the player's own, so that tiers can be compared.
+        `settings` may name a pricing tier (such as batch) other than the player's own, so that
+        tiers can be compared.
         """
         rehearsal = _SET_UP_CALL if set_up else self.rehearsal(game, player)
         own, earlier = self._own[game, player], self._earlier[player]
@@ -276,7 +277,7 @@ class Costs:
 
     def _best_evidence(self, game: str, player: str) -> tuple[list[Measurement], float]:
         """Chooses the measurements that best predict the length of this player's replies in this
-        game. Returns them with the uncertainty of that prediction.
+        game. Returns the measurements, and the uncertainty of the predicted length.
         """
         own = self._own[game, player]
         this_run = [self._own[each, player] for each in self._options]
@@ -295,9 +296,9 @@ class Costs:
 
 
 def _has_grown(count: int) -> bool:
-    """Whether `count` has just grown by about an eighth.
+    """Whether `count` is one at which to update the forecasts, which are slow to compute.
 
-    Forecasts are slow to compute, so they are made again only at these counts.
+    That is every count up to 16, and then counts that are at most an eighth apart: 18, 20, 22...
     """
     return count % (1 << max(0, count.bit_length() - 4)) == 0
 
@@ -309,8 +310,9 @@ def _sum(parts: Iterable[CallTotals]) -> CallTotals:
 def _calls(rehearsal: Rehearsal, retries: float, played: list[Measurement]) -> tuple[float, float]:
     """Returns the expected number of calls for one seat of a match, and its uncertainty.
 
-    The number is a weighted mean of the bots' rehearsal and of the matches that the model has
-    `played`. The more matches it has played, the less the rehearsal counts.
+    The number is a weighted mean of two figures: the calls that bots needed in simulated matches
+    (`rehearsal`), and the calls in the matches that the model has `played`. The more matches the
+    model has played, the less the bots' figure counts.
     """
     expected, replies = rehearsal.calls * retries, sum(each.finished.replies for each in played)
     if not replies:
@@ -320,18 +322,20 @@ def _calls(rehearsal: Rehearsal, retries: float, played: list[Measurement]) -> t
     # Matches are played in groups that share a deal, so they are not independent. Two matches
     # therefore count as one observation.
     variance = rehearsal.spread**2 / max(1, matches / 2)
-    # A large gap between the model's matches and the bots' shows that the bots were a poor guide,
-    # so they get less weight. A few short matches may be only luck, though, and relying on them
-    # would start more matches than the money can finish. Shorter matches therefore count as such a
-    # gap only once there are enough of them.
+    # If the model's matches differ greatly in length from the bots', the bots were a poor guide and
+    # get less weight. When the model's matches are the shorter ones, this applies only once there
+    # are `_ENOUGH_MATCHES` of them. A few short matches may be luck, and trusting them would start
+    # more matches than the money can finish.
     doubt = max(rehearsal.doubt, abs(gap) if matches >= _ENOUGH_MATCHES else gap)
     weight = doubt**2 / (doubt**2 + variance)
     return seen**weight * expected ** (1 - weight), math.sqrt(weight * variance)
 
 
 def _average_call(rehearsal: Rehearsal, replies: CallTotals, player: PlayerSettings) -> Usage:
-    """Estimates the tokens of an average call, from the prompts of the bots' rehearsal and the
-    measured length of the player's replies. If no reply has been measured, its length is guessed.
+    """Estimates the tokens of an average call.
+
+    The prompt's size comes from matches simulated with bots (`rehearsal`). The reply's size comes
+    from the player's measured `replies`, or is guessed if there are none.
     """
     output: float = _GUESSED_TOKENS.get(player.reasoning_effort or "", _USUAL_TOKENS)
     returned = output / 2

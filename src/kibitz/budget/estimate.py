@@ -25,8 +25,8 @@ when the game favours one side.
 """
 _TOKENS_A_SECOND = 70
 _WAITS = {"standard": (0, 0, 0), "flex": (60, 240, 900), "batch": (300, 1_800, 3_600)}
-"""The short, likely and long waits for a reply on each tier, in seconds, based on the providers'
-descriptions.
+"""The short, likely and long waits for a reply on each pricing tier, in seconds, based on the
+providers' descriptions.
 """
 _LONG_WAIT = 7 * 86_400
 
@@ -68,7 +68,7 @@ class TierEstimate:
     cost: Range | None
     seconds: Range
     waves: Range | None
-    """How many waves of batches are sent one after another.
+    """How many waves (sets of batches that are sent together) are needed, one after another.
 
     It is None if no player is on the batch tier.
     """
@@ -87,8 +87,8 @@ class Estimate:
     """
     budget_left: float | None
     tiers: dict[str, TierEstimate]
-    """The cost and time under three keys: "chosen" for the players' own tiers, and "standard" and
-    "cheapest" for comparison.
+    """The cost and time at different pricing tiers. The key "chosen" is for the tiers that the
+    players are set to, and "standard" and "cheapest" are for comparison.
     """
     unpriced: list[str]
     replies: dict[str, int]
@@ -107,7 +107,7 @@ class Estimate:
 
 
 class _Seats(NamedTuple):
-    """Some seats that one player has yet to play in one game."""
+    """How many seats one player has yet to fill in one game's matches, and a forecast for each."""
 
     seats: float
     each: Forecast
@@ -226,9 +226,9 @@ def _at_tier(
     tier: str,
     budget_left: float | None,
 ) -> TierEstimate:
-    """Estimates the cost and time with every model on `tier`.
+    """Estimates the cost and time with every model on one pricing `tier`, such as "standard".
 
-    "chosen" keeps each model's own tier.
+    The value "chosen" keeps each model's own tier.
     """
     players = {
         name: own.model_copy(update={"tier": tier}) if own.is_model and tier != "chosen" else own
@@ -276,8 +276,8 @@ def margin(schedule: Schedule, matches: float) -> float | None:
     if not sketch or not matches:
         return None
     fit = Fit([], schedule.ladder_ratings(), expected=sketch)
-    # A ladder matches each player with engines of its own strength, so every match is treated as an
-    # even contest against a known rating.
+    # When players are rated against engines of fixed rating, each meets engines of about its own
+    # strength. Every match is therefore treated as an even contest against a known rating.
     if fit.pinned:
         return Z * ELO * 2 / math.sqrt(matches / len(players))
     counts = np.array([*repeats.values()]) * matches / repeats.total()

@@ -110,7 +110,7 @@ class Ledger:
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
-        """Reserves money for one call while the block runs.
+        """Reserves money for one call while the `with` block runs.
 
         If the block ends without `close_hold` having been called, the whole reservation counts as
         possibly spent.
@@ -158,10 +158,10 @@ class Ledger:
 
     @contextmanager
     def awaiting_batch(self) -> Iterator[None]:
-        """Marks a wait for a batch.
+        """Marks that the caller is waiting for a batch of calls while the `with` block runs.
 
-        The batch may free some money when it ends, so meanwhile a call that does not fit in the
-        budget waits and does not fail.
+        The batch may free some reserved money when it ends. Until then, a call that does not fit in
+        the budget waits instead of failing.
         """
         self._awaited += 1
         try:

@@ -18,7 +18,7 @@ from kibitz.providers.tokens import likely_tokens
 from kibitz.providers.wires.base import Completion
 
 _MOST_MATCHES, _ENOUGH_CALLS = 8, 300
-"""Each bot stops rehearsing once it has played this many matches or made this many calls.
+"""When bots simulate matches for a forecast, each bot stops after this many matches or calls.
 
 A long game is therefore played only once.
 """
@@ -90,8 +90,8 @@ def _rehearse(game: str, options: str, memory: str | None, defence: bool) -> Reh
         steps=typical("steps"),
         calls_in_a_row=typical("calls_in_a_row"),
         spread=max(map(_spread, lengths)),
-        # The bots with the shortest and the longest matches are treated as the two ends of a 90%
-        # range, which is 3.3 standard deviations wide.
+        # Treat the shortest and the longest of the bots' average match lengths as the two ends of a
+        # 90% range, which is 3.3 standard deviations wide.
         doubt=min(math.hypot((max(means) - min(means)) / 3.3, _LEAST_DOUBT), _MOST_DOUBT),
     )
 

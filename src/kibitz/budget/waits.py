@@ -1,9 +1,10 @@
 """Forecasts how many calls an experiment has to make one after another.
 
-On the batch tier, that is the number of waves of batches. Matches that are played at the same time
-share their waves, so a group of them takes as many waves as its longest match. An experiment is
-played in several such groups, called stages, if its schedule waits for results, or if its budget or
-concurrency allows only some of its matches at a time.
+With a provider's batch API, that is the number of waves, where a wave is a set of batches that are
+sent together. Matches that are played at the same time share their waves, so a group of matches
+takes as many waves as its longest match. An experiment is played in several such groups, called
+stages, if its schedule waits for results, or if its budget or concurrency allows only some of its
+matches at a time.
 """
 
 import math
@@ -49,10 +50,10 @@ def waves_left(
     queued: Mapping[str, int],
     budget_left: float,
 ) -> float:
-    """Forecasts how many more waves of batches the run needs after the current one.
+    """Forecasts how many more waves (sets of batches sent together) follow the current one.
 
-    `playing` pairs each match in progress with the step that it has reached. `queued` counts, for
-    each game, the matches that are scheduled but not in progress.
+    `playing` pairs each match in progress with its step, which counts its rounds of decisions so
+    far. `queued` counts, for each game, the matches that are scheduled but not in progress.
     """
     by_game: defaultdict[str, list[tuple[Fixture, int]]] = defaultdict(list)
     for fixture, step in playing:
@@ -82,9 +83,10 @@ def waves_left(
 def _still_to_play(
     schedule: Schedule, costs: Costs, waiting: Collection[str], steps: Collection[int]
 ) -> float:
-    """Forecasts how many more waves of batches the longest match in progress needs.
+    """Forecasts how many more waves (sets of batches sent together) the longest match in progress
+    needs.
 
-    `steps` holds the step that each match has reached.
+    `steps` holds how many rounds of decisions each match has played so far.
     """
     length, doubt, spread = _one_match(schedule, costs, waiting)
     if not (length and steps):
@@ -132,10 +134,11 @@ def _longest_of(matches: float, spread: float) -> float:
 
 
 def _funding_stages(blocks: float, budget_share: float) -> float:
-    """Estimates in how many successive stages the budget will let the blocks of matches start.
+    """Estimates into how many successive stages the budget will split an experiment.
 
     Only part of the remaining money is committed at once, so an experiment that needs most of its
-    budget takes several stages.
+    budget takes several stages. `blocks` is the number of groups of matches that must each be
+    started as a whole.
     """
     if budget_share <= _FUNDED_AT_ONCE:
         return 1

@@ -1,4 +1,7 @@
-"""Arguments and terminal output. Each command imports what it needs, so that help is instant."""
+"""Defines the `kibitz` command line.
+
+Each command imports its heavy modules only when it runs, so that --help is instant.
+"""
 
 import atexit
 import gc

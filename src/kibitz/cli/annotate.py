@@ -1,4 +1,4 @@
-"""`kibitz annotate`."""
+"""Defines `kibitz annotate`, which has a model label what the players of a run wrote."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any

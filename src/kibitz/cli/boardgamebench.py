@@ -1,4 +1,6 @@
-"""The `boardgamebench` command: BoardGameBench's interface on Kibitz's runner."""
+"""Defines the `boardgamebench` command, which imitates the command line of the BoardGameBench
+benchmark and plays its games with Kibitz.
+"""
 
 from functools import partial
 from pathlib import Path

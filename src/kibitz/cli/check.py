@@ -1,4 +1,4 @@
-"""`kibitz check`: a call to each player, which also measures its replies."""
+"""Defines `kibitz check`, which makes a test call to each player and measures its replies."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -67,9 +67,9 @@ def _is_built_in(player: "PlayerSettings") -> bool:
 
 
 def _matches(player: "PlayerSettings", file: Path | None, calls: int) -> list[Match]:
-    """A match for each call to make, stopped at a typical question.
+    """Returns one match for each test call, each played up to a typical decision.
 
-    The games are those of the experiment file in turn, or Coup if there is no file.
+    The matches cycle through the experiment file's games, or are Coup if there is no file.
     """
     from kibitz.experiment.files import read_file
     from kibitz.experiment.settings import games_named

@@ -1,4 +1,4 @@
-"""`kibitz export`."""
+"""Defines `kibitz export`, which writes a run's data as JSON Lines or CSV."""
 
 import json
 import sys

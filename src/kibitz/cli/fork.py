@@ -1,4 +1,4 @@
-"""`kibitz fork`."""
+"""Defines `kibitz fork`, which plays a stored match again from part-way with another player."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`kibitz games`."""
+"""Defines `kibitz games`, which lists the games or describes one of them."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kibitz grade`."""
+"""Defines `kibitz grade`, which works out how good each decision in a run was."""
 
 from typing import Annotated
 

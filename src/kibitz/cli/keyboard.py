@@ -1,4 +1,4 @@
-"""Lines from standard input, read while the game goes on."""
+"""Reads lines from standard input without blocking the game."""
 
 import asyncio
 import sys

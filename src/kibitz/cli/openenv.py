@@ -1,4 +1,4 @@
-"""`kibitz openenv`."""
+"""Defines `kibitz openenv`, which serves a game as an OpenEnv environment for training."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`kibitz play` and `kibitz serve`: a seat for people."""
+"""Defines `kibitz play` and `kibitz serve`, which let people play in a terminal or a browser."""
 
 import sys
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Shows an estimate, and then how a run is going."""
+"""Shows a run's estimated cost and time in the terminal, and then its progress."""
 
 import time
 from datetime import timedelta

@@ -1,4 +1,4 @@
-"""`kibitz report`."""
+"""Defines `kibitz report`, which shows the results of one or more runs."""
 
 import json
 import os
@@ -42,7 +42,8 @@ def report(
         raise BadInput("Choose one of --json, --markdown and --html.")
     if (by := plain(by)) is not None and by not in SPLITS:
         raise unknown("split", by, SPLITS)
-    # Leave out tables still in play: even a count of calls would show who woke at night.
+    # Leave out any unfinished match with people in it. Even a count of calls would show which
+    # players woke at night.
     hidden = [folder for folder in folders if withheld(folder, secrets)]
     if not (folders := [folder for folder in folders if folder not in hidden]):
         raise BadInput(in_play(hidden[0]))

@@ -1,4 +1,4 @@
-"""`kibitz run`, `resume` and `demo`."""
+"""Defines the commands `kibitz run`, `resume`, `demo` and `trust`."""
 
 import sys
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""`kibitz search`."""
+"""Defines `kibitz search`, which finds words in the speeches and reasoning of a run."""
 
 import json
 from typing import Annotated
@@ -38,7 +38,8 @@ def search(
     pattern, kind = pattern_for(words, regex=regex), plain(within)
     if kind is not None and kind not in KINDS:
         raise unknown("place to search:", kind, KINDS)
-    # A table in play may have finished forks, which would reveal its hidden cards.
+    # Refuse if people are still playing the match. It may have finished forks (replays from
+    # part-way with another player), whose text would reveal its hidden cards.
     refuse_if_in_play(folder, secrets)
     counts, example = Counter[str](), ""
     with opened([folder]) as ((source,), _):

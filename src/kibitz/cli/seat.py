@@ -1,4 +1,4 @@
-"""A person's seat in the terminal."""
+"""Lets a person play a match in the terminal."""
 
 import asyncio
 from collections.abc import Iterable, Mapping
@@ -59,7 +59,10 @@ _INKS = {
     "sea": "cyan",
     "faint": "dim",
 }
-"""The terminal style for each colour that a game's sketch can name. Other names are drawn plain."""
+"""The terminal style for each colour name in a game's text drawing of its board.
+
+Text with any other colour name is left unstyled.
+"""
 _MOST_NUMBERED = 30
 _DOUBLE_ENTER = 0.5
 """An empty line within this many seconds of a question is taken for a stray Enter, and ignored."""
@@ -258,9 +261,10 @@ class TerminalSeat(Watcher):
 
 
 def _numbered(decision: Decision) -> Iterable[str]:
-    """The options to list in the numbered menu.
+    """Returns the options to list in the numbered menu.
 
-    If a composed move has very many, only the first with each verb is listed, as an example.
+    Some decisions, such as trades, have very many options and let the player type a move freely.
+    For those, only the first option with each verb is listed, as an example.
     """
     options = decision.options or ()
     if not decision.composed or len(options) <= _MOST_NUMBERED:

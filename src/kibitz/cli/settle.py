@@ -1,4 +1,6 @@
-"""`kibitz settle`: shows the money that may have been billed, and takes the real bill."""
+"""Defines `kibitz settle`, which shows what failed calls may have cost, and lets the user enter the
+provider's real bill.
+"""
 
 from typing import Annotated
 
@@ -39,8 +41,8 @@ def settle(
         extra = asyncio.run(settling.settle(folder, billed, player or ()))
         say(f"The calls in doubt are settled at {dollars(extra)}.\n")
     accounts = settling.accounts(folder)
-    # Show only the total for a table in play, as one player's bill would reveal that it woke at
-    # night.
+    # While people are still playing the match, show only the total. One player's bill could reveal
+    # that it woke at night.
     if accounts and withheld(folder, secrets):
         accounts = {"all players": settling.total(accounts.values())}
         tell(in_play(folder))

@@ -1,4 +1,4 @@
-"""`kibitz show` and `kibitz verify`: the matches as they were played."""
+"""Defines `kibitz show`, which prints stored matches, and `kibitz verify`, which checks them."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
@@ -58,10 +58,10 @@ def show(
 def _without_secrets(
     journal: "Journal", people: set[str], match: str | None, seat: int | None
 ) -> list[str]:
-    """The lines to show of a table that is still in play.
+    """Returns the lines that may be shown of a match that people are still playing.
 
-    If one person sits at it, they are what that person has seen. With several people we cannot tell
-    who is asking, so they are only the public events.
+    If one person is playing, the lines are what that person has seen. With several people we cannot
+    tell who is asking, so only the public events are shown.
     """
     from kibitz.reports.spoilers import in_play
 

@@ -1,4 +1,4 @@
-"""Writing to the terminal. Whatever a user or a model wrote is printed as text and nothing more."""
+"""Writes to the terminal, escaping any control characters in what a user or a model wrote."""
 
 import codecs
 import io

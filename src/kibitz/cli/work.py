@@ -1,4 +1,4 @@
-"""Runs paid work, and says how to continue it."""
+"""Runs a command's work that may cost money, and tells the user how to continue if it stops."""
 
 import signal
 from collections.abc import Callable, Coroutine
@@ -18,7 +18,10 @@ T = TypeVar("T")
 def work(
     begin: Callable[["Display"], Coroutine[Any, Any, T]], again: str = "the same command"
 ) -> T:
-    """Run paid work with its progress shown. `again` is how to continue it."""
+    """Runs work that may cost money, and shows its progress.
+
+    `again` is the command that the user is told to continue with after an interruption.
+    """
     from kibitz.cli.progress import Display
 
     try:

@@ -1,1 +1,1 @@
-"""An experiment's settings: loading them, and changing those of a stored run."""
+"""Loads an experiment's settings, and changes the settings of a stored run."""

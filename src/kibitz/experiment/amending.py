@@ -1,4 +1,4 @@
-"""The changes that a stored experiment can take: other limits, more matches and new players."""
+"""Changes the experiment of a stored run, by giving it new limits, more matches or new players."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -20,10 +20,11 @@ _HINTS = {"matches": "play more with --matches", "players": "add a player with -
 
 
 def continuing(folder: Path, wanted: Experiment) -> Experiment:
-    """The experiment to play when `run` is pointed at `folder`, which may already hold a run.
+    """Returns the experiment that `kibitz run` should play in `folder`, which may hold a run.
 
-    `wanted` has to fit the run as it is now or as it once was, so that the first command still
-    works after `resume --matches`. Otherwise this raises `BadInput`.
+    `wanted` must match the stored run's current settings or any earlier version of them, or this
+    raises `BadInput`. Earlier versions count so that the original command still works after `kibitz
+    resume --matches`.
     """
     if not (history := settings_history(folder)):
         return wanted
@@ -48,7 +49,7 @@ def continuing(folder: Path, wanted: Experiment) -> Experiment:
 
 
 def _differences(stored: Experiment, wanted: Experiment, replied: Collection[str]) -> list[str]:
-    """The settings in which `wanted` is another experiment than `stored`."""
+    """Returns the names of the settings that stop `wanted` from continuing the `stored` run."""
     asked, had = wanted.fixed_settings(), stored.fixed_settings()
     if "seed" not in asked:  # A command that names no seed takes the stored one.
         del had["seed"]
@@ -63,16 +64,23 @@ def _differences(stored: Experiment, wanted: Experiment, replied: Collection[str
 class Amended(NamedTuple):
     experiment: Experiment
     given: list[PlayerSettings]
-    """The players whose command or address came from the user, and not from the stored run."""
+    """The players whose engine command or server address the user has just supplied, as opposed to
+    one that was read from the stored run.
+    """
 
     def approved(self) -> Experiment:
-        """Record on this machine that the user gave those, and return the experiment."""
+        """Records on this machine that the `given` players may use their commands and addresses,
+        and returns the experiment.
+        """
         approve(self.given)
         return self.experiment
 
 
 def amended(folder: Path, flags: Flags, players_file: Path | None = None) -> Amended:
-    """The experiment in `folder` as `resume` changes it. Nothing is written."""
+    """Returns the experiment stored in `folder`, with the flags of `kibitz resume` applied.
+
+    Nothing is written to the folder.
+    """
     with Journal(folder) as journal:
         stored, replied = journal.settings()[-1], journal.players_who_replied()
     if fixed := flags.given().keys() - _RESUME_FLAGS:
@@ -107,14 +115,17 @@ def amended(folder: Path, flags: Flags, players_file: Path | None = None) -> Ame
 def _may_be_replaced(
     name: str, stored: PlayerSettings, wanted: PlayerSettings, replied: Collection[str]
 ) -> bool:
-    """A model that has never replied has shaped no result, so any of its settings can change."""
+    """Whether the stored player may be replaced by `wanted`, whatever their settings.
+
+    That is allowed for a model that has never replied, because it has affected no result.
+    """
     return name not in replied and stored.is_model and wanted.is_model
 
 
 def _updated(
     name: str, stored: PlayerSettings, wanted: PlayerSettings, replied: Collection[str]
 ) -> PlayerSettings:
-    """The stored player, with whatever `wanted` states that is allowed to change."""
+    """Returns the stored player's settings, updated from `wanted` where a change is allowed."""
     values = stored.stored()
     if values == wanted.stored():
         return stored
@@ -125,11 +136,14 @@ def _updated(
 
 
 def _room_for(newcomers: int, stored: Experiment, folder: Path) -> Mapping[str, Any]:
-    """The settings that give each new player as many matches as the others have had."""
+    """Returns the changes to the experiment that give each new player as many matches as the
+    existing players.
+    """
     with Journal(folder) as journal:
         schedules = schedules_so_far(stored, journal)
     targets = {game: schedule.target_with(newcomers) for game, schedule in schedules.items()}
     if None in targets.values():
         return {}
-    # A Swiss run goes on as a balanced one, since more rounds would play everyone again.
+    # Switch a Swiss schedule to a balanced one, because more Swiss rounds would make the existing
+    # players play again too.
     return {"matches": targets, "schedule": stored.schedule.replace("swiss", "balanced")}

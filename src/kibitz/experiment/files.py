@@ -39,13 +39,16 @@ def read_file(path: Path) -> dict[str, Any]:
         known = Experiment.known(written, "the experiment")
         if isinstance(known.get("players"), dict):
             _check_tables(known["players"])
-    if isinstance(known.get("plugins"), list):  # Their paths start from the file's folder.
+    if isinstance(known.get("plugins"), list):  # Plugin paths are relative to the file.
         known["plugins"] = [str(path.parent / str(plugin)) for plugin in known["plugins"]]
     return known | preset
 
 
 def _hint(text: str, problem: str) -> str:
-    """Advice for the line that failed to parse. The line is never quoted, as it may hold a key."""
+    """Returns advice on fixing the TOML line that failed to parse, or "" if there is none.
+
+    The advice never quotes the line, which may hold an API key.
+    """
     number = re.search(r"at line (\d+)", problem)
     line = text.split("\n")[int(number[1]) - 1] if number else ""
     hints = _COMMON_MISTAKES.items()
@@ -53,7 +56,11 @@ def _hint(text: str, problem: str) -> str:
 
 
 def _check_tables(players: Mapping[str, Any]) -> None:
-    """Explain two mistakes that are valid TOML, and would otherwise read as unknown settings."""
+    """Raises a helpful error for two mistakes that would otherwise look like unknown settings.
+
+    One is a player's name with a dot but no quotes. The other is a setting of the whole experiment
+    that was written under a player's heading.
+    """
     for name, table in players.items():
         for key, value in table.items() if isinstance(table, dict) else ():
             with about("players", name, key):
@@ -67,7 +74,10 @@ def _check_tables(players: Mapping[str, Any]) -> None:
 
 @contextmanager
 def pointing_into(path: Path | None, overridden: Container[str] = ()) -> Iterator[None]:
-    """Put the file and line before a bad setting's message, unless a flag gave that setting."""
+    """Adds the file's name and line number to any error about a setting in the `with` block.
+
+    The error is left alone if the setting is in `overridden`, since its value came from a flag.
+    """
     try:
         yield
     except BadInput as error:
@@ -84,7 +94,11 @@ def pointing_into(path: Path | None, overridden: Container[str] = ()) -> Iterato
 
 
 def _line_of(text: str, keys: Sequence[str]) -> int:
-    """The number of the first line that matches most of these nested keys, or 0 if none does."""
+    """Returns the number of the TOML line that best matches `keys`, or 0 if no line matches.
+
+    `keys` is the path to a setting, such as ("players", "mine", "model"). The best line is the
+    first that matches the longest start of that path.
+    """
     table, places = list[str](), {}
     for number, line in enumerate(text.split("\n"), 1):
         if found := _KEYS.match(line):
@@ -96,7 +110,8 @@ def _line_of(text: str, keys: Sequence[str]) -> int:
                 # Two players' names may differ only in case, so an exact spelling wins.
                 places[number] = (len(same), sum(typed == key for typed, key in same))
     best = max(places, key=places.__getitem__, default=0)
-    # An error about a player needs a line with that player's name. Without one, `-p` gave it.
+    # An error about a player must point to a line with that player's name. If the file has no such
+    # line, the player came from a `-p` flag.
     least = 2 if keys[1:] and keys[0] == "players" and "players = {" not in text else 1
     return best if best and places[best][0] >= least else 0
 

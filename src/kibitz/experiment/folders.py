@@ -1,4 +1,4 @@
-"""Chooses the folder in which a command plays."""
+"""Chooses the folder in which a command stores its run."""
 
 import json
 import re
@@ -21,13 +21,17 @@ from kibitz.players.settings import PlayerSettings
 from kibitz.providers.hosts import usual_host
 
 _ADDRESS = re.compile(r"^[^A-Z ]+[.:][^A-Z ]+$")
-"""Matches a call's host if it is an address. A router puts a name such as "Z.AI" there instead."""
+"""Matches a network address, such as "api.openai.com", in the `host` field of a stored call.
+
+A router such as OpenRouter fills that field with a name such as "Z.AI", which does not match.
+"""
 
 
 def default_folder(experiment: Experiment) -> Path:
-    """A folder named after the experiment, so that the same command finds the same run.
+    """Returns a folder named after the experiment's games and a digest of its settings.
 
-    The digest must stay the same from release to release, or an upgrade would pay for a run twice.
+    Repeating a command therefore finds the same run. The digest must stay the same from release to
+    release, or a user who upgrades would pay for the run twice.
     """
     players = {name: defining_settings(player) for name, player in experiment.players.items()}
     described = json.dumps(experiment.fixed_settings() | {"players": players}, sort_keys=True)
@@ -36,10 +40,11 @@ def default_folder(experiment: Experiment) -> Path:
 
 
 def folder_for(experiment: Experiment, out: Path | None) -> Path:
-    """The folder that `run` uses: `out`, or else the experiment's default one.
+    """Returns the folder for `kibitz run`: `out`, or else the experiment's default folder.
 
-    A player at a new address, or a Python function, may have other weights under the same name.
-    So it is never given a finished run, and continues an unfinished one only if `out` names it.
+    A model at a new address, or a Python function, may have changed while keeping its name. An
+    experiment with such a player therefore never reuses a finished run, and continues an unfinished
+    run only if `out` names its folder.
     """
     folder, doubtful = (
         (out, _may_have_changed(out, experiment))
@@ -60,9 +65,10 @@ def folder_for(experiment: Experiment, out: Path | None) -> Path:
 
 
 def first_usable(experiment: Experiment, first: Path) -> tuple[Path, str]:
-    """Try `first`, `first-2` and so on, skipping finished runs whose players may have changed.
+    """Tries the folders `first`, `first-2` and so on, and picks the first that can be used.
 
-    Returns the folder, and a description of any player that may have changed since it was used.
+    A folder is skipped if it holds a finished run whose players may have changed since. Returns the
+    chosen folder, and a description of a player in it that may have changed, or "".
     """
     for folder in numbered_folders(first):
         doubtful = _may_have_changed(folder, experiment)
@@ -72,7 +78,11 @@ def first_usable(experiment: Experiment, first: Path) -> tuple[Path, str]:
 
 
 def _may_have_changed(folder: Path, experiment: Experiment) -> str:
-    """Describe a player that has replied in `folder`, and whose answers now come from elsewhere."""
+    """Describes a player that may have changed since it replied in the run in `folder`.
+
+    Such a player is a Python function, or a model that is now at another address. Returns "" if
+    there is none.
+    """
     with suppress(NoRun), Journal(folder) as journal:
         stored, replied = journal.settings()[-1]["players"], journal.players_who_replied()
         for name, player in experiment.players.items():
@@ -102,7 +112,9 @@ def numbered_folders(first: Path) -> Iterator[Path]:
 
 
 def is_finished(folder: Path) -> bool:
-    """Whether every match has ended or been abandoned, and no schedule wants more."""
+    """Whether the run in `folder` is over: every match has ended or been abandoned, and no game
+    needs more matches.
+    """
     with suppress(NoRun), Journal(folder) as journal:
         matches = list(journal.matches())
         given_up = {

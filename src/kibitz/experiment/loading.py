@@ -21,17 +21,19 @@ from kibitz.studies import studies
 
 @dataclass(frozen=True)
 class Flags:
-    """What a command line or a Python call says, before it is checked."""
+    """The settings that were given on a command line or in a Python call, not yet validated."""
 
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """Keys of the experiment file. None means not given."""
+    """Settings under the keys that an experiment file uses. A value of None means not given."""
     players: Sequence[str] = ()
     options: Sequence[str] = ()
     """Game options, each written as "name=value" or "game.name=value"."""
     models: Mapping[str, Any] = field(default_factory=dict)
     """Players' settings, such as `max_tokens`, that were given as flags."""
     defined: Mapping[str, Any] = field(default_factory=dict)
-    """Players that a Python call defines. `players` may name them, as it may a file's."""
+    """The settings of players that a Python call defines, by name. `players` may use
+    these names.
+    """
     unset: Sequence[str] = ()
     """Players' settings to put back to their defaults."""
 
@@ -79,7 +81,9 @@ def load(path: Path | None, flags: Flags) -> Experiment:
 
 
 def _known_options(written: Any, played: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """A file's options under their proper spellings, so that flags can override them."""
+    """Returns a file's game options with their names in the standard spelling, so that a flag for
+    the same option overrides the file's value.
+    """
     options = {}
     with about("options"):
         for game, own in by_game(written, played, "options").items():

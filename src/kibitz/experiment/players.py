@@ -1,4 +1,6 @@
-"""Turns `-p`, a file's players and the flags for models into each player's settings."""
+"""Builds each player's settings from `-p` flags, an experiment file, and flags such as
+--max-tokens.
+"""
 
 from collections.abc import Container, Mapping, Sequence
 from itertools import chain, count
@@ -22,10 +24,14 @@ Players = Mapping[str, PlayerSettings]
 class Selection(NamedTuple):
     players: dict[str, PlayerSettings]
     given: list[PlayerSettings]
-    """The players whose command or address came from the user, and not from a stored run."""
+    """The players whose engine command or server address the user has just supplied, as opposed to
+    one that was read from a stored run.
+    """
 
     def approved(self) -> dict[str, PlayerSettings]:
-        """Record on this machine that the user gave those, and return all the players."""
+        """Records on this machine that the `given` players may use their commands and addresses,
+        and returns all the players.
+        """
         approve(self.given)
         return self.players
 
@@ -37,9 +43,10 @@ def select_players(
     flags: Mapping[str, Any],
     games: Sequence[str] = (),
 ) -> Selection:
-    """The players that `-p` names, or else all those of the file, with `flags` applied.
+    """Selects the players that the `-p` flags in `specs` name, or else all the players in `file`.
 
-    `-p` may also name one of a run's `stored` players. The file's have to suit `games`.
+    `flags`, such as --max-tokens, are applied to the selected players. `-p` may also name one of a
+    run's `stored` players. A player from the file must be able to play `games`.
     """
     defined = read_file(file).get("players", {}) if file else {}
     if not isinstance(defined, dict):
@@ -66,9 +73,11 @@ def given_keys(flags: Mapping[str, Any]) -> set[str]:
 
 
 def named_players(specs: Sequence[str], defined: Any) -> dict[str, Any]:
-    """Each `-p` is one of the `defined` players, a model, or a model file.
+    """Returns the players that the `-p` flags in `specs` ask for, by name.
 
-    "name=" before a model or a file renames it. A defined player is returned as it was written.
+    Each flag gives the name of a `defined` player, a model, or a JSON file that describes a model.
+    "name=" before a model or a file renames the player. A defined player's settings are returned
+    unparsed.
     """
     players: dict[str, Any] = {}
     for typed in map(str.strip, specs):
@@ -88,7 +97,7 @@ def named_players(specs: Sequence[str], defined: Any) -> dict[str, Any]:
 
 
 def numbered(name: str, taken: Container[str]) -> str:
-    """A second copy of a player is "name#2", and so on."""
+    """Returns `name` if it is not taken, or else the first free one of "name#2", "name#3"..."""
     names = chain([name], (f"{name}#{number}" for number in count(2)))
     return next(each for each in names if each not in taken)
 
@@ -128,10 +137,12 @@ def _meant_for(key: str, players: Players) -> list[str]:
 
 
 def _at_one_price(models: Players) -> list[str]:
-    """The models that --price is for: the unpriced ones, or else those that the user priced.
+    """Returns the names of the models that the --price flag applies to.
 
-    Failing both, it is for all of them if they are one model. Any doubt is an error, because
-    lowering another model's price would break the budget.
+    It applies to the models with no known price. If there are none, it applies to the models whose
+    price the user set, or else to all the models. It is an error if the user set several different
+    prices, or if "all" covers different models, because lowering the wrong model's price would let
+    the run overspend.
     """
     if unpriced := [name for name, model in models.items() if not is_priced(model)]:
         return unpriced
@@ -151,10 +162,11 @@ def _at_one_price(models: Players) -> list[str]:
 
 
 def _at_one_address(key: str, models: Players) -> list[str]:
-    """The self-hosted models that --base-url or --api-key-env is for.
+    """Returns the names of the self-hosted models that --base-url or --api-key-env applies to.
 
-    Those are the ones without an address, or else all of them if they share one. Any doubt is an
-    error, because one server's key must never be sent to another.
+    The flag applies to the models that have no address, or else to all the models if they share one
+    address. Several addresses are an error, because one server's key must never be sent to another
+    server.
     """
     flag = f"--{key.replace('_', '-')}"
     for prefix in (prefix for prefix, row in PROVIDERS.items() if row.self_hosted):

@@ -1,4 +1,4 @@
-"""The schedule that an experiment names, for each of its games."""
+"""Creates the schedule for each game of an experiment. A schedule chooses who plays whom."""
 
 from kibitz.core import BadInput
 from kibitz.core.errors import about, unknown
@@ -33,7 +33,9 @@ def schedule_kind(experiment: Experiment) -> type[Schedule]:
 def schedules_of(
     experiment: Experiment, seat_cost: SeatCost = lambda *_: 0.0
 ) -> dict[str, Schedule]:
-    """A new schedule for each game. Raises `BadInput` if the kind of schedule does not suit one."""
+    """Creates a schedule for each game. Raises `BadInput` if the experiment's kind of schedule does
+    not suit a game.
+    """
     first, *others = experiment.players.values()
     named, schedules = schedule_kind(experiment), {}
     alone = not others and not first.is_engine
@@ -46,7 +48,9 @@ def schedules_of(
 
 
 def schedules_so_far(experiment: Experiment, journal: Journal) -> dict[str, Schedule]:
-    """Each schedule, having been told of the blocks that the journal holds."""
+    """Returns each game's schedule, updated with the groups of matches (blocks) that the run has
+    already scheduled.
+    """
     schedules = schedules_of(experiment)
     for block in journal.blocks():
         schedules[block.game].scheduled(block)

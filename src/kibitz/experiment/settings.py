@@ -1,4 +1,4 @@
-"""An experiment: who plays what, how often, and under which limits."""
+"""Defines an experiment's settings: who plays which games, how often, and under which limits."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -20,7 +20,9 @@ USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 32, 10_000
 MAX_PLAYERS = 64
 MAX_NAME = 200
 _WITHIN_NAMES = re.compile("[\u00a0\u3000\u200c\u200d]")
-"""Spaces and joiners that Japanese, Persian or emoji need, but that `isprintable` rejects."""
+"""Matches the spaces and joiners that a player's name may contain although `isprintable` rejects
+them. Japanese, Persian and emoji need these characters.
+"""
 _Count = Annotated[int, Field(ge=1, le=10_000_000, strict=True)]
 _Text = Annotated[str, Field(min_length=1)]
 LIMITS = frozenset({"budget", "concurrency", "precision", "anchor", "mixed_tables"})
@@ -51,9 +53,10 @@ class Experiment(Settings):
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """Check everything that can be checked without a call, or raise `BadInput`.
+        """Builds an experiment from the `given` settings, or raises `BadInput` if any is wrong.
 
-        Any plugins have to be loaded already. A player may be given already parsed.
+        No model is called. Any plugins have to be loaded already. Each player may be given as raw
+        settings or as a `PlayerSettings`.
         """
         values = cls.known(given, "the experiment")
         with about("plugins"):
@@ -79,9 +82,10 @@ class Experiment(Settings):
 
     @classmethod
     def recalled(cls, stored: Mapping[str, Any]) -> Self:
-        """The experiment of a stored run, whose plugins are loaded first.
+        """Rebuilds the experiment from a run's stored settings, after loading its plugins.
 
-        A run from before there were mixed tables goes on without them.
+        Older runs have no `mixed_tables` setting (extra matches in which two players get their
+        seats at random), so it is turned off for them.
         """
         return cls.of({"mixed_tables": False, **stored, "plugins": recall_plugins(stored)})
 
@@ -90,14 +94,15 @@ class Experiment(Settings):
         return self.model_dump(mode="json") | {"players": players}
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
-        """A checked copy with these settings changed. Its players are not parsed again."""
+        """Returns a validated copy of the experiment with `changes` applied to its settings."""
         return self.of(dict(self) | dict(changes))
 
     def fixed_settings(self) -> dict[str, Any]:
-        """What has to be the same, beside the players, for a command to continue a run.
+        """Returns the settings, other than the players, that a command must match to continue a
+        run.
 
-        The run's default folder is named after this, so a setting that a later release adds must
-        be left out while it is at its default.
+        The name of the run's default folder is a digest of these settings. A setting that a later
+        release adds must therefore be left out while it has its default value.
         """
         fixed = self.model_dump(mode="json", exclude={*LIMITS, "players", "plugins"})
         if "seed" not in self.model_fields_set:
@@ -107,7 +112,10 @@ class Experiment(Settings):
         return fixed | {"games": sorted(self.games)}
 
     def target(self, game: str) -> int:
-        """The number of matches to play, before rounding up to whole blocks."""
+        """Returns how many matches of `game` to play.
+
+        The schedule later rounds this up to whole blocks (groups of matches that share a deal).
+        """
         open_ended = self.precision or (self.schedule == "adaptive" and self.budget is not None)
         usual = OPEN_ENDED if open_ended and not find(game).cooperative else DEFAULT_MATCHES
         return self.matches.get(game, usual)
@@ -127,7 +135,10 @@ def games_named(given: Any) -> dict[str, Game[Any, Any]]:
 
 
 def by_game(given: Any, games: Collection[str], what: str) -> dict[str, Any]:
-    """Keep the entries for `games`, so that a command can play only some of a file's games."""
+    """Returns the entries of `given`, a table keyed by game, that belong to `games`.
+
+    Other games' entries are dropped, so that a command can play only some of a file's games.
+    """
     if not isinstance(given, Mapping):
         raise BadInput(f"Give {what} by game, as in [{what}.{next(iter(games))}].")
     found = {}

@@ -1,4 +1,4 @@
-"""A table for people: a run of one unrated match, with everyone in a seat of their own."""
+"""Builds the experiment for a table where people play: a run of one unrated match."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain, cycle, islice
@@ -24,8 +24,9 @@ def table_of(
     seed: str | None = None,
     seat: int | None = None,
 ) -> Experiment:
-    """Seat the people and the opponents, and fill other seats with copies of those, or with bots.
+    """Returns an experiment of one match, which seats the people and the opponents at random.
 
+    Spare seats are filled with copies of the opponents, or with bots if no opponent can be copied.
     `seat` is where the first person sits. Table talk is on, unless `options` turn it off or one
     person plays a board game with no model at the table.
     """

@@ -1,4 +1,6 @@
-"""`kibitz trust`: the user allows a stored run to use its commands and addresses."""
+"""Implements `kibitz trust`, which lets a stored run start the engine programs that it names and
+send API keys to the servers that it names.
+"""
 
 from pathlib import Path
 
@@ -8,7 +10,10 @@ from kibitz.players.trust import approve, needs
 
 
 def trust(folder: Path) -> list[str]:
-    """Allow all that the run needs, and return a sentence for each thing that is now allowed."""
+    """Allows the run's players to start their engine programs and send keys to their servers.
+
+    Returns a sentence for each thing that is now allowed.
+    """
     with Journal(folder) as journal:
         players = parse_players(journal.players())
     approve(filter(needs, players.values()))

@@ -1,4 +1,7 @@
-"""Batches in the journal. A call in a batch is outstanding until the call itself is stored."""
+"""Records in the journal the batches of calls that are sent to providers.
+
+A call in a batch counts as outstanding until its result has been stored.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -18,7 +21,7 @@ class Outstanding:
 
     batch: StoredBatch
     id: str | None
-    """The provider's id for it. None if we never received one, so the batch may not exist."""
+    """The provider's id for the batch. It is None if no id arrived, so the batch may not exist."""
     places: list[int]
     """The indexes in `batch.calls` of the calls that have not been stored."""
 
@@ -51,10 +54,10 @@ def write_lost(writer: Writer, batch: StoredBatch, hold: StoredHold) -> None:
 def write_found(
     writer: Writer, batch: StoredBatch, batch_id: str, wanted: Collection[int], surplus: float
 ) -> None:
-    """Record that a lost batch has turned up.
+    """Records that a batch which the provider never confirmed has been found after all.
 
-    `wanted` are the indexes of its calls whose results are still needed. Its other calls have
-    been made again since, and `surplus` is the dollars that they cost in this batch.
+    `wanted` holds the indexes of the batch's calls whose results are still needed. Its other calls
+    have been sent again since, and `surplus` is the dollars that they cost in this batch.
     """
     write_id(writer, batch, batch_id)
     writer.record(batch.key, _FOUND, sorted(wanted))
@@ -84,7 +87,9 @@ def outstanding(journal: Journal) -> list[Outstanding]:
 
 
 def lost(journal: Journal) -> list[tuple[StoredBatch, StoredHold]]:
-    """The batches that were never confirmed, with the holds that still reserve their cost."""
+    """Returns each batch that its provider never confirmed and that may yet be billed, with the
+    reservation of money that covers it.
+    """
     holds = set(journal.holds())
     return [
         (_load(journal.record(_BATCH, key)), StoredHold(*hold))
@@ -94,7 +99,7 @@ def lost(journal: Journal) -> list[tuple[StoredBatch, StoredHold]]:
 
 
 def still_wanted(journal: Journal, batch: StoredBatch) -> set[int]:
-    """The indexes of a lost batch's calls that have not been made again."""
+    """Returns the indexes of the calls in an unconfirmed batch that have not been sent again."""
     taken = journal.call_places()
     taken |= {left.batch.calls[at][:3] for left in outstanding(journal) for at in left.places}
     return {at for at, call in enumerate(batch.calls) if call[:3] not in taken}

@@ -1,4 +1,6 @@
-"""Opens a journal's file for reading, and says in plain words why it cannot be read."""
+"""Opens a journal's file for reading. If the file cannot be read, the error says why in plain
+words.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -12,7 +14,9 @@ from kibitz.core import BadInput
 from kibitz.journal import schema
 
 SUMMARY_SIGN = b"kibitz report RUN --html DIR"
-"""Every summary.html that Kibitz writes has this text, which tells it from a user's own file."""
+"""Text that appears in every summary.html that Kibitz writes, and so distinguishes that page from a
+user's own file of the same name.
+"""
 _NOTE = "kibitz-run.txt"
 _NOTE_TEXT = f"""This folder is a Kibitz run. All that was played and paid for is in {schema.FILE}.
 To move or back up the run, copy the whole folder. To read it, use `kibitz report`.
@@ -28,9 +32,11 @@ class NoRun(BadInput):
 
 
 def leave_note(folder: Path, calls: int = 0) -> None:
-    """Write a note that says what to back up. If the journal is lost, it shows there was one.
+    """Writes a text file into the run's folder that tells the user what to back up.
 
-    It also states how many `calls` are stored, whenever some are only in the journal's log.
+    If the journal is lost, this note shows that the folder held a run. The caller gives `calls`,
+    the number of stored calls, when some of them are only in SQLite's -wal file, so that the loss
+    of that file can be detected.
     """
     count = f"Calls stored when this was written: {calls}\n" if calls else ""
     with suppress(OSError):
@@ -38,9 +44,10 @@ def leave_note(folder: Path, calls: int = 0) -> None:
 
 
 def _has_signs_of_a_run(folder: Path) -> bool:
-    """Whether the folder holds our note, SQLite's log or a summary that Kibitz wrote.
+    """Whether the folder holds other files that a run leaves: kibitz-run.txt, SQLite's -wal file,
+    or a summary.html that Kibitz wrote.
 
-    The summary counts because earlier releases left no note.
+    The summary counts because earlier releases did not write kibitz-run.txt.
     """
     if any((folder / name).exists() for name in (_NOTE, f"{schema.FILE}-wal")):
         return True

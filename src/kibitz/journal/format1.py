@@ -1,4 +1,7 @@
-"""Format 1 did not store engines' ratings, so they come from a copy of that release's ladders."""
+"""Supplies the engines' fixed ratings for journals of format 1, which did not store them.
+
+The ratings come from a copy of those in the release that wrote that format.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -17,9 +20,9 @@ def _ladders() -> dict[str, dict[str, float]]:
 def pins(
     game: str, players: Sequence[str], tags: Mapping[str, Any], experiment: Mapping[str, Any]
 ) -> dict[str, float] | None:
-    """The rating at which each engine among `players` is held.
+    """Returns the fixed rating of each built-in engine among `players`.
 
-    Returns None for a plugin's game, whose ladder the caller has to look up in the game itself.
+    Returns None for a plugin's game. The caller must then get the ratings from the game itself.
     """
     models = {player: tags.get("engines", {}).get(player, player) for player in players}
     levels = {p: model[7:] for p, model in models.items() if model.startswith("engine/")}

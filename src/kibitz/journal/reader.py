@@ -42,7 +42,10 @@ _FORKS = "SELECT id FROM matches WHERE json_type(tags, '$.fork') IS NOT NULL"
 
 
 class Spend(NamedTuple):
-    """The totals of one player's calls in one game with one purpose and verdict."""
+    """The totals of a group of calls that have the same game, player, purpose and verdict.
+
+    An example is one model's calls for Coup moves whose replies were accepted.
+    """
 
     game: str
     player: str
@@ -71,7 +74,9 @@ class Journal(Connection):
         return b"".join(row[0] for row in self._rows("SELECT seal FROM settings WHERE number = 0"))
 
     def extra_players(self) -> dict[str, Any]:
-        """The settings of the players that the schedule added to the experiment's own."""
+        """Returns the settings of the players, such as engines, that the schedule added and the
+        experiment did not list.
+        """
         rows = self._rows("SELECT guests FROM settings ORDER BY number")
         return {name: player for row in rows for name, player in _loads(row[0]).items()}
 
@@ -80,7 +85,10 @@ class Journal(Connection):
         return {**self.settings()[-1]["players"], **self.extra_players()}
 
     def blocks(self) -> Iterator[Block]:
-        """The blocks that were scheduled, in order. Forks are left out."""
+        """Yields the scheduled blocks (groups of matches that share a deal), in order.
+
+        Forks, which replay a stored match from part-way with another player, are left out.
+        """
         for row in self._rows(f"SELECT * FROM blocks WHERE id NOT IN ({_FORKS}) ORDER BY rowid"):
             tags = _loads(row["tags"])
             yield Block(
@@ -98,7 +106,10 @@ class Journal(Connection):
         return map(self._played, self._rows(query, game))
 
     def lineups(self) -> list[Played]:
-        """One match for each combination of game, players and fingerprints. Forks are left out."""
+        """Returns one example match for each combination of game, players and players' settings.
+
+        Forks, which replay a stored match from part-way with another player, are left out.
+        """
         bots = "json_extract(m.tags, '$.bots')"
         lineup = f"m.game, m.players, o.match IS NULL, o.fingerprints, {bots}"
         query = f"{_PLAYED} WHERE m.id NOT IN ({_FORKS}) GROUP BY {lineup} ORDER BY min(m.rowid)"
@@ -109,7 +120,10 @@ class Journal(Connection):
         return [self._played(row).fixture for row in self._rows(query)]
 
     def unfinished_seeds(self) -> dict[str, str]:
-        """The seed of each unfinished match, by its id. Forks are left out."""
+        """Returns the seed of each unfinished match, by the match's id.
+
+        Forks, which replay a stored match from part-way with another player, are left out.
+        """
         over = f"SELECT match FROM outcomes UNION {_FORKS}"
         rows = self._rows(f"SELECT id, seed FROM matches WHERE id NOT IN ({over})")
         return {row[0]: row[1] for row in rows}
@@ -137,7 +151,10 @@ class Journal(Connection):
         return bool(list(self._rows("SELECT 1 FROM events WHERE match = ? LIMIT 1", match_id)))
 
     def stalls(self, match_id: str) -> list[tuple[int, str]]:
-        """(seat, verdict) for each seat that still owes an answer, and whose last call failed."""
+        """Returns (seat, verdict) for each seat that has yet to answer and whose last call failed.
+
+        The verdict says how the call failed, such as "cut_off".
+        """
         rows = self._rows(
             "SELECT seat, verdict, max(number) FROM calls WHERE job = ?1 AND step >"
             " (SELECT coalesce(max(step), -1) FROM answers WHERE match = ?1 AND seat = calls.seat)"
@@ -170,7 +187,11 @@ class Journal(Connection):
         return self._of_match(query, match_id, _event)
 
     def _of_match(self, query: str, match_id: str, make: Callable[..., _RowT]) -> list[_RowT]:
-        """Run a query for one match. The last result is cached, as several callers ask in turn."""
+        """Runs a query for one match, and converts each row with `make`.
+
+        Each query's latest result is cached, because several callers often ask about the same
+        match.
+        """
         latest, rows = self._latest.get(query, (None, []))
         if self._live or latest != match_id:
             rows = list(starmap(make, self._rows(query, match_id, named=False)))
@@ -178,7 +199,10 @@ class Journal(Connection):
         return list(rows)
 
     def calls(self, job: str) -> list[tuple[int, int, Call]]:
-        """(step, seat, call) for each call of a match or other job, by seat and then in order."""
+        """Returns (step, seat, call) for each call to a model in a match or other job.
+
+        The calls are sorted by seat, and then in the order in which they were made.
+        """
         rows = self._rows("SELECT * FROM calls WHERE job = ? ORDER BY seat, number", job)
         plain = [field.name for field in fields(Call) if field.name not in ("messages", "usage")]
         return [
@@ -197,9 +221,10 @@ class Journal(Connection):
         ]
 
     def recall(self, fixture: Fixture) -> StoredMatch:
-        """All that is stored of a match, so that it can be played on.
+        """Returns a match's stored answers, events and calls, so that the match can be continued.
 
-        In a fork, a seat that keeps its player also gets that seat's calls from before the fork.
+        A fork replays a parent match from part-way with another player. In a fork, each seat whose
+        player is unchanged also gets its calls from the shared part of the parent match.
         """
         calls = self.calls(fixture.id)
         if fork := fixture.tags.fork:
@@ -212,7 +237,10 @@ class Journal(Connection):
         return StoredMatch(self.answers(fixture.id), self.events(fixture.id), calls)
 
     def verdicts(self, match_id: str) -> list[tuple[int, int, str]]:
-        """(step, seat, verdict) of each call for a move, without its text."""
+        """Returns (step, seat, verdict) for each call that asked a model for a move in this match.
+
+        The verdict says whether the reply was usable, as in "ok" or "illegal".
+        """
         query = "SELECT step, seat, verdict FROM calls WHERE job = ? AND topic LIKE 'move %'"
         return [(row[0], row[1], row[2]) for row in self._rows(query, match_id)]
 
@@ -227,7 +255,9 @@ class Journal(Connection):
         return [Spend._make((*row[:8], Usage(*row[8:-1]), bool(row[-1]))) for row in rows]
 
     def decisions_asked(self) -> Iterator[tuple[str, str, int]]:
-        """(game, player, how many decisions were put to it as a model)."""
+        """Yields (game, player, count), where the count is how many decisions the player was called
+        on to make. Retries of one decision count once.
+        """
         rows = self._rows(
             "SELECT game, player, count(*) FROM (SELECT DISTINCT game, player, job, seat, topic"
             f" FROM calls WHERE topic LIKE 'move %' AND job NOT IN ({_FORKS}))"
@@ -246,7 +276,10 @@ class Journal(Connection):
         return {row[0]: row[1] for row in self._rows(query)}
 
     def calls_by_model(self) -> Iterator[tuple[str, str, int]]:
-        """(player, the model that answered, how many calls). Forks are unrated, and left out."""
+        """Yields (player, the model that answered, how many calls).
+
+        Calls in forks (unrated replays of a stored match from part-way) are left out.
+        """
         query = f"SELECT player, model, count(*) FROM calls WHERE job NOT IN ({_FORKS})"
         return self._rows(f"{query} AND model != '' GROUP BY 1, 2", named=False)
 
@@ -256,7 +289,9 @@ class Journal(Connection):
         return ((row[0], row[1], row[2]) for row in self._rows(query))
 
     def call_places(self) -> set[tuple[str, int, int]]:
-        """The job, seat and number of every stored call."""
+        """Returns the key of every stored call: its job (usually a match's id), its seat, and its
+        number among that seat's calls.
+        """
         return set(self._rows("SELECT job, seat, number FROM calls", named=False))
 
     def holds(self) -> list[StoredHold]:
@@ -264,7 +299,9 @@ class Journal(Connection):
         return [StoredHold(*row) for row in rows]
 
     def settled(self) -> Counter[str]:
-        """By player, what calls of unknown cost turned out to cost, as from `kibitz settle`."""
+        """Returns the dollars that each player's calls of unknown cost turned out to cost, for
+        example when the user entered the bill with `kibitz settle`.
+        """
         return sum(map(Counter, self.records(SETTLED).values()), Counter())
 
     def record(self, kind: str, job: str) -> Any:
@@ -278,7 +315,10 @@ class Journal(Connection):
         return [_loads(row[0]) for row in self._rows(f"{query} ORDER BY rowid", kind, job)]
 
     def tries(self, kind: str, job: str) -> list[Any]:
-        """The record of a job's first try, followed by those of its retries."""
+        """Returns the record of each attempt at a job, such as a judge's labelling of one match.
+
+        The first attempt comes first, and is followed by any retries.
+        """
         first = self.record(kind, job)
         return [] if first is None else [first, *self.revisions(kind, job + _RETRY)]
 
@@ -335,7 +375,9 @@ class Journal(Connection):
 
 
 def job_of_try(job: str, number: int) -> str:
-    """The job under which to store a try's record, so that `tries` finds it. The first try is 0."""
+    """Returns the key under which to store the record of attempt `number` at a job, so that
+    `Journal.tries` finds it. The first attempt is number 0.
+    """
     return f"{job}{_RETRY}/{number}" if number else job
 
 
@@ -362,7 +404,10 @@ def _event(step: int, kind: str, audience: str, data: str, text: str) -> StoredE
 
 @lru_cache(maxsize=1024)
 def _fingerprints(stored: str) -> tuple[dict[str, Any], ...]:
-    """Many matches have the same players, so they share one parsed copy."""
+    """Parses the stored JSON that identifies each seat's player.
+
+    The result is cached, because many matches have the same players.
+    """
     return tuple(_loads(stored))
 
 

@@ -1,4 +1,4 @@
-"""What a journal holds, as plain values."""
+"""Defines the plain data classes for what a run's journal stores, such as matches and answers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,28 +13,41 @@ DEFAULT_MATCHES = 30
 
 @dataclass(frozen=True)
 class Fork:
-    """Where a fork leaves its `parent` match: at `step`, another player takes over `seat`."""
+    """Describes a fork: a match that repeats its `parent` match up to `step`, and then goes on with
+    another player in `seat`.
+    """
 
     parent: str
     step: int
     seat: int
     heirs: Sequence[int]
-    """The seats that keep their players, and so their conversations."""
+    """The seats that have the same player as in the parent match, and so continue their
+    conversations from it.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tags:
-    """What sets a match apart from the others of its game."""
+    """Extra facts that are stored with a scheduled match, such as the study that it belongs to."""
 
     fork: Fork | None = None
     condition: str = ""
-    """What a cooperative team was told. Teams under different conditions are counted apart."""
+    """The condition of a study under which a cooperative team played, such as "no plan".
+
+    Results under different conditions are reported separately.
+    """
     plans: int | None = None
-    """Which set of plans a team of The Gang followed. Matches that share one are correlated."""
+    """In The Gang, the number of the set of written plans that the team followed.
+
+    Matches that share a set of plans have correlated results.
+    """
     bots: int | None = None
-    """The version of the game's scripted bots, if above 1. Only format 2 stored it here."""
+    """The version of the game's scripted bots, if above 1. Only journal format 2 stored it here."""
     mixed: bool | None = None
-    """True if two players got their seats at random, in a run where each usually holds one side."""
+    """True if the match's seats were shared out at random between two players.
+
+    In the run's other matches, each player usually holds all the seats of one side.
+    """
     study: str = ""
     record: Mapping[str, Any] = field(default_factory=dict)
     """Whatever the study named in `study` stores about the match."""
@@ -67,10 +80,13 @@ class Fixture:
     """The name of the player in each seat."""
     rules_version: int
     wording: int
-    """The version of the game's wording when the match was scheduled."""
+    """The version of the game's texts, such as its rulebook, when the match was scheduled."""
     prompt_version: int
     pins: Mapping[str, float] | None = field(default_factory=dict)
-    """The fixed rating of each ladder engine in the match. None if these were not stored."""
+    """The fixed rating of each built-in engine in the match, by name.
+
+    Other players are rated against these. It is None if the ratings were not stored.
+    """
     briefs: tuple[str, ...] = ()
     """What a study tells each seat before play. Empty if it tells them nothing."""
     tags: Tags = field(default_factory=Tags)
@@ -78,7 +94,9 @@ class Fixture:
 
 @dataclass(frozen=True, kw_only=True)
 class Block:
-    """One deal or opening, with its players rotated through the seats."""
+    """A group of matches that share one deal or opening, with the players rotated through the
+    seats.
+    """
 
     id: str
     game: str
@@ -92,7 +110,7 @@ class Block:
     round: int = 0
     """The round's number, counted from 1. It is 0 under a schedule that has no rounds."""
     subject: str = ""
-    """The player being measured, under a schedule that measures players one at a time."""
+    """The player that this block measures, if the schedule measures one player at a time."""
 
 
 @dataclass(frozen=True)
@@ -131,7 +149,10 @@ class StoredHold(NamedTuple):
 
 
 class CallTotals(NamedTuple):
-    """Sums over the calls that brought a reply. The first four are counts of tokens."""
+    """Totals of tokens, replies and dollars over some calls to a model.
+
+    The first four fields count tokens, and cover only the calls that brought a reply.
+    """
 
     prompt: int = 0
     cached: int = 0
@@ -167,7 +188,7 @@ class BatchedCall(NamedTuple):
     """The most that the call can cost. This much is reserved until the call is stored."""
     cap: int
     prompt: str
-    """A digest of its messages."""
+    """A digest of the call's messages."""
 
 
 @dataclass(frozen=True)
@@ -189,7 +210,7 @@ class StoredMatch:
     answers: Sequence[Answer] = ()
     events: Sequence[StoredEvent] = ()
     calls: Sequence[tuple[int, int, Call]] = ()
-    """(step, seat, call) for each call. The calls of one seat are in the order they were made."""
+    """Holds (step, seat, call) for each call to a model. A seat's calls are in the order made."""
 
 
 class SeatRow(TypedDict):
@@ -225,20 +246,24 @@ class Played:
     fixture: Fixture
     outcome: Outcome | None
     whole: bool
-    """True if every match of its block has finished."""
+    """True if every match in this match's block (the group that shares its deal) has finished."""
     for_ratings: bool
-    """True if its block will count towards ratings once all the block's matches have finished."""
+    """True if this match will count towards ratings once its whole block has finished."""
     fingerprints: Sequence[Mapping[str, Any]] = ()
-    """Each seat's fingerprint when the match ended. Formats 1 and 2 did not store these."""
+    """For each seat, the settings that identified its player when the match ended.
+
+    Journal formats 1 and 2 did not store these.
+    """
 
     @property
     def rated(self) -> bool:
         return self.whole and self.for_ratings
 
     def row(self, sides: Sequence[str] = ()) -> MatchRow:
-        """The match as `export matches` writes it and `kibitz.rate` reads it.
+        """Returns the match as the row that `kibitz export matches` writes and `kibitz.rate` reads.
 
-        An unfinished match has no scores, and has to be given its `sides`.
+        For an unfinished match, the row has no scores, and the caller must give each seat's side in
+        `sides`.
         """
         fixture, outcome = self.fixture, self.outcome
         sides, teams = (outcome.sides, outcome.teams) if outcome else (sides, sides)

@@ -1,4 +1,6 @@
-"""Plays a stored match again from its seed and actions, and refuses one that does not fit."""
+"""Replays a stored match from its seed and actions, and raises an error if the replay differs from
+what was stored.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -28,7 +30,10 @@ def apply(match: Match, answer: Answer) -> None:
 def answered(
     match: Match, fixture: Fixture, answers: Iterable[Answer], events: Sequence[StoredEvent] = ()
 ) -> Iterator[tuple[Decision, Answer]]:
-    """Apply stored answers to a match. Each is yielded with its question before it is applied."""
+    """Applies stored answers to a match, one at a time.
+
+    Just before it applies an answer, it yields the pending decision together with that answer.
+    """
     for answer in answers:
         while match.lull:
             match.go_on()
@@ -51,9 +56,10 @@ def replay(
     *,
     paced: bool = False,
 ) -> Match:
-    """Rebuild a match from its answers, and check that its log starts with the stored `events`.
+    """Rebuilds a match from its answers, and checks that its log starts with the stored `events`.
 
-    Remarks made out of turn follow from no answer, so they are taken from `events` and made again.
+    Remarks that players made out of turn are not among the answers, so they are copied from
+    `events`.
     """
     if fixture.rules_version != game.version:
         raise OtherVersion(
@@ -76,7 +82,9 @@ def replay(
 
 
 def _remarks(match: Match, fixture: Fixture, events: Sequence[StoredEvent]) -> None:
-    """Repeat the remarks that come next among the stored events, if they belong to this step."""
+    """Replays any out-of-turn remarks that come next in the stored `events`, if they were made at
+    the match's current step.
+    """
     while len(match.log) < len(events):
         stored = events[len(match.log)]
         if stored.kind != Remarked.__name__ or stored.step != match.step:
@@ -100,9 +108,10 @@ def _is_same(stored: StoredEvent, told: Told, game: Game[Any, Any], *, reworded:
 def log_of(
     game: Game[Any, Any], journal: Journal, fixture: Fixture, stored: Sequence[StoredEvent]
 ) -> list[Told] | None:
-    """Turn stored events into the game's event objects, replaying the match if any was renamed.
+    """Converts a match's stored events into the game's event objects.
 
-    Returns None if the game has changed too much for either to work.
+    If they cannot be loaded, say because an event class was renamed, the match is replayed to
+    produce them. Returns None if the game has changed so much that the replay fails too.
     """
     with suppress(KeyError, ValueError):
         return [Told(game.events[e.kind].load(e.data), e.audience, e.step) for e in stored]

@@ -1,4 +1,4 @@
-"""The journal's tables, and how a file of an earlier format is brought up to date."""
+"""Defines the journal's tables, and upgrades a journal file that has an earlier format."""
 
 import json
 import sqlite3
@@ -32,9 +32,9 @@ _FORMAT_1 = {
     " problem TEXT, text TEXT, reasoning TEXT, messages TEXT, seal BLOB",
     # The money reserved for each call, from before it is sent until its cost is known.
     "holds": "id INTEGER PRIMARY KEY, job TEXT, dollars REAL",
-    # Records: everything else that is stored, such as a batch, a grade or a judge's labels.
+    # This table holds all other records, such as batches, grades and a judge's labels.
     "findings": "job TEXT, kind TEXT, data TEXT, seal BLOB",
-    # Row counts: one row, rewritten by each commit, with the size of each other table.
+    # This table has one row, with the row counts of the other tables. Each commit rewrites it.
     "tally": "counts TEXT, seal BLOB",
 }
 _ADDED = {
@@ -46,9 +46,9 @@ _ADDED = {
     },
     3: {"outcomes": "fingerprints TEXT"},
 }
-"""The columns that each later format adds. They are NULL in rows from before it."""
+"""The columns that each later format adds, by format and table. They are NULL in older rows."""
 BLOCK_TAGS = {"apart": "apart", "mixed": "mixed", "round": "round", "subject": "for"}
-"""The fields of a block that its `tags` hold, and their keys there."""
+"""Maps each `Block` field that is stored in the `tags` column to its key in that column's JSON."""
 _INDEXES = (
     "INDEX outcomes_by_block ON outcomes (block)",
     "UNIQUE INDEX answers_by_step ON answers (match, step, seat)",
@@ -78,7 +78,10 @@ WITH_CHECKSUM = [table for table in COLUMNS if "seal" in COLUMNS[table]]
 
 
 def checksum(row: Sequence[Any]) -> bytes:
-    """NULLs at the end are left out, so that a row keeps its checksum when columns are added."""
+    """Returns a row's checksum.
+
+    NULLs at the end are left out, so that a row keeps its checksum when columns are added.
+    """
     end = len(row)
     while row[end - 1] is None and end > 1:
         end -= 1
@@ -86,7 +89,10 @@ def checksum(row: Sequence[Any]) -> bytes:
 
 
 def upgrade(connection: sqlite3.Connection, version: int) -> None:
-    """Bring a file to the current format, within the caller's transaction. Version 0 is empty."""
+    """Upgrades a journal from format `version` to the current one, in the caller's transaction.
+
+    Version 0 means an empty file, in which the tables are created.
+    """
     if not version:
         for table, columns in _FORMAT_1.items():
             connection.execute(f"CREATE TABLE {table} ({columns})")
@@ -99,7 +105,10 @@ def upgrade(connection: sqlite3.Connection, version: int) -> None:
 
 
 def view_as_current(connection: sqlite3.Connection, version: int) -> None:
-    """Show an earlier format with today's columns, without changing its file."""
+    """Creates temporary views that give a journal of an earlier format the current columns.
+
+    The file itself is not changed.
+    """
     lacking: dict[str, str] = {}
     for table, column in _added_since(version):
         lacking[table] = f"{lacking.get(table, '')}, NULL AS {column.split()[0]}"
@@ -110,9 +119,10 @@ def view_as_current(connection: sqlite3.Connection, version: int) -> None:
 
 
 def count_in(connection: sqlite3.Connection, added: Mapping[str, int]) -> None:
-    """Add new rows to the stored counts, by which `verify` notices a removed row.
+    """Adds the numbers of new rows to the stored row count of each table.
 
-    Holds are not counted, because they are deleted in normal use.
+    `kibitz verify` uses these counts to notice a removed row. The `holds` table (money reserved for
+    calls) is not counted, because its rows are deleted in normal use.
     """
     (stored,) = connection.execute("SELECT counts FROM tally").fetchone() or ("{}",)
     before = json.loads(stored)
@@ -122,7 +132,10 @@ def count_in(connection: sqlite3.Connection, added: Mapping[str, int]) -> None:
 
 
 def format_of(connection: sqlite3.Connection, path: Path) -> int:
-    """The file's format, or 0 if it is empty. Raises `BadInput` if it is foreign or too new."""
+    """Returns the number of the journal's format, or 0 if the file is empty.
+
+    Raises `BadInput` if the file is not a Kibitz journal, or was written by a newer release.
+    """
     application, version, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"

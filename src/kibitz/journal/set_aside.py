@@ -1,4 +1,6 @@
-"""Matches that were set aside because a model kept failing on one question, and their fate."""
+"""Records the matches that were set aside because a model kept failing on one question, and whether
+each was later retried or abandoned.
+"""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass

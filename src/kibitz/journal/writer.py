@@ -1,4 +1,7 @@
-"""The one writer of a journal. Writes queue up in order, and are committed in groups."""
+"""Writes a run's journal, which only one process may do at a time.
+
+Writes are queued in order, and are committed in groups.
+"""
 
 import asyncio
 import json
@@ -105,12 +108,15 @@ class Writer:
         if not tables.isdisjoint(_ABOUT_MONEY):
             with suppress(sqlite3.Error):
                 _, logged, copied = self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-                if copied < logged:  # A reader is in the way.
+                if copied < logged:  # A reader blocked part of the copy.
                     (calls,) = self._db.execute("SELECT max(rowid) FROM calls").fetchone()
                     leave_note(self._path.parent, calls or 0)
 
     def _create(self, group: list[_Write]) -> None:
-        """Write the first rows under a draft name, so that an empty journal always means damage."""
+        """Creates the journal under a temporary name, and renames it once it has its first rows.
+
+        An empty journal file is then always a sign of damage, and never of an interrupted start.
+        """
         draft = self._path.with_suffix(".new")
         draft.unlink(missing_ok=True)
         with closing(sqlite3.connect(draft, isolation_level=None)) as db:

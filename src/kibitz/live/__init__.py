@@ -1,1 +1,1 @@
-"""Playing a match in real time, at a table where at least one seat is a person."""
+"""Plays a match in real time, at a table where at least one player is a person."""

@@ -1,7 +1,7 @@
-"""Talk out of turn at a table with people: their remarks, and the models' answers.
+"""Lets people talk out of turn during a match, and has the models answer them.
 
-Which models answer depends only on the words and on chance, never on a role. The game never waits
-for an answer.
+Which models answer depends only on the words and on chance, never on a secret role. The game never
+waits for an answer.
 """
 
 import asyncio
@@ -22,13 +22,16 @@ from kibitz.runner.open_run import OpenRun
 
 CHAT = "chat"
 MOST_ANSWERS = 3
-"""The most models that answer one speech by a person. Each answer may get one answer in turn."""
+"""The most models that answer one speech by a person.
+
+Each of those answers may itself be answered by one more model.
+"""
 BUDGET_SHARE = 1 / 3
 """Models stop answering the chat once their answers have cost this share of the budget, or once
 only this share of the budget is left.
 """
 _JOINS_IN = 0.3
-"""The chance that one more model answers a speech that is addressed to others."""
+"""The chance that a model which was not named also answers a speech that names other players."""
 _HELD_BACK = 0.1
 """The chance that a quick chat answer is deliberately delayed, as `Chat._beat` describes.
 
@@ -42,7 +45,7 @@ _HOW = (
 
 
 class _Cue(NamedTuple):
-    """A speech that a model is to answer, and its place in the log."""
+    """A speech that a model is to answer, and the speech's index in the match's log."""
 
     at: int
     said: Said
@@ -62,16 +65,19 @@ class Chat:
         self._run, self._company, self._match, self._publish = run, company, match, publish
         self.replying: set[int] = set()
         self._cues: dict[int, _Cue] = {}
-        """For each seat, the latest speech that it has been picked to answer and has not begun on.
+        """For each seat, the latest speech that it must answer but has not yet
+        started answering.
         """
         self._closed = asyncio.Event()
-        # Start reading the log at the current step. After a restart, that step's speeches may still
-        # lack answers, some of which are already paid for.
+        # Start reading the log at the match's current decision. After a restart, the speeches made
+        # since then may still need answers, and some of those answers may already be paid for.
         self._read = sum(told.step < match.step for told in match.log)
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """Lets people talk for the length of the block. Answers that come later are dropped."""
+        """Lets people talk while the `with` block runs. Models' answers that come later are
+        dropped.
+        """
         for person in self._company.people.values():
             person.conversation = self
         try:
@@ -114,7 +120,9 @@ class Chat:
         self._start()
 
     def _hand_out(self, cue: _Cue) -> None:
-        """Picks the models that will answer a speech, and tells the speaker who will not."""
+        """Picks the models that will answer a speech, and tells the speaker about any addressed
+        seat that will not answer.
+        """
         said, answerers = cue.said, self._answerers(cue)
         if answerers and not self._affordable():
             self._unanswered(cue, answerers, _SAVING)
@@ -123,8 +131,8 @@ class Chat:
         for seat in answerers:
             earlier = self._cues.get(seat)
             if earlier and earlier.said.private and not said.private:
-                # Keep this seat on the whisper that it has yet to answer, since nobody else can
-                # answer that.
+                # This seat has yet to answer a whisper, which nobody else can answer. It therefore
+                # ignores the new public speech.
                 silent.add(seat)
                 continue
             if (
@@ -137,7 +145,9 @@ class Chat:
         self._unanswered(cue, silent)
 
     def _addressed(self, said: Said) -> set[int]:
-        """The seats that a remark names or is whispered to, whose answer the speaker expects."""
+        """Returns the seats from which the speaker expects an answer: the seats named in a public
+        remark, or the listener of a whisper.
+        """
         if not isinstance(said, Remarked):
             return set()
         named = mentioned(said.words) if said.to is None else {said.to}
@@ -201,7 +211,11 @@ class Chat:
             self._publish()
 
     def _affordable(self) -> bool:
-        """Whether the budget allows more answers. See `BUDGET_SHARE`."""
+        """Whether the budget allows more chat answers.
+
+        It does while chat has cost less than `BUDGET_SHARE` of the budget, and more than that share
+        is left.
+        """
         ledger = self._run.ledger
         if not ledger.budget or not ledger.spent:
             return True
@@ -260,10 +274,10 @@ class Chat:
         await self._run.writer.durable()
 
     def _beat(self) -> float:
-        """The seconds in one beat, or 0 in a game that has no hidden side.
+        """Returns the unit of time, in seconds, to which the delay of a chat answer is rounded up.
 
-        A liar may think for longer, so each answer is delayed to a whole number of beats. A beat is
-        as long as the slowest recent call of any model at the table.
+        A lying model may think for longer, and rounding hides that. The unit is the duration of the
+        slowest recent call of any model at the table, or 0 if the game has no secret side.
         """
         if not self._match.game.hiding:
             return 0

@@ -1,4 +1,4 @@
-"""Who sits at a table with people: the people, the models, and the rest."""
+"""Sorts the seats of a match with people in it by their kind of player: person, model or bot."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,7 @@
-"""Decoys: calls that sleeping seats make at night, so that timing does not show who is awake.
+"""Makes decoys: dummy calls by sleeping seats at night, so that timing does not show who is awake.
 
-A decoy is a real night question from another deal, and its reply is thrown away. A made-up question
-would not do, since a model may think much longer over a real choice.
+A decoy asks a real night question from another deal, and its reply is thrown away. A made-up
+question would not do, since a model may think much longer over a real choice.
 """
 
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ from kibitz.players.model import ModelPlayer
 from kibitz.runner.seat_context import StoredContext
 
 _DEALS = 30
-"""How many deals to search for a decoy from the same point of the night.
+"""How many deals to search for a dummy question from the same point of the night.
 
-If none is found, as many again are searched for any night question.
+If none is found, the same number of further deals are searched for any night question.
 """
 
 
@@ -60,8 +60,11 @@ def _night_questions(match: Match) -> Iterator[Decision]:
 
 
 async def put(decoy: Decoy, player: Player, seat: StoredContext) -> None:
-    """Asks `player` the decoy with no memory of the real match, and stores the call for `seat`."""
-    # Turn off summaries and the defence, since each would add a call to the decoy.
+    """Asks `player` a dummy night question, whose only purpose is to take time.
+
+    The player is given no memory of the real match. The call is stored under the real `seat`.
+    """
+    # Turn off the `defence` setting and summaries, since each would make an extra call.
     if isinstance(player, ModelPlayer):
         has_notes = (player.memory or decoy.view.game.memory) == "summary"
         player = replace(player, memory="recent" if has_notes else player.memory, defence=False)
@@ -71,7 +74,11 @@ async def put(decoy: Decoy, player: Player, seat: StoredContext) -> None:
 
 @dataclass(kw_only=True)
 class _Apart(StoredContext):
-    """A seat in the decoy's deal. Its calls are stored as decoys of the real seat, `own`."""
+    """The context for asking a dummy night question, which comes from another deal.
+
+    It starts with no conversation. Its calls are stored under the real seat, `own`, marked as dummy
+    calls.
+    """
 
     own: StoredContext
     places: list[int] = field(default_factory=list)

@@ -1,7 +1,9 @@
-"""Paces the nights at a table with people, who could otherwise tell by timing who was awake.
+"""Paces the night phases of games such as Werewolf, so that people cannot tell from the timing who
+was awake.
 
 A night is a series of wakings, one for each role that acts. Every waking makes the same number of
-calls to each model or agent at the table. The calls that the rules did not ask for are decoys.
+calls to each model or agent at the table. To reach that number, sleeping seats make dummy calls,
+called decoys, whose replies are thrown away.
 """
 
 import asyncio
@@ -30,13 +32,14 @@ class NightClock:
     def __init__(self, company: Company) -> None:
         self._company = company
         self._least = 0.0
-        """The fewest seconds that each waking of this night lasts: the time of the day's slowest
-        call. Decoy calls alone would not hide a real call, since a model may answer a decoy faster.
+        """The minimum seconds for each role's turn this night, which is how long the slowest call
+        took at the end of the day. Dummy calls by sleeping seats would not hide a real call without
+        this minimum, since a model may answer a dummy question faster.
         """
         self._late = 0.0
         """The seconds by which slow people have delayed this night.
 
-        Later wakings are shortened to make up for the delay.
+        Later roles' turns are shortened to make up for the delay.
         """
         self._begin_waking()
 
@@ -44,14 +47,14 @@ class NightClock:
         self._began, self._covered, self._people_took = monotonic(), False, 0.0
 
     def answered(self, decision: Decision, seconds: float) -> None:
-        """Notes how long a seat took to answer, if it is a person's."""
+        """Notes how long a seat took to answer, if a person sits in that seat."""
         if decision.seat in self._company.people:
             self._people_took = max(self._people_took, seconds)
 
     async def decoys(self, match: Match) -> list[Awaitable[None]]:
         """Returns the dummy calls that sleeping seats make, to hide which seats are really awake.
 
-        They run alongside the pending decisions, and are made only once in each waking.
+        They run alongside the pending decisions, and are made only once in each role's turn.
         """
         company = self._company
         if not match.is_night or self._covered or not company.callers:
@@ -59,7 +62,8 @@ class NightClock:
         self._covered, lull = True, _end_of_waking(match)
         if lull is None:
             return []
-        # Search even if no seat needs a decoy, since skipping the search would show in the timing.
+        # Search for a dummy question even if no seat needs one, since skipping the search would
+        # show in the timing.
         decoy = await asyncio.to_thread(decoy_for, match, speech=lull.speech)
         if decoy is None:
             return []
@@ -69,17 +73,18 @@ class NightClock:
         return [put(decoy, company.players[seat], company.contexts[seat]) for seat in seats]
 
     async def catch_up(self, match: Match) -> None:
-        """After a restart at night, waits through the wakings that are already over.
+        """After a restart at night, waits again through the roles' turns that are already over.
 
         Going straight on would show how far the night had got, which is a secret.
         """
         for lull in match.passed:
             await (self._dusk(lull, match) if lull.dusk else self._fill(lull, self._usual_call()))
-        # The current waking may have all its replies stored, so add the time that a call takes.
+        # The current role's replies may already be stored, and would then arrive at once. Lengthen
+        # its turn by the time that a call usually takes.
         self._began += self._usual_call()
 
     async def wait(self, lull: Lull, match: Match) -> None:
-        """Lets the time of one lull pass: the dusk that starts a night, or the end of a waking."""
+        """Waits through one pause in the night: either its start, or the end of a role's turn."""
         if lull.dusk:
             await self._dusk(lull, match)
             return
@@ -94,9 +99,11 @@ class NightClock:
         self._begin_waking()
 
     async def _fill(self, lull: Lull, least: float = 0, *, is_last: bool = False) -> None:
-        """Sleeps until the current waking has lasted its random length, and at least `least` s."""
+        """Sleeps until the current role's turn at night has lasted a randomly chosen time, which is
+        at least `least` seconds.
+        """
         allowed = self._allowance(lull.speech) * _chance.uniform(1, _STRETCH)
-        if is_last:  # The last waking gets extra time, since no later one can absorb a late answer.
+        if is_last:  # The night's last turn gets extra time, as no later one can absorb a delay.
             allowed += self._allowance(speech=False)
         on_time, length = (max(self._least, least, allowed - late) for late in (0, self._late))
         await asyncio.sleep(max(0, self._began + length - monotonic()))
@@ -104,9 +111,10 @@ class NightClock:
         self._begin_waking()
 
     async def _get_ready(self, match: Match, seat: int) -> None:
-        """At dusk, has a person confirm that they are ready, or a model write its summary.
+        """As night begins, has a person confirm that they are ready, or has a model write its
+        summary of the match so far.
 
-        If a seat did this only on waking, the extra time would show which waking was its own.
+        If a seat did this only when its role woke, the extra time would reveal its role.
         """
         company, context = self._company, self._company.contexts[seat]
         if (person := company.people.get(seat)) and person.has_company:
@@ -121,7 +129,9 @@ class NightClock:
         return max(person.allowance(speech) for person in self._company.people.values())
 
     def _usual_call(self) -> float:
-        """Picks one earlier call of each model at random, and returns the slowest's seconds."""
+        """Picks one earlier call of each model at random, and returns how many seconds the slowest
+        of those calls took.
+        """
         company, slowest = self._company, 0.0
         for group in company.alike(company.callers):
             took = [call.latency for seat in group for call in company.replies(seat)]
@@ -129,7 +139,11 @@ class NightClock:
         return slowest
 
     def _sleepers(self, match: Match, lull: Lull) -> Iterator[int]:
-        """Picks the sleeping seats that make decoy calls, so each model gets `lull.most` calls."""
+        """Picks the sleeping seats that will make dummy calls during this role's turn at night.
+
+        Enough are picked to bring each model's real and dummy calls up to `lull.most`, so that the
+        number of calls does not show who is awake.
+        """
         awake = {seat for seat, decision in match.pending.items() if not decision.forced}
         for group in self._company.alike(match.passed[0].dusk):
             asleep = [seat for seat in group if seat not in awake]
@@ -138,9 +152,10 @@ class NightClock:
 
 
 def slowest_of_the_day(company: Company, match: Match, seats: Iterable[int]) -> float:
-    """The seconds of the slowest call, among each seat's last move before this night.
+    """Takes each seat's last call for a move before this night, and returns how many seconds the
+    slowest of those calls took.
 
-    A resumed night may already have calls of its own, and those are not counted.
+    After a restart, some calls from this night may already be stored. They are not counted.
     """
     dusk = max((at + 1 for at, told in enumerate(match.log) if told.audience is None), default=0)
     took = [0.0]

@@ -1,4 +1,4 @@
-"""The match loop for a table with people, which `kibitz play` and `kibitz serve` use."""
+"""Plays a match that has people in it, for `kibitz play` and `kibitz serve`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,7 +30,10 @@ async def run_table(
 
 
 async def _play_with_people(run: OpenRun, fixture: Fixture, recall: StoredMatch) -> Outcome:
-    """Does what `play_match` does, but also paces the nights and lets seats talk out of turn."""
+    """Plays a match to its end, as `play_match` does, with two additions for people.
+
+    Nights are timed so as not to show who was awake, and seats may talk out of turn.
+    """
     playing = OpenMatch(run, fixture, recall, paced=True)
     match, company = playing.match, Company(playing.seats)
     if match.game.hiding and not recall.events:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _MOST_CALLS, _MOST_BYTES = 50_000, 150_000_000
 """The most calls and bytes to put in one batch. Both OpenAI and Anthropic accept this much."""
 _TICK = 0.02
-"""Seconds between checks of whether the matches are still moving."""
+"""The seconds between checks of whether any match can still advance without the next batch."""
 _LONGEST_WAIT = 600
 """The longest time, in seconds, that batches are held back while players on other tiers finish
 their calls.

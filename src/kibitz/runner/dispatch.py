@@ -73,7 +73,7 @@ class Dispatcher:
             self._recall_block(list(played))
 
     def _recall_block(self, matches: Sequence[Played]) -> None:
-        """Restores one block from the journal.
+        """Restores one block (a group of matches that are rated together) from the journal.
 
         Its ended matches are recorded, and the others are queued for play.
         """
@@ -230,10 +230,11 @@ class Dispatcher:
             self._park(fixture)
 
     def _record(self, fixture: Fixture, match: Played | None) -> None:
-        """Records that a match has ended, and tells the schedule once its whole block has ended.
+        """Records that a match has ended, and tells the schedule once all the matches of its block
+        (the group that is rated together) have ended.
 
         `match` is None if there is no result. The block is then closed without being rated, so that
-        the schedule does not wait for it for ever.
+        the schedule does not wait for the missing result for ever.
         """
         schedule, ended = self.schedules[fixture.game], self._ended[fixture.block]
         block = schedule.open[fixture.block]
@@ -245,7 +246,7 @@ class Dispatcher:
             schedule.finished(block.id, rows if len(rows) == block.size else ())
 
     def _admit_a_block(self) -> bool:
-        """Queues the next scheduled block for play, if the budget has room.
+        """Queues the next scheduled block (group of matches) for play, if the budget has room.
 
         Returns whether it did.
         """
@@ -262,7 +263,8 @@ class Dispatcher:
         return True
 
     def _schedule_more(self) -> bool:
-        """Schedules new blocks for the game that is furthest from its target number of matches.
+        """Schedules new blocks (groups of matches) for the game that is furthest from its target
+        number of matches.
 
         A game that the budget cannot cover is passed over. Returns whether anything was scheduled.
         """

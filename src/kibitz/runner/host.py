@@ -1,6 +1,6 @@
-"""The interface through which a match uses the journal and the budget.
+"""Defines the interface through which a match uses its run's journal and budget.
 
-They may be in this process, or on the driver machine of a cluster.
+The journal and budget may be in this process, or on the driver machine of a cluster.
 """
 
 import asyncio
@@ -64,9 +64,9 @@ class Host(Protocol):
     async def store(self, hold: Hold | None, place: Place, call: Call, in_doubt: float) -> None: ...
 
     async def is_scored(self, player: str) -> bool:
-        """Whether this player's unusable replies count against it, and do not pause it.
+        """Whether an unusable reply is scored as this player's own failure, instead of pausing it.
 
-        They count once it has given any usable answer, or if the user asked for that.
+        That is so once the player has given any usable answer, or if the user asked for it.
         """
 
     def moved(self, fixture: Fixture, match: Match) -> None: ...
@@ -75,8 +75,9 @@ class Host(Protocol):
 
 
 class Questions:
-    """Counts the questions that each player is answering in this process, and reports any that get
-    stuck or pause their player.
+    """Counts the questions that each player is answering in this process.
+
+    It also tells the run when a question keeps failing, or when a player has to be paused.
     """
 
     def __init__(

@@ -44,8 +44,8 @@ class OpenMatch:
         self, host: Host, fixture: Fixture, recall: StoredMatch, *, paced: bool = False
     ) -> None:
         self._host, self._fixture, self._stored_events = host, fixture, len(recall.events)
-        # A fork replays another match's deal. Its id is added to the seed, so that its players make
-        # different random choices from those in the original.
+        # A fork replays another match from part-way, and so has that match's seed. The fork's own
+        # id is added, so that its players' random choices differ from those in the original.
         seed = fixture.seed + fixture.id if fixture.tags.fork else fixture.seed
         self.seats = seats = [
             StoredContext(host, fixture.id, fixture.game, player, seat, seed)
@@ -123,8 +123,9 @@ async def get_answer(
     """
     host, context.step = context.host, match.step
     reply, verdict = Reply(None), "ok"
-    # If the match began under an earlier wording of the game, a question that is now skipped may
-    # already have been asked and paid for, so it is still asked.
+    # A question with only one option is normally skipped. It is still asked if an instant answer
+    # would tell people a secret, or if the match began under an earlier wording of the game, which
+    # may already have asked and paid for it.
     still_asked = (watched and decision.telling) or (decision.routine and context.reworded)
     if silent:
         reply = Reply("")

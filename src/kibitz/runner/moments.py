@@ -1,4 +1,6 @@
-"""Opens a stored match at one of its steps, with a copy of any seat's conversation."""
+"""Rebuilds a stored match as it stood at an earlier decision, and copies any seat's conversation up
+to that point.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,7 +16,7 @@ from kibitz.players.settings import PlayerSettings
 
 @dataclass(frozen=True)
 class Moment:
-    """A stored match, rebuilt as it stood at one step.
+    """A stored match, rebuilt as it stood at one step (one round of decisions).
 
     Anything asked or played from here leaves the stored run unchanged.
     """

@@ -1,4 +1,4 @@
-"""A run that this process has open: its journal, ledger and players, and the work under way."""
+"""Defines `OpenRun`, which holds a run's journal, budget, players and tasks during play."""
 
 import asyncio
 import logging
@@ -193,7 +193,7 @@ class OpenRun:
     async def holding(
         self, job: str, player: str, wanted: float, least: float
     ) -> AsyncIterator[Hold]:
-        """Reserves money for one call while the block runs.
+        """Reserves money for one call while the `with` block runs.
 
         Raises `HeldBack` if the budget is being kept for other matches, and `Closing` if the run or
         the player has stopped.
@@ -277,10 +277,10 @@ class OpenRun:
         known.add(model)
 
     def store_outcome(self, fixture: Fixture, outcome: Outcome) -> None:
-        """Store how a match ended, with the fingerprint of the player in each seat.
+        """Stores how a match ended, with each player's fingerprint (the settings that identify it).
 
-        The fingerprints are taken now, because settings may have been corrected since the match
-        was scheduled.
+        The fingerprints are taken now, because settings may have been corrected since the match was
+        scheduled.
         """
         version = find(fixture.game).bots_version
         seats = [self._settings[name] for name in fixture.players]
@@ -312,7 +312,7 @@ class OpenRun:
 
     @asynccontextmanager
     async def winding_down(self) -> AsyncIterator[None]:
-        """On leaving the block, waits for the calls in flight and then cancels the remaining jobs.
+        """When the `with` block ends, waits for the calls in flight and cancels the remaining jobs.
 
         This happens even after an error, because those calls are already paid for.
         """

@@ -54,7 +54,7 @@ class Watcher:
             logging.getLogger("kibitz").warning(long_wait_warning(estimate))
 
     def moved(self, fixture: Fixture, match: Match) -> None:
-        """Receives a match after each of its steps. The match object holds every seat's secrets."""
+        """Receives a match each time that it advances. The object holds every seat's secrets."""
 
     def ran_short(self, pause: OutOfBudget) -> None:
         """Is called when the budget allows no more play.

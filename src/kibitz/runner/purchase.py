@@ -1,4 +1,6 @@
-"""Sends one batch and collects its results, so that it is neither lost nor bought twice."""
+"""Sends one batch of calls to a provider and collects its results, taking care that the batch is
+neither lost nor paid for twice.
+"""
 
 import asyncio
 import logging
@@ -161,7 +163,9 @@ class Purchase:
         return error.kind in TEMPORARY or (is_new and error.kind is Kind.REJECTED)
 
     async def _patiently(self, ask: Callable[[], Awaitable[T]]) -> T:
-        """Calls `ask`, and retries temporary faults for as long as the player's patience allows."""
+        """Calls `ask`, and retries temporary faults until the player's `patience_seconds`
+        are up.
+        """
 
         async def attempt() -> T:
             return await ask()

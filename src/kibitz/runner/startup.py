@@ -107,7 +107,7 @@ async def open_run(
 
 @asynccontextmanager
 async def _sending_batches(run: OpenRun, clients: Mapping[str, "Client"]) -> AsyncIterator[None]:
-    """Sends the run's batches in the background while the block runs."""
+    """Sends the run's batches in the background while the `with` block runs."""
     sender = BatchSender(run, clients)
     for client in clients.values():
         client.batches = sender

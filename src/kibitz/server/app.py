@@ -1,4 +1,6 @@
-"""The server's routes. Each needs a secret token: the lobby's, a seat's or a spectator's."""
+"""Defines the server's routes. The URL of a lobby or a table holds a secret token, which grants
+access as the host, as one seat or as a spectator.
+"""
 
 import asyncio
 import secrets
@@ -196,7 +198,7 @@ def _report(run: Path, period: int) -> Report:
 
 
 def run_page(request: Request) -> Response:
-    """Serves any file of a run's static site, made on demand so that it follows the run."""
+    """Serves any file of a run's report site, built on demand so that it shows the latest play."""
     runs, path = _lobby(request).runs, request.path_params["path"]
     if request.path_params["run"] >= len(runs):
         raise HTTPException(404)

@@ -13,7 +13,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _HEADERS = {
     "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
-    "referrer-policy": "same-origin",  # Our addresses hold secret tokens.
+    "referrer-policy": "same-origin",  # This server's URLs hold secret tokens.
     "x-content-type-options": "nosniff",
     "cache-control": "no-store",
 }

@@ -1,4 +1,4 @@
-"""The server's tables, and the unguessable links that lead to them."""
+"""Manages the server's tables, and the unguessable links that lead to them."""
 
 import asyncio
 import json
@@ -103,7 +103,7 @@ class Lobby:
 
     @property
     def allowance(self) -> float:
-        """The dollars that a table gets at first, and the least that a top-up adds."""
+        """The dollars in a new table's budget, which is also the least that can be added later."""
         return DEFAULT_BUDGET if self.budget is None else self.budget
 
     @property
@@ -112,9 +112,10 @@ class Lobby:
 
     @property
     def casts(self) -> list[str]:
-        """The models that can be given a character.
+        """The names of the models that can be given a character, such as "Charmer".
 
-        A model that only words a scripted bot's speeches cannot, because it takes no instructions.
+        A model that only puts a scripted bot's speeches into words is left out, because it takes no
+        instructions.
         """
         return [label for label, given in self._opponents.items() if not given.script]
 
@@ -187,9 +188,10 @@ class Lobby:
         self._lock.release()
 
     def _with_our_limits(self, stored: dict[str, Any]) -> dict[str, Any]:
-        """A saved table's settings, updated with the addresses, keys and limits of this server.
+        """Returns a saved table's settings, with each model's address, key and limits replaced by
+        the values that this server was started with.
 
-        The host can then repair a paused table by restarting the server with the right ones.
+        The host can then repair a paused table by restarting the server with corrected values.
         """
         players = dict(stored["players"])
         for label, player in stored["players"].items():

@@ -1,4 +1,4 @@
-"""The one place that decides what a browser may see of a table in play."""
+"""Decides what a browser may see of a match in progress."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,10 +14,11 @@ from kibitz.web.svg import svg
 
 
 def sight_of(match: Match, seat: int | None, people: Mapping[int, HumanPlayer]) -> dict[str, Any]:
-    """What the page of `seat`, or of a spectator for None, may show now.
+    """Returns the data that the page of `seat` may show now. A `seat` of None is a spectator.
 
-    It is built only from the events that the seat has heard. It leaves out the step, the cost and
-    the players' names, any of which could give away a secret.
+    The data is built only from the events that the seat has heard. It leaves out the count of
+    decisions so far, the money spent and which model has which seat, since any of these could give
+    away a secret.
     """
     game, state = match.game, match.game.state(match.options)
     heard = {

@@ -1,4 +1,4 @@
-"""A table in play: its run, its people, and the pages that wait for it to change."""
+"""Runs one match that people play in the browser, and tells their pages when it changes."""
 
 import asyncio
 import json
@@ -67,7 +67,10 @@ class LiveTable(Watcher):
             self._task = asyncio.create_task(self._play())
 
     def top_up(self, allowance: float) -> float:
-        """The dollars that the host is offered to add: 0 unless the table is paused for money."""
+        """Returns how many dollars the lobby offers to add to this table's budget.
+
+        It is 0 unless the table has paused because its budget ran short.
+        """
         if not (self.pauses and self._shortfall):
             return 0
         needed = self._shortfall.needed
@@ -102,11 +105,12 @@ class LiveTable(Watcher):
             self._touch()
 
     def _for_the_host(self, pause: str) -> str:
-        """Rewords the reason for a pause, for the lobby."""
+        """Rewords the reason why the table paused, for the person who runs the lobby."""
         if self._shortfall and pause == str(self._shortfall):
             budget, needed = dollars(self.experiment.budget or 0), dollars(self._shortfall.needed)
             return f"The budget of {budget} is too small: going on needs about {needed} unspent."
-        # Hide which copy of a model it was, since the host may be one of the players.
+        # Remove the "#2" that says which copy of a model caused the pause. The person who reads
+        # this may be playing, and could learn a secret from it.
         return without_numbers(pause, self.players)
 
     def ran_short(self, pause: OutOfBudget) -> None:
@@ -143,9 +147,11 @@ class LiveTable(Watcher):
         await self.people[seat].say(Remark(seat, words, None if to is None else seat_of(to)))
 
     async def next_sight(self, seat: int | None, known: str, *, wait: bool) -> dict[str, Any]:
-        """Returns the seat's `sight` once its tag differs from `known`, or after a time limit.
+        """Waits until the seat's page has something new to show, or for a time limit, and returns
+        the page's data.
 
-        Changes that this seat may not see do not end the wait, so its timing gives nothing away.
+        `known` is the tag (a digest) of the data that the browser already has. Changes that this
+        seat may not see do not end the wait, so its timing gives nothing away.
         """
         self.wake()
         with suppress(TimeoutError):

@@ -43,8 +43,10 @@ class Turn(NamedTuple):
     write.
     """
     rewards: tuple[float, ...]
-    """Each seat's reward so far: its score from 0 to 1 once the match is over, minus the mean cost
-    of its decisions.
+    """Each seat's reward so far.
+
+    It is the seat's score from 0 to 1 once the match is over, minus the seat's mean penalty per
+    decision.
     """
     reward: float = 0.0
     """The reward for the last reply alone.
@@ -86,9 +88,9 @@ class Env:
         `opponents` is a bot's name, an engine's name or a function. If it is left out, the learner
         plays every seat.
 
-        A seat's reward is its score minus the mean cost of its decisions. Each unusable reply costs
-        `penalty`, and giving no usable move at all costs 1. With `dense`, each move also costs the
-        amount by which it is worse than the best move.
+        A seat's reward is its score minus its mean penalty per decision. The penalty is `penalty`
+        for each unusable reply, and 1 for giving no usable move at all. With `dense`, each move is
+        also penalised by the amount by which it is worse than the best move.
         """
         if not (isinstance(penalty, int | float) and 0 <= penalty < inf):
             raise BadInput(f"The penalty is a cost, so it is a number from 0 up, not {penalty!r}.")
@@ -142,13 +144,14 @@ class Env:
         secrets: bool = False,
         **settings: Any,
     ) -> Self:
-        """Returns an environment that starts at `step` of a stored match.
+        """Returns an environment that starts at `step` of a stored match, with steps numbered as in
+        `kibitz export decisions`.
 
-        The first prompt is in its `turn`.
+        The first prompt is in the environment's `turn`.
 
-        A seat continues its stored conversation if the stored player had the same memory,
-        instructions and defence as the new one. Otherwise the seat starts a new conversation, which
-        tells it everything that it had been told.
+        A seat continues its stored conversation if the stored player had the same `memory`,
+        `instructions` and `defence` settings as the new player. Otherwise the seat starts a new
+        conversation, whose first prompt repeats everything that the seat had been told.
         """
         from kibitz.journal.reader import Journal
         from kibitz.reports.spoilers import refuse_if_in_play
@@ -212,11 +215,11 @@ class Env:
 
     @property
     def earned(self) -> float:
-        """The learner's single reward: the mean over its seats, or the lowest of them after a
-        forfeit.
+        """The one reward for the model in training: the mean over the seats that it plays, or the
+        lowest of those seats' rewards after a forfeit.
 
-        The lowest is used because, in self-play, a learner that forfeits in one seat would
-        otherwise be rewarded for the win in another.
+        The lowest is used because, in self-play, a model that forfeits in one seat would otherwise
+        be rewarded for the win in another.
         """
         own = [self.turn.rewards[seat] for seat in self.learners]
         outcome = self.match.outcome
@@ -255,8 +258,8 @@ class Env:
             raise BadInput(f"There is no seat {seat}: seats are 0 to {len(seats) - 1}.")
         self.match, self._seed = match, seed
         self.learners = tuple(seats) if seat is None or not self.opponents else (seat,)
-        # A run blames an empty or cut-off reply on the set-up. In training such a reply is the
-        # model's own doing, so it uses up an attempt.
+        # In a rated run, an empty or cut-off reply is blamed on the server's settings and costs no
+        # attempt. In training such a reply is the model's own doing, so it uses up an attempt.
         self._conversations = [Conversation.of(self._player_at(at), forgives=False) for at in seats]
         self._turns = [0] * len(seats)
         self._costs, self.bad_replies = [DecisionCosts() for _ in seats], Counter()
@@ -269,7 +272,7 @@ class Env:
         return self._conversations[seat].decide(self.match.view(seat), decision, topic)
 
     def _scored(self, decision: Decision, after: Attempt | Reply, verdict: str) -> Turn:
-        """Charges the learner for its last reply, and returns the next turn.
+        """Applies any penalty for the learner's last reply, and returns the next turn.
 
         `after` is the reply's result: another attempt, or the answer to play.
         """

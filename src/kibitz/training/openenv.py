@@ -32,8 +32,8 @@ class Seen(Observation):  # type: ignore[misc]
 class KibitzEnvironment(Environment):  # type: ignore[misc]
     """An OpenEnv environment that wraps `kibitz.Env`.
 
-    Each step's reward is the change in the learner's total, so an episode's rewards add up to that
-    total.
+    Each step's reward is the change in the learner's total reward, so an episode's rewards add up
+    to the final total.
     """
 
     SUPPORTS_CONCURRENT_SESSIONS = True

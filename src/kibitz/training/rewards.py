@@ -1,4 +1,6 @@
-"""Works out the costs of a seat's decisions, which are subtracted from its score in training."""
+"""Works out the penalties for a seat's decisions, which are subtracted from its score
+in training.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,9 +8,9 @@ from typing import Any
 from kibitz.core import BadInput, Decision, Game, Match
 
 NO_MOVE = 1.0
-"""The cost of a decision for which the seat gives no usable move.
+"""The penalty for a decision in which the seat gives no usable move.
 
-No legal move can cost more than this.
+No legal move has a higher penalty.
 """
 
 
@@ -23,12 +25,13 @@ class DecisionCosts:
     total: float = 0.0
     decisions: int = 0
     pending: float = 0.0
-    """The cost so far of the unusable replies to the current decision."""
+    """The penalty so far for the unusable replies to the current decision."""
 
     def end_decision(self, cost: float, *, forfeited: bool) -> None:
-        """Adds the cost of a finished decision.
+        """Adds the penalty, `cost`, for a finished decision.
 
-        A forfeit discards the earlier decisions, so that they cannot dilute its cost in the mean.
+        A forfeit discards the earlier decisions, so that they cannot dilute its penalty in the
+        mean.
         """
         if forfeited:
             self.total, self.decisions = 0.0, 0

@@ -96,8 +96,9 @@ class _Rollout:
     def trained_on(self, chance: Chance) -> _Conversation:
         """Chooses the one conversation of this episode that TRL will train on.
 
-        If the episode was played from its first turn, the choice is random. Otherwise its starting
-        turn was already drawn at random, so the first conversation is used.
+        An episode has several conversations if some prompt did not continue the one before. If the
+        episode was played from its first turn, the choice is random. Otherwise its starting turn
+        was already drawn at random, so the first conversation is used.
         """
         return chance.pick(self.conversations) if _is_whole(self.env) else self.conversations[0]
 
@@ -173,8 +174,8 @@ def rollouts(
     return {
         "prompt_ids": [each.prompt for each in chosen],
         "completion_ids": [each.completion for each in chosen],
-        # TRL can compute the log probabilities itself, since the weights that it trains sampled
-        # these tokens.
+        # TRL can compute the log probabilities itself, since these tokens were sampled from the
+        # same weights that it is training.
         "logprobs": None,
         "env_mask": [each.mask for each in chosen],
         "episode_reward": [each.env.turn.rewards[each.seat] for each in played],

@@ -178,7 +178,10 @@ class _Link:
         self._spawn(answered())
 
     async def _lease(self, number: int, held: AbstractAsyncContextManager[Any]) -> None:
-        """Enters `held` on the worker's behalf, and stays in it until the worker ends the lease."""
+        """Enters the context manager `held` on a worker's behalf, such as a reservation of money.
+
+        It is exited when the worker sends `EndLease` with this request's `number`.
+        """
         try:
             async with held as value:
                 self._leases[number] = value, (returned := asyncio.Event())

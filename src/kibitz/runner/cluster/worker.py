@@ -1,9 +1,8 @@
-"""A worker plays matches on one machine of a cluster.
+"""Defines the worker, which plays matches on one machine of a cluster.
 
-It stores results and reserves money by sending messages to the driver, which has the journal.
-
-A worker cannot call the driver. The driver therefore polls `exchange` for messages, and answers
-them through `reply`.
+It stores results and reserves money by sending messages to the driver, which is the process that
+has the journal. A worker cannot call the driver. The driver therefore polls `exchange` for
+messages, and answers them through `reply`.
 """
 
 import asyncio
