@@ -57,7 +57,7 @@ class Decision:
     described: str = ""
     """Text that the prompt shows in place of the options if there are more than `MAX_LISTED`.
 
-    If `composed` is set, it tells the player how to write a move.
+    If `composed` is set, this text tells the player how to write a move.
     """
     spellings: Callable[[str], Iterable[str]] = field(default=lambda _: (), compare=False)
     """Gives the other accepted ways to write an option.
@@ -75,7 +75,7 @@ class Decision:
     telling: bool = False
     """Whether an instant answer would reveal that the seat had only one option.
 
-    If so, the seat is still asked when people are at the table.
+    If so, and people are playing, the seat is asked even though it has no choice.
     """
     routine: bool = False
     """Whether to play the only listed option without asking, even though `composed` would accept

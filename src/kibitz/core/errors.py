@@ -1,4 +1,4 @@
-"""The errors that users meet."""
+"""Defines the errors that Kibitz shows to its users."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,7 +18,8 @@ class BadInput(ValueError):
 
 @contextmanager
 def about(*keys: object) -> Iterator[None]:
-    """Puts `keys` in front of the setting path of any `BadInput` that is raised in the block.
+    """Puts `keys` in front of the setting path of any `BadInput` that is raised inside the `with`
+    block.
 
     The error can then be traced to a line of the user's file.
     """
@@ -63,7 +64,7 @@ class QuestionStuck(PlayerPaused):
     def __init__(self, advice: str, is_billed: bool = True) -> None:
         super().__init__(advice)
         self.is_billed = is_billed
-        """Whether putting the question again would probably be paid for, and fail again."""
+        """Whether asking the question again would probably cost money and fail again."""
 
 
 def unknown(what: str, given: str, valid: Iterable[str]) -> BadInput:

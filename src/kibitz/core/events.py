@@ -81,8 +81,10 @@ class Forfeited(Event):
 
 @value
 class Told:
-    """An entry in a match's log: an event, the seats that heard it, and the step at which it
-    happened. An audience of None means everyone.
+    """An entry in a match's log: an event, the seats that heard it, and the step (the number of the
+    round of questions) at which it happened.
+
+    An audience of None means everyone.
     """
 
     event: Event

@@ -19,7 +19,8 @@ from kibitz.core.values import value
 class View(Generic[StateT]):
     """Everything that one seat knows about its match.
 
-    A view holds no seed, step number or player name, so it is safe to hand to a player.
+    A view holds no seed, count of questions asked or player name, so it is safe to hand to a
+    player.
     """
 
     game: "Game[Any, StateT]"
@@ -46,7 +47,8 @@ class Outcome:
     sides: tuple[str, ...] = ()
     """The side on which each seat started. `Match` fills this in."""
     footing: str = ""
-    """A label for a deal whose odds are unlike those of the game's usual deals.
+    """A label for a deal whose odds of winning are unusual, such as "no wolf" when no player is a
+    Werewolf.
 
     Ratings allow for the odds of each label separately.
     """
@@ -58,7 +60,7 @@ class Outcome:
     The runner fills this in by calling `Game.luck`.
     """
     distrust: Sequence[Sequence[int]] = field(default=(), compare=False)
-    """A record of which seats sided against which, as by their votes.
+    """A record of which seats opposed which other seats, for example by voting against them.
 
     The runner fills this in from `kit.stances`, for matches in which different players share a
     side.
@@ -167,7 +169,7 @@ class Game(Generic[OptionsT, StateT]):
     Matches of different versions are rated separately.
     """
     wording: int = 1
-    """Increase this number when the words that seats see change but the rules do not.
+    """Increase this number when the text that seats see changes but the rules do not.
 
     Stored matches with the older wording can still be replayed.
     """
@@ -193,9 +195,9 @@ class Game(Generic[OptionsT, StateT]):
     The replacement can signal by a private convention, which only its own copies would understand.
     """
     typical_bots: tuple[str, ...] = ("baseline", "random")
-    """The bots that play trial matches to estimate a run's cost.
+    """The bots that play sample matches, from which a run's cost in dollars is estimated.
 
-    Choose bots whose matches are about as short and as long as models' matches can be.
+    Choose bots whose matches range from the shortest to the longest that models are likely to play.
     """
     metrics: Mapping[str, str] = field(default_factory=dict)
     """The habits that reports count, each with a one-sentence definition."""
@@ -215,13 +217,17 @@ class Game(Generic[OptionsT, StateT]):
     A bluff is a claim that its maker knew to be false.
     """
     grader: Grader[StateT] | None = None
-    """Values each decision, for `kibitz grade`, training data and dense rewards."""
+    """Says how good each option of a decision is.
+
+    `kibitz grade`, training data and per-move rewards use these values.
+    """
     perfect_information: bool = False
     """Whether every seat sees everything, and nothing is left to chance."""
     diagram: Callable[[StateT], str] | None = None
     """Draws the board as text.
 
-    A game that sets this also includes the drawing in its `situation`.
+    A game that sets this function must also put the same drawing in the text that its `situation`
+    returns.
     """
     engines: Mapping[str, Bot[StateT]] = field(default_factory=dict)
     """The game's search engines by name.
@@ -263,7 +269,8 @@ class Game(Generic[OptionsT, StateT]):
     remembered: Callable[[View[StateT], int], Iterable[int]] = lambda _, __: ()
     """Chooses the older events that a model with "recent" memory is still shown.
 
-    It is given the index at which the latest events begin, and returns indexes before that.
+    "Recent" memory otherwise shows only the latest events. The function is given the index of the
+    first of the latest events, and returns the indexes of the earlier events to show.
     """
     layout: Callable[[View[StateT]], str] = lambda _: ""
     """Describes what every seat sees unchanged for the whole match, such as a map.

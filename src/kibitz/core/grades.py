@@ -29,7 +29,8 @@ class Grade(NamedTuple):
     def merit(self) -> tuple[float, int, int]:
         """A key that sorts better moves higher.
 
-        It compares values first and then margins. After that it prefers a quick win or a slow loss.
+        A higher `value` comes first, then a larger final lead, and then a quicker win or a slower
+        loss.
         """
         plies = _FAR_AWAY if self.distance is None else self.distance
         return self.value, self.margin or 0, -plies if self.value > 0.5 else plies

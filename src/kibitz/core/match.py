@@ -42,21 +42,26 @@ class Match:
     ) -> None:
         """Deals a new match, and runs its rules up to the first decision.
 
-        A `paced` match also stops at each pause in a night (see `lull`) until `go_on` is called.
-        Tables with people use those stops to make every night take equally long.
+        A `paced` match also stops at each pause in a night phase until `go_on` is called. When
+        people play, those stops are used to make every night take equally long.
         """
         seed = fresh_seed() if seed is None else str(seed)
         self._paced, self._seed, self._chance = paced, seed, chance
         self._inputs: list[tuple[str, tuple[Any, ...]]] = []
         """The name and arguments of each call that has changed the match, in order."""
         self.lull: Lull | None = None
-        """The pause in the night at which a paced match is now stopped, or None if it is not
-        stopped.
+        """The pause in a night phase at which the match is now waiting, or None if it is not
+        waiting.
+
+        Only a match created with `paced` waits at such pauses.
         """
         self.passed: list[Lull] = []
-        """The pauses that a paced match has gone through since the latest night began."""
+        """The pauses that the match has gone through since the latest night began.
+
+        They are recorded only in a match created with `paced`.
+        """
         self.nights = 0
-        """How many nights have begun. Only a paced match counts them."""
+        """How many nights have begun. They are counted only in a match created with `paced`."""
         self.game = game
         self.options = game.options.parse(options or {}, game.name)
         self.state = game.state(self.options)
@@ -82,7 +87,9 @@ class Match:
 
     @property
     def step(self) -> int:
-        """The number of the current step, from 0. Decisions made at the same time share a step."""
+        """The number of the current step, counting from 0. A step is one question, or several
+        questions that are put to different seats at the same time.
+        """
         return self._table.step
 
     @property
@@ -121,7 +128,7 @@ class Match:
     def remark(self, remark: Remark) -> None:
         """Lets a seat speak out of turn.
 
-        The match stays at the same step, with the same decisions pending.
+        The match does not advance, and the same decisions stay pending.
         """
         talk, (seat, words, to) = self.game.free_talk, remark
         if talk is None or seat not in self.speakers:
@@ -136,7 +143,10 @@ class Match:
         talk.tell(self._table, remark)
 
     def go_on(self) -> None:
-        """Continues a paced match from the pause in the night at which it is stopped."""
+        """Continues a match that is waiting at a pause in a night phase.
+
+        Only a match created with `paced` waits at such pauses.
+        """
         assert self.lull
         self._inputs.append(("go_on", ()))
         self.passed.append(self.lull)
@@ -211,7 +221,9 @@ class Match:
         return self._asked[seat]
 
     def _advance(self, answers: dict[int, str] | None) -> None:
-        """Runs the rules until they ask for decisions, reach a pause in a paced night, or end."""
+        """Runs the rules until they ask for decisions, reach a pause in the night at which the
+        match must wait, or end.
+        """
         try:
             stop = self._rules.send(answers)
             while isinstance(stop, Lull) and not self._paced:

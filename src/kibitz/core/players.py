@@ -42,12 +42,14 @@ A call that ended in "overflow" or "fault" returned none.
 PAUSED_HERE: Verdict = "set_aside"
 """The verdict of a record that marks where a player was paused in the middle of a question.
 
-The bad replies before the mark use up none of the player's attempts when it is resumed.
+When the player is resumed, its bad replies from before the mark no longer count towards its limit
+of attempts.
 """
 DECOY = "decoy"
-"""The purpose of a call that is made only to hide which seats woke at night.
+"""The purpose recorded for a decoy: a call to a model that is made only to hide which seats woke at
+night.
 
-Its question comes from another deal, and its answer is not played.
+A decoy's question comes from another deal, and its answer is not played.
 """
 
 
@@ -148,8 +150,8 @@ class Bill(Protocol):
     async def store(self, call: Call, *, in_doubt: float = 0) -> None:
         """Stores the call on disk.
 
-        If the provider did not say what the call cost, `in_doubt` is the most that it can have
-        cost.
+        If the provider did not say what the call cost, `in_doubt` is the most dollars that the call
+        can have cost.
         """
 
 
@@ -187,8 +189,9 @@ class SeatContext(Protocol):
     def spending(self, wanted: float, least: float) -> AbstractAsyncContextManager[Bill]:
         """Reserves money for one request, which must be made inside this context manager.
 
-        It waits for room in the budget, and raises `Paused` if there will be none. It reserves
-        `wanted` dollars if it can. A small budget reserves fewer, but never fewer than `least`.
+        Waits until the budget has room, and raises `Paused` if it never will. Reserves `wanted`
+        dollars if possible. If the budget is too small for that, fewer dollars are reserved, but
+        never fewer than `least`.
         """
 
 

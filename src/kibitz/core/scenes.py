@@ -1,4 +1,4 @@
-"""Describes a picture of a game as shapes.
+"""Describes a picture of a game as shapes, such as paths and text.
 
 Shapes name a style and hold no colours, so that each theme can choose its own.
 """
@@ -95,7 +95,9 @@ class Heap:
     label: str
     tokens: tuple[Token, ...]
     lead: str = ""
-    """The words that come before this heap's counts in the text of the move."""
+    """The words that come before the picked counts in the text of the move, such as "for" in "1
+    wool for 2 ore".
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +125,7 @@ It is a list of lines, and each line is a list of pairs of text and style.
 
 
 # This class is not frozen, because frozen dataclasses are slow to build and a site builds a scene
-# for every step of every view.
+# for every moment of a match, as each seat saw it.
 @dataclass(slots=True)
 class Scene:
     """A picture of one state of a game."""

@@ -21,7 +21,7 @@ def seat_of(seat_name: str) -> int:
 
 
 def listing(items: Iterable[str]) -> str:
-    """Join as in prose: "a, b and c"."""
+    """Joins words as in prose: "a, b and c"."""
     words = list(items)
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 

@@ -1,4 +1,4 @@
-"""A game's options and its state."""
+"""Defines the base classes for a game's options and for its state."""
 
 from typing import Protocol, TypeVar
 

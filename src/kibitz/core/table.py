@@ -33,14 +33,14 @@ class Lull:
     """
 
     dusk: tuple[int, ...] = ()
-    """The seats that are still playing, if this pause begins a night.
+    """The seats that are still in the game, if this pause begins a night.
 
-    It is empty for the later pauses of the night.
+    The tuple is empty for the later pauses of the night.
     """
     speech: bool = False
     most: int = 1
-    """The most seats that may have been asked at once just before this pause, as far as a spectator
-    knows.
+    """The largest number of seats that, as far as a spectator knows, could have been asked a
+    question together just before this pause.
     """
 
     def __await__(self) -> Generator["Lull", None, None]:
@@ -122,9 +122,9 @@ class Table(Generic[OptionsT, StateT]):
         await Lull(dusk=tuple(seats))
 
     async def hush(self, *, speech: bool = False, most: int = 1) -> None:
-        """Ends one step of the night.
+        """Ends one part of the night, such as the Seer's turn.
 
-        At a table with people, the step takes its time whether or not any seat was asked, so that
+        When people are playing, the match pauses here whether or not any seat was asked, so that
         timing reveals nothing.
 
         Call this once for every question that a spectator thinks the night might hold. `most` is

@@ -16,8 +16,9 @@ def distrust_in(match: Match) -> tuple[tuple[int, ...], ...]:
     A row is (seat, other seat, times it opposed the other, chances it had to do so, 1 if it did so
     at its first chance or else 0).
 
-    Seats on the hidden team, such as the Wolves, get no rows. They already know their allies, so
-    they gain nothing by recognising a copy of themselves from its writing style.
+    Seats on the hidden team, such as the Wolves, get no rows. The rows are used to test whether a
+    model favours seats played by the same model, which it might recognise by their writing style.
+    Hidden seats already know their allies, so they gain nothing from that.
     """
     game, events = match.game, [told.event for told in match.log]
     stances = game.stances(match.options, events) if game.stances else _in_ballots(events)

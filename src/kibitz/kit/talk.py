@@ -11,11 +11,11 @@ from kibitz.core import EVERYONE, Audience, Decision, Event, Game, Remark, Table
 from kibitz.core.live import FreeTalk
 from kibitz.core.seats import NAMES
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 # This pattern finds the characters of a speech that need more escaping than JSON gives them:
 # unusual line breaks, text direction marks, and the first character of a chat template's tokens
 # (<|im_end|>, <start_of_turn>, [INST]). Local model servers obey those tokens even inside a
 # message.
-_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _UNSAFE = re.compile(
     r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     r"|<(?=[|\uff5c/A-Za-z])|\[(?=/?[A-Z_]{4,24}\])"
@@ -104,8 +104,8 @@ def the_living(options: Any, state: Any) -> Collection[int]:
 def worth_showing(game: Game[Any, Any], event: Event, seat: int | None) -> bool:
     """Returns whether to show `event` to the person who plays `seat`.
 
-    Two things are hidden: the public notice of a whisper that this person sent or received, and an
-    empty speech in a game where people talk freely instead of taking turns to speak.
+    Two kinds of event are hidden: the public notice of a whisper that this person sent or received,
+    and an empty speech in a game where people talk freely instead of taking turns to speak.
     """
     if isinstance(event, Whispered):
         return seat not in (event.seat, event.to)

@@ -52,7 +52,8 @@ class Model:
     async def answer(
         self, conversation: Conversation, step: Attempt | Reply, context: SeatContext
     ) -> Reply:
-        """Sends the request `step`, and any that follow it, until the question has an answer.
+        """Sends the request `step`, and any retries or follow-up requests, until the question has
+        an answer.
 
         The calls are stored through `context`. A reply that is empty, cut off or blocked is usually
         blamed on the set-up, and then uses up none of the player's attempts. If such replies keep
@@ -87,14 +88,16 @@ class Model:
     def _stop_if_stuck(self, attempt: Attempt, spoiled: Sequence[Call]) -> None:
         """Raises `QuestionStuck` if asking again would probably only waste money.
 
-        That is so once there are as many `spoiled` replies (empty, cut off or blocked) as the
-        question allows attempts. If Kibitz chooses the output cap, two paid replies that were cut
-        off are enough, unless the cap is still growing and the model has never finished a reply.
+        That is so once the number of `spoiled` replies (empty, cut off or blocked) reaches the
+        player's limit of attempts. If Kibitz chooses the output cap, this method gives up sooner,
+        after two paid replies that were cut off. That earlier limit does not apply while the cap is
+        still growing and the model has never finished a reply.
         """
         settings, tries = self.client.settings, attempt.tries.values()
         caps = [call.max_tokens for call in tries if call.verdict == "cut_off" and call.cost]
-        # Replies stored by an earlier process mean that the user asked for a retry. Treating the
-        # model as having answered limits that retry to one more cut-off.
+        # If an earlier process stored replies to this question, the user has resumed the run to try
+        # again. The model is then treated as having finished a reply before, so that only one more
+        # cut-off reply is paid for.
         has_answered = self.trials.has_answered or len(tries) > len(spoiled) + 1
         is_looping = len(caps) > 1 and (has_answered or caps[-1] <= caps[-2])
         if len(spoiled) >= attempt.question.attempts or (is_looping and not settings.max_tokens):

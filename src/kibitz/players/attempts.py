@@ -1,4 +1,4 @@
-"""One attempt at one question: the request to send, and what to make of the reply."""
+"""Builds the request for one attempt at a question, and reads the model's reply to it."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -34,7 +34,9 @@ class Question(NamedTuple):
     """
     system: str
     news: str
-    """What the model is told before it is asked."""
+    """The text that comes before the question itself, such as the events since the seat's last
+    turn.
+    """
     ask: str
     read: Callable[[str], str] = str
     """Finds the answer in a reply, or raises `BadReply`."""
@@ -47,9 +49,9 @@ class Question(NamedTuple):
     """Whether later questions will continue this question's conversation."""
     attempts: int = ATTEMPTS
     cuts: Sequence[int] = ()
-    """The character offsets in `news` up to which this request is the same as another.
+    """The character offsets in `news` at which a provider is asked to cache the prompt.
 
-    They are marked for a provider's prompt cache.
+    The text up to each offset also starts another request.
     """
 
 
@@ -77,10 +79,11 @@ class Attempt:
     _text: str = field(init=False)
 
     def __post_init__(self) -> None:
-        """Writes this attempt's message.
+        """Writes this attempt's message to the model.
 
-        It says what was wrong with the previous reply, and leaves out the news if an earlier
-        attempt that holds the news is still in the conversation.
+        The message says what was wrong with the previous reply, if there was one. It leaves out the
+        question's `news` (the account of the match) if an earlier attempt has already put that text
+        in the conversation.
         """
         question = self.question
         self._follows, news, problem = question.follows, question.news, ""
@@ -199,8 +202,8 @@ class Attempt:
         request, follows = self.request(), self._follows
         if read < _least_tokens(request.messages):
             return True
-        # The token counts of two prompts cannot be compared if a schema or signed reasoning may
-        # have been counted in only one of them.
+        # The token counts of two prompts cannot be compared if only one of the counts may include a
+        # JSON schema, or earlier reasoning that was sent back to the provider.
         if follows is None or self.settings.constrained or request.has_signed_reasoning:
             return False
         # Each prompt of a conversation is longer than the one before. If the server's count has

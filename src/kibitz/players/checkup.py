@@ -1,4 +1,6 @@
-"""Puts a few typical questions to a player, to see that it is set up right and what it costs."""
+"""Puts a few typical questions to a player, to see whether the player is set up correctly and how
+many dollars its calls cost.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -78,8 +80,9 @@ async def check(name: str, settings: PlayerSettings, matches: Sequence[Match]) -
     """
     found = Checkup(name, settings)
     small = {"max_tokens": settings.max_tokens or CAP + thinking_budget(settings)}
-    # Turn off scripts, the defence and notes, which would add calls of their own. Avoid the batch
-    # tier too, since a batch could take hours.
+    # Turn off the settings `script` and `defence`, and use "full" memory, so that no extra calls
+    # are made for rewording, summaries or notes. Avoid the provider's batch API too, since a batch
+    # could take hours.
     plain = {"script": None, "defence": False, "memory": "full", "patience": _PATIENCE}
     plain |= {"tier": "standard"} if settings.is_batched else {}
     try:

@@ -1,11 +1,14 @@
-"""One seat's conversation with its model. It does no I/O, and all its state is its list of calls.
+"""Defines `Conversation`, which builds one seat's requests to its model and reads the replies.
+
+A conversation does no I/O, and its only state is its list of calls. The caller sends each request:
 
     step = conversation.decide(view, decision, "move 3")
     while isinstance(step, Attempt):
         step = step.reply(Completion("complete", model(step.messages)))
     action = step.action
 
-Runs, `Env` and estimates all drive it so. A question that must not affect play is put to a `copy`.
+Runs, `Env` and cost estimates all use this loop. To ask a question that must not affect play, ask
+it in a `copy` of the conversation.
 """
 
 from collections.abc import Callable, Collection
@@ -31,8 +34,9 @@ class _Unanswered(Exception):
         self.attempt = attempt
 
     def before(self, then: Callable[[], Attempt | Reply]) -> Attempt:
-        """Returns the request for the missing notes or summary, set to call `then` once it has been
-        answered.
+        """Returns the request for the missing notes or summary.
+
+        Once that request has been answered, `then` is called to go on with the original question.
         """
         self.attempt.start_again, self.attempt.is_last_question = then, False
         return self.attempt
@@ -66,8 +70,8 @@ class Conversation:
 
     @property
     def forgiven(self) -> Collection[str]:
-        """The verdicts on replies that are blamed on the set-up, and so use up none of the player's
-        attempts.
+        """The kinds of bad reply, such as "cut_off", that are blamed on the set-up and so use up
+        none of the player's attempts.
         """
         if not self.forgives:
             return ()

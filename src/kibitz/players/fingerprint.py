@@ -1,4 +1,5 @@
-"""Answers "is this the same player?", for continuing a run, forking a match and joining runs.
+"""Answers "is this the same player?", for continuing a run, joining runs, and forking a match
+(playing it again from a chosen point).
 
 A fingerprint has one part for each thing that affects a player's play. When a part differs:
 
@@ -26,9 +27,13 @@ from kibitz.players.settings import ADJUSTABLE, PlayerSettings
 
 BOT_VERSION = "bot version"
 POOLED = frozenset({"max_tokens", "base_url"})
-"""The parts of a fingerprint that may differ between runs without making a different player."""
+"""The names of the settings that may differ between two runs while the player still counts as the
+same player.
+"""
 WHEREABOUTS = frozenset({"server", "base_url", "function"})
-"""The parts of a fingerprint that say where a player's answers come from."""
+"""The entries of a player's fingerprint that say where its answers come from, such as the address
+of its server.
+"""
 
 
 def defining_settings(player: PlayerSettings) -> dict[str, Any]:
@@ -39,11 +44,14 @@ def defining_settings(player: PlayerSettings) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Fingerprint:
     parts: Mapping[str, str | float]
-    """Each part's value by its name. This mapping is what the journal stores."""
+    """Each thing that affects the player's play, such as its model or temperature, by name.
+
+    This mapping is what the journal stores.
+    """
 
     @classmethod
     def of(cls, player: PlayerSettings, *, bot_version: int | None = None, run: str = "") -> Self:
-        """Takes a player's fingerprint.
+        """Builds a player's fingerprint, which records everything that affects how it plays.
 
         Give the game's `bot_version` if the fingerprint is for a seat in one game. Give the run's
         id as `run` if it will be compared with a fingerprint from another run.
@@ -71,7 +79,8 @@ def differences(variants: Iterable[Mapping[str, Any]]) -> list[str]:
 
 
 def can_continue_as(stored: PlayerSettings, wanted: PlayerSettings) -> bool:
-    """Whether a run can go on with the settings `wanted` in place of its `stored` player's.
+    """Whether a run can be continued with the player settings `wanted` in place of the `stored`
+    settings.
 
     This is for a run that the user named explicitly, so the player's address and output cap may
     differ.
@@ -99,7 +108,9 @@ _DATE = re.compile(rf"[-@](?:{_YEAR}|(?:{_YEAR}-?)?{_MONTH}-?{_DAY}|2\d{_MONTH})
 class _ModelName(NamedTuple):
     owner: str
     words: list[str]
-    """The words of the name, sorted, since a router may write both "sonnet-4.5" and "4.5-sonnet".
+    """The words of the model's name.
+
+    They are sorted, since a router such as OpenRouter may write both "sonnet-4.5" and "4.5-sonnet".
     """
     numbers: list[str]
     date: str

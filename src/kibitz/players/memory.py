@@ -19,7 +19,9 @@ _LONGEST_NOTES = 1_500
 
 
 class Recalled(NamedTuple):
-    """The parts of a `Question` that depend on the kind of memory."""
+    """The fields of a `Question` that depend on how much of the match the model is shown (its
+    `memory` setting).
+    """
 
     news: str
     follows: int | None = None
@@ -101,22 +103,26 @@ class Memory:
         return Recalled(self._briefing(notes, since, ask), cuts=cuts)
 
     def _briefing(self, notes: str, since: range, ask: str) -> str:
-        """Returns the seat's notes, the events indexed by `since`, and perhaps the situation."""
-        # The situation is needed only once notes have replaced some events, and only if the
-        # question does not already state it. It goes last, so that the text before it can be
-        # cached.
+        """Returns the seat's notes, the events indexed by `since`, and perhaps the game's
+        description of the current position.
+        """
+        # The description of the current position (the "situation") is needed only once notes have
+        # replaced some events, and only if the question does not already state it. It goes last, so
+        # that the text before it can be cached.
         situation = self.view.game.situation(self.view) if since.start else ""
         situation = "" if situation in ask else situation
         return prompts.paragraphs(prompts.notes(notes), self._news(since), situation)
 
     def _cuts(self, notes: str, since: range, *more: int) -> list[int]:
-        """Returns the offsets in the prompt's news at which the seat's earlier requests ended.
+        """Returns the character offsets at which to mark this prompt's account of the match for
+        caching.
 
-        Some providers cache a prompt only up to marked offsets. Only requests made since these
-        `notes` count. `more` adds further marks, each given as a number of events.
+        Some providers cache a prompt only up to marked offsets. There is a mark wherever the
+        account ended in one of the seat's earlier requests with the same `notes`. `more` adds
+        further marks, each given as a number of events.
         """
-        # With `defence` on, talk is summarised again for each request, so requests do not start
-        # with the same text and marks would not help.
+        # With the `defence` setting on, other seats' talk is summarised again for each request, so
+        # requests do not start with the same text and marks would not help.
         if self.defence or self.settings.quirks.cache_marks == "none":
             return []
         ends = [call.heard for call in self.calls if call.purpose == "move"]

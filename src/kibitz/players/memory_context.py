@@ -13,7 +13,7 @@ from kibitz.core.players import Call, seat_chance
 class MemoryContext:
     """A `SeatContext` that stores calls in a list and has no budget.
 
-    It also serves as the `Bill` for each call.
+    It also serves as the `Bill` (the reservation of money) for each call.
     """
 
     seed: str = ""

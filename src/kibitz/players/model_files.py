@@ -123,8 +123,8 @@ def read_model_file(path: Path, wanted: str | None = None) -> ModelFile:
         keys = _OPTIONS.get(next(iter(error.keys), ""), ("models", name, *error.keys))
         line = _line_of(text, ("provider", key, *keys))
         raise BadInput(f"{path}, line {line}: {error}") from None
-    # Mark these settings as given even if the file omits them. Then deleting one from the file also
-    # clears it in a run that is continued.
+    # Mark these settings as given even if the file omits them. A setting that the user deletes from
+    # the file is then also cleared when a run is continued.
     stated = ("key_file", "max_tokens", "cap_field")
     player = player.model_copy(update={each: getattr(player, each) for each in stated})
     return ModelFile(name, model.name or name, providers[key].name or key, player, options.apikey)

@@ -68,9 +68,9 @@ class RemotePlayer:
     def _deadline(self, calls: Sequence[Call]) -> float:
         """Returns the seconds that the agent has for its next answer.
 
-        If failures are scored and the agent has missed two deadlines in a row, it gets a short
-        deadline, so that it does not hold up the match. Every third request still gets the usual
-        deadline, so that the agent can recover.
+        If the user chose to count an agent's failures against it, and the agent has missed two
+        deadlines in a row, it gets a short deadline, so that it does not hold up the match. Every
+        third request still gets the usual deadline, so that the agent can recover.
         """
         usual = self.settings.deadline
         late = len(list(takewhile(lambda call: call.problem.startswith(_LATE), reversed(calls))))

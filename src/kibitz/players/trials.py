@@ -1,5 +1,6 @@
-"""Limits retries to one question at a time, so that a broken set-up is not paid for in every match
-at once.
+"""Retries a model's failed questions one at a time.
+
+If the model is set up wrongly, only one match then pays for retries that will fail.
 """
 
 import asyncio
@@ -8,7 +9,10 @@ from contextlib import asynccontextmanager
 
 
 class Trials:
-    """Makes one model's retries take turns, so a broken set-up is not paid for in every match."""
+    """Makes one model's retries run one at a time.
+
+    If the model is set up wrongly, only one match then pays for retries that will fail.
+    """
 
     def __init__(self) -> None:
         self.has_answered = False

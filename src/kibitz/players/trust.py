@@ -48,8 +48,8 @@ def approve(players: Iterable[PlayerSettings]) -> None:
         if need := needs(player):
             _remember(need)
         elif player.base_url and is_third_party(player.base_url):
-            # The user gave this address, so approve it now. They can then add a key for it later
-            # without being asked for permission.
+            # The user gave this address, so approve it now. The user can then add an API key for
+            # the address later without being asked for permission.
             _remember(_sending_to(player.base_url))
 
 

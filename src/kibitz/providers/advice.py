@@ -1,4 +1,4 @@
-"""What to tell the user about a fault that has paused a player."""
+"""Writes the advice that the user is shown when a provider's error has paused a player."""
 
 import re
 from collections.abc import Iterable

@@ -14,7 +14,7 @@ class NotBought(Exception):
 
 
 class Sent(NamedTuple):
-    """Records the API path, output cap and prompt with which a call was put into a batch."""
+    """Records the API path, output cap and prompt that a call had when it was put into a batch."""
 
     path: str
     cap: int

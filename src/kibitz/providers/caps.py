@@ -32,7 +32,7 @@ class Span(NamedTuple):
     """A range of output caps for one call, from the lowest useful cap to the preferred cap."""
 
     least: int
-    """Below this cap, a call is not worth making."""
+    """The lowest useful output cap, in tokens. A call with a lower cap is not worth making."""
     wanted: int
 
 
@@ -66,8 +66,8 @@ class OutputCap:
         self._most = settings.max_tokens or settings.quirks.highest_cap
         self._window: int | None = None
         self._replies = self._longest = 0
-        # Batched calls get a lower cap, because the budget has to cover the highest possible cost
-        # of all the waiting calls at once.
+        # Batched calls get a lower output cap, because the budget has to cover the highest possible
+        # cost of all the waiting calls at once.
         self._multiple, self._floor = (2, 2_048) if settings.served_tier == "batch" else (4, 8_192)
 
     def span(self, calls: Sequence[Call], topic: str, prompt_tokens: int, limit: int) -> Span:
@@ -114,7 +114,8 @@ class OutputCap:
             room = int(window[1]) - int(prompt[1]) if window and prompt else cap
             return max(least, room if room < cap else cap // 2)
         # When a request is rejected, a number in the message is probably the model's highest cap.
-        # An account's size limit includes the prompt, so for that error the cap is halved.
+        # An error about the account's size limit is different: its number includes the prompt, so
+        # the cap is halved instead.
         limits = [n for n in numbers if least <= n < cap and fault.kind is Kind.REJECTED]
         self._most = min(self._most, max(limits, default=max(least, cap // 2)))
         return self._most

@@ -69,11 +69,15 @@ class _Try:
     cap_limit: int = MOST
     """The highest output cap for this request. It is lowered when a server refuses a cap."""
     covered: float = 1
-    """The multiple of the list price that the money reserved for the latest attempt can pay."""
+    """The highest price, as a multiple of the list price, that the money reserved for the latest
+    attempt can pay.
+    """
 
 
 class _Adjusted(Exception):
-    """We have changed something in the request, such as its cap, so it is to be sent again."""
+    """Raised when Kibitz has changed something in a request, such as its output cap, so that the
+    request is sent again.
+    """
 
 
 class Client:
@@ -166,7 +170,9 @@ class Client:
         return call
 
     def cost_in_batch(self, path: str, result: Any, worst: float) -> float:
-        """Returns the dollars billed for one result of a batch, or `worst` if it does not say."""
+        """Returns the dollars billed for one result of a batch, or `worst` if the result does not
+        show its cost.
+        """
         if isinstance(result, Fault):
             return 0.0
         with suppress(Fault):
@@ -181,7 +187,9 @@ class Client:
     async def _store(
         self, asked: _Try, terms: Terms, outcome: Completion | Fault, bill: Bill, start: float
     ) -> Call:
-        """Store the outcome of one try, and raise an exception unless it was a reply."""
+        """Stores the outcome of one attempt at a request, and raises an exception unless the
+        attempt got a reply.
+        """
         completion, fault = outcome, None
         if isinstance(completion, Fault):
             fault = completion
@@ -200,7 +208,9 @@ class Client:
         return call
 
     def _bounds(self, asked: _Try) -> tuple[Span, float, float]:
-        """Returns the call's range of output caps, and the dollars to reserve for each end."""
+        """Returns the lowest and the preferred output cap for the call, and the dollars to reserve
+        for each of the two caps.
+        """
         prompt = _likely_tokens(asked.request)
         span = self.cap.span(asked.context.calls, asked.topic, prompt, asked.cap_limit)
         least, wanted = (self._worst(asked.request.most_tokens, cap) for cap in span)
@@ -284,7 +294,8 @@ class Client:
     def _record(
         self, asked: _Try, terms: Terms, completion: Completion, fault: Fault | None
     ) -> tuple[Call, float]:
-        """Returns the `Call` to store, and the dollars that it may have cost if that is unknown.
+        """Returns the `Call` to store and, if the call's cost is unknown, the dollars that it may
+        have cost.
 
         The second value is 0 when the cost is known, or when the call cannot have been billed.
         """
@@ -304,8 +315,8 @@ class Client:
         if cost is None and (is_free or (fault and not (usage and usage.prompt))):
             cost = 0.0
         if cost and worst:
-            # Raise the safety margin on reservations if need be. Later calls may be billed at this
-            # same tier, and may use their whole output cap.
+            # If need be, reserve more money for later calls. Later calls may be billed at this same
+            # tier, and may use their whole output cap.
             listed = prices.worst_case(self.settings, asked.request.most_tokens, terms.cap, tier)
             self._margin.cover(max(cost, listed or 0) / worst)
         if usage and fault is None and completion.ending == "complete":
@@ -349,8 +360,8 @@ class Client:
         if quirks.sets_context and fault.kind is Kind.OVERFLOW:
             if "context" in asked.without or terms.context >= _MOST_CONTEXT:
                 return False
-            # The prompt had more tokens than we guessed. Double the window, but only once a
-            # request.
+            # The prompt had more tokens than we guessed. Double the context window, but only once
+            # for each request.
             asked.without.add("context")
             self.endpoint.context = max(self.endpoint.context, 2 * terms.context)
             return True
@@ -360,7 +371,8 @@ class Client:
             return asked.covered < _DEAREST
         if lower := self.cap.after_refusal(fault, terms.cap):
             asked.cap_limit = lower
-            if fault.kind is Kind.TOO_LARGE:  # Ollama has no memory for so large a window.
+            # Ollama does not have enough memory for a context window of this size.
+            if fault.kind is Kind.TOO_LARGE:
                 self.endpoint.context = _FIRST_CONTEXT
             return True
         if fault.kind not in (Kind.REJECTED, Kind.FORBIDDEN):

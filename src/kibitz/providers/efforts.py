@@ -38,7 +38,10 @@ def nested(wish: Wish) -> dict[str, Any]:
 
 
 def switched_off(wish: Wish) -> dict[str, Any]:
-    """Passes the effort on, except that "none" is sent as a field that turns thinking off."""
+    """Returns the request fields for the reasoning effort.
+
+    The effort is sent unchanged, except that "none" is sent as a field that turns thinking off.
+    """
     return _OFF if wish.effort == "none" else plain(wish)
 
 
@@ -59,8 +62,8 @@ def unadjustable(wish: Wish) -> dict[str, Any]:
 def gemini(wish: Wish) -> dict[str, Any]:
     """Returns Gemini's request fields for the effort and for summaries of its reasoning.
 
-    Gemini refuses `reasoning_effort` together with a request for summaries. So we send its own
-    `thinking_level` instead where that is possible, and otherwise do without summaries.
+    Gemini refuses `reasoning_effort` together with a request for summaries. So we send Gemini's
+    `thinking_level` field instead where that is possible, and otherwise do without summaries.
     """
     has_level = wish.effort in ("low", "medium", "high") and "gemini-2" not in wish.model
     if not wish.summary or (wish.effort and not has_level):

@@ -58,10 +58,11 @@ EXTRAS = {
     "stream": ("stream",),
     "responses": ("http 404", "http 405", "http 501"),
 }
-"""The optional parts of a request, each with the words in an error that show it was refused.
+"""Maps each optional feature of a request to the words in an error which show that the server
+refused the feature.
 
-A refused part is left out of the next attempt. "replay" is the model's earlier reasoning, sent back
-with the provider's signature, and "thoughts" is earlier reasoning that has no signature.
+A refused feature is left out of the next attempt. "replay" is the model's earlier reasoning, sent
+back with the provider's signature, and "thoughts" is earlier reasoning that has no signature.
 """
 
 

@@ -3,12 +3,14 @@
 import asyncio
 
 _UNTIL_PRICED = 4
-"""The multiple of its highest expected cost that a call reserves until a real cost has been seen.
+"""Until a reply has shown a real cost, each call reserves this multiple of its highest expected
+cost.
 
 A proxy may charge for a dearer tier or ignore the output cap, and only a reply can show that.
 """
 _AT_A_ROUTER = 2
-"""The multiple of the list price to reserve at a router, so that it may use its dearer hosts too.
+"""The multiple of the list price to reserve for a call to a router, such as OpenRouter, so that the
+router can also use hosts that charge more than the list price.
 """
 
 
@@ -24,14 +26,20 @@ class Margin:
         """The multiple of its highest expected cost that every call must reserve."""
         self.is_tested = False
         self.untested_call = asyncio.Lock()
-        """Until a real cost has been seen, calls that could reserve no spare money hold this lock,
-        so that they go one at a time.
+        """A call holds this lock if no reply has shown a real cost yet and the budget had no room
+        for a safety margin.
+
+        Such calls therefore go one at a time.
         """
         self._routed = routed
 
     @property
     def spare(self) -> int:
-        """An extra factor on top of `needed`, which a call reserves only if the budget has room."""
+        """An extra safety factor by which a call multiplies the money that it reserves, if the
+        budget has room.
+
+        It applies on top of the required factor, `needed`.
+        """
         if not self.is_tested:
             return _UNTIL_PRICED
         return _AT_A_ROUTER if self._routed else 1

@@ -10,9 +10,9 @@ from collections import deque
 _MINUTE = 60
 """Providers state their limits by the minute."""
 _FIRST_SHARE = 0.9
-"""After a rate-limit error, the gap between calls is this share of the recent average gap.
+"""After a rate-limit error, the gap between calls is this fraction of the recent average gap.
 
-The share is below 1 because the forced wait made that average longer.
+The fraction is below 1 because the forced wait made that average longer.
 """
 _SHRINK = 0.98
 _LONGEST_GAP = 6

@@ -35,7 +35,11 @@ class Activity:
     """How many calls are being tried again just now."""
 
     def silent_for(self, since: float) -> float:
-        """Returns the seconds since the model last answered, counting from `since` at most."""
+        """Returns the seconds since the model last answered or since the time `since`, whichever is
+        later.
+
+        Returns 0 while a reply is streaming in.
+        """
         return 0 if self.streaming else time.monotonic() - max(since, self.answered_at or 0)
 
 
@@ -54,7 +58,7 @@ class Retries:
     _failed_at: float = 0
     _failures_amid_answers: int = 0
     _had_company: bool = False
-    """Whether other calls were failing too, at this call's latest failure."""
+    """Whether other calls were also failing when this call last failed."""
 
     async def of(self, attempt: Callable[[], Awaitable[T]], *, at_once: bool = False) -> T:
         """Calls `attempt` until it succeeds, or raises its last `Fault` when we give up.

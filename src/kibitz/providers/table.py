@@ -1,4 +1,7 @@
-"""The providers, one row each. Other code reads a row's fields, and never a provider's name."""
+"""Lists the providers in a table, with one row for each.
+
+Other code decides what to do from a row's fields, and never from the provider's name.
+"""
 
 import re
 from collections.abc import Mapping
@@ -31,12 +34,14 @@ class Provider:
     self_hosted: bool = False
     """Whether the user chooses the server, so that --base-url and --api-key-env apply."""
     needs_address: bool = False
-    """Whether this row stands for any server.
+    """Whether this provider stands for any server whose address the user gives.
 
     A model's name then tells us neither which model it really is nor its price.
     """
     lists_models: Literal["never", "at its own address", "anywhere"] = "at its own address"
-    """Where the provider's list of models is complete enough to catch a mistyped name."""
+    """At which addresses the provider's list of models is complete enough to catch a mistyped model
+    name.
+    """
     max_in_flight: int = 1000
 
     # These fields say what a request to the provider looks like.
@@ -83,7 +88,9 @@ class Provider:
     peak_hours: bool = False
     waives_refusals: bool = False
     uncapped_reasoning: int = 0
-    """If the output cap does not limit reasoning, the tokens to reserve money for beyond it."""
+    """The extra tokens to reserve money for, beyond the output cap, at a provider whose output cap
+    does not limit reasoning.
+    """
     counts_cached_prompt: bool = True
 
     by_model: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

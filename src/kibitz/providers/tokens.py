@@ -6,7 +6,8 @@ from functools import lru_cache
 _TOKEN = re.compile(r"[A-Za-z]{1,8}|\S|\n| (?=[ \d])")
 
 
-@lru_cache(maxsize=256)  # A conversation's messages come again with each of its requests.
+# The result is cached because every request of a conversation repeats the earlier messages.
+@lru_cache(maxsize=256)
 def likely_tokens(text: str) -> int:
     """Estimates a text's tokens by counting one for each short word, digit and symbol.
 

@@ -151,7 +151,8 @@ class Transport:
 
     @asynccontextmanager
     async def guarded(self, seconds: float) -> AsyncIterator[asyncio.Timeout]:
-        """Limits a block to `seconds`, and turns network and API errors in it into a `Fault`.
+        """Limits the `with` block to `seconds`, and turns network and API errors in it into a
+        `Fault`.
 
         We use our own timer, because a server's keep-alive bytes could delay the SDK's timer for
         ever.

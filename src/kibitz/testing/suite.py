@@ -128,7 +128,8 @@ class GameSuite:
         assert {"random", "baseline"} <= self.game.bots.keys()
         for options in self.variants:
             for bot in self.game.bots:
-                # Some seats play at random, to test the bot against moves that it does not expect.
+                # Some seats play at random, so that the bot under test meets moves that it does not
+                # expect.
                 def cast(match: Match, seat: int, bot: str = bot) -> str:
                     return "random" if seat % 3 == 1 else bot
 
@@ -212,8 +213,8 @@ class GameSuite:
         self, seat: int, mine: Sequence[object], theirs: Sequence[object], where: str
     ) -> None:
         pair = next((pair for pair in zip_longest(mine, theirs) if pair[0] != pair[1]), ())
-        # The first difference must be an event and never a question, because a question may depend
-        # only on what the seat has already been told.
+        # The first difference between the two matches must be an event and never a question,
+        # because a question may depend only on what the seat has already been told.
         assert all(isinstance(item, Event) and self.may_differ(seat, item) for item in pair), (
             f"{where}: a secret reaches {name(seat)} through {pair}"
         )

@@ -1,4 +1,7 @@
-"""Reads a model's raw reply. What is in doubt raises `BadReply`: nothing is mined from prose."""
+"""Reads the answer from a model's raw reply.
+
+An unclear reply raises `BadReply`. An answer is never guessed from the surrounding prose.
+"""
 
 from kibitz.core.reading.choices import read_choice, read_composed
 from kibitz.core.reading.notes import read_notes

@@ -1,8 +1,9 @@
 """Decides whether the text after a quoted speech is a private note, or may be more of the speech.
 
-Prose that runs straight on from the quotation may be more of it. Text that is set apart, by a
-label, brackets or a blank line, is a note unless it points back at the quotation or speaks to the
-table. Neither kind is ever spoken: the only question is whether to ask for the speech again.
+Prose that directly follows the quotation may be more of the speech. Text that is set apart by a
+label, brackets or a blank line is a note, unless it refers to the quotation or addresses the other
+players. The text after the quotation is never spoken in either case. If it may be more of the
+speech, the model is asked for the speech again.
 """
 
 import re
@@ -23,7 +24,8 @@ CLOSERS = {
 QUOTES = re.compile(f"[{''.join(CLOSERS)}{''.join(CLOSERS.values())}]")
 SENTENCE_END = ".!?\u2026\u3002\uff01\uff1f"
 LABEL = r"(?:[\w'-]{1,30}[ ]){0,4}[\w'-]{1,30}[*_]{0,2}[:\uff1a]"
-# A label such as "Note to self:", which says that what follows it is not for the table.
+# Matches a label such as "Note to self:", which shows that the text after it is not meant for the
+# other players.
 PRIVATE_LABEL = re.compile(
     r"^[^\w\n]{0,9}(?:[\w'-]{1,30}[ ]){0,3}(?:notes?|rationale|reasoning|explanation|strategy"
     r"|thinking|thoughts?|analysis|private(?:ly)?|internal(?:ly)?|secret(?:ly)?|aside|why this)\b"
@@ -31,17 +33,21 @@ PRIVATE_LABEL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SEAT = f"(?:{'|'.join(NAMES)})"
-# A label that names a seat or a day, such as "To Bo:" or "Night 2:", is part of a speech.
+# A label that names a seat or a day, such as "To Bo:" or "Night 2:", is part of a speech. This
+# pattern keeps such a label from being taken for the start of a private note.
 _NO_SEAT_OR_DAY = rf"(?![^\n:]{{0,60}}(?:\d|\b{_SEAT}\b))"
 NOTE_LABEL = _NO_SEAT_OR_DAY + LABEL
 
 _OPENING = 400
-"""How many characters at the start of a note are searched for signs that it is not one."""
+"""How many characters at the start of an apparent private note are searched for signs that it is
+really more of the speech.
+"""
 _WORD = re.compile(r"[^\W_]")
 _BRACKETED = re.compile(r"[(\[{\uff08][^()\[\]{}\uff08\uff09\n]*[)\]}\uff09]")
 _IN_ITALICS = re.compile(r"^[ ]{0,9}([*_])[^*_\n]+\1[ \r]{0,9}$", re.MULTILINE)
-# A later line that is blank, a horizontal rule, a heading or a comment, or that has a label.
-# A plain label has one or two words, since a longer one may be a clause: "The truth is this:".
+# Matches a line that separates a speech from a private note: a blank line, a horizontal rule, a
+# heading, a code comment, or a line with a label. A label that is not in bold or italics must have
+# one or two words, since a longer one may be a clause, as in "The truth is this:".
 _SETS_APART = re.compile(
     r"\n[ \t>]{0,20}(?:\r?\n|[-=*_]{3,80}[ \r]{0,9}\n|#|//|<!--"
     rf"|[*_]{{1,2}}{NOTE_LABEL}|{_NO_SEAT_OR_DAY}"
@@ -49,12 +55,14 @@ _SETS_APART = re.compile(
 )
 _FIRST_SENTENCE = re.compile(rf"[\W_]*[^\n{SENTENCE_END}]*.?")
 _OPENER = f"[{''.join(CLOSERS)}]"
-# A quotation that opens a sentence, unlike the one in: That echoes Bo's "trust me".
+# Matches a quotation that opens a sentence. It does not match a quotation within a sentence, as in:
+# That echoes Bo's "trust me".
 _ANOTHER_QUOTATION = re.compile(
     rf"(?:^|[{SENTENCE_END}:,\u2014])[ \t*_>-]{{0,9}}{_OPENER}[^\s,]|[*_][ ]{_OPENER}\w",
     re.MULTILINE,
 )
-# Words that cannot start a sentence of their own, as in "...is what a wolf would say".
+# Matches words that cannot start a sentence, and so must continue the quotation before them, as in
+# "...is what a wolf would say".
 _CARRIES_ON = re.compile(
     r"[\s*_>(]{0,20}(?:\.\.\.|\u2026|(?:and|but|or|is|was|said|says)\b"
     rf"|(?:Or|Said|Says|(?:Is|Was)[ ]what)\b|(?:[\u2013\u2014]|--)[ ]?{_SEAT}\b)"
@@ -62,7 +70,8 @@ _CARRIES_ON = re.compile(
 _SOMEBODY = rf"(?:{_SEAT}|he|she|they|you|some(?:one|body))"
 _SAID = r"(?:sa(?:id|ys?)|t(?:old|ells?)|(?:claim|promis|insist|want)(?:ed|e?s|e)?|swore|wrote)"
 _THEIR_WORDS = r"(?:\w+['\u2019]s|his|her|their)[ ](?:\w+[ ])?(?:words|claim|line|story|promise)\b"
-# Words that make the quotation somebody else's. Each pattern has an example above it.
+# Matches words which show that the quotation before them was said by somebody else. Each
+# alternative has an example above it.
 _GIVES_TO_ANOTHER = re.compile(
     # "Cy said that yesterday", but not "Cy said that she is the Seer".
     rf"\b{_SOMEBODY}[ ](?:\w+[ ])?{_SAID}[ ](?:(?:us|me)[ ])?(?:(?:exactly|just)[ ])?"
@@ -83,14 +92,14 @@ _GIVES_TO_ANOTHER = re.compile(
     rf"[ ]{_SOMEBODY}\b",
     re.IGNORECASE,
 )
-# A retort to the quotation, such as "Yeah, right" or "That was a lie".
+# Matches a remark that rejects the quotation before it, such as "Yeah, right" or "That was a lie".
 _RETORT = re.compile(
     r"\A[\W_]*(?:(?:yeah|really|no|not|nope|sure|ha|nonsense|false|lies?)[,.!?]|but\b|as[ ]if\b)"
     r"|\b(?:that|it)(?:['\u2019]s|[ ]is|[ ]was)[ ](?:false|a[ ]lie|not[ ]true)\b",
     re.IGNORECASE,
 )
-# Words for the other seats: "you", a seat that is called by name, a call to act, or a report
-# such as "Night 2: clear" or "My vote: Ivy".
+# Matches words that are addressed to the other players: "you", a seat that is called by name, a
+# call to act, or a report such as "Night 2: clear" or "My vote: Ivy".
 _TO_THE_TABLE = re.compile(
     rf"\b[Yy]our?\b|,[ ](?:{_SEAT}|everyone|everybody|all|friends|folks)[.!?]"
     rf"|^[*_]{{0,2}}(?:Night|Day)[ ]\d+[*_]{{0,2}}:|\A{LABEL}[*_ ]{{0,4}}{_SEAT}\b(?!['\u2019])"
@@ -98,12 +107,17 @@ _TO_THE_TABLE = re.compile(
     rf"(?:(?:To[ ])?(?:{_SEAT}|Everyone|Everybody)[,:]|(?:Vote|Please|Let['\u2019]s|Let[ ]us)\b)",
     re.MULTILINE,
 )
-# An assistant's parting offer says "you" to its user, and not to the table.
+# Matches an assistant's closing offer, such as "Would you like another version?". Its "you" means
+# the user, and not the other players.
 _OFFER_OF_HELP = re.compile(r"(?:Let me know|Would you like|Do you want me)\b.*")
 
 
 def is_only_a_note(rest_of_line: str) -> bool:
-    """On the speech's own line, only brackets or a private label can set a note apart."""
+    """Whether the text that follows a speech on the same line can safely be dropped.
+
+    It can if it has no words outside brackets, or if it starts with a label such as "Note to
+    self:".
+    """
     outside = _without_asides(rest_of_line, "")
     has_words = _WORD.search(outside) or QUOTES.search(outside)
     return not has_words or bool(PRIVATE_LABEL.match(outside))
@@ -137,7 +151,10 @@ def speech_goes_on(after: str) -> bool:
 
 
 def _without_asides(text: str, filler: str) -> str:
-    """Replaces each aside in brackets. It takes two passes, since an aside may hold another."""
+    """Replaces each bracketed remark in `text` with `filler`.
+
+    Two passes are made, since one pair of brackets may hold another.
+    """
     return _BRACKETED.sub(filler, _BRACKETED.sub(filler, text))
 
 

@@ -1,4 +1,8 @@
-"""Reads a choice: one option after a marker, and perhaps a comment that leaves it standing."""
+"""Reads the option that a model chose from its reply.
+
+The option follows a marker such as "Answer:". A comment may follow the option, provided that the
+comment does not put the choice in doubt.
+"""
 
 import re
 from collections.abc import Callable
@@ -43,7 +47,11 @@ def _named(spelling: Spelling, text: str) -> set[str]:
 
 
 def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str], None]) -> str:
-    """Reads a move of several parts. The game's `read` parses it, and later lines are a comment."""
+    """Reads a move that the player writes in its own words, such as a whole turn of Catan.
+
+    The game's `read` function parses the move, and `check` tests that it is legal. Any lines after
+    the move are treated as a comment.
+    """
 
     def composed(answer: str) -> str:
         line, comment = _move_and_comment(answer)
@@ -52,7 +60,8 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
         action = read(line)
         following, _, later = comment.strip().partition("\n")
         if _QUOTED_LINE.fullmatch(following) and not _QUOTE.search(action):
-            # In a game whose moves may come with words, the words may have a line of their own.
+            # Some games let a player speak along with a move. The quoted speech may be on the line
+            # after the move.
             spoken = _reading(f"{line} {following}", read)
             if spoken and spoken.startswith(action):
                 action, line, comment = spoken, f"{line} {following}", later
@@ -67,7 +76,9 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
         return action
 
     def bare(text: str) -> str | None:
-        """A reply without a marker is accepted only if it is a move and nothing else."""
+        """Reads a reply that has no "Answer:". Returns None unless the reply is a move and nothing
+        else.
+        """
         action = None if "\n" in text else _reading(text, composed)
         return action if action and set(key_of(text)) - {"and"} <= set(key_of(action)) else None
 
@@ -75,7 +86,11 @@ def read_composed(reply: str, read: Callable[[str], str], check: Callable[[str],
 
 
 def _move_and_comment(answer: str) -> tuple[str, str]:
-    """A move is one line, or a list whose items are its parts."""
+    """Splits an answer into the move and the comment after it.
+
+    The move is the first line. If the answer starts with a list, the move is the list's items,
+    joined by semicolons.
+    """
     lines = _EMPTY_LINES.sub("", answer).split("\n")
     parts = [LIST_ITEM.sub("", line, count=1) for line in takewhile(LIST_ITEM.match, lines)]
     parts = parts or lines[:1]
@@ -83,7 +98,7 @@ def _move_and_comment(answer: str) -> tuple[str, str]:
 
 
 def _goes_on(read: Callable[[str], str], action: str, line: str, comment: str) -> bool:
-    """Whether the line after a composed move reads as more of it."""
+    """Whether the first line of `comment` looks like a continuation of the move in `line`."""
     if not (following := comment.strip().partition("\n")[0]):
         return False
     try:
@@ -93,7 +108,10 @@ def _goes_on(read: Callable[[str], str], action: str, line: str, comment: str) -
 
 
 def _outside_speeches(text: str, found: list[Marker]) -> list[Marker]:
-    """Drops the markers inside a move's spoken words, as in: decline "My final answer is no." """
+    """Returns the "Answer:" markers in `found`, without those that lie inside a quoted speech.
+
+    For example, the words "final answer is" are no marker in: decline "My final answer is no."
+    """
     kept = found[:1]
     for marker in found[1:]:
         between = text[kept[-1].end : marker.start]
@@ -111,13 +129,17 @@ def _read(
 ) -> str:
     """Reads the last answer in a reply, and checks that no earlier answer contradicts it.
 
-    `read` takes all that follows a marker, comment included. `read_bare` takes text that must be
-    an answer and nothing more. `named` finds the options that a line of prose names.
+    `read` takes all the text after a marker such as "Answer:", including any comment. `read_bare`
+    takes text that must be an answer and nothing more. `named` finds the options that a line of
+    prose names.
     """
     text, _ = visible(reply)
 
     def is_an_answer(marker: Marker) -> bool:
-        """In mid-sentence a marker may be only a word: "a tempting answer: C4. It loses." """
+        """Whether this "answer:" really introduces the model's answer.
+
+        In mid-sentence it may be ordinary prose, as in "a tempting answer: C4. It loses."
+        """
         if marker.opens_sentence or _is_final(marker) or text[marker.start] == "A":
             return True
         return len(text) - marker.end <= _MAX_CHOICE and bool(read_bare(text[marker.end :].strip()))
@@ -140,7 +162,8 @@ def _read(
         if first == action or not key_of(between[:_MAX_CHOICE].replace("Final", "")):
             continue
         if found[-1].opens_line and not _is_recap(found[-1]) and not _ASKS_AGAIN.search(between):
-            # A marker that recalls an earlier turn, or that heads a paragraph, gives no answer.
+            # The earlier "Answer:" is ignored if it only recalls a previous turn, or is the heading
+            # of a paragraph of prose.
             is_heading = is_styled_as_a_heading(text, earlier) and not _is_illegal(line, read)
             is_prose = not first and (is_heading or len(line.split()) >= _SHORTEST_PROSE)
             if _is_recap(earlier) or (is_prose and action in (named(line) or {action})):
@@ -180,7 +203,8 @@ def _option(spelling: Spelling, answer: str) -> str:
         return answer
     cuts = [found.start() for found in _COMMENT_STARTS.finditer(answer[:_MAX_CHOICE])]
     cuts += [len(answer)] if len(answer) <= _MAX_CHOICE else []
-    # An option that fills its line ends there, even if the next line opens with "I choose".
+    # If the first line is exactly an option, take that option. The next line is not read as part of
+    # it, even if that line opens with "I choose".
     line = answer[: _MAX_CHOICE + 1].partition("\n")[0]
     for cut in [len(line)] if len(line) in cuts and spelling.look_up(line) else reversed(cuts):
         if option := spelling.look_up(answer[:cut]):
@@ -199,7 +223,10 @@ def _option(spelling: Spelling, answer: str) -> str:
 
 
 def _stands(spelling: Spelling, option: str, written: str, comment: str) -> bool:
-    """Whether a comment leaves an option as the only answer."""
+    """Whether `option` is still clearly the answer, given the `comment` that follows it.
+
+    `written` is the option as the model wrote it.
+    """
     if not comment:
         return True
     clause = next(

@@ -1,9 +1,9 @@
-"""Decides whether the comment that follows a choice explains the choice, or may change it.
+"""Decides whether the comment that follows a model's choice explains the choice, or may change it.
 
-A comment may name another option only in a way that is known to leave the choice standing: it turns
-that option down, names it among its reasons for the choice, or goes on to confirm the choice. Any
-other mention is in doubt. So is a "but" after an option has been turned down, and so is a further
-sentence if the comment never names the choice.
+A comment may name another option in three ways: to reject that option, as part of the reasons for
+the choice, or before going on to confirm the choice. Any other mention makes the answer unclear.
+The answer is also unclear if a rejected option is followed by "but", or is followed by a new
+sentence in a comment that never names the choice.
 """
 
 import re
@@ -18,7 +18,8 @@ _SECOND_THOUGHT = (
     r"|reconsider\w*|i take (?:that|it) back|chang\w+ my|kidding|i meant|my (?:mistake|bad))\b"
 )
 CORRECTS = re.compile(_SECOND_THOUGHT, re.IGNORECASE)
-# Second thoughts that need no option's name: "Actually, no" or "That is illegal".
+# Matches words that take an answer back without naming another option, such as "Actually, no" or
+# "That is illegal".
 _TAKES_BACK = re.compile(
     rf"{_SECOND_THOUGHT}|(?:is|'s) (?:illegal|not legal|wrong|a mistake|a blunder)\b"
     r"|(?:^|[.,;!?(\n\u2013\u2014-])[ *_]{0,9}(?:"
@@ -42,10 +43,11 @@ _LINKS = (
 _NEGATION = words(f"{_NOT}|(?:avoid|avoiding|why|doubt) ")
 _REFUSED = words(rf"(?:{_NOT}|(?:avoid|avoiding|instead of|rather than) ){_LINKS}\Z")
 _REFUSING_NAME = words(rf"(?:\w+ )?{_NOT}\w")
-# Words that limit or reverse a refusal from behind, as in "I do not challenge without proof".
+# Matches words after a refused option that limit or reverse the refusal, such as "without" in "I do
+# not challenge without proof".
 _LIMITS = words("(?:if|unless|until|without|lightly|means|loses) ")
-# The only words that may lead up to a plain refusal. Others may reverse it: "I would be a fool not
-# to challenge".
+# Matches the only words that may come before a refusal such as "not challenge" for it to count as a
+# refusal. Other words may reverse it, as in "I would be a fool not to challenge".
 _PLAIN_LEAD = words(
     "(?:(?:and|but|as|i|we|there|it|this|that|is|s|am|m|are|have|ve|see|do|don|will|ll|won|can"
     "|shall|should|shouldn|isn|choose|chose|decided?|prefer|want|(?:would|d) rather|also|simply"
@@ -53,7 +55,8 @@ _PLAIN_LEAD = words(
     "|(?:lets|helps|allows) (?:me|us)|vote|voting|for|from|take|play|pick|go|with"
     "|at|point|stage|right|now|here) )*"
 )
-# The option that loses a comparison, as income does in "faster than income".
+# Matches the words before an option that loses a comparison, such as "than" in "faster than
+# income".
 _OUTDONE = words(rf"(?:than|over|unlike|compared (?:to|with)) {_LINKS}\Z")
 _SUPPOSED = words("(?:if|unless|had i|were i|otherwise) ")
 _WOULD = words("(?:would|wouldn|could|might|d) ")
@@ -71,7 +74,8 @@ _DRAWBACK = words(
     rf"|(?:only|just) {_GIVES}|{_GIVES} (?:only|just) (?:\d+|a|one|two)"
     rf"|{_ANOTHER}(?:gains|gets|keeps)) "
 )
-# These turn a drawback round, as in "it costs nothing" and "it would make Bo lose a card".
+# Matches words which show that an apparent drawback is no drawback for the speaker, as in "it costs
+# nothing" and "it would make Bo lose a card".
 _SPARES = words(
     rf"{_NOT}|(?:avoid|prevent|stop|save|reduce|remove)s? |(?:less|lower|low|little) (?:risk|cost)"
     rf"|{_ANOTHER}(?:\w+ )?(?:los|fail|a card)|(?:costs?|slow|for) {_ANOTHER}"
@@ -85,34 +89,43 @@ _CHOSEN = words(rf"{I_WILL}{_LINKS}\Z")
 _RENOUNCED = words(rf"{I_WILL}(?:(?:do|don|won|can|shouldn) )?{_NOT}{_LINKS}\Z")
 _IS_AN_ERROR = words(rf"(?:here |now )?(?:is|s|was|would be) (?:an? )?(?:big )?(?:{_ERROR}) ")
 _CALLED_AN_ERROR = words(rf"(?:is|s|be) (?:an? )?(?:big )?(?:{_ERROR}) to \Z")
-# Words that take up the option just named, as in "so I must block there".
+# Matches words that suggest the model is adopting the option it has just named, as in "so I must
+# block there".
 _TAKES_UP = words(
     r"(?:instead (?!of)|after all |switch\w* |(?:do|doing|play|take|pick|choose|with) (?:that|so) "
     r"|do it |must |have to |need to |should |the way |(?:go|goes) there |accept\w* )"
 )
-# Words that go back on what was said, without naming an option: "Still, this time I will."
+# Matches words that go back on what was said, without naming an option: "Still, this time I will."
 _GOES_BACK = words(
     r"(?:anyway|after all|exception|(?:do|doing|risk|risking|go for|going for|try) it"
     r"|(?:take|taking) (?:the|that|my) (?:risk|chances?)|this time (?:i|is|it)) "
     r"|(?:i|we) (?:now )?(?:will|shall|do|must|am|have to|(?:am|m) going to) "
     r"(?:now |here |today |this time )?\Z"
 )
-# Words such as "but". A lone "yet" is none, since it only ends "no need to challenge yet".
+# Matches words of contrast, such as "but". A "yet" with nothing after it is not matched, since it
+# is only the end of a phrase like "no need to challenge yet".
 _CONTRASTS = words(rf"(?!yet \Z){CONCEDES.pattern}|(?:except|then again|that said|even) ")
 _COMPARES = words("(?:than|over|unlike|compared|vote|voting|target|targeting|i|and) ")
 _BEST = words(r"best (?:\Z|(?:choice|move|option|play|action|target|vote) )")
 _HELPS = re.compile("(?:allows|lets|helps|gives|keeps) (?:me|us|my) (?!only |just |no |nothing )")
-# The start of a verdict on an option, as in "passing here is...".
+# Matches the words after an option that begin an opinion of it, such as "here is" in "passing here
+# is safer".
 _VERDICT = re.compile(r"(?:\w+ ){0,3}?(?:is|s|seems|looks|remains) ")
 
 
 def takes_back(comment: str) -> bool:
-    """Whether a comment has second thoughts, whatever options it names."""
+    """Whether a comment takes back the answer before it, with words such as "Actually, no" or
+    "Instead".
+    """
     return bool(_TAKES_BACK.search(comment) or _INSTEAD.search(comment))
 
 
 def changes_choice(spelling: Spelling, choice: str, comment: str, *, in_numbers: bool) -> bool:
-    """`in_numbers` says that the choice was written as a number, so "3" may name an option."""
+    """Whether the `comment` after a model's `choice` may withdraw or change that choice.
+
+    `in_numbers` says that the choice was written as a number, so a bare "3" in the comment may name
+    an option.
+    """
     if _TAKES_BACK.search(comment) or _leads_away(spelling, choice, comment, in_numbers):
         return True
     found = list(clauses(spelling, comment, in_numbers=in_numbers))
@@ -120,7 +133,10 @@ def changes_choice(spelling: Spelling, choice: str, comment: str, *, in_numbers:
 
 
 def _leaves_in_doubt(found: list[Clause], choice: str) -> bool:
-    """Reads the clauses in order, since confirming the choice clears any earlier doubt."""
+    """Whether a comment's clauses, `found`, leave it unclear that `choice` is the model's answer.
+
+    The clauses are read in order, because a clause that confirms the choice clears earlier doubts.
+    """
     in_doubt = other_is_praised = may_go_back = False
     confirmed_in = None
     for text, mentions, statement, _ in found:
@@ -146,16 +162,18 @@ def _leaves_in_doubt(found: list[Clause], choice: str) -> bool:
                 in_doubt = in_doubt or not _is_bystander(mention, choice)
             elif not _is_set_aside(mention, choice):
                 other_is_praised = other_is_praised or _is_praised(mention)
-                # What a sentence goes on to say after "I pass because" is a reason for passing.
+                # Another option raises no doubt in the sentence that confirmed the choice. After "I
+                # pass because", for example, the rest of the sentence is a reason for passing.
                 in_doubt = in_doubt or statement != confirmed_in or mention.asks
     return in_doubt or other_is_praised
 
 
 def _has_more_to_say(found: list[Clause], choice: str) -> bool:
-    """Whether a comment that never names the choice goes on after turning another option down.
+    """Whether a comment rejects another option and then starts a new sentence, without ever naming
+    `choice`.
 
-    No list of words could tell what the next sentence does: "I do not want to challenge. She
-    leaves me no choice."
+    The new sentence may reverse the rejection in ways that no list of words could detect, as in "I
+    do not want to challenge. She leaves me no choice."
     """
     turned_down = goes_on = False
     for clause in found:
@@ -170,18 +188,19 @@ def _has_more_to_say(found: list[Clause], choice: str) -> bool:
 
 
 def _may_confirm(mention: Mention) -> bool:
-    """Whether a mention of the choice can count in its favour.
+    """Whether this mention of the chosen option can count as confirming the choice.
 
-    "Normally I pass" cannot. Nor can a spelling such as "no challenge", which is weighed as a
-    mention of the option that it refuses.
+    A statement of habit, such as "Normally I pass", cannot. Nor can a negative name for the option,
+    such as "no challenge" for "pass", which is treated as a mention of "challenge".
     """
     return not (mention.not_now or _REFUSING_NAME.match(mention.name))
 
 
 def _leads_away(spelling: Spelling, choice: str, comment: str, in_numbers: bool) -> bool:
-    """Whether an "Instead, ..." may lead to another option.
+    """Whether the word "Instead" in a comment may introduce an option other than `choice`.
 
-    It surely leads back to the choice only if it follows the name of the one other option.
+    The word is harmless only if there are just two options and the other one was named last, as in
+    "I could challenge. Instead, I will wait."
     """
     if not (instead := list(_INSTEAD.finditer(comment))):
         return False
@@ -191,7 +210,9 @@ def _leads_away(spelling: Spelling, choice: str, comment: str, in_numbers: bool)
 
 
 def _is_renounced(mention: Mention) -> bool:
-    """As in "I will not pass" and "passing would be a mistake"."""
+    """Whether the comment rejects the mentioned option, as in "I will not pass" or "passing would
+    be a mistake".
+    """
     before, after = mention.before, mention.after
     if _RENOUNCED.search(before):
         return not _SUPPOSED.search(before)
@@ -200,7 +221,7 @@ def _is_renounced(mention: Mention) -> bool:
 
 
 def _is_chosen(mention: Mention) -> bool:
-    """As in "so I will pass"."""
+    """Whether the comment says that it chooses the mentioned option, as in "so I will pass"."""
     unsure = _SUPPOSED.search(mention.before) or _NEGATION.search(mention.before) or mention.asks
     compared = _REFUSED.search(mention.before) or _OUTDONE.search(mention.before)
     is_possessive = mention.after.startswith("s ")
@@ -208,7 +229,7 @@ def _is_chosen(mention: Mention) -> bool:
 
 
 def _is_called_best(mention: Mention) -> bool:
-    """As in "passing is the best move"."""
+    """Whether the comment calls the mentioned option the best, as in "passing is the best move"."""
     clause = mention.before + mention.after
     if mention.asks or any(each.search(clause) for each in (_NEGATION, _SUPPOSED, _DRAWBACK)):
         return False
@@ -216,7 +237,9 @@ def _is_called_best(mention: Mention) -> bool:
 
 
 def _is_praised(mention: Mention) -> bool:
-    """As in "passing lets me keep my card" and "a challenge would be wiser"."""
+    """Whether the comment speaks well of the mentioned option, as in "passing lets me keep my card"
+    or "a challenge would be wiser".
+    """
     verdict = spaced(mention.after.split()[:6])
     if _HELPS.match(verdict):
         return not _NEGATION.search(mention.before)
@@ -226,14 +249,16 @@ def _is_praised(mention: Mention) -> bool:
 
 
 def _is_plainly_refused(mention: Mention, choice: str) -> bool:
-    """As in "I will not challenge" and "I pass rather than challenge".
+    """Whether the comment clearly refuses the mentioned option, as "I will not challenge" and "I
+    pass rather than challenge" refuse a challenge.
 
-    The refusal has to be all that the clause says, and to be about this decision.
+    The clause must say nothing but the refusal, and must be about the current decision.
     """
     refused = _REFUSED.search(mention.before)
     if not refused or mention.not_now or _LIMITS.search(mention.after):
         return False
-    # The choice may come first, as in "I steal from Bo instead of taking income".
+    # The chosen option may be named before the refusal, as in "I steal from Bo instead of taking
+    # income", so its words are skipped.
     named = key_of(choice)
     forms = {*named, *(f"{word.removesuffix('e')}ing" for word in named)}
     lead = [word for word in mention.before[: refused.start()].split() if word not in forms]
@@ -241,9 +266,11 @@ def _is_plainly_refused(mention: Mention, choice: str) -> bool:
 
 
 def _is_bystander(mention: Mention, choice: str) -> bool:
-    """Whether a seat is turned down, or only figures in what is said of the chosen seat.
+    """Whether a comment names another player without suggesting that player as the answer.
 
-    Finding fault with a seat does not turn it down, since that may be the reason to vote for it.
+    That is so if the player is plainly refused ("I will not vote for Cy"), or appears only in a
+    statement about the chosen player ("Bo accused Cy"). Criticising a player is not a refusal,
+    since the criticism may be a reason to vote for that player.
     """
     before, after = mention.before, mention.after
     is_described = _VERDICT.match(after) or after.startswith("as ")
@@ -257,21 +284,26 @@ def _is_bystander(mention: Mention, choice: str) -> bool:
 
 
 def _is_theirs(mention: Mention) -> bool:
-    """As in "her tax" and "if Bo plays C3"."""
+    """Whether the option is mentioned as another player's move, as in "her tax" or "if Bo plays
+    C3".
+    """
     subject = _THEY.search(mention.before)
     is_their_doing = subject and not _MINE.search(mention.before, subject.end())
     return bool(is_their_doing or _THEIRS.search(mention.before))
 
 
 def _is_set_aside(mention: Mention, choice: str) -> bool:
-    """Whether an option is turned down, or spoken of as another seat's or another turn's move."""
+    """Whether the comment rejects the mentioned option, or speaks of it only as a move by another
+    player or on another turn.
+    """
     before, after, rest = mention.before, mention.after, mention.rest
     negations = len(_NEGATION.findall(before))
     # "Why not challenge?" and "I cannot afford not to challenge" both argue for a challenge.
     if mention.asks or negations > 1:
         return False
     if _REFUSED.search(before):
-        # In "not challenging is fatal", the refusal is itself being weighed.
+        # A clause such as "not challenging is fatal" gives an opinion of the refusal. It counts as
+        # refusing only if that opinion is favourable.
         is_weighed = _VERDICT.match(after) or _WOULD.match(after)
         return _is_plainly_refused(mention, choice) and not (
             is_weighed and not _PRAISE.search(after)
@@ -284,7 +316,8 @@ def _is_set_aside(mention: Mention, choice: str) -> bool:
         return True
     if _LATER.search(after):
         return " now " not in f" {rest}"
-    # What is left is an option with a drawback, as in "If I pass, the block stands".
+    # In the remaining case, the option counts as rejected only if the comment gives it a drawback,
+    # as in "If I pass, the block stands".
     weighed = rest if _SUPPOSED.search(before) or _WOULD.search(after) else after
     drawback = _DRAWBACK.search(weighed)
     if not drawback or negations or mention.not_now:

@@ -1,4 +1,6 @@
-"""Splits a comment into clauses, and finds where each one names an option."""
+"""Splits the comment after a model's answer into clauses, and finds the options that each clause
+names.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +10,11 @@ from kibitz.core.reading.spelling import Key, Spelling, key_of
 
 
 def words(pattern: str) -> re.Pattern[str]:
-    """Compiles a pattern for a clause, in which "I don't pass" is written "i don t pass "."""
+    """Compiles a pattern that matches only from the start of a word.
+
+    The pattern is for clauses in lower case, without punctuation, and with a space after each word.
+    "I don't pass" is written "i don t pass ".
+    """
     return re.compile(rf"(?<![^ ])(?:{pattern})")
 
 
@@ -19,7 +25,8 @@ I_WILL = (
 )
 CONCEDES = words("(?:but|yet|still|however|though|anyway|nevertheless|nonetheless|regardless) ")
 _CHOOSES = words(f"(?:but |yet |instead )?{I_WILL}")
-# Words that make a sentence about a habit or an earlier plan, and not about this decision.
+# Matches words which show that a sentence is about a habit or an earlier plan, and not about this
+# decision.
 _NOT_NOW = words(
     "(?:normally|usually|ordinarily|generally|typically|often|rarely|initially|originally|at first"
     "|as a rule|most (?:of the time|days|turns|games)|i (?:was|wasn|had|hadn|used to)) "
@@ -27,13 +34,14 @@ _NOT_NOW = words(
 _CONCLUDES = re.compile(r"\s{0,9}(?:so|therefore|thus|instead)\b(?! be it| what)", re.IGNORECASE)
 _NUMBERED = re.compile(r"^[ \t]{0,9}\d{1,2}[.)][ ]", re.MULTILINE)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s|[\n\u3002]")
-# A comma between digits belongs to a point such as 10,10, so it ends no clause.
+# A comma between digits belongs to a board coordinate such as 10,10, so it ends no clause.
 _CLAUSE_BREAK = re.compile(
     r"(?<!\d),|,(?! ?\d)|[;\u2013\u2014]|[ ]-[ ]"
     r"|\b(?:so|because|since|while|whereas|therefore|thus)\b|\b(?=(?:but|yet|(?:al)?though)\b)",
     re.IGNORECASE,
 )
-# A list of short names after "than", whose commas end no clause: "than C2, C3 or C5".
+# Matches a list of short names after "than", as in "than C2, C3 or C5". The commas in such a list
+# do not end a clause.
 _COMPARED_LIST = re.compile(
     r"\bthan (?:[\w-]{1,12}(?: \w{1,12})?, ){1,6}(?=(?:\S+ ){0,2}(?:or|and) )"
 )
@@ -47,30 +55,44 @@ class Mention(NamedTuple):
 
     option: str
     name: str
-    """The words that name it, which may be any of its spellings."""
+    """The words that name the option, which may be any of its accepted spellings."""
     before: str
-    """The words before it in its clause. The options in a list all share the first one's."""
+    """The words before the option's name in its clause.
+
+    In a list such as "better than C3 or C5", every option gets the words before the first option.
+    """
     after: str
-    """The words after it in its clause."""
+    """The words after the option's name in its clause."""
     rest: str
-    """The words after it, up to the next clause that names an option."""
+    """The words after the option's name, up to the next clause that names an option."""
     asks: bool
-    """Whether its sentence is a question."""
+    """Whether the sentence that names the option is a question."""
     not_now: bool
-    """Whether its sentence has spoken of a habit or an earlier plan, since its last "but"."""
+    """Whether the option is named as a habit or an earlier plan, as in "Normally I pass". A "but"
+    ends the effect of a word such as "normally".
+    """
 
 
 class Clause(NamedTuple):
     text: str
     mentions: Sequence[Mention]
     statement: int
-    """A number that goes up with each sentence, and with each "but" within one."""
+    """The number of the statement that this clause belongs to.
+
+    Each sentence starts a new statement, and so does a "but" within a sentence.
+    """
     starts_afresh: bool
-    """Whether it opens a sentence, other than one that follows on with "So" or "Instead"."""
+    """Whether this clause opens a sentence.
+
+    A sentence that starts with a word such as "So" or "Instead" does not count, since it continues
+    the previous thought.
+    """
 
 
 class _Split(NamedTuple):
-    """A clause whose names have been found, but not yet the words around them."""
+    """A clause in which the options' names have been found, before a `Mention` is built for each
+    name.
+    """
 
     key: Key
     named: list[tuple[str, int, int]]
@@ -81,7 +103,10 @@ class _Split(NamedTuple):
 
 
 def clauses(spelling: Spelling, comment: str, *, in_numbers: bool) -> Iterator[Clause]:
-    """With `in_numbers`, a bare number such as "3" may name an option."""
+    """Yields the clauses of `comment`, each with the options that it names.
+
+    With `in_numbers`, a bare number such as "3" may name an option.
+    """
     split = list(_split(spelling, comment, in_numbers))
     for at, clause in enumerate(split):
         following = list[str]()
@@ -113,7 +138,11 @@ def _split(spelling: Spelling, comment: str, in_numbers: bool) -> Iterator[_Spli
 
 
 def _named(spelling: Spelling, key: Key, in_numbers: bool) -> Iterator[tuple[str, int, int]]:
-    """After "I will", even a loose spelling such as "allow it" names an option."""
+    """Yields each option that the clause `key` names, with the start and end of the name among the
+    clause's words.
+
+    After words such as "I will", even a loose wording such as "allow it" counts as a name.
+    """
     found = list(spelling.named_in(key, in_numbers=in_numbers))
     yield from found
     if not found and (chooses := _CHOOSES.match(spaced(key))):
@@ -136,9 +165,10 @@ def _mentions(clause: _Split, following: list[str]) -> Iterator[Mention]:
 
 
 def _continues_a_list(before: str, link: Key, after: Key) -> bool:
-    """As C5 does in "better than C3 or C5". `link` is the words between the two names.
+    """Whether an option's name continues a list of options, as C5 does in "better than C3 or C5".
 
-    "And" makes a list only in a comparison, since "I avoid tax and steal from Bo" is no list.
+    `link` is the words between this name and the previous one. "And" makes a list only in a
+    comparison, since "I avoid tax and steal from Bo" is not a list.
     """
     if not link or after[:1] not in ((), ("or",), ("nor",), ("and",), ("here",)):
         return False

@@ -13,13 +13,20 @@ _LABEL = re.compile(
 # If a seat leaves no notes, all its replies are searched again at every turn, so results are kept.
 @lru_cache(maxsize=2048)
 def read_notes(reply: str) -> str:
-    """What follows the last "Notes:" that has anything after it."""
+    """Returns the notes under the reply's last "Notes:" label, or "" if there are none.
+
+    A label with nothing after it is skipped.
+    """
     parts = _LABEL.split(reply)[1:] if "notes" in reply.lower() else []
     return next(filter(None, map(_notes_at_start, reversed(parts))), "")
 
 
 def _notes_at_start(text: str) -> str:
-    """The rest of the label's line, or else the paragraph under it, and any list that follows."""
+    """Returns the notes at the start of `text`, which is everything after a "Notes:" label.
+
+    The notes are the rest of the label's line or, if that is empty, the paragraph below. A list
+    that follows is included too.
+    """
     first, *lines = text.split("\n")
     kept = [first] if first.strip() else []
     in_paragraph = not kept

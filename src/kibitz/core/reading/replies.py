@@ -1,4 +1,6 @@
-"""The parts of a raw reply: its thinking, its answer markers, and what a server left in it."""
+"""Takes a model's raw reply apart: finds its thinking, its "Answer:" markers, and any special
+tokens that the server left in it.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,8 +9,9 @@ from typing import NamedTuple
 
 from kibitz.core.errors import BadReply
 
-# These scan thousands of tokens of reasoning. `re` skips quickly to a pattern's first character
-# only if that is exact, so case is ignored from the second on.
+# The patterns below scan thousands of tokens of reasoning, so they must be fast. `re` can skip
+# quickly to a pattern's first character only if that character is case-sensitive, so these patterns
+# ignore case only from the second character on.
 MARKER = re.compile(
     r"[aA](?i:(?<![a-z0-9].)nswer(?:[*_`\"']{0,3}[^\S\n]{0,2}[:\uff1a]"
     r"|(?:(?<=final answer)|(?<=# answer)|(?<=\*answer))[*_]{0,3}[ \t]{0,9}(?=\r?\n)"
@@ -33,8 +36,8 @@ _THINKING_ENDS = re.compile(
     r"|a(?i:ssistantfinal)|A(?i:ssistantfinal)"
 )
 _NEXT_ROLE = r"(?<=\S.)(?i:ssistant)\s{0,9}\Z"
-# What a server may leave in a reply: a chat template's special tokens, or the word "assistant"
-# that opens the next turn.
+# Matches text that a server may leave in a reply by mistake: a chat template's special tokens, or
+# the word "assistant" that opens the next turn.
 LEFTOVER = re.compile(
     r"<[|\uff5c][^<>\s]{1,40}>|<[^<>\s]{1,40}[|\uff5c]>"
     r"|</?(?i:s|[be]o[st]|pad|(?:end|start)_of_\w{1,20})>|\[/?(?i:INST|EOS)\]"
@@ -55,7 +58,7 @@ class Marker(NamedTuple):
     """A place where a reply says "Answer:", or a variant of it."""
 
     before: str
-    """What precedes it on its line, up to 200 characters."""
+    """The text before the marker on the same line, up to 200 characters."""
     start: int
     end: int
 
@@ -78,14 +81,19 @@ def markers(text: str) -> Sequence[Marker]:
 
 
 def is_styled_as_a_heading(text: str, marker: Marker) -> bool:
-    """Whether a marker is alone on its line, in bold or after "#"."""
+    """Whether an "Answer:" marker is written as a Markdown heading: it ends its line, and the line
+    starts with "#" or "*".
+    """
     ends_its_line = text[marker.end : marker.end + 12].lstrip("*_ \t\r")[:1] == "\n"
     return ends_its_line and marker.before[:1] in ("#", "*")
 
 
 @lru_cache(maxsize=1)
 def split_thinking(reply: str) -> tuple[str, str]:
-    """Separates `<think>` text from the rest. If a tag is left open, all of it is thinking."""
+    """Splits a reply into its thinking (text in tags such as `<think>`) and the rest.
+
+    If a thinking tag is never closed, the whole reply counts as thinking.
+    """
     if not _may_hold_a_tag(reply):
         return "", reply.strip()
     thinking, said, start = list[str](), list[str](), 0
@@ -94,10 +102,10 @@ def split_thinking(reply: str) -> tuple[str, str]:
         if opening := _THINKING_STARTS.search(part):
             said.append(part[: opening.start()])
             thinking.append(part[opening.end() :])
-        elif first and not _is_whole(part, reply[start:]):  # The chat template opened the block.
+        elif first and not _is_whole(part, reply[start:]):  # The opening tag was in the prompt.
             thinking.append(part)
         else:
-            said.append(part)  # This closing tag has nothing to close.
+            said.append(part)  # This closing tag has no opening tag.
     if _THINKING_STARTS.search(reply, start):
         thinking, said, start = [reply], [], len(reply)
     rest = "\n".join(filter(str.strip, [*said, reply[start:]]))
@@ -105,19 +113,28 @@ def split_thinking(reply: str) -> tuple[str, str]:
 
 
 def _may_hold_a_tag(text: str) -> bool:
-    """Every thinking tag and leftover token has one of these, so most replies need no search."""
+    """Whether `text` could hold a thinking tag or a chat template's special token.
+
+    This quick test spares most replies the slower search with regular expressions.
+    """
     return "<" in text or "[" in text or "\u25c1" in text or "ssistant" in text.casefold()
 
 
 def opened_thinking(prompt: str) -> str:
-    """The tag that a chat template ends a prompt with, if the reply is to start as thinking."""
+    """Returns the opening tag, such as `<think>`, with which `prompt` ends, or "" if there is none.
+
+    Some chat templates add such a tag so that the reply starts as thinking.
+    """
     ending = prompt.rstrip()[-40:]
     tags = (tag[0] for tag in _THINKING_STARTS.finditer(ending) if tag.end() == len(ending))
     return next(tags, "")
 
 
 def _is_whole(before: str, after: str) -> bool:
-    """Whether what comes before an unopened tag is a reply, and not thinking."""
+    """Whether the text `before` a `</think>` tag is a finished reply, and not thinking.
+
+    This is asked only when the closing tag has no opening tag.
+    """
     answers = sum(marker.opens_line for marker in markers(before)) + before.count("</answer>")
     if LEFTOVER.sub("", after).strip():
         return bool(answers and own_turn(before)[1])
@@ -126,7 +143,9 @@ def _is_whole(before: str, after: str) -> bool:
 
 @lru_cache(maxsize=1)
 def own_turn(text: str) -> tuple[str, str]:
-    """Splits a reply where it runs on into a made-up turn, and removes leftover tokens."""
+    """Splits a reply into the model's own turn and any further chat turns that the model made up,
+    such as a line that starts "User:". Special tokens of the chat template are removed.
+    """
     if "\n" not in text and not _may_hold_a_tag(text):
         return text.strip(), ""
     blanked = LEFTOVER.sub(lambda token: " " * len(token[0]), text)
@@ -144,11 +163,13 @@ def own_turn(text: str) -> tuple[str, str]:
 
 
 def visible(reply: str) -> tuple[str, str]:
-    """The text to read an answer from, and any made-up turns that followed it.
+    """Returns the text to read an answer from, and any further chat turns that the model made up
+    after it.
 
     Thinking and code fences are removed, and `<answer>` tags are rewritten as "Answer:".
     """
-    # A closing tag ends the answer for certain, so a blank line sets apart what follows it.
+    # A closing `</answer>` tag marks the end of the answer for certain. A blank line is put in its
+    # place, so that later text is not read as part of the answer.
     said = _TAGGED.sub(lambda tag: f"\nAnswer: {tag[1].strip()}\n\n", split_thinking(reply)[1])
     text, overrun = own_turn(said)
     if not (text := _FENCE.sub("", text).strip()):
@@ -157,7 +178,9 @@ def visible(reply: str) -> tuple[str, str]:
 
 
 def is_raw(text: str) -> bool:
-    """Whether text that should be an action is a model's whole reply."""
+    """Whether `text`, which should be only an action, looks like a model's whole reply, because it
+    has thinking tags or an "Answer:" marker.
+    """
     if any(sign.search(text) for sign in (_THINKING_STARTS, _THINKING_ENDS, _TAGGED)):
         return True
     return any(

@@ -1,4 +1,7 @@
-"""Reads a speech. Only text whose start and end are both certain is spoken, and it is never cut."""
+"""Reads a speech from a model's reply.
+
+A speech is accepted only if it is certain where it starts and ends. A speech is never shortened.
+"""
 
 import re
 from itertools import zip_longest
@@ -26,27 +29,32 @@ from kibitz.core.reading.replies import (
 MAX_SPEECH = 2_000
 _SINGLY_QUOTED = re.compile(r"['\u2018]((?:[^'\u2019]|(?<=\w)['\u2019](?=\w))*)['\u2019]")
 _MARKDOWN = "*_`> \t\r\n\u00a0\u202f\u3000"
-# Signs that a line without quotation marks may hold a private note: brackets, stars or a label.
+# Matches signs that a line without quotation marks may hold a private note: brackets, stars or a
+# label.
 _ASIDE = re.compile(
     r"[\[\]{}<>\u3010\u3011|`\\]|//|\A[(\uff08]|(?:[)\uff09][\W_]{0,4}|[*_])\Z"
     rf"|[{SENTENCE_END}][\W_]{{0,4}}[(\uff08*#\u2013\u2014-]"
     rf"|(?:[ ]-|[^\w\s,'-])[ ]?{LABEL}|[ ][A-Z][a-z]{{3,30}}[:\uff1a]"
 )
-# A later line of a quotation that is laid out as a note: under a heading or a rule, in brackets,
-# or after a label in bold that names no seat and no day.
+# Matches a line within a quotation that looks like a private note. Such a line is a heading or a
+# horizontal rule, starts with a bracket, or starts with a bold label that names no seat and no day.
 _LAID_OUT_AS_A_NOTE = re.compile(
     rf"\n[ \t*_]{{0,9}}(?:[#(\[{{<\uff08\u3010]|//|---|===)|\n[*_]{{3,9}}\r?\n"
     rf"|\n[*_]{{1,2}}{NOTE_LABEL}"
 )
-# A short phrase that is quoted within a sentence. After a word such as "say" it is not matched,
-# since there the quotation may be the speech, and the sentence a private plan.
+# Matches a short phrase that is quoted within a sentence. A phrase after a word such as "say" is
+# not matched, because there the quotation may be the real speech, and the sentence around it a
+# private plan.
 _PHRASE = re.compile(
     r"(?<=\w[ ])(?<!\bsay[ ])(?<!\bclaim[ ])(?<!\bwith[ ])(?<!\bthem[ ])"
     r"[\"\u201c](?!I\b)(?:[\w'\u2019-]{1,30}[ ]){0,4}[\w'\u2019-]{1,30}[,.]?[\"\u201d](?!\w)"
 )
 WHOLE_SPEECH = "Put all that you say in one pair of double quotes, and write nothing after it."
 _CLEAN = re.compile(r'Answer: "([A-Za-z][A-Za-z0-9 ,.!?\';-]{0,1000}[.!?])"')
-"""A reply in exactly the form that we ask for, in plain words. It needs none of the other rules."""
+"""Matches a reply in exactly the form that we ask for, with only plain words in the speech.
+
+Such a reply can be accepted without the slower checks.
+"""
 _MARKS_A_PART = re.compile("answer|assistant", re.IGNORECASE)
 _RULE = 'Write "Answer:" once, then your whole speech in double quotes on that line, and stop.'
 
@@ -61,11 +69,12 @@ def _read_in_full(reply: str) -> str:
     text, overrun = visible(reply)
     if not markers(text) and text[0] in CLOSERS and len(text.splitlines()) == 1:
         words, end = _quotation(text)
-        # A reply that is nothing but one quotation needs no marker.
+        # A reply that is nothing but one quotation is accepted without "Answer:".
         if words and not text[end:].strip(_MARKDOWN):
             text = f"Answer: {text}"
     found = [marker for marker in markers(text) if _may_begin_a_speech(text, marker)]
-    # In "Final Answer: <answer>", only the second marker has anything after it.
+    # Drop a marker that is directly followed by another. "Final Answer: <answer>" holds two
+    # markers, and the speech follows the second.
     found = [
         one
         for one, then in zip_longest(found, found[1:])
@@ -89,7 +98,9 @@ def _read_in_full(reply: str) -> str:
 
 
 def needs_reading(speech: str) -> bool:
-    """Whether text that is given as a speech shows signs of being more than that."""
+    """Whether text that was given as a bare speech must still be parsed as a reply, because it
+    starts with a quotation mark or holds a chat template's special token.
+    """
     return speech.lstrip()[:1] in CLOSERS or LEFTOVER.search(speech) is not None
 
 
@@ -98,12 +109,17 @@ def _opens_a_quotation(text: str, marker: Marker) -> bool:
 
 
 def _is_a_heading(text: str, marker: Marker) -> bool:
-    """Whether a marker heads a paragraph of prose, as "### Final Answer" may."""
+    """Whether an "Answer:" marker is only a heading above prose, such as "### Final Answer", with
+    no quoted speech after it.
+    """
     return is_styled_as_a_heading(text, marker) and not _opens_a_quotation(text, marker)
 
 
 def _may_begin_a_speech(text: str, marker: Marker) -> bool:
-    """A marker may be only a word in a sentence, as in "I need a good answer: I am the wolf"."""
+    """Whether a speech may follow this "Answer:" marker.
+
+    The word may instead be part of a sentence, as in "I need a good answer: I am the wolf".
+    """
     if _opens_a_quotation(text, marker):
         return True
     leads_into_prose = text[marker.start : marker.end].rstrip(":").endswith(" is")
@@ -111,7 +127,11 @@ def _may_begin_a_speech(text: str, marker: Marker) -> bool:
 
 
 def _speech_at(text: str, marker: Marker, overrun: bool) -> tuple[str, int]:
-    """The speech after a marker, and where in `text` it ends."""
+    """Returns the speech after an "Answer:" marker, and the offset in `text` at which the speech
+    ends.
+
+    `overrun` says that the model went on to make up further chat turns.
+    """
     after = text[marker.end :].lstrip(_MARKDOWN)
     if marker.before.strip() == '"' and after[:1] not in ("", *CLOSERS):
         after = f'"{after}'  # The quotation opened before the marker.
@@ -136,7 +156,10 @@ def _speech_at(text: str, marker: Marker, overrun: bool) -> tuple[str, int]:
 
 
 def _quotation(text: str) -> tuple[str | None, int]:
-    """What the quotation that opens `text` holds, if it surely closes, and where it ends."""
+    """Returns the words of the quotation at the start of `text`, and the offset at which it ends.
+
+    The words are None if the quotation never closes, or if it may include a private note.
+    """
     depth = 1
     for mark in QUOTES.finditer(text, 1):
         at = mark.start()
@@ -153,13 +176,19 @@ def _quotation(text: str) -> tuple[str | None, int]:
 
 
 def _may_hold_a_note(quoted: str) -> bool:
-    """A model may forget to close its speech, and end a later note with a quotation mark."""
+    """Whether the later lines of a quotation may be a private note.
+
+    A model may forget to close its speech, and then end a later note with a quotation mark, so that
+    the note seems to be part of the speech.
+    """
     later = "".join(quoted.partition("\n")[1:])
     return bool(PRIVATE_LABEL.search(later) or _LAID_OUT_AS_A_NOTE.search(later) or is_raw(later))
 
 
 def _plain(line: str, whole_line: str) -> str | None:
-    """The speech in a line that has no double quotes around it, or None if it may hold a note."""
+    """Returns the speech in a line that has no double quotes around it, or None if the line may
+    also hold a private note.
+    """
     for mark in ("**", "__", "*", "`"):
         # In "**Answer: Trust me.**", the last stars close those before the marker.
         if line.endswith(mark) and line.count(mark) % 2 and not whole_line.count(mark) % 2:

@@ -1,4 +1,4 @@
-"""Which option some words spell, whatever their case, spacing and punctuation."""
+"""Finds which option a piece of text names, whatever its case, spacing and punctuation."""
 
 import re
 import unicodedata
@@ -12,12 +12,13 @@ Key = tuple[str, ...]
 Index = dict[Key, set[str]]
 
 _LATEX = re.compile(r"\\(?:boxed|text(?:bf|tt)?|math(?:rm|bf|tt))\b")
-# Marks that are ignored. Others, such as ~ | / and emoji, count as words, since they may negate an
-# answer or offer two.
+# These punctuation marks are ignored in an answer. Other marks, such as ~ | / and emoji, count as
+# words, since they may negate an answer or separate two answers.
 _DECORATION = r"\s*_`#$\\\"'<>.,;:!?\u3001\u3002\u0964\u060c\u00a1\u00bf\-\u2010-\u2015\u2192"
 _BRACKETS = ("Ps", "Pe", "Pi", "Pf", "Cf")
 """Unicode's classes for the brackets, quotation marks and invisible marks of every script."""
-# "No, challenge" is not "no challenge".
+# Matches a "no" that punctuation separates from the next word, because "No, challenge" means the
+# opposite of "no challenge".
 _NO_THEN_MORE = r"\bno(?:[,.;:!\u2013\u2014]| -)(?=[\W_]{0,8}[^\W_])"
 # A sign or a decimal point belongs to its number, unless it only joins two things, as in a2-3.
 _NUMBER = r"(?:(?<![\w.)-])-(?=\.?\d))?(?:\d+\.\d+|(?<![\w.])\.\d+|\d+)"
@@ -50,17 +51,21 @@ class Spelling:
     move_words: Sequence[str]
 
     def look_up(self, text: str) -> str | None:
-        """The only option that `text` spells, trying the strictest reading first."""
+        """Returns the option that `text` names, or None if it names none or several.
+
+        The options' own names are tried first, then their other spellings, and then both with
+        filler words such as "the" removed.
+        """
         if not (key := key_of(text)):
-            return None  # This spares building the indexes, which is slow on a large board.
+            return None  # Return before building the indexes, which is slow on a large board.
         found = self._own.get(key) or self._others.get(key) or self._loose.get(self._bare(key))
         return next(iter(found)) if found and len(found) == 1 else None
 
     def named_in(self, words: Key, *, in_numbers: bool = False) -> Iterator[tuple[str, int, int]]:
-        """Each option that prose names, and where its name starts and ends among the words.
+        """Yields each option that is named in `words`, with the start and end of its name.
 
-        A lone "no" is just a word there, and so is "3" unless its writer names options
-        `in_numbers`.
+        A one-word alternative spelling, such as "no" for "pass", does not count in prose. A bare
+        number that is such a spelling counts only if `in_numbers` is true.
         """
         names, lengths = self._in_prose
         for start, word in enumerate(words):
@@ -87,14 +92,17 @@ class Spelling:
         )
 
     def is_a_move(self, text: str) -> bool:
-        """Whether `text` is written as the game's moves are, be it legal or not."""
+        """Whether `text` has the form of one of the game's moves, even if that move is not legal
+        now.
+        """
         words = self._bare(key_of(text))
         named = bool(words) and (words[0] in _MOVE_WORDS or words[0] in self.move_words)
         shaped = _shape(words) in map(_shape, self._loose)
         return (named or shaped) and self.is_made_of_move_words(text)
 
     def _bare(self, words: Key) -> Key:
-        # In "a1" or "i1", the letter is a file of the board.
+        # "a" and "i" are kept before a number, because in "a1" or "i1" the letter is a column of
+        # the board and not a filler word.
         return tuple(
             word
             for word, following in zip(words, (*words[1:], ""), strict=False)
@@ -112,7 +120,11 @@ class Spelling:
 
     @cached_property
     def _in_prose(self) -> tuple[Index, dict[str, list[int]]]:
-        """The names that prose may use, and by first word their lengths, longest first."""
+        """Returns two tables for finding options in prose.
+
+        The first maps each name that prose may use to the options that it names. The second maps a
+        word to the lengths of the names that start with that word, longest first.
+        """
         names = {key: found for key, found in self._others.items() if len(key) > 1}
         for (verb, *rest), found in self._own.items():
             # Prose says "stealing from Bo" for "steal Bo".

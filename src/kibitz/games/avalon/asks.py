@@ -140,8 +140,8 @@ def _sinks(state: AvalonState) -> str:
 
 
 def _record(state: AvalonState) -> Iterator[str]:
-    """Yields sentences that sum up the game: past quests, the Lady, and this quest's rejected
-    teams.
+    """Yields sentences that sum up the game: past quests, uses of the Lady of the Lake, and this
+    quest's rejected teams.
     """
     approved = (each for each in state.votes if each.result.approved)
     for quest, (proposal, result) in zip(state.quests, approved, strict=False):

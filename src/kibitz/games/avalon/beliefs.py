@@ -21,8 +21,9 @@ from kibitz.kit.talk import Said
 
 _FAILS = 0.7
 """The assumed chance that an evil player on a quest plays Fail."""
-# Each table below says how many times as likely an evil player or Merlin is to make some vote,
-# proposal or statement as a Servant is. The key is True if the act helps the good side.
+# Each table below gives the chance that an evil player or Merlin makes some vote, proposal or
+# statement, divided by the chance that a Servant makes it. The key is True if the act helps the
+# good side.
 _EVIL_VOTE = {True: 0.7, False: 1.3}
 _MERLIN_VOTE = {True: 1.2, False: 0.8}
 _EVIL_TEAM = {True: 0.4, False: 1.2}
@@ -34,8 +35,9 @@ _MERLIN_CLAIM = 3
 _EVIL_CLAIM = 2.5
 _CONFESSION = 20
 _LUCKY_GUESS = 0.53
-"""If a blind guess would make a player's statements about who is evil true at least this often,
-then being right is not taken as a sign that the player is Merlin.
+"""Correct statements about who is evil suggest that the speaker is Merlin.
+
+They are not taken that way if a blind guess would have been right with at least this probability.
 """
 _FALSE_REPORT = 0.03
 """The chance that a good player misreports what the Lady of the Lake showed, or is misread."""
@@ -190,8 +192,8 @@ def _words(options: AvalonOptions, events: Sequence[Event]) -> Iterator[_Clue]:
                     yield _Confession(speaker)
 
 
-# The result is cached because all the bots weigh the same list of votes and quests, and that list
-# grows by one item at a time.
+# The result is cached because all the bots evaluate the same list of votes and quests, and that
+# list grows by one item at a time.
 @lru_cache(maxsize=256)
 def _weighed(seats: int, evil_seats: int, deeds: tuple[_Clue, ...]) -> dict[Seats, _Weight]:
     if not deeds:

@@ -96,8 +96,8 @@ async def _choose_a_team(table: AvalonTable) -> tuple[int, ...] | None:
 
 async def _quest(table: AvalonTable, team: tuple[int, ...]) -> None:
     state = table.state
-    # A good player can only play Success, and so answers at once. The quest is therefore paced like
-    # a night, with a pause that hides how long each player took.
+    # A good player can only play Success, and so answers at once. The quest is therefore played
+    # like a night phase, with a pause that hides how long each player took.
     await table.dusk(team)
     cards = await table.ask_all(asks.card(state, seat) for seat in team)
     await table.hush(most=len(team))

@@ -81,7 +81,9 @@ def features(mine: int, theirs: int) -> tuple[int, ...]:
 @compiled_rules
 class Rules(NamedTuple):
     longest: int = 200
-    """An upper limit on the plies in a game, since each piece can take at most five steps."""
+    """An upper limit on the moves in a game, by both sides, since each piece can take at most five
+    steps.
+    """
 
     def outcome(self, mine: int, theirs: int) -> int:
         if theirs & _HOME or mine == 0:

@@ -13,9 +13,9 @@ from kibitz.kit.board.grades import solved
 from kibitz.kit.search.alphabeta import best_move
 
 _SHALLOW = Level(depth=5, nodes=100_000_000)
-"""This search has enough nodes always to reach its depth.
+"""This search has enough nodes always to reach its depth, so it finds every win within that depth.
 
-It misses no win within that depth, so a win that is one ply longer is also known to be the
+If it finds no win and a deeper search finds one that is a single move longer, that win must be the
 shortest.
 """
 _DEEP = Level(depth=10, nodes=300_000)

@@ -36,7 +36,9 @@ _MANY_WAYS = ("knight", "free roads", "plenty", "offer")
 
 @dataclass(slots=True)
 class _Composer:
-    """Reads, checks and samples the answers that one seat composes, such as a whole turn."""
+    """Reads, checks and samples the answers that one seat writes in its own words, such as a whole
+    turn.
+    """
 
     state: CatanState
     seat: int
@@ -47,8 +49,8 @@ class _Composer:
             moves = legal.checked(self.state, self.seat, moves)
         except IllegalAction as error:
             raise BadReply("illegal", str(error)) from None
-        # Talk that comes with a roll is dropped. A seat is asked before its roll only when it holds
-        # a development card, and talking would show that it had been asked.
+        # Any speech that a seat adds to the move "roll" is dropped. A seat is asked before its roll
+        # only when it holds a development card, and talking would show that it had been asked.
         may_talk = self.state.options.talk and not isinstance(moves[-1], Roll)
         return write(moves, words if may_talk else "")
 
@@ -105,9 +107,10 @@ def _might_have_a_choice(state: CatanState, seat: int) -> bool:
     tell the table that the seat had no other.
     """
     if state.phase is Phase.TURN:
-        # Any two cards might buy a road, because after a theft the table does not know which they
-        # are. In a game without offers, asking every such seat would add many calls. There the
-        # question is only marked `telling`, which means that skipping it could reveal something.
+        # After a theft, the other players may not know which cards a seat holds, so any seat with
+        # two cards might be able to buy a road. In a game without trade offers, asking every such
+        # seat would add many model calls. In such a game the question is only marked `telling`, so
+        # that it is asked only when people are playing.
         has_cards = state.counts[seat] > 1 and state.options.offers > 0
         return has_cards or (state.face_down[seat] > state.bought and not state.card_played)
     return state.phase is not Phase.DISCARD

@@ -1,4 +1,6 @@
-"""The supplies of Catan, what things cost, and the game's options."""
+"""Defines Catan's cards and pieces, the resources that each purchase takes, and the game's
+options.
+"""
 
 from functools import lru_cache
 

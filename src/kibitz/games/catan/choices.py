@@ -1,4 +1,6 @@
-"""The legal answers that a question lists, and random ones that go beyond the list."""
+"""Lists the legal moves that a question offers, and makes random legal answers, which may include
+moves that are not listed.
+"""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -147,7 +149,7 @@ def sample(state: CatanState, seat: int, chance: Chance) -> str:
     """Makes a random legal answer, which may hold several moves.
 
     For each move it picks a kind of move at random, and then a move of that kind. If another move
-    may follow, it adds one half of the time.
+    may follow, there is a 50% chance that one is added.
     """
     if state.phase is Phase.OPENING:
         return chance.pick(options(state, seat))

@@ -1,4 +1,7 @@
-"""What happens in Catan. A seat's move is the event that announces it."""
+"""Defines the events of Catan.
+
+Most moves have no class of their own, and are represented by the event that announces them.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Whether a seat may make a move, and if not, why not."""
+"""Checks whether a seat may make a move, and says why not if it may not."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -232,7 +232,8 @@ def _check_terms(state: CatanState, seat: int, give: Cards, get: Cards) -> None:
 
 
 def _lots(state: CatanState, seat: int, give: Cards) -> Iterable[int]:
-    """The numbers of cards that `give` can buy from the bank with nothing left over.
+    """Returns each number of cards that the bank could pay in exchange for exactly the cards in
+    `give`.
 
     There may be several, because a seat with a port may still choose to pay a worse rate.
     """

@@ -1,7 +1,8 @@
 """Measures how lucky each seat was with the dice and the development cards.
 
-Each term of luck adds up what chance gave, minus what it was expected to give at that moment. Its
-mean is therefore zero however the seats play, so ratings can subtract it without favouring anyone.
+Each kind of luck (a "term"), such as production from the dice, adds up what chance gave, minus what
+it was expected to give at that moment. Its mean is therefore zero however the seats play, so
+ratings can subtract it without favouring anyone.
 """
 
 from collections.abc import Sequence
@@ -20,13 +21,20 @@ WEIGHTS = {
     VICTORY_POINT: 0.0899,
     KNIGHT: -0.0065,
 }
-"""How much one unit of each term of luck adds to a seat's score. tools/catan_luck.py fits these."""
+"""How much one unit of each kind of luck adds to a seat's score. tools/catan_luck.py fits these
+weights.
+"""
 _FADE = 0.96
-"""In the "early production" term, each turn counts this many times as much as the turn before."""
+"""When luck in early production is added up, each turn counts this many times as much as the turn
+before.
+"""
 
 
 def terms(options: CatanOptions, events: Sequence[Event]) -> list[dict[str, float]]:
-    """Adds up each term of luck over a match, and returns the totals for each seat."""
+    """Adds up each kind of luck, such as production from the dice, over a match.
+
+    Returns the totals for each seat.
+    """
     state = CatanState(options)
     found = [dict.fromkeys(WEIGHTS, 0.0) for _ in state.seats]
     for event in events:

@@ -113,8 +113,8 @@ def _pick(
     yield Occasion(pick.seat, "offers_closed", isinstance(pick, ev.Traded), spoke[pick.seat])
     affordable = [deal for deal in state.deals if covers(state.hands[deal.seat], deal.give)]
     helpful = [deal for deal in affordable if state.shown_points(deal.partner) >= NEARLY_WON]
-    # If the only taker accepted the offer as it stood, the seat had no choice, so it is not
-    # counted.
+    # If only one seat accepted, and on the offer's own terms, the trade was automatic. The offering
+    # seat then made no choice, so the trade is not counted.
     if helpful and not state.agreed:
         yield Occasion(pick.seat, "helped_near_winner", pick in helpful, at)
     if isinstance(pick, ev.Traded):

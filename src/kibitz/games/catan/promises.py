@@ -28,8 +28,8 @@ class _Stretch:
     """
 
     setting: list[int]
-    """The indexes of the events that give this part its context: the start of the turn, and the
-    trade that was made or, if there was none, the offer.
+    """The indexes of the events that give this stretch of the match its context: the start of the
+    turn, and the trade that was made or, if there was none, the offer.
     """
     addressed: tuple[int | None, ...] = ()
     """The seat that made the offer, and the seat that it was made to (None for everyone)."""

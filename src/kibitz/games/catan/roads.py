@@ -28,9 +28,9 @@ def road_length(roads: int, blocked: int) -> int:
                     longest = length
         return longest
 
-    # A longest path need only be sought from a dead end, a fork or a blocked corner, since a path
-    # from any other corner could have begun further back. A closed ring has no such corner, so the
-    # `while` loop measures the rings.
+    # A longest path need only be sought from a dead end, a junction of three roads or a corner with
+    # an opponent's building, since a path from any other corner could have begun further back. A
+    # closed ring has no such corner, so the `while` loop measures the rings.
     corners = {corner for at in members(roads) for corner in EDGES[at]}
     starts = [c for c in corners if blocked >> c & 1 or (roads & EDGES_AT[c]).bit_count() != 2]
     longest = max([walk(start, roads) for start in starts], default=0)

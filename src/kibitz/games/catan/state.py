@@ -23,9 +23,9 @@ from kibitz.games.catan.roads import road_length
 
 
 class Phase(StrEnum):
-    """The step of the game that is being decided.
+    """The part of the game that is being played, such as discarding.
 
-    Its value is also the `kind` of the question that a seat is asked in that step.
+    A member's value is also the `kind` of the question that a seat is asked at that point.
     """
 
     OPENING = "opening"

@@ -37,8 +37,9 @@ def place(x: int, o: int) -> int:
         (((x | o) >> shift & _COLUMN).bit_count(), o >> shift & _COLUMN)
         for shift in range(0, COLUMNS * STRIDE, STRIDE)
     ]
-    # The column heights (`shape`) and the choice of O's discs (`colours`) can each be seen as a
-    # subset, so each is numbered with the combinatorial number system.
+    # The column heights (`shape`) and the choice of O's discs (`colours`) can each be written as a
+    # choice of some items from a list, so each gets a unique number from the combinatorial number
+    # system.
     discs = os = shape = colours = 0
     for column, (height, bits) in enumerate(min(columns, columns[::-1])):
         for row in range(height):

@@ -35,7 +35,8 @@ MEMORY = np.dtype(
         # whichever search wrote them. So threads can share the table without a lock, and its
         # contents affect only the time taken.
         ("table", np.int64, 1 << _TABLE_BITS),
-        # "booked" is how many entries of the opening book, "codes" and "scores", are filled in.
+        # "booked" is the number of entries filled in the arrays "codes" and "scores", which hold
+        # the opening book.
         ("booked", np.int64),
         ("codes", np.int32, BOOK_SIZE),
         ("scores", np.int8, BOOK_SIZE),

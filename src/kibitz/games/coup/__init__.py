@@ -1,4 +1,6 @@
-"""Coup: claim any character, and hope that nobody calls it."""
+"""Coup, in which a player may claim any character's power, and hopes that nobody challenges the
+claim.
+"""
 
 from kibitz.core import Game, events_in
 from kibitz.games.coup import (

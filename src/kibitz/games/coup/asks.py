@@ -92,8 +92,9 @@ def keep(state: CoupState, seat: int) -> Decision:
 
 def _deed(state: CoupState, seat: int, subject: int | None = None) -> str:
     """Names this turn's action for a sentence addressed to `seat`, such as "Bo's steal against
-    you". If the actor is `subject`, whom the sentence has already named, it says "their" for the
-    name.
+    you". `subject` is a seat that the sentence has already named.
+
+    If that seat took the action, the result is "their steal against you".
     """
     declared = state.declared
     assert declared

@@ -11,8 +11,8 @@ from kibitz.games.coup.cards import ACTIONS, COPIES
 from kibitz.games.coup.state import CoupState
 from kibitz.games.coup.tells import Tells
 
-# The bot measures every value in coins. `_CARD` is the cost of losing a card, and `_WORTH` is the
-# value of holding each character.
+# The bot measures every value in coins. `_CARD` is the penalty for losing a card, and `_WORTH` is
+# the value of holding each character.
 _CARD = 7.0
 _WORTH = {"Duke": 5.0, "Captain": 4.0, "Assassin": 3.5, "Contessa": 3.0, "Ambassador": 2.0}
 
@@ -165,8 +165,8 @@ class _Seat:
             return false > 1 - self._risk("Contessa", claimant)
         if self._lost_anyway():
             return True
-        # If a rival loses a card, every other player gains too, but the bot alone pays for a failed
-        # challenge. So the gain is divided by the number of rivals.
+        # If a rival loses a card, every other player gains too, but only the bot loses a card if
+        # its challenge fails. So the gain is divided by the number of rivals.
         involved = self.me in (declared.seat, declared.target)
         gain = 1 / len(self.rivals) + 0.3 * involved
         loss = 1.5 if len(self.hand) == 1 else 1.0

@@ -27,11 +27,12 @@ def values(view: View[CoupState], decision: Decision) -> dict[str, float]:
 
 
 def edges(view: View[CoupState], decision: Decision) -> dict[str, float]:
-    """How much better each option is than a typical bot's choice, if typical play follows both.
+    """Returns how much better each option is than a typical bot's choice, assuming that the seat
+    plays like a typical bot afterwards.
 
-    Over a match, the values of the chosen options add up to the seat's expected score minus a
-    typical bot's. A few decisions with much at stake would cause most of the noise in that sum, so
-    their values are scaled down.
+    Over a match, these differences for the chosen options add up to the seat's expected score minus
+    a typical bot's. A few decisions with much at stake would cause most of the noise in that sum,
+    so the differences at those decisions are scaled down.
     """
     if not decision.options:
         return {}
@@ -88,7 +89,8 @@ class _Estimates:
         self._outputs = _network()(row)
 
     def scores(self, output: int) -> dict[str, float]:
-        """Turns one kind of output into the expected final score for each option.
+        """Turns one of the network's outputs, BEST or TYPICAL, into the expected final score for
+        each option.
 
         The network estimates only the fraction of living rivals outlasted, so the seats already out
         are added.

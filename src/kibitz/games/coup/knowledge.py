@@ -57,7 +57,10 @@ class Turn:
     actor's.
     """
     challenger: int = NONE
-    """The seat that is challenging. It goes back to NONE once the challenge has cost a card."""
+    """The seat that is challenging.
+
+    It goes back to NONE once the loser of the challenge has given up a card.
+    """
     block_after_challenge: int = 1
     face_up: list[int] = field(default_factory=_by_card)
 

@@ -1,6 +1,4 @@
-"""Gives Coup's cards, actions and options numbers, which the bots in `styles` and the
-grader use.
-"""
+"""Numbers Coup's cards, actions and options, for use by the grader and by the bots in `styles`."""
 
 from itertools import combinations_with_replacement
 

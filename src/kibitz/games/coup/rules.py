@@ -53,9 +53,9 @@ async def _turn(table: CoupTable, actor: int) -> None:
             return
         if challenger == target and not table.options.block_after_challenge:
             blockers = []
-        # The last seat asked about challenging may have been offered the block in the same
-        # question, so its answer is kept. After a challenge, the target is asked about blocking
-        # afresh.
+        # The target can be asked "challenge, block or pass?" in one question, if it is the last
+        # seat to be asked. So keep the last answer, to avoid asking about the block twice. If
+        # somebody challenged, discard the answers, and ask about the block again.
         answered = {} if challenger is not None else dict([answered.popitem()])
 
     for seat in blockers if action.blocked_by else []:
@@ -82,8 +82,8 @@ async def _invite_challenges(
 ) -> dict[int, str]:
     """Asks the other seats in turn until one challenges the claim, and returns their answers.
 
-    If the action's target is the last seat to be asked, it is offered its blocks in the same
-    question, because it would learn nothing between two separate questions.
+    If the action's target is the last seat to be asked, the same question also asks whether it
+    blocks. The target would learn nothing between two separate questions, so one is enough.
     """
     answers = {}
     others = table.state.after(claimant)

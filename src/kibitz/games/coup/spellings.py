@@ -84,9 +84,10 @@ def response(
         for thing in ("", who, *things):
             yield from (f"block {thing}", f"block {thing} with {blocker}")
         if card == "Captain":
-            # "Block the Captain" may refer to the thief's card, so it is given as a spelling of
-            # both blocks, which makes it ambiguous. Once fillers are dropped, clear answers such as
-            # "block with the Captain" would look the same, so those are all listed in full.
+            # "Block the Captain" may mean the thief's Captain, and not the card that blocks. It is
+            # listed as a spelling of both ways to block, so that it is rejected as ambiguous. Once
+            # filler words such as "with" are dropped, clear answers such as "block with the
+            # Captain" would look the same, so those are all listed in full.
             yield "block the Captain"
             for start, link, article in product(_SUBJECTS, _LINKS, ("", "the", "my", "a")):
                 if link or article != "the":

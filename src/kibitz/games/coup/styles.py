@@ -21,12 +21,14 @@ _WORTH = (5.0, 3.5, 4.0, 2.0, 3.0)
 
 class Style(NamedTuple):
     bluffing: float = -0.5
-    """Added to the appeal of an action that claims a card which the bot does not hold."""
+    """A bonus, in coins, that the bot gives to an action that claims a card which it does not
+    hold.
+    """
     false_blocking: float = -1.0
     caution: float = 1.0
     """A multiplier on the bot's estimate of the chance that its bluff will be challenged."""
     doubting: float = 0.0
-    """Added to the appeal of a challenge."""
+    """A bonus, in coins, that the bot gives to making a challenge."""
     counting: float = 1.0
     """How far the bot's challenges follow the evidence.
 
@@ -34,8 +36,8 @@ class Style(NamedTuple):
     one time in four.
     """
     credence: float = 8.0
-    """How many times likelier the bot thinks it is that a rival holds a card, once it is
-    claimed.
+    """When a rival claims a card, the bot treats that card as this many times likelier to be in the
+    rival's hand.
     """
     self_interest: float = 1.0
     """How reluctant the bot is to challenge when other rivals would share the gain.
@@ -43,7 +45,9 @@ class Style(NamedTuple):
     It counts most when the bot is neither the actor nor the target.
     """
     desperation: float = 8.0
-    """Added to the appeal of a challenge or a false block when the bot is about to lose anyway."""
+    """A bonus, in coins, that the bot gives to a challenge or a false block when it is about to
+    lose anyway.
+    """
     killing: float = 0.0
     couping: float = 0.0
     stealing: float = 0.0
@@ -52,9 +56,9 @@ class Style(NamedTuple):
     envy: float = 1.0
     """Above 0 the bot prefers to attack the strongest rival, and below 0 the weakest."""
     defence: float = 0.0
-    """Added to the worth of a Contessa or an Ambassador."""
+    """A bonus, in coins, that the bot adds to the value of holding a Contessa or an Ambassador."""
     noise: float = 1.0
-    """A random amount, up to this much, is added to the appeal of each option."""
+    """The bot adds a random number of coins, up to this many, to the value of each option."""
     slips: float = 0.0
     """The fraction of decisions in which the bot picks an option at random."""
 

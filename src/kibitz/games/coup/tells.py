@@ -10,8 +10,9 @@ from kibitz.games.coup import events as ev
 from kibitz.games.coup.cards import ACTIONS, CHARACTERS, COPIES
 from kibitz.games.coup.state import CoupState
 
-# Each number says how many times likelier a player is to do something when holding a card than when
-# not: to claim it, to miss a chance to use it, and to concede a challenge to it.
+# Each number is the chance that a player who holds a card does something, divided by the chance
+# that a player without the card does it. The three acts are claiming the card, missing a chance to
+# use it, and conceding a challenge to it.
 _CLAIMED = 8.0
 _WENT_UNUSED = 0.2
 _CONCEDED = 0.05

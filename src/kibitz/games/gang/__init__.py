@@ -34,11 +34,12 @@ GAMES = [
             "baseline": bots.honest,
         },
         bots_version=2,
-        # The protocol bot signals in a code that only its own copies understand. So the baseline
-        # uses that code only when every seat is a copy of it.
+        # The protocol bot signals in a code that only other protocol bots understand. So the
+        # baseline bot uses that code only when it holds every seat.
         among_copies={"baseline": "protocol"},
-        # These bots are used to estimate the length of a match. They cover a wide range, because a
-        # team that keeps moving its tokens plays ten times as long as one that agrees quickly.
+        # These bots are used to estimate the length of a match. Their matches differ widely in
+        # length, because a team that keeps moving its tokens plays ten times as long as one that
+        # agrees quickly.
         typical_bots=("protocol", "random", "passive"),
         metrics=metrics.METRICS,
         occasions=metrics.occasions,

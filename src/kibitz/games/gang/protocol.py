@@ -74,7 +74,8 @@ class _Reading:
             return None
         token = self._anchor_token(place)
         # If the last seat's correct token is the only one in the pool, taking it would end the game
-        # too soon. The seat passes instead, and the others read that pass as a claim to that token.
+        # too soon. The seat passes instead, and the other seats take the pass to mean that the
+        # token in the pool is the last seat's.
         return None if self.round == self.last_digit and self._pool() == [token] else token
 
     def follow(self, tokens: Tokens) -> None:
@@ -100,8 +101,9 @@ class _Reading:
 
     def _follow_anchor(self, held: int | None) -> None:
         if self.round != self.last_digit:
-            # Before the round of the last digit, the last seat must hold no token. Its turn after
-            # that round would end the game, so such a turn is never decoded.
+            # Until the round in which the final digit of the code is signalled, the last seat must
+            # hold no token. That seat's turn in any later round would end the game, so such a turn
+            # is never decoded.
             _expect(self.round < self.last_digit and held is None)
             return
         meant = self._pool() if held is None else [held]

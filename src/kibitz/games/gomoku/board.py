@@ -46,7 +46,8 @@ BOARD = np.dtype(
         ("value", np.int64, 2),
         # For each seat and kind of threat, how many empty points would make that threat.
         ("count", np.int64, (2, FIVE + 1)),
-        # The points that "count" counts, with one bit for each point.
+        # For each seat and kind of threat, the empty points that would make that threat, with one
+        # bit for each point.
         ("where", np.int64, (2, FIVE + 1, _WORDS)),
         ("lines", np.uint16, (_SPAN, len(STEPS))),
         ("stars", np.uint16, (_SPAN, 2)),

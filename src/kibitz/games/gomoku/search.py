@@ -22,7 +22,9 @@ Depth is counted in half plies, because a forced reply to an open three uses onl
 """
 _MAX_PLY = 80
 _MAX_FOURS = 21
-"""How many plies beyond the normal depth the search may follow a series of forcing fours."""
+"""How many plies beyond the normal depth the search may follow a series of fours (lines one stone
+short of five, which the opponent must block).
+"""
 _THREAT_SEARCH_FROM = 3 * PLY
 _WIDTH = 16
 UNPROVED = WIN - PROVED
@@ -36,7 +38,8 @@ WORK = np.dtype(
     [
         # How many more nodes the search may visit.
         ("nodes", np.int64),
-        # How many plies of forcing fours are searched at the leaves.
+        # How many plies the search goes on beyond its normal depth, trying only moves that make a
+        # four and so force a block.
         ("fours", np.int64),
         # The moves to try at each ply. The low 10 bits are the point, and the higher bits rank it.
         ("moves", np.int32, (_MAX_PLY, END - MARGIN)),
@@ -66,7 +69,8 @@ def deepen(
     power of two.
     """
     board, work, score = boards[0], works[0], 0
-    # The node limit does not apply to the first ply, so that every move gets a score.
+    # The node limit does not apply to the first pass, which looks one move ahead, so that every
+    # move gets a score.
     work.nodes = WIN
     for plies in range(1, depth + 1):
         work.fours = _MAX_FOURS * (plies * PLY >= _THREAT_SEARCH_FROM)
@@ -79,8 +83,9 @@ def deepen(
             toggle(board, move, seat)
             if work.nodes < 0:
                 if index and score <= -_LIKELY:
-                    # The nodes have run out, and every move finished at this depth loses. The move
-                    # that was being searched might not lose, so it is chosen.
+                    # The search has reached its node limit, and every move that it fully searched
+                    # at this depth loses. The move that was being searched might not lose, so it is
+                    # chosen.
                     moves[0], moves[index] = move, moves[0]
                     return shallower
                 return score

@@ -1,5 +1,5 @@
-"""Lookup tables for the shapes that a stone would make on a point, along one line and along all
-four.
+"""Lookup tables for the shape (the pattern of stones, such as an open three) that a stone would
+make on a point, along one line and along all four lines through the point.
 
 A *four* is one stone short of five, and an *open* four can be completed in two places. A three is
 one stone short of a four, an open three is one short of an open four, and so on down.
@@ -32,7 +32,7 @@ A move is UNSTOPPABLE if it leaves two different points that would each make fiv
 
 _WORTH = (0, 1, 4, 5, 14, 22, 40, 60)
 _FORCE = (0, 0, 1, 2, 5, 7, 8, 8)
-"""A weight for each shape.
+"""A weight for each shape (a pattern of stones in a line, such as an open three).
 
 Two shapes that cross at a point are worth more than their sum, and the bonus is proportional to the
 product of their weights.
@@ -74,13 +74,18 @@ def _value(lines: tuple[int, ...]) -> int:
 
 
 SHAPES = _shapes()
-"""The shape that a stone would make along one line, indexed by the line's key and then by seat."""
+"""The shape that a stone would make along one line, such as an open three.
+
+The first index is a number that encodes the neighbouring stones on the line, and the second index
+is the seat.
+"""
 
 _STARS = list(product(range(1 << SHAPE_BITS), repeat=len(STEPS)))
 THREATS = np.array([_threat(star) for star in _STARS], np.int8)
 """The level of threat that a stone would make on a point, indexed by the point's *star*.
 
-A star is the shapes on the four lines through the point, packed into one number.
+A star is the patterns of stones (such as an open three) on the four lines through the point, packed
+into one number.
 """
 VALUES = np.array([_value(star) for star in _STARS], np.int16)
 LEADS_ON = np.array([sorted(star)[-2] >= _OPEN_TWO for star in _STARS])

@@ -42,7 +42,8 @@ SEARCH = np.dtype(
 def deepen(searches: Any, own: int, other: int, seat: int, depth: int) -> tuple[int, int]:
     """The best move and its score, from the deepest search that fits in `searches[0].nodes`."""
     work, move, score = searches[0], 0, 0
-    # The node limit does not apply to the first ply, so that there is always a move to return.
+    # The node limit does not apply to the first pass, which looks one move ahead, so that there is
+    # always a move to return.
     budget, work.nodes = work.nodes, SPAN
     for plies in range(1, depth + 1):
         found = _search(work, own, other, seat, plies, int64(0), int64(-WIN), int64(WIN))

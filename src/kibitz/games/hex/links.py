@@ -33,8 +33,8 @@ LINKS = np.dtype(
         ("halves", np.int64, (_PAIRS, _MAX_HALVES)),
         ("link_count", np.int8, _PAIRS),
         ("half_count", np.int8, _PAIRS),
-        # For each pair of points, how many of its links have been taken from the queue and combined
-        # with other links.
+        # For each pair of points, how many of the connections between them have been taken from the
+        # queue and combined with other connections.
         ("combined", np.int8, _PAIRS),
         ("partners", np.int64, _POINTS),
         ("touching", np.int64, _POINTS),

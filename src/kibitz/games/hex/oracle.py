@@ -18,8 +18,10 @@ from kibitz.kit.board.grades import solved
 
 _POSITION_STEPS = 22_000
 _MOVE_STEPS = 5_000
-"""The solver steps that are shared among the moves whose results are still unknown after the search
-of the position itself.
+"""The budget of solver steps, each of which adds one node to the search.
+
+It is shared among the moves whose results are still unknown after the position itself has been
+searched.
 """
 _TURNS = 5
 _PLAYOUTS = Level(nodes=2_000)

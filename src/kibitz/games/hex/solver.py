@@ -23,7 +23,8 @@ _SLOTS = 2 * CAPACITY
 
 NODE = np.dtype(
     [
-        # The mover's stones, including the empty cells that have been filled in for it.
+        # The mover's stones, including the empty cells that are counted as the mover's because that
+        # cannot change who wins.
         ("own", np.int64),
         ("other", np.int64),
         ("seat", np.int64),
@@ -61,7 +62,8 @@ WORK = np.dtype(
 
 @kernel
 def solve(works: Any, nodes: Any, own: int, other: int, seat: int, budget: int) -> int:
-    """Searches for up to `budget` more steps, and returns WON, LOST or UNKNOWN for the mover.
+    """Searches for up to `budget` more steps, each of which adds at most one node, and returns WON,
+    LOST or UNKNOWN for the mover.
 
     `works` is an array of one `WORK` record, and `nodes` is an array of `CAPACITY` `NODE` records.
     Both must start as zeros. Later calls with the same arrays build on what earlier calls found.
@@ -150,10 +152,12 @@ def _update(work: Any, nodes: Any, node: Any) -> int:
 
 @lean
 def _unfilled(proof: int, filled: int, stones: int) -> int:
-    """Extends a proof so that it holds on the real board, where the winner has only `stones`.
+    """Extends a proof (the set of cells that a win needs) so that it holds on the real board, where
+    the winner has only `stones`.
 
-    `filled` also has the empty cells that were filled in for the winner. If the proof relies on any
-    of those, it also needs the real stones around them, which justified filling them in.
+    `filled` is `stones` plus the empty cells that the solver counted as the winner's, because doing
+    so could not change the result. If the proof relies on any such cell, it also needs the real
+    stones around the cell.
     """
     captured = chain(proof, filled & ~stones)
     return proof | captured | around(captured) & stones
@@ -193,8 +197,9 @@ def _examine(work: Any, node: Any) -> None:
     if joined(other, 1 - seat):
         node.result, node.proof = LOST, other
         return
-    # Look for a stored proof that fits this position. A plain scan of all the proofs is fast
-    # enough, since it costs less than finding the position's virtual connections.
+    # Look for a stored proof (a set of cells that is enough to win) that fits this position. A
+    # plain scan of all the proofs is fast enough, since it takes less time than finding the
+    # position's virtual connections.
     for index in range(work.proved[seat, 1]):
         if not (work.stones[seat, 1, index] & ~own | work.cells[seat, 1, index] & other):
             node.result, node.proof = WON, work.cells[seat, 1, index]

@@ -150,8 +150,8 @@ def _examine(work: Any, node: Any, mover: int) -> None:
     """
     own, other = fill_in(node.own, node.other, mover)
     if joined(own, mover):
-        # Filling in shows that the mover wins, but not with which move. So it is undone, and the
-        # search goes on to find the move.
+        # Filling in the cells that cannot change the result shows that the mover wins, but not with
+        # which move. So the filling is undone, and the search goes on to find the move.
         own, other = node.own, node.other
     defences, needed = 0, 0
     if not joined(other, 1 - mover):
@@ -183,8 +183,9 @@ def _select(node: Any, salt: int) -> int:
         move = lowest(moves)
         moves &= moves - 1
         seen = node.rave_visits[move] + 2 * _RAVE_PRIOR
-        # The RAVE counts include playouts in which the move was made later on. That evidence is
-        # biased, so it never counts for more than _RAVE_WORTH playouts.
+        # The RAVE (rapid action value estimation) counts include playouts in which the move was
+        # made later on. That evidence is biased, so it never counts for more than _RAVE_WORTH
+        # playouts.
         weight = _RAVE_WORTH / (_RAVE_WORTH + seen)
         wins = node.wins[move] + weight * (node.rave_wins[move] + _RAVE_PRIOR)
         value = wins / (node.visits[move] + weight * seen) + curiosity / (node.visits[move] + 20)

@@ -59,8 +59,8 @@ def weigh(
 class _Night:
     """Replays the night under one guess at where the Werewolf cards were dealt.
 
-    `weight` ends up as how well that guess fits the claims. A card is identified by its origin,
-    which is the position to which it was dealt.
+    `weight` ends up as how well that guess fits the claims. A card is identified by its "origin",
+    which is the position to which the card was dealt.
     """
 
     def __init__(self, deck: Sequence[str], wolves: tuple[int, ...], me: int | None) -> None:
@@ -124,8 +124,10 @@ class _Night:
             self._find(self.origin.get(place, place), card, seat)
 
     def _find(self, origin: int, card: str, witness: int) -> None:
-        """Updates the weight of this guess for the claim by `witness` that `card` was dealt to
-        `origin`.
+        """Takes in the claim by `witness` that `card` was dealt to the position `origin`.
+
+        If the claim conflicts with this guess at where the Werewolves are, or with other claims,
+        the guess becomes less likely.
         """
         known = self.dealt.get(origin)
         if known == card:

@@ -159,8 +159,8 @@ class _Mind:
         if self.last_seen == "Tanner":
             taken = [card for card in village if claimed.count(card) >= self.deck.count(card)]
             return self._embroider(chance.pick(taken or village), chance)
-        # The bot saw that its card changed to one of the wolf team, so it keeps its real role and
-        # lies about the new card.
+        # The bot saw that its card changed to a card of the wolf team, so it truthfully names the
+        # role that it woke as and lies about the new card.
         if self.last_seen != truth.role:
             if truth.swap:
                 return self._other_robbery(truth.swap[1], village, chance)

@@ -189,7 +189,7 @@ class Rules(NamedTuple):
     def expand(self, mine: int, theirs: int, moves: Words, at: int) -> int:
         """Lists the legal moves.
 
-        Those that leave the opponent few replies are ranked first, because they tend to be good and
+        Moves that leave the opponent few replies are ranked first, because they tend to be good and
         are quick to search.
         """
         squares, corners = placements(mine, theirs, self.board), _corners(self.size)

@@ -81,8 +81,8 @@ def _search(work: Any, mine: int, theirs: int, alpha: int) -> int:
         flipped = flips(mine, theirs, placed)
         ours, others = mine | placed | flipped, theirs ^ flipped
         replies = placements(others, ours, work.board)
-        # Moves that leave the opponent few replies are tried first, because they tend to be good
-        # and are quick to search.
+        # Moves that leave the opponent few replies are tried first, because such moves tend to be
+        # good and are quick to search.
         cost = 4 * (popcount(replies) + popcount(replies & work.corners))
         cost -= 3 * (placed & work.corners != 0) + (placed & odd != 0)
         if left > _SORTED_FROM + 2:

@@ -1,4 +1,5 @@
-"""Two-player board games: immutable positions under one set of turn rules.
+"""Code that the two-player board games share. Each game defines an immutable position, and all use
+the same rules for taking turns.
 
 A game's folder holds its `Position`, `rulebook.md`, an `engine` module (see `engines`), an
 `oracle` module (see `grades`), and the files that the scripts in tools/ generate:

@@ -1,4 +1,4 @@
-"""The scripted baseline. It is plain Python, so nothing is compiled for it."""
+"""Defines the baseline bot of the board games. It is plain Python, so it needs no compiling."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,11 @@ from kibitz.kit.bots import random_bot
 
 
 def baseline(appeal: Callable[[Any, str], float]) -> Bot[BoardState]:
-    """Wins at once if it can, else plays the most appealing move that does not lose at once."""
+    """Returns a bot that wins at once if it can.
+
+    Otherwise the bot plays the move that `appeal` scores highest, among the moves that do not let
+    the opponent win at once.
+    """
 
     def bot(view: View[BoardState], decision: Decision, chance: Chance) -> str:
         if decision.options is None:

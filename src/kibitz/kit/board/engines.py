@@ -1,8 +1,8 @@
-"""Engines as players.
+"""Lets a board game's search engine take a seat.
 
 A game's `engine` module is imported on first use, since it needs Numba. It has one function:
 
-    think(position, level, seed) -> (move, score)
+think(position, level, seed) -> (move, score)
 
 `think` searches within `level` and scores from the mover's side. It may use `seed`, a whole
 number below 2**62, to break ties and draw noise, and must depend on nothing else. It is called
@@ -19,7 +19,9 @@ from kibitz.kit.board.state import BoardState
 from kibitz.kit.bots import random_bot
 
 WIN = 100_000
-"""The score of a proved win is this number minus the plies that the win takes."""
+"""The score of a proved win is this number minus the plies (moves by either side) that the win
+takes.
+"""
 PROVED = WIN // 2
 """Only a proved result scores more than this."""
 MAX_FIXED_DEPTH = 12
@@ -27,12 +29,16 @@ MAX_FIXED_DEPTH = 12
 
 @dataclass(frozen=True)
 class Level:
-    """How hard an engine tries. Limits are counts and never time, so that matches replay."""
+    """The settings that fix how strongly an engine plays.
+
+    Its limits count moves and positions, and never time, so that a match replays exactly on any
+    machine.
+    """
 
     depth: int = 64
-    """The most plies that it looks ahead."""
+    """The most plies (moves by either side) that the engine looks ahead."""
     nodes: int = 1_000_000
-    """The number of positions or playouts after which the search stops."""
+    """The number of positions or playouts (random games) after which the search stops."""
     noise: int = 0
     """The largest random error added to the engine's score for a move, in its own score units."""
     slips: float = 0.0

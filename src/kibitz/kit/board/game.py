@@ -31,17 +31,21 @@ class BoardGame(Game[BoardOptions, BoardState]):
     """The name of the game's Python package, such as "kibitz.games.hex"."""
     think: Think
     levels: Mapping[str, Level]
-    """How hard each engine of the ladder searches, by its name."""
+    """Maps each engine's name to how hard that engine searches."""
     fixed_nodes: int
     openings: Sequence[Sequence[str]]
     calibration: grades.Calibration
 
     def analyze(self, position: Position) -> dict[str, Grade]:
-        """Grades each legal move, in their order. A position always gets the same grades."""
+        """Grades each legal move, in the order in which the position lists them.
+
+        A position always gets the same grades.
+        """
         return grades.analyze(self.package, self.calibration, position)
 
     def search(self, position: Position, depth: int) -> tuple[str, int]:
-        """Returns the best move at a fixed depth, and its score for the mover. It uses no chance.
+        """Returns the best move at a fixed depth, and its score for the mover. The search uses no
+        randomness.
 
         A search that would visit more than `fixed_nodes` positions stops at a lesser depth.
         """
@@ -70,12 +74,14 @@ def board_game(
 ) -> BoardGame:
     """Puts a board game together from its starting position and the files in its `package`.
 
-    `goals` tells each seat its aim, and `appeal` ranks moves for the baseline bot. `levels` is the
-    ladder of engines, weakest first. `spellings`, `fillers`, `move_words` and `described` are as in
-    `Decision`, and `rulebook_values` fill the gaps in the package's rulebook.md.
+    `goals` tells each seat its aim, and `appeal` ranks moves for the baseline bot. `levels` lists
+    the strengths of the game's engines, weakest first. `spellings`, `fillers`, `move_words` and
+    `described` are as in `Decision`, and `rulebook_values` fill the gaps in the package's
+    rulebook.md.
 
-    Raise `oracle_version` whenever the oracle's grades change, so that stored ones are made again.
-    A game is `solved` if its oracle is exact everywhere, and it then has the engine "perfect".
+    Raise `oracle_version` whenever the oracle's grades change, so that stored grades are worked out
+    again. A game is `solved` if its oracle is exact everywhere, and it then has the engine
+    "perfect".
     """
     first = start
 
@@ -155,12 +161,19 @@ def _search(think: Think, nodes: int, position: Position, depth: int) -> tuple[s
 
 
 def _measured(package: str, file: str) -> dict[str, Any]:
-    """Reads a file of measurements. A new game has none yet, and gets an empty result."""
+    """Reads one of the game's generated JSON files, such as its engines' ratings.
+
+    A new game has no such files yet, and gets an empty result.
+    """
     path = files(package).joinpath(file)
     return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
 
 
 def _draw(name: str, openings: Sequence[Sequence[str]], seed: str, block: int) -> dict[str, Any]:
-    """Picks a block's opening. Blocks use up a shuffled list, which is then shuffled again."""
+    """Picks the opening moves for a block (a group of matches that start from the same position).
+
+    Successive blocks take the openings in a shuffled order. Once all have been used, the list is
+    shuffled again.
+    """
     shuffle, place = divmod(block, len(openings))
     return {"opening": list(Chance(seed, f"openings/{name}/{shuffle}").shuffled(openings)[place])}

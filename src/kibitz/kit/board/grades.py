@@ -1,8 +1,8 @@
-"""What a move is worth against perfect play.
+"""Grades the moves of a board game by their results against perfect play.
 
 A game's `oracle` module is imported on first use, since it needs Numba. It has one function:
 
-    analyze(position) -> {move: Grade or score}
+analyze(position) -> {move: Grade or score}
 
 It gives each legal move of an unfinished game an exact grade, or else a score for the mover, in
 which 100 is about one unit of log odds. Its limits are counts and never time, so a position gets
@@ -20,7 +20,9 @@ from kibitz.kit.board.state import BoardOptions
 
 
 class Calibration(NamedTuple):
-    """Turns scores into expected results. tools/calibrate.py fits it."""
+    """Turns an engine's scores into expected results between 0 and 1. tools/calibrate.py fits the
+    parameters.
+    """
 
     intercept: float = 0.0
     slope: float = 1.0

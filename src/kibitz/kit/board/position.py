@@ -1,4 +1,6 @@
-"""A position: whose move it is, what may be played, and how the board looks."""
+"""Defines `Position`, which says whose move it is, which moves are legal, and how the board
+looks.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
@@ -13,9 +15,9 @@ MARKS = "XO"
 
 class Result(NamedTuple):
     winner: int | None
-    """A seat, or None for a draw."""
+    """The winner's seat, or None for a draw."""
     reason: str
-    """A phrase such as "four in a row"."""
+    """Why the game ended, as a phrase such as "four in a row"."""
 
     @property
     def scores(self) -> tuple[float, float]:
@@ -24,7 +26,10 @@ class Result(NamedTuple):
 
 
 class Position(ABC):
-    """Subclasses are frozen dataclasses, so positions can be compared, hashed and shared."""
+    """The base class for a position in a board game.
+
+    Subclasses are frozen dataclasses, so positions can be compared, hashed and shared.
+    """
 
     mover: int
 
@@ -38,7 +43,10 @@ class Position(ABC):
         return self._status[1]
 
     def after(self, *moves: str) -> Self:
-        """The position once `moves` are played. Raises `IllegalAction` for any other label."""
+        """Returns the position after `moves` are played.
+
+        Raises `IllegalAction` if a move is not legal.
+        """
         position = self
         for move in moves:
             # Cache the last move's result on the position. The referee and both seats each keep a
@@ -78,13 +86,19 @@ class Position(ABC):
 
 @lru_cache(maxsize=16_384)
 def line(x: int, o: int, length: int) -> str:
-    """Writes the marks along a row or column. `x` and `o` are each seat's bits, lowest first."""
+    """Writes the marks along a row or column.
+
+    `x` and `o` have one bit for each cell that holds an X or an O, with the first cell in the
+    lowest bit.
+    """
     marks = (MARKS[0] if x >> at & 1 else MARKS[1] if o >> at & 1 else "." for at in range(length))
     return "".join(marks)
 
 
 def grid(columns: Sequence[str], rows: Iterable[tuple[str, Iterable[str]]]) -> str:
-    """A board as text, from its column labels and (label, cells) for each row, top first."""
+    """Draws a board as text, given its column labels and a (label, cells) pair for each row, top
+    row first.
+    """
     lines = [("", tuple(columns)), *rows]
     margin, width = max([len(label) for label, _ in lines]), max(map(len, columns))
     return "\n".join([_row(label, tuple(cells), margin, width) for label, cells in lines])

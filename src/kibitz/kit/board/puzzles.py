@@ -12,7 +12,7 @@ PLIES = {
     "othello_6x6": (16, 20, 24, 29),
     "othello_8x8": (46, 50, 54, 57),
 }
-"""For each game, the numbers of plies that bound its early, middle and late positions.
+"""For each game, the numbers of moves played that bound its early, middle and late positions.
 
 The oracle can solve positions exactly throughout these ranges.
 """
@@ -32,8 +32,9 @@ def draw_position(game: BoardGame, seed: str, number: int) -> dict[str, Any]:
             moves.append(chance.pick(going_on))
             position = position.after(moves[-1])
         else:
-            # Only a late position may have a move that ends the game. An earlier one would then
-            # need no looking ahead, and would be no harder.
+            # Only a late position may have a move that ends the game. In an early or middle
+            # position, such a move would be found without looking ahead, and the puzzle would be no
+            # harder than a late one.
             if band == len(DEPTHS) - 1 or not any(
                 position.after(m).result for m in position.moves()
             ):

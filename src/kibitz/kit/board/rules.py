@@ -1,4 +1,4 @@
-"""Taking turns, and what a seat is shown on its turn."""
+"""Plays the turns of a board game, and writes what a seat is shown on its turn."""
 
 from collections.abc import Sequence
 

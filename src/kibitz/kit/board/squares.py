@@ -10,7 +10,7 @@ NUMBERS = {name: number for number, name in enumerate(NAMES)}
 
 
 def area(size: int) -> int:
-    """All the squares of a board of that size."""
+    """Returns a bit mask of all the squares on a board of `size` by `size` squares."""
     return sum((1 << size) - 1 << 8 * rank for rank in range(size))
 
 
@@ -21,7 +21,9 @@ def members(bits: int) -> Iterator[int]:
 
 
 def ranks(pieces: Sequence[int], size: int) -> tuple[str, ...]:
-    """Each rank's marks, from rank 1, given a bitboard for each seat."""
+    """Returns each row of the board as a string of "X", "O" and ".", starting from rank 1. `pieces`
+    holds a bit mask of squares for each seat.
+    """
 
     def mark(square: int) -> str:
         return next((MARKS[seat] for seat in (0, 1) if pieces[seat] >> square & 1), ".")

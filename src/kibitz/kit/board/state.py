@@ -19,7 +19,7 @@ class Moved(Event):
     seat: int
     move: str
     opening: bool = False
-    """The move was part of the given opening, so its seat did not choose it."""
+    """Whether the move was one of the preset opening moves, which the seat did not choose."""
 
     def text(self) -> str:
         if self.opening:
@@ -38,7 +38,10 @@ class Ended(Event):
 
 
 class BoardOptions(Options):
-    """The options of a board game. Each game's subclass adds its start and its notation."""
+    """The options of a board game.
+
+    Each game's subclass adds its starting position and its notation.
+    """
 
     seats: int = Field(default=2, ge=2, le=2, description="Always 2.")
     opening: tuple[str, ...] = Field(

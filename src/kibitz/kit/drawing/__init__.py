@@ -1,1 +1,1 @@
-"""Tables, boards, pieces and lettering for the games' pictures."""
+"""Draws the tables, boards, pieces and lettering that the games' pictures share."""

@@ -91,8 +91,10 @@ class _Listener:
         """Each role or side that the speaker claimed for itself, with the clause that claimed it.
         """
         self.signed: list[tuple[str, str]] = []
-        """Roles that were named with no subject. Such a role may be the speaker's signature, or may
-        address another player, as in "Doctor, good luck".
+        """Roles that were named with no subject.
+
+        Such a role may be the speaker's own, given like a signature, or may address another player,
+        as in "Doctor, good luck".
         """
         self.named: list[int] = []
         self.topic: list[int] = []
@@ -170,7 +172,7 @@ class _Listener:
             return []
         if names := grammar.NAMES_AFTER.match(after):
             return seats_in(names["who"]) or [_ME]
-        # If the next clause but one is another role, the name belongs to that role instead. "Seer:
+        # If the clause after the name is another role, the name belongs to that later role. "Seer:
         # Bo, Wolf" calls Bo a Wolf, not the Seer.
         labelled = any(self.vocabulary.pattern.search(clause.text) for clause in rest[1:2])
         if grammar.NOUN.fullmatch(after) and rest and rest[0].asserted and not labelled:
@@ -192,8 +194,9 @@ class _Listener:
     def _sign(self, label: str, before: str, sentence: Sequence[Clause]) -> None:
         """Handles a role that is named with no subject, which may be the speaker's own role.
 
-        The role is ignored if a player has been named or the sentence addresses somebody. It goes
-        into `own` if it is clearly a claim, as in "Just a villager", and otherwise into `signed`.
+        The role is ignored if a player has been named or the sentence addresses somebody. Otherwise
+        the role goes into `own` if it is clearly a claim, as in "Just a villager", and into
+        `signed` (the possible claims) if it is not.
         """
         if self.named or any(_COMMAND.search(clause.text) for clause in sentence):
             return

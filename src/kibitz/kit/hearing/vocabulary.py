@@ -1,4 +1,6 @@
-"""A game's words for its roles and sides."""
+"""Defines `Vocabulary`, which holds the words that one game's players use for its roles and
+sides.
+"""
 
 import re
 from collections.abc import Mapping

@@ -31,7 +31,8 @@ _MAX_PLIES = 256
 _MAX_MOVES = 64
 # At this size the transposition table takes 16 MiB for each search in progress.
 _MAX_TABLE_BITS = 20
-# A score beyond this, of either sign, is a win or loss that encodes the plies left to the end.
+# A score beyond this, of either sign, is a win or loss that encodes the number of moves left until
+# the game ends.
 _COUNTED = WIN - _MAX_PLIES
 _MOVE = (1 << MOVE_BITS) - 1
 _LOWER, _UPPER = 1, 2
@@ -77,7 +78,8 @@ def deepen(rules: Rules, mine: int, theirs: int, limit: int, memory: Words) -> t
             other = _STACK + shift_down(mix(memory[_SEED] + at), 1) % (at - _STACK + 1)
             memory[at], memory[other] = memory[other], memory[at]
     nodes, score = memory[_NODES], 0
-    # The node limit does not apply to the first ply, so that every move gets a score.
+    # The node limit does not apply to the first pass, which looks one move ahead, so that every
+    # move gets a score.
     memory[_NODES] = 1 << 60
     # With a plain 1 here, Numba would compile a second copy of `_search` for that literal, and the
     # copy crashes when it is loaded from the cache.
@@ -197,7 +199,7 @@ def _farther(score: int, plies: int) -> int:
 
 @lean
 def _noise(mine: int, theirs: int, memory: Words) -> int:
-    """A random error to add to a position's evaluation, which weakens the lower levels.
+    """A random error to add to a position's evaluation, which makes the easier engines play worse.
 
     The same position gets the same error throughout one search.
     """

@@ -1,8 +1,8 @@
 """Decorators that compile functions with Numba, and cache the machine code on disk.
 
 Numba notices a change to a cached function's own file, but not to the files that it calls into. So
-each game's cache folder is named after a hash of the game's source files and of this package's, and
-an edit to any of them starts a new cache.
+each game's cache folder is named after a hash of the game's source files and of this package's
+source files, and an edit to any of them starts a new cache.
 """
 
 import os

@@ -5,8 +5,8 @@ The game defines a `NamedTuple` class with the methods of `Rules`, written in Nu
 Python. The search is compiled once for each such class. Passing the functions themselves would be
 simpler, but Numba cannot cache that.
 
-`mine` is the word of the player to move, and `theirs` is the opponent's. Scores are from the point
-of view of the player to move.
+`mine` is the 64-bit word for the player to move, and `theirs` is the word for the opponent. Scores
+are from the point of view of the player to move.
 """
 
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class Rules(Protocol):
         """The exact score if the game is over or plainly decided, else `OPEN` or `FORCED`."""
 
     def room(self, mine: int, theirs: int) -> int:
-        """A number of plies within which the game is sure to end."""
+        """Returns a number of plies (moves by either side) within which the game is sure to end."""
 
     def evaluate(self, mine: int, theirs: int) -> int:
         """Estimates the score of an undecided position.

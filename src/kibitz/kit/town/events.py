@@ -33,8 +33,9 @@ class DayBegan(Event):
 
 @dataclass(frozen=True)
 class Executed(Event):
-    # The round ends at the execution, and not before the vote. A player's history may be replaced
-    # by a summary when a round ends, and voters should still see the day's speeches in full.
+    # The round ends after the execution, and not between the discussion and the vote. A player's
+    # history may be replaced by a summary when a round ends, and voters should still see the day's
+    # speeches in full.
     closes_round = True
     seat: int
     role: str | None

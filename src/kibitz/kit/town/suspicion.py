@@ -77,8 +77,8 @@ def suspicion(
     weights, total = dict.fromkeys(state.living, 0.0), 0.0
     for rest in combinations(unsure, state.pack_size - len(sure)):
         alive = [seat for seat in sure + rest if seat in weights]
-        # Skip a pack with no living member, or with at least half of the living players, because
-        # the game would already be over.
+        # Skip a possible set of mafia or Wolves with no living member, or with at least half of the
+        # living players, because the game would already be over.
         if not 0 < 2 * len(alive) < len(weights):
             continue
         pack = _mask(sure + rest)

@@ -1,4 +1,6 @@
-"""The protocols that providers speak, and which one a player uses."""
+"""Chooses which API protocol, such as Chat Completions or Messages, is used to call a player's
+model.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -27,7 +29,8 @@ def wire_of(settings: ModelSettings, address: Address, without: Collection[str] 
         return _OLLAMA_AS_CHAT if settings.api == "chat" else OLLAMA
     if settings.api:
         return RESPONSES if settings.api == "responses" else CHAT_COMPLETIONS
-    # A proxy at a player's own address is more likely to speak Chat Completions.
+    # The Responses API is used only at the provider's own address. A proxy at another address is
+    # more likely to speak Chat Completions.
     is_offered = usual == "responses" and address.own and "responses" not in without
     suits = _ONLY_IN_CHAT.isdisjoint(settings.extra_body)
     return RESPONSES if is_offered and suits else CHAT_COMPLETIONS

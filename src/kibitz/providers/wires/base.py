@@ -1,4 +1,4 @@
-"""What the wire protocols have in common."""
+"""Defines the types and helpers that all the providers' API protocols share."""
 
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -27,7 +27,9 @@ Text = Annotated[str, BeforeValidator(lambda text: text or "")]
 
 class Request(NamedTuple):
     messages: Sequence[Message]
-    """One system message, then strictly alternating turns."""
+    """The messages to send: one system message, and then user and assistant messages in strict
+    alternation.
+    """
     options: Sequence[str] | None = None
     """The allowed answers. If they are given, a JSON schema makes the server pick one of them."""
     growing: bool = False
@@ -44,7 +46,7 @@ class Request(NamedTuple):
 
     @property
     def has_signed_reasoning(self) -> bool:
-        """Whether the request sends back earlier reasoning that the provider has signed.
+        """Whether the request sends back earlier reasoning that carries the provider's signature.
 
         A provider may count such reasoning in one prompt's tokens and leave it out of the next.
         """
@@ -57,7 +59,10 @@ class Terms:
 
     cap: int
     without: Collection[str] = ()
-    """The names of the optional parts of the request to leave out, as in `faults.EXTRAS`."""
+    """The names of the optional features, such as caching, to leave out of the request.
+
+    `faults.EXTRAS` lists the names.
+    """
     context: int = 0
     """The context window to ask for, in tokens, where the server lets us choose."""
     tier: str = "standard"
@@ -80,7 +85,10 @@ class Completion(NamedTuple):
     """The model's reasoning as JSON, in the form in which later requests send it back."""
     speed: str = ""
     region: str = ""
-    """Anthropic states the speed and the region of a call, and both change its price."""
+    """The region in which Anthropic says that it served the call.
+
+    The region changes the call's price.
+    """
     waivable: bool = False
     """Whether this is a refusal of the kind that Anthropic does not bill."""
 
@@ -127,7 +135,8 @@ def restarting(packed: str) -> str:
 def reused(name: str, request: Request, terms: Terms, extra: str = "replay") -> dict[int, Any]:
     """Returns the data that earlier replies stored under `name`, by each reply's message index.
 
-    Returns nothing if the server has refused the optional part of the request that `extra` names.
+    `extra` names the optional feature that sends this data back. If the server has refused that
+    feature, the result is empty.
     """
     found: dict[int, Any] = {}
     for at, text in request.reasonings.items() if extra not in terms.without else ():

@@ -19,7 +19,8 @@ _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "tool_calls"), "complete"),
     **dict.fromkeys(("length", "model_length", "max_tokens"), "cut_off"),
     **dict.fromkeys(("content_filter", "sensitive"), "blocked"),
-    # These are Gemini's own names, which its compatible endpoint has been seen to pass on.
+    # These are Gemini's own names for why a reply ended. Its OpenAI-compatible endpoint sometimes
+    # returns them untranslated.
     **dict.fromkeys(("safety", "recitation", "blocklist", "prohibited_content", "spii"), "blocked"),
 }
 
@@ -115,7 +116,8 @@ class _Fold:
                 self._add_detail(piece)
 
     def _add_detail(self, piece: Json) -> None:
-        """Adds a streamed piece of reasoning to the last block if it continues that block.
+        """Adds a streamed piece of reasoning to the last block of reasoning received so far, if the
+        piece continues that block.
 
         Otherwise the piece starts a new block.
         """
@@ -173,7 +175,8 @@ class _Usage(BaseModel):
             return self.cost_in_usd_ticks / 1e10
         if not isinstance(self.cost, int | float) or not 0 <= self.cost < 10**6:
             return None
-        # With the user's own upstream key, `cost` is only OpenRouter's fee.
+        # When the user gives OpenRouter their own key for the model's provider, `cost` is only
+        # OpenRouter's fee, and the provider's charge is reported separately.
         upstream = (self.cost_details or _Details()).upstream_inference_cost or 0
         own_key = upstream > self.cost if self.is_byok is None else self.is_byok
         return self.cost + upstream * own_key

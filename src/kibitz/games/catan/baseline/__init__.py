@@ -74,7 +74,8 @@ def _turn(spender: Spender) -> _Answer:
 def _going_on(state: CatanState, seat: int, move: Event) -> _Answer:
     """Answers with `move` followed by the rest of the turn.
 
-    The rest can be worked out in advance because `move` must be one that reveals nothing new.
+    The rest can be worked out in advance only because `move` teaches the seat nothing new. It must
+    not be a move such as buying a development card.
     """
     after = state.copy()
     after.apply(move)

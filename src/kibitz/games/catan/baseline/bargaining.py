@@ -29,7 +29,10 @@ def refusal(state: CatanState, other: int) -> str:
 
 
 def _margin(state: CatanState, seat: int, other: int) -> float:
-    """How much a trade with `other` must gain the bot. The further ahead `other` is, the more."""
+    """The least that the bot must gain from a trade with `other` to agree to it.
+
+    The further ahead `other` is, the more the bot demands.
+    """
     ahead = max(0.0, standing(state, other) - standing(state, seat))
     return _WORTH_TAKING + _FOR_EACH_STEP_AHEAD * ahead
 

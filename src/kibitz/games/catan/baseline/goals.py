@@ -40,8 +40,8 @@ class Goal(NamedTuple):
 def production(income: Cards, rates: Cards) -> float:
     """Values an income, as a number of useful cards in 36 rolls.
 
-    Each further card of the same resource counts for less, down to a floor that depends on the
-    seat's bank rate.
+    Each further card of the same resource counts for less, down to a minimum that depends on how
+    cheaply the seat can trade that resource with the bank.
     """
     total = 0.0
     for weight, count, rate in zip(

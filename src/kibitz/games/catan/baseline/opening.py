@@ -32,7 +32,8 @@ def place(state: CatanState, seat: int) -> tuple[Event, ...]:
     def taken(crowded: int, count: int) -> tuple[int, int]:
         """Predicts the next `count` settlements, assuming that each takes the richest free corner.
 
-        Returns their corners, and `crowded` with the corners that they rule out added.
+        Returns the corners of those settlements, and an updated `crowded`, which is the bit mask of
+        corners where nobody may settle.
         """
         built = 0
         for corner in by_yield:

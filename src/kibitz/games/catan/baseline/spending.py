@@ -27,7 +27,11 @@ class Spender:
     """Finds the best way for a seat to spend any given hand, in one position of the board."""
 
     def __init__(self, state: CatanState, seat: int, root: "Spender | None" = None) -> None:
-        """`root` is the `Spender` that the search began with, or None to begin a new search."""
+        """A `Spender` values one position of the board, and a search makes a new one for each
+        position that it reaches.
+
+        `root` is the `Spender` that the search began with, or None to begin a new search.
+        """
         self.state, self.seat = state, seat
         self.goals = goals(state, seat)
         self.rates = state.rates[seat]

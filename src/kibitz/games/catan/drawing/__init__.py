@@ -46,8 +46,8 @@ def draw(state: CatanState, events: Sequence[Event], seat: int | None) -> Scene:
 def _lately(events: Sequence[Event]) -> Sequence[Event]:
     """The events of this turn and of the turn before.
 
-    The earlier turn is included because its last move also starts the next turn, and would
-    otherwise never be shown as recent.
+    The earlier turn is included because a turn's last move also starts the next turn, so that move
+    would otherwise never be shown as recent.
     """
     starts = (at for at in range(len(events) - 1, -1, -1) if isinstance(events[at], ev.TurnBegan))
     latest = next(starts, 0)
