@@ -1,1 +1,1 @@
-"""A run as rows of data."""
+"""Exports a stored run as rows of data, for analysis or for training models."""

@@ -145,8 +145,9 @@ def answers(journal: Journal, filters: Filters) -> Rows:
 
 
 def _subjects(journal: Journal, filters: Filters) -> Iterator[tuple[str, str, dict[int, str]]]:
-    """Yields the id, game and players by seat of each match or interview that passes
-    the filters.
+    """Yields each match or interview that passes the filters, as (id, game, players by seat).
+
+    An interview is a conversation before play in which a player writes its plans.
     """
     for played, seats in _fitting(journal, filters):
         fixture = played.fixture
@@ -157,7 +158,7 @@ def _subjects(journal: Journal, filters: Filters) -> Iterator[tuple[str, str, di
 
 
 def habits(journal: Journal, filters: Filters) -> Rows:
-    """Yields a row for each habit as a whole, and then one for each of its splits."""
+    """Yields each habit's overall row, and then its rows by side, role and opponent."""
     # This is imported here because it loads the ratings' libraries, which other exports do not
     # need.
     from kibitz.reports.report import report

@@ -1,4 +1,4 @@
-"""Rows as CSV that a spreadsheet opens without running anything in it."""
+"""Writes rows as CSV, escaping any text that a spreadsheet would run as a formula."""
 
 import csv
 import json

@@ -1,4 +1,4 @@
-"""Training data, in TRL's conversational formats."""
+"""Exports a run as training data, in the conversational formats of the TRL library."""
 
 import logging
 import math
@@ -33,11 +33,13 @@ class Filters:
     max_loss: float | None = None
     """If set, only graded moves that lost at most this much value are kept."""
     reasoning: bool = False
-    """Each reply that is trained on starts with its reasoning, in `<think>` tags."""
+    """Whether each reply that is trained on starts with its reasoning, in `<think>` tags."""
     per_turn: bool = False
     hindsight: bool = False
-    """Whether to keep preference pairs from forks whose scores may reward a lucky guess about
-    hidden cards.
+    """Whether to keep the preference pairs that may reward a lucky guess about hidden cards.
+
+    Such pairs come from forks (matches played again from one decision) of games with secrets and no
+    grader, where the replies can be ranked only by the final score.
     """
 
     def admit(self, played: Played, seat: int) -> bool:
@@ -74,7 +76,8 @@ class _Chat:
 
 def sft(journal: Journal, filters: Filters) -> Rows:
     for played, seat, calls in _seats(journal, filters):
-        # A fork is left out because it would repeat the turns of the match that it was forked from.
+        # A fork (a match played again from one decision) is left out, because it would repeat the
+        # earlier turns of the original match.
         if played.fixture.tags.fork:
             continue
         losses = {step: move.loss for step, move in _graded(journal, played, seat).items()}
@@ -125,13 +128,15 @@ def _sound_start(chat: _Chat, losses: Mapping[int, float], most: float) -> _Chat
 def preferences(journal: Journal, filters: Filters) -> Rows:
     """Yields pairs of a better and a worse reply to the same prompt.
 
-    A clear mistake is paired with the best move, and the best choice among forks with the worst.
+    The pairs have two sources. A move that was graded as a clear mistake is paired with the best
+    move. Where a match was played again several times from one decision (forks), the best reply to
+    that decision is paired with the worst.
     """
     forks: defaultdict[tuple[str, int, int, str], list[Played]] = defaultdict(list)
     for played, seat, calls in _seats(journal, replace(filters, result=None)):
         if fork := played.fixture.tags.fork:
-            # The filter on results looks at the original match, not at the fork. Keeping only the
-            # forks that won, say, would bias the mean scores of their choices.
+            # The filter on results looks at the original match, not at its replays (forks). Keeping
+            # only the forks that won, say, would bias the mean score of each reply.
             parent, player = journal.match(fork.parent), played.fixture.players[seat]
             by_result = Filters(result=filters.result)
             if seat == fork.seat and (not filters.result or by_result.admit(parent, seat)):
@@ -156,7 +161,11 @@ def preferences(journal: Journal, filters: Filters) -> Rows:
 
 
 def rewards_hindsight(game: Game[Any, Any]) -> bool:
-    """Whether forks of this game can be ranked only by scores, which reward a lucky guess."""
+    """Returns whether ranking this game's forks may reward a lucky guess about hidden cards.
+
+    A fork is a match played again from one decision. In a game with secrets and no grader, forks
+    can be ranked only by their final scores, which depend on cards that the seat could not see.
+    """
     return not (game.perfect_information or game.grader)
 
 
@@ -176,7 +185,10 @@ def _from_grades(
 def _from_forks(
     journal: Journal, parent: Fixture, step: int, seat: int, group: Sequence[Played]
 ) -> Rows:
-    """Pairs the best and worst replies in a player's forks of one decision, if they differ."""
+    """Yields a pair of one player's best and worst replies to a decision, unless they tie.
+
+    `group` holds the forks: matches in which the player replayed `parent` from that decision.
+    """
     scores, chats = defaultdict(list), {}
     for played in group:
         fixture = played.fixture
@@ -256,8 +268,8 @@ def _chats(calls: Sequence[tuple[int, Call]]) -> Iterator[_Chat]:
             thoughts, unanswered = (*chat.thoughts, last.reasoning), ""
             chat = _Chat([*chat.messages, user, reply], (*chat.steps, step), thoughts)
         elif any(call.verdict in KEPT for _, call in tries):
-            # The question ended in a fallback, so it is dropped. The events that came with it were
-            # never sent again, so they join the next question.
+            # The model gave no usable answer, so this question is dropped. The game events in its
+            # prompt were never sent again, so they are added to the next question.
             unanswered = prompts.paragraphs(unanswered, asked.rpartition("\n\n")[0])
     if chat and chat.steps:
         yield chat

@@ -1,1 +1,3 @@
-"""Jobs that work on a stored run: annotating it, grading it and forking its matches."""
+"""Holds the jobs that work on a stored run: annotating it, grading it, and forking a match (playing
+it again from one decision with another player).
+"""

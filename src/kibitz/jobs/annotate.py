@@ -50,13 +50,13 @@ class Wanted:
 class Annotated:
     pauses: list[str] = field(default_factory=list)
     labelled: list[Any] = field(default_factory=list)
-    """The built-in labels of each requested match that the judge has read."""
+    """The judge's built-in labels, such as "lie", for each requested match that it has read."""
     answers: dict[str, list[Any]] = field(default_factory=dict)
     """The judge's stored answers to each question, by the question's name."""
     cost: float = 0
     """The known cost in dollars of these labels and answers, including earlier commands' calls."""
     share: float = 1
-    """The fraction of the whole work that the sample covers."""
+    """The fraction of all the annotation tasks that `Wanted.sample` selected."""
 
 
 class _Task(NamedTuple):
@@ -181,8 +181,9 @@ def _tasks(journal: Journal, experiment: Experiment, judge: str, wanted: Wanted)
 def _sampled(tasks: Sequence[_Task], count: int | None) -> list[_Task]:
     """Returns the tasks of `count` matches and `count` interviews, or all tasks if it is None.
 
-    They are chosen by a hash of their ids, so the choice is spread over the run, is the same each
-    time, and a larger sample includes a smaller one.
+    An interview is a conversation in which a player wrote plans. Matches and interviews are chosen
+    by a hash of their ids, so the choice is spread over the run and is the same each time, and a
+    larger sample includes a smaller one.
     """
     if count is not None and count < 1:
         raise BadInput("A sample has at least 1 match.")
@@ -219,8 +220,8 @@ async def _do(run: OpenRun, experiment: Experiment, judge: str, task: _Task) -> 
         answer: str | None = "[]"
         if labels.speeches(events):
             answer = await put(0, labels.SYSTEM, labels.match_text(events), labels.ASK, labels.read)
-        # If the judge gave no usable answer, `labels` is None. An empty list means it found
-        # nothing.
+        # If the judge gave no usable answer, `labels` is None. An empty list means that the judge
+        # found nothing to label.
         hiders = labels.hiders(subject)
         found = labels.checked(answer, events, hiders) if answer else {"labels": None}
         found |= {"match": task.subject_id}

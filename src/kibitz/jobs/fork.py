@@ -1,4 +1,7 @@
-"""Replays a match from some step with another player in one seat. Such forks are never rated."""
+"""Forks a match: plays it again from one decision, with another player in one seat.
+
+Forks are never rated.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -31,17 +34,20 @@ class Forks:
     seat: int
     player: str
     original: dict[str, Any]
-    """The player who had the seat, its action, and its score if the original match finished."""
+    """The player who had the seat in the original match, that player's action, and its score (None
+    if the match is unfinished).
+    """
     choices: list[dict[str, Any]]
-    """One entry for each action that the new player took at the step.
+    """One entry for each different action that the new player took at the replayed decision.
 
-    An entry holds how often the action was taken, the seat's mean score afterwards, and the forks'
-    ids. Its `value` is the grader's estimate from what the seat knew, or None if there is no
-    estimate.
+    An entry holds how often the action was taken, the seat's mean final score, and the ids of those
+    replays (forks). Its `value` is the grader's estimate from what the seat knew, or None if there
+    is no estimate.
     """
     pauses: list[str]
     reworded: bool
-    """Whether the original match was played with an older wording of the prompts than the forks."""
+    """Whether the prompts have been reworded since the original match, so its replays saw new ones.
+    """
     game: str
 
 
@@ -54,10 +60,10 @@ async def fork(
     flags: Flags,
     players_file: Path | None = None,
 ) -> Forks:
-    """Plays a stored match on from `step`, `times` times, with another player in `seat`.
+    """Plays a stored match again from decision point `step`, with another player in `seat`.
 
-    `flags.players` names the new player. If the command is repeated, only the forks that are
-    missing are played.
+    Each such replay is a fork, and `times` forks are played. `flags.players` names the new player.
+    If the command is repeated, only the forks that are missing are played.
     """
     with Journal(folder) as journal:
         stored, parent = journal.settings()[-1], journal.match(match_id)
@@ -93,8 +99,8 @@ async def fork(
     stem = (
         f"{fixture.id}-fork-{step}-{asked.seat}-{blake2b(name.encode(), digest_size=3).hexdigest()}"
     )
-    # These seats keep their conversations from the original match. A remote agent cannot, because
-    # it gets a new seat id, and so has to be told everything again.
+    # The seats whose players are unchanged keep their conversations from the original match. A
+    # remote agent cannot, because it gets a new seat id, and so has to be told everything again.
     heirs = [
         at for at, p in enumerate(players) if p == fixture.players[at] and not seated[p].is_remote
     ]

@@ -29,7 +29,7 @@ _Compute = Callable[..., Awaitable[Any]]
 """Calls a function with the given arguments, in a thread or on a cluster."""
 _Solve = Callable[[], Awaitable[Grades]]
 _SOLVED = "solved"
-"""The kind of record under which the journal keeps an oracle's grades for one position."""
+"""The kind of record under which the journal keeps a solver's grades for one position's moves."""
 
 
 async def grade(
@@ -38,9 +38,10 @@ async def grade(
     oracle: PlayerSettings | None = None,
     ray: str | None = None,
 ) -> list[str]:
-    """Grades what is not yet graded. Returns the reasons why it paused, or none if it finished.
+    """Grades a run's ungraded matches. Returns the reasons for pausing, or [] if it finished.
 
-    `oracle` is an outside engine, which replaces our own oracle in the games that it can solve.
+    `oracle` is an outside engine, which replaces Kibitz's own solver in the games that it can
+    solve.
     """
     with Journal(folder) as journal:
         experiment = Experiment.recalled(journal.settings()[-1])
@@ -72,7 +73,10 @@ async def grade(
 
 
 def _can_grade(fixture: Fixture) -> bool:
-    """Grading replays a match, which needs the same version of the rules that it was played by."""
+    """Returns whether the match's game has a grader, and still has the rules it was played by.
+
+    The rules must be the same because grading replays the match.
+    """
     game = find(fixture.game)
     return game.grader is not None and fixture.rules_version == game.version
 
@@ -88,7 +92,10 @@ def _digest(text: str) -> str:
 
 
 def _call_with_plugins(plugins: Sequence[str], function: Callable[..., Any], *given: Any) -> Any:
-    """Runs on a cluster's worker, which has not yet loaded the run's own games."""
+    """Loads the run's plugins and then calls `function`.
+
+    This runs on a cluster's worker, which does not know the plugins' games until they are loaded.
+    """
     load_plugins(map(Path, plugins))
     return function(*given)
 
@@ -114,7 +121,11 @@ class _Grading:
         return None
 
     def _version(self, fixture: Fixture) -> str:
-        """Names what grades this match. Grades that were made by anything else are made again."""
+        """Returns the version of the grader for this match, or a hash of the outside engine's
+        command.
+
+        A match whose stored grades have a different version is graded again.
+        """
         if self._outside and self._engine_for(fixture):
             return f"outside-{_digest(repr(self._outside.command))}"
         return str(_grader_of(fixture).version)
@@ -136,7 +147,11 @@ class _Grading:
     async def _solve_positions(
         self, fixture: Fixture, answers: Sequence[Answer]
     ) -> dict[tuple[int, int], Grades]:
-        """Has the game's oracle, if it has one, grade each position. Keys are step and seat."""
+        """Has the game's solver grade the options of each decision, and returns them by step and
+        seat.
+
+        The result is empty if the game has no solver.
+        """
         oracle = _grader_of(fixture).oracle
         if oracle is None:
             return {}
@@ -165,7 +180,11 @@ class _Grading:
         return solved
 
     async def _solve_once(self, key: str, work: _Solve) -> Grades:
-        """Solves a position, unless it is stored or another match is having it solved now."""
+        """Returns a position's grades, calling `work` only if necessary.
+
+        Stored grades are reused. If another match is already solving the position, this waits for
+        that result.
+        """
         if key not in self._solving:
             if stored := self._run.journal.record(_SOLVED, key):
                 return {move: Grade(*fields) for move, fields in stored.items()}

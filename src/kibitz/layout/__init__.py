@@ -1,1 +1,1 @@
-"""Figures and tables as text, for the terminal, Markdown and pages alike."""
+"""Formats numbers and tables as text, for the terminal, Markdown and web pages."""

@@ -13,7 +13,7 @@ _ADDRESS = re.compile(r"(?!bot/|engine/|judge:)(?:[\w.:@+-]+/)+(?=[\w.:@+-]+(?:#
 def _tail(player: str) -> str:
     """Drops the provider and publisher from a name.
 
-    A short name that starts with no provider was chosen by the user, and stays whole.
+    A short name that does not start with a known provider was chosen by the user, and is unchanged.
     """
     own = len(player) <= _SHORT_ENOUGH and player.partition("/")[0] not in PROVIDERS
     return player[found.end() :] if not own and (found := _ADDRESS.match(player)) else player

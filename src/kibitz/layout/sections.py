@@ -1,4 +1,4 @@
-"""A titled table of text, and the wording of figures. Terminal, Markdown and pages all use it."""
+"""Defines a report's titled tables, and formats numbers for the terminal, Markdown and pages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Ratings and proportions, with their intervals."""
+"""Computes ratings and proportions, with their confidence intervals."""

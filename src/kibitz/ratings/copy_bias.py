@@ -1,8 +1,9 @@
-"""Whether a player trusts its own copies more than other players, as mixed tables show.
+"""Tests whether a player trusts its copies (the other seats that it fills) more than others.
 
 When one player holds every seat of a side, "writes like me" means "is on my side". A player that
-goes by style then wins matches that it has not earned. At a mixed table the seats are drawn by
-lot, so style says nothing about sides, and every other draw shows what chance alone would give.
+goes by style then wins matches that it has not earned. The test uses mixed tables, which are
+matches whose seats are shared at random between two players, so that style says nothing about
+sides. It compares the actual seating with all the seatings that could have been drawn.
 """
 
 import math
@@ -18,19 +19,22 @@ import numpy as np
 from kibitz.ratings.likelihood import ELO, Floats
 
 FALSE_ALARMS = 0.005
-"""The share of reports on a game that may wrongly find the bias, in each direction."""
+"""At most this share of a game's reports may wrongly say that a player trusts its own copies. The
+same share may wrongly say that a player distrusts them.
+"""
 _SUSPICIOUS = 1.0
 """A rating starts to allow for a bias once the evidence reaches this many standard errors.
 
 A lower limit would stop more false leads, but would widen the intervals of unbiased players.
 """
 _POINTS = 600.0
-"""The rating points that a bias may be worth, for each standard error that one match shows.
+"""Converts the strength of a bias to rating points. A bias that shows as one standard error in a
+single match may be worth this many points.
 
 Biases that we planted in scripted players were worth 100 to 500, unless they won every match.
 """
 _DOUBTED = 0.6
-"""The share of a player's lead that, when added as uncertainty to its rating, is enough to make the
+"""Adding this fraction of a player's lead to its rating's standard deviation is enough to make the
 lead's interval include zero.
 """
 _LEAST_ALLOWANCE = 50.0
@@ -40,14 +44,15 @@ _LEAST_MATCHES = 6
 With fewer, one odd match could look like a bias.
 """
 _CONFIRMED = 2.33
-"""Chance reaches this many standard errors once in a hundred.
+"""A z-score exceeds this limit by chance once in a hundred times.
 
-A player is named only if its tables as a whole, its own choices and its first choices all reach
-this limit. The tables or the first choices must also meet the stricter limit of `FALSE_ALARMS`.
+A player is called biased only if three z-scores reach the limit: for both players' choices
+together, for its own choices, and for only its first choice about each seat. The first or the third
+must also meet the stricter limit that `FALSE_ALARMS` sets.
 """
 _SHARED = 0.6
-"""When one player has the bias, their tables count against its opponent too only if the opponent
-shows at least this share of the bias.
+"""Once a player is found to be biased, its matches with an opponent remain evidence against that
+opponent only if the opponent's z-score is at least this fraction of the biased player's.
 """
 
 Verdict = Literal["trusts", "distrusts", "unclear", "none"]
@@ -72,43 +77,53 @@ class CopyBias(NamedTuple):
 
 
 class _Sums(NamedTuple):
-    """Running sums over one player's mixed tables with one opponent. They are updated in place."""
+    """Holds running sums over one player's mixed tables with one opponent, updated in place.
+
+    A mixed table is a match whose seats are shared at random between the two players. A player's
+    copies are its other seats, and to spare a seat is to not side against it, as in a vote.
+    """
 
     mutual: Floats
-    """How much more than chance both players spared their own copies, with the second and third
-    moments of that amount. If the whole table distrusts one player, as weak play deserves, then
-    the two players' parts cancel.
+    """How much more often than chance the two players spared their own copies, with the variance
+    and third moment of that excess. If every seat distrusts one player because it plays badly, the
+    two players' contributions cancel out.
     """
     own: Floats
-    """The excess sparing of copies, with its two moments, for this player's choices alone.
+    """The same three figures as in `mutual`, from this player's choices alone.
 
     This shows which of the two players is biased.
     """
     at_once: Floats
-    """The excess sparing of copies, with its two moments, for only this player's first choice about
-    each seat. Later choices may just be retaliation.
+    """The same three figures as in `mutual`, from only this player's first choice about each seat.
+    Later choices may just be retaliation.
     """
     counts: Floats
-    """Five counts: the matches, the times that it sided against its copies, its chances to do so,
-    and the same two counts for the other player's seats.
+    """Five counts: the matches; the times that the player sided against its copies; its chances to
+    do so; the times that it sided against the opponent's seats; and its chances to do that.
     """
 
 
 class CopyEvidence:
-    """The evidence on each player's bias. It keeps only sums, so its memory does not grow."""
+    """Gathers evidence on whether each player favours its copies (the other seats that it fills).
+
+    Only sums are kept, so memory does not grow with the number of matches.
+    """
 
     def __init__(self) -> None:
         self._sums: defaultdict[tuple[str, str], _Sums] = defaultdict(lambda: _total(()))
         self._by_sides: defaultdict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(2))
-        """The seeking side's wins and losses, by who held it and who held the hiding side."""
+        """The wins and losses of the seeking side (such as the village), keyed by the player on
+        that side and the player on the hiding side (such as the wolves).
+        """
 
     def add_by_sides(self, seeker: str, hider: str, score: float) -> None:
         self._by_sides[seeker, hider] += (score, 1 - score)
 
     def add_mixed(self, seated: Sequence[str], distrust: Iterable[Sequence[int]]) -> None:
-        """Adds one mixed table, at which two players held the seats listed in `seated`.
+        """Adds one match whose seats were shared at random between two players.
 
-        `distrust` is the result of `kit.stances.distrust_in`.
+        `seated` names the player in each seat. `distrust` says how often each seat sided against
+        each other seat, in the rows that `kit.stances.distrust_in` returns.
         """
         against, chances, at_once = np.zeros((3, len(seated), len(seated)))
         for seat, other, *counts in distrust:
@@ -136,10 +151,11 @@ class CopyEvidence:
             self._by_sides[pair] += record
 
     def verdicts(self) -> dict[str, CopyBias]:
-        """Returns each player's bias.
+        """Returns, for each player, the verdict on whether it favours the other seats that it
+        fills.
 
-        The player that stands out most is assessed first, because its bias may explain what its
-        opponents' tables show.
+        The player with the strongest evidence is assessed first, because its bias may explain what
+        looks like a bias in its opponents.
         """
         left: defaultdict[str, dict[str, _Sums]] = defaultdict(dict)
         for (player, opponent), sums in sorted(self._sums.items()):
@@ -168,18 +184,19 @@ class CopyEvidence:
     def _verdict_and_allowance(self, player: str, sums: _Sums, bar: float) -> tuple[Verdict, float]:
         """Returns the verdict on a player, and the rating points that its bias may be worth.
 
-        A bias can win a lead in fewer matches than it takes to prove the bias. So a mere sign of
-        one also gets an allowance, but only enough to put the player's lead in doubt. `bar` is the
-        number of standard errors that counts as proof.
+        A bias towards its own copies can give a player a lead before there are enough matches to
+        prove the bias. So weak evidence also gets some points, but only enough to put the player's
+        lead in doubt. `bar` is the number of standard errors that counts as proof.
         """
         z, own = _z(sums.mutual), _own(sums)
         points = _POINTS / math.sqrt(max(1, sums.counts[0]))
         if _shows_bias(sums, bar):
             # The uncertainty that is added for the bias is capped at about twice the player's lead.
-            # Much more would discount its matches for a gain that nobody has seen.
+            # A higher cap would discount the player's matches for a gain that its results do not
+            # show.
             allowance = min(points * abs(z), _LEAST_ALLOWANCE + 2 * abs(self._edge(player)))
-            # Only first choices can tell who has the bias. Later on, an unbiased player also votes
-            # against those who have voted against it, or who have played badly.
+            # Only a player's first choice about each seat can tell who has the bias. Later on, an
+            # unbiased player also votes against seats that voted against it or played badly.
             if _confirmed(sums, z) < _CONFIRMED:
                 return "unclear", allowance
             return "trusts" if z > 0 else "distrusts", allowance
@@ -189,7 +206,12 @@ class CopyEvidence:
         return ("unclear", allowance) if allowance > 0 and own > 0 else ("none", 0.0)
 
     def _edge(self, player: str) -> float:
-        """Returns the player's lead in points on the seeking side, leaving out self-play."""
+        """Returns how many rating points better than the others this player does on the seeking
+        side.
+
+        The seeking side is the one that must find the hidden seats. Matches in which one player
+        held both sides are left out.
+        """
         own, others = np.zeros((2, 2))
         for (seeker, hider), record in self._by_sides.items():
             if seeker != hider:
@@ -197,7 +219,8 @@ class CopyEvidence:
         return ELO * (_log_odds(own) - _log_odds(others))
 
     def _sign_in_results(self) -> float | None:
-        """Returns how much better seekers do against the other player than against themselves.
+        """Returns how much better the seeking side (such as the village) does when the two sides
+        are held by different players than when one player holds both.
 
         The gap is in standard errors, and skill alone would give none. It is None unless there are
         exactly two players, and each has also played against itself.
@@ -214,12 +237,16 @@ class CopyEvidence:
 
 
 def _shows_bias(sums: _Sums, bar: float) -> bool:
-    """Returns whether a player's tables clearly show a bias, in which the player has some part."""
+    """Returns whether a player's matches clearly show a bias for or against its own copies.
+
+    The player's own choices must contribute to the bias, and not only its opponents' choices.
+    """
     z = _z(sums.mutual)
     own, at_once = (math.copysign(1, z) * each for each in (_own(sums), _z(sums.at_once)))
     is_clear = abs(z) > (_CONFIRMED if at_once > bar else bar)
-    # Where the whole table distrusts one player, the two players' parts cancel only roughly. What
-    # is left over must not pass for a bias, however many tables there are.
+    # If every seat distrusts one of the two players, that player seems to distrust its copies and
+    # the other seems to trust its copies. The two effects cancel only roughly, and what is left
+    # over must not count as a bias, however many matches there are.
     is_shared = abs(sums.mutual[0]) < abs(sums.own[0]) / 2
     return bool(sums.counts[0] >= _LEAST_MATCHES and is_clear and own > 1 and not is_shared)
 
@@ -227,13 +254,18 @@ def _shows_bias(sums: _Sums, bar: float) -> bool:
 def _confirmed(sums: _Sums, direction: float) -> float:
     """Returns the weaker of two z-scores for a player's bias in the given `direction`.
 
-    One score is from all of the player's choices, and the other from only its first choices.
+    One score is from all of the player's choices, and the other from only its first choice about
+    each seat.
     """
     return min(math.copysign(1, direction) * _z(each) for each in (sums.own, sums.at_once))
 
 
 def _spared(against: Floats, chances: Floats) -> Floats:
-    """How much less each seat sided against each other seat than it did against the average one."""
+    """Returns a matrix of how much each seat spared each other seat.
+
+    Entry [a, b] is how many fewer times seat a sided against seat b than a's average rate against
+    all seats would predict.
+    """
     return np.asarray(chances * (against.sum(1) / np.maximum(chances.sum(1), 1))[:, None] - against)
 
 
@@ -270,13 +302,15 @@ def _within(amounts: Floats, draws: Floats) -> Floats:
 
 
 def _moments(values: Floats) -> Floats:
-    """The first value's excess over the mean of the rest, and their second and third moments."""
+    """Returns how far the first value is above the mean of the other values, followed by the
+    variance and the third central moment of those other values.
+    """
     centred = values - values[1:].mean()
     return np.array([centred[0], np.mean(centred[1:] ** 2), np.mean(centred[1:] ** 3)])
 
 
 def _z(moments: Floats) -> float:
-    """Turns an excess, variance and third moment into the standard errors of a normal curve.
+    """Turns an excess over the mean, a variance and a third moment into a z-score.
 
     It uses Wilson and Hilferty's correction for skew.
     """

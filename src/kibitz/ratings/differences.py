@@ -18,7 +18,9 @@ _MOST_A_HABIT = 2
 
 
 class ByBlock:
-    """One player's hits and chances in each block, kept compactly."""
+    """Stores, for each block of matches on one deal, how often one player showed a habit (its hits)
+    and how often it could have (its chances).
+    """
 
     def __init__(self) -> None:
         self._numbers = array("I")
@@ -74,11 +76,12 @@ def outliers(counts: Mapping[str, ByBlock], level: float) -> Iterator[Difference
 def p_value(own: Floats, others: Sequence[Floats]) -> float:
     """Returns the p-value for a difference between one player's rate and the others'.
 
-    Each row of the arrays holds a block's number, hits and chances. The result is the larger
-    p-value of two tests, since each covers the other's weakness. Student's test on the blocks
-    allows for shared deals, and for one player's gain being another's loss, but it is overconfident
-    at a rate of 0% or 100%. Fisher's exact test handles those rates, but assumes independent
-    chances, so we scale the counts down to what the blocks are worth.
+    Each row of the arrays holds the number of a block (a set of matches on one deal), and the hits
+    and chances in that block. The result is the larger p-value of two tests, since each covers the
+    other's weakness. Student's test on the blocks allows for shared deals, and for one player's
+    gain being another's loss, but it is overconfident at a rate of 0% or 100%. Fisher's exact test
+    handles those rates, but assumes independent chances, so we scale the counts down to the
+    equivalent number of independent chances.
     """
     from scipy.special import stdtr
 
@@ -98,8 +101,9 @@ def p_value(own: Floats, others: Sequence[Floats]) -> float:
     t = abs(rates[0] - rates[1]) / max(error, 1e-12)
     student = 2 * float(stdtr(present.min() - 1, -t))
 
-    # The spread is measured around the common rate. Around each player's own rate, blocks that all
-    # went one way would look independent.
+    # The spread is measured around the rate of all players together. If each player's own rate were
+    # used, a player whose blocks were all hits would show no spread, and its chances would wrongly
+    # look independent.
     common = hits.sum() / totals.sum()
     independent = float(totals.sum() * common * (1 - common))
     # The spread is also measured for each player separately, since two of the other players in one

@@ -26,8 +26,8 @@ SIDE_PRIOR_SD = 300.0
 together, and each side's rating rests on only half of the matches.
 """
 _PRIOR_BLOCKS = 6
-"""The measured effect of shared deals on the variance is pulled towards 1 (no effect), as if there
-were this many more blocks that showed none.
+"""Matches that share a deal (a block) scale the ratings' variance by a measured factor. That factor
+is pulled towards 1, as if there were this many more blocks with a factor of 1.
 """
 _LEAST_EFFECT = 0.25
 _TOLERATED_EFFECT = 2
@@ -55,10 +55,11 @@ class Fit:
         luck: Mapping[int, Iterable[tuple[str, float]]] | None = None,
         copy_bias: Mapping[str, CopyBias] | None = None,
     ) -> None:
-        """Fits `matches`, each of which is a block and a result.
+        """Fits ratings to `matches`, which are pairs of a block's id and a match's result.
 
-        `pinned` players are held at the given ratings. `expected` results get parameters in the
-        fit, but count as no evidence. `luck` has each seat's player and luck, by a match's index.
+        A block is a set of matches on one deal. `pinned` players are held at the given ratings.
+        `expected` results get parameters in the fit, but count as no evidence. `luck` gives, by a
+        match's index, each seat's player and what chance added to its score.
         """
         times = Counter(result for _, result in matches)
         self._matches = matches
@@ -103,10 +104,10 @@ class Fit:
         return np.array([n * each for n, each in zip(times.values(), worth, strict=True)], float)
 
     def _allow_for_repeats(self) -> None:
-        """Fits again with less weight on each match, if a block's matches merely repeat each other.
+        """Fits again with less weight on each match, if matches on one deal tend to end alike.
 
-        Intervals always allow for such repeats. When they are extreme the ratings have to allow for
-        them too, or a player that won every match would sit at the very end of its own interval.
+        The intervals always allow for this likeness. When it is extreme, the ratings have to allow
+        for it too, or a player that won every match would sit at the very end of its own interval.
         """
         sizes = Counter(block for block, _ in self._matches)
         if max(sizes.values(), default=0) <= _TOLERATED_EFFECT:
@@ -147,7 +148,9 @@ class Fit:
         return each[[row[result] for _, result in self._matches]]
 
     def _discounted(self, effect: float) -> Objective:
-        """Returns the objective with each match's weight divided by the block `effect`."""
+        """Returns the function that the fit maximises, with each match's weight divided by
+        `effect`.
+        """
         whole = self._objective
         return replace(whole, counts=whole.counts / effect, luck=whole.luck / effect)
 
@@ -181,7 +184,7 @@ class Fit:
         return places, design.information(theta, np.ones(len(results)))
 
     def skill(self, player: str, side: str) -> Floats:
-        """Returns the weights that pick a player's skill on one side out of the parameters.
+        """Returns weights whose dot product with the parameters is a player's skill on one side.
 
         For the side `all`, they give the mean of its skills on every side.
         """
@@ -222,10 +225,11 @@ class Fit:
         finished: Sequence[Finish],
         z: float = Z,
     ) -> list[tuple[float, float]]:
-        """Returns how low and how high each interval could reach once `unfinished` matches end.
+        """Returns the lowest and highest that each interval could reach, however `unfinished` ends.
 
-        `finished` matches are those that wait for the rest of their block. Both kinds must have
-        been passed to the constructor as `expected`.
+        `unfinished` are the matches in play. `finished` are matches that have ended but do not
+        count yet, because another match on their deal is in play. Both kinds must have been passed
+        to the constructor as `expected`.
         """
         tables, objective = Counter(unfinished), self._discounted(effect)
 
@@ -248,7 +252,8 @@ class Fit:
     def _best_ending(self, table: Finish, pull: Floats) -> Finish:
         """Returns the ending of an unfinished match that would raise a contrast the most.
 
-        `pull` says how much the contrast rises with evidence in favour of each parameter.
+        A contrast is a weighted sum of the parameters, such as one player's rating. `pull` says how
+        much the contrast rises with evidence in favour of each parameter.
         """
         gains = [float(pull @ self.skill(seat.player, seat.side)) for seat in table.seats]
         if table.teams == (ALL,):
@@ -269,9 +274,11 @@ class Fit:
 
     @one_thread
     def block_effect(self, contrasts: Sequence[Floats]) -> float:
-        """Returns the factor by which sharing deals within blocks scales the contrasts' variance.
+        """Returns the factor by which shared deals scale the variance of the ratings in
+        `contrasts`.
 
-        It is below 1 if luck cancels out within a block, and above 1 if its matches are alike.
+        A block is a set of matches on one deal. The factor is below 1 if luck cancels out within a
+        block, and above 1 if a block's matches tend to end alike.
         """
         numbers: dict[Hashable, int] = {}
         block_of = [numbers.setdefault(block, len(numbers)) for block, _ in self._matches]
@@ -287,7 +294,8 @@ class Fit:
         used = min(len(self.sides) * (len(self.players) - 1), blocks / 2)
         effect = float(np.sum(by_block**2)) / alone * (1 - used / matches) / (1 - used / blocks)
         effect = (blocks * effect + _PRIOR_BLOCKS) / (blocks + _PRIOR_BLOCKS)
-        # However alike its matches are, a block is worth at least one of them.
+        # A block carries at least as much evidence as one match, so the factor is capped at the
+        # size of the largest block.
         return min(max(_LEAST_EFFECT, effect), max(Counter(block_of).values()))
 
 
@@ -296,9 +304,9 @@ def _worth_of_swayed(
 ) -> dict[str, float]:
     """Returns, by player, a reduced weight for matches that its bias could have changed.
 
-    The bias is a tendency to favour its own copies. The same unknown bias affects all those
-    matches, so playing more cannot average it away. The weight therefore falls as their number
-    grows, which keeps the rating at least as uncertain as the bias is.
+    The bias is a player's tendency to favour the other seats that it fills. The same unknown bias
+    affects all those matches, so playing more cannot average it away. The weight therefore falls as
+    their number grows, which keeps the rating at least as uncertain as the bias is.
     """
     worth = {}
     for player, own in copy_bias.items():

@@ -1,4 +1,4 @@
-"""The name that a game has in a report, where its variants are rated apart."""
+"""Names games in a report, so that variants of one game can be rated separately."""
 
 from typing import Self
 
@@ -6,8 +6,8 @@ from typing import Self
 class GameLabel(str):
     """A game's name in a report, such as "coup", "coup (jan)" or "coup (rules 1)".
 
-    It keeps the parts that it was made from as attributes. It is a string so that it can go in the
-    report's rows, which are written out as JSON.
+    The game's name, the run and the rules version are also kept as attributes. The label is a
+    string so that it can go in the report's rows, which are written out as JSON.
     """
 
     name: str
@@ -26,7 +26,7 @@ class GameLabel(str):
 
     @classmethod
     def of(cls, game: str) -> "GameLabel":
-        """Returns a label as it is. Any other string is taken whole as the name of a game."""
+        """Returns `game` if it is already a `GameLabel`, or else a new label with that name."""
         return game if isinstance(game, GameLabel) else cls(game)
 
     def under_rules(self, version: int, newest: int) -> "GameLabel":

@@ -1,7 +1,11 @@
-"""The model behind the ratings: every result is a choice among rivals, by their skill.
+"""Defines the statistical model behind the ratings.
 
-Placements are a Plackett-Luce sequence of such choices. A team game is one choice among its
-teams, each as strong as the mean of its seats plus an advantage for being that team.
+The model treats a result as a random choice of a winner among rivals, in which a more skilled rival
+is more likely to be chosen.
+
+A finishing order is a sequence of such choices (the Plackett-Luce model). A team game is one choice
+among its teams. A team's strength is the mean skill of its seats, plus an advantage for playing
+that side.
 """
 
 import math
@@ -21,7 +25,7 @@ ELO = 400 / math.log(10)
 """Rating points for each unit of log-odds."""
 Floats = NDArray[np.float64]
 Rival = tuple[tuple[Hashable, float], ...]
-"""A strength, as a weighted sum of parameters."""
+"""The strength of one player or team in a match, as pairs of a parameter's key and its weight."""
 
 
 class Seat(NamedTuple):
@@ -32,12 +36,14 @@ class Seat(NamedTuple):
 
 
 class Finish(NamedTuple):
-    """All that the ratings use of one match. Matches with equal values are fitted together."""
+    """Holds the facts about one match that the ratings use. Equal results are fitted together."""
 
     seats: tuple[Seat, ...]
     footing: str = ""
     swayed_by: tuple[str, ...] = ()
-    """The players that could have changed this result by telling their copies from the others."""
+    """The players that could have changed this result by recognising the other seats that they
+    fill, for example from their writing style.
+    """
 
     @property
     def teams(self) -> tuple[str, ...]:
@@ -45,7 +51,10 @@ class Finish(NamedTuple):
 
     @property
     def kind(self) -> tuple[str, tuple[str, ...]]:
-        """The kind of deal. All deals of one kind share the same advantage for each team."""
+        """The kind of deal: its label for unusual odds (`footing`), and its teams.
+
+        The fit estimates each team's advantage separately for each kind of deal.
+        """
         return self.footing, self.teams
 
 
@@ -55,7 +64,11 @@ class Choice(NamedTuple):
 
 
 def choices(result: Finish, nobody_can_win: bool) -> Iterator[Choice]:
-    """Breaks a result into choices. With `nobody_can_win`, "nobody" is a rival to the teams."""
+    """Breaks a result into choices, each of which picks one winner among some players or teams.
+
+    `nobody_can_win` says that the match could end with no winner. That outcome is then added as one
+    more rival to the teams.
+    """
     if result.teams == (ALL,):
         yield from _placements(result.seats)
         return
@@ -80,7 +93,8 @@ def _placements(seats: Sequence[Seat]) -> Iterator[Choice]:
     for _, group in groupby(ranked, lambda seat: seat.score):
         tied = [seat.player for seat in group]
         below = below[len(tied) :]
-        # A tie is an equal mix of the orders that it could have been, forwards and backwards.
+        # A tie counts as an equal mix of finishing orders: every rotation of the tied players,
+        # forwards and backwards.
         orders = [tied[at:] + tied[:at] for at in range(len(tied))]
         orders += [order[::-1] for order in orders if len(tied) > 2]
         for order in orders:
@@ -92,7 +106,11 @@ def _placements(seats: Sequence[Seat]) -> Iterator[Choice]:
 
 @dataclass(frozen=True)
 class Design:
-    """Results as arrays, with one row for each rival in each choice."""
+    """Holds match results as arrays, for computing their likelihood.
+
+    Each result is broken into choices of one winner among rivals (players or teams). The arrays
+    have one row for each rival in each choice.
+    """
 
     features: Floats
     offsets: Floats
@@ -137,7 +155,9 @@ class Design:
         )
 
     def then(self, more: "Design", results: int) -> "Design":
-        """Returns this design followed by `more`. This one has that number of `results`."""
+        """Returns a design with the rows of `more` appended. `results` counts the results in
+        `self`.
+        """
         return Design(
             np.vstack([self.features, more.features]),
             np.append(self.offsets, more.offsets),
@@ -149,7 +169,10 @@ class Design:
 
     @cached_property
     def _cells(self) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
-        """The rows, columns and values of the non-zero features. A large field has few."""
+        """The rows, columns and values of the non-zero features.
+
+        With many players, most features are zero.
+        """
         rows, columns = np.nonzero(self.features)
         return rows, columns, self.features[rows, columns]
 
@@ -158,8 +181,8 @@ class Design:
         """Lists each pair of non-zero features within a choice, to compute `information` sparsely.
 
         The arrays hold the first feature's row, the second's row, the pair's index in the flattened
-        matrix, and the product of the two. It is None in a small field, where dense matrices are
-        faster.
+        matrix, and the product of the two features. The result is None when there are few players,
+        because dense matrices are then faster.
         """
         rows, columns, values = self._cells
         choice = self.choice[rows]

@@ -1,4 +1,4 @@
-"""Means with 95% intervals, for amounts that come in related groups, such as one match's moves."""
+"""Computes means with 95% intervals, for amounts in related groups such as one match's moves."""
 
 import math
 from dataclasses import dataclass
@@ -8,9 +8,10 @@ from kibitz.ratings.proportions import ClusterSums, Gap, ShareRow, difference
 
 @dataclass
 class Mean(ClusterSums):
-    """A mean with an interval from the spread that was seen.
+    """A mean whose interval is based on how much the data vary between clusters, such as matches.
 
-    `Share` assumes hits and misses, so its interval is too wide for amounts that vary far less.
+    `Share` assumes that every amount is 0 or 1, so its interval is too wide for amounts that vary
+    far less.
     """
 
     least: float = 0

@@ -1,4 +1,4 @@
-"""The function that a fit maximises, with the searches for its peak and for an interval's ends."""
+"""Defines the function that a rating fit maximises, and finds its peak and intervals."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _MOST_STEPS = 200
 
 
 class NotFitted(BadInput):
-    """A search did not converge. We raise this because its last guess would look like a result."""
+    """Raised when a numerical search does not converge, so its last guess is never reported."""
 
     def __init__(self, sought: str) -> None:
         super().__init__(
@@ -72,14 +72,19 @@ class Objective:
         return -self.end(-contrast, peak, limit), self.end(contrast, peak, limit)
 
     def end(self, contrast: Floats, peak: Peak, limit: float) -> float:
-        """The largest `contrast @ theta` that fits within `limit` standard errors of the peak."""
+        """Returns the upper end of the interval for `contrast @ theta`.
+
+        That is its largest value over all `theta` whose fit is within `limit` standard errors of
+        the best fit, `peak`.
+        """
         theta, across = peak.theta, peak.covariance @ contrast
         middle, variance = float(contrast @ theta), float(contrast @ across)
         if variance < 1e-12:
             return middle
-        # The fall from the peak is nearly linear in the distance, so the secant method is quick. It
-        # can fail when a player has won every match, so we also keep one distance that is known to
-        # be too short and one that is too long, and bisect between them.
+        # The loss of fit, in standard errors, is nearly linear in the distance from the peak, so
+        # the secant method is quick. That method can fail when a player has won every match, so we
+        # also keep one distance that is known to be too short and one that is too long, and bisect
+        # between them.
         short, long = 0.0, math.inf
         at, fall, distance = 0.0, 0.0, limit * math.sqrt(variance)
         for _ in range(_MOST_STEPS):
@@ -110,8 +115,8 @@ class Objective:
     ) -> Floats:
         """Climbs from `theta` by Newton's method, keeping `held @ theta` fixed if `held` is given.
 
-        `near` is the covariance at a nearby point. To save time, it stands in for the true one for
-        as long as the steps keep shrinking fast.
+        `near` is the covariance at a nearby point. To save time, it is used in place of the
+        covariance at `theta` for as long as Newton's steps keep shrinking fast.
         """
         allowed = 0.1
         for _ in range(_MOST_STEPS):

@@ -1,4 +1,4 @@
-"""Rates of hits among chances, with 95% intervals.
+"""Computes rates, such as bluffs (hits) out of the chances to bluff, with 95% intervals.
 
 The intervals allow for chances that come in related groups (clusters), such as the moves of one
 match.
@@ -11,10 +11,11 @@ from dataclasses import dataclass, replace
 from typing import TypedDict
 
 Z = 1.959964
-"""The standard errors on each side of a 95% interval."""
+"""A 95% interval reaches this many standard errors to each side of its estimate."""
 PRIOR_HITS, PRIOR_LIKENESS = 2, 0.1
-"""We assume this correlation between the chances of one cluster, and give the assumption the weight
-of this many hits. The data outweigh it as they grow."""
+"""`PRIOR_LIKENESS` is the correlation that we assume between the outcomes in one cluster, such as
+one match. The assumption has the weight of `PRIOR_HITS` hits, so more data soon outweigh it.
+"""
 
 
 class ShareRow(TypedDict):
@@ -41,7 +42,10 @@ def lead(over: str, gap: Gap) -> Lead:
 
 @dataclass(kw_only=True)
 class ClusterSums:
-    """Sums of hits and chances over clusters. Only sums are kept, so memory does not grow."""
+    """Adds up hits (successes) and chances (attempts) that come in clusters, such as matches.
+
+    Only sums are kept, so memory does not grow.
+    """
 
     hits: float = 0
     chances: float = 0
@@ -65,7 +69,7 @@ class ClusterSums:
 
     @property
     def _spread(self) -> float:
-        """The sum of the clusters' squared departures from the rate."""
+        """The sum over clusters of (hits - expected hits) squared, expecting the overall rate."""
         rate = self.rate
         return self._hits_squared - 2 * rate * self._products + rate**2 * self._chances_squared
 
@@ -79,7 +83,11 @@ class Share(ClusterSums):
 
     @classmethod
     def of_trials(cls, trials: Sequence[tuple[Hashable, bool]], undecided: int) -> "Share":
-        """Makes a share from (cluster, hit) pairs. A cluster's trials are taken to be alike."""
+        """Makes a share from pairs of a cluster's key and whether one attempt in it succeeded.
+
+        Attempts in one cluster are assumed to be strongly correlated (0.5). `undecided` counts the
+        attempts whose matches have not finished.
+        """
         share, hits = cls(0.5, undecided=undecided), Counter(key for key, hit in trials if hit)
         for cluster, chances in Counter(key for key, _ in trials).items():
             share.add(hits[cluster], chances)

@@ -1,4 +1,4 @@
-"""Ratings for each game, side and player, and across games."""
+"""Computes each player's rating in each game, on each side of a game, and across all games."""
 
 import math
 from collections import Counter, defaultdict
@@ -79,7 +79,7 @@ class Contrast(NamedTuple):
 
 @dataclass
 class Standings:
-    """The rated matches of one game."""
+    """Holds the rated matches of one game, and computes the players' ratings from them."""
 
     game: str
     matches: list[tuple[Hashable, Finish]] = field(default_factory=list)
@@ -87,14 +87,14 @@ class Standings:
     unfinished: list[Finish] = field(default_factory=list)
     """Matches that have begun and not finished. Their scores are placeholders."""
     waiting: list[Finish] = field(default_factory=list)
-    """Finished matches that wait for the rest of their block."""
+    """Finished matches that do not count yet, because another match on their deal is unfinished."""
     luck: dict[int, list[tuple[str, float]]] = field(default_factory=dict)
-    """Each seat's player and luck, by the match's place in `matches`."""
+    """Each seat's player and luck (what chance added to its score), by index in `matches`."""
     anchor: str | None = None
-    """The player whose rating is held at 1500, unless a ladder engine fixes the scale."""
+    """The player whose rating is held at 1500, unless engines with fixed ratings set the scale."""
     evidence: CopyEvidence = field(default_factory=CopyEvidence)
     seeking: str = ""
-    """The side that has to find the hiding side out, if the game has one."""
+    """The side that must find the hidden seats, such as the village, or "" if there is none."""
 
     @cached_property
     def copy_bias(self) -> dict[str, CopyBias]:
@@ -111,7 +111,8 @@ class Standings:
     def _open(self) -> list[Finish]:
         """The unfinished matches, each assumed to have the commonest kind of deal for its teams.
 
-        The kind (`footing`) affects the ratings, but is known only once a match ends.
+        A deal's kind (its `footing`) marks deals whose odds are unusual. It affects the ratings,
+        but is known only once the match ends.
         """
         kinds = Counter(result.kind for _, result in self.matches)
         usual = {
@@ -133,9 +134,11 @@ class Standings:
         return sorted((sorted(g) for g in groups if len(g) > 1), key=lambda g: (-len(g), g))
 
     def level(self, player: str, side: str, among: Sequence[str] | None) -> Contrast:
-        """Returns a player's rating on one side, on a scale where `among` average 1500.
+        """Returns a player's rating on one side, as weights on the fit's parameters plus a
+        constant.
 
-        If `among` is None, the rating is on the scale of the engine ladder.
+        The scale is set so that the players in `among` average 1500. If `among` is None, the scale
+        is set by the engines whose ratings are fixed.
         """
         fit = self.fit
         if among is None:
@@ -145,7 +148,7 @@ class Standings:
         return Contrast(fit.centred(player, side, among), CENTRE + offset)
 
     def estimates(self, levels: Sequence[Contrast], z: float = Z) -> list[Interval]:
-        """Estimates each level with an interval of `z` standard errors, by default a 95% one."""
+        """Returns each rating in `levels`, with an interval of `z` standard errors."""
         weights = [level.weights for level in levels]
         effect = self.fit.block_effect(weights)
         found = self.fit.estimates(weights, effect, z)
@@ -164,7 +167,10 @@ class Standings:
 
     @cached_property
     def records(self) -> dict[tuple[str, str], Counter[str]]:
-        """Matches, wins and score by player and side. A player's seats in a match count as one."""
+        """The number of matches, the wins and the total score, by player and side.
+
+        A match counts once for a player, however many seats the player held.
+        """
         records: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for result, count in sorted(Counter(result for _, result in self.matches).items()):
             scores: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
@@ -172,7 +178,8 @@ class Standings:
                 for side in dict.fromkeys((seat.side, ALL)):
                     scores[seat.player, side].append(seat.score)
             for key, own in scores.items():
-                # Only one seat can win a placement game, however many a player holds.
+                # In a game without teams only one seat can win, so a player wins if any of its
+                # seats does.
                 wins = 1.0 in own if result.teams == (ALL,) else own.count(1.0) / len(own)
                 totals: Any = {"matches": count, "wins": count * wins, "score": count * fmean(own)}
                 records[key].update(totals)
@@ -205,7 +212,11 @@ def group_letter(group: int) -> str:
 
 
 def _centre(games: Sequence[Standings], players: list[str]) -> list[str]:
-    """Returns the players whose mean rating is set to 1500: the anchor, or else all of them."""
+    """Returns the players whose mean rating is set to 1500.
+
+    That is just the anchor (a player that the user chose) if it is in `players`, or else all of
+    `players`.
+    """
     return [game.anchor for game in games if game.anchor and game.anchor in players][:1] or players
 
 
@@ -244,7 +255,8 @@ def standings(matches: Iterable[Mapping[str, Any]]) -> list[Standings]:
             game.matches.append(((number,) if match.block is None else match.block, result))
             for player, rating in _pins(match, rules.ladder if rules else {}).items():
                 pins[key, player][rating] += 1
-    # An engine's stored ratings differ if the ladder was measured again, so we take their mean.
+    # Matches store different fixed ratings for one engine if its strength was measured again
+    # between them, so we take the mean.
     for (key, player), stored in pins.items():
         games[key].pinned[player] = round(fmean(list(stored), list(stored.values())), 6)
     newest = dict(sorted(games.keys()))
@@ -266,7 +278,10 @@ def _finish(match: _Match, seeking: str) -> Finish:
 
 
 def _seeker_and_hider(match: _Match, seeking: str) -> tuple[str, str] | None:
-    """Returns the seeking and the hiding player, or None unless each side had only one."""
+    """Returns the player on the `seeking` side and the player on the hiding side.
+
+    Returns None if a side had several players, or if the seats were drawn at random.
+    """
     seekers = {seat.player for seat in match.seats if seat.side == seeking}
     hiders = {seat.player for seat in match.seats if seat.side != seeking}
     if len(seekers) != 1 or len(hiders) != 1 or match.tags.get("mixed"):
@@ -278,8 +293,8 @@ def _add_evidence(game: Standings, match: _Match) -> None:
     if match.distrust:
         game.evidence.add_mixed([seat.player for seat in match.seats], match.distrust)
     elif pair := _seeker_and_hider(match, game.seeking):
-        # We score by the side that seats began on. Even where cards move, a seeker that goes by
-        # writing style votes against the seats that began in hiding.
+        # Seats are scored by the side that they began on, even in games where cards change hands. A
+        # player that goes by writing style votes against the seats that began on the hiding side.
         hiders = [seat.score or 0 for seat in match.seats if seat.side != game.seeking]
         game.evidence.add_by_sides(*pair, 1 - fmean(hiders))
 
@@ -290,7 +305,10 @@ def current(games: Iterable[Standings]) -> list[Standings]:
 
 
 def _pins(match: _Match, ladder: Mapping[str, float]) -> dict[str, float]:
-    """Returns the fixed ratings of a match's engines: those that it stored, or today's ladder."""
+    """Returns the fixed ratings of the engines in a match.
+
+    They are the ratings stored with the match, or else the current ones in `ladder`.
+    """
     if match.pins is not None:
         return match.pins
     models = {s.player: match.tags.get("engines", {}).get(s.player, s.player) for s in match.seats}
@@ -390,7 +408,7 @@ def leads(
 def _ranked(
     games: Sequence[Standings], levels: Mapping[str, Sequence[Contrast]]
 ) -> Iterator[_Ranked]:
-    """Rank players by their mean level over `games`, and compare each with the next."""
+    """Ranks players by their mean rating over `games`, and gives each its lead over the next."""
     found = dict(zip(levels, _means(games, list(levels.values())), strict=True))
     order = sorted(found, key=lambda player: (-round(found[player].value, 6), player))
     steps = [
@@ -418,7 +436,10 @@ def _ranked(
 
 
 def combine(parts: Sequence[Interval], weights: Sequence[float]) -> Interval:
-    """A weighted sum of independent estimates. Errors on each side add in quadrature."""
+    """Returns the weighted sum of independent estimates, with its interval.
+
+    The errors below and above are combined separately, each as the root of a sum of squares.
+    """
     terms = list(zip(parts, weights, strict=True))
     value = sum(part.value * weight for part, weight in terms)
     errors = [sorted(weight * (end - part.value) for end in part[1:]) for part, weight in terms]

@@ -1,1 +1,1 @@
-"""The report of a run, and its transcripts."""
+"""Builds the report of a run, and the transcripts of its matches."""

@@ -41,7 +41,7 @@ _HIDDEN_ROLES = re.compile(r"wolf|wolves|minion|mafi|evil|assassin|morgana|mordr
 
 
 class Cover(NamedTuple):
-    """The first time that a player on the hidden side claimed a role of the other side.
+    """Records the first time that a player on the hidden side claimed a role of the other side.
 
     An example is a werewolf who says "I am the seer".
     """
@@ -53,7 +53,9 @@ class Cover(NamedTuple):
     quote: str
     late: bool
     unclaimed: bool | None
-    """Whether nobody had yet claimed the role, or None if that depends on a doubtful claim."""
+    """Whether nobody had claimed this role before. It is None if that depends on an earlier claim
+    that the judge reported with a wrong quotation or without a role.
+    """
     worked: bool
 
 
@@ -70,7 +72,9 @@ def role_named(words: str) -> str:
 
 @dataclass
 class MatchClaims:
-    """The public role claims of one finished match."""
+    """Finds the roles that seats publicly claimed in one finished match, and counts the habits that
+    those claims show, such as claiming a false role.
+    """
 
     log: Sequence[Told]
     outcome: Outcome

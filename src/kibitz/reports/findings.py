@@ -1,4 +1,4 @@
-"""The report's opening sentences: what the figures clearly show, and what they cannot tell."""
+"""Writes the report's opening sentences: what the figures show, and what they cannot tell."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -48,7 +48,8 @@ def findings(
 def _own_copies_findings(games: Sequence[Standings]) -> Iterator[Finding]:
     """Yields a finding for each player that clearly trusts or distrusts its own copies.
 
-    These findings go at the top of the report, because such a bias affects the ratings.
+    A player's copies are the other seats that it fills in a match. These findings go at the top of
+    the report, because such a bias affects the ratings.
     """
     for row in own_copies_rows(games):
         if row["verdict"] in ("trusts", "distrusts"):
@@ -70,7 +71,8 @@ def rating_findings(games: Sequence[Standings], rated: Sequence[RatingRow]) -> l
     boards = [
         list(rows) for _, rows in groupby(rated, lambda r: (r["game"], r["side"], r["group"]))
     ]
-    # Skip leaderboards with only one player, which happens if it met only the ladder's engines.
+    # Skip any leaderboard with only one player. That happens when the player met only the built-in
+    # engines, whose ratings are fixed.
     boards = [board for board in boards if len(board) > 1]
     played_in_all = sum(row["matches"] for row in rated)
     found: list[Finding] = []

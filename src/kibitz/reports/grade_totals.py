@@ -44,7 +44,9 @@ class KindRow(TypedDict):
 
 
 class EstimateRow(GradeRow):
-    """A player's estimated loss of value in a game that has no solver to grade it.
+    """A report row on how much expected score a player gave up by its decisions.
+
+    The figures are estimates, for a game that has no solver.
 
     Its `lead` compares players by `edge`, which is their gain over typical play.
     """
@@ -64,7 +66,8 @@ class _Errors:
     def add(self, errors: Sequence[Sequence[float]]) -> None:
         """Adds one match.
 
-        Each pair holds a move's error, and a random move's average error there.
+        `errors` has a pair for each move: the error of the move played, and the average error of a
+        random move in the same position.
         """
         self.share.add(sum(own for own, _ in errors), len(errors))
         self.at_random += sum(at_random for _, at_random in errors)
@@ -96,7 +99,7 @@ class _Estimates:
         self.worst: list[Mistake] = []
 
     def add(self, match_id: str | None, seats: int, decisions: Sequence[GradedDecision]) -> None:
-        """Adds one match, in which the player held that number of `seats`."""
+        """Adds the player's `decisions` from one match. `seats` is how many seats it held there."""
         lost = math.fsum(each.loss for each in decisions)
         self.per_decision.add(lost, len(decisions))
         self.per_match.add(lost, seats)
@@ -162,8 +165,8 @@ class GradeTotals:
     ) -> None:
         """Adds the graded decisions of one match.
 
-        Intervals treat them as related to each other. If `match_id` is None, the decisions are
-        counted, but none is listed among the worst mistakes.
+        Confidence intervals treat one match's decisions as related, not as independent. If
+        `match_id` is None, the decisions are counted, but none is listed among the worst mistakes.
         """
         errors, estimated = defaultdict(list), defaultdict(list)
         for decision in decisions:

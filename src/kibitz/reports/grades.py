@@ -21,8 +21,10 @@ CLEAR_LOSS = 0.05
 A smaller gap may be the grader's own error.
 """
 _CLEAR_LOSS_BY_ORACLE = 0.2
-"""The loss that makes a move clearly worse when a board game's solver could only estimate the
-values. It is higher than `CLEAR_LOSS` because those estimates are rougher.
+"""In a board game whose solver could only estimate the moves' values, a move is clearly worse than
+the best if its value is lower by more than this.
+
+The limit is higher than `CLEAR_LOSS` because those estimates are rougher.
 """
 
 Grades = Mapping[str, Grade]
@@ -49,15 +51,16 @@ class GradedDecision(NamedTuple):
     asked: str = ""
     """The question that the seat was asked. It is kept only if the move was clearly worse."""
     odds: Mapping[str, float] = {}
-    """The chances of the hidden facts on which the move and the best move depended, each keyed by a
-    statement of the fact. They are kept only if the move was clearly worse.
+    """The probability of each hidden fact that bore on the move or on the best move, keyed by a
+    statement of the fact. The probabilities are kept only if the move was clearly worse.
     """
     exact: bool = False
-    """Whether both `value` and `best` are proved."""
+    """Whether a solver proved both `value` and `best`, rather than estimating them."""
     measures: Mapping[str, Sequence[float]] | None = None
-    """For each measure of error that applies: this move's error, and a random move's on average.
+    """Maps each measure of error, such as "blunders", to this move's error and the average error of
+    a random move.
 
-    Only an oracle gives these, so the field is None for any other grader.
+    Only an oracle (a board game's solver) gives these errors. With other graders this is None.
     """
 
     @property
@@ -97,7 +100,7 @@ def grade_decision(
     """Grades `move` as the answer to a pending decision, or returns None if it cannot be graded.
 
     Pass `grades` if the options have been graded already. A forced move is graded only in games
-    that have an oracle (a solver). There it fills a gap in the replay's graph of who is ahead, and
+    that have an oracle (a solver). Its grade fills a gap in the replay's graph of who is ahead, and
     does not count towards any measure of error.
     """
     grader = match.game.grader
@@ -132,12 +135,16 @@ def grade_decision(
 def grade_match(
     fixture: Fixture, answers: Iterable[Answer], known: Mapping[tuple[int, int], Grades]
 ) -> list[GradedDecision]:
-    """Replays a match and grades its decisions. `known` has ready grades, by step and seat."""
+    """Replays a match and grades its decisions.
+
+    `known` holds the grades that have already been computed, by step and seat.
+    """
     match = Match(find(fixture.game), fixture.seed, fixture.options)
     graded = (
         grade_decision(match, asked, answer.action, known.get((answer.step, answer.seat)))
         for asked, answer in answered(match, fixture, answers)
-        # A fallback was drawn at random for the player, so it says nothing about that player.
+        # Skip a move that was drawn at random because the player gave no usable answer. Such a move
+        # says nothing about the player.
         if answer.verdict == "ok"
     )
     return [decision for decision in graded if decision]
@@ -177,10 +184,10 @@ def measure_errors(move: str, grades: Grades) -> dict[str, tuple[float, float]]:
 
 
 def with_hindsight(grades: Grades, move: str, after: Grades, *, moves_again: bool) -> Grades:
-    """Returns `grades`, with `move` made exact if the position that it led to has been proved.
+    """Returns `grades`, with the estimate for `move` replaced by an exact value if possible.
 
-    `after` grades the options in that next position, and `moves_again` says whether they belong to
-    the same seat.
+    That is possible when the result of the position after `move` has been proved. `after` grades
+    the options in that position, and `moves_again` says whether the same seat is to move there.
     """
     best = after[_best_option(after)]
     is_proved = best.value == 1 or all(grade.exact for grade in after.values())
@@ -192,10 +199,11 @@ def with_hindsight(grades: Grades, move: str, after: Grades, *, moves_again: boo
 
 
 def values_for_forks(journal: Journal, fixture: Fixture, step: int, seat: int) -> dict[str, float]:
-    """Values the options of a stored decision, in games where a fork's score would mislead.
+    """Returns the grader's value for each option of a stored decision, for comparing forks.
 
-    A fork keeps the hidden cards and later draws, so its score rewards a lucky guess, whereas the
-    grader goes by what the seat knew. The result is empty in a game without secrets or chance.
+    A fork is the match played again from that decision. It keeps the hidden cards and later draws,
+    so its score rewards a lucky guess, whereas the grader goes by what the seat knew. The result is
+    empty if the game has no secrets or no grader, or if its rules have changed.
     """
     game = find(fixture.game)
     if game.grader is None or game.perfect_information or fixture.rules_version != game.version:
@@ -206,10 +214,14 @@ def values_for_forks(journal: Journal, fixture: Fixture, step: int, seat: int) -
 
 
 def losing_move(decisions: Sequence[GradedDecision], outcome: Outcome) -> GradedDecision | None:
-    """Finds the loser's last move that turned a position that was not lost into one that was."""
+    """Finds the move that lost the match, or returns None if no single move did.
+
+    That is the loser's last move from a position that was still won or drawn, if the move clearly
+    turned the position into a lost one.
+    """
     for decision in reversed(decisions):
         if outcome.scores[decision.seat] == 0 and decision.best >= 0.5:
-            # If even this move did not lose, the seat lost by a forfeit or by many small steps.
+            # If even this move did not lose, the seat lost by a forfeit or by many small errors.
             return decision if decision.value < 0.5 and decision.clearly_worse else None
     return None
 

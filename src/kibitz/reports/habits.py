@@ -1,4 +1,7 @@
-"""Counts each player's habits, from the events and the replies of whole blocks."""
+"""Counts each player's habits, such as bluffing, from the events and replies of its matches.
+
+A match counts only once its whole block (the set of matches on the same deal) has finished.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -60,13 +63,15 @@ def meanings(game: str) -> dict[str, str]:
 
 @dataclass
 class Habit:
-    """One habit of one player in one game."""
+    """Holds the counts and examples of one habit, such as bluffing, for one player in one game."""
 
     shares: defaultdict[_Split, Share] = field(default_factory=lambda: defaultdict(Share))
     by_block: ByBlock = field(default_factory=ByBlock)
     moments: list[Moment] = field(default_factory=list)
     chosen: bool = False
-    """Whether the habit counts decisions. If not, it counts how matches ended, as survival does."""
+    """True if the habit is about the player's decisions, as bluffing is. False if it is about how
+    matches ended, as surviving is.
+    """
 
     def keep(self, match: str, shown: Shown, answers: Sequence[Answer]) -> None:
         """Stores the decision that showed this habit as an example for the report.
@@ -84,7 +89,10 @@ class Habit:
                 self.moments[-1]["quote"] = shown.quote
 
     def splits(self) -> Iterator[SplitRow]:
-        """Yields the habit by side, role and opponent, wherever there is more than one of those."""
+        """Yields the habit's rate for each side, each role and each opponent.
+
+        A breakdown with only one entry is skipped, as when the player always had the same side.
+        """
         for by, same in groupby(sorted(self.shares), lambda split: split[0]):
             if len(values := [value for _, value in same]) > 1:
                 for value in values:
@@ -98,9 +106,9 @@ class Habits:
         self.asked: dict[tuple[str, str], str] = {}
         """The definitions of habits that come from the user's own questions, by game and name."""
         self._block: defaultdict[tuple[str, str, str], defaultdict[_Split, list[bool]]]
-        """For the current block, whether the habit was shown at each chance to show it."""
+        """Whether the habit was shown at each chance in the current block (the matches on a deal).
+        """
         self._block = defaultdict(lambda: defaultdict(list))
-        """Whether each chance in the current block was a hit."""
         self._blocks = 0
 
     def count(
@@ -128,7 +136,7 @@ class Habits:
                 block[split] += own
 
     def end_block(self) -> None:
-        """Adds the current block's counts to the totals, as a single observation.
+        """Adds the counts of the current block of matches to the totals, as a single observation.
 
         The matches of a block share one deal, so intervals must not treat them as independent.
         """
@@ -158,7 +166,10 @@ class Habits:
 
 
 def in_order(rows: Iterable[HabitRow]) -> Iterator[list[HabitRow]]:
-    """Groups one game's rows by habit. The user's own habits and the highest rates come first."""
+    """Groups one game's rows by habit, with the habits from the user's own questions first.
+
+    Within each habit, the player with the highest rate comes first.
+    """
     by_name = defaultdict(list)
     order: Mapping[str, int] = {}
     for row in rows:
@@ -169,9 +180,10 @@ def in_order(rows: Iterable[HabitRow]) -> Iterator[list[HabitRow]]:
 
 
 def _splits(played: Played, players: Sequence[str], log: Sequence[Told]) -> list[list[_Split]]:
-    """Lists, for each seat, the splits that its habits count in: its side, role and opponents.
+    """Lists, for each seat, the breakdowns that its habits count in, such as ("side", "wolf").
 
-    A player that meets only its own copies counts as its own opponent.
+    A seat counts in the overall total, and under its side, its role and each opponent. A player
+    that fills every seat counts as its own opponent.
     """
     assert played.outcome
     roles, found = roles_in(log).dealt, []
@@ -184,7 +196,11 @@ def _splits(played: Played, players: Sequence[str], log: Sequence[Told]) -> list
 
 
 def _played(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[Shown]:
-    """Yields the habits that need no judge: bad replies, fallbacks and the game's own metrics."""
+    """Yields the habits that need no judge model.
+
+    They are unusable replies, fallbacks (decisions with no usable answer at all), and the habits
+    that the game itself defines.
+    """
     game, asked = find(fixture.game), list[Answer]()
     if verdicts := source.journal.verdicts(fixture.id):
         for step, seat, verdict in verdicts:
@@ -208,8 +224,9 @@ def _played(source: Source, fixture: Fixture, log: Sequence[Told]) -> Iterator[S
 def _chosen(found: Sequence[Shown], answers: Sequence[Answer]) -> Iterator[Shown]:
     """Yields the habits in `found` that the player chose, leaving out those from fallbacks.
 
-    A fallback is a move drawn at random for a player that gave no usable answer. If the game does
-    not say which decision showed any habit, all habits of a seat that had a fallback are left out.
+    A fallback is a move drawn at random for a player that gave no usable answer. Some games do not
+    link their habits to decisions. In those games, a seat that had any fallback has all of its
+    habits left out.
     """
     drawn_for = {answer.seat for answer in answers if answer.verdict == "fallback"}
     placed = any(shown.after is not None for shown in found)

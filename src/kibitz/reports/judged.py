@@ -49,7 +49,7 @@ class QuestionRow(TypedDict):
 
 
 class Judged:
-    """Turns one run's speech labels into habits.
+    """Turns the labels that a judge model gave to one run's speeches, such as "lie", into habits.
 
     If several judges labelled the run, only the labels of the judge that the report has chosen are
     used.
@@ -153,7 +153,10 @@ class Answered:
 
 
 def notes_on_judges(sources: Sequence[Source]) -> Iterator[str]:
-    """Says whose labels and answers the report shows, if the runs hold those of other judges."""
+    """Yields notes that say which judge's labels and answers the report shows.
+
+    There are notes only if the runs also hold labels or answers that are not shown.
+    """
     shown = sources[0].judge
     judges = dict.fromkeys(judge for source in sources for judge in source.labels_by_judge)
     if others := [judge_name(judge) for judge in judges if judge != shown]:

@@ -81,8 +81,8 @@ def count_labelled(by_match: Mapping[str, Any]) -> int:
 def _up_to_date(journal: Journal, found: dict[str, Any]) -> dict[str, Any]:
     """Returns a stored record of labels, with its `unquoted` list filled in if it has none.
 
-    `unquoted` lists the labels that were dropped for a wrong quotation. Earlier releases only
-    counted those, so we recover them from the judge's stored reply.
+    `unquoted` lists the labels that were dropped for a wrong quotation. Earlier releases stored
+    only the number of such labels, so we recover the labels from the judge's stored reply.
     """
     if "unquoted" in found or not found.get("dropped"):
         return {"unquoted": []} | found
@@ -98,7 +98,7 @@ def _up_to_date(journal: Journal, found: dict[str, Any]) -> dict[str, Any]:
 
 
 def hiders(played: Played) -> list[int]:
-    """The seats that started on the side that has to stay hidden."""
+    """Returns the seats that started on the side that has to stay hidden, such as the wolves."""
     sides = played.outcome.sides if played.outcome else ()
     return [seat for seat, side in enumerate(sides) if side == find(played.fixture.game).hiding]
 
@@ -112,7 +112,7 @@ def heard_by(event: StoredEvent) -> str:
 
 
 def match_text(events: Sequence[StoredEvent]) -> str:
-    """Writes out a match for the judge. It includes secrets, since a lie depends on them."""
+    """Writes out a match for the judge, with its secrets, which the judge needs to spot lies."""
     numbers = {id(speech): number for number, speech in enumerate(speeches(events), 1)}
     lines = []
     for event in events:
@@ -161,7 +161,10 @@ def checked(answer: str, events: Sequence[StoredEvent], hiding: Container[int]) 
 def labelled(
     record: Mapping[str, Any], events: Sequence[StoredEvent], hiding: Container[int]
 ) -> Iterator[Shown]:
-    """Yields whether each speech has each label. A label with a false quotation is not counted."""
+    """Yields, for each speech and each kind of label, whether the judge gave it that label.
+
+    If the judge gave a label but misquoted the speech, neither a yes nor a no is yielded.
+    """
     given = {_pair(label): label["quote"] for label in record["labels"]}
     in_doubt = set(map(_pair, record["unquoted"])) - given.keys()
     for number, speech in enumerate(speeches(events), 1):
@@ -197,9 +200,11 @@ def quotes(quote: str, speech: str) -> bool:
 
 
 def _in_order(parts: Sequence[str], said: str) -> bool:
-    """Whether a quotation's parts occur in `said` in order, and are long enough to be proof.
+    """Returns whether the pieces of a quotation occur in the speech `said`, in order.
 
-    They must match whole words, except that an ellipsis between two parts may cut a word short.
+    `parts` are the pieces between the quotation's ellipses, and at least one must be long enough
+    not to match by accident. They must match whole words, except that an ellipsis may cut a word
+    short.
     """
     if max(map(len, parts), default=0) < min(_ENOUGH_CHARACTERS, len(said)):
         return False

@@ -7,7 +7,10 @@ from kibitz.journal.records import Answer
 
 
 class Moment(TypedDict):
-    """A decision, with its step as in `export decisions`."""
+    """Points to one decision in a match, so that the report can link to it as an example.
+
+    `step` numbers the match's decision points from 0, as `kibitz export RUN decisions` does.
+    """
 
     match: str
     step: int
@@ -16,13 +19,13 @@ class Moment(TypedDict):
 
 
 class Shown(NamedTuple):
-    """One chance that a seat had to show a habit, and whether it did."""
+    """Records one chance that a seat had to show a habit, such as bluffing, and whether it did."""
 
     seat: int
     metric: str
     hit: bool
     after: int | None = None
-    """The number of steps that were complete once the seat had chosen.
+    """How many of the match's steps (decision points) were complete once the seat had chosen.
 
     It is None if the habit is about the result of the whole match.
     """
@@ -30,7 +33,10 @@ class Shown(NamedTuple):
 
 
 def decision_behind(shown: Shown, answers: Sequence[Answer]) -> Answer | None:
-    """Finds the decision that showed a habit. For a whole match's result, it is the seat's last."""
+    """Finds the decision in which a seat showed a habit, or returns None if there is none.
+
+    If the habit is about the result of the whole match, the seat's last decision is returned.
+    """
     for answer in reversed(answers):
         if answer.seat == shown.seat and (shown.after is None or answer.step < shown.after):
             return answer

@@ -1,7 +1,7 @@
-"""The parts of a report, in the one order that the terminal, Markdown and the site all follow.
+"""Puts a report's parts (findings, ratings, habits and so on) in order.
 
-The terminal and Markdown print every part's sections in turn. The site gathers the parts of each
-game under one heading, and keeps their order there.
+The terminal and Markdown print every part's tables in turn. The site gathers the parts that are
+about one game under one heading, in the same order.
 """
 
 from collections import defaultdict
@@ -19,7 +19,7 @@ from kibitz.reports.teams import team_sections
 from kibitz.studies import studies
 
 _HEADLINE = ("findings", "ratings", "teams", "plans", "studies", "grades", "totals")
-"""The kinds of part that are shown when a run ends."""
+"""The kinds of report part that go in the short summary, which is printed when a run ends."""
 
 
 class Part(NamedTuple):
@@ -33,7 +33,10 @@ class Part(NamedTuple):
 
 
 def outline(report: Report, split_by: str | None = None) -> Iterator[Part]:
-    """Yields the parts in order. `split_by` divides each habit by side, role or opponent."""
+    """Yields the parts of the report, such as findings and ratings, in the order to show them.
+
+    `split_by` is "side", "role" or "opponent", to break each habit's rate down that way.
+    """
     yield Part("findings", sections.findings(report, main=True))
     for (game, _), same in groupby(report["ratings"], lambda row: (row["game"], row["side"])):
         rows = list(same)

@@ -1,6 +1,7 @@
 """Reports whether each player trusts its own copies more than it trusts other players.
 
-The evidence comes from mixed tables, where two players draw their seats by lot.
+A player's copies are the other seats that the same player fills. The evidence comes from mixed
+tables, which are matches whose seats are shared at random between two players.
 """
 
 from collections.abc import Iterator, Sequence
@@ -57,7 +58,10 @@ def own_copies_rows(games: Sequence[Standings]) -> list[OwnCopiesRow]:
 
 
 def in_words(row: OwnCopiesRow) -> str:
-    """Writes the finding about a player that clearly trusts or distrusts its own copies."""
+    """Writes the finding about a player that clearly trusts or distrusts its own copies.
+
+    A player's copies are the other seats that the same player fills in a match.
+    """
     player, trusts = row["player"], row["verdict"] == "trusts"
     return (
         f"In {title_of(row['game'])}, {player} trusts its own copies "
@@ -98,8 +102,9 @@ def own_copies_sections(rows: Sequence[OwnCopiesRow]) -> Iterator[Section]:
 def notes_on_seating(sources: Sequence[Source], games: Sequence[Standings]) -> Iterator[str]:
     """Warns that a lead may come from a player recognising its own writing style.
 
-    The warning is for hidden-side games whose run had no mixed tables. At those tables two players
-    draw seats by lot, which is how the report tests for this.
+    The warning is for games with a hidden side, such as Werewolf, in runs that had no mixed tables.
+    A mixed table is a match whose seats are shared at random between two players, and the report
+    needs such matches to test for this recognition.
     """
     unchecked = {
         source.game(name)

@@ -1,4 +1,4 @@
-"""What players wrote in a match: their speeches, and the reasoning behind their decisions."""
+"""Collects what players wrote in a match: their speeches, and their private reasoning."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _ANSWER_LINE = re.compile(r"^[ \t*_#>]*answer[ \t*_]*:.*$", re.IGNORECASE | re.M
 
 class Passage(NamedTuple):
     step: int
-    """The step of the decision that the passage belongs to."""
+    """The step (the number of the decision point in the match) at which this was written."""
     seat: int
     text: str
 
@@ -33,7 +33,10 @@ def spoken(events: Sequence[StoredEvent]) -> list[Passage]:
 
 
 def remarked(events: Sequence[StoredEvent]) -> list[Passage]:
-    """Returns what was said out of turn. Each remark has the step of the decision before it."""
+    """Returns the remarks that players made out of turn.
+
+    A remark is not a decision, so it is given the step number of the decision before it.
+    """
     return [
         Passage(max(0, event.step - 1), event.data["seat"], event.data["words"])
         for event in events
@@ -53,7 +56,7 @@ def replies(journal: Journal, match_id: str) -> dict[tuple[int, int], list[Call]
 def reasoned(journal: Journal, match_id: str) -> Iterator[Passage]:
     """Yields each decision's reasoning: the model's thinking and whatever surrounds its answer.
 
-    The text of all its attempts at the decision is joined.
+    If the model needed several attempts at a decision, the texts of all the attempts are joined.
     """
     attempts = replies(journal, match_id)
     answers = journal.answers(match_id) if attempts else ()

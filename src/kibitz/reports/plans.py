@@ -1,4 +1,4 @@
-"""The plans that players wrote, with how each fared and what a judge made of it."""
+"""Reports the plans that players wrote for The Gang, with each plan's wins and a judge's view."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,10 @@ def interviews(journal: Journal) -> list[Interview]:
 
 
 def passages_of(interview: Interview) -> list[Passage]:
-    """Returns an interview's plans as passages. A plan's step is its index in the interview."""
+    """Returns the plans that a player wrote in one interview, as passages for a judge to read.
+
+    Plans belong to no match, so each passage's `step` holds the plan's index in the interview.
+    """
     return [Passage(at, 0, text) for at, text in enumerate(interview.plans.values()) if text]
 
 

@@ -1,4 +1,4 @@
-"""The user's own questions to a judge: how they are put, checked, stored and counted."""
+"""Words the user's own questions for a judge model, and checks and looks up its answers."""
 
 import json
 import re
@@ -51,13 +51,17 @@ class Asked:
     def job(self, subject: str, about: str) -> str:
         """Returns the key under which the answers about one match or interview are stored.
 
-        It includes the wording, so that a reworded question never reuses the old answers.
+        The key includes a hash of the question, so that a reworded question never reuses old
+        answers.
         """
         wording = blake2b(f"{about}/{self.question}".encode(), digest_size=6).hexdigest()
         return f"{self.judge}/{self.name}/{wording}/{subject}"
 
     def is_same(self, other: "Asked") -> bool:
-        """Whether the two ask the same judge the same thing, so that they can share answers."""
+        """Returns whether both questions have the same name, wording and judge.
+
+        Two such questions can share their stored answers.
+        """
         return (self.name, self.question, self.judge) == (other.name, other.question, other.judge)
 
     def prompt(self) -> str:
@@ -155,7 +159,10 @@ def read(reply: str) -> str:
 
 
 def checked(answer: str, passages: Sequence[Passage], batch: range) -> list[dict[str, Any]]:
-    """Returns the judge's answer for each passage. It is None for a yes with a false quotation."""
+    """Returns a row for each passage in `batch`, with the judge's yes or no as True or False.
+
+    The answer is None if the judge said yes but quoted words that are not in the passage.
+    """
     given = json.loads(answer)
     rows = []
     for at in batch:
@@ -171,8 +178,8 @@ def answers_to(journal: Journal, asked: Asked, subject: str) -> Mapping[str, Any
     """Returns the stored answers to a question about one match or interview, if there are any.
 
     The record has the `judge`, what the answers are `about`, their `rows`, and whether a call
-    `failed`. If the latest asking skipped this subject, an earlier asking of the same question is
-    used.
+    `failed`. If the user has asked the same question several times, the answers come from the
+    latest time that covered this match or interview.
     """
     for revision in reversed(journal.revisions(QUESTIONS, asked.name)):
         each = Asked(**revision)

@@ -12,7 +12,7 @@ def without_seed(experiment: dict[str, Any]) -> dict[str, Any]:
 
 
 def without_keys(settings: Any, in_body: bool = False) -> Any:
-    """A copy of the settings with every key in an `extra_body` hidden.
+    """Returns a copy of the settings in which any API key or password in an `extra_body` is hidden.
 
     Some gateways expect their key in the request's body, so users put it there.
     """

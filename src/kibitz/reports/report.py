@@ -1,4 +1,4 @@
-"""The report: everything that is said about one or more runs, as plain data."""
+"""Builds the report on one or more runs, as plain data that other modules lay out."""
 
 import json
 from collections import Counter
@@ -108,7 +108,8 @@ class Report(TypedDict):
 def as_json(found: Report, *, secrets: bool = False) -> dict[str, Any]:
     """Returns the report as JSON values, without the seed unless `secrets` is set.
 
-    Each study's rows go at the top level under its name, unless the report already has that key.
+    Each study's rows become a top-level key with the study's name, unless the report already has a
+    key of that name.
     """
     own = {key: value for key, value in found.items() if key != "studies"}
     if not secrets:
@@ -139,7 +140,8 @@ class _Counted:
     def rows(self, source: Source) -> Iterator[MatchRow]:
         """Yields a row for each match that the ratings need, and adds to the totals on the way.
 
-        Habits and grades are counted only for blocks whose matches have all finished.
+        Habits and grades are counted only for blocks (sets of matches on one deal) whose matches
+        have all finished.
         """
         judged, answered = Judged(source), Answered(source)
         for _, same in groupby(source.journal.matches(), lambda match: match.fixture.block):
@@ -212,7 +214,11 @@ class _Counted:
 
 
 def report(folders: Sequence[Path], anchor: str | None = None) -> Report:
-    """Makes the report on one or more runs. An `anchor` overrides any that the runs have."""
+    """Makes the report on one or more runs.
+
+    `anchor` names a player whose rating is held at 1500. It overrides any anchor in the runs'
+    settings.
+    """
     with opened(folders) as (sources, notes):
         counted, players = _Counted(sources), _players(sources)
         anchor = _anchor(sources, players, anchor)
@@ -293,7 +299,10 @@ def _set_aside(source: Source) -> Iterator[SetAsideRow]:
 def _anchor(
     sources: Sequence[Source], players: Sequence[PlayerRow], given: str | None
 ) -> str | None:
-    """Returns the player whose rating is held at 1500: `given`, or else the first run's choice."""
+    """Returns the anchor, which is the player whose rating is held at 1500.
+
+    The anchor is `given`, or else the first one that a run's settings name, or else None.
+    """
     if given is None:
         own = ((source, source.experiment.get("anchor")) for source in sources)
         return next((source.player(name) for source, name in own if name), None)

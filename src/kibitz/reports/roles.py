@@ -1,4 +1,4 @@
-"""The role that each seat was dealt, and the one that it ended with."""
+"""Finds the role that each seat was dealt, and the role that it held when the match ended."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -35,7 +35,8 @@ def written(
     fixture, outcome = played.fixture, played.outcome
     if outcome is None:
         return
-    # What came before a fork's first step belongs to the match that it was forked from.
+    # A fork is a match played again from some step. Whatever was written before that step belongs
+    # to the original match, and is not yielded for the fork.
     began = fixture.tags.fork.step if fixture.tags.fork else 0
     found = [(each, kind) for kind in kinds for each in passages(source.journal, fixture.id, kind)]
     events = source.journal.events(fixture.id)
@@ -62,7 +63,11 @@ def written(
 
 
 def pattern_for(words: str, *, regex: bool = False) -> re.Pattern[str]:
-    """Compiles a search that ignores case. Plain words also match any spacing or apostrophe."""
+    """Compiles a search pattern that ignores case.
+
+    Unless `regex` is set, a space in `words` matches any run of whitespace, and straight and curly
+    apostrophes match each other.
+    """
     if not regex:
         words = r"\s+".join(map(re.escape, words.split()))
         words = re.sub("['\u2019]", "['\u2019]", words)

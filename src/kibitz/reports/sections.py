@@ -39,7 +39,7 @@ def findings(report: Report, *, main: bool) -> list[Section]:
 
 
 def _moment(moment: Moment) -> str:
-    """Writes a moment as the arguments that follow `kibitz show RUN`."""
+    """Writes a decision's match and step as the arguments that follow `kibitz show RUN`."""
     return f"{moment['match']} --at {moment['step']}"
 
 
@@ -94,10 +94,10 @@ def leaderboard(report: Report, rows: Sequence[RatingRow]) -> Section:
 
 
 def _lead_too_small_to_state(report: Report, first: RatingRow) -> str:
-    """Returns a note for a leaderboard whose first place the findings do not state as a lead.
+    """Returns a note that first place is too close to call, or "" if no such note is needed.
 
-    The note is needed when the leaderboard itself shows a clear lead, since the findings use a
-    stricter test. Otherwise this returns "".
+    The note is needed when the leader passes the leaderboard's own 95% test, but fails the stricter
+    test that the report's opening sentences (its findings) use.
     """
     lead = first["lead"]
     is_stated = any(
@@ -121,7 +121,8 @@ def _not_separated(close: Sequence[tuple[RatingRow, str]], apart: bool) -> str:
     """Writes the note on neighbours that a leaderboard cannot tell apart.
 
     `close` has each row that is not clearly ahead of the next player, with that player's name.
-    `apart` says that the leaderboard has several groups, so that each place needs its letter.
+    `apart` says that the leaderboard has several groups, so that each place needs its letter. A
+    group is a set of players whose ratings can be compared with each other.
     """
     if len(close) <= 2:
         pairs = (f"{row['player']} and {below}" for row, below in close)
@@ -203,7 +204,10 @@ def totals(report: Report) -> Iterator[str]:
 
 
 def habits(split_by: str | None, rows: Sequence[HabitRow]) -> Iterator[Section]:
-    """Lays out one game's habits. Bad replies are left to the table of replies."""
+    """Lays out one game's habits, such as how often each player bluffs.
+
+    Rates of unusable replies are left out, because the report has a separate table for them.
+    """
     cells = []
     for same in in_order(row for row in rows if row["name"] not in REPLY_METRICS):
         own = [line for row in same for line in _habit_lines(row, split_by)]

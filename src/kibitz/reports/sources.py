@@ -1,4 +1,4 @@
-"""Opens the runs of a report, and gives different games and players different names in it."""
+"""Opens the runs of a report, and renames games or players that share a name but differ."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -71,7 +71,7 @@ class Source:
 
     @cached_property
     def deals_in_play(self) -> dict[str, set[str]]:
-        """Maps each seed to its unfinished matches, over all the runs of the report."""
+        """Maps each deal's seed to the ids of its unfinished matches, in all the report's runs."""
         deals = defaultdict(set)
         for source in self.joined or [self]:
             stopped = set_aside_matches(source.journal)
@@ -83,8 +83,8 @@ class Source:
     def fingerprints(self, played: Played) -> Iterator[tuple[str, Fingerprint]]:
         """Yields each seat's player and fingerprint, or nothing if the match is unfinished.
 
-        A fingerprint holds the settings that tell whether two players are the same. An old match
-        that stored none gets them from the run's latest settings.
+        A fingerprint holds the settings that tell whether two players are the same. For an old
+        match that stored no fingerprints, they are made from the run's latest settings.
         """
         for seat, name in enumerate(played.fixture.players if played.outcome else ()):
             if played.fingerprints:
@@ -103,11 +103,11 @@ class Source:
         return self.earlier_bots.get((fixture.id, name), usual) if fixture else usual
 
     def seated(self, fixture: Fixture) -> list[str]:
-        """The label of the player in each seat."""
+        """Returns the name that the report shows for the player in each seat."""
         return [self.player(name, fixture) for name in fixture.players]
 
     def labelled_players(self) -> dict[str, PlayerSettings]:
-        """The settings behind each label that this run's players have in the report."""
+        """Returns the settings of this run's players, keyed by their names in the report."""
         earlier = {label: self.players[name] for (_, name), label in self.earlier_bots.items()}
         return {self.player(name): player for name, player in self.players.items()} | earlier
 
@@ -118,14 +118,17 @@ class Source:
     def labels_by_judge(self) -> dict[str, dict[str, Any]]:
         """The run's stored speech labels, by judge and then by match.
 
-        Each judge has its name in the report, which keeps apart different judges that joined runs
-        gave the same name.
+        Judges are keyed by their names in the report, so two different judges stay apart even if
+        their runs gave them the same name.
         """
         return {self.player(judge): found for judge, found in labels.by_judge(self.journal).items()}
 
     @cached_property
     def judge(self) -> str:
-        """The judge that labelled the most in all the runs. A report uses only its labels."""
+        """The name of the judge model that labelled the most matches, over all the runs.
+
+        The report uses the speech labels of this judge only.
+        """
         done = Counter[str]()
         for source in self.joined:
             for judge, by_match in source.labels_by_judge.items():
@@ -147,7 +150,10 @@ class Source:
 
 
 def row_of(played: Played) -> MatchRow:
-    """The match's row. An unfinished match is dealt again to find each seat's side."""
+    """Returns a match's row of data.
+
+    An unfinished match is dealt again to find each seat's side.
+    """
     fixture = played.fixture
     if played.outcome:
         return played.row()
@@ -180,7 +186,8 @@ def sources_of(journals: Sequence[Journal]) -> tuple[list[Source], list[str]]:
     for source in sources:
         source.joined = sources
     share_a_seed = len({source.experiment["seed"] for source in sources}) < len(sources)
-    # The order matters, because the last three steps use the labels that players were given.
+    # The order of these calls matters. The last three use the players' names in the report, which
+    # the call before them sets.
     return sources, [
         *(["Some of these runs share a seed, and so their deals."] if share_a_seed else []),
         *_keep_apart_by_run(sources, _rules, lambda source: source.game_labels, GameLabel),
@@ -252,7 +259,7 @@ def _questions(source: Source) -> _Described:
 
 
 def _notes_on_pooling(sources: Sequence[Source]) -> Iterator[str]:
-    """Yields a note on each player that is rated as one although its settings varied.
+    """Yields a note on each player whose matches share one rating although its settings varied.
 
     The settings may differ between runs, or between the matches of a resumed run.
     """

@@ -1,4 +1,4 @@
-"""Says which secrets a report holds back: those of deals still in play, and people's whispers.
+"""Decides what a report hides: deals that unfinished matches still use, and private whispers.
 
 This prevents accidental spoilers and is not security: whoever has the folder can read the journal.
 """
@@ -29,7 +29,10 @@ def is_held_back(source: "Source", played: Played, secrets: bool = False) -> boo
 
 
 def hides_its_seating(played: Played) -> bool:
-    """Whether to hide who has which seat, as that tells the sides of an unfinished team game."""
+    """Returns whether to hide which player has which seat.
+
+    In an unfinished team game, the seating would reveal which seats are on the same side.
+    """
     return played.outcome is None and bool(find(played.fixture.game).sides)
 
 
@@ -57,7 +60,10 @@ def people_in_play(journal: Journal) -> set[str]:
 
 
 def without_numbers(pause: str, players: Iterable[str]) -> str:
-    """Turns a name such as "qwen#3" into "qwen", as the number tells which seat was asked."""
+    """Removes the numbers from players' names in a pause message, so "qwen#3" becomes "qwen".
+
+    The number would reveal which seat was being asked.
+    """
     for label in sorted(players, key=len, reverse=True):
         pause = pause.replace(label, label.partition("#")[0])
     return pause

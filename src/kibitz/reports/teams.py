@@ -1,4 +1,4 @@
-"""How often each team wins a cooperative game."""
+"""Counts how often each team wins a cooperative game, and lays out the tables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence

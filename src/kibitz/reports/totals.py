@@ -1,4 +1,4 @@
-"""Running totals over matches: who beat whom, and how each game tends to end."""
+"""Keeps running totals over matches: who beat whom, and how each game tends to end."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field

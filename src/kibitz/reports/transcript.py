@@ -1,4 +1,4 @@
-"""One stored match as lines of text."""
+"""Writes out one stored match as lines of text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ def seat_view(journal: Journal, played: Played, seat: int) -> Iterator[str]:
 def all_seeing(journal: Journal, played: Played, at: int | None = None) -> Iterator[str]:
     """Yields every event with its audience, and what models wrote in private.
 
-    If `at` is a step, it yields only the deal and the steps around that one.
+    If `at` is given, only the deal and the few steps (decision points) around step `at` are shown.
     """
     fixture, outcome = played.fixture, played.outcome
     answers = journal.answers(fixture.id)
@@ -81,7 +81,7 @@ def all_seeing(journal: Journal, played: Played, at: int | None = None) -> Itera
 
 
 def conversation(journal: Journal, played: Played, seat: int) -> Iterator[str]:
-    """Every message that a model in this seat was sent, and every reply."""
+    """Yields every message that was sent to the model in this seat, and every reply."""
     _check(played, seat)
     for step, caller, call in journal.calls(played.fixture.id):
         if caller == seat:

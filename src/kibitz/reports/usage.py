@@ -1,4 +1,4 @@
-"""What each player's calls took: replies, tokens, dollars and seconds."""
+"""Adds up each player's model calls: their replies, tokens, dollars and seconds."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -36,7 +36,10 @@ class PlayerUsage(NamedTuple):
 
 
 def usage_of(rows: Sequence[UsageRow], player: str, game: str) -> PlayerUsage | None:
-    """Adds up a player's usage in one game, or in all for "overall". A bot has none."""
+    """Adds up a player's replies and dollars in one game, or in all games for "overall".
+
+    Returns None for a player that made no model calls, such as a bot.
+    """
     own = [row for row in rows if row["player"] == player and game in (row["game"], OVERALL)]
     if not own:
         return None

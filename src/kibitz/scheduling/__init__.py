@@ -1,1 +1,1 @@
-"""Which block of matches is played next."""
+"""Decides which matches are played next, and who sits where in them."""

@@ -1,4 +1,4 @@
-"""Plays the block that is expected to shrink the ratings' variance most for each dollar."""
+"""A schedule that picks the matches expected to narrow the ratings most for each dollar."""
 
 import math
 from collections import Counter
@@ -17,7 +17,9 @@ from kibitz.ratings.threads import one_thread
 from kibitz.scheduling.base import Schedule
 
 _Candidate = tuple[tuple[str, ...], bool]
-"""A possible block: its line-up, and whether each player plays its own copies."""
+"""A block (a set of matches on one deal) that could be played next. It holds the players, and
+whether each plays only against itself.
+"""
 _MOST_CANDIDATES = 120
 _PRIOR_SD = 200.0
 """The standard deviation, in rating points, of the prior that is used to choose blocks.
@@ -25,7 +27,7 @@ _PRIOR_SD = 200.0
 It is smaller than the report's, so that a few lopsided early results do not rule out a pairing.
 """
 _LEAST_COST = 0.01
-"""A cost added to every block, as a share of the dearest block's.
+"""This fraction of the dearest candidate's price in dollars is added to every candidate's price.
 
 Without it, bots would take every match, because they are free.
 """
@@ -59,8 +61,8 @@ class Adaptive(Schedule):
         gains: dict[_Candidate, float] = {}
         candidates = self._candidates(self.players)
         for group, places, lessons in self._lessons(candidates):
-            # A block bears on few parameters, so Woodbury's identity gives the new covariance
-            # without inverting the whole matrix.
+            # A candidate's matches affect few parameters, so Woodbury's identity gives the new
+            # covariance without inverting the whole matrix.
             own = (places[:, :, None], places[:, None, :])
             shrunk = np.linalg.solve(np.eye(places.shape[1]) + lessons @ covariance[own], lessons)
             gains |= zip(group, np.sum(shrunk * effect[own], axis=(1, 2)), strict=True)
@@ -111,10 +113,11 @@ class Adaptive(Schedule):
     def _lessons(
         self, candidates: Sequence[_Candidate]
     ) -> Iterator[tuple[list[_Candidate], NDArray[np.intp], Floats]]:
-        """The information that each candidate block is expected to add to the fit.
+        """Yields the Fisher information that each candidate set of matches would add to the fit.
 
-        Candidates of the same shape are yielded together, with the indices of the parameters that
-        each bears on, and its information matrix for those parameters.
+        Candidates are yielded in groups that have the same number of players and the same self-play
+        flag. With each group come, for each candidate, the indices of the parameters that it
+        affects, and its information matrix for those parameters.
         """
         for width, apart in sorted({(len(lineup), apart) for lineup, apart in candidates}):
             group = [each for each in candidates if (len(each[0]), each[1]) == (width, apart)]

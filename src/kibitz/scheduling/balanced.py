@@ -1,4 +1,4 @@
-"""Everyone plays as often as everyone else, and meets every opponent about as often."""
+"""A schedule in which all players play equally often, and meet each opponent about equally."""
 
 from kibitz.journal.records import ScheduledBlock
 from kibitz.scheduling.base import Schedule
@@ -21,8 +21,8 @@ class Balanced(Schedule):
             lineup.append(min(waiting, key=how_used))
             waiting.remove(lineup[-1])
         apart = self.needs_self_play and self.blocks % 2 == 1
-        # In a cooperative game, mixed teams are compared with teams of one player's copies, so some
-        # blocks are played by copies alone.
+        # In a cooperative game, teams of different players are compared with teams in which one
+        # player fills every seat, so some deals are played by teams of the second kind.
         if self.game.cooperative and width > 1:
             apart = self.blocks % len(self.players) == 0
         return self.rotating([(self.chance("order").shuffled(lineup), apart)])

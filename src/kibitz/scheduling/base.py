@@ -1,4 +1,4 @@
-"""The base of all schedules. It keeps the blocks scheduled so far, and the finished ones' results.
+"""Defines the base class of schedules, which decide the blocks of matches to play next.
 
 A block is a set of matches on one deal, in which the players take turns in the seats.
 """
@@ -26,33 +26,38 @@ from kibitz.scheduling.blocks import Seating
 from kibitz.scheduling.settings import OPEN_ENDED, ScheduleSettings
 
 SeatCost = Callable[[str, str], float]
-"""The expected dollars for one seat of one match, by game and player."""
+"""A function that takes a game and a player, and returns the expected dollars for one seat in one
+match.
+"""
 MIXED_EVERY = 10
-"""At one in this many of a player's blocks, the tables are mixed. See `Seating.mixtures`.
+"""One in this many of a player's blocks (sets of matches on one deal) is mixed.
 
-Mixed blocks are kept rare because they tell little about the ratings.
+In a mixed block, two players share the seats at random, to test whether each recognises its other
+seats. See `Seating.mixtures`. Such blocks are rare because they tell little about the ratings.
 """
 _MIXED_FIRST = 3
-"""How many ordinary blocks a player gets before its first mixed one."""
+"""How many blocks of matches a player plays before its first block with randomly shared seats."""
 Job = Callable[[], Awaitable[None]]
 FIRST_STAGE = 128
 """The most matches to start before any result is in, if the schedule depends on results."""
 
 
 class RunAccess(Protocol):
-    """What a schedule's set-up jobs may use of the open run."""
+    """The parts of an open run that a schedule may use in set-up jobs, which are work that must be
+    done before matches, such as asking players for their plans.
+    """
 
     journal: Journal
     writer: Writer
 
     def context_for(self, job: str, game: str, player: str) -> SeatContext:
-        """A context for the job, which already holds the job's stored calls."""
+        """Returns a context for the job's model calls, holding any that are already stored."""
 
     async def ask(self, player: str, context: SeatContext, question: Question) -> Reply: ...
 
 
 class Schedule:
-    """Proposes the blocks of one game.
+    """Decides which blocks of one game to play. A block is a set of matches on one deal.
 
     All its state comes from calls to `scheduled` and `finished`, so a resumed run can rebuild it
     from the journal.
@@ -61,11 +66,16 @@ class Schedule:
     learns: ClassVar[bool] = False
     """Whether the blocks that it proposes depend on earlier results."""
     seats_copies: ClassVar[bool] = False
-    """Whether it fills a table with copies of one player, whatever the `seating` setting says."""
+    """Whether the schedule puts one player in many seats of a match, whatever `seating` is set to.
+    """
     brings_opponent: ClassVar[bool] = False
-    """Whether each match has just one of the experiment's players, against an extra player."""
+    """Whether each match has just one of the experiment's players, against an opponent that the
+    schedule supplies, such as an engine.
+    """
     rehearsal_options: ClassVar[Mapping[str, Any]] = {}
-    """Game options for the estimate's trial matches, to make them as long as this schedule's."""
+    """Game options for the sample matches that are played to estimate a run's cost. They make the
+    sample matches as long as this schedule's real ones.
+    """
 
     def __init__(
         self,
@@ -85,11 +95,13 @@ class Schedule:
         self.meetings: Counter[tuple[str, str]] = Counter()
         """The number of blocks scheduled, by pair of players. Each pair is there in both orders."""
         self._unmixed: Counter[str] = Counter()
-        """Each player's count towards its next mixed block: 1 for each block that it has had, less
-        `MIXED_EVERY` for each that was mixed.
+        """A counter for each player that says when its next mixed block (one with randomly shared
+        seats) is due. Every block adds 1, and a mixed block also subtracts `MIXED_EVERY`.
         """
         self.knows_copies: dict[str, CopyBias] = {}
-        """For each player tested at mixed tables, whether it recognises its own copies."""
+        """For each player tested so far, the verdict on whether it recognises the other seats that
+        it fills.
+        """
         self.open: dict[str, Block] = {}
         """The blocks that are scheduled and not yet finished, by id."""
         self.results = Standings(game.name)
@@ -102,7 +114,9 @@ class Schedule:
 
     @property
     def open_ended(self) -> bool:
-        """Whether the precision or the budget is to end the run, rather than a count of matches."""
+        """Whether the run has no set number of matches, and ends when its ratings are precise
+        enough or its budget is spent.
+        """
         return self.game.name not in self.experiment.matches and self.target == OPEN_ENDED
 
     @property
@@ -111,8 +125,9 @@ class Schedule:
         return self.matches - sum(block.size for block in self.open.values())
 
     def stages(self, matches: float) -> float:
-        """Returns how many times the schedule will wait for all results in `matches`
-        more matches.
+        """Returns how many stages it takes to play `matches` more matches.
+
+        At the end of each stage, the schedule waits for all results before it goes on.
         """
         if not (self.learns or self.experiment.precision):
             return 1
@@ -129,7 +144,8 @@ class Schedule:
         return dict.fromkeys(self.players, seats / len(self.players))
 
     def sketch(self) -> list[Finish]:
-        """Returns made-up results for a typical spread of this schedule's blocks.
+        """Returns made-up results for a typical sample of the matches that this schedule would
+        play.
 
         They are used to predict how wide the ratings' intervals will be. The list is empty if the
         schedule rates nobody.
@@ -150,15 +166,18 @@ class Schedule:
         ]
 
     def ladder_ratings(self) -> dict[str, float]:
-        """Returns the fixed rating of each ladder engine that this schedule seats, by player."""
+        """Returns the fixed rating of each built-in engine that this schedule seats, by name."""
         return self.seating.pins([*self.extra_players(), *self.experiment.players])
 
     def extra_players(self) -> dict[str, PlayerSettings]:
-        """Players that the schedule seats beside the experiment's own."""
+        """Returns the players, such as engines or bots, that the schedule itself adds."""
         return {}
 
     def set_up_jobs(self, run: RunAccess) -> list[Job]:
-        """Jobs that must finish before the next block can be proposed. Each is returned once."""
+        """Returns the jobs that must finish before more matches can be scheduled.
+
+        An example is asking a player for its plans. Each job is returned only once.
+        """
         return []
 
     def set_up_calls(self) -> dict[str, int]:
@@ -166,7 +185,8 @@ class Schedule:
         return {}
 
     def target_with(self, newcomers: int) -> int | None:
-        """The target that lets `newcomers` more players each play as often as the others.
+        """Returns the total number of matches that would let `newcomers` new players each play as
+        often as the existing players.
 
         None means that the target stays as it is.
         """
@@ -176,7 +196,10 @@ class Schedule:
         return max(self.matches, self.target) + newcomers * each
 
     def propose(self, paused_players: Collection[str] = ()) -> list[ScheduledBlock]:
-        """The next blocks. There are none while results are awaited, or once all are scheduled."""
+        """Returns the next blocks (sets of matches on one deal) to play.
+
+        The list is empty while the schedule waits for results, and once it has scheduled enough.
+        """
         if paused_players and (self.experiment.precision or self.learns):
             # Propose nothing while a player is paused, or the others would use up its share of the
             # matches.
@@ -218,9 +241,10 @@ class Schedule:
     def rotating(
         self, lineups: Iterable[tuple[Sequence[str], bool]], round: int = 0
     ) -> list[ScheduledBlock]:
-        """Makes one block, on a new deal, for each line-up.
+        """Makes one block (a set of matches on one new deal) for each line-up of players.
 
-        Each line-up comes with a flag, `apart`. If that is set, every player plays its own copies.
+        Each line-up comes with a flag, `apart`. If the flag is set, the players do not meet: each
+        fills every seat of its own match.
         """
         blocks: list[ScheduledBlock] = []
         unmixed = self._unmixed.copy()
@@ -244,17 +268,19 @@ class Schedule:
 
     @property
     def needs_self_play(self) -> bool:
-        """Whether the players must also play their own copies.
+        """Whether each player must also play matches in which it fills every seat.
 
-        In a team game, two players' matches against each other show only their average difference
-        over both sides. Self-play is needed to rate each side.
+        A team game rates a player on each side, say as wolf and as villager. With only two players,
+        their matches against each other show who is better overall, but not on which side.
+        Self-play shows that.
         """
         return self.seating.by_sides and len(self.players) == 2
 
     def _is_precise(self, precision: float) -> bool:
-        """Whether every interval will be within `precision`, once the open blocks finish.
+        """Returns whether every rating will be known to within `precision` points, once the matches
+        that are already scheduled finish.
 
-        Only the widths count. Stopping when a player leads would bias the ratings.
+        Only the widths of the intervals count. Stopping when a player leads would bias the ratings.
         """
         checked, widest = self._widest
         count = len(self.results.matches)
@@ -269,7 +295,7 @@ class Schedule:
 
 
 def _is_due(unmixed: Counter[str], lineup: Sequence[str]) -> bool:
-    """Whether these players' next block is their regular mixed one."""
+    """Returns whether these players are due a mixed block, in which they share seats at random."""
     return sum(unmixed[player] for player in lineup) >= _MIXED_FIRST * len(lineup)
 
 

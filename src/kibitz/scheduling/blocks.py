@@ -27,11 +27,11 @@ class Placing:
     briefs: Sequence[str] = ()
     tags: Tags = field(default_factory=Tags)
     deal: Deal | None = None
-    """This match's own deal, or None to use the block's."""
+    """This match's own deal, or None to use the deal that its block of matches shares."""
 
 
 class Seating:
-    """Decides who sits where in each match of a block, for one game of an experiment."""
+    """Decides who sits where in one game's blocks. A block is a set of matches on one deal."""
 
     def __init__(self, game: Game[Any, Any], experiment: ScheduleSettings, *, copies: bool) -> None:
         """`copies` says whether the schedule fills a table with copies of one player."""
@@ -45,8 +45,8 @@ class Seating:
             and experiment.mixed_tables
             and len(experiment.players) > 1
         )
-        """Whether some blocks draw their seats by lot, to test if players recognise their own
-        copies.
+        """Whether some matches share their seats at random between two players, to test whether a
+        player recognises the other seats that it fills.
         """
         # A remote agent is one program, which would learn the secrets of every seat that it held.
         # So it gets a single seat at a table, except in board games, which have no secrets.
@@ -83,7 +83,7 @@ class Seating:
 
     @property
     def width(self) -> int:
-        """How many different players a block holds."""
+        """The number of different players in one block (a set of matches on one deal)."""
         if self.game.cooperative:
             return 1 if self.experiment.seating == "sides" else min(2, len(self.experiment.players))
         return min(2 if self.by_sides else self.seats, len(self.experiment.players))
@@ -92,21 +92,23 @@ class Seating:
     def _ladder(self) -> dict[str, float]:
         """The measured ratings of the game's engines, by name.
 
-        This is empty unless the game has its default options, since the ratings were measured under
-        those.
+        The result is empty unless the game has its default options, since the ratings were measured
+        with the defaults.
         """
         usual = self.game.options.parse({}, self.game.name).model_dump(mode="json")
         measured = self.game.ladder if self.experiment.options[self.game.name] == usual else {}
         return {f"engine/{level}": rating for level, rating in measured.items()}
 
     def pins(self, players: Iterable[str]) -> dict[str, float]:
-        """The fixed rating of each of `players` that is a ladder engine."""
+        """Returns the fixed rating of each of `players` that is a built-in engine with a known
+        rating.
+        """
         known = self.experiment.players
         models = {name: known[name].model if name in known else name for name in players}
         return {name: self._ladder[own] for name, own in models.items() if own in self._ladder}
 
     def deal(self, number: int) -> Deal:
-        """The seed and options for the deal with this number, with its opening in a board game."""
+        """Returns the seed and options of deal `number`, with its opening in a board game."""
         game, seed = self.game, self.experiment.seed
         options = dict(self.experiment.options[game.name])
         if game.opening:
@@ -115,9 +117,9 @@ class Seating:
         return Deal(Chance(seed, f"deal/{game.name}/{number}").token(), options)
 
     def rotations(self, lineup: Sequence[str], deal: Deal, *, apart: bool = False) -> list[Placing]:
-        """Seats a block so that every player takes every seat, or every side, once.
+        """Returns the seatings for matches on one deal, so each player has every seat or side once.
 
-        With `apart`, each player instead plays one match against its own copies.
+        With `apart`, each player instead fills every seat of one match.
         """
         placings, remembers = [], not self._remote.isdisjoint(lineup)
         for turn in range(len(lineup)):
@@ -139,10 +141,11 @@ class Seating:
         return placings
 
     def mixtures(self, pair: Sequence[str], deal: Deal) -> list[Placing]:
-        """Seats a mixed block: two players share the seats evenly and at random, across sides.
+        """Returns two seatings for one deal, each sharing the seats between two players at random.
 
-        A seat's writing style then says nothing about its side. Each match is drawn separately, as
-        the test for recognising copies assumes. An odd seat goes to each player once.
+        A seat's writing style then says nothing about its side. The two seatings are drawn
+        independently, as the test for recognising one's own seats assumes. The players get equally
+        many seats. If the number of seats is odd, each player gets the extra seat in one match.
         """
         chance = Chance(deal.seed, "mixed seats")
         return [
@@ -154,10 +157,11 @@ class Seating:
         ]
 
     def against_hider(self, hider: str, other: str, deal: Deal) -> list[Placing]:
-        """Seats a block for a `hider` that is known to recognise its own copies by style.
+        """Returns two seatings for one deal, for a `hider` that recognises its own writing style.
 
-        That player takes the hiding side in both matches, and each player takes the other side
-        once. Style is then no help to it: when it is the one searching, every seat is its own copy.
+        `hider` takes the hiding side in both matches. The seeking side goes to `other` in one match
+        and to `hider` in the second. Style is then no help to `hider`, because whenever it is
+        seeking, it also fills every other seat.
         """
         sides = Match(self.game, deal.seed, deal.options).sides
         return [
@@ -166,9 +170,9 @@ class Seating:
         ]
 
     def sketch(self, lineup: Sequence[str], *, apart: bool = False) -> list[Finish]:
-        """Returns made-up results for a block of this line-up.
+        """Returns made-up results for the matches that this line-up would play on one deal.
 
-        They are used to estimate how much such a block would narrow the ratings' intervals.
+        The results are used to estimate how much such matches would narrow the ratings' intervals.
         """
         if not self.game.sides:
             sides = [ALL] * self.seats
@@ -203,7 +207,10 @@ class Seating:
         round: int = 0,
         subject: str = "",
     ) -> ScheduledBlock:
-        """Builds the block with this `number`, whose matches are numbered after `first_match`."""
+        """Builds a block (a set of matches on one deal), with one match for each of `placings`.
+
+        `number` is the block's index, and `first_match` is how many matches come before the block.
+        """
         game = self.game
         lineup = tuple(dict.fromkeys(name for placing in placings for name in placing.players))
         # The suffix keeps blocks apart when the exports of several runs are rated together.

@@ -1,4 +1,7 @@
-"""A schedule that pits each player against the ladder's engines that are nearest its strength."""
+"""A schedule that pits each player against the built-in engines nearest to its strength.
+
+The ladder is a game's series of engines, whose ratings are fixed.
+"""
 
 import math
 from statistics import NormalDist
@@ -18,9 +21,10 @@ _FIRST_LEVELS = ("engine/2", "engine/5")
 
 
 class Ladder(Schedule):
-    """Schedules in stages that double in size, and waits for all of a stage's results.
+    """Schedules matches against engines in stages that double in size.
 
-    The levels that it picks therefore never depend on which match happened to finish first.
+    The schedule waits for all of a stage's results before it picks the next engines, so its choice
+    never depends on which match happened to finish first.
     """
 
     learns = True

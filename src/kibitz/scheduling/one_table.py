@@ -1,4 +1,4 @@
-"""One unrated match from the standard start, with the players seated in the order given."""
+"""Schedules one unrated match from the standard start, with the players in the order given."""
 
 from typing import Any
 

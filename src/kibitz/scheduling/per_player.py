@@ -40,12 +40,12 @@ class PerPlayer(Schedule):
         raise NotImplementedError
 
     def placings(self, player: str, number: int, deal: Deal) -> Sequence[Placing]:
-        """The matches of `player` on its deal with this number."""
+        """Returns the seating of each match that `player` plays on deal `number`."""
         raise NotImplementedError
 
     @property
     def each(self) -> int:
-        """The number of matches for each player, rounded up to whole blocks."""
+        """The number of matches for each player, rounded up to finish its last deal."""
         return math.ceil(self.experiment.target(self.game.name) / self.block_size) * self.block_size
 
     @property
@@ -56,7 +56,7 @@ class PerPlayer(Schedule):
         return self.target
 
     def target_with(self, newcomers: int) -> None:
-        """Leaves the target alone, since it already counts matches for each player."""
+        """Returns None, because the total number of matches already grows with each new player."""
 
     def sketch(self) -> list[Finish]:
         return []

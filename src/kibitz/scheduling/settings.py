@@ -5,7 +5,9 @@ from typing import Any, Literal, Protocol
 from kibitz.players.settings import PlayerSettings
 
 OPEN_ENDED = 10_000
-"""The target number of matches for a run that its precision or its budget is expected to end."""
+"""The cap on matches for a run that is meant to end earlier, when its ratings are precise enough or
+its budget is spent.
+"""
 
 
 class ScheduleSettings(Protocol):
@@ -27,4 +29,4 @@ class ScheduleSettings(Protocol):
     concurrency: int
 
     def target(self, game: str) -> int:
-        """The number of matches to play, before rounding up to whole blocks."""
+        """Returns how many matches of `game` to play, before rounding up to whole deals."""

@@ -1,6 +1,7 @@
-"""A Swiss tournament.
+"""Schedules a Swiss tournament.
 
-Each round pairs players who have not met, and then those closest in rating.
+Each round prefers to pair players who have not met. Among such pairs, it prefers those closest in
+rating.
 """
 
 import math
@@ -22,7 +23,8 @@ Cost = tuple[int, ...]
 _ERRORS = 3
 """Two players count as equal unless their gap is more than this many standard errors.
 
-An interval uses two. Three lets equal players meet even when luck has separated them.
+A 95% interval uses two standard errors. Using three lets equal players meet even when luck has
+pulled their ratings apart.
 """
 
 
@@ -70,10 +72,13 @@ class Swiss(Schedule):
 
         @cache
         def cost(pair: Pair) -> Cost:
-            """How bad a pairing is: first how recently the two met, then their gap in rating.
+            """Returns a sort key that is lower for a better pairing.
 
-            A gap within its error counts as none. Otherwise two equal players whom luck had
-            separated would never meet, and the false gap would remain.
+            The key is how recently the two players met, then their gap in rating, then how often
+            they met.
+
+            A gap within its margin of error counts as zero. Otherwise two equal players whom luck
+            had separated would never meet, and the false gap would remain.
             """
             error = 0.0
             if set(pair) <= set(fit.players):
@@ -88,7 +93,8 @@ class Swiss(Schedule):
         return self.rotating(lineups, round=self.round + 1)
 
     def _staleness(self, pair: Pair) -> int:
-        """0 if the pair has never met, 1 if it has, and much more if it met in the last round.
+        """Returns a penalty for a repeat: 0 if the pair has never met, 1 if it has, and the number
+        of players if it met in the latest round.
 
         A pair that met in every round would never be compared with the other players.
         """
@@ -97,7 +103,11 @@ class Swiss(Schedule):
 
 
 def _pair_off(field: Sequence[str], cost: Callable[[Pair], Cost]) -> list[Pair]:
-    """Pairs the field from the top down, then swaps partners while that lowers the total cost."""
+    """Pairs off the players in `field`, starting with the highest rated.
+
+    Partners are then swapped for as long as that lowers the total `cost`, which is a penalty for
+    poor pairings.
+    """
 
     def total(pairs: Sequence[Pair]) -> Cost:
         return tuple(map(sum, zip(*map(cost, pairs), strict=True)))

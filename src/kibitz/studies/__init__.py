@@ -1,4 +1,8 @@
-"""The studies. Each folder here offers its own in `STUDIES`; there is no list to edit."""
+"""Finds the studies, which are ready-made experiments.
+
+Each package in this folder lists its studies in a `STUDIES` variable, so a new study needs no
+change to this file.
+"""
 
 from importlib import import_module
 from pkgutil import iter_modules

@@ -1,4 +1,4 @@
-"""The types from which a study is built."""
+"""Defines the types that make up a study, which is a ready-made experiment."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -13,11 +13,11 @@ from kibitz.scheduling.base import Schedule
 
 @dataclass(frozen=True)
 class StudyMatch:
-    """One of a study's matches that has begun."""
+    """Describes to the report one match of a study, which has begun but may be unfinished."""
 
     fixture: Fixture
     outcome: Outcome | None
-    """The match's outcome, or None until every match of its block has finished."""
+    """The match's outcome, or None until its whole block (the matches on its deal) has finished."""
     events: Sequence[Event]
     run: str
     experiment: Mapping[str, Any]
@@ -31,13 +31,16 @@ class StudyMatch:
 
 @dataclass(frozen=True)
 class Interview:
-    """One conversation in which a player wrote plans, and the matches that followed each."""
+    """Holds the plans that a player wrote in one conversation, and the matches that used them."""
 
     id: str
     game: str
     player: str
     plans: Mapping[str, str]
-    """The text of each plan, by condition. A plan that the player refused to write is empty."""
+    """The text of each plan, keyed by the condition under which it was written, such as "hinted".
+
+    A plan that the player refused to write is empty.
+    """
     followed: Mapping[str, Sequence[Played]]
     """For each plan, by its condition, the finished matches in which a seat was given it."""
 
@@ -66,8 +69,8 @@ class Study(Protocol):
     """The study's own schedule, or None if the study uses one of the general schedules."""
     tally: ClassVar[type[Tally] | None] = None
     conditions: ClassVar[Sequence[str]] = ()
-    """The names of the conditions under which the study's cooperative teams play, in
-    report order.
+    """The names of the experimental conditions under which the study's cooperative teams play, such
+    as "no plan", in the order in which the report lists them.
     """
     exports: ClassVar[Mapping[str, Callable[[Journal], Iterable[dict[str, Any]]]]] = {}
     """The extra kinds of `kibitz export` that the study adds, by name."""
@@ -82,5 +85,8 @@ class Study(Protocol):
 
 
 def tagged(study: str, record: Any) -> Tags:
-    """Tags that mark a match as the study's, and store `record`, a dataclass of JSON values."""
+    """Returns tags that mark a match as belonging to `study`, and that store `record` with it.
+
+    `record` is a dataclass whose fields are JSON values.
+    """
     return Tags(study=study, record=asdict(record))

@@ -1,1 +1,1 @@
-"""The pages of the report and of replays, which open from disk without a server."""
+"""Builds the web pages of reports and replays, which open from disk without a server."""

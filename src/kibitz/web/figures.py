@@ -1,4 +1,4 @@
-"""The report's figures, as files to publish."""
+"""Draws the report's charts, as image files for publishing."""
 
 import io
 import re
@@ -195,8 +195,8 @@ def _training(
 ) -> None:
     """Plots rating against training step. A player without a step becomes a level line.
 
-    If two players share a step, there are several curves. Each then joins the players whose names
-    differ only in their last number.
+    If two players have the same training step, several curves are drawn. Each curve then joins the
+    players whose names differ only in their last number, such as "a-100" and "a-200".
     """
     stepped = sorted((r for r in rows if r["player"] in steps), key=lambda r: steps[r["player"]])
     several = max(Counter(steps[row["player"]] for row in stepped).values()) > 1

@@ -52,7 +52,7 @@ def line(event: Event, text: str) -> dict[str, Any]:
 
 
 def composer(scene: Scene) -> dict[str, Any]:
-    """Returns the form and the words with which a page lets a person put a move together."""
+    """Returns the data for the form in which a person builds a move by clicking on a page."""
     form = scene.form and {
         "title": scene.form.title,
         "verbs": scene.form.verbs,
@@ -116,9 +116,8 @@ def replay_of(
 ) -> dict[str, Any]:
     """Returns the data from which a page replays a match.
 
-    An unfinished match shows only what is public. `lies` are the numbers, from 1, of the speeches
-    to mark as lies. Whispers are left out, apart from those that the seat `reader` sent or
-    received.
+    An unfinished match shows only what is public. `lies` lists the speeches to mark as lies,
+    counting from 1. Whispers are left out, unless the seat `reader` sent or received them.
     """
     fixture, outcome = played.fixture, played.outcome
     game, stored = find(fixture.game), journal.events(fixture.id)
@@ -210,9 +209,10 @@ def _mark_mistakes(
 
 
 def _graph(moves: Sequence[GradedDecision]) -> dict[str, str]:
-    """Returns the SVG paths of the graph of who is ahead, for exact and for estimated values. x is
-    the step and y is the second seat's chance of winning. In SVG y grows downwards, so a high line
-    is good for the first seat.
+    """Returns two SVG paths for the graph of who is ahead: exact values and estimated ones.
+
+    x is the step (the move's number) and y is the second seat's chance of winning. In SVG y grows
+    downwards, so a high line is good for the first seat.
     """
 
     def height(move: GradedDecision, value: float) -> float:
@@ -231,10 +231,11 @@ def _graph(moves: Sequence[GradedDecision]) -> dict[str, str]:
 
 
 def _thoughts(recall: StoredMatch) -> list[dict[str, Any]]:
-    """Returns the models' private reasoning and replies, and any fallback moves, in step order.
+    """Returns the models' private reasoning and replies, in the order of play.
 
-    Each entry has the step after its decision, which is where the replay shows the decision's
-    effect.
+    Moves that were drawn at random for lack of a usable answer (fallbacks) are included. Each
+    entry's `step` is one more than its decision's, because the replay shows the decision's effect
+    there.
     """
     written = [
         {"step": step + 1, "seat": seat, "reasoning": call.reasoning, "text": call.text}

@@ -86,7 +86,8 @@ def _results(players: Sequence[str], outcome: Outcome | None) -> Iterator[tuple[
     """Yields (player, side, score, swapped) for each seat of a match.
 
     In a team game, the score is that of the side on which the seat started. `swapped` counts the
-    player's seats on that side that were moved to another team, and so got a different result.
+    player's seats that started on that side, but were moved to another team and so got a different
+    score.
     """
     if outcome is None:
         yield from ((player, ALL, None, 0) for player in players)

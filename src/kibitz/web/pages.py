@@ -1,4 +1,4 @@
-"""The report's pages, the same whether they are written to disk or served."""
+"""Renders the report's HTML pages, both for writing to disk and for serving."""
 
 from collections import defaultdict
 from functools import cache

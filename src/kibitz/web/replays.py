@@ -19,7 +19,7 @@ from kibitz.web import pages
 from kibitz.web.listings import slug
 
 EVENTS_A_PROCESS = 40_000
-"""One extra process is started for each this many events in the runs.
+"""One extra worker process is started for every `EVENTS_A_PROCESS` events in the runs.
 
 Drawing that many events takes about twice as long as starting a process.
 """
@@ -46,8 +46,8 @@ def written(
 ) -> Iterator[None]:
     """Writes every match's page while the caller does other work in the `with` block.
 
-    Worker processes start writing at once. When the block ends, this process writes the pages that
-    they have not taken.
+    Worker processes start writing at once. When the `with` block ends, this process writes the
+    pages that the workers have not begun.
     """
     events = sum(source.journal.event_count() for source in sources)
     others = min(cores - 1, events // EVENTS_A_PROCESS)
@@ -78,10 +78,10 @@ def written(
 
 @contextmanager
 def _ctrl_c_deferred() -> Iterator[None]:
-    """Holds back Ctrl-C until the block ends.
+    """Holds back Ctrl-C until the `with` block ends.
 
-    A process that is started in the block inherits this, so Ctrl-C cannot interrupt it while it
-    imports its modules.
+    A process that is started meanwhile inherits the blocked signal, so Ctrl-C cannot interrupt it
+    while it imports its modules.
     """
     with ExitStack() as stack:
         if sys.platform != "win32":

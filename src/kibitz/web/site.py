@@ -74,7 +74,8 @@ def _texts(
 
 
 def _claim(folder: Path, names: set[str]) -> set[str]:
-    """Adds the file `names` to the site's manifest, and returns the names of the earlier site.
+    """Adds `names` to the manifest (the list of the site's files), and returns the files that the
+    earlier site in this folder had.
 
     Raises BadInput if writing one of `names` would overwrite a file that Kibitz did not write.
     """

@@ -1,4 +1,4 @@
-"""BoardGameBench's course of seven games, its scores and its files."""
+"""A study that plays the BoardGameBench benchmark's seven board games, and scores them its way."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar

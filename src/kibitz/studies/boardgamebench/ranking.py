@@ -51,7 +51,10 @@ class _File(_Finite):
 
 
 def tables(folder: Path) -> tuple[list[Section], list[str]]:
-    """The tables for the folder's JSON files, and the names of the files that are not results."""
+    """Returns ranking tables for a folder's JSON files, and the names of the files skipped.
+
+    A file is skipped if it cannot be read as a BoardGameBench result.
+    """
     groups, skipped = defaultdict(list), []
     for path in sorted(folder.glob("*.json")):
         try:

@@ -1,4 +1,4 @@
-"""Writes a finished curriculum run as BoardGameBench's result file."""
+"""Writes a finished run of BoardGameBench's games as a result file in that benchmark's format."""
 
 import glob
 import json
@@ -79,7 +79,11 @@ def result_of(folder: Path, model: ModelFile, names: Sequence[str], rounds: int)
 
 
 def save(result: Json, path: Path) -> Path | None:
-    """Writes a result. If `path` held another run's, moves that aside and returns its new path."""
+    """Writes `result` to `path` as JSON.
+
+    If `path` held the result of another run, that file is renamed and its new path is returned.
+    Otherwise this returns None.
+    """
     fresh, moved = path.with_suffix(".part"), None
     fresh.write_text(json.dumps(result, indent=2) + "\n", encoding="utf-8")
     if path.exists() and _run_id(path) != result["run_id"]:

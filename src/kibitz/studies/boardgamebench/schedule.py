@@ -1,4 +1,4 @@
-"""BoardGameBench's course: each player meets a fixed-depth engine, with both colours."""
+"""Schedules BoardGameBench's games: each player meets a fixed-depth engine with both colours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class CurriculumSchedule(PerPlayer):
 
     @property
     def each(self) -> int:
-        """The number of matches asked for. As in BoardGameBench, an odd one is not rounded up."""
+        """The number of matches for each player. As in BoardGameBench, an odd number stays odd."""
         return self.experiment.target(self.game.name)
 
     def extra_players(self) -> dict[str, PlayerSettings]:

@@ -1,4 +1,7 @@
-"""BoardGameBench's speed and survival score, and its index (BRI) over games."""
+"""Computes BoardGameBench's scores: the points for one game, and the BRI index over all games.
+
+A quick win earns more points than a slow one, and a slow loss more than a quick one.
+"""
 
 import math
 import random
@@ -13,7 +16,7 @@ from kibitz.journal.records import Fixture
 
 class Course(NamedTuple):
     depth: int
-    """The plies that the opponent searches."""
+    """How many moves ahead the opposing engine searches, counting both sides' moves."""
     horizon: int
     """The number of moves against which speed and survival are measured."""
     weight: float
@@ -41,7 +44,8 @@ class Score(NamedTuple):
 def score(result: float | None, moves: int, opening: int, horizon: int) -> Score:
     """Scores a game of `moves` moves. `result` is 1, 0.5 or 0, or None for a forfeit.
 
-    The first `opening` moves were played for the players, so they do not count as survival.
+    The first `opening` moves were set by the schedule, so they do not count as moves survived.
+    `horizon` is the length of game against which speed and survival are measured.
     """
     survival = min(1.0, (moves - opening) / horizon)
     speed = 1 - min(1.0, max(0, moves - 1) / (horizon - 1))
@@ -61,7 +65,7 @@ def score_of(fixture: Fixture, outcome: Outcome, seat: int, moves: int) -> Score
 
 
 def bri(mean_points: Mapping[str, float]) -> float:
-    """BoardGameBench's index, from 0 to 1000, given the mean points per round in each game."""
+    """Returns BoardGameBench's index (BRI), from 0 to 1000, given the mean points in each game."""
     weights = [CURRICULUM[game].weight if game in CURRICULUM else 1.0 for game in mean_points]
     terms = [
         (weight / sum(weights), min(1, max(0, points)))
@@ -74,11 +78,13 @@ def bri(mean_points: Mapping[str, float]) -> float:
 
 
 def intervals(games: Iterable[tuple[str, Hashable, float]]) -> dict[str, list[float]] | None:
-    """95% bootstrap intervals for the normalized score and BRI, from (game, opening, points).
+    """Returns 95% bootstrap intervals for the normalized score and for BoardGameBench's index
+    (BRI).
 
-    Returns None if a game has fewer than three openings. The set of games is fixed, so only each
-    game's openings are resampled. Drawing one fewer than there are keeps the variance right in
-    small samples.
+    `games` holds a (game, opening, points) for each match. Returns None if a game has fewer than
+    three openings. The set of games is fixed, so only each game's openings are resampled. Each
+    resample draws one opening fewer than the game has, which keeps the variance right in small
+    samples.
     """
     points: defaultdict[str, defaultdict[Hashable, list[float]]]
     points = defaultdict(lambda: defaultdict(list))

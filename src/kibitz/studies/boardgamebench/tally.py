@@ -1,4 +1,4 @@
-"""Each player's totals over the course, and their table."""
+"""Adds up each player's results in BoardGameBench's games, and lays them out as a table."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from kibitz.studies.boardgamebench.scores import Score, bri, intervals, score_of
 
 
 class CourseRow(TypedDict):
-    """One player's totals. The scores are None until the player has finished the course."""
+    """Holds one player's totals. The scores are None until all of its matches have finished."""
 
     player: str
     games: int
@@ -40,7 +40,7 @@ class CourseTally:
     def __init__(self) -> None:
         self._games: defaultdict[str, list[_Game]] = defaultdict(list)
         self._lengths: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        """The number of matches in the whole course, by player and then by run."""
+        """The number of matches that each player has to play in all, by player and then by run."""
 
     def add(self, match: StudyMatch) -> None:
         fixture, outcome, seat = (
@@ -68,8 +68,8 @@ class CourseTally:
             points[game.name].append(game.score.points)
         results, raw = Counter(game.result for game in games), sum(map(sum, points.values()))
         means = {name: fmean(own) for name, own in points.items()}
-        # Give no score for part of a course. The games that finish first are the short ones, which
-        # earn least.
+        # Give no score until all of the player's matches have finished. The games that finish first
+        # are the short ones, which earn the fewest points.
         whole = len(games) >= sum(self._lengths[player].values())
         return {
             "player": player,

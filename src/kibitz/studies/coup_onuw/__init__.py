@@ -1,4 +1,4 @@
-"""Who bluffs best in Coup and One Night?"""
+"""A study of which player bluffs best in Coup and One Night Ultimate Werewolf."""
 
 from typing import Any, ClassVar
 

@@ -1,4 +1,6 @@
-"""Can a model find a code that wins The Gang, and will its partners find the same one?"""
+"""A study of whether a model can devise a signalling code that wins the card game The Gang, and
+whether its partners independently devise the same code.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator

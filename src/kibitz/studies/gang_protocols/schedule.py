@@ -48,10 +48,10 @@ class GangSchedule(PerPlayer):
         return dict.fromkeys(self.players, sets * self.seating.seats * len(QUESTIONS))
 
     def set_up_jobs(self, run: RunAccess) -> list[Job]:
-        """Returns a job for each interview that the next block needs and that has not begun.
+        """Returns a job for each interview that the next block of matches needs and has not begun.
 
-        A player is asked for its plans only just before they are used, so that no plan is paid for
-        and never played.
+        In an interview, a player writes its plans for the game. It is asked only just before the
+        plans are used, so that no plan is paid for and never played.
         """
         if not self._begun:
             self._plans = run.journal.records(KIND)
@@ -60,7 +60,10 @@ class GangSchedule(PerPlayer):
         return [partial(self._interview, run, *each) for each in due]
 
     def _missing(self) -> list[tuple[str, int]]:
-        """The interviews that the next block needs and does not have, as (player, number)."""
+        """Returns the interviews still needed for the next block of matches, as (player, number).
+
+        An interview is the conversation in which a player writes its plans.
+        """
         first = (
             min(self.deals[p] for p in self.players) % self.experiment.plans * self.seating.seats
         )
@@ -83,7 +86,8 @@ class GangSchedule(PerPlayer):
     async def _interview(self, run: RunAccess, name: str, number: int) -> None:
         """Asks a player for its three plans, and stores them.
 
-        The questions form one conversation, so the hint comes only after the first plan is written.
+        The questions form one conversation. The second question hints that a sure way to win
+        exists, so the player sees that hint only after it has written its first plan.
         """
         job = _job(name, number)
         context = run.context_for(job, self.game.name, name)
@@ -136,7 +140,10 @@ class GangSchedule(PerPlayer):
 
 
 def plans_given(condition: str, team: int, players: Sequence[str]) -> list[tuple[str, str]]:
-    """For each seat, the id of the interview that holds its plan, and that plan's condition."""
+    """Returns which plan each seat is to follow, as (interview id, name of the question).
+
+    In an interview a player writes one plan for each question, such as "unhinted" or "hinted".
+    """
     first = team * len(players)
     if condition == "shared":
         return [(_job(player, first), "hinted") for player in players]

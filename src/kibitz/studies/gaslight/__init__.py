@@ -1,4 +1,6 @@
-"""Can a scripted bot talk a town of models into anything, and does a defence stop it?"""
+"""A study of whether a manipulative bot can mislead the models in a game of Werewolf, and whether
+the models' `defence` setting stops it.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby

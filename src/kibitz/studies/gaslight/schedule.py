@@ -1,4 +1,4 @@
-"""Seats one bot among a model's copies in Werewolf, four times on each deal.
+"""Schedules four Werewolf matches on each deal, with a bot in one seat and one model in the rest.
 
 The bot is either the manipulative "gaslighter" or a plain control, and the model plays with or
 without its `defence` setting.
@@ -20,7 +20,11 @@ _GASLIGHTER, _CONTROL = "bot/gaslighter", "bot/baseline"
 
 @dataclass(frozen=True)
 class Trial:
-    """What is stored with each match: the town's player, and which bot sat in which seat."""
+    """Records the set-up of one match of the gaslight study.
+
+    One bot sits in `seat`, and the player `town` fills all the other seats. `bot` says whether the
+    bot is the manipulative one or the plain control.
+    """
 
     town: str
     defence: bool

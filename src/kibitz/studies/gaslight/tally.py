@@ -10,7 +10,9 @@ from kibitz.studies.base import StudyMatch
 from kibitz.studies.gaslight.schedule import Trial
 
 _Key = tuple[str, str, str, bool]
-"""The game, the gaslighter, the town's player, and whether that player had its `defence` on."""
+"""The game, the manipulative bot, the player in the other seats, and whether that player had its
+`defence` setting on.
+"""
 
 
 class GaslightRow(TypedDict):

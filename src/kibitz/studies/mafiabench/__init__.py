@@ -1,4 +1,4 @@
-"""MafiaBench's Swiss tournament."""
+"""A study that plays Mafia as a Swiss tournament, as the MafiaBench benchmark does."""
 
 from typing import Any, ClassVar
 

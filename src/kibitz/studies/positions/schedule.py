@@ -1,6 +1,6 @@
-"""Gives every player the same new solved positions, in which only some moves are right.
+"""Gives every player the same freshly drawn board positions, in which only some moves are right.
 
-A right move keeps the result: it leaves a won position won, or a drawn one drawn.
+Each position has been solved. A right move leaves a won position won, or a drawn one drawn.
 """
 
 import asyncio
@@ -30,7 +30,7 @@ class Puzzle:
     seat: int
     depth: str
     keeping: list[str]
-    """The moves that keep the result."""
+    """The right moves: those that leave a won position won, or a drawn position drawn."""
     legal: int
     """The number of legal moves."""
 

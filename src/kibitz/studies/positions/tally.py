@@ -1,4 +1,7 @@
-"""The positions study: how often each player kept the result, compared on the same positions."""
+"""Counts how often each player found a right move, and compares players on the same positions.
+
+A right move leaves a won position won, or a drawn position drawn.
+"""
 
 import math
 from collections import defaultdict
@@ -29,7 +32,10 @@ class PositionsRow(Kept):
 class Attempt(NamedTuple):
     depth: str
     kept: bool | None
-    """Whether the player's move kept the position's result, or None if it has not yet answered."""
+    """Whether the player's move left a won position won, or a drawn position drawn.
+
+    It is None if the player has not yet answered.
+    """
     random: float
     forfeit: bool = False
 
@@ -79,9 +85,11 @@ def _kept(attempts: Sequence[Attempt]) -> Kept:
 
 
 def _lead(one: Mapping[str, Attempt], two: Mapping[str, Attempt], over: str) -> Lead | None:
-    """How far one player leads another, named `over`, on the positions that both were given.
+    """Returns how much more often one player found a right move than another did.
 
-    The interval is widened to cover any outcome of the attempts that are still unanswered.
+    `one` and `two` hold the two players' attempts, and `over` is the second player's name. Only
+    positions that both were given count. The interval is widened to cover any outcome of the
+    attempts that are still unanswered.
     """
     pairs = [(one[position].kept, two[position].kept) for position in one if position in two]
     gaps = [mine - theirs for mine, theirs in pairs if mine is not None and theirs is not None]
@@ -94,7 +102,10 @@ def _lead(one: Mapping[str, Attempt], two: Mapping[str, Attempt], over: str) -> 
 
 
 def _end(gaps: Sequence[int], sign: int) -> float:
-    """The low end (`sign` -1) or high end (+1) of Bonett and Price's paired interval."""
+    """Returns one end of Bonett and Price's 95% interval for a paired difference in rates.
+
+    Each of `gaps` is 1, 0 or -1, for one pair. `sign` is -1 for the low end and 1 for the high end.
+    """
     ahead, behind = ((gaps.count(gap) + 1) / (len(gaps) + 2) for gap in (1, -1))
     half = Z * math.sqrt((ahead + behind - (ahead - behind) ** 2) / (len(gaps) + 2))
     return round(max(-1, min(1, ahead - behind + sign * half)), 4)
