@@ -47,6 +47,16 @@ def test_after_a_check_the_estimate_is_within_a_quarter(cli, fake, thinker):
     assert likely == pytest.approx(billed(fake), rel=0.25) and high < 2.5 * low
 
 
+def test_a_check_is_not_taken_to_show_that_nothing_is_cached(cli, fake, model):
+    player = model(price=PRICE | {"cache_read": 0.3})
+    fake.respond = lambda seen: completion(seen, usage={"completion_tokens": 100})
+    file, likely = cli.experiment({"m": player}, matches=30), []
+    for calls in (1, 30):
+        cli("check", file, "--calls", calls)
+        likely.append(stated(cli("run", file, "--dry-run").out)[1])
+    assert likely[1] == pytest.approx(likely[0], rel=0.1)
+
+
 def test_an_earlier_run_also_measures_the_length_of_matches(cli, fake, thinker):
     cli.play(thinker, matches=8, seed="earlier", out="earlier")
     fake.billed.clear()

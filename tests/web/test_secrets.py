@@ -106,6 +106,13 @@ def test_nothing_of_a_finished_match_is_shown_while_its_deal_is_in_play(cli, fak
     assert all(secret in opened[name] for secret in secrets) and secrets[1] in opened["onuw-1.js"]
 
 
+@pytest.mark.parametrize(("flags", "status"), [((), 403), (("--secrets",), 200)])
+def test_the_server_shows_a_deal_in_play_only_if_asked(cli, fake, model, serve, flags, status):
+    run, played = half_finished_block(cli, fake, model)
+    address = f"{serve(run, *flags).lobby}runs/0/matches/{played.fixture.id}.json"
+    assert httpx2.get(address, trust_env=False).status_code == status
+
+
 def test_an_abandoned_match_holds_nothing_back(cli, fake, model):
     run, played = half_finished_block(cli, fake, model)
     with Journal(Path(run)) as journal:

@@ -259,7 +259,12 @@ class Costs:
         )
         if not whole.replies:
             reply_doubt = math.hypot(reply_doubt, _EARLY_DOUBT)
-        usage = whole.mean() if whole.replies else _average_call(rehearsal, replies, settings)
+        # A check's questions are unrelated, so only calls in matches can show a lack of caching.
+        in_play = _sum(each.calls for each in evidence if each.setup)
+        caches = in_play.replies < _NO_CACHE_AFTER or bool(in_play.cached or in_play.written)
+        usage = (
+            whole.mean() if whole.replies else _average_call(rehearsal, replies, settings, caches)
+        )
         each = _price(settings, usage, own.calls if settings == self.players[player] else None)
         longest = rehearsal.longest if settings.is_model else 0
         cap = max(caps.first_span(settings).least, settings.max_tokens or 2 * usage.output)
@@ -331,7 +336,9 @@ def _calls(rehearsal: Rehearsal, retries: float, played: list[Measurement]) -> t
     return seen**weight * expected ** (1 - weight), math.sqrt(weight * variance)
 
 
-def _average_call(rehearsal: Rehearsal, replies: CallTotals, player: PlayerSettings) -> Usage:
+def _average_call(
+    rehearsal: Rehearsal, replies: CallTotals, player: PlayerSettings, caches: bool
+) -> Usage:
     """Estimates the tokens of an average call.
 
     The prompt's size comes from matches simulated with bots (`rehearsal`). The reply's size comes
@@ -350,7 +357,7 @@ def _average_call(rehearsal: Rehearsal, replies: CallTotals, player: PlayerSetti
     fresh = min(returned, output, added)
     cached = rehearsal.repeated / rehearsal.calls + added - fresh
     cached *= _BATCH_CACHE_HITS if player.is_batched else 1
-    if replies.replies >= _NO_CACHE_AFTER and not (replies.cached or replies.written):
+    if not caches:
         return Usage(round(prompt), output=round(output))
     return Usage(*map(round, (prompt, cached, prompt - cached, output)))
 

@@ -113,6 +113,9 @@ def serve(
     allow_host: Annotated[
         list[str] | None, Option(help="A name by which others reach this machine.")
     ] = None,
+    secrets: Annotated[
+        bool, Option("--secrets", help="Show a match even while another with its deal is in play.")
+    ] = False,
     *,
     models: ModelFlags,
 ) -> None:
@@ -122,7 +125,7 @@ def serve(
 
     load_plugins(plugin or ())
     opponents = _opponents(player, players_from, models, [])
-    lobby = Lobby(tables, opponents, budget, runs or [], night_seconds)
+    lobby = Lobby(tables, opponents, budget, runs or [], night_seconds, shows_secrets=secrets)
     try:
         for problem in lobby.skipped:
             tell(f"A saved table could not be reopened: {problem}")

@@ -199,7 +199,8 @@ def _report(run: Path, period: int) -> Report:
 
 def run_page(request: Request) -> Response:
     """Serves any file of a run's report site, built on demand so that it shows the latest play."""
-    runs, path = _lobby(request).runs, request.path_params["path"]
+    lobby, path = _lobby(request), request.path_params["path"]
+    runs, shown = lobby.runs, lobby.shows_secrets
     if request.path_params["run"] >= len(runs):
         raise HTTPException(404)
     run = runs[request.path_params["run"]]
@@ -222,18 +223,21 @@ def run_page(request: Request) -> Response:
         return HTMLResponse(pages.render(path, live=True, **_SERVED))
     with opened([run]) as ((source,), _):
         if path == "matches.js":
-            return Response(listings.match_list([source]), media_type="text/javascript")
-        if path.startswith("search") and (part := dict(listings.search_files([source])).get(path)):
+            return Response(listings.match_list([source], shown), media_type="text/javascript")
+        searches = listings.search_files([source], shown) if path.startswith("search") else ()
+        if part := dict(searches).get(path):
             return Response(part(), media_type="text/javascript")
         if folder != "matches":
             raise HTTPException(404)
         played = source.journal.match(stem)
         if kind == "json":
-            if is_held_back(source, played):
+            if is_held_back(source, played, shown):
                 raise HTTPException(403, "Another match with the same deal is not over.")
             return JSONResponse(replay_of(source.journal, played))
         lies = pages.lies_in(source)
-        return HTMLResponse(pages.match_page(source, played, lies, live=True, **_SERVED))
+        return HTMLResponse(
+            pages.match_page(source, played, lies, live=True, secrets=shown, **_SERVED)
+        )
 
 
 def application(lobby: Lobby, hosts: Sequence[str]) -> Starlette:

@@ -60,10 +60,12 @@ class Lobby:
         budget: float | None,
         runs: Sequence[Path],
         night_seconds: float,
+        *,
+        shows_secrets: bool = False,
     ) -> None:
         for run in runs:
             Journal(run).close()
-        self.runs, self.budget = runs, budget
+        self.runs, self.budget, self.shows_secrets = runs, budget, shows_secrets
         self._folder, self._night_seconds = folder, night_seconds
         models = parse_players(opponents)
         self._opponents = {n: player for n, player in models.items() if player.is_model}
