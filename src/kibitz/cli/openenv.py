@@ -17,7 +17,7 @@ def openenv(
     option: GameOptions = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     episodes: Annotated[int, Option(min=1, max=10_000, help="How many may run at once.")] = 256,
-    penalty: Annotated[float, Option(min=0, help="What each bad reply costs.")] = 0,
+    penalty: Annotated[float, Option(min=0, help="The reward that each bad reply loses.")] = 0,
     dense: Annotated[
         bool, Option("--dense", help="Penalise each move by the value it lost.")
     ] = False,

@@ -32,9 +32,9 @@ class Tags:
 
     fork: Fork | None = None
     condition: str = ""
-    """The condition of a study under which a cooperative team played, such as "no plan".
+    """Which arm of a study a cooperative team played in, such as "no plan".
 
-    Results under different conditions are reported separately.
+    Results from different arms are reported separately.
     """
     plans: int | None = None
     """In The Gang, the number of the set of written plans that the team followed.

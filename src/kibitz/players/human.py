@@ -71,8 +71,8 @@ class HumanPlayer:
         """`changed` is called whenever the question that waits for this person changes.
 
         `night_seconds` is the time allowed for a choice at night, if other people share the table.
-        With `every_speech`, the person is asked for every speech in the rules, even in a game where
-        they can talk at any time instead.
+        With `every_speech`, the person is prompted at each turn to speak, even in a game
+        where they can talk at any time instead.
         """
         self.waiting: Waiting | None = None
         self.every_speech = every_speech

@@ -1,4 +1,7 @@
-"""Computes means with 95% intervals, for amounts in related groups such as one match's moves."""
+"""Computes means with 95% intervals, allowing for correlation among the values of one group.
+
+A group might be the moves of one match.
+"""
 
 import math
 from dataclasses import dataclass

@@ -70,7 +70,7 @@ class AvalonState:
         return [*self.seats[first:], *self.seats[:first]]
 
     def sides_known(self, seat: int) -> dict[int, str]:
-        """Maps each seat whose side `seat` has been told, including `seat` itself, to that side."""
+        """Returns the sides that the player in `seat` knows, by seat. Its own side is included."""
         sides = {seat: side_of(self.roles[seat])} | dict.fromkeys(self.conferring, EVIL)
         for sight in self.shown[seat]:
             match sight:

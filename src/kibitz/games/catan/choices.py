@@ -30,7 +30,7 @@ def _text(kind: Callable[..., Event], *details: object) -> str:
 
 
 def options(state: CatanState, seat: int) -> tuple[str, ...]:
-    """Lists every single move that the seat may make now, as text.
+    """Lists the moves that the seat may make now, as text. It leaves out chains of several moves.
 
     Offers are listed only as one card for one card. The first option never makes the turn longer:
     it is "end", "roll" or "decline" where those are legal.

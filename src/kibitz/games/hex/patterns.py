@@ -1,8 +1,8 @@
 """Recognises dead cells and captured pairs of cells from the pattern of their six neighbours.
 
-A dead cell cannot matter to either side. A side has captured two cells if it can answer a stone in
-either by taking the other, which leaves that stone dead. Filling such cells with stones does not
-change who wins.
+A dead cell cannot affect who wins. Two cells are captured by a player if, whenever the opponent
+plays in one of them, the player can take the second cell and so make the opponent's stone useless.
+Filling dead or captured cells with stones does not change who wins.
 """
 
 from itertools import product
