@@ -11,8 +11,19 @@ import pytest
 
 from support.processes import run
 
+from kibitz.games import catalogue, plugins
+
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "liars_dice"
+
+
+@pytest.fixture(autouse=True)
+def forgetting_plugins():
+    """Reading a plugin's run loads the plugin here, where later tests would meet it."""
+    yield
+    if plugins.files():
+        plugins._files.clear()
+        catalogue.cache_clear()
 
 
 def kibitz(cli, *arguments, code=0, typed="", **env):

@@ -46,6 +46,7 @@ class Writer:
         except OSError as error:
             raise BadInput(f"Cannot write in {folder}: {error.strerror}.") from None
         self._db: sqlite3.Connection | None = None
+        self._is_behind = False
         self._thread = ThreadPoolExecutor(1, "journal")
         self._queue: list[_Write] = []
         self.written = self._committed = 0
@@ -107,10 +108,23 @@ class Writer:
         # once, so that they survive the loss of that log. If the copy fails, the log has them.
         if not tables.isdisjoint(_ABOUT_MONEY):
             with suppress(sqlite3.Error):
-                _, logged, copied = self._db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-                if copied < logged:  # A reader blocked part of the copy.
-                    (calls,) = self._db.execute("SELECT max(rowid) FROM calls").fetchone()
-                    leave_note(self._path.parent, calls or 0)
+                self._copy_log(self._db)
+
+    def _copy_log(self, db: sqlite3.Connection) -> None:
+        """Copies the log into the main file, or else notes how many calls the log alone may hold.
+
+        The run's own queries block the copy only for a moment, so we wait briefly for a reader.
+        We do not wait again for one that has already outlasted that wait.
+        """
+        db.execute(f"PRAGMA busy_timeout = {0 if self._is_behind else 500}")
+        try:
+            _, logged, copied = db.execute("PRAGMA wal_checkpoint(FULL)").fetchone()
+        finally:
+            db.execute("PRAGMA busy_timeout = 30000")
+        self._is_behind = copied < logged
+        if self._is_behind:
+            (calls,) = db.execute("SELECT max(rowid) FROM calls").fetchone()
+            leave_note(self._path.parent, calls or 0)
 
     def _create(self, group: list[_Write]) -> None:
         """Creates the journal under a temporary name, and renames it once it has its first rows.

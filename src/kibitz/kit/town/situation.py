@@ -4,12 +4,12 @@ from kibitz.core import View, listing, name, names
 from kibitz.kit.town import events as ev
 from kibitz.kit.town.rules import TownT
 
-_SHOWN = {ev.Dealt, ev.DayBegan, ev.NightFell, ev.Executed, ev.Killed}
+_SHOWN = (ev.Dealt, ev.DayBegan, ev.NightFell, ev.Executed, ev.Killed)
 
 
 def situation(view: View[TownT]) -> str:
     role, removed, when = "", [], 0
-    for event in [event for event in view.events if type(event) in _SHOWN]:
+    for event in [event for event in view.events if isinstance(event, _SHOWN)]:
         if isinstance(event, ev.Dealt):
             role += event.text()
         elif isinstance(event, (ev.DayBegan, ev.NightFell)):
