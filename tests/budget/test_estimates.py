@@ -44,7 +44,7 @@ def test_after_a_check_the_estimate_is_within_a_quarter(cli, fake, thinker):
     fake.billed.clear()
     low, likely, high = stated(cli("run", file, "--dry-run").out)
     cli("run", file)
-    assert likely == pytest.approx(billed(fake), rel=0.25) and high < 2.5 * low
+    assert likely == pytest.approx(billed(fake), rel=0.25) and low < billed(fake) < high
 
 
 def test_a_check_is_not_taken_to_show_that_nothing_is_cached(cli, fake, model):

@@ -11,19 +11,17 @@ import pytest
 
 from support.processes import run
 
-from kibitz.games import catalogue, plugins
+from kibitz.games import plugins
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "liars_dice"
 
 
 @pytest.fixture(autouse=True)
-def forgetting_plugins():
-    """Reading a plugin's run loads the plugin here, where later tests would meet it."""
+def no_plugin_is_left_loaded():
+    """Reading a plugin's run in this process would load the plugin for every later test."""
     yield
-    if plugins.files():
-        plugins._files.clear()
-        catalogue.cache_clear()
+    assert not plugins.files()
 
 
 def kibitz(cli, *arguments, code=0, typed="", **env):
@@ -90,7 +88,7 @@ def test_a_mistake_in_a_game_is_named_before_a_result_is_stored(cli, right, wron
     Path("mine.py").write_text(source.replace(right, wrong), encoding="utf-8")
     game = ("liars_dice", "--plugin", "mine.py", "-p", "bot/baseline", "--out", "run")
     assert said in kibitz(cli, "run", *game, code=2)
-    assert cli.export("matches") == []
+    assert kibitz(cli, "export", "run", "matches") == ""
 
 
 def test_the_command_for_returning_to_a_plugins_table_works(cli):

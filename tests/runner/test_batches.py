@@ -77,7 +77,7 @@ def test_what_expires_or_fails_goes_into_the_next_batch(cli, fake, batched, name
     assert all(first[at]["messages"] in [b["messages"] for b in second] for at in (0, 1, 3))
     assert all(row["verdict"] == "ok" for row in cli.export("decisions"))
     assert spent(cli) == pytest.approx(list_price(fake) / 2)
-    assert "No money is in doubt" in cli("settle", "run", "--billed", 9, code=2).err
+    assert "no money in doubt" in cli("settle", "run", "--billed", 9, code=2).err
 
 
 def test_only_the_part_of_a_wave_that_fits_the_budget_is_sent(cli, fake, batched):
